@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(perflab VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A performance lab: benchmark jobs on mixed hardware, regression matrices")
+
+option(PERFLAB_BUILD_SERVER "Build the controller and analyzer, which need RocksDB" ON)
+option(PERFLAB_BUILD_TESTS "Build the tests and benchmarks" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(common)
+
+if(PERFLAB_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+add_library(perflab_options INTERFACE)
+target_include_directories(perflab_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(perflab_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+target_link_options(perflab_options INTERFACE LINKER:--as-needed)
+target_link_libraries(perflab_options INTERFACE absl::statusor absl::strings absl::str_format)
+
+# perflab_library(NAME SOURCES ... DEPENDS ...) defines perflab_NAME.
+#
+# The default preset compiles and lints each library as one unity file, so that heavy headers are
+# parsed once. File-local names must therefore differ within a library.
+function(perflab_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS")
+  add_library(perflab_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(perflab_${name} PUBLIC perflab_options ${arg_DEPENDS})
+endfunction()

@@ -1,0 +1,47 @@
+// How to make a harness list its benchmarks and run only some of them.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::formats {
+
+// What to add to a suite's `run` command.
+struct Invocation {
+  std::vector<std::string> arguments;
+  std::map<std::string, std::string> environment;
+};
+
+// `command` is always the text of the suite's `run` command.
+struct Harness {
+  absl::string_view format;
+
+  // True if the command is plainly this harness's, for suites that state no format.
+  bool (*recognises)(absl::string_view command);
+
+  // Makes the command print its benchmarks' names and run none.
+  Invocation (*list)(absl::string_view command);
+
+  // The names in that output, in order and without repeats.
+  std::vector<std::string> (*parse_list)(absl::string_view output);
+
+  // Makes the command run only these listed names.
+  Invocation (*select)(absl::string_view command, std::span<const std::string> listed);
+
+  // True if the user's `glob`, written for the names in results, asks for this listed name. Some
+  // harnesses list a benchmark once and report it once for each set of parameters.
+  bool (*wanted)(absl::string_view glob, absl::string_view listed);
+
+  // True if running the listed name produces a result called `benchmark`.
+  bool (*produces)(absl::string_view listed, absl::string_view benchmark);
+};
+
+// The harness of a suite with this format (empty if unstated) and `run` command. Null if there is
+// none, or if it cannot list and filter.
+const Harness* FindHarness(absl::string_view format, absl::string_view command);
+
+}  // namespace perflab::formats

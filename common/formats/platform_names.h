@@ -1,0 +1,17 @@
+// One spelling for each operating system and architecture.
+#pragma once
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::formats {
+
+// "x64", "x86", "arm64" or "arm" for their many spellings; anything else in lower case.
+std::string NormaliseArch(absl::string_view written);
+
+// The family of a system's name or description: "linux" for "Ubuntu 22.04", "macos" for "Darwin",
+// "windows" for "win32". Anything else gives its first word in lower case.
+std::string NormaliseOs(absl::string_view written);
+
+}  // namespace perflab::formats

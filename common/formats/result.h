@@ -1,0 +1,83 @@
+// What a result file holds, whichever harness wrote it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::formats {
+
+// Metric names that mean the same for every harness.
+constexpr absl::string_view kTime = "time";                // Wall time of one operation, in ns.
+constexpr absl::string_view kCpuTime = "cpu_time";         // In ns.
+constexpr absl::string_view kThroughput = "throughput";    // In the harness's own unit.
+constexpr absl::string_view kAllocated = "allocated";      // By one operation, in B.
+constexpr absl::string_view kAllocations = "allocations";  // Their count, in "allocs/op".
+constexpr absl::string_view kPeakMemory = "peak_memory";   // In B.
+constexpr absl::string_view kGen0 = "gen0";  // Garbage collections in 1,000 operations.
+constexpr absl::string_view kGen1 = "gen1";
+constexpr absl::string_view kGen2 = "gen2";
+
+constexpr absl::string_view kNanoseconds = "ns";
+constexpr absl::string_view kBytes = "B";
+
+// kUnknown is for counters whose meaning only their author knows: they never get a verdict of
+// Slower or Faster.
+enum class Direction : uint8_t { kLowerIsBetter, kHigherIsBetter, kUnknown };
+
+enum class Outcome : uint8_t { kOk, kFailed, kSkipped };
+
+// What a harness states when it keeps no raw values.
+struct Summary {
+  double centre = 0;  // The stated median, else the stated mean, else the one value.
+  std::optional<double> mean;
+  std::optional<double> median;
+  std::optional<double> error;  // Half the confidence interval of the mean.
+  std::optional<double> stddev;
+  std::optional<double> min;
+  std::optional<double> max;
+
+  bool operator==(const Summary&) const = default;
+};
+
+// One metric of one benchmark. With kOk it has samples or a summary, and every number is finite;
+// otherwise it has neither, and `message` gives the harness's reason, if any.
+struct Measurement {
+  std::string benchmark;  // With its parameters, and ending in ": " + `variant` if there is one.
+  std::string variant;    // The runtime or job, where one file holds several for one benchmark.
+  std::string metric;
+  std::string unit;
+  Direction direction = Direction::kLowerIsBetter;
+  Outcome outcome = Outcome::kOk;
+  std::string message;
+  std::vector<std::vector<double>> launches;  // The samples of each process start; none is empty.
+  std::optional<Summary> summary;
+
+  bool operator==(const Measurement&) const = default;
+};
+
+// What a file says of its machine. Empty or zero where it is silent.
+struct Facts {
+  std::string host;
+  std::string os;          // "linux", "windows", "macos", or another family in lower case.
+  std::string os_version;  // For people: "Ubuntu 22.04", "Windows 11".
+  std::string arch;        // Of the process: "x64", "x86", "arm64", "arm", or as written.
+  std::string processor;
+  uint32_t cores = 0;
+
+  bool operator==(const Facts&) const = default;
+};
+
+// The results in one file. Each pair of benchmark and metric appears once, in the file's order,
+// with a benchmark's main metric before its others. All text is valid UTF-8.
+struct Results {
+  std::string path;
+  std::string format;
+  Facts facts;
+  std::vector<Measurement> measurements;
+};
+
+}  // namespace perflab::formats

@@ -1,0 +1,131 @@
+#include "common/text/escape.h"
+
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+
+namespace perflab::text {
+namespace {
+
+constexpr size_t kLongestQuoted = 120;
+
+bool IsPlainAscii(absl::string_view text) { return std::ranges::all_of(text, absl::ascii_isprint); }
+
+icu::UnicodeString ToUnicode(absl::string_view bytes) {
+  return icu::UnicodeString::fromUTF8({bytes.data(), static_cast<int32_t>(bytes.size())});
+}
+
+// Control characters, and those that reorder the text around them.
+bool Steers(UChar32 character) {
+  return u_charType(character) == U_CONTROL_CHAR ||
+         u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL) != 0;
+}
+
+std::string SpellOut(UChar32 character) {
+  if (character == '\n') return "\\n";
+  if (character == '\r') return "\\r";
+  if (character == '\t') return "\\t";
+  return character < 0x100 ? absl::StrFormat("\\x%02x", character)
+                           : absl::StrFormat("\\u%04x", character);
+}
+
+std::string SpellOutControls(absl::string_view text, bool keep_lines) {
+  if (IsPlainAscii(text)) return std::string(text);
+  const icu::UnicodeString unicode = ToUnicode(text);
+  std::string result;
+  for (int32_t at = 0; at < unicode.length(); at = unicode.moveIndex32(at, 1)) {
+    const UChar32 character = unicode.char32At(at);
+    if (keep_lines && character == '\r') {
+      if (unicode.charAt(at + 1) != '\n') result += '\n';
+    } else if (Steers(character) && !(keep_lines && (character == '\n' || character == '\t'))) {
+      result += SpellOut(character);
+    } else {
+      icu::UnicodeString(character).toUTF8String(result);
+    }
+  }
+  return result;
+}
+
+// Looks past apostrophes, so that guarding and unguarding are exact inverses.
+bool LooksLikeFormula(absl::string_view text) {
+  const size_t first = text.find_first_not_of('\'');
+  return first != absl::string_view::npos &&
+         absl::string_view("=+-@\t\r").find(text[first]) != absl::string_view::npos;
+}
+
+}  // namespace
+
+std::string ValidUtf8(absl::string_view bytes) {
+  if (IsPlainAscii(bytes)) return std::string(bytes);
+  std::string result;
+  ToUnicode(bytes).toUTF8String(result);
+  return result;
+}
+
+std::string Printable(absl::string_view text) { return SpellOutControls(text, false); }
+
+std::string PrintableLines(absl::string_view text) { return SpellOutControls(text, true); }
+
+std::string Quoted(absl::string_view text) {
+  return absl::StrCat("\"", Printable(text.substr(0, kLongestQuoted)),
+                      text.size() > kLongestQuoted ? "...\"" : "\"");
+}
+
+std::string EscapeMarkdown(absl::string_view text) {
+  const std::string line = Printable(text);
+  std::string result;
+  for (size_t at = 0; at < line.size(); ++at) {
+    const char character = line[at];
+    const bool inside_word = at > 0 && at + 1 < line.size() && absl::ascii_isalnum(line[at - 1]) &&
+                             absl::ascii_isalnum(line[at + 1]);
+    if (character == '<') {
+      result += "&lt;";
+    } else if (character == '>') {
+      result += "&gt;";
+    } else if (character == '&') {
+      result += "&amp;";
+    } else if (character == '@') {
+      result += "@&#8203;";  // A backslash does not stop a mention; a zero-width space does.
+    } else if (absl::string_view("\\`*[]|~$#").find(character) != absl::string_view::npos ||
+               (character == '_' && !inside_word)) {
+      result += {'\\', character};
+    } else {
+      result += character;
+    }
+  }
+  return result;
+}
+
+std::string EscapeCsv(absl::string_view text) {
+  std::string field = absl::StrCat(LooksLikeFormula(text) ? "'" : "", text);
+  // Semicolons and tabs separate cells in some spreadsheets, and readers trim bare fields.
+  const bool bare = field.find_first_of(",;\"\t\r\n") == std::string::npos &&
+                    absl::StripAsciiWhitespace(field).size() == field.size();
+  if (bare) return field;
+  return absl::StrCat("\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
+}
+
+absl::string_view WithoutFormulaGuard(absl::string_view field) {
+  return LooksLikeFormula(field) && field.front() == '\'' ? field.substr(1) : field;
+}
+
+size_t DisplayWidth(absl::string_view text) {
+  if (IsPlainAscii(text)) return text.size();
+  const icu::UnicodeString unicode = ToUnicode(text);
+  size_t width = 0;
+  for (int32_t at = 0; at < unicode.length(); at = unicode.moveIndex32(at, 1)) {
+    const UChar32 character = unicode.char32At(at);
+    if (u_charType(character) == U_NON_SPACING_MARK) continue;
+    const int32_t east_asian = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
+    width += east_asian == U_EA_WIDE || east_asian == U_EA_FULLWIDTH ? 2 : 1;
+  }
+  return width;
+}
+
+}  // namespace perflab::text

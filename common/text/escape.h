@@ -1,0 +1,39 @@
+// Keeps users' text as text, wherever it is written.
+#pragma once
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::text {
+
+// True for every byte of a UTF-8 character but the first.
+constexpr bool ContinuesCharacter(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+// `bytes` with whatever is not UTF-8 replaced by U+FFFD. Proto strings must be UTF-8.
+std::string ValidUtf8(absl::string_view bytes);
+
+// One line that cannot steer a terminal: control characters are spelt out, as in \n and \x1b.
+std::string Printable(absl::string_view text);
+
+// Like Printable, but keeps line breaks and tabs. For logs.
+std::string PrintableLines(absl::string_view text);
+
+// Printable, shortened if long, and in double quotes. For naming a value in a message.
+std::string Quoted(absl::string_view text);
+
+// Text for a Markdown table cell or heading that opens no markup and mentions nobody.
+std::string EscapeMarkdown(absl::string_view text);
+
+// A CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string EscapeCsv(absl::string_view text);
+
+// Removes the apostrophe that EscapeCsv added to a parsed field.
+absl::string_view WithoutFormulaGuard(absl::string_view field);
+
+// The columns that `text` takes on a terminal.
+size_t DisplayWidth(absl::string_view text);
+
+}  // namespace perflab::text
