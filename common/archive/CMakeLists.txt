@@ -1,0 +1,3 @@
+perflab_library(archive
+  SOURCES archive.cc
+  DEPENDS perflab_system LibArchive::LibArchive)

@@ -11,6 +11,11 @@
 
 namespace perflab::archive {
 
+constexpr uint64_t kMaxMembers = 2'000'000;
+
+// The most that is decompressed without being kept in memory.
+constexpr uint64_t kMaxStreamedBytes = uint64_t{16} << 30U;
+
 struct File {
   std::string path;  // With forward slashes.
   std::string bytes;
@@ -23,6 +28,10 @@ bool IsArchive(absl::string_view bytes);
 // a slash, and its own; a lone gzipped file keeps the archive's path without ".gz".
 // Stops with an error as soon as the members pass `limit` bytes in all.
 absl::StatusOr<std::vector<File>> Unpack(const File& archive, uint64_t limit);
+
+// Like Unpack, but for the members whose own path is `wanted`. The others may be far larger.
+absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit,
+                                             bool (*wanted)(absl::string_view path));
 
 // The regular files under `folder` as a tar file of at most `limit` bytes. Links are left out.
 absl::StatusOr<std::string> PackFolder(const std::filesystem::path& folder, uint64_t limit);
