@@ -21,6 +21,13 @@ struct Input {
   // False for a file found in a folder or archive, which is passed over with a warning if it is
   // of no known format. A file that the user named must hold results.
   bool named = true;
+
+  enum class Role : uint8_t {
+    kCandidate,
+    kCompanion,  // Loaded only because it may explain a file beside it.
+    kForeign,    // A large file whose start shows no results. Its bytes were not loaded.
+  };
+  Role role = Role::kCandidate;
 };
 
 // Loads files, and the files under folders, in order of path. Archives stay packed.

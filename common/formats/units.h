@@ -15,6 +15,14 @@ struct Unit {
   Direction direction = Direction::kLowerIsBetter;  // Rates are higher-is-better.
 };
 
+// Letter case is ignored. kB, MB and GB are powers of 1,000; KiB, MiB and GiB of 1,024.
 Unit NormaliseUnit(absl::string_view written);
+
+// The metric of a value that has only a unit: "time", "throughput" or "value".
+absl::string_view MetricForUnit(const Unit& unit);
+
+// For a number whose meaning only its author knows: any unit but a time, size or rate has no
+// direction.
+Unit CounterUnit(absl::string_view written);
 
 }  // namespace perflab::formats

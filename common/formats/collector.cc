@@ -1,0 +1,190 @@
+#include "common/formats/collector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/formats/read.h"
+#include "common/formats/syntax/numbers.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace {
+
+constexpr absl::string_view kClashMark = " #";
+
+std::string Subject(const Measurement& measurement) {
+  return absl::StrCat(text::Quoted(measurement.metric), " of ",
+                      text::Quoted(measurement.benchmark));
+}
+
+}  // namespace
+
+size_t Collector::NewBenchmark(Place place, absl::string_view name, absl::string_view variant) {
+  const std::string suffix = variant.empty() ? "" : absl::StrCat(": ", variant);
+  std::string full = absl::StrCat(name, suffix);
+  if (const auto taken = benchmark_by_name_.find(full); taken != benchmark_by_name_.end()) {
+    Benchmark& first = benchmarks_[taken->second];
+    do {
+      full = absl::StrCat(name, kClashMark, ++first.namesakes + 1, suffix);
+    } while (benchmark_by_name_.contains(full));
+    source_.Warn(place, "another benchmark is called ", text::Quoted(first.name),
+                 ", so this one is read as ", text::Quoted(full), "; give each its own name");
+  }
+  const size_t benchmark = FindOrAddBenchmark(place, full);
+  benchmarks_[benchmark].variant = std::string(variant);
+  return benchmark;
+}
+
+size_t Collector::FindOrAddBenchmark(Place place, absl::string_view name) {
+  const auto [found, added] = benchmark_by_name_.try_emplace(name, benchmarks_.size());
+  if (added) {
+    if (TrimSpaces(name).empty()) source_.Fail(place, "a benchmark has no name");
+    Charge(place, name.size());
+    benchmarks_.push_back({std::string(name)});
+  }
+  return found->second;
+}
+
+Collector::Slot Collector::Measure(Place place, size_t benchmark, absl::string_view metric,
+                                   const Unit& unit) {
+  Benchmark& owner = benchmarks_[benchmark];
+  for (const size_t index : owner.entries) {
+    const Measurement& known = entries_[index].measurement;
+    if (known.metric != metric) continue;
+    if (known.unit != unit.name) {
+      source_.Fail(place, Subject(known), " is in ", text::Quoted(unit.name), " here but in ",
+                   text::Quoted(known.unit), " above; give each unit its own metric");
+    } else if (known.direction != unit.direction) {
+      source_.Fail(place, Subject(known), " has another direction here than above");
+    }
+    return {index, unit.scale};
+  }
+  if (owner.entries.size() == kMaxMetricsPerBenchmark) {
+    source_.Fail(place, text::Quoted(owner.name), " has more than the limit of ",
+                 kMaxMetricsPerBenchmark, " metrics");
+  }
+  if (++usage_.measurements > kMaxMeasurements) {
+    source_.Fail(place, "more than the limit of ", kMaxMeasurements, " measurements in one read");
+  }
+  Charge(place, owner.name.size() + metric.size() + unit.name.size());
+  // The file is refused already, so a reader that carries on must not use more memory.
+  if (!source_.ok() && !entries_.empty()) return {0, unit.scale};
+  owner.entries.push_back(entries_.size());
+  entries_.push_back(
+      {{owner.name, owner.variant, std::string(metric), unit.name, unit.direction}, place});
+  return {entries_.size() - 1, unit.scale};
+}
+
+void Collector::AddSample(Place place, Slot slot, double value, size_t launch, uint64_t repeats) {
+  if (repeats == 0 || !Accepts(place, slot, value)) return;
+  if (!HasRoomFor(place, static_cast<double>(repeats))) return;
+  usage_.samples += repeats;
+  std::vector<double>& samples = SamplesOf(slot.index, launch);
+  samples.insert(samples.end(), repeats, value * slot.scale + 0.0);  // Adding turns -0 into 0.
+}
+
+void Collector::SetSummary(Place place, Slot slot, Summary summary) {
+  if (!Accepts(place, slot, summary.centre)) return;
+  summary.centre *= slot.scale;
+  for (std::optional<double>* field : {&summary.mean, &summary.median, &summary.error,
+                                       &summary.stddev, &summary.min, &summary.max}) {
+    if (*field) **field *= slot.scale;
+    if (*field && !std::isfinite(**field)) field->reset();
+  }
+  entries_[slot.index].measurement.summary = summary;
+}
+
+void Collector::SetOutcome(Slot slot, Outcome outcome, absl::string_view message) {
+  Entry& entry = entries_[slot.index];
+  if (entry.measurement.outcome == Outcome::kFailed || !source_.ok()) return;
+  Charge(entry.place, message.size());
+  entry.measurement.outcome = outcome;
+  entry.measurement.message = std::string(message);
+}
+
+bool Collector::HasRoomFor(Place place, double samples) {
+  if (samples > static_cast<double>(kMaxSamples - usage_.samples)) {
+    source_.Fail(place, "more than the limit of ", kMaxSamples, " samples in one read");
+  }
+  return source_.ok();
+}
+
+bool Collector::Accepts(Place place, Slot slot, double written) {
+  const Measurement& measurement = entries_[slot.index].measurement;
+  if (measurement.outcome != Outcome::kOk || !source_.ok()) return false;
+  const bool finite = std::isfinite(written * slot.scale);
+  if (finite && written >= 0) return true;
+  const bool is_amount = measurement.unit == kNanoseconds || measurement.unit == kBytes ||
+                         measurement.metric == kThroughput;
+  if (finite && !is_amount) return true;
+  const std::string fault =
+      absl::StrCat(finite ? "a negative value (" : "a value that is not a finite number (",
+                   std::isnan(written) ? "NaN" : absl::StrCat(written), ")");
+  // A counter that divided by zero does not make its benchmark a failure.
+  const bool is_counter = measurement.direction == Direction::kUnknown;
+  source_.Warn(place, Subject(measurement), " has ", fault, ", so it counts as ",
+               is_counter ? "skipped" : "failed");
+  SetOutcome(slot, is_counter ? Outcome::kSkipped : Outcome::kFailed, fault);
+  return false;
+}
+
+std::vector<double>& Collector::SamplesOf(size_t index, size_t launch) {
+  Entry& entry = entries_[index];
+  std::vector<std::vector<double>>& launches = entry.measurement.launches;
+  if (launches.empty() || launch != entry.last_launch) {
+    const auto [found, added] = launch_positions_.try_emplace({index, launch}, launches.size());
+    if (added) launches.emplace_back();
+    entry.last_launch = launch;
+    entry.last_position = found->second;
+  }
+  return launches[entry.last_position];
+}
+
+void Collector::Charge(Place place, size_t bytes) {
+  usage_.copied_bytes += bytes;
+  if (usage_.copied_bytes > kMaxInputBytes) {
+    source_.Fail(place, "the names pass the limit of ", kMaxInputBytes >> 20U, " MiB in all");
+  }
+}
+
+std::vector<Measurement> Collector::TakeMeasurements() {
+  std::vector<Measurement> measurements;
+  measurements.reserve(entries_.size());
+  for (Benchmark& benchmark : benchmarks_) {
+    const auto time = std::ranges::find(benchmark.entries, kTime, [&](size_t index) {
+      return absl::string_view(entries_[index].measurement.metric);
+    });
+    if (time != benchmark.entries.end()) std::rotate(benchmark.entries.begin(), time, time + 1);
+    for (const size_t index : benchmark.entries) {
+      Measurement& measurement = entries_[index].measurement;
+      const bool has_values = !measurement.launches.empty() || measurement.summary;
+      if (measurement.outcome == Outcome::kOk && !has_values) {
+        source_.Warn(entries_[index].place, Subject(measurement),
+                     " has no values, so it counts as failed");
+        measurement.outcome = Outcome::kFailed;
+        measurement.message = "no values";
+      }
+      const bool ok = measurement.outcome == Outcome::kOk;
+      if (!ok || !measurement.launches.empty()) measurement.summary.reset();
+      if (!ok) measurement.launches.clear();
+      measurements.push_back(std::move(measurement));
+    }
+  }
+  return measurements;
+}
+
+absl::string_view WithoutClashNumber(absl::string_view benchmark) {
+  absl::string_view name = benchmark.substr(0, benchmark.find_last_not_of("0123456789") + 1);
+  return name.size() < benchmark.size() && absl::ConsumeSuffix(&name, kClashMark) ? name
+                                                                                  : benchmark;
+}
+
+uint32_t CoreCount(absl::string_view written) {
+  uint32_t cores = 0;
+  return absl::SimpleAtoi(written, &cores) ? cores : 0;
+}
+
+}  // namespace perflab::formats

@@ -1,0 +1,95 @@
+// Gathers one file's measurements, and holds every reader to the same rules on bad values, mixed
+// units, clashing names and limits. Faults go to the file's Source.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "common/formats/read_limits.h"
+#include "common/formats/result.h"
+#include "common/formats/syntax/source.h"
+#include "common/formats/units.h"
+
+namespace perflab::formats {
+
+class Collector {
+ public:
+  // A measurement, and how to scale the values of the row at hand.
+  struct Slot {
+    size_t index;
+    double scale;
+  };
+
+  Collector(Source& source, Usage& usage) : source_(source), usage_(usage) {}
+
+  Facts& facts() { return facts_; }
+
+  // The commit that the file says it measured, if any.
+  const std::string& revision() const { return revision_; }
+  void set_revision(absl::string_view revision) { revision_ = std::string(revision); }
+
+  // Starts a benchmark that the file should hold once. If the name is taken, this one is numbered
+  // and a warning says so.
+  size_t NewBenchmark(Place place, absl::string_view name, absl::string_view variant = "");
+
+  // The benchmark of this name, for files that have a row for each sample.
+  size_t FindOrAddBenchmark(Place place, absl::string_view name);
+
+  // The benchmark's measurement of `metric`, in a unit that must agree with its earlier rows.
+  Slot Measure(Place place, size_t benchmark, absl::string_view metric, const Unit& unit);
+
+  // Samples with one `launch` number share a process. NaN, infinity, or a negative time, size or
+  // rate spoils the whole measurement, with a warning: leaving it out could bias the rest.
+  void AddSample(Place place, Slot slot, double value, size_t launch = 0, uint64_t repeats = 1);
+
+  // Used only if the measurement gets no samples. Fields that are not finite are dropped.
+  void SetSummary(Place place, Slot slot, Summary summary);
+
+  // Discards the measurement's values, past and future.
+  void SetOutcome(Slot slot, Outcome outcome, absl::string_view message);
+
+  // Fails the source if that many more samples would pass the limit.
+  bool HasRoomFor(Place place, double samples);
+
+  std::vector<Measurement> TakeMeasurements();
+
+ private:
+  struct Benchmark {
+    std::string name;
+    std::string variant;
+    std::vector<size_t> entries;
+    size_t namesakes = 0;
+  };
+
+  struct Entry {
+    Measurement measurement;
+    Place place;
+    size_t last_launch = 0;
+    size_t last_position = 0;  // Of that launch in `measurement.launches`.
+  };
+
+  bool Accepts(Place place, Slot slot, double written);
+  std::vector<double>& SamplesOf(size_t index, size_t launch);
+  void Charge(Place place, size_t bytes);
+
+  Source& source_;
+  Usage& usage_;
+  Facts facts_;
+  std::string revision_;
+  std::vector<Benchmark> benchmarks_;
+  absl::flat_hash_map<std::string, size_t> benchmark_by_name_;
+  std::vector<Entry> entries_;
+  absl::flat_hash_map<std::pair<size_t, size_t>, size_t> launch_positions_;
+};
+
+// The name that NewBenchmark was given, before any numbering.
+absl::string_view WithoutClashNumber(absl::string_view benchmark);
+
+// A count of cores as a file writes it, or 0.
+uint32_t CoreCount(absl::string_view written);
+
+}  // namespace perflab::formats

@@ -1,0 +1,20 @@
+#include "common/formats/harness.h"
+
+#include <array>
+
+#include "common/formats/harnesses/adapters.h"
+
+namespace perflab::formats {
+
+const Harness* FindHarness(absl::string_view format, absl::string_view command) {
+  static constexpr std::array kAdapters = {&kGoogleBenchmarkAdapter};
+  for (const Adapter* adapter : kAdapters) {
+    const Harness& harness = adapter->harness;
+    if (format.empty() ? harness.recognises(command) : format == harness.format) {
+      return adapter->can_narrow(command) ? &harness : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace perflab::formats

@@ -1,0 +1,86 @@
+#include "common/formats/harnesses/command_line.h"
+
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "common/formats/collector.h"
+#include "common/formats/syntax/source.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+
+std::vector<std::string> SplitCommand(absl::string_view command) {
+  std::vector<std::string> words;
+  std::optional<std::string> word;
+  char quote = 0;
+  for (const char character : command) {
+    if (quote == 0 && absl::StrContains(" \t\r\n;&|()", character)) {
+      if (word) words.push_back(*std::exchange(word, std::nullopt));
+      continue;
+    }
+    if (!word) word.emplace();
+    if (quote == 0 && (character == '\'' || character == '"')) {
+      quote = character;
+    } else if (character == quote) {
+      quote = 0;
+    } else {
+      *word += character;
+    }
+  }
+  if (word) words.push_back(*word);
+  return words;
+}
+
+std::optional<std::string> FlagValue(absl::string_view command,
+                                     std::initializer_list<absl::string_view> flags) {
+  const std::vector<std::string> words = SplitCommand(command);
+  std::optional<std::string> value;
+  for (size_t at = 0; at < words.size(); ++at) {
+    for (const absl::string_view flag : flags) {
+      absl::string_view rest = words[at];
+      if (!absl::ConsumePrefix(&rest, flag)) continue;
+      if (rest.empty()) value = at + 1 < words.size() ? words[at + 1] : "";
+      if (absl::ConsumePrefix(&rest, "=")) value = std::string(rest);
+    }
+  }
+  return value;
+}
+
+std::string EscapeRegex(absl::string_view name) {
+  std::string pattern;
+  for (const char character : name) {
+    // A lone ] or } is literal everywhere, while POSIX forbids escaping it.
+    if (absl::StrContains("\\^$.|?*+()[{", character)) pattern += '\\';
+    pattern += character;
+  }
+  return pattern;
+}
+
+std::string ExactlyOneOf(std::span<const std::string> names) {
+  const auto escape = [](std::string* out, const std::string& name) { *out += EscapeRegex(name); };
+  return absl::StrCat("^(", absl::StrJoin(names, "|", escape), ")$");
+}
+
+std::vector<std::string> NamesInLines(
+    absl::string_view output,
+    absl::FunctionRef<absl::string_view(absl::string_view line)> name_in) {
+  const std::string valid = text::ValidUtf8(output);
+  std::vector<std::string> names;
+  absl::flat_hash_set<std::string> seen;
+  for (absl::string_view rest = valid; !rest.empty();) {
+    const absl::string_view name = name_in(TakeLine(rest));
+    if (!name.empty() && seen.emplace(name).second) names.emplace_back(name);
+  }
+  return names;
+}
+
+bool IsListedName(absl::string_view listed, absl::string_view benchmark) {
+  return listed == benchmark || listed == WithoutClashNumber(benchmark);
+}
+
+}  // namespace perflab::formats

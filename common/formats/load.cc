@@ -1,0 +1,124 @@
+// LoadPaths: the only I/O in this library.
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <utility>
+
+#include "common/formats/folder_rules.h"
+#include "common/formats/read.h"
+#include "common/formats/read_limits.h"
+#include "common/formats/reader.h"
+#include "common/status/status.h"
+#include "common/system/files.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A larger file in a folder is loaded only if this much of it shows results.
+constexpr uint64_t kGlanceBytes = 2 * system::kMiB;
+
+absl::StatusOr<std::vector<fs::path>> CandidatesUnder(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string name = at->path().filename().string();
+    std::error_code broken_link;
+    if (!FolderMayHoldResults(name)) at.disable_recursion_pending();
+    if (at->is_regular_file(broken_link) && FileMayHoldResults(name)) files.push_back(at->path());
+    if (files.size() > kMaxFiles) {
+      return BadInput(folder.string(), ": holds more than the limit of ", kMaxFiles, " files");
+    }
+  }
+  if (error) return BadInput(folder.string(), ": ", error.message());
+  if (files.empty()) return BadInput(folder.string(), ": the folder holds no result files");
+  std::ranges::sort(files);
+  return files;
+}
+
+bool IsLargeAndForeign(const fs::path& path) {
+  std::error_code error;
+  if (fs::file_size(path, error) <= kGlanceBytes || error) return false;
+  archive::File start{path.string(), std::string(kGlanceBytes, '\0')};
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.read(start.bytes.data(), kGlanceBytes) || archive::IsArchive(start.bytes)) {
+    return false;
+  }
+  if (FileNameOf(start.path) == kAsvIndex) return false;
+  const Document document(start);
+  return !ResemblesJsonResults(document.text()) && RecogniseReader(document) == nullptr;
+}
+
+class Loader {
+ public:
+  absl::Status AddPath(const fs::path& path) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) return AddFile(path, {.named = true});
+    ASSIGN_OR_RETURN(const std::vector<fs::path> files, CandidatesUnder(path));
+    for (const fs::path& file : files) {
+      const auto role = IsLargeAndForeign(file) ? Input::Role::kForeign : Input::Role::kCandidate;
+      RETURN_IF_ERROR(AddFile(file, {.named = false, .role = role}));
+    }
+    return absl::OkStatus();
+  }
+
+  // Comes last, so that a file that was asked for is never taken for a mere companion.
+  absl::Status AddCompanions() {
+    for (size_t at = 0, count = inputs_.size(); at < count; ++at) {
+      const std::string path = inputs_[at].file.path;
+      for (const std::string& relative : CompanionPaths(path, inputs_[at].file.bytes)) {
+        const fs::path companion = PathBeside(path, relative);
+        std::error_code error;
+        if (!fs::is_regular_file(companion, error)) continue;
+        RETURN_IF_ERROR(AddFile(companion, {.named = false, .role = Input::Role::kCompanion}));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<Input> TakeInputs() { return std::move(inputs_); }
+
+ private:
+  absl::Status AddFile(const fs::path& path, Input input) {
+    // A file that is reached twice, by a link or through its folder, must count once.
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    const auto [seen, is_new] = index_by_real_path_.emplace(error ? path : real, inputs_.size());
+    if (!is_new) {
+      Input& earlier = inputs_[seen->second];
+      if (!input.named || earlier.role != Input::Role::kForeign) {
+        earlier.named |= input.named;
+        return absl::OkStatus();
+      }
+    }
+    input.file.path = text::ValidUtf8(path.generic_string());
+    if (input.role != Input::Role::kForeign) {
+      ASSIGN_OR_RETURN(input.file.bytes, system::ReadFile(path, kMaxInputBytes));
+    }
+    total_bytes_ += input.file.bytes.size();
+    if (total_bytes_ > kMaxInputBytes) {
+      return BadInput(path.string(), ": the files pass the limit of ",
+                      kMaxInputBytes / system::kMiB, " MiB in all; read fewer at once");
+    }
+    inputs_.push_back(std::move(input));
+    return absl::OkStatus();
+  }
+
+  std::vector<Input> inputs_;
+  std::map<fs::path, size_t> index_by_real_path_;
+  uint64_t total_bytes_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const fs::path> paths) {
+  Loader loader;
+  for (const fs::path& path : paths) RETURN_IF_ERROR(loader.AddPath(path));
+  RETURN_IF_ERROR(loader.AddCompanions());
+  return loader.TakeInputs();
+}
+
+}  // namespace perflab::formats

@@ -1,0 +1,170 @@
+#include "common/formats/read.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "common/formats/folder_rules.h"
+#include "common/formats/reader.h"
+#include "common/formats/reconcile.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+
+namespace perflab::formats {
+namespace {
+
+// Why no reader can take this file.
+absl::Status Unreadable(Document& document) {
+  const absl::string_view text = document.text();
+  const std::string path = text::Printable(document.file().path);
+  if (!document.source().ok()) return document.source().status();
+  if (absl::StripAsciiWhitespace(text).empty()) return BadInput(path, ": the file is empty");
+  if (absl::StrContains(text.substr(0, 4), '\0')) {
+    return BadInput(path,
+                    ": the file is binary, or UTF-16 with no byte order mark; save it as UTF-8");
+  }
+  if (StartsLikeJson(text) && !document.json_status().ok()) return document.json_status();
+  return BadInput(path, ": no benchmark results of a known format (",
+                  absl::StrJoin(FormatNames(), ", "),
+                  "); a plain CSV file needs a header with the columns benchmark and value");
+}
+
+// A damaged result in a folder must not pass for a stray file, or its benchmarks would vanish.
+bool IsDamagedResult(const Document& document) {
+  if (document.json_status().ok()) return false;
+  const absl::string_view text = absl::StripAsciiWhitespace(document.text());
+  const bool unclosed = !absl::EndsWith(text, "}") && !absl::EndsWith(text, "]");
+  return ResemblesJsonResults(text) || (absl::EndsWithIgnoreCase(document.file().path, ".json") &&
+                                        unclosed && (text.empty() || StartsLikeJson(text)));
+}
+
+std::string ListOfPaths(const std::vector<std::string>& paths) {
+  const size_t shown = std::min<size_t>(paths.size(), 3);
+  return absl::StrCat(
+      text::Printable(absl::StrJoin(std::span(paths).first(shown), ", ")),
+      shown < paths.size() ? absl::StrCat(" and ", paths.size() - shown, " more") : "");
+}
+
+// Reads the files of one call to Read, one after another.
+class Batch {
+ public:
+  Batch(std::vector<Input>& inputs, const Reader* stated) : companions_(inputs), stated_(stated) {}
+
+  absl::Status Add(Input& input) {
+    if (input.role == Input::Role::kCompanion) return absl::OkStatus();
+    if (input.role == Input::Role::kForeign) return PassOver(input);
+    Document document(input.file);
+    const Reader* reader = RecogniseReader(document);
+    if (stated_ != nullptr && reader != nullptr && !stated_->recognises(document)) {
+      if (!input.named) return PassOver(input);
+      return BadInput(text::Printable(input.file.path), ": the format is given as ",
+                      stated_->format, ", but the file is ", reader->format);
+    }
+    if (reader == nullptr && !input.named) {
+      return IsDamagedResult(document) ? Unreadable(document) : PassOver(input);
+    }
+    if (stated_ != nullptr && !document.text().empty()) reader = stated_;
+    if (reader == nullptr || !document.source().ok()) return Unreadable(document);
+    if (reader->is_json) RETURN_IF_ERROR(document.json_status());
+    return Parse(*reader, document, input);
+  }
+
+  absl::StatusOr<Reading> Finish() {
+    RETURN_IF_ERROR(Reconcile(files_));
+    Reading reading;
+    for (ParsedFile& file : files_) {
+      std::ranges::move(file.warnings, std::back_inserter(reading.warnings));
+      file.companions.insert(file.companions.begin(), std::move(file.input->file));
+      reading.files.push_back({std::move(file.results), std::move(file.companions)});
+    }
+    if (!passed_over_.empty()) {
+      reading.warnings.push_back(
+          absl::StrCat(ListOfPaths(passed_over_), ": passed over, as not of ",
+                       stated_ == nullptr ? "a known" : "the given", " format"));
+    }
+    return reading;
+  }
+
+ private:
+  absl::Status PassOver(const Input& input) {
+    if (!IsUsuallyChatter(input.file.path)) passed_over_.push_back(input.file.path);
+    return absl::OkStatus();
+  }
+
+  absl::Status Parse(const Reader& reader, Document& document, Input& input) {
+    const std::string path = text::Printable(input.file.path);
+    Collector collector(document.source(), usage_);
+    reader.read(document, companions_, collector);
+    ParsedFile file{.input = &input, .revision = collector.revision()};
+    for (Document* companion : companions_.TakeUsed()) {
+      RETURN_IF_ERROR(companion->source().status());
+      usage_.copied_bytes += companion->file().bytes.size();
+      file.companions.push_back(companion->file());
+    }
+    RETURN_IF_ERROR(document.source().status());
+    file.results = {text::ValidUtf8(input.file.path), std::string(reader.format), collector.facts(),
+                    collector.TakeMeasurements()};
+    if (file.results.measurements.empty()) {
+      return BadInput(path, ": no benchmark in this ", reader.format,
+                      " file; check that the benchmarks ran and that a filter left some");
+    }
+    file.warnings = document.source().warnings();
+    files_.push_back(std::move(file));
+    return absl::OkStatus();
+  }
+
+  Companions companions_;
+  const Reader* stated_;
+  Usage usage_;
+  std::vector<ParsedFile> files_;
+  std::vector<std::string> passed_over_;
+};
+
+}  // namespace
+
+absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format) {
+  const Reader* stated = FindReader(format);
+  if (stated == nullptr && !format.empty()) {
+    return BadInput("unknown format ", text::Quoted(format), "; ",
+                    text::Suggest(format, FormatNames()));
+  }
+  if (inputs.empty()) return BadInput("no result files were given");
+  std::vector<std::string> given;
+  std::vector<std::string> named_archives;
+  for (const Input& input : inputs) {
+    if (input.role != Input::Role::kCompanion) given.push_back(input.file.path);
+    if (input.named && archive::IsArchive(input.file.bytes))
+      named_archives.push_back(input.file.path);
+  }
+
+  ASSIGN_OR_RETURN(inputs, ExpandArchives(std::move(inputs)));
+  Batch batch(inputs, stated);
+  for (Input& input : inputs) RETURN_IF_ERROR(batch.Add(input));
+  ASSIGN_OR_RETURN(Reading reading, batch.Finish());
+
+  std::erase_if(named_archives, [&](absl::string_view archive) {
+    const absl::string_view stem = absl::StripSuffix(archive, ".gz");
+    return std::ranges::any_of(reading.files, [&](const ResultFile& file) {
+      return absl::StartsWith(file.raw.front().path, stem);
+    });
+  });
+  if (!reading.files.empty() && named_archives.empty()) return reading;
+  return BadInput(ListOfPaths(named_archives.empty() ? given : named_archives),
+                  ": no benchmark results of a known format (",
+                  stated == nullptr ? absl::StrJoin(FormatNames(), ", ") : std::string(format),
+                  ")");
+}
+
+std::vector<std::string> FormatNames() {
+  std::vector<std::string> names;
+  for (const Reader* reader : AllReaders()) names.emplace_back(reader->format);
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace perflab::formats

@@ -1,0 +1,31 @@
+// What one read may hold, beside kMaxInputBytes. docs/formats.md lists these for users.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace perflab::formats {
+
+constexpr int kMaxArchiveDepth = 4;
+constexpr int kMaxNesting = 200;  // Of JSON and XML.
+constexpr size_t kMaxFiles = 200'000;
+constexpr size_t kMaxMetricsPerBenchmark = 1'000;
+constexpr size_t kMaxWarningsPerFile = 10;
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+// A few bytes can ask for this many, and a fuzzer would spend its time filling memory.
+constexpr uint64_t kMaxSamples = 100'000;
+constexpr uint64_t kMaxMeasurements = 2'000;
+#else
+constexpr uint64_t kMaxSamples = 100'000'000;
+constexpr uint64_t kMaxMeasurements = 2'000'000;
+#endif
+
+// What the files of one read have used so far.
+struct Usage {
+  uint64_t samples = 0;
+  uint64_t measurements = 0;
+  uint64_t copied_bytes = 0;  // Names and companions, which repeat their input many times over.
+};
+
+}  // namespace perflab::formats

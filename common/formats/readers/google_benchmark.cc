@@ -1,0 +1,209 @@
+// Google Benchmark's JSON: a row for each repetition, then rows of aggregates.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/strip.h"
+#include "common/formats/reader.h"
+
+namespace perflab::formats {
+namespace google_benchmark {
+namespace {
+
+// Every other number in a row is a counter.
+constexpr auto kOwnKeys = std::to_array<absl::string_view>(
+    {"family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads",
+     "iterations", "real_time", "cpu_time"});
+
+struct Row {
+  absl::string_view name;
+  absl::string_view aggregate;  // "mean", "BigO" and so on; empty for a repetition.
+};
+
+// The metric and unit of a counter.
+std::pair<std::string, Unit> DescribeCounter(absl::string_view key) {
+  const std::string name(key);
+  if (key == "allocs_per_iter") return {std::string(kAllocations), {"allocs/op"}};
+  if (key == "max_bytes_used") return {std::string(kPeakMemory), {std::string(kBytes)}};
+  if (key == "bytes_per_second") return {name, {"B/s", 1, Direction::kHigherIsBetter}};
+  if (key == "items_per_second") return {name, {"items/s", 1, Direction::kHigherIsBetter}};
+  // The file does not say which counters are rates, but their names often do.
+  if (NormaliseUnit(key).direction == Direction::kHigherIsBetter) {
+    return {name, {"1/s", 1, Direction::kHigherIsBetter}};
+  }
+  const bool taken = key == kTime || key == kAllocated || key == kAllocations || key == kPeakMemory;
+  return {taken || key.empty() ? name + "_counter" : name, {"", 1, Direction::kUnknown}};
+}
+
+class RowReader {
+ public:
+  RowReader(Json rows, Collector& out) : rows_(rows), out_(out) {}
+
+  void ReadAll(const Source& source) {
+    for (const Json row : rows_.Items()) {
+      if (!source.ok()) return;
+      Read(row);
+    }
+    for (auto& [index, stated] : aggregates_) {
+      const std::optional<double> centre =
+          stated.summary.median ? stated.summary.median : stated.summary.mean;
+      if (!centre) continue;
+      stated.summary.centre = *centre;
+      out_.SetSummary(stated.place, {index, 1}, stated.summary);
+    }
+  }
+
+ private:
+  struct Aggregates {
+    Place place;
+    Summary summary;
+  };
+
+  struct Instance {
+    size_t benchmark;
+    bool has_repetitions = false;
+  };
+
+  // Before 2019 only a suffix marked an aggregate, which a benchmark's own name may have too.
+  Row ClassifyBySuffix(Json row, absl::string_view name) {
+    if (row.Has("big_o") || row.Has("rms")) return {name, "BigO"};
+    if (old_names_.empty()) {
+      for (const Json other : rows_.Items()) old_names_.insert(other["name"].Text());
+    }
+    for (const absl::string_view aggregate : {"mean", "median", "stddev"}) {
+      absl::string_view stem = name;
+      if (absl::ConsumeSuffix(&stem, aggregate) && absl::ConsumeSuffix(&stem, "_") &&
+          old_names_.contains(absl::StrCat(stem, "_mean")) &&
+          old_names_.contains(absl::StrCat(stem, "_stddev"))) {
+        return {stem, aggregate};
+      }
+    }
+    return {name};
+  }
+
+  Row Classify(Json row) {
+    const absl::string_view name = row["name"].String();
+    const Json type = row["run_type"];
+    if (type.Text() == "iteration") return {name};
+    if (!type.has_value()) return ClassifyBySuffix(row, name);
+    if (type.Text() != "aggregate") type.Reject("\"iteration\" or \"aggregate\"");
+    const size_t underscore = name.rfind('_');
+    const Json aggregate = row["aggregate_name"];
+    const Json run_name = row["run_name"];
+    return {run_name.has_value() ? run_name.String() : name.substr(0, underscore),
+            aggregate.has_value() ? aggregate.String() : name.substr(underscore + 1)};
+  }
+
+  // Repetitions may be interleaved, and two benchmarks may share a name.
+  Instance& FindInstance(Json row, absl::string_view name) {
+    const Key key = {name, row["family_index"].Text(), row["per_family_instance_index"].Text()};
+    if (last_ == nullptr || key != last_key_) {
+      const auto [found, added] = instances_.try_emplace(key);
+      if (added) found->second.benchmark = out_.NewBenchmark(row.place(), name);
+      last_key_ = key;
+      last_ = &found->second;
+    }
+    return *last_;
+  }
+
+  void Read(Json row) {
+    const auto [name, aggregate] = Classify(row);
+    const bool is_repetition = aggregate.empty();
+    if (!is_repetition && aggregate != "mean" && aggregate != "median" && aggregate != "stddev") {
+      return;
+    }
+    Instance& instance = FindInstance(row, name);
+    if (!is_repetition && instance.has_repetitions) return;
+    instance.has_repetitions = is_repetition;
+    benchmark_ = instance.benchmark;
+    aggregate_ = aggregate;
+
+    const Unit& time_unit = TimeUnit(row["time_unit"]);
+    const bool failed = row["error_occurred"].is_true();
+    if (failed || row["skipped"].is_true()) {
+      out_.SetOutcome(out_.Measure(row.place(), benchmark_, kTime, time_unit),
+                      failed ? Outcome::kFailed : Outcome::kSkipped,
+                      row[failed ? "error_message" : "skip_message"].Text());
+      return;
+    }
+    Add(row["real_time"], kTime, time_unit);
+    if (const Json cpu_time = row["cpu_time"]; cpu_time.has_value()) {
+      Add(cpu_time, kCpuTime, time_unit);
+    }
+    for (const Json member : row.Members()) {
+      if (member.is_number() && std::ranges::find(kOwnKeys, member.key()) == kOwnKeys.end()) {
+        AddCounter(member);
+      }
+    }
+  }
+
+  const Unit& TimeUnit(Json written) {
+    if (written.Text() != unit_text_ || written.missing()) {
+      unit_text_ = written.Text();
+      unit_ = NormaliseUnit(written.missing() && !saw_unit_ ? kNanoseconds : unit_text_);
+      if (unit_.name != kNanoseconds) written.Reject("ns, us, ms or s");
+      saw_unit_ |= !written.missing();
+    }
+    return unit_;
+  }
+
+  void AddCounter(Json value) {
+    auto [found, added] = counters_.try_emplace(value.key());
+    if (added) found->second = DescribeCounter(value.key());
+    Add(value, found->second.first, found->second.second);
+  }
+
+  void Add(Json value, absl::string_view metric, const Unit& unit) {
+    const Collector::Slot slot = out_.Measure(value.place(), benchmark_, metric, unit);
+    if (aggregate_.empty()) {
+      out_.AddSample(value.place(), slot, value.Number());
+      return;
+    }
+    Summary& summary =
+        aggregates_.try_emplace(slot.index, Aggregates{value.place()}).first->second.summary;
+    const double scaled = value.Number() * slot.scale;
+    if (aggregate_ == "mean") summary.mean = scaled;
+    if (aggregate_ == "median") summary.median = scaled;
+    if (aggregate_ == "stddev") summary.stddev = scaled;
+  }
+
+  using Key = std::array<absl::string_view, 3>;
+
+  Json rows_;
+  Collector& out_;
+  absl::flat_hash_set<absl::string_view> old_names_;
+  absl::flat_hash_map<Key, Instance> instances_;
+  absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> counters_;
+  std::map<size_t, Aggregates> aggregates_;
+  Key last_key_;
+  Instance* last_ = nullptr;
+  absl::string_view unit_text_ = kNanoseconds;
+  Unit unit_ = NormaliseUnit(kNanoseconds);
+  bool saw_unit_ = false;
+  size_t benchmark_ = 0;
+  absl::string_view aggregate_;
+};
+
+bool Recognises(const Document& document) {
+  const Json rows = document.json()["benchmarks"];
+  return rows.is_array() && (document.json().Has("context") || rows.First().Has("real_time"));
+}
+
+void Read(Document& document, Companions& /*companions*/, Collector& out) {
+  const Json context = document.json()["context"];
+  out.facts().host = std::string(context["host_name"].Text());
+  out.facts().cores = CoreCount(context["num_cpus"].Text());
+  RowReader(document.json()["benchmarks"], out).ReadAll(document.source());
+}
+
+}  // namespace
+}  // namespace google_benchmark
+
+const Reader kGoogleBenchmarkReader = {"google-benchmark", true, google_benchmark::Recognises,
+                                       google_benchmark::Read};
+
+}  // namespace perflab::formats

@@ -1,0 +1,63 @@
+// A table with a header, separated by commas, semicolons or tabs, as spreadsheets save it.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "common/formats/syntax/source.h"
+
+namespace perflab::formats {
+
+// Where a table starts. The lines above it, such as a title or "sep=;", are not read.
+struct CsvHeader {
+  Place place;
+  char delimiter;
+};
+
+// The first line near the top of `text` that has all these columns. Column names are given in
+// lower case, and match in any letter case, with or without a plural "s".
+std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
+                                       std::initializer_list<absl::string_view> columns);
+
+// Leaves out empty rows, "#" comments and repeats of the header. Fails the source on a stray quote
+// or on a row with more cells than the header; a shorter row's last cells are empty.
+class CsvTable {
+ public:
+  using Column = std::optional<size_t>;
+
+  CsvTable(Source& source, CsvHeader header);
+
+  char delimiter() const { return header_.delimiter; }
+  const std::vector<std::string>& column_names() const { return names_; }
+  size_t row_count() const { return rows_.size(); }
+  Place PlaceOf(size_t row) const { return rows_[row].place; }
+
+  // Empty if there is no such column. Fails the source if there are two.
+  Column Find(absl::string_view name) const;
+
+  // Empty for a column that is not there. Spaces inside quotes are kept.
+  absl::string_view Cell(size_t row, Column column) const;
+
+ private:
+  struct Row {
+    uint32_t place;
+    uint32_t first_cell;
+    uint32_t cell_count;
+  };
+
+  void AddRow(const std::vector<std::string>& cells, Place place);
+
+  Source& source_;
+  CsvHeader header_;
+  std::vector<std::string> names_;
+  std::vector<Row> rows_;
+  // All cells end to end, as a string for each would take several times the file's size.
+  std::string cells_;
+  std::vector<uint32_t> cell_starts_ = {0};
+};
+
+}  // namespace perflab::formats
