@@ -4,8 +4,22 @@ perflab_library(formats
     reader.cc reconcile.cc units.cc
     harnesses/command_line.cc
     harnesses/google_benchmark.cc
+    readers/asv.cc
+    readers/benchmarkdotnet.cc
+    readers/benchmarkdotnet_csv.cc
+    readers/catch2.cc
+    readers/criterion.cc
+    readers/fields.cc
+    readers/github_action_benchmark.cc
+    readers/go.cc
+    readers/go_lines.cc
     readers/google_benchmark.cc
+    readers/hyperfine.cc
+    readers/jmh.cc
     readers/plain_csv.cc
+    readers/pyperf.cc
+    readers/pytest_benchmark.cc
     syntax/csv_table.cc syntax/json.cc syntax/json_parser.cc syntax/numbers.cc syntax/source.cc
+    syntax/xml.cc
   DEPENDS perflab_archive perflab_system perflab_text absl::flat_hash_map absl::flat_hash_set)
 target_link_libraries(perflab_formats PRIVATE ICU::uc simdjson::simdjson pugixml::pugixml ${LIBCSV})

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/formats/read.h"
@@ -86,7 +85,13 @@ void Collector::AddSample(Place place, Slot slot, double value, size_t launch, u
   samples.insert(samples.end(), repeats, value * slot.scale + 0.0);  // Adding turns -0 into 0.
 }
 
-void Collector::SetSummary(Place place, Slot slot, Summary summary) {
+void Collector::AddSamples(Json list, Slot slot, size_t launch) {
+  for (const Json value : list.Items()) AddSample(value.place(), slot, value.Number(), launch);
+}
+
+void Collector::SetSummary(Place place, Slot slot, const std::optional<Summary>& stated) {
+  if (!stated || !entries_[slot.index].measurement.launches.empty()) return;
+  Summary summary = *stated;
   if (!Accepts(place, slot, summary.centre)) return;
   summary.centre *= slot.scale;
   for (std::optional<double>* field : {&summary.mean, &summary.median, &summary.error,
@@ -143,11 +148,12 @@ std::vector<double>& Collector::SamplesOf(size_t index, size_t launch) {
   return launches[entry.last_position];
 }
 
-void Collector::Charge(Place place, size_t bytes) {
+bool Collector::Charge(Place place, size_t bytes) {
   usage_.copied_bytes += bytes;
   if (usage_.copied_bytes > kMaxInputBytes) {
     source_.Fail(place, "the names pass the limit of ", kMaxInputBytes >> 20U, " MiB in all");
   }
+  return source_.ok();
 }
 
 std::vector<Measurement> Collector::TakeMeasurements() {
@@ -180,11 +186,6 @@ absl::string_view WithoutClashNumber(absl::string_view benchmark) {
   absl::string_view name = benchmark.substr(0, benchmark.find_last_not_of("0123456789") + 1);
   return name.size() < benchmark.size() && absl::ConsumeSuffix(&name, kClashMark) ? name
                                                                                   : benchmark;
-}
-
-uint32_t CoreCount(absl::string_view written) {
-  uint32_t cores = 0;
-  return absl::SimpleAtoi(written, &cores) ? cores : 0;
 }
 
 }  // namespace perflab::formats

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "common/formats/read_limits.h"
 #include "common/formats/result.h"
+#include "common/formats/syntax/json.h"
 #include "common/formats/syntax/source.h"
 #include "common/formats/units.h"
 
@@ -28,7 +30,7 @@ class Collector {
 
   Facts& facts() { return facts_; }
 
-  // The commit that the file says it measured, if any.
+  // What the file says it measured, such as a commit. Pooling two such files draws a warning.
   const std::string& revision() const { return revision_; }
   void set_revision(absl::string_view revision) { revision_ = std::string(revision); }
 
@@ -46,14 +48,20 @@ class Collector {
   // rate spoils the whole measurement, with a warning: leaving it out could bias the rest.
   void AddSample(Place place, Slot slot, double value, size_t launch = 0, uint64_t repeats = 1);
 
+  // Adds each number in a JSON list.
+  void AddSamples(Json list, Slot slot, size_t launch = 0);
+
   // Used only if the measurement gets no samples. Fields that are not finite are dropped.
-  void SetSummary(Place place, Slot slot, Summary summary);
+  void SetSummary(Place place, Slot slot, const std::optional<Summary>& stated);
 
   // Discards the measurement's values, past and future.
   void SetOutcome(Slot slot, Outcome outcome, absl::string_view message);
 
   // Fails the source if that many more samples would pass the limit.
   bool HasRoomFor(Place place, double samples);
+
+  // Counts copied text, such as names, against its limit, and fails the source past it.
+  bool Charge(Place place, size_t bytes);
 
   std::vector<Measurement> TakeMeasurements();
 
@@ -74,7 +82,6 @@ class Collector {
 
   bool Accepts(Place place, Slot slot, double written);
   std::vector<double>& SamplesOf(size_t index, size_t launch);
-  void Charge(Place place, size_t bytes);
 
   Source& source_;
   Usage& usage_;
@@ -88,8 +95,5 @@ class Collector {
 
 // The name that NewBenchmark was given, before any numbering.
 absl::string_view WithoutClashNumber(absl::string_view benchmark);
-
-// A count of cores as a file writes it, or 0.
-uint32_t CoreCount(absl::string_view written);
 
 }  // namespace perflab::formats

@@ -47,8 +47,11 @@ bool FileMayHoldResults(absl::string_view path) {
 bool IsUsuallyChatter(absl::string_view path) {
   const absl::string_view name = FileNameOf(path);
   return absl::EndsWithIgnoreCase(name, ".log") || absl::EndsWith(name, "-measurements.csv") ||
-         absl::EndsWith(name, ".speedscope.json") || name == "raw.csv" ||
-         name == kCriterionIdentity || name == kAsvIndex;
+         absl::EndsWith(name, ".speedscope.json") || name == "raw.csv" || IsCompanionName(path);
+}
+
+bool IsCompanionName(absl::string_view path) {
+  return FileNameOf(path) == kCriterionIdentity || FileNameOf(path) == kAsvIndex;
 }
 
 std::vector<std::string> CompanionPaths(absl::string_view path, absl::string_view bytes) {

@@ -27,6 +27,8 @@ bool FileMayHoldResults(absl::string_view path);
 // True for a file that may hold results, but is not worth a warning if it does not.
 bool IsUsuallyChatter(absl::string_view path);
 
+bool IsCompanionName(absl::string_view path);
+
 // Where the companions of a file with these bytes would be, relative to its folder.
 std::vector<std::string> CompanionPaths(absl::string_view path, absl::string_view bytes);
 

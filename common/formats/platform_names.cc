@@ -57,4 +57,17 @@ std::string NormaliseOs(absl::string_view written) {
   return words.empty() ? "" : words.front();
 }
 
+std::string PythonProcessArch(absl::string_view machine, absl::string_view compiler,
+                              absl::string_view version) {
+  if (absl::StrContains(compiler, "(AMD64)")) return "x64";
+  if (absl::StrContains(compiler, "(ARM64)")) return "arm64";
+  if (absl::StrContains(compiler, "32 bit (Intel)")) return "x86";
+  std::string arch = NormaliseArch(machine);
+  if (absl::StrContains(version, "(32-bit)") || absl::StrContains(version, "(32 bit)")) {
+    if (arch == "x64") return "x86";
+    if (arch == "arm64") return "arm";
+  }
+  return arch;
+}
+
 }  // namespace perflab::formats

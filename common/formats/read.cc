@@ -65,7 +65,8 @@ class Batch {
       return BadInput(text::Printable(input.file.path), ": the format is given as ",
                       stated_->format, ", but the file is ", reader->format);
     }
-    if (reader == nullptr && !input.named) {
+    const bool is_companion = IsCompanionName(input.file.path) && document.json_status().ok();
+    if (reader == nullptr && (!input.named || is_companion)) {
       return IsDamagedResult(document) ? Unreadable(document) : PassOver(input);
     }
     if (stated_ != nullptr && !document.text().empty()) reader = stated_;

@@ -9,7 +9,19 @@
 namespace perflab::formats {
 
 std::span<const Reader* const> AllReaders() {
-  static constexpr std::array kReaders = {&kGoogleBenchmarkReader, &kPlainCsvReader};
+  static constexpr std::array kReaders = {&kGoogleBenchmarkReader,
+                                          &kBenchmarkDotNetReader,
+                                          &kJmhReader,
+                                          &kHyperfineReader,
+                                          &kPytestBenchmarkReader,
+                                          &kPyperfReader,
+                                          &kAsvReader,
+                                          &kGithubActionBenchmarkReader,
+                                          &kCriterionReader,
+                                          &kCatch2Reader,
+                                          &kPlainCsvReader,
+                                          &kBenchmarkDotNetCsvReader,
+                                          &kGoReader};
   return kReaders;
 }
 

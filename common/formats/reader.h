@@ -22,8 +22,19 @@ struct Reader {
   void (*read)(Document& document, Companions& companions, Collector& out);
 };
 
+extern const Reader kAsvReader;
+extern const Reader kBenchmarkDotNetCsvReader;
+extern const Reader kBenchmarkDotNetReader;
+extern const Reader kCatch2Reader;
+extern const Reader kCriterionReader;
+extern const Reader kGithubActionBenchmarkReader;
+extern const Reader kGoReader;
 extern const Reader kGoogleBenchmarkReader;
+extern const Reader kHyperfineReader;
+extern const Reader kJmhReader;
 extern const Reader kPlainCsvReader;
+extern const Reader kPyperfReader;
+extern const Reader kPytestBenchmarkReader;
 
 // In the order in which they are asked to recognise a file.
 std::span<const Reader* const> AllReaders();

@@ -50,6 +50,32 @@ void DropUnpackedTwins(std::vector<ParsedFile>& files) {
   });
 }
 
+// Criterion keeps the current run in new/, beside base/ and any saved baselines.
+absl::Status DropCriterionBaselines(std::vector<ParsedFile>& files) {
+  const auto current_run = [](const ParsedFile& file) {
+    const std::string& path = file.results.path;
+    const bool is_run = file.results.format == "criterion" && FileNameOf(path) == kCriterionSamples;
+    return is_run ? PathBeside(path, absl::StrCat("../new/", kCriterionSamples)) : "";
+  };
+  const auto is_current = [&](const ParsedFile& file) {
+    return current_run(file) == PathBeside(file.results.path, kCriterionSamples);
+  };
+  absl::flat_hash_set<std::string> taken;
+  for (const ParsedFile& file : files) {
+    if (is_current(file)) taken.insert(current_run(file));
+  }
+  std::erase_if(files, [&](const ParsedFile& file) {
+    return !file.input->named && !is_current(file) && taken.contains(current_run(file));
+  });
+  for (const ParsedFile& file : files) {
+    if (current_run(file).empty() || is_current(file) || file.input->named) continue;
+    if (taken.insert(current_run(file)).second) continue;
+    return BadInput(text::Printable(file.results.path),
+                    ": this benchmark has several saved baselines and no new/; name one's folder");
+  }
+  return absl::OkStatus();
+}
+
 // The class of a BenchmarkDotNet CSV report, which only its file name gives. Else empty.
 absl::string_view ReportedClass(const ParsedFile& file) {
   absl::string_view name = FileNameOf(file.results.path);
@@ -96,7 +122,7 @@ absl::Status CheckAgreement(std::vector<ParsedFile>& files) {
       if (here.direction != there->direction) return BadInput(clash(" has another direction"));
       if (!warned && !file.revision.empty() && !other_file->revision.empty() &&
           file.revision != other_file->revision) {
-        file.warnings.push_back(clash(" is pooled with that of another commit"));
+        file.warnings.push_back(clash(" is pooled with that of another commit or environment"));
         warned = true;
       }
     }
@@ -110,6 +136,7 @@ absl::Status Reconcile(std::vector<ParsedFile>& files) {
   if (files.size() < 2) return absl::OkStatus();
   DropUnpackedTwins(files);
   DropPoorerReports(files);
+  RETURN_IF_ERROR(DropCriterionBaselines(files));
   QualifySharedMethods(files);
   return CheckAgreement(files);
 }

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/strip.h"
 #include "common/formats/reader.h"
+#include "common/formats/readers/fields.h"
 
 namespace perflab::formats {
 namespace google_benchmark {
@@ -17,7 +18,7 @@ namespace {
 // Every other number in a row is a counter.
 constexpr auto kOwnKeys = std::to_array<absl::string_view>(
     {"family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads",
-     "iterations", "real_time", "cpu_time"});
+     "iterations", "memory_iterations", "real_time", "cpu_time"});
 
 struct Row {
   absl::string_view name;
@@ -29,6 +30,8 @@ std::pair<std::string, Unit> DescribeCounter(absl::string_view key) {
   const std::string name(key);
   if (key == "allocs_per_iter") return {std::string(kAllocations), {"allocs/op"}};
   if (key == "max_bytes_used") return {std::string(kPeakMemory), {std::string(kBytes)}};
+  // A total over a number of iterations that varies, so more is not worse.
+  if (key == "total_allocated_bytes") return {name, {std::string(kBytes), 1, Direction::kUnknown}};
   if (key == "bytes_per_second") return {name, {"B/s", 1, Direction::kHigherIsBetter}};
   if (key == "items_per_second") return {name, {"items/s", 1, Direction::kHigherIsBetter}};
   // The file does not say which counters are rates, but their names often do.

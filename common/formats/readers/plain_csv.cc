@@ -139,7 +139,7 @@ class RowReader {
     }
     const Quantity quantity = ok ? numbers_.Parse(cell, source_, place()) : Quantity{};
     absl::string_view metric = SharedSpelling(Word(metric_));
-    const Unit unit = UnitOf(metric, quantity.unit, ok);
+    const Unit unit = UnitOf(metric, quantity.unit.empty() ? header_unit_ : quantity.unit, ok);
     const size_t benchmark = out_.FindOrAddBenchmark(place(), Text(benchmark_));
     if (metric.empty()) {
       // Without a metric's name, a second kind of unit is more likely a slip than a second metric.
@@ -154,7 +154,7 @@ class RowReader {
         source_.Warn(place(), text::Quoted(Text(benchmark_)),
                      " has a summary above, which this one replaces");
       }
-      out_.SetSummary(place(), slot, {quantity.value});
+      out_.SetSummary(place(), slot, Summary{quantity.value});
     } else {
       const size_t launch = launches_.try_emplace(Word(launch_), launches_.size()).first->second;
       out_.AddSample(place(), slot, quantity.value, launch);
@@ -174,6 +174,7 @@ class RowReader {
   const Column status_ = table_.Find("status");
   const Column kind_ = table_.Find("kind");
   const Column message_ = table_.Find("message");
+  const absl::string_view header_unit_ = table_.UnitInHeader(value_);
   size_t row_ = 0;
   absl::flat_hash_map<absl::string_view, Unit> units_;
   absl::flat_hash_map<absl::string_view, size_t> launches_;

@@ -57,8 +57,18 @@ class CsvParser {
   bool has_row_ = false;
 };
 
-bool NamesColumn(absl::string_view cell, absl::string_view name) {
+// Splits "Mean [ns]" or "Value (ms)" into the name and the unit.
+std::pair<absl::string_view, absl::string_view> SplitHeading(absl::string_view cell) {
   cell = TrimSpaces(cell);
+  const size_t open = cell.find_first_of("[(");
+  if (open == absl::string_view::npos || (cell.back() != ']' && cell.back() != ')')) {
+    return {cell, ""};
+  }
+  return {TrimSpaces(cell.substr(0, open)), cell.substr(open + 1, cell.size() - open - 2)};
+}
+
+bool NamesColumn(absl::string_view cell, absl::string_view name) {
+  cell = SplitHeading(cell).first;
   if (cell.size() == name.size() + 1 && absl::EndsWithIgnoreCase(cell, "s")) cell.remove_suffix(1);
   return absl::EqualsIgnoreCase(cell, name);
 }
@@ -143,6 +153,10 @@ CsvTable::Column CsvTable::Find(absl::string_view name) const {
     found = at;
   }
   return found;
+}
+
+absl::string_view CsvTable::UnitInHeader(Column column) const {
+  return column ? SplitHeading(names_[*column]).second : "";
 }
 
 absl::string_view CsvTable::Cell(size_t row, Column column) const {

@@ -19,7 +19,7 @@ struct CsvHeader {
 };
 
 // The first line near the top of `text` that has all these columns. Column names are given in
-// lower case, and match in any letter case, with or without a plural "s".
+// lower case, and match in any letter case, with or without a plural "s" or a unit in brackets.
 std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
                                        std::initializer_list<absl::string_view> columns);
 
@@ -38,6 +38,9 @@ class CsvTable {
 
   // Empty if there is no such column. Fails the source if there are two.
   Column Find(absl::string_view name) const;
+
+  // What the column's heading has in brackets, as in "Mean [ns]".
+  absl::string_view UnitInHeader(Column column) const;
 
   // Empty for a column that is not there. Spaces inside quotes are kept.
   absl::string_view Cell(size_t row, Column column) const;

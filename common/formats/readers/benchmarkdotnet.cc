@@ -1,0 +1,165 @@
+// BenchmarkDotNet's JSON reports, full or brief.
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/formats/platform_names.h"
+#include "common/formats/reader.h"
+#include "common/formats/readers/benchmarkdotnet.h"
+#include "common/formats/readers/fields.h"
+
+namespace perflab::formats {
+namespace benchmarkdotnet {
+namespace {
+
+Facts FactsOf(Json host) {
+  // As in "Linux Ubuntu 24.04.2 LTS (Noble Numbat)" or "Windows 11 (10.0.26100.4351/24H2)".
+  const absl::string_view system = host["OsVersion"].Text();
+  return {
+      .os = NormaliseOs(system),
+      .os_version = std::string(absl::StripPrefix(system.substr(0, system.find(" (")), "Linux ")),
+      .arch = NormaliseArch(host["Architecture"].Text()),
+      .processor = std::string(host["ProcessorName"].Text()),
+      .cores = CoreCount(host["LogicalCoreCount"].Text())};
+}
+
+std::string FullNameOf(Json benchmark) {
+  if (benchmark["FullName"].has_value()) return std::string(benchmark["FullName"].String());
+  const absl::string_view space = benchmark["Namespace"].Text();
+  const absl::string_view parameters = benchmark["Parameters"].Text();
+  return absl::StrCat(space, space.empty() ? "" : ".", benchmark["Type"].String(), ".",
+                      benchmark["Method"].String(),
+                      parameters.empty() ? "" : absl::StrCat("(", parameters, ")"));
+}
+
+// The job in a DisplayInfo of the form "Type.Title: job(settings) [parameters]".
+absl::string_view JobOf(Json benchmark) {
+  const absl::string_view display = benchmark["DisplayInfo"].Text();
+  const std::string title = absl::StrCat(benchmark["MethodTitle"].Text(), ": ");
+  const size_t start = display.find(title);
+  absl::string_view job =
+      start == absl::string_view::npos ? display : display.substr(start + title.size());
+  const absl::string_view parameters = benchmark["Parameters"].Text();
+  if (!parameters.empty()) {
+    job = job.substr(0,
+                     job.find(absl::StrCat(" [", parameters.substr(0, parameters.find('=')), "=")));
+  }
+  const size_t open = job.find('(');
+  if (open != absl::string_view::npos && IsGeneratedJobId(job.substr(0, open))) {
+    return absl::StripSuffix(job.substr(open + 1), ")");
+  }
+  return job;
+}
+
+// Warm-up, pilot and overhead rows are left out. Result rows have overhead and outliers removed.
+std::vector<Json> ResultRows(Json benchmark) {
+  std::vector<Json> rows;
+  for (const Json row : benchmark["Measurements"].Items()) {
+    if (row["IterationStage"].Text() == "Result" || row["IterationMode"].Text() == "Result")
+      rows.push_back(row);
+  }
+  return rows;
+}
+
+// BenchmarkDotNet writes NaN, such as the error of one sample, as "".
+std::optional<double> NumberIfAny(Json value) {
+  return value.Text().empty() ? std::nullopt : value.OptionalNumber();
+}
+
+void ReadTimes(Json benchmark, Collector::Slot time, Collector& out) {
+  const Json statistics = benchmark["Statistics"];
+  const std::vector<Json> values = statistics["OriginalValues"].Items().ToVector();
+  const std::vector<Json> rows = ResultRows(benchmark);
+  // Only the rows tell launches apart, and only they exist in early versions.
+  const bool several_launches =
+      !rows.empty() && rows.size() == values.size() &&
+      rows.front()["LaunchIndex"].Text() != rows.back()["LaunchIndex"].Text();
+  if (values.empty() || several_launches) {
+    absl::flat_hash_map<absl::string_view, size_t> launches;
+    for (const Json row : rows) {
+      const size_t launch =
+          launches.emplace(row["LaunchIndex"].Text(), launches.size()).first->second;
+      const double operations = row["Operations"].Number();
+      if (operations > 0) {
+        out.AddSample(row.place(), time, row["Nanoseconds"].Number() / operations, launch);
+      } else {
+        row["Operations"].Reject("a positive count");
+      }
+    }
+  } else {
+    out.AddSamples(statistics["OriginalValues"], time);
+  }
+  const std::optional<double> mean = statistics["Mean"].OptionalNumber();
+  const std::optional<double> median = statistics["Median"].OptionalNumber();
+  if (!values.empty() || (!mean && !median)) return;
+  out.SetSummary(statistics.place(), time,
+                 Summary{.centre = median ? *median : *mean,
+                         .mean = mean,
+                         .median = median,
+                         .error = NumberIfAny(statistics["ConfidenceInterval"]["Margin"]),
+                         .stddev = NumberIfAny(statistics["StandardDeviation"]),
+                         .min = statistics["Min"].OptionalNumber(),
+                         .max = statistics["Max"].OptionalNumber()});
+}
+
+void ReadMemory(Json memory, size_t benchmark, Collector& out) {
+  // Without a memory diagnoser some versions write the object all the same, with zeros.
+  const double operations = memory["TotalOperations"].OptionalNumber().value_or(0);
+  if (!(operations > 0)) return;
+  if (const std::optional<double> bytes = memory["BytesAllocatedPerOperation"].OptionalNumber()) {
+    out.SetSummary(memory.place(),
+                   out.Measure(memory.place(), benchmark, kAllocated, NormaliseUnit(kBytes)),
+                   Summary{*bytes});
+  }
+  for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
+    const std::string key = absl::StrCat("Gen", generation, "Collections");
+    const std::optional<double> collections = memory[key].OptionalNumber();
+    if (!collections) continue;
+    out.SetSummary(
+        memory.place(),
+        out.Measure(memory.place(), benchmark, kGenerations[generation], CollectionsUnit()),
+        Summary{*collections / operations * 1000});
+  }
+}
+
+bool Recognises(const Document& document) {
+  const Json benchmarks = document.json()["Benchmarks"];
+  return benchmarks.is_array() &&
+         (document.json().Has("HostEnvironmentInfo") || benchmarks.First().Has("Statistics"));
+}
+
+void Read(Document& document, Companions& /*companions*/, Collector& out) {
+  out.facts() = FactsOf(document.json()["HostEnvironmentInfo"]);
+  const Json benchmarks = document.json()["Benchmarks"];
+  absl::flat_hash_map<std::string, int> jobs;
+  for (const Json entry : benchmarks.Items()) ++jobs[FullNameOf(entry)];
+
+  for (const Json entry : benchmarks.Items()) {
+    const std::string name = FullNameOf(entry);
+    // Several jobs are named as BenchmarkDotNet displays them, without the namespace.
+    const std::string space = absl::StrCat(entry["Namespace"].Text(), ".");
+    const size_t benchmark =
+        jobs[name] == 1
+            ? out.NewBenchmark(entry.place(), name)
+            : out.NewBenchmark(entry.place(), absl::StripPrefix(name, space), JobOf(entry));
+    const Collector::Slot time =
+        out.Measure(entry.place(), benchmark, kTime, NormaliseUnit(kNanoseconds));
+    if (entry["Statistics"].has_value()) {
+      ReadTimes(entry, time, out);
+      ReadMemory(entry["Memory"], benchmark, out);
+    } else {
+      out.SetOutcome(time, Outcome::kFailed, "");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace benchmarkdotnet
+
+const Reader kBenchmarkDotNetReader = {"benchmarkdotnet", true, benchmarkdotnet::Recognises,
+                                       benchmarkdotnet::Read};
+
+}  // namespace perflab::formats

@@ -1,0 +1,223 @@
+// BenchmarkDotNet's CSV report: the columns Method, the job's settings, parameters, then statistics
+// as text with units. It has no samples.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/formats/platform_names.h"
+#include "common/formats/reader.h"
+#include "common/formats/readers/benchmarkdotnet.h"
+#include "common/formats/syntax/csv_table.h"
+#include "common/formats/syntax/numbers.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace benchmarkdotnet_csv {
+namespace {
+
+using Column = CsvTable::Column;
+
+constexpr auto kNamingColumns =
+    std::to_array<absl::string_view>({"Namespace", "Type", "Method", "Job", "Categories"});
+// Tables that hide constant columns have some of these, but not the WarmupCount that ends the rest.
+constexpr auto kCommonSettings = std::to_array<absl::string_view>(
+    {"Runtime", "Toolchain", "Platform", "Jit", "Server", "Concurrent", "Arguments",
+     "NuGetReferences", "EnvironmentVariables", "BuildConfiguration", "LaunchCount",
+     "IterationCount", "InvocationCount", "UnrollFactor"});
+
+std::optional<CsvHeader> FindHeader(absl::string_view text) {
+  return FindCsvHeader(text, {"method", "mean"});
+}
+
+// BenchmarkDotNet's kilobyte has 1,024 bytes.
+Unit ReportUnit(absl::string_view written) {
+  const bool is_multiple = written.size() == 2 && absl::EndsWithIgnoreCase(written, "B");
+  return NormaliseUnit(is_multiple ? absl::StrCat(written.substr(0, 1), "iB")
+                                   : std::string(written));
+}
+
+class Report {
+ public:
+  Report(Source& source, CsvHeader header, Collector& out)
+      : source_(source), table_(source, header), out_(out) {}
+
+  void ReadAll() {
+    if (!source_.ok() || table_.row_count() == 0) return;
+    SortColumns();
+    absl::flat_hash_map<std::string, int> jobs;
+    for (row_ = 0; row_ < table_.row_count(); ++row_) {
+      ++jobs[Name()];
+      for (const Column column : {mean_, error_, stddev_, median_, allocated_, collections_[0]}) {
+        numbers_.Observe(Text(column));
+      }
+    }
+    for (row_ = 0; row_ < table_.row_count() && source_.ok(); ++row_) {
+      const std::string name = Name();
+      ReadRow(out_.NewBenchmark(table_.PlaceOf(row_), name, jobs[name] > 1 ? Job() : ""));
+    }
+    const Column platform = table_.Find("platform");
+    if (platform && !Varies(*platform) && table_.Cell(0, platform) != "AnyCpu") {
+      out_.facts().arch = NormaliseArch(table_.Cell(0, platform));
+    }
+  }
+
+ private:
+  absl::string_view Text(Column column) const { return TrimSpaces(table_.Cell(row_, column)); }
+
+  Column FindAny(const std::vector<std::string>& names) const {
+    for (const std::string& name : names) {
+      if (const Column column = table_.Find(name)) return column;
+    }
+    return std::nullopt;
+  }
+
+  bool Varies(size_t column) const {
+    for (size_t row = 1; row < table_.row_count(); ++row) {
+      if (table_.Cell(row, column) != table_.Cell(0, column)) return true;
+    }
+    return false;
+  }
+
+  void SortColumns() {
+    const size_t last_setting = table_.Find("warmupcount").value_or(0);
+    for (size_t column = 0; column < mean_.value_or(0); ++column) {
+      const auto is_called = [&](absl::string_view name) {
+        return absl::EqualsIgnoreCase(table_.column_names()[column], name);
+      };
+      if (std::ranges::any_of(kNamingColumns, is_called) || is_called("")) continue;
+      const bool is_setting = last_setting > 0 ? column <= last_setting
+                                               : std::ranges::any_of(kCommonSettings, is_called);
+      if (!is_setting) {
+        parameters_.push_back(column);
+      } else if (Varies(column)) {
+        settings_.push_back(column);
+      }
+    }
+    for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
+      collections_[generation] =
+          FindAny({absl::StrCat("gen", generation), absl::StrCat("gen ", generation),
+                   absl::StrCat("gen ", generation, "/1k op")});
+    }
+  }
+
+  // "?" marks a parameter that this benchmark does not have.
+  std::string Describe(const std::vector<size_t>& columns, absl::string_view between) const {
+    std::vector<std::string> parts;
+    for (const size_t column : columns) {
+      if (Text(column) != "?")
+        parts.push_back(absl::StrCat(table_.column_names()[column], between, Text(column)));
+    }
+    return absl::StrJoin(parts, ", ");
+  }
+
+  std::string Name() const {
+    std::string name;
+    for (const Column column : {namespace_, type_}) {
+      if (!Text(column).empty()) absl::StrAppend(&name, Text(column), ".");
+    }
+    const std::string parameters = Describe(parameters_, ": ");
+    return absl::StrCat(name, Text(method_), parameters.empty() ? "" : "(" + parameters + ")");
+  }
+
+  std::string Job() const {
+    const bool named = !Text(job_).empty() && !IsGeneratedJobId(Text(job_)) && job_varies_;
+    return named ? std::string(Text(job_)) : Describe(settings_, "=");
+  }
+
+  // The cell in the unit `expected`. Empty for the signs that stand for no result.
+  std::optional<double> Value(Column column, absl::string_view expected) {
+    const absl::string_view cell = Text(column);
+    if (cell.empty() || cell == "?" || absl::EqualsIgnoreCase(cell, "NA") || cell == "N/A")
+      return std::nullopt;
+    if (cell == "-") return 0;
+    const Quantity quantity = numbers_.Parse(cell, source_, table_.PlaceOf(row_));
+    const Unit unit =
+        ReportUnit(quantity.unit.empty() ? table_.UnitInHeader(column) : quantity.unit);
+    if (unit.name != expected) {
+      source_.Fail(table_.PlaceOf(row_), "the ", text::Printable(table_.column_names()[*column]),
+                   " ", text::Quoted(cell), " has no fitting unit; export the report with units");
+    }
+    return quantity.value * unit.scale;
+  }
+
+  void ReadRow(size_t benchmark) {
+    const Place place = table_.PlaceOf(row_);
+    const Collector::Slot time = out_.Measure(place, benchmark, kTime, NormaliseUnit(kNanoseconds));
+    if (Text(mean_).empty()) source_.Fail(place, "the row has no Mean; is the file cut off?");
+    const std::optional<double> mean = Value(mean_, kNanoseconds);
+    if (!mean) {
+      out_.SetOutcome(time, Outcome::kFailed, "");
+      return;
+    }
+    // A Median appears only in some runs of a benchmark, so only means compare like with like.
+    out_.SetSummary(place, time,
+                    Summary{.centre = *mean,
+                            .mean = mean,
+                            .median = Value(median_, kNanoseconds),
+                            .error = Value(error_, kNanoseconds),
+                            .stddev = Value(stddev_, kNanoseconds),
+                            .min = Value(min_, kNanoseconds),
+                            .max = Value(max_, kNanoseconds)});
+    const std::optional<double> bytes = Value(allocated_, kBytes);
+    if (!bytes) return;
+    out_.SetSummary(place, out_.Measure(place, benchmark, kAllocated, NormaliseUnit(kBytes)),
+                    Summary{*bytes});
+    for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
+      // A column of zeros is left out of the report.
+      out_.SetSummary(place,
+                      out_.Measure(place, benchmark, kGenerations[generation], CollectionsUnit()),
+                      Summary{Value(collections_[generation], "").value_or(0)});
+    }
+  }
+
+  Source& source_;
+  CsvTable table_;
+  Collector& out_;
+  NumberStyle numbers_ = NumberStyle::PreferringPoints();
+  const Column namespace_ = table_.Find("namespace");
+  const Column type_ = table_.Find("type");
+  const Column method_ = table_.Find("method");
+  const Column job_ = table_.Find("job");
+  const Column mean_ = table_.Find("mean");
+  const Column error_ = table_.Find("error");
+  const Column stddev_ = table_.Find("stddev");
+  const Column median_ = table_.Find("median");
+  const Column min_ = table_.Find("min");
+  const Column max_ = table_.Find("max");
+  const Column allocated_ = FindAny({"allocated", "allocated memory/op"});
+  const bool job_varies_ = job_ && Varies(*job_);
+  std::array<Column, kGenerations.size()> collections_;
+  std::vector<size_t> parameters_;
+  std::vector<size_t> settings_;  // Those that differ between rows.
+  size_t row_ = 0;
+};
+
+bool Recognises(const Document& document) {
+  // Many tables have a method and a mean, but few have one of these as well.
+  const auto has = [&](absl::string_view column) {
+    return FindCsvHeader(document.text(), {"method", "mean", column}).has_value();
+  };
+  return document.json().missing() && (has("job") || has("error"));
+}
+
+void Read(Document& document, Companions& /*companions*/, Collector& out) {
+  if (const std::optional<CsvHeader> header = FindHeader(document.text())) {
+    Report(document.source(), *header, out).ReadAll();
+  } else {
+    document.source().Fail(0, "no header with the columns Method and Mean");
+  }
+}
+
+}  // namespace
+}  // namespace benchmarkdotnet_csv
+
+const Reader kBenchmarkDotNetCsvReader = {
+    "benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read};
+
+}  // namespace perflab::formats

@@ -1,0 +1,214 @@
+// The text of `go test -bench`, amid whatever else the build and the benchmarks print.
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/formats/platform_names.h"
+#include "common/formats/reader.h"
+#include "common/formats/readers/go_lines.h"
+#include "common/formats/syntax/numbers.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace go {
+namespace {
+
+class LineReader {
+ public:
+  LineReader(Source& source, Collector& out) : source_(source), out_(out) {}
+
+  void ReadAll() {
+    ForEachLine(source_.text(), [&](const Line& line) {
+      if (line.words[0] == "Unit" && line.words.size() > 2) ReadUnitLine(line.words);
+      return true;
+    });
+    ForEachLine(source_.text(), [&](const Line& line) {
+      place_ = line.place;
+      Read(line);
+      return source_.ok();
+    });
+    if (awaits_verdict_) {
+      source_.Warn(place_, "the output ends without PASS or FAIL, so it may be cut off");
+    }
+    RecordMishaps();
+  }
+
+ private:
+  struct Mishap {
+    Place place;
+    std::string name;
+    Outcome outcome;
+    std::string message;
+  };
+
+  void ReadUnitLine(Words words) {
+    for (const absl::string_view word : words.subspan(2)) {
+      if (word == "better=higher") directions_[words[1]] = Direction::kHigherIsBetter;
+      if (word == "better=lower") directions_[words[1]] = Direction::kLowerIsBetter;
+    }
+  }
+
+  void Read(const Line& line) {
+    Words words = line.words;
+    if (IsBenchmarkName(words[0])) {
+      running_ = Qualified(words[0]);
+      words = words.subspan(1);
+    }
+    // What a benchmark prints comes between its name and its numbers.
+    if (!running_.empty() && IsResult(words)) {
+      ReadResult(words, line.unfinished);
+    } else if (const size_t at = FindVerdict(words); at < words.size()) {
+      const bool failed = words[at - 1] == "FAIL:";
+      AddMishap(Qualified(words[at]), failed ? Outcome::kFailed : Outcome::kSkipped, "");
+    } else if (!running_.empty() && line.unfinished && !IsEndOfProcess(words)) {
+      FailAsCutOff();
+    } else if (LooksLikeResult(words) && (!running_.empty() || words.size() < line.words.size())) {
+      source_.Fail(place_, "the result of ", text::Quoted(running_),
+                   " should be a count of iterations, then pairs of a number and a unit");
+    } else if (LooksLikeResult(words)) {
+      source_.Warn(place_, "this result does not start with a benchmark's name, and is left out");
+    } else if (!words.empty()) {
+      ReadOtherLine(words);
+    }
+  }
+
+  void ReadOtherLine(Words words) {
+    const std::string value = absl::StrJoin(words.subspan(1), " ");
+    if (words[0] == "goos:") out_.facts().os = NormaliseOs(value);
+    if (words[0] == "goarch:") out_.facts().arch = NormaliseArch(value);
+    if (words[0] == "cpu:") out_.facts().processor = value;
+    if (words[0] == "pkg:" && words.size() == 2) package_ = value;
+    if (words[0] == "goos:" || words[0] == "pkg:") {
+      ++launch_;
+      running_.clear();
+      saw_header_ = true;
+    }
+    if (words[0] == "panic:" && !running_.empty()) {
+      AddMishap(running_, Outcome::kFailed, absl::StrCat("panic: ", value));
+    }
+    if (!IsEndOfProcess(words)) return;
+    if (words[0] == "FAIL" && words.size() > 1 && !explained_) {
+      source_.Warn(place_, "the package ", text::Quoted(words[1]),
+                   " failed, so benchmarks may be missing");
+    }
+    if (words.size() > 1) {
+      package_.clear();
+      explained_ = false;
+    }
+    ++launch_;
+    running_.clear();
+    awaits_verdict_ = false;
+  }
+
+  std::string Qualified(absl::string_view name) const {
+    return absl::StrCat(package_, package_.empty() ? "" : ".", name);
+  }
+
+  void FailAsCutOff() {
+    source_.Fail(place_, "the file is cut off in the result of ", text::Quoted(running_),
+                 "; run the benchmarks or copy the file again");
+  }
+
+  const std::pair<std::string, Unit>& MetricOf(absl::string_view written) {
+    const auto [found, added] = metrics_.try_emplace(written);
+    if (!added) return found->second;
+    std::string metric(written);
+    Unit unit = CounterUnit(written);
+    if (written == "ns/op") metric = std::string(kTime);
+    if (written == "MB/s") metric = std::string(kThroughput);
+    if (written == "B/op") metric = std::string(kAllocated);
+    if (written == "allocs/op") return found->second = {std::string(kAllocations), {"allocs/op"}};
+    if (directions_.contains(written)) unit.direction = directions_[written];
+    return found->second = {metric, unit};
+  }
+
+  bool IsStartOfUnit(absl::string_view written) const {
+    const auto extends = [&](absl::string_view unit) {
+      return unit != written && absl::StartsWith(unit, written);
+    };
+    return std::ranges::any_of(std::array{"ns/op", "MB/s", "B/op", "allocs/op"}, extends) ||
+           (!metrics_.contains(written) &&
+            std::ranges::any_of(metrics_, [&](const auto& known) { return extends(known.first); }));
+  }
+
+  void ReadResult(Words words, bool unfinished) {
+    if (unfinished && IsStartOfUnit(words.back())) FailAsCutOff();
+    const size_t benchmark = out_.FindOrAddBenchmark(place_, running_);
+    for (size_t at = 1; at < words.size(); at += 2) {
+      const auto& [metric, unit] = MetricOf(words[at + 1]);
+      out_.AddSample(place_, out_.Measure(place_, benchmark, metric, unit), *ParseNumber(words[at]),
+                     launch_);
+    }
+    if (suffixes_.size() < 2) suffixes_.emplace(ProcessorSuffix(running_));
+    running_.clear();
+    awaits_verdict_ = saw_header_;
+  }
+
+  void AddMishap(std::string name, Outcome outcome, std::string message) {
+    explained_ |= outcome == Outcome::kFailed;
+    // A benchmark fails with its sub-benchmark, and is reported right after it.
+    const bool is_parent = !mishaps_.empty() && absl::StartsWith(mishaps_.back().name, name + "/");
+    if (!is_parent && out_.Charge(place_, name.size())) {
+      mishaps_.push_back({place_, std::move(name), outcome, std::move(message)});
+    }
+    running_.clear();
+  }
+
+  // A benchmark that stops in its trial run is named without the "-8" that its results would have.
+  void RecordMishaps() {
+    const std::string suffix = suffixes_.size() == 1 ? *suffixes_.begin() : "";
+    for (Mishap& mishap : mishaps_) {
+      if (!absl::EndsWith(mishap.name, suffix)) mishap.name += suffix;
+      const size_t benchmark = out_.FindOrAddBenchmark(mishap.place, mishap.name);
+      out_.SetOutcome(out_.Measure(mishap.place, benchmark, kTime, NormaliseUnit(kNanoseconds)),
+                      mishap.outcome, mishap.message);
+    }
+  }
+
+  Source& source_;
+  Collector& out_;
+  Place place_ = 0;
+  std::string package_;
+  std::string running_;  // Named, but with no result yet.
+  size_t launch_ = 0;
+  bool saw_header_ = false;
+  bool awaits_verdict_ = false;
+  bool explained_ = false;  // A benchmark of this package has failed.
+  absl::flat_hash_map<absl::string_view, Direction> directions_;
+  absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> metrics_;
+  absl::flat_hash_set<std::string> suffixes_;
+  std::vector<Mishap> mishaps_;
+};
+
+bool Recognises(const Document& document) {
+  if (!document.json().missing()) return false;
+  bool found = false;
+  bool after_header = false;
+  ForEachLine(document.text(), [&](const Line& line) {
+    const Words words = line.words;
+    // A header alone is not enough, as benchstat's tables start with one too.
+    found = FindVerdict(words) < words.size() ||
+            (IsBenchmarkName(words[0]) && (after_header || IsResult(words.subspan(1))));
+    after_header |= words[0] == "goos:";
+    return !found;
+  });
+  return found;
+}
+
+void Read(Document& document, Companions& /*companions*/, Collector& out) {
+  LineReader(document.source(), out).ReadAll();
+}
+
+}  // namespace
+}  // namespace go
+
+const Reader kGoReader = {"go", false, go::Recognises, go::Read};
+
+}  // namespace perflab::formats
