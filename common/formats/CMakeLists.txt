@@ -2,8 +2,14 @@ perflab_library(formats
   SOURCES
     collector.cc document.cc expand.cc folder_rules.cc harness.cc load.cc platform_names.cc read.cc
     reader.cc reconcile.cc units.cc
+    harnesses/benchmarkdotnet.cc
+    harnesses/catch2.cc
     harnesses/command_line.cc
+    harnesses/criterion.cc
+    harnesses/go.cc
     harnesses/google_benchmark.cc
+    harnesses/jmh.cc
+    harnesses/pytest_benchmark.cc
     readers/asv.cc
     readers/benchmarkdotnet.cc
     readers/benchmarkdotnet_csv.cc

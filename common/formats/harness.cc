@@ -7,7 +7,9 @@
 namespace perflab::formats {
 
 const Harness* FindHarness(absl::string_view format, absl::string_view command) {
-  static constexpr std::array kAdapters = {&kGoogleBenchmarkAdapter};
+  static constexpr std::array kAdapters = {
+      &kGoogleBenchmarkAdapter, &kGoAdapter,        &kPytestBenchmarkAdapter, &kJmhAdapter,
+      &kBenchmarkDotNetAdapter, &kCriterionAdapter, &kCatch2Adapter};
   for (const Adapter* adapter : kAdapters) {
     const Harness& harness = adapter->harness;
     if (format.empty() ? harness.recognises(command) : format == harness.format) {

@@ -13,6 +13,12 @@ struct Adapter {
   bool (*can_narrow)(absl::string_view command) = [](absl::string_view) { return true; };
 };
 
+extern const Adapter kBenchmarkDotNetAdapter;
+extern const Adapter kCatch2Adapter;
+extern const Adapter kCriterionAdapter;
+extern const Adapter kGoAdapter;
 extern const Adapter kGoogleBenchmarkAdapter;
+extern const Adapter kJmhAdapter;
+extern const Adapter kPytestBenchmarkAdapter;
 
 }  // namespace perflab::formats

@@ -84,7 +84,10 @@ class LineReader {
     if (words[0] == "goos:") out_.facts().os = NormaliseOs(value);
     if (words[0] == "goarch:") out_.facts().arch = NormaliseArch(value);
     if (words[0] == "cpu:") out_.facts().processor = value;
-    if (words[0] == "pkg:" && words.size() == 2) package_ = value;
+    if (words[0] == "pkg:" && words.size() == 2) {
+      if (package_.empty()) QualifyEarlyMishaps(value);
+      package_ = value;
+    }
     if (words[0] == "goos:" || words[0] == "pkg:") {
       ++launch_;
       running_.clear();
@@ -99,6 +102,9 @@ class LineReader {
                    " failed, so benchmarks may be missing");
     }
     if (words.size() > 1) {
+      if (package_.empty() && !has_results_) QualifyEarlyMishaps(words[1]);
+      settled_mishaps_ = mishaps_.size();
+      has_results_ = false;
       package_.clear();
       explained_ = false;
     }
@@ -109,6 +115,16 @@ class LineReader {
 
   std::string Qualified(absl::string_view name) const {
     return absl::StrCat(package_, package_.empty() ? "" : ".", name);
+  }
+
+  // The package is not printed until one of its benchmarks has passed its trial run.
+  void QualifyEarlyMishaps(absl::string_view package) {
+    if (package == "command-line-arguments") return;
+    for (; settled_mishaps_ < mishaps_.size() && out_.Charge(place_, package.size());
+         ++settled_mishaps_) {
+      std::string& name = mishaps_[settled_mishaps_].name;
+      name = absl::StrCat(package, ".", name);
+    }
   }
 
   void FailAsCutOff() {
@@ -140,6 +156,9 @@ class LineReader {
 
   void ReadResult(Words words, bool unfinished) {
     if (unfinished && IsStartOfUnit(words.back())) FailAsCutOff();
+    has_results_ = true;
+    // A benchmark that panics reports no iterations.
+    if (words[0] == "0") return AddMishap(running_, Outcome::kFailed, "");
     const size_t benchmark = out_.FindOrAddBenchmark(place_, running_);
     for (size_t at = 1; at < words.size(); at += 2) {
       const auto& [metric, unit] = MetricOf(words[at + 1]);
@@ -180,11 +199,13 @@ class LineReader {
   size_t launch_ = 0;
   bool saw_header_ = false;
   bool awaits_verdict_ = false;
-  bool explained_ = false;  // A benchmark of this package has failed.
+  bool has_results_ = false;  // This package has.
+  bool explained_ = false;    // A benchmark of this package has failed.
   absl::flat_hash_map<absl::string_view, Direction> directions_;
   absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> metrics_;
   absl::flat_hash_set<std::string> suffixes_;
   std::vector<Mishap> mishaps_;
+  size_t settled_mishaps_ = 0;  // Those before this have their package, if it is known.
 };
 
 bool Recognises(const Document& document) {

@@ -20,7 +20,7 @@ class ElementLister {
       if (depth == kMaxNesting) {
         source_.Fail(place, "the XML is nested deeper than the limit of ", kMaxNesting, " levels");
       }
-      XmlElement element{node.name(), place, parent};
+      XmlElement element{node.name(), place, parent, text::ValidUtf8(node.child_value())};
       for (const pugi::xml_attribute attribute : node.attributes()) {
         // A numeric reference can spell what is not a character.
         element.attributes.emplace_back(attribute.name(), text::ValidUtf8(attribute.value()));

@@ -16,6 +16,7 @@ struct XmlElement {
   std::string name;
   Place place;
   std::optional<size_t> parent;  // Its position in the list.
+  std::string text;
   std::vector<std::pair<std::string, std::string>> attributes;
 
   // Empty if there is none.

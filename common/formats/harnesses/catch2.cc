@@ -1,0 +1,80 @@
+// Catch2 3 lists and selects test cases, not the benchmarks in them. A test must match every filter
+// on the command line, unless a comma starts an alternative.
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "common/formats/harnesses/adapters.h"
+#include "common/formats/harnesses/command_line.h"
+#include "common/formats/readers/catch2.h"
+#include "common/formats/syntax/source.h"
+#include "common/formats/syntax/xml.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace catch2_harness {
+namespace {
+
+bool Recognises(absl::string_view command) {
+  return absl::StartsWithIgnoreCase(FlagValue(command, {"-r", "--reporter"}).value_or(""), "xml");
+}
+
+bool CanNarrow(absl::string_view command) { return !absl::StrContains(command, ','); }
+
+// The user's reporter would write the list to its file, so a second one prints it.
+Invocation List(absl::string_view /*command*/) {
+  return {{"--list-tests", "--reporter", "xml::out=%stdout"}};
+}
+
+std::vector<std::string> ParseList(absl::string_view output) {
+  constexpr absl::string_view kEnd = "</MatchingTests>";
+  const size_t start = output.find("<MatchingTests>");
+  const size_t end = output.find(kEnd, start);
+  if (end == absl::string_view::npos) return {};
+  std::string xml = text::ValidUtf8(output.substr(start, end + kEnd.size() - start));
+  Source source("list", xml);
+  std::vector<std::string> names;
+  for (const XmlElement& element : ParseXml(source, 0)) {
+    if (element.name == "Name" && !element.text.empty()) names.push_back(element.text);
+    // Only tags can tell that a test case has benchmarks, and one without would give no results.
+    const std::string tags = absl::AsciiStrToLower(element.text);
+    if (element.name == "Tags" && !absl::StrContains(tags, "bench") &&
+        !absl::StrContains(tags, "perf"))
+      return {};
+  }
+  return WithoutRepeats(std::move(names));
+}
+
+// The user's filters join only the first alternative, which is harmless, as each name passed them.
+Invocation Select(absl::string_view /*command*/, std::span<const std::string> listed) {
+  std::string filter;
+  for (const std::string& name : listed) {
+    absl::StrAppend(&filter, filter.empty() ? "" : ",", kCatch2PartialRun, "\"");
+    for (const char character : name) {
+      if (absl::StrContains("\\,[]\"~", character)) filter += '\\';
+      filter += character;
+    }
+    filter += '"';
+  }
+  return {{filter}};
+}
+
+// A benchmark's own name is not listed, so a pattern that starts with * may match in any test case.
+bool Wanted(absl::string_view glob, absl::string_view listed) {
+  return absl::StartsWith(glob, "*") || GlobReaches(glob, listed, "/");
+}
+
+bool Produces(absl::string_view listed, absl::string_view benchmark) {
+  return IsNameOrVariant(listed, benchmark, "/");
+}
+
+}  // namespace
+}  // namespace catch2_harness
+
+const Adapter kCatch2Adapter = {
+    {"catch2", catch2_harness::Recognises, catch2_harness::List, catch2_harness::ParseList,
+     catch2_harness::Select, catch2_harness::Wanted, catch2_harness::Produces},
+    catch2_harness::CanNarrow};
+
+}  // namespace perflab::formats

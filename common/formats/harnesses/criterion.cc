@@ -1,0 +1,112 @@
+// Criterion takes one regular expression as its filter, and refuses a second.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "common/formats/harnesses/adapters.h"
+#include "common/formats/harnesses/command_line.h"
+#include "common/text/glob.h"
+
+namespace perflab::formats {
+namespace criterion_harness {
+namespace {
+
+// The flags of Cargo and Criterion that are followed by a value.
+constexpr auto kValueFlags = std::to_array<absl::string_view>({"--bench",
+                                                               "--bin",
+                                                               "-p",
+                                                               "--package",
+                                                               "--exclude",
+                                                               "-F",
+                                                               "--features",
+                                                               "-j",
+                                                               "--jobs",
+                                                               "--profile",
+                                                               "--target",
+                                                               "--target-dir",
+                                                               "--manifest-path",
+                                                               "--config",
+                                                               "--message-format",
+                                                               "--color",
+                                                               "-s",
+                                                               "--save-baseline",
+                                                               "-b",
+                                                               "--baseline",
+                                                               "--sample-size",
+                                                               "--warm-up-time",
+                                                               "--measurement-time",
+                                                               "--nresamples",
+                                                               "--noise-threshold",
+                                                               "--confidence-level",
+                                                               "--significance-level",
+                                                               "--plotting-backend",
+                                                               "--output-format"});
+
+// The words after `cargo bench`, or after the program, up to where the lab's arguments go.
+std::vector<std::string> ArgumentsOf(absl::string_view command) {
+  std::vector<std::string> words =
+      SplitCommand(command.substr(0, std::min(command.find("{args}"), command.find('>'))));
+  auto program = std::ranges::find(words, "cargo");
+  if (program == words.end()) {
+    program = std::ranges::find_if(
+        words, [](const std::string& word) { return !absl::StrContains(word, '='); });
+  } else {
+    program = std::find_if(program, words.end(), [](const std::string& word) {
+      return word == "bench" || word == "criterion";
+    });
+  }
+  words.erase(words.begin(), program == words.end() ? program : program + 1);
+  return words;
+}
+
+bool Recognises(absl::string_view command) { return absl::StrContains(command, "CRITERION_HOME="); }
+
+bool CanNarrow(absl::string_view command) {
+  bool is_cargos = absl::StrContains(command, "cargo ");
+  bool is_value = false;
+  for (const std::string& word : ArgumentsOf(command)) {
+    if (!is_value && !absl::StartsWith(word, "-")) return false;
+    is_cargos = is_cargos && word != "--";
+    // Criterion's own --bench takes no value.
+    is_value = std::ranges::find(kValueFlags, word) != kValueFlags.end() &&
+               (is_cargos || word != "--bench");
+  }
+  return true;
+}
+
+Invocation Passing(absl::string_view command, std::string argument) {
+  const std::vector<std::string> words = ArgumentsOf(command);
+  const bool needs_dashes =
+      absl::StrContains(command, "cargo ") && std::ranges::find(words, "--") == words.end();
+  if (needs_dashes) return {{"--", std::move(argument)}};
+  return {{std::move(argument)}};
+}
+
+Invocation List(absl::string_view command) { return Passing(command, "--list"); }
+
+std::vector<std::string> ParseList(absl::string_view output) {
+  std::vector<std::string> names = NamesInLines(output, [](absl::string_view line) {
+    return absl::ConsumeSuffix(&line, ": benchmark") || absl::ConsumeSuffix(&line, ": bench") ? line
+                                                                                              : "";
+  });
+  // A long name is listed cut short, and could not be selected.
+  const bool cut = std::ranges::any_of(
+      names, [](const std::string& name) { return absl::EndsWith(name, "..."); });
+  return cut ? std::vector<std::string>() : names;
+}
+
+Invocation Select(absl::string_view command, std::span<const std::string> listed) {
+  return Passing(command, ExactlyOneOf(listed));
+}
+
+}  // namespace
+}  // namespace criterion_harness
+
+const Adapter kCriterionAdapter = {
+    {"criterion", criterion_harness::Recognises, criterion_harness::List,
+     criterion_harness::ParseList, criterion_harness::Select, text::GlobMatches, IsListedName},
+    criterion_harness::CanNarrow};
+
+}  // namespace perflab::formats
