@@ -1,7 +1,13 @@
+set(perflab_warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 reports impossible overlaps inside std::string at -O2.
+  list(APPEND perflab_warnings -Wno-restrict)
+endif()
+
 add_library(perflab_options INTERFACE)
 target_include_directories(perflab_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(perflab_options INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+target_compile_options(perflab_options INTERFACE ${perflab_warnings})
+target_compile_definitions(perflab_options INTERFACE PERFLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(perflab_options INTERFACE LINKER:--as-needed)
 target_link_libraries(perflab_options INTERFACE absl::statusor absl::strings absl::str_format)
 

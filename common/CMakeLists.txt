@@ -2,7 +2,37 @@ perflab_library(text
   SOURCES text/escape.cc text/glob.cc text/suggest.cc
   DEPENDS ICU::uc)
 perflab_library(system
-  SOURCES system/files.cc
-  DEPENDS perflab_text)
+  SOURCES system/files.cc system/lock.cc system/log.cc system/process.cc system/stop.cc
+  DEPENDS perflab_text absl::time Threads::Threads)
+perflab_library(git
+  SOURCES git/git.cc
+  DEPENDS perflab_system)
+
+perflab_library(output
+  SOURCES output/page.cc output/quantity.cc output/sheet.cc
+  DEPENDS perflab_text nlohmann_json::nlohmann_json)
+
 add_subdirectory(archive)
 add_subdirectory(formats)
+
+perflab_library(command
+  SOURCES command/placeholders.cc
+  DEPENDS perflab_messages)
+perflab_library(config
+  SOURCES config/parse.cc config/selector.cc config/validate.cc
+  DEPENDS perflab_command perflab_formats perflab_text absl::time tomlplusplus::tomlplusplus)
+perflab_library(results
+  SOURCES results/launch.cc results/subjects.cc
+  DEPENDS perflab_messages absl::time)
+
+perflab_library(credentials
+  SOURCES rpc/address.cc rpc/connection.cc rpc/json.cc rpc/secrets.cc
+  DEPENDS perflab_messages perflab_system OpenSSL::Crypto)
+perflab_library(rpc
+  SOURCES rpc/peer.cc
+  DEPENDS perflab_credentials perflab_services)
+if(PERFLAB_BUILD_SERVER)
+  perflab_library(rpc_server
+    SOURCES rpc/server.cc
+    DEPENDS perflab_rpc gRPC::grpc++_reflection)
+endif()

@@ -1,6 +1,6 @@
 // Making, annotating and propagating absl::Status.
 //
-// A message says where, what and what next. The code decides the exit status: see cli/exit_code.h.
+// A message says where, what and what next. The code decides the exit status: see exit_code.h.
 #pragma once
 
 #include <utility>
@@ -43,22 +43,23 @@ absl::StatusOr<T> At(absl::string_view place, absl::StatusOr<T> result) {
 
 }  // namespace perflab
 
-#define RETURN_IF_ERROR(expression)                                 \
-  do {                                                              \
-    if (absl::Status propagated = (expression); !propagated.ok()) { \
-      return propagated;                                            \
-    }                                                               \
-  } while (false)
-
 #define PERFLAB_PASTE_EXPANDED(a, b) a##b
 #define PERFLAB_PASTE(a, b) PERFLAB_PASTE_EXPANDED(a, b)
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
+// NOLINTBEGIN(bugprone-macro-parentheses): `holder` is a name, and `target` may be a declaration.
+#define PERFLAB_RETURN_THROUGH(holder, expression)                       \
+  do {                                                                   \
+    if (absl::Status holder = (expression); !holder.ok()) return holder; \
+  } while (false)
+
 #define PERFLAB_ASSIGN_THROUGH(holder, target, expression) \
   auto holder = (expression);                              \
   if (!holder.ok()) return holder.status();                \
   target = *std::move(holder)
 // NOLINTEND(bugprone-macro-parentheses)
+
+#define RETURN_IF_ERROR(expression) \
+  PERFLAB_RETURN_THROUGH(PERFLAB_PASTE(status_, __COUNTER__), expression)
 
 #define ASSIGN_OR_RETURN(target, expression) \
   PERFLAB_ASSIGN_THROUGH(PERFLAB_PASTE(status_or_, __COUNTER__), target, expression)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "common/status/status.h"
 #include "common/system/descriptor.h"
@@ -56,6 +57,16 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, uint64_t limit) {
   }
   bytes.resize(filled);
   return bytes;
+}
+
+absl::Status ReadInPieces(const fs::path& path, size_t size,
+                          const std::function<absl::Status(absl::string_view)>& take) {
+  std::ifstream file(path, std::ios::binary);
+  std::string piece(size, '\0');
+  while (file.read(piece.data(), static_cast<std::streamsize>(size)).gcount() > 0) {
+    RETURN_IF_ERROR(take({piece.data(), static_cast<size_t>(file.gcount())}));
+  }
+  return file.eof() ? absl::OkStatus() : Failure("cannot read ", path.string(), ": ", ErrnoText());
 }
 
 absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access access) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -15,6 +16,10 @@ constexpr uint64_t kMiB = uint64_t{1} << 20U;
 // Reads a file or pipe. NotFound if it is missing; InvalidArgument if it is unreadable or holds
 // more than `limit` bytes.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uint64_t limit);
+
+// Hands a file of any size to `take`, in pieces of at most `size` bytes, until that fails.
+absl::Status ReadInPieces(const std::filesystem::path& path, size_t size,
+                          const std::function<absl::Status(absl::string_view)>& take);
 
 enum class Access : uint8_t { kEveryone, kOwnerOnly, kOwnerRuns };
 

@@ -1,0 +1,243 @@
+#include "common/config/parse.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/time/time.h"
+#include "common/config/validate.h"
+#include "common/formats/platform_names.h"
+#include "common/results/time.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+
+namespace perflab::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Stores one value, or says what is wrong with it.
+using Setter = std::function<absl::Status(const toml::node&)>;
+using StringMap = google::protobuf::Map<std::string, std::string>;
+
+std::string PlaceOf(const toml::source_region& source) {
+  return absl::StrCat(*source.path, ":", source.begin.line);
+}
+
+absl::Status Expected(const toml::node& node, absl::string_view what) {
+  return BadInput(PlaceOf(node.source()), ": expected ", what);
+}
+
+// In the file's order, which toml++ does not keep.
+std::vector<std::pair<const toml::key*, const toml::node*>> Entries(const toml::table& table) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> entries;
+  for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
+  std::ranges::sort(entries, std::less<>(), [](const auto& entry) {
+    return std::pair(entry.first->source().begin.line, entry.first->source().begin.column);
+  });
+  return entries;
+}
+
+absl::Status ReadTable(const toml::node& node, absl::string_view where,
+                       const std::map<std::string, Setter>& setters) {
+  if (!node.is_table()) return Expected(node, absl::StrCat("a table ", where));
+  for (const auto& [key, value] : Entries(*node.as_table())) {
+    const std::string name(key->str());
+    const auto setter = setters.find(name);
+    if (setter == setters.end()) {
+      std::vector<std::string> known;
+      known.reserve(setters.size());
+      for (const auto& entry : setters) known.push_back(entry.first);
+      return BadInput(PlaceOf(key->source()), ": unknown key ", text::Quoted(name), " ", where,
+                      "; ", text::Suggest(name, known));
+    }
+    RETURN_IF_ERROR(setter->second(*value));
+  }
+  return absl::OkStatus();
+}
+
+// Reads each entry of a table whose keys are the user's own.
+Setter EachEntry(std::function<absl::Status(const std::string&, const toml::node&)> read,
+                 absl::string_view expected) {
+  return [read = std::move(read), expected](const toml::node& node) {
+    if (!node.is_table()) return Expected(node, expected);
+    for (const auto& [key, value] : Entries(*node.as_table())) {
+      RETURN_IF_ERROR(read(std::string(key->str()), *value));
+    }
+    return absl::OkStatus();
+  };
+}
+
+Setter Text(std::string* into) {
+  return [into](const toml::node& node) {
+    if (!node.is_string()) return Expected(node, "text in quotes");
+    *into = node.as_string()->get();
+    return absl::OkStatus();
+  };
+}
+
+// Whole numbers too, as in JOBS = 4. Not others, since 3.10 would come out as 3.1.
+Setter Word(std::string* into) {
+  return [into](const toml::node& node) {
+    if (!node.is_integer()) return Text(into)(node);
+    *into = absl::StrCat(node.as_integer()->get());
+    return absl::OkStatus();
+  };
+}
+
+Setter Variables(StringMap* into) {
+  return EachEntry([into](const std::string& name,
+                          const toml::node& node) { return Word(&(*into)[name])(node); },
+                   "a table such as { CC = \"clang\" }");
+}
+
+Setter Timeout(google::protobuf::Duration* into) {
+  return [into](const toml::node& node) {
+    absl::Duration duration = absl::Seconds(node.value_or(0.0));
+    if (node.is_string()) absl::ParseDuration(node.as_string()->get(), &duration);
+    if (duration <= absl::ZeroDuration() || duration == absl::InfiniteDuration()) {
+      return Expected(node, R"(a time such as "90s", "10m" or "2h", or a number of seconds)");
+    }
+    *into = results::ToProto(duration);
+    return absl::OkStatus();
+  };
+}
+
+Setter Batch(v1::Suite* suite) {
+  return [suite](const toml::node& node) {
+    const uint32_t size = node.is_integer() ? node.value_or(uint32_t{0}) : 0;
+    if (size == 0 && node.value_or(std::string()) != "all") {
+      return Expected(node, "a number of benchmarks from 1 up, or \"all\"");
+    }
+    suite->set_batch(size);
+    return absl::OkStatus();
+  };
+}
+
+Setter CommandFor(const std::string& os, v1::OsCommand* into) {
+  return [os, into](const toml::node& node) {
+    v1::Command& command = (*into->mutable_by_os())[os];
+    if (node.is_string()) return Text(command.mutable_shell())(node);
+    if (!node.is_array())
+      return Expected(node, "a command: text in quotes, or a list of arguments");
+    for (const toml::node& argument : *node.as_array()) {
+      RETURN_IF_ERROR(Word(command.add_arguments())(argument));
+    }
+    return absl::OkStatus();
+  };
+}
+
+Setter Commands(v1::OsCommand* into) {
+  return [into](const toml::node& node) {
+    const std::string any_os(kAnyOs);
+    if (!node.is_table()) return CommandFor(any_os, into)(node);
+    std::map<std::string, Setter> setters;
+    for (const std::string& os : std::vector<std::string>{any_os, "linux", "macos", "windows"}) {
+      setters[os] = CommandFor(os, into);
+    }
+    return ReadTable(node, "among the operating systems", setters);
+  };
+}
+
+// As git tells them apart: a colon before any slash, unless it follows a drive letter.
+bool IsUrl(absl::string_view location) {
+  const size_t colon = location.find(':');
+  return colon != absl::string_view::npos && colon > 1 && colon < location.find('/');
+}
+
+template <typename Owner>
+Setter Location(Owner* owner, const fs::path& folder) {
+  return [owner, folder](const toml::node& node) {
+    v1::Repository& repository = *owner->mutable_repository();
+    RETURN_IF_ERROR(Text(repository.mutable_location())(node));
+    if (repository.location().empty()) return Expected(node, "a URL, or a path such as \".\"");
+    if (!IsUrl(repository.location())) {
+      repository.set_location((folder / repository.location()).lexically_normal().string());
+      repository.set_pushed(true);
+    }
+    return absl::OkStatus();
+  };
+}
+
+absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs::path& folder,
+                       v1::Suite* suite) {
+  suite->set_name(name);
+  suite->set_batch(1);
+  std::string revision;
+  const std::string where = absl::StrCat("in [suites.", text::Printable(name), "]");
+  RETURN_IF_ERROR(ReadTable(node, where,
+                            {{"repository", Location(suite, folder)},
+                             {"revision", Text(&revision)},
+                             {"fetch", Commands(suite->mutable_fetch())},
+                             {"build", Commands(suite->mutable_build())},
+                             {"setup", Commands(suite->mutable_setup())},
+                             {"list", Commands(suite->mutable_list())},
+                             {"run", Commands(suite->mutable_run())},
+                             {"format", Text(suite->mutable_format())},
+                             {"env", Variables(suite->mutable_env())},
+                             {"timeout", Timeout(suite->mutable_timeout())},
+                             {"build_timeout", Timeout(suite->mutable_build_timeout())},
+                             {"batch", Batch(suite)}}));
+  absl::AsciiStrToLower(suite->mutable_format());
+  const std::string place = absl::StrCat(PlaceOf(node.source()), ": ", where);
+  if (suite->has_repository()) {
+    suite->mutable_repository()->set_revision(revision);
+  } else if (!revision.empty()) {
+    return BadInput(place, ": \"revision\" is of the suite's own \"repository\", which is not set");
+  }
+  return At(place, CheckSuite(*suite));
+}
+
+absl::Status ReadConfiguration(const std::string& name, const toml::node& node,
+                               v1::Configuration* configuration) {
+  configuration->set_name(name);
+  const std::string where = absl::StrCat("in [configurations.", text::Printable(name), "]");
+  RETURN_IF_ERROR(ReadTable(node, where,
+                            {{"env", Variables(configuration->mutable_env())},
+                             {"vars", Variables(configuration->mutable_vars())},
+                             {"on", Text(configuration->mutable_on())},
+                             {"arch", Text(configuration->mutable_arch())}}));
+  configuration->set_arch(formats::NormaliseArch(configuration->arch()));
+  return At(absl::StrCat(PlaceOf(node.source()), ": ", where), CheckConfiguration(*configuration));
+}
+
+absl::StatusOr<toml::table> ParseToml(absl::string_view text, const fs::path& path) {
+  try {
+    return toml::parse(std::string_view(text.data(), text.size()), path.string());
+  } catch (const toml::parse_error& error) {
+    return BadInput(path.string(), ":", error.source().begin.line,
+                    ": not valid TOML: ", text::Printable(std::string(error.description())));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ProjectConfig> ParseConfig(absl::string_view bytes, const fs::path& path) {
+  ASSIGN_OR_RETURN(const toml::table root, ParseToml(bytes, path));
+  const fs::path folder = fs::absolute(path).parent_path();
+  v1::ProjectConfig config;
+  const auto suite = [&](const std::string& name, const toml::node& node) {
+    return ReadSuite(name, node, folder, config.add_suites());
+  };
+  const auto configuration = [&](const std::string& name, const toml::node& node) {
+    return ReadConfiguration(name, node, config.add_configurations());
+  };
+  RETURN_IF_ERROR(ReadTable(
+      root, "at the top level",
+      {{"project", Text(config.mutable_project())},
+       {"repository", Location(&config, folder)},
+       {"suites", EachEntry(suite, "tables such as [suites.micro]")},
+       {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}}));
+  if (config.project().empty()) {
+    return BadInput(path.string(), ": \"project\" is missing; add project = \"NAME\" at the top");
+  }
+  RETURN_IF_ERROR(At(path.string(), CheckProject(config)));
+  return config;
+}
+
+}  // namespace perflab::config

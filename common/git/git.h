@@ -1,0 +1,47 @@
+// Runs the git program on one repository.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace perflab::git {
+
+// Cheap to copy, and safe to share between threads. It never prompts.
+class Git {
+ public:
+  explicit Git(std::filesystem::path directory, std::map<std::string, std::string> environment = {})
+      : directory_(std::move(directory)), environment_(std::move(environment)) {}
+
+  const std::filesystem::path& directory() const { return directory_; }
+
+  // What git printed, without trailing white space. An error carries git's own message.
+  absl::StatusOr<std::string> Run(std::vector<std::string> arguments) const;
+  absl::StatusOr<std::string> RunOnText(std::vector<std::string> arguments,
+                                        absl::string_view input) const;
+  absl::StatusOr<std::string> RunOnFile(std::vector<std::string> arguments,
+                                        const std::filesystem::path& input) const;
+
+  // The full hash of the commit that `name` stands for, if there is one.
+  std::optional<std::string> FindCommit(absl::string_view name) const;
+
+  bool HasTag(absl::string_view name) const;
+
+  // Those of `hashes` that are commits here, in the same order.
+  absl::StatusOr<std::vector<std::string>> Present(const std::vector<std::string>& hashes) const;
+
+ private:
+  std::filesystem::path directory_;
+  std::map<std::string, std::string> environment_;
+};
+
+bool IsFullHash(absl::string_view text);
+
+std::vector<std::string> Lines(absl::string_view output);
+
+}  // namespace perflab::git

@@ -1,0 +1,98 @@
+#include "common/output/page.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/text/escape.h"
+
+namespace perflab::output {
+namespace {
+
+// A longer cell pushes its own row out of line, instead of widening every row.
+constexpr size_t kWidestColumn = 100;
+// Markdown's least.
+constexpr size_t kNarrowestColumn = 3;
+
+std::string Coloured(const std::string& text, Tone tone) {
+  if (tone == Tone::kNeutral) return text;
+  return absl::StrCat(tone == Tone::kBad ? "\x1b[31m" : "\x1b[32m", text, "\x1b[0m");
+}
+
+std::string Padded(const std::string& text, size_t width, Align align) {
+  const std::string padding(width - std::min(width, text::DisplayWidth(text)), ' ');
+  return align == Align::kRight ? padding + text : text + padding;
+}
+
+}  // namespace
+
+void Page::StartBlock() {
+  if (std::exchange(needs_gap_, true)) out_ << '\n';
+}
+
+std::string Page::Escape(absl::string_view text) const {
+  return style_ == Style::kMarkdown ? text::EscapeMarkdown(text) : text::Printable(text);
+}
+
+void Page::Heading(absl::string_view heading) {
+  StartBlock();
+  if (style_ == Style::kMarkdown) {
+    out_ << "### " << Escape(heading) << '\n';
+    return;
+  }
+  const bool bold = style_ == Style::kColoured;
+  out_ << (bold ? "\x1b[1m" : "") << Escape(heading) << (bold ? "\x1b[0m\n" : "\n");
+  needs_gap_ = false;
+}
+
+void Page::Paragraph(absl::string_view paragraph) {
+  StartBlock();
+  out_ << Escape(paragraph) << '\n';
+}
+
+void Page::List(const std::vector<std::string>& items) {
+  if (items.empty()) return;
+  StartBlock();
+  for (const std::string& item : items) out_ << "- " << Escape(item) << '\n';
+}
+
+void Page::Table(const TextTable& table) {
+  const bool markdown = style_ == Style::kMarkdown;
+  // The titles, the rule, then the rows.
+  std::vector<std::vector<std::string>> lines(table.rows.size() + 2);
+  for (size_t at = 0; at < table.columns.size(); ++at) {
+    const TextColumn& column = table.columns[at];
+    std::vector<std::string> cells;
+    size_t width = 0;
+    for (const std::vector<Text>& row : table.rows) {
+      width = std::max(width, text::DisplayWidth(cells.emplace_back(Escape(row[at].text))));
+    }
+    if (width == 0 && !column.always && !table.rows.empty()) continue;
+    const std::string title = Escape(column.title);
+    width = std::clamp(std::max(width, text::DisplayWidth(title)), kNarrowestColumn, kWidestColumn);
+    lines[0].push_back(Padded(title, width, column.align));
+    lines[1].emplace_back(width, '-');
+    if (markdown && column.align == Align::kRight) lines[1].back().back() = ':';
+    for (size_t row = 0; row < cells.size(); ++row) {
+      const Tone tone = style_ == Style::kColoured ? table.rows[row][at].tone : Tone::kNeutral;
+      lines[row + 2].push_back(Coloured(Padded(cells[row], width, column.align), tone));
+    }
+  }
+  StartBlock();
+  for (const std::vector<std::string>& cells : lines) {
+    if (markdown) {
+      out_ << "| " << absl::StrJoin(cells, " | ") << " |\n";
+    } else {
+      out_ << absl::StripTrailingAsciiWhitespace(absl::StrJoin(cells, "  ")) << '\n';
+    }
+  }
+}
+
+void Page::Figure(const std::vector<std::string>& lines) {
+  StartBlock();
+  const char* fence = style_ == Style::kMarkdown ? "```\n" : "";
+  out_ << fence << absl::StrJoin(lines, "\n") << '\n' << fence;
+}
+
+}  // namespace perflab::output

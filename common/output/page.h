@@ -1,0 +1,55 @@
+// Text for people: on a terminal, or as Markdown. Whatever is handed in is written as plain text.
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::output {
+
+enum class Style : uint8_t { kPlain, kColoured, kMarkdown };
+enum class Tone : uint8_t { kNeutral, kGood, kBad };
+enum class Align : uint8_t { kLeft, kRight };
+
+struct Text {
+  std::string text;
+  Tone tone = Tone::kNeutral;
+};
+
+struct TextColumn {
+  std::string title;
+  Align align = Align::kLeft;
+  bool always = false;  // Otherwise it is left out if all its cells are empty.
+};
+
+struct TextTable {
+  std::vector<TextColumn> columns;
+  std::vector<std::vector<Text>> rows;
+};
+
+// Writes blocks, with the right space between them.
+class Page {
+ public:
+  Page(std::ostream& out, Style style) : out_(out), style_(style) {}
+
+  void Heading(absl::string_view heading);
+  void Paragraph(absl::string_view paragraph);
+  void List(const std::vector<std::string>& items);
+  void Table(const TextTable& table);
+
+  // Lines whose spacing matters. They must be perflab's own words.
+  void Figure(const std::vector<std::string>& lines);
+
+ private:
+  void StartBlock();
+  std::string Escape(absl::string_view text) const;
+
+  std::ostream& out_;
+  Style style_;
+  bool needs_gap_ = false;
+};
+
+}  // namespace perflab::output

@@ -1,0 +1,48 @@
+#include "common/output/quantity.h"
+
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace perflab::output {
+namespace {
+
+std::string FourDigits(double value, bool keep_zeros) {
+  const double size = std::abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) return absl::StrFormat("%.4g", value);
+  if (size == 0 || size >= 1000 || (!keep_zeros && value == std::round(value))) {
+    return absl::StrFormat("%.0f", value);
+  }
+  return absl::StrFormat("%.*f", 3 - static_cast<int>(std::floor(std::log10(size))), value);
+}
+
+}  // namespace
+
+std::string Quantity(double value, absl::string_view unit) {
+  const bool time = unit == "ns";
+  if (time || unit == "B") {
+    constexpr std::array<absl::string_view, 3> kTimes = {"us", "ms", "s"};
+    constexpr std::array<absl::string_view, 3> kSizes = {"KiB", "MiB", "GiB"};
+    const double step = time ? 1000 : 1024;
+    for (const absl::string_view larger : time ? kTimes : kSizes) {
+      if (std::abs(value) < step) break;
+      value /= step;
+      unit = larger;
+    }
+  }
+  return absl::StrCat(FourDigits(value, time), unit.empty() ? "" : " ", unit);
+}
+
+std::string RatioText(double ratio) {
+  return ratio < 0.01 || ratio >= 1e6 ? absl::StrFormat("%.2g", ratio)
+                                      : absl::StrFormat("%.2f", ratio);
+}
+
+std::string Count(uint64_t count, absl::string_view noun) {
+  const bool hisses = noun.back() == 'h' || noun.back() == 's';
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : (hisses ? "es" : "s"));
+}
+
+}  // namespace perflab::output

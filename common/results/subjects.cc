@@ -1,0 +1,39 @@
+#include "common/results/subjects.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace perflab::results {
+namespace {
+
+v1::Direction DirectionOf(formats::Direction direction) {
+  if (direction == formats::Direction::kUnknown) return v1::DIRECTION_UNSPECIFIED;
+  return direction == formats::Direction::kLowerIsBetter ? v1::DIRECTION_LOWER_IS_BETTER
+                                                         : v1::DIRECTION_HIGHER_IS_BETTER;
+}
+
+// Lengths, not separators, because a name may hold any character.
+std::string KeyOf(const v1::Subject& subject) {
+  return absl::StrCat(subject.direction(), ":", subject.metric().size(), ":", subject.unit().size(),
+                      ":", subject.metric(), subject.unit(), subject.benchmark());
+}
+
+}  // namespace
+
+uint32_t SubjectTable::Intern(const formats::Measurement& measurement) {
+  v1::Subject subject;
+  subject.set_benchmark(measurement.benchmark);
+  subject.set_metric(measurement.metric);
+  subject.set_unit(measurement.unit);
+  subject.set_direction(DirectionOf(measurement.direction));
+  if (const auto found = ids_.find(KeyOf(subject)); found != ids_.end()) return found->second;
+  subject.set_id(size() + 1);
+  Append(std::move(subject));
+  return size();
+}
+
+void SubjectTable::Append(v1::Subject subject) {
+  ids_.emplace(KeyOf(subject), subject.id());
+  subjects_.push_back(std::move(subject));
+}
+
+}  // namespace perflab::results

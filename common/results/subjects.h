@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "common/formats/result.h"
+#include "perflab/v1/result.pb.h"
+
+namespace perflab::results {
+
+// Numbers subjects from 1, in order of first use. Not for sharing between threads.
+class SubjectTable {
+ public:
+  // The id of what `measurement` is of, new if need be.
+  uint32_t Intern(const formats::Measurement& measurement);
+
+  // Restores a subject. Its id must be size() + 1.
+  void Append(v1::Subject subject);
+
+  // `id` must be from 1 to size().
+  const v1::Subject& Get(uint32_t id) const { return subjects_[id - 1]; }
+  uint32_t size() const { return static_cast<uint32_t>(subjects_.size()); }
+
+ private:
+  std::deque<v1::Subject> subjects_;
+  std::unordered_map<std::string, uint32_t> ids_;
+};
+
+}  // namespace perflab::results

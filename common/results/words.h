@@ -1,0 +1,35 @@
+// The API's enums as they are written in output.
+#pragma once
+
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::results {
+
+// The last word of a value's name, in lower case: "failed" for STATUS_FAILED. Empty if unspecified.
+template <typename Enum>
+std::string WordOf(Enum value) {
+  const auto* described = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
+  if (described == nullptr) return "";
+  const std::string word =
+      absl::AsciiStrToLower(described->name().substr(described->name().rfind('_') + 1));
+  return word == "unspecified" ? "" : word;
+}
+
+inline std::string WordOf(v1::Direction direction) {
+  if (direction == v1::DIRECTION_LOWER_IS_BETTER) return "lower";
+  return direction == v1::DIRECTION_HIGHER_IS_BETTER ? "higher" : "unknown";
+}
+
+inline std::string Capitalised(std::string word) {
+  if (!word.empty()) word.front() = absl::ascii_toupper(word.front());
+  return word;
+}
+
+inline const std::string& SystemOf(const v1::Facts& facts) {
+  return facts.os_version().empty() ? facts.os() : facts.os_version();
+}
+
+}  // namespace perflab::results

@@ -1,0 +1,43 @@
+#include "common/rpc/connection.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "common/rpc/json.h"
+#include "common/status/status.h"
+#include "common/system/home.h"
+
+namespace perflab::rpc {
+
+absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path) {
+  v1::Connection connection;
+  const absl::Status read = ReadJsonFile(path, connection);
+  if (absl::IsNotFound(read)) {
+    return absl::UnavailableError(absl::StrCat(
+        "no lab to connect to: ", path.string(), " does not exist; start a lab with `perflab up`, ",
+        "or name its connection file with --connection or PERFLAB_CONNECTION"));
+  }
+  RETURN_IF_ERROR(read);
+  if (connection.controller().empty() ||
+      !absl::StrContains(connection.certificate_authority(), "BEGIN CERTIFICATE") ||
+      !std::ranges::all_of(connection.token(), absl::ascii_isgraph)) {
+    return BadInput(path.string(), ": not a connection file, which needs \"controller\", ",
+                    "\"certificate_authority\" and \"token\"; copy one from the lab's data folder");
+  }
+  return connection;
+}
+
+absl::StatusOr<v1::Connection> FindConnection(const std::filesystem::path& given) {
+  if (!given.empty()) return LoadConnection(given);
+  if (const std::string named = system::Environment("PERFLAB_CONNECTION"); !named.empty()) {
+    return LoadConnection(named);
+  }
+  std::error_code ignored;
+  if (std::filesystem::exists(LocalLabFile(), ignored)) return LoadConnection(LocalLabFile());
+  return LoadConnection(system::UserFolder() / "connection.json");
+}
+
+std::filesystem::path LocalLabFile() { return system::UserFolder() / "up.json"; }
+
+}  // namespace perflab::rpc

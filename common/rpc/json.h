@@ -1,0 +1,21 @@
+// Protos as JSON, with the field names of the .proto files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/status.h"
+#include "google/protobuf/message.h"
+
+namespace perflab::rpc {
+
+std::string ToJson(const google::protobuf::Message& message);
+
+// Ignores keys that it does not know, which a later release may have written.
+absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::Message& message);
+
+// Readable by its owner alone, since these files hold tokens.
+absl::Status WriteSecretJsonFile(const std::filesystem::path& path,
+                                 const google::protobuf::Message& message);
+
+}  // namespace perflab::rpc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "common/system/descriptor.h"
+
+namespace perflab::system {
+
+// An advisory lock between processes, on a file that is created if need be. It is released when
+// this object is destroyed or its process dies.
+class FileLock {
+ public:
+  enum class Mode : uint8_t { kShared, kExclusive };
+
+  static absl::StatusOr<FileLock> Open(const std::filesystem::path& path);
+
+  // False if another holder is in the way.
+  bool TryLock(Mode mode) const;
+  void Unlock() const;
+
+ private:
+  explicit FileLock(Descriptor file) : file_(std::move(file)) {}
+
+  Descriptor file_;
+};
+
+// Creates `folder` for this process alone to keep its data in: private to its owner, and ignored by
+// git so that its secrets are never measured or committed as part of a working tree.
+absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder);
+
+}  // namespace perflab::system

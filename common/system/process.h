@@ -1,0 +1,76 @@
+// Child processes.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "common/system/descriptor.h"
+
+namespace perflab::system {
+
+struct Spawn {
+  std::vector<std::string> arguments;  // The first is looked up in PATH.
+  std::filesystem::path directory;     // Empty for the current one.
+  // Changes to this process's environment. A name without a value is removed.
+  std::map<std::string, std::optional<std::string>> environment;
+  // Become the child's descriptors 0, 1, 2 and so on; -1 is the null device. It gets no others.
+  std::vector<int> descriptors = {-1, -1, -1};
+};
+
+// A child in a process group of its own. Destroying it kills the group, unless the child has
+// been waited for. Not for sharing between threads.
+class Process {
+ public:
+  static absl::StatusOr<Process> Start(const Spawn& spawn);
+
+  Process(Process&& other) noexcept
+      : id_(std::exchange(other.id_, 0)), exit_status_(other.exit_status_) {}
+  Process& operator=(Process&&) = delete;
+  ~Process();
+
+  int id() const { return id_; }
+
+  // Does nothing once the child has been waited for.
+  void Signal(int signal) const;
+
+  // The exit status, or 128 plus the signal that ended it. Empty if it still runs after `timeout`.
+  std::optional<int> Wait(absl::Duration timeout);
+
+ private:
+  explicit Process(int id) : id_(id) {}
+
+  int id_;
+  std::optional<int> exit_status_;
+};
+
+struct Pipe {
+  static absl::StatusOr<Pipe> Open();
+
+  Descriptor read;
+  Descriptor write;
+};
+
+// Creates or empties a private file, to append to and read back.
+absl::StatusOr<Descriptor> CreateFile(const std::filesystem::path& path);
+
+struct Captured {
+  int exit_status = 0;
+  std::string out;
+  std::string err;
+};
+
+// Runs a child to its end with the file `input` (if not empty) as its standard input.
+absl::StatusOr<Captured> Capture(Spawn spawn, absl::Duration timeout,
+                                 const std::filesystem::path& input = {});
+
+// The running program's file.
+std::filesystem::path OwnExecutable();
+
+std::string HostName();
+
+}  // namespace perflab::system

@@ -1,0 +1,37 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+set(services agent analyzer controller)
+set(definitions access lab matrix result run store ${services})
+list(TRANSFORM definitions REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/\\0.proto"
+  OUTPUT_VARIABLE protos)
+
+set(message_sources)
+set(service_sources)
+foreach(name ${definitions})
+  set(stem ${generated}/perflab/v1/${name})
+  set(outputs ${stem}.pb.cc ${stem}.pb.h)
+  set(grpc_flags)
+  list(APPEND message_sources ${stem}.pb.cc)
+  if(name IN_LIST services)
+    list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
+    list(APPEND service_sources ${stem}.grpc.pb.cc)
+    set(grpc_flags --grpc_out=${generated}
+      --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
+  add_custom_command(OUTPUT ${outputs} DEPENDS ${protos} VERBATIM
+    COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${grpc_flags}
+            ${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/${name}.proto)
+endforeach()
+
+# Messages apart from services, so that logic can use them without gRPC.
+add_library(perflab_messages STATIC ${message_sources})
+target_include_directories(perflab_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(perflab_messages PUBLIC protobuf::libprotobuf)
+set_target_properties(perflab_messages PROPERTIES UNITY_BUILD OFF)
+
+add_library(perflab_services STATIC ${service_sources})
+target_link_libraries(perflab_services PUBLIC perflab_messages gRPC::grpc++)
+target_compile_options(perflab_services PRIVATE -O1)
+
+install(DIRECTORY perflab DESTINATION ${CMAKE_INSTALL_DATADIR}/perflab/proto COMPONENT client)
