@@ -1,0 +1,48 @@
+#include "agent/inbox.h"
+
+#include <utility>
+
+namespace perflab::agent {
+
+void Inbox::Offer(v1::Stage stage) {
+  const std::lock_guard lock(mutex_);
+  if (lease_ && SameLease(*lease_, stage.lease()) && stage.number() <= last_stage_) return;
+  lease_ = stage.lease();
+  last_stage_ = stage.number();
+  waiting_ = std::move(stage);
+  changed_.notify_all();
+}
+
+void Inbox::Release(const v1::Lease& lease) {
+  const std::lock_guard lock(mutex_);
+  if (!lease_ || !SameLease(*lease_, lease)) return;
+  lease_.reset();
+  waiting_.reset();
+}
+
+void Inbox::Close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  changed_.notify_all();
+}
+
+std::optional<v1::Stage> Inbox::Take() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return closed_ || waiting_; });
+  if (closed_) return std::nullopt;
+  return std::exchange(waiting_, std::nullopt);
+}
+
+bool Inbox::Holds(const v1::Lease& lease) const {
+  const std::lock_guard lock(mutex_);
+  return !closed_ && lease_ && SameLease(*lease_, lease);
+}
+
+void Inbox::Describe(v1::Hello& hello) const {
+  const std::lock_guard lock(mutex_);
+  if (!lease_) return;
+  *hello.mutable_lease() = *lease_;
+  hello.set_stage(last_stage_);
+}
+
+}  // namespace perflab::agent

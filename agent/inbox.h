@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+#include "perflab/v1/agent.pb.h"
+
+namespace perflab::agent {
+
+inline bool SameLease(const v1::Lease& a, const v1::Lease& b) {
+  return a.job_id() == b.job_id() && a.attempt() == b.attempt();
+}
+
+// What the controller wants done: the stream puts it in, and the worker takes it out.
+// Safe to share between threads.
+class Inbox {
+ public:
+  // Ignores a stage that came before. A stage of another lease ends the present one.
+  void Offer(v1::Stage stage);
+
+  void Release(const v1::Lease& lease);
+
+  // Ends the present lease, and makes Take return nothing from now on.
+  void Close();
+
+  // Waits for a stage.
+  std::optional<v1::Stage> Take();
+
+  bool Holds(const v1::Lease& lease) const;
+
+  // Fills in what the agent is working on.
+  void Describe(v1::Hello& hello) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<v1::Lease> lease_;
+  uint32_t last_stage_ = 0;
+  std::optional<v1::Stage> waiting_;
+  bool closed_ = false;
+};
+
+}  // namespace perflab::agent

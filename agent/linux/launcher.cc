@@ -1,0 +1,128 @@
+// launcher PROGRAM [ARGUMENT...]: runs and measures a command, then kills whatever it left.
+// Uses the C library alone, to stay small.
+#include "agent/linux/launcher.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+namespace perflab::agent {
+namespace {
+
+constexpr int64_t kNanosecondsInSecond = 1'000'000'000;
+
+int64_t Now() {
+  timespec now = {};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * kNanosecondsInSecond + now.tv_nsec;
+}
+
+int64_t Nanoseconds(const timeval& time) {
+  return time.tv_sec * kNanosecondsInSecond + int64_t{time.tv_usec} * 1000;
+}
+
+pid_t ParentOf(pid_t process) {
+  std::array<char, 512> text = {};
+  std::snprintf(text.data(), text.size(), "/proc/%d/stat", process);
+  const int file = open(text.data(), O_RDONLY);
+  if (file < 0) return 0;
+  const ssize_t length = read(file, text.data(), text.size() - 1);
+  close(file);
+  if (length <= 0) return 0;
+  text[length] = '\0';
+  // The line is "PID (NAME) S PARENT ...", and NAME may hold brackets.
+  const char* name_end = std::strrchr(text.data(), ')');
+  return name_end == nullptr ? 0 : std::atoi(name_end + std::strlen(") S "));
+}
+
+int KillChildren() {
+  DIR* processes = opendir("/proc");
+  if (processes == nullptr) return 0;
+  int killed = 0;
+  while (const dirent* entry = readdir(processes)) {
+    const pid_t process = std::atoi(entry->d_name);
+    if (process > 0 && ParentOf(process) == getpid() && kill(process, SIGKILL) == 0) ++killed;
+  }
+  closedir(processes);
+  return killed;
+}
+
+// Orphans become a subreaper's children, so killing generation after generation reaches them all.
+void KillDescendants() {
+  while (true) {
+    const pid_t reaped = waitpid(-1, nullptr, WNOHANG);
+    if (reaped > 0) continue;
+    if (reaped < 0 || KillChildren() == 0) return;
+    wait(nullptr);
+  }
+}
+
+// Returns when `command` has exited, or at once when told to give up.
+bool Await(pid_t command, int signals, int64_t start, LaunchReport& report) {
+  std::array<pollfd, 2> events = {
+      {{.fd = signals, .events = POLLIN}, {.fd = kLifelineDescriptor, .events = POLLIN}}};
+  while (true) {
+    if (poll(events.data(), events.size(), -1) <= 0) continue;
+    report.wall_ns = Now() - start;
+    signalfd_siginfo signal = {};
+    if (events[1].revents != 0 || read(signals, &signal, sizeof signal) <= 0 ||
+        signal.ssi_signo != SIGCHLD) {
+      return false;
+    }
+    rusage usage = {};
+    for (pid_t ended = 0; (ended = wait4(-1, &report.wait_status, WNOHANG, &usage)) > 0;) {
+      if (ended != command) continue;
+      report.cpu_ns = Nanoseconds(usage.ru_utime) + Nanoseconds(usage.ru_stime);
+      report.peak_memory_bytes = int64_t{usage.ru_maxrss} * 1024;
+      return true;
+    }
+  }
+}
+
+int Launch(char** command) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  fcntl(kReportDescriptor, F_SETFD, FD_CLOEXEC);
+  sigset_t watched;
+  sigset_t before;
+  sigemptyset(&watched);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&watched, signal);
+  sigprocmask(SIG_BLOCK, &watched, &before);
+  const int signals = signalfd(-1, &watched, SFD_CLOEXEC);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+  LaunchReport report;
+  pid_t child = 0;
+  const int64_t start = Now();
+  report.spawn_error = posix_spawnp(&child, command[0], &actions, &attributes, command, environ);
+  const bool abandoned = report.spawn_error == 0 && !Await(child, signals, start, report);
+  if (abandoned) kill(-child, SIGKILL);
+  KillDescendants();
+  return !abandoned && write(kReportDescriptor, &report, sizeof report) == sizeof report ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace perflab::agent
+
+int main(int count, char** arguments) {
+  return count < 2 ? 2 : perflab::agent::Launch(arguments + 1);
+}

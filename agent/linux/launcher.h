@@ -1,0 +1,30 @@
+// Between the agent and its launcher.
+//
+// The launcher is a separate, tiny program because Linux starts a child's peak memory at its
+// parent's size, and because it must be there to kill the tree when the agent itself is killed.
+// The agent carries it inside and writes it out at start-up.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace perflab::agent {
+
+// When this closes, the launcher kills the tree.
+constexpr int kLifelineDescriptor = 0;
+// The launcher writes one LaunchReport here, once no process is left.
+constexpr int kReportDescriptor = 3;
+
+struct LaunchReport {
+  int32_t spawn_error = 0;  // An errno, if the command did not start.
+  int32_t wait_status = 0;
+  int64_t wall_ns = 0;
+  int64_t cpu_ns = 0;
+  int64_t peak_memory_bytes = 0;
+};
+
+// The launcher's executable file.
+const unsigned char* LauncherBytes();
+size_t LauncherSize();
+
+}  // namespace perflab::agent

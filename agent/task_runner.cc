@@ -1,0 +1,113 @@
+#include "agent/task_runner.h"
+
+#include <chrono>
+
+#include "agent/log_reader.h"
+#include "agent/platform.h"
+#include "common/archive/archive.h"
+#include "common/command/placeholders.h"
+#include "common/results/time.h"
+#include "common/status/status.h"
+#include "common/system/files.h"
+
+namespace perflab::agent {
+namespace {
+
+constexpr uint64_t kMostCollected = 256 * system::kMiB;
+// A command stuck in a printing loop must not fill the disk.
+constexpr uint64_t kMostPrinted = 1024 * system::kMiB;
+constexpr uint64_t kBuildLogBudget = 8 * system::kMiB;
+constexpr uint64_t kLaunchLogBudget = uint64_t{16} << 10U;
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
+
+system::Spawn SpawnOf(const v1::Task& task, const std::filesystem::path& workspace,
+                      const std::filesystem::path& output) {
+  command::Values values = {{"output", {output.string()}}};
+  for (const auto& [name, value] : task.values()) {
+    values[name].assign(value.words().begin(), value.words().end());
+  }
+  for (const auto& [name, folder] : task.folders()) values[name] = {(workspace / folder).string()};
+
+  command::Expanded expanded = command::Expand(task.command(), values);
+  system::Spawn spawn{.arguments = std::move(expanded.arguments),
+                      .directory = workspace / task.directory()};
+  spawn.environment["PERFLAB_CONNECTION"] = std::nullopt;
+  spawn.environment["PWD"] = spawn.directory.string();
+  // Or git would take a repository above the agent's folder for the checkout's own.
+  spawn.environment["GIT_CEILING_DIRECTORIES"] = workspace.string();
+  for (const auto& [name, value] : task.env()) {
+    spawn.environment[name] = command::ExpandText(value, values);
+  }
+  for (const auto& [name, value] : expanded.environment) spawn.environment[name] = value;
+  return spawn;
+}
+
+void ForwardLines(LogReader& log, const TaskContext& context) {
+  for (std::string lines; !(lines = log.NextLines()).empty();) context.log(lines);
+}
+
+Exit Supervise(ProcessTree& tree, const v1::Task& task, const TaskContext& context, LogReader& log,
+               const LogReader& standard_output) {
+  const absl::Duration timeout = results::FromProto(task.timeout());
+  const auto start = std::chrono::steady_clock::now();
+  while (true) {
+    if (std::optional<Exit> exit = tree.Wait(std::min(timeout, kWatchInterval))) return *exit;
+    if (context.abandoned()) return {.failure = "was stopped"};
+    if (absl::FromChrono(std::chrono::steady_clock::now() - start) >= timeout) {
+      return {.failure = absl::StrCat("timed out after ", absl::FormatDuration(timeout),
+                                      " and was killed")};
+    }
+    if (log.size() + standard_output.size() > kMostPrinted) {
+      return {.failure = "printed more than 1 GiB and was killed"};
+    }
+    if (!context.timed) ForwardLines(log, context);
+  }
+}
+
+absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    return archive::PackFolder(path, kMostCollected);
+  if (!std::filesystem::is_regular_file(path, ignored)) return std::string();
+  return system::ReadFile(path, kMostCollected);
+}
+
+}  // namespace
+
+absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& context) {
+  const std::filesystem::path scratch = context.data / "scratch";
+  const std::filesystem::path output = scratch / "output";
+  RETURN_IF_ERROR(system::RemoveTree(scratch));
+  RETURN_IF_ERROR(system::MakeFolder(scratch));
+  ASSIGN_OR_RETURN(const system::Descriptor log_file, system::CreateFile(scratch / "log"));
+  ASSIGN_OR_RETURN(const system::Descriptor out_file, system::CreateFile(scratch / "stdout"));
+  const bool collects_stdout = task.collect() == v1::Task::COLLECT_STDOUT;
+  LogReader log(log_file, context.timed ? kLaunchLogBudget : kBuildLogBudget);
+  LogReader standard_output(out_file, 0);
+
+  system::Spawn spawn = SpawnOf(task, context.workspace, output);
+  spawn.descriptors = {-1, (collects_stdout ? out_file : log_file).get(), log_file.get()};
+  ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree, StartTree(context.data, std::move(spawn)));
+  const Exit exit = Supervise(*tree, task, context, log, standard_output);
+  tree.reset();
+
+  // Harnesses that print their results print their errors there too.
+  if (!exit.failure.empty()) log_file.WriteAll(standard_output.Rest());
+  ForwardLines(log, context);
+  if (std::string rest = log.Rest(); !rest.empty()) context.log(std::move(rest));
+
+  TaskOutcome outcome;
+  std::error_code ignored;
+  *outcome.result.mutable_usage() = exit.usage;
+  outcome.result.set_log_tail(log.size() > 0 ? log.Tail() : standard_output.Tail());
+  outcome.result.set_wrote_output(std::filesystem::exists(output, ignored) &&
+                                  !std::filesystem::is_empty(output, ignored));
+  if (!exit.failure.empty()) {
+    outcome.result.set_failure(absl::StrCat(task.name(), " ", exit.failure));
+  } else if (task.collect() != v1::Task::COLLECT_UNSPECIFIED) {
+    ASSIGN_OR_RETURN(outcome.collected, Collect(collects_stdout ? scratch / "stdout" : output));
+  }
+  return outcome;
+}
+
+}  // namespace perflab::agent
