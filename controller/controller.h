@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/rpc/address.h"
+#include "controller/scheduler/scheduler.h"
+#include "perflab/v1/access.pb.h"
+
+namespace grpc {
+class Service;
+}
+
+namespace perflab::controller {
+
+// In the data folder.
+constexpr const char* kAdminFile = "connection.json";
+constexpr const char* kJoinFile = "join.json";
+constexpr const char* kAnalyzerFile = "analyzer.json";
+
+struct ControllerOptions {
+  std::filesystem::path data;
+  // With port 0, the port of the last start if it is free, so that agents find their way back.
+  rpc::Address listen;
+  // The host in connection files. If empty, the one listened on, or this host's name.
+  std::string advertise;
+  SchedulerLimits limits;
+  // Served on the same port. They must outlive the controller.
+  std::vector<grpc::Service*> other_services;
+};
+
+// Serves until destroyed.
+class Controller {
+ public:
+  // Removes kAdminFile, which the caller writes once the whole lab is ready, and writes the others.
+  static absl::StatusOr<std::unique_ptr<Controller>> Start(const ControllerOptions& options);
+  ~Controller();
+
+  // The admin's connection, from anywhere.
+  const v1::Connection& connection() const { return connection_; }
+
+  // HOST:PORT for this process's own use.
+  const std::string& local_address() const { return local_address_; }
+
+ private:
+  struct Parts;
+
+  Controller();
+
+  std::unique_ptr<Parts> parts_;
+  v1::Connection connection_;
+  std::string local_address_;
+};
+
+}  // namespace perflab::controller

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "perflab/v1/agent.pb.h"
+
+namespace perflab::controller {
+
+// The messages that wait to go down one agent's stream, so that nobody who sends one waits for the
+// network. Safe to share between threads.
+class AgentLink {
+ public:
+  void Send(v1::ControllerMessage message) {
+    const std::lock_guard lock(mutex_);
+    if (!closed_) waiting_.push_back(std::move(message));
+    changed_.notify_all();
+  }
+
+  void Release(const v1::Lease& lease) {
+    v1::ControllerMessage message;
+    *message.mutable_release() = lease;
+    Send(std::move(message));
+  }
+
+  // Waits for the next message. Empty once the link is closed.
+  std::optional<v1::ControllerMessage> Next() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
+    if (closed_) return std::nullopt;
+    v1::ControllerMessage message = std::move(waiting_.front());
+    waiting_.pop_front();
+    return message;
+  }
+
+  void Close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+  }
+
+  bool closed() const {
+    const std::lock_guard lock(mutex_);
+    return closed_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<v1::ControllerMessage> waiting_;
+  bool closed_ = false;
+};
+
+}  // namespace perflab::controller

@@ -1,0 +1,139 @@
+#include "controller/dispatch/assignment.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "common/results/runs.h"
+#include "common/text/escape.h"
+#include "controller/scheduler/job_state.h"
+#include "controller/scheduler/stages.h"
+#include "controller/scheduler/suite_plan.h"
+#include "controller/store/records.h"
+
+namespace perflab::controller {
+namespace {
+
+std::string ListingKey(const v1::Lease& lease, uint32_t suite, uint32_t arm) {
+  return Key(Table::kListing, lease.job_id(), lease.attempt(), suite, arm);
+}
+
+absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store) {
+  const v1::RunRequest& request = assignment.run.request();
+  Listings listings;
+  for (int suite = 0; suite < request.config().suites_size(); ++suite) {
+    for (int arm = 0; arm < request.arms_size(); ++arm) {
+      ASSIGN_OR_RETURN(const auto listing,
+                       store.Find<v1::Listing>(ListingKey(assignment.lease, suite, arm)));
+      if (listing) listings[{suite, arm}].assign(listing->names().begin(), listing->names().end());
+    }
+  }
+  const auto& failed = assignment.attempt.failed_groups();
+  return MeasuringSteps(assignment.run, assignment.job, listings, {failed.begin(), failed.end()},
+                        assignment.attempt.first_slot());
+}
+
+v1::Stage StageOf(const Assignment& assignment, std::vector<v1::Step> steps) {
+  v1::Stage stage;
+  *stage.mutable_lease() = assignment.lease;
+  stage.set_number(assignment.attempt.stage());
+  for (v1::Step& step : steps) *stage.add_steps() = std::move(step);
+  return stage;
+}
+
+v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
+                    const Interpretation& found) {
+  const v1::Run& run = assignment.run;
+  v1::Launch launch;
+  launch.set_revision(run.request().arms(static_cast<int>(tag.arm())).revision().id());
+  launch.set_machine_id(assignment.job.machine_id());
+  launch.set_configuration(results::ConfigurationOf(run, assignment.job, tag.arm()));
+  *launch.mutable_facts() = FactsOf(run, assignment.job, tag.arm());
+  launch.set_purpose(run.purpose());
+  launch.set_run_id(run.id());
+  launch.set_job_id(assignment.lease.job_id());
+  launch.set_attempt(assignment.lease.attempt());
+  launch.set_arm(tag.arm());
+  launch.set_suite(run.request().config().suites(static_cast<int>(tag.suite())).name());
+  launch.set_batch(tag.batch());
+  launch.set_round(tag.round());
+  launch.set_format(found.format);
+  launch.set_failure(text::ValidUtf8(found.failure));
+  if (!found.failure.empty()) *launch.mutable_listed() = tag.listed();
+  return launch;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Assignment>> Assignment::Load(const Store& store, uint64_t machine,
+                                                           const v1::Lease& lease) {
+  ASSIGN_OR_RETURN(const auto attempt,
+                   store.Find<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+  std::optional<Assignment> loaded;
+  if (!attempt || attempt->machine_id() != machine) return loaded;
+  loaded = {.lease = lease, .attempt = *attempt};
+  ASSIGN_OR_RETURN(loaded->run, LoadRun(store, attempt->run_id()));
+  ASSIGN_OR_RETURN(loaded->job,
+                   store.Get<v1::Job>(Key(Table::kJob, attempt->run_id(), lease.job_id())));
+  return loaded;
+}
+
+bool Assignment::IsCurrent() const {
+  return job.state() == v1::STATE_RUNNING && job.attempt() == lease.attempt();
+}
+
+bool Assignment::Needs(const std::string& commit) const {
+  return std::ranges::any_of(PreparingSteps(run, job), [&](const v1::Step& step) {
+    return std::ranges::count(step.build().sources(), commit, &v1::Source::commit) > 0;
+  });
+}
+
+absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
+  if (attempt.stage() == 1) return StageOf(*this, PreparingSteps(run, job));
+  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
+  return StageOf(*this, std::move(measuring.steps));
+}
+
+absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store) {
+  attempt.set_stage(attempt.stage() + 1);
+  attempt.set_first_slot(attempt.next_slot());
+  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
+  attempt.set_next_slot(measuring.next_slot);
+  PlanLaunches(job, measuring.launches_left, absl::Now());
+  if (!measuring.steps.empty()) return std::optional(StageOf(*this, std::move(measuring.steps)));
+  Complete(job, absl::Now());
+  return std::optional<v1::Stage>();
+}
+
+absl::Status Assignment::Record(const v1::StepResult& result, const Interpretation& found,
+                                std::string collected, Launches& launches, Batch& batch) {
+  const v1::StepTag& tag = result.tag();
+  if (found.listing) {
+    v1::Listing listing;
+    listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());
+    batch.Put(ListingKey(lease, tag.suite(), tag.arm()), listing);
+  }
+  const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
+  if (!launched && found.failure.empty()) return absl::OkStatus();
+
+  v1::Launch launch = LaunchOf(*this, tag, found);
+  if (launched) CountLaunch(job, absl::Now());
+  if (!found.failure.empty() && std::ranges::count(attempt.failed_groups(), GroupOf(tag)) == 0) {
+    attempt.add_failed_groups(GroupOf(tag));
+    v1::StepFailure failure;
+    failure.set_suite(launch.suite());
+    failure.set_arm(tag.arm());
+    failure.set_message(launch.failure());
+    failure.set_log_tail(result.log_tail());
+    AddFailure(job, std::move(failure));
+  }
+  std::vector<archive::File> raw;
+  if (!collected.empty()) raw.push_back({.path = "output", .bytes = std::move(collected)});
+  return launches.Add(run.request().config().project(), std::move(launch), found.measurements,
+                      std::move(raw), batch);
+}
+
+void Assignment::Put(Batch& batch) const {
+  batch.Put(Key(Table::kAttempt, lease.job_id(), lease.attempt()), attempt);
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "common/formats/read.h"
+#include "controller/ingest/launches.h"
+#include "controller/registry/machines.h"
+#include "controller/revisions/revisions.h"
+
+namespace perflab::controller {
+
+// Stores result files that were measured elsewhere. Safe to share between threads.
+class Importer {
+ public:
+  Importer(Store& store, Machines& machines, Revisions& revisions, Launches& launches)
+      : store_(store), machines_(machines), revisions_(revisions), launches_(launches) {}
+
+  static absl::Status CheckTarget(const v1::ImportTarget& target);
+
+  // All the files become visible in one write, or none does. A file is known by its content.
+  absl::StatusOr<v1::ImportResponse> Import(v1::ImportTarget target,
+                                            std::vector<formats::Input> inputs);
+
+ private:
+  Store& store_;
+  Machines& machines_;
+  Revisions& revisions_;
+  Launches& launches_;
+  // One at a time, so that two imports of one file cannot both find it new.
+  std::mutex mutex_;
+};
+
+}  // namespace perflab::controller

@@ -1,0 +1,28 @@
+// Makes sense of what a step sent back. No I/O.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/formats/result.h"
+#include "perflab/v1/agent.pb.h"
+#include "perflab/v1/run.pb.h"
+
+namespace perflab::controller {
+
+struct Interpretation {
+  std::string failure;             // Empty if the step did what it was for.
+  std::vector<std::string> notes;  // For the job's log.
+  std::optional<std::vector<std::string>> listing;
+  std::string format;
+  std::vector<formats::Measurement> measurements;  // Only those that the run asked for.
+};
+
+// An error means that the result's tag is not of this job.
+absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
+                                         const v1::StepResult& result,
+                                         const std::string& collected);
+
+}  // namespace perflab::controller

@@ -1,0 +1,162 @@
+#include "controller/ingest/launches.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "absl/time/clock.h"
+#include "common/config/selector.h"
+#include "common/results/launch.h"
+#include "common/results/time.h"
+#include "common/text/escape.h"
+#include "common/text/glob.h"
+#include "controller/store/records.h"
+#include "perflab/v1/store.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr size_t kResponseBytes = size_t{512} << 10U;
+
+}  // namespace
+
+// One ReadLaunches call.
+class Launches::Reader {
+ public:
+  using Send = std::function<absl::Status(const v1::ReadLaunchesResponse&)>;
+
+  Reader(Launches& owner, const v1::ReadLaunchesRequest& request, const Send& send)
+      : owner_(owner),
+        project_(request.project()),
+        filters_(request.filters().begin(), request.filters().end()),
+        send_(send) {}
+
+  absl::Status Take(v1::Launch launch) {
+    if (revisions_.insert(launch.revision()).second) {
+      ASSIGN_OR_RETURN(
+          *response_.add_revisions(),
+          owner_.store_.Get<v1::Revision>(Key(Table::kRevision, project_, launch.revision())));
+    }
+    // A launch is sent even with nothing left in it, to show that its platform did run.
+    auto& measurements = *launch.mutable_measurements();
+    int kept = 0;
+    for (int at = 0; at < measurements.size(); ++at) {
+      ASSIGN_OR_RETURN(const bool wanted, Wanted(measurements[at].subject()));
+      if (wanted) measurements.SwapElements(kept++, at);
+    }
+    measurements.DeleteSubrange(kept, measurements.size() - kept);
+    return Added(*response_.add_launches() = std::move(launch));
+  }
+
+  absl::Status Flush() {
+    bytes_ = 0;
+    return send_(std::exchange(response_, {}));
+  }
+
+ private:
+  absl::StatusOr<bool> Wanted(uint32_t id) {
+    if (const auto known = wanted_.find(id); known != wanted_.end()) return known->second;
+    ASSIGN_OR_RETURN(v1::Subject subject, owner_.SubjectOf(project_, id));
+    const bool wanted = wanted_[id] = text::PassesFilter(filters_, subject.benchmark());
+    if (wanted) RETURN_IF_ERROR(Added(*response_.add_subjects() = std::move(subject)));
+    return wanted;
+  }
+
+  absl::Status Added(const google::protobuf::MessageLite& part) {
+    bytes_ += part.ByteSizeLong();
+    return bytes_ < kResponseBytes ? absl::OkStatus() : Flush();
+  }
+
+  Launches& owner_;
+  const std::string& project_;
+  std::vector<std::string> filters_;
+  const Send& send_;
+  std::set<std::string> revisions_;
+  std::unordered_map<uint32_t, bool> wanted_;
+  v1::ReadLaunchesResponse response_;
+  size_t bytes_ = 0;
+};
+
+absl::StatusOr<results::SubjectTable*> Launches::SubjectsOf(const std::string& project) {
+  if (!subjects_.contains(project)) {
+    ASSIGN_OR_RETURN(auto stored, store_.All<v1::Subject>(Key(Table::kSubject, project)));
+    results::SubjectTable& table = subjects_[project];
+    for (v1::Subject& subject : stored) table.Append(std::move(subject));
+  }
+  return &subjects_[project];
+}
+
+absl::StatusOr<v1::Subject> Launches::SubjectOf(const std::string& project, uint32_t id) {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const results::SubjectTable* table, SubjectsOf(project));
+  if (id == 0 || id > table->size())
+    return absl::DataLossError("the store has lost a benchmark's name");
+  return table->Get(id);
+}
+
+absl::Status Launches::Add(const std::string& project, v1::Launch launch,
+                           std::span<const formats::Measurement> measurements,
+                           std::vector<archive::File> raw, Batch& batch) {
+  {
+    const std::lock_guard lock(mutex_);
+    ASSIGN_OR_RETURN(results::SubjectTable* const table, SubjectsOf(project));
+    const uint32_t known = table->size();
+    results::Pack(measurements, *table, launch);
+    Batch names;
+    for (uint32_t id = known + 1; id <= table->size(); ++id) {
+      names.Put(Key(Table::kSubject, project, id), table->Get(id));
+    }
+    if (absl::Status stored =
+            table->size() > known ? store_.Write(std::move(names)) : absl::OkStatus();
+        !stored.ok()) {
+      subjects_.erase(project);
+      return stored;
+    }
+  }
+  ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("launch"));
+  launch.set_id(id);
+  *launch.mutable_receive_time() = results::ToProto(absl::Now());
+  uint64_t index = 0;
+  for (const v1::Launch& part : results::SplitIntoParts(std::move(launch))) {
+    batch.Put(Key(Table::kLaunch, project, part.revision(), part.run_id(), id, index++), part);
+  }
+  index = 0;
+  for (archive::File& file : raw) {
+    v1::RawFile record;
+    record.set_path(text::ValidUtf8(file.path));
+    record.set_data(std::move(file.bytes));
+    batch.Put(Key(Table::kRawFile, id, index++), record);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Launches::Read(
+    const v1::ReadLaunchesRequest& request,
+    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send) {
+  const std::string& project = request.project();
+  RETURN_IF_ERROR(RequireProject(store_, project));
+  ASSIGN_OR_RETURN(const config::Selector selector, config::Selector::Parse(request.selector()));
+  std::set<std::string> revisions(request.revisions().begin(), request.revisions().end());
+  if (revisions.empty()) {
+    ASSIGN_OR_RETURN(const auto all, store_.All<v1::Revision>(Key(Table::kRevision, project)));
+    std::ranges::transform(all, std::inserter(revisions, revisions.end()), &v1::Revision::id);
+  }
+  Reader reader(*this, request, send);
+  v1::Machine machine;
+  for (const std::string& revision : revisions) {
+    const std::string prefix = request.run_id() == 0
+                                   ? Key(Table::kLaunch, project, revision)
+                                   : Key(Table::kLaunch, project, revision, request.run_id());
+    RETURN_IF_ERROR(store_.Scan<v1::Launch>(
+        prefix, "", [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
+          if (machine.id() != launch.machine_id()) machine = machines_.Get(launch.machine_id());
+          *machine.mutable_facts() = launch.facts();
+          launch.set_machine(machine.name());
+          if (selector.Matches(machine)) RETURN_IF_ERROR(reader.Take(std::move(launch)));
+          return true;
+        }));
+  }
+  return reader.Flush();
+}
+
+}  // namespace perflab::controller

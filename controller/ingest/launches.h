@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "common/archive/archive.h"
+#include "common/results/subjects.h"
+#include "controller/registry/machines.h"
+#include "controller/store/store.h"
+#include "perflab/v1/controller.pb.h"
+
+namespace perflab::controller {
+
+// The one way in and out for measurements, from agents and imports alike.
+// Safe to share between threads.
+class Launches {
+ public:
+  Launches(Store& store, const Machines& machines) : store_(store), machines_(machines) {}
+
+  // Adds a launch to `batch`, with its id, its measurements and the files that they came from.
+  // Names that are new to the project are stored at once; on their own they are never seen.
+  absl::Status Add(const std::string& project, v1::Launch launch,
+                   std::span<const formats::Measurement> measurements,
+                   std::vector<archive::File> raw, Batch& batch);
+
+  // Streams stored launches through `send`, holding one message at a time.
+  absl::Status Read(const v1::ReadLaunchesRequest& request,
+                    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send);
+
+ private:
+  class Reader;
+
+  // Needs `mutex_`.
+  absl::StatusOr<results::SubjectTable*> SubjectsOf(const std::string& project);
+  absl::StatusOr<v1::Subject> SubjectOf(const std::string& project, uint32_t id);
+
+  Store& store_;
+  const Machines& machines_;
+  std::mutex mutex_;
+  std::map<std::string, results::SubjectTable> subjects_;
+};
+
+}  // namespace perflab::controller

@@ -1,0 +1,202 @@
+#include "controller/revisions/mirror.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "common/status/status.h"
+#include "common/system/files.h"
+#include "common/text/escape.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr absl::string_view kKeptRefs = "refs/perflab/kept/";
+constexpr size_t kLongestSubject = 200;
+
+bool IsBranchOrTag(const std::string& ref) {
+  return absl::StartsWith(ref, "refs/heads/") || absl::StartsWith(ref, "refs/tags/");
+}
+
+absl::Status CheckPush(const v1::Push& push) {
+  bool sound = std::ranges::all_of(push.commits(), git::IsFullHash) &&
+               std::ranges::all_of(push.shallow(), git::IsFullHash) &&
+               (push.head().empty() || git::IsFullHash(push.head()) || IsBranchOrTag(push.head()));
+  for (const auto& [ref, commit] : push.refs()) {
+    sound = sound && IsBranchOrTag(ref) && ref.find_first_of(" \n") == std::string::npos &&
+            git::IsFullHash(commit);
+  }
+  return sound ? absl::OkStatus() : BadInput("a push takes full hashes, branches and tags only");
+}
+
+}  // namespace
+
+Mirror::Mirror(const std::filesystem::path& folder)
+    // Other protocols, such as ext::, would run a submitter's command on the controller.
+    : git_(folder,
+           {{"GIT_DIR", folder.string()}, {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"}}) {}
+
+bool Mirror::Exists() const {
+  return std::filesystem::exists(git_.directory() / "info/attributes");
+}
+
+absl::Status Mirror::Create() {
+  if (Exists()) return absl::OkStatus();
+  RETURN_IF_ERROR(system::MakeFolder(git_.directory() / "info"));
+  RETURN_IF_ERROR(git_.Run({"init", "--quiet", "--bare", "--template="}).status());
+  RETURN_IF_ERROR(git_.Run({"config", "core.fsync", "committed,reference"}).status());
+  // Projects often keep their benchmarks out of release archives; agents need the whole tree.
+  return system::WriteFile(git_.directory() / "info/attributes",
+                           "* -export-ignore -export-subst\n");
+}
+
+absl::Status Mirror::Fetch(const std::string& url, std::vector<std::string> arguments) {
+  RETURN_IF_ERROR(Create());
+  arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
+  const absl::Status fetched = git_.Run(std::move(arguments)).status();
+  if (fetched.ok()) return fetched;
+  return BadInput("the controller cannot fetch the repository; check its URL, and that the ",
+                  "controller's user may read it: ", fetched.message());
+}
+
+absl::Status Mirror::FetchProject(const std::string& url) {
+  const std::lock_guard lock(writing_);
+  RETURN_IF_ERROR(Fetch(url, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}));
+  ASSIGN_OR_RETURN(const std::string head, git_.Run({"ls-remote", "--symref", "--", url, "HEAD"}));
+  absl::string_view target = absl::string_view(head).substr(0, head.find('\t'));
+  if (!absl::ConsumePrefix(&target, "ref: ")) return absl::OkStatus();
+  return git_.Run({"symbolic-ref", "--", "HEAD", std::string(target)}).status();
+}
+
+absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::string& revision) {
+  if (revision.find_first_of(":*") != std::string::npos) {
+    return BadInput(text::Quoted(revision), " is not a branch, a tag or a full hash");
+  }
+  const std::lock_guard lock(writing_);
+  RETURN_IF_ERROR(Fetch(url, {revision.empty() ? "HEAD" : revision}));
+  const std::optional<std::string> commit = git_.FindCommit("FETCH_HEAD");
+  if (!commit) return BadInput(text::Quoted(revision), " is not a commit");
+  RETURN_IF_ERROR(Keep(*commit));
+  return *commit;
+}
+
+absl::Status Mirror::Receive(const v1::Push& push, const std::filesystem::path& pack) {
+  RETURN_IF_ERROR(CheckPush(push));
+  const std::lock_guard lock(writing_);
+  RETURN_IF_ERROR(Create());
+  if (!std::filesystem::is_empty(pack)) {
+    RETURN_IF_ERROR(git_.RunOnFile({"index-pack", "--stdin", "--fix-thin"}, pack).status());
+  }
+  RETURN_IF_ERROR(UpdateShallow(push));
+  // Fails unless every object that the commits need is here.
+  RETURN_IF_ERROR(git_.RunOnText({"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"},
+                                 absl::StrJoin(push.commits(), "\n") + "\n")
+                      .status());
+  for (const std::string& commit : push.commits()) RETURN_IF_ERROR(Keep(commit));
+  return UpdateRefs(push);
+}
+
+// A commit is shallow here for exactly as long as one of its parents is missing.
+absl::Status Mirror::UpdateShallow(const v1::Push& push) {
+  const std::filesystem::path file = git_.directory() / "shallow";
+  std::vector<std::string> candidates =
+      git::Lines(system::ReadFile(file, 64 * system::kMiB).value_or(""));
+  candidates.insert(candidates.end(), push.shallow().begin(), push.shallow().end());
+  ASSIGN_OR_RETURN(candidates, git_.Present(candidates));
+  std::set<std::string> shallow;
+  for (const std::string& commit : candidates) {
+    ASSIGN_OR_RETURN(const std::string object, git_.Run({"cat-file", "commit", commit}));
+    std::vector<std::string> parents;
+    for (const std::string& line : git::Lines(object.substr(0, object.find("\n\n")))) {
+      if (absl::StartsWith(line, "parent "))
+        parents.emplace_back(absl::StripPrefix(line, "parent "));
+    }
+    ASSIGN_OR_RETURN(const std::vector<std::string> present, git_.Present(parents));
+    if (present.size() < parents.size()) shallow.insert(commit);
+  }
+  if (shallow.empty()) return system::RemoveTree(file);
+  return system::WriteFile(file, absl::StrJoin(shallow, "\n") + "\n");
+}
+
+absl::Status Mirror::UpdateRefs(const v1::Push& push) {
+  std::vector<std::string> targets;
+  for (const auto& [ref, commit] : push.refs()) targets.push_back(commit);
+  ASSIGN_OR_RETURN(targets, git_.Present(targets));
+  const std::set<std::string> present(targets.begin(), targets.end());
+  ASSIGN_OR_RETURN(const std::string listed,
+                   git_.Run({"for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"}));
+  // A branch "a/b" cannot exist beside a branch "a", which the sender must since have deleted.
+  std::string deletions;
+  for (const std::string& old : git::Lines(listed)) {
+    const bool in_the_way =
+        !push.refs().contains(old) && std::ranges::any_of(push.refs(), [&](const auto& entry) {
+          return absl::StartsWith(entry.first, old + "/") ||
+                 absl::StartsWith(old, entry.first + "/");
+        });
+    if (in_the_way) absl::StrAppend(&deletions, "delete ", old, "\n");
+  }
+  std::string updates;
+  for (const auto& [ref, commit] : push.refs()) {
+    if (present.contains(commit)) absl::StrAppend(&updates, "update ", ref, " ", commit, "\n");
+  }
+  for (const std::string& commands : {deletions, updates}) {
+    if (!commands.empty())
+      RETURN_IF_ERROR(git_.RunOnText({"update-ref", "--stdin"}, commands).status());
+  }
+  if (push.head().empty()) return absl::OkStatus();
+  if (IsBranchOrTag(push.head())) return git_.Run({"symbolic-ref", "HEAD", push.head()}).status();
+  return git_.Run({"update-ref", "--no-deref", "HEAD", push.head()}).status();
+}
+
+absl::Status Mirror::Keep(const std::string& commit) {
+  const std::lock_guard lock(writing_);
+  return git_.Run({"update-ref", absl::StrCat(kKeptRefs, commit), commit}).status();
+}
+
+absl::StatusOr<std::vector<std::string>> Mirror::RecentCommits() const {
+  if (!Exists() || std::filesystem::exists(git_.directory() / "shallow")) {
+    return std::vector<std::string>();
+  }
+  ASSIGN_OR_RETURN(const std::string commits,
+                   git_.Run({"for-each-ref", "--sort=-committerdate", "--count=1000",
+                             "--format=%(objectname)", std::string(kKeptRefs), "refs/heads"}));
+  return git::Lines(commits);
+}
+
+std::optional<v1::Revision> Mirror::Find(const std::string& name) const {
+  const std::optional<std::string> commit = Exists() ? git_.FindCommit(name) : std::nullopt;
+  if (!commit) return std::nullopt;
+  v1::Revision revision;
+  revision.set_id(*commit);
+  revision.set_kind(v1::Revision::KIND_COMMIT);
+  revision.set_name(name);
+  revision.set_tagged(git_.HasTag(name));
+  const std::vector<std::string> fields = absl::StrSplit(
+      git_.Run({"log", "-1", "--no-show-signature", "--format=%ct%n%an%n%s", *commit}).value_or(""),
+      '\n');
+  if (int64_t seconds = 0; absl::SimpleAtoi(fields[0], &seconds)) {
+    revision.mutable_date()->set_seconds(seconds);
+  }
+  if (fields.size() > 1) revision.set_author(text::ValidUtf8(fields[1].substr(0, kLongestSubject)));
+  if (fields.size() > 2)
+    revision.set_subject(text::ValidUtf8(fields[2].substr(0, kLongestSubject)));
+  return revision;
+}
+
+absl::StatusOr<std::vector<std::string>> Mirror::FirstParents(const std::string& branch) const {
+  const auto tip = Exists() ? git_.FindCommit(branch.empty() ? "HEAD" : branch) : std::nullopt;
+  if (!tip) return std::vector<std::string>();
+  ASSIGN_OR_RETURN(const std::string commits, git_.Run({"rev-list", "--first-parent", *tip}));
+  return git::Lines(commits);
+}
+
+absl::Status Mirror::Archive(const std::string& commit, const std::filesystem::path& to) const {
+  if (!git::IsFullHash(commit)) return BadInput(text::Quoted(commit), " is not a full hash");
+  return git_.Run({"archive", "--format=tar.gz", "-1", "--output=" + to.string(), commit}).status();
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/git/git.h"
+#include "perflab/v1/controller.pb.h"
+
+namespace perflab::controller {
+
+// One project's bare git repository, made when it is first written to. It also holds the commits of
+// the project's suites. Safe to share between threads.
+class Mirror {
+ public:
+  explicit Mirror(const std::filesystem::path& folder);
+
+  // Brings branches, tags and HEAD up to date with the project's repository.
+  absl::Status FetchProject(const std::string& url);
+
+  // Fetches one branch, tag or full hash of another repository, and returns its commit.
+  absl::StatusOr<std::string> FetchOne(const std::string& url, const std::string& revision);
+
+  absl::Status Receive(const v1::Push& push, const std::filesystem::path& pack);
+
+  // Protects a commit from garbage collection, whatever happens to its branch.
+  absl::Status Keep(const std::string& commit);
+
+  absl::StatusOr<std::vector<std::string>> RecentCommits() const;
+
+  // The commit that `name` stands for, if any.
+  std::optional<v1::Revision> Find(const std::string& name) const;
+
+  // The first-parent line from `branch` (or HEAD), newest first. Empty if there is no such branch.
+  absl::StatusOr<std::vector<std::string>> FirstParents(const std::string& branch) const;
+
+  // Writes a commit's files as a gzipped tar.
+  absl::Status Archive(const std::string& commit, const std::filesystem::path& to) const;
+
+ private:
+  bool Exists() const;
+  absl::Status Create();
+  absl::Status UpdateShallow(const v1::Push& push);
+  absl::Status UpdateRefs(const v1::Push& push);
+  absl::Status Fetch(const std::string& url, std::vector<std::string> arguments);
+
+  git::Git git_;
+  std::recursive_mutex writing_;
+};
+
+}  // namespace perflab::controller

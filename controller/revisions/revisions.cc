@@ -1,0 +1,149 @@
+#include "controller/revisions/revisions.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "common/config/validate.h"
+#include "common/results/runs.h"
+#include "common/rpc/secrets.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+#include "controller/revisions/order.h"
+#include "controller/store/records.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr size_t kShortestAbbreviation = 4;
+constexpr size_t kMirrorNameLength = 24;
+
+absl::StatusOr<v1::Revision> NewLabel(const std::string& name) {
+  RETURN_IF_ERROR(config::CheckName("revision", name));
+  v1::Revision label;
+  label.set_id(name);
+  label.set_name(name);
+  label.set_kind(v1::Revision::KIND_LABEL);
+  return label;
+}
+
+absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::ProjectConfig& config,
+                                         Mirror& mirror) {
+  // The submitter has looked in a pushed repository, and the mirror's refs may be another clone's.
+  const bool look =
+      !asked.id().empty() || (config.has_repository() && !config.repository().pushed());
+  std::optional<v1::Revision> commit;
+  if (look) commit = mirror.Find(asked.id().empty() ? asked.name() : asked.id());
+  if (commit) {
+    RETURN_IF_ERROR(mirror.Keep(commit->id()));
+    if (!asked.name().empty()) commit->set_name(asked.name());
+    commit->set_tagged(commit->tagged() || asked.tagged());
+    if (asked.kind() == v1::Revision::KIND_WORKING_TREE) commit->set_kind(asked.kind());
+    return *commit;
+  }
+  const bool fetches = std::ranges::all_of(
+      config.suites(), [](const v1::Suite& suite) { return !suite.fetch().by_os().empty(); });
+  if (fetches && asked.id().empty()) return NewLabel(asked.name());
+  return NotFound(
+      "unknown revision ", text::Quoted(asked.name()),
+      "; give a commit, branch or tag of the repository, or \".\" for the working tree. ",
+      "A release label needs a \"fetch\" command in every suite that is run");
+}
+
+absl::Status PinSuite(v1::Repository& repository, Mirror& mirror) {
+  if (!repository.pushed()) {
+    ASSIGN_OR_RETURN(*repository.mutable_revision(),
+                     mirror.FetchOne(repository.location(), repository.revision()));
+  } else if (!git::IsFullHash(repository.revision()) || !mirror.Find(repository.revision())) {
+    return NotFound("its commit has not been pushed to the controller");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Mirror& Revisions::MirrorOf(const std::string& project) {
+  const std::lock_guard lock(mutex_);
+  // Named by digest, since a project's name may be any text.
+  const std::string name = rpc::Digest(project).substr(0, kMirrorNameLength) + ".git";
+  return mirrors_.try_emplace(project, folder_ / name).first->second;
+}
+
+absl::Status Revisions::Pin(v1::Run& run) {
+  v1::ProjectConfig& config = *run.mutable_request()->mutable_config();
+  Mirror& mirror = MirrorOf(config.project());
+  if (config.has_repository() && !config.repository().pushed()) {
+    RETURN_IF_ERROR(mirror.FetchProject(config.repository().location()));
+  }
+  for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
+    ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
+    if (arm.revision().kind() != v1::Revision::KIND_LABEL || !config.has_repository()) continue;
+    if (const std::optional<v1::Revision> head = mirror.Find("HEAD")) {
+      RETURN_IF_ERROR(mirror.Keep(head->id()));
+      run.set_label_commit(head->id());
+    }
+  }
+  for (v1::Suite& suite : *config.mutable_suites()) {
+    if (!suite.has_repository()) continue;
+    RETURN_IF_ERROR(At(absl::StrCat("suite ", text::Quoted(suite.name())),
+                       PinSuite(*suite.mutable_repository(), mirror)));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<v1::Revision>> Revisions::FindExactly(const std::string& project,
+                                                                   const std::string& name) {
+  ASSIGN_OR_RETURN(auto stored, store_.Find<v1::Revision>(Key(Table::kRevision, project, name)));
+  return stored ? stored : MirrorOf(project).Find(name);
+}
+
+absl::StatusOr<v1::Revision> Revisions::Resolve(const std::string& project,
+                                                const std::string& name) {
+  RETURN_IF_ERROR(RequireProject(store_, project));
+  ASSIGN_OR_RETURN(const std::optional<v1::Revision> exact, FindExactly(project, name));
+  if (exact) return *exact;
+
+  ASSIGN_OR_RETURN(const auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
+  std::vector<std::string> names;
+  std::vector<v1::Revision> abbreviated;
+  for (const v1::Revision& revision : stored) {
+    if (revision.kind() != v1::Revision::KIND_WORKING_TREE) {
+      names.push_back(results::ShortName(revision));
+    }
+    if (name.size() >= kShortestAbbreviation && git::IsFullHash(revision.id()) &&
+        absl::StartsWithIgnoreCase(revision.id(), name)) {
+      abbreviated.push_back(revision);
+    }
+  }
+  if (abbreviated.size() == 1) return abbreviated.front();
+  const std::string advice = name == "." ? "a working tree's results are shown by --run ID"
+                             : abbreviated.empty() ? text::Suggest(name, names)
+                                                   : "several hashes start so; give more of it";
+  return NotFound("unknown revision ", text::Quoted(name), " in project ", text::Quoted(project),
+                  "; ", advice);
+}
+
+absl::StatusOr<v1::Revision> Revisions::ForImport(const v1::ImportTarget& target) {
+  ASSIGN_OR_RETURN(v1::Revision revision, NewLabel(target.revision()));
+  ASSIGN_OR_RETURN(const auto known, FindExactly(target.project(), target.revision()));
+  if (known) {
+    const std::string key = Key(Table::kRevision, target.project(), known->id());
+    ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::Revision>(key));
+    revision = stored.value_or(*known);
+  }
+  if (revision.kind() != v1::Revision::KIND_LABEL) return revision;
+  if (!revision.has_date() && target.has_date()) *revision.mutable_date() = target.date();
+  if (std::ranges::count(revision.branches(), target.branch()) == 0) {
+    revision.add_branches(target.branch());
+  }
+  return revision;
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Revisions::History(const std::string& project,
+                                                             const std::string& branch) {
+  RETURN_IF_ERROR(RequireProject(store_, project));
+  ASSIGN_OR_RETURN(const auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
+  ASSIGN_OR_RETURN(const std::vector<std::string> line, MirrorOf(project).FirstParents(branch));
+  return InBranchOrder(stored, line, branch);
+}
+
+}  // namespace perflab::controller

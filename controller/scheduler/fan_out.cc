@@ -1,0 +1,172 @@
+#include "controller/scheduler/fan_out.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "common/config/selector.h"
+#include "common/config/validate.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+#include "controller/scheduler/stages.h"
+#include "controller/scheduler/suite_plan.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr int kMostArms = 16;
+constexpr int kMostFilters = 1000;
+constexpr uint32_t kMostRounds = 10'000;
+constexpr size_t kMostJobs = 5000;
+constexpr size_t kLargestRequest = size_t{512} << 10U;
+// Under gRPC's limit on a message.
+constexpr size_t kLargestFirstStage = size_t{3} << 20U;
+constexpr size_t kMachinesInError = 8;
+// On a busy machine 20 paired rounds find nine in ten slowdowns of twice the threshold.
+constexpr uint32_t kComparisonRounds = 20;
+// The fewest launches that an unpaired comparison can later rest on.
+constexpr uint32_t kRoutineRounds = 5;
+
+// Drops from `all` those that are not `wanted`, unless none is.
+template <typename Named>
+absl::Status KeepOnly(absl::string_view what, const std::vector<std::string>& wanted,
+                      google::protobuf::RepeatedPtrField<Named>& all) {
+  std::vector<std::string> known;
+  std::ranges::transform(all, std::back_inserter(known), &Named::name);
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(known, name) > 0) continue;
+    return NotFound("unknown ", what, " ", text::Quoted(name), "; ", text::Suggest(name, known));
+  }
+  const auto unwanted = [&](const Named& one) {
+    return !wanted.empty() && std::ranges::count(wanted, one.name()) == 0;
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), unwanted), all.end());
+  return absl::OkStatus();
+}
+
+bool ArmsHaveConfigurations(const v1::RunRequest& request) {
+  return !request.arms(0).configuration().empty();
+}
+
+absl::Status CheckSizes(const v1::RunRequest& request) {
+  if (request.arms().empty() || request.arms_size() > kMostArms) {
+    return BadInput("a run measures from 1 to ", kMostArms, " revisions or configurations");
+  }
+  if (request.rounds() > kMostRounds) return BadInput("a run has at most ", kMostRounds, " rounds");
+  if (request.filters_size() > kMostFilters || request.ByteSizeLong() > kLargestRequest) {
+    return BadInput("a run may have at most ", kMostFilters, " filters and 512 KiB of text");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machine> machines) {
+  std::vector<std::string> described;
+  for (const v1::Machine& machine : machines) {
+    if (!machine.enrolled() || described.size() == kMachinesInError) continue;
+    described.push_back(absl::StrCat(machine.name(), " (os=", machine.facts().os(),
+                                     ",arch=", machine.facts().arch(), ")"));
+  }
+  if (described.empty()) {
+    return NotFound("no machine has joined this lab; start `perflab-agent --connection join.json` ",
+                    "on one, or use `perflab run --local`");
+  }
+  std::vector<std::string> conditions;
+  if (!request.selector().empty())
+    conditions.push_back("the selector " + text::Quoted(request.selector()));
+  for (const v1::Configuration& configuration : request.config().configurations()) {
+    if (configuration.on().empty()) continue;
+    conditions.push_back(absl::StrCat("on = ", text::Quoted(configuration.on()),
+                                      " of configuration ", configuration.name()));
+  }
+  return NotFound("no machine matches ", absl::StrJoin(conditions, " and "), "; the lab has ",
+                  absl::StrJoin(described, ", "), "; `perflab machines` lists them all");
+}
+
+v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string& configuration) {
+  v1::Job job;
+  job.set_machine_id(machine.id());
+  job.set_machine(machine.name());
+  job.set_configuration(configuration);
+  SetFacts(run, machine.facts(), job);
+  job.set_state(v1::STATE_QUEUED);
+  if (SuitePlans(run, job).empty()) {
+    job.set_state(v1::STATE_SKIPPED);
+    job.set_message(absl::StrCat("no suite has a \"run\" command for ", machine.facts().os()));
+  }
+  return job;
+}
+
+absl::Status CheckFirstStage(const v1::Run& run, const v1::Job& job) {
+  size_t bytes = 0;
+  for (const v1::Step& step : PreparingSteps(run, job)) bytes += step.ByteSizeLong();
+  if (bytes <= kLargestFirstStage) return absl::OkStatus();
+  return BadInput("this run's build commands take over 3 MiB; choose fewer suites with --suite");
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
+  RETURN_IF_ERROR(CheckSizes(request));
+  RETURN_IF_ERROR(config::CheckProject(request.config()));
+  v1::ProjectConfig& project = *request.mutable_config();
+  if (project.configurations().empty()) {
+    project.add_configurations()->set_name(std::string(config::kDefaultConfiguration));
+  }
+  std::vector<std::string> configurations(request.configurations().begin(),
+                                          request.configurations().end());
+  for (const v1::Arm& arm : request.arms()) {
+    if (arm.configuration().empty() == ArmsHaveConfigurations(request) ||
+        (ArmsHaveConfigurations(request) && !request.configurations().empty())) {
+      return BadInput("to compare configurations, give --base-configuration and ",
+                      "--diff-configuration, and no --configuration");
+    }
+    if (!arm.configuration().empty()) configurations.push_back(arm.configuration());
+  }
+  RETURN_IF_ERROR(KeepOnly("configuration", configurations, *project.mutable_configurations()));
+  RETURN_IF_ERROR(KeepOnly("suite", {request.suites().begin(), request.suites().end()},
+                           *project.mutable_suites()));
+  v1::Run run;
+  const uint32_t usual_rounds = request.arms_size() > 1 ? kComparisonRounds : kRoutineRounds;
+  run.set_rounds(request.rounds() > 0 ? request.rounds() : usual_rounds);
+  *run.mutable_request() = std::move(request);
+  return run;
+}
+
+v1::Purpose PurposeOf(const v1::RunRequest& request) {
+  const bool routine = request.arms_size() == 1 &&
+                       request.arms(0).revision().kind() != v1::Revision::KIND_WORKING_TREE;
+  return routine ? v1::PURPOSE_ROUTINE : v1::PURPOSE_COMPARISON;
+}
+
+absl::StatusOr<std::vector<v1::Job>> FanOut(const v1::Run& run,
+                                            std::span<const v1::Machine> machines) {
+  const v1::RunRequest& request = run.request();
+  // By the job's configuration, what a machine must match. Arms that bring their own share one job.
+  std::map<std::string, std::string> conditions;
+  for (const v1::Configuration& configuration : request.config().configurations()) {
+    absl::StrAppend(&conditions[ArmsHaveConfigurations(request) ? "" : configuration.name()], ",",
+                    configuration.on());
+  }
+  ASSIGN_OR_RETURN(const config::Selector selected, config::Selector::Parse(request.selector()));
+  std::vector<v1::Job> jobs;
+  for (const auto& [configuration, condition] : conditions) {
+    ASSIGN_OR_RETURN(const config::Selector able, config::Selector::Parse(condition));
+    for (const v1::Machine& machine : machines) {
+      if (!machine.enrolled() || !selected.Matches(machine) || !able.Matches(machine)) continue;
+      if (jobs.size() == kMostJobs) {
+        return BadInput("a run may have at most ", kMostJobs, " jobs; narrow it with --on");
+      }
+      jobs.push_back(NewJob(run, machine, configuration));
+      RETURN_IF_ERROR(CheckFirstStage(run, jobs.back()));
+    }
+  }
+  if (jobs.empty()) return NoMachine(request, machines);
+  if (std::ranges::count(jobs, v1::STATE_QUEUED, &v1::Job::state) == 0) {
+    return BadInput(jobs.front().message(), "; add one, or a \"default\" one");
+  }
+  std::ranges::stable_sort(jobs, std::less<>(), &v1::Job::machine);
+  return jobs;
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,71 @@
+#include "controller/scheduler/job_state.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/results/time.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr int kMostFailuresKept = 20;
+
+}  // namespace
+
+void StartAttempt(v1::Job& job, absl::Time now) {
+  job.set_state(v1::STATE_RUNNING);
+  job.set_attempt(job.attempt() + 1);
+  job.clear_message();
+  job.clear_progress();
+  job.clear_failures();
+  job.clear_failure_count();
+  if (!job.has_start_time()) *job.mutable_start_time() = results::ToProto(now);
+}
+
+void Interrupt(v1::Job& job, const std::string& cause, absl::Time now) {
+  if (job.attempt() >= kMostAttempts) {
+    End(job, v1::STATE_FAILED,
+        absl::StrCat("gave up after ", job.attempt(), " attempts: ", cause, "; check the machine"),
+        now);
+    return;
+  }
+  job.set_state(v1::STATE_QUEUED);
+  job.set_message(cause);
+  job.clear_progress();
+}
+
+void End(v1::Job& job, v1::State state, const std::string& message, absl::Time now) {
+  job.set_state(state);
+  job.set_message(message);
+  job.mutable_progress()->clear_phase();
+  job.mutable_progress()->clear_time_left();
+  *job.mutable_end_time() = results::ToProto(now);
+}
+
+void Complete(v1::Job& job, absl::Time now) {
+  End(job, job.failure_count() > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED, "", now);
+}
+
+void AddFailure(v1::Job& job, v1::StepFailure failure) {
+  job.set_failure_count(job.failure_count() + 1);
+  if (job.failures_size() < kMostFailuresKept) *job.add_failures() = std::move(failure);
+}
+
+void PlanLaunches(v1::Job& job, uint64_t launches_left, absl::Time now) {
+  v1::Progress& progress = *job.mutable_progress();
+  progress.set_launches_total(progress.launches_done() + launches_left);
+  if (!progress.has_measuring_since()) *progress.mutable_measuring_since() = results::ToProto(now);
+}
+
+void CountLaunch(v1::Job& job, absl::Time now) {
+  v1::Progress& progress = *job.mutable_progress();
+  const uint64_t done = progress.launches_done() + 1;
+  progress.set_launches_done(done);
+  const absl::Duration spent =
+      std::max(now - results::FromProto(progress.measuring_since()), absl::ZeroDuration());
+  const uint64_t left = std::max(progress.launches_total(), done) - done;
+  *progress.mutable_time_left() =
+      results::ToProto(spent * static_cast<double>(left) / static_cast<double>(done));
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,31 @@
+// The changes that a job goes through. No I/O.
+#pragma once
+
+#include <string>
+
+#include "absl/time/time.h"
+#include "perflab/v1/run.pb.h"
+
+namespace perflab::controller {
+
+constexpr uint32_t kMostAttempts = 3;
+
+void StartAttempt(v1::Job& job, absl::Time now);
+
+// After a fault of the lab, as opposed to the user's commands: queues the job again, or fails it if
+// it has had all its attempts.
+void Interrupt(v1::Job& job, const std::string& cause, absl::Time now);
+
+void End(v1::Job& job, v1::State state, const std::string& message, absl::Time now);
+
+// Ends a job that has no step left.
+void Complete(v1::Job& job, absl::Time now);
+
+void AddFailure(v1::Job& job, v1::StepFailure failure);
+
+// Starts a measuring stage, with this many launches still to come in the job.
+void PlanLaunches(v1::Job& job, uint64_t launches_left, absl::Time now);
+
+void CountLaunch(v1::Job& job, absl::Time now);
+
+}  // namespace perflab::controller

@@ -1,0 +1,133 @@
+#include "controller/scheduler/stages.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "controller/scheduler/suite_plan.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr size_t kStageBytes = size_t{1} << 20U;
+// Command lines are short on Windows, so a longer selection launches the suite whole.
+constexpr size_t kMostSelectedAtOnce = 100;
+
+// Benchmarks that are launched together.
+struct BatchOfSuite {
+  const SuitePlan* plan = nullptr;
+  uint32_t number = 0;                                         // 0 for the whole suite.
+  std::map<uint32_t, std::vector<std::string>> listed_by_arm;  // An arm with none is absent.
+};
+
+BatchOfSuite WholeSuite(const SuitePlan& plan, uint32_t arms) {
+  BatchOfSuite whole{.plan = &plan};
+  for (uint32_t arm = 0; arm < arms; ++arm) whole.listed_by_arm[arm] = {};
+  return whole;
+}
+
+std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
+                                    const Listings& listings) {
+  if (plan.IsTimedCommand() && !plan.HasListCommand() && !plan.Wants(plan.suite().name()))
+    return {};
+  std::vector<std::string> names;
+  std::map<std::string, std::set<uint32_t>> arms_by_name;
+  for (uint32_t arm = 0; arm < arms; ++arm) {
+    const auto listing = listings.find({plan.index(), arm});
+    if (listing == listings.end() || listing->second.empty()) return {WholeSuite(plan, arms)};
+    for (const std::string& name : listing->second) {
+      if (!plan.Wants(name)) continue;
+      if (!arms_by_name.contains(name)) names.push_back(name);
+      arms_by_name[name].insert(arm);
+    }
+  }
+  if (plan.suite().batch() == 0 && names.size() > kMostSelectedAtOnce)
+    return {WholeSuite(plan, arms)};
+  const size_t size = plan.suite().batch() == 0 ? names.size() : plan.suite().batch();
+  std::vector<BatchOfSuite> batches;
+  for (size_t at = 0; at < names.size(); ++at) {
+    if (at % size == 0)
+      batches.push_back({.plan = &plan, .number = static_cast<uint32_t>(at / size + 1)});
+    for (const uint32_t arm : arms_by_name[names[at]]) {
+      batches.back().listed_by_arm[arm].push_back(names[at]);
+    }
+  }
+  return batches;
+}
+
+std::string GroupName(v1::StepTag::Kind kind, uint32_t suite, uint32_t batch) {
+  v1::StepTag tag;
+  tag.set_kind(kind);
+  tag.set_suite(suite);
+  tag.set_batch(batch);
+  return GroupOf(tag);
+}
+
+}  // namespace
+
+std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
+  std::vector<v1::Step> steps;
+  std::vector<v1::Step> after_builds;
+  for (const SuitePlan& plan : SuitePlans(run, job)) {
+    for (int arm = 0; arm < run.request().arms_size(); ++arm) {
+      steps.push_back(plan.BuildStep(arm));
+      std::ranges::move(plan.ReadySteps(arm), std::back_inserter(after_builds));
+    }
+  }
+  std::ranges::move(after_builds, std::back_inserter(steps));
+  return steps;
+}
+
+Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
+                         const std::set<std::string>& failed_groups, uint64_t first_slot) {
+  const auto arms = static_cast<uint32_t>(run.request().arms_size());
+  const std::vector<SuitePlan> plans = SuitePlans(run, job);
+  std::vector<BatchOfSuite> batches;
+  for (const SuitePlan& plan : plans) {
+    if (failed_groups.contains(GroupName(v1::StepTag::KIND_BUILD, plan.index(), 0))) continue;
+    std::ranges::move(BatchesOf(plan, arms, listings), std::back_inserter(batches));
+  }
+
+  Measuring measuring{.next_slot = first_slot};
+  // A failed batch keeps its slots, empty, so that the numbering of the others holds.
+  for (size_t at = 0; at < batches.size(); ++at) {
+    BatchOfSuite& batch = batches[at];
+    if (failed_groups.contains(
+            GroupName(v1::StepTag::KIND_LAUNCH, batch.plan->index(), batch.number))) {
+      batch.listed_by_arm.clear();
+    }
+    const uint64_t rounds_done =
+        first_slot / batches.size() + (at < first_slot % batches.size() ? 1 : 0);
+    measuring.launches_left += (run.rounds() - rounds_done) * batch.listed_by_arm.size();
+  }
+  size_t bytes = 0;
+  while (measuring.steps.size() < measuring.launches_left && bytes < kStageBytes) {
+    // Only the controller can tell that a result is unreadable, so the first round is a stage of
+    // its own, and a broken suite costs no more than that.
+    if (measuring.next_slot == batches.size() && !measuring.steps.empty()) break;
+    const uint64_t slot = measuring.next_slot++;
+    const uint64_t at = slot % batches.size();
+    const auto round = static_cast<uint32_t>(slot / batches.size());
+    for (const uint32_t arm : BalancedOrder(arms, round, job.id() * batches.size() + at)) {
+      const auto listed = batches[at].listed_by_arm.find(arm);
+      if (listed == batches[at].listed_by_arm.end()) continue;
+      v1::Step& step = measuring.steps.emplace_back(
+          batches[at].plan->LaunchStep(arm, batches[at].number, round, listed->second));
+      step.set_slot(slot + 1);
+      bytes += step.ByteSizeLong();
+    }
+  }
+  return measuring;
+}
+
+std::vector<uint32_t> BalancedOrder(uint32_t arms, uint32_t round, uint64_t seed) {
+  std::seed_seq seeds = {seed, seed >> 32U, uint64_t{round / arms}};
+  std::minstd_rand random(seeds);
+  std::vector<uint32_t> order(arms);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  std::ranges::rotate(order, order.begin() + round % arms);
+  return order;
+}
+
+}  // namespace perflab::controller

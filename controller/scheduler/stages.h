@@ -1,0 +1,36 @@
+// Puts a job's steps in order. No I/O: the same input always gives the same steps.
+//
+// The first stage builds every arm, then sets up and lists. The rest measure, round by round. In
+// each round every batch has a slot, in which all arms are launched back to back.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "perflab/v1/agent.pb.h"
+#include "perflab/v1/run.pb.h"
+
+namespace perflab::controller {
+
+// What each suite and arm listed, by their indexes. Absent or empty where it did not.
+using Listings = std::map<std::pair<uint32_t, uint32_t>, std::vector<std::string>>;
+
+std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job);
+
+struct Measuring {
+  std::vector<v1::Step> steps;  // About a megabyte at most. Empty when the job is done.
+  uint64_t next_slot = 0;
+  uint64_t launches_left = 0;  // These steps included.
+};
+
+Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
+                         const std::set<std::string>& failed_groups, uint64_t first_slot);
+
+// The order of the arms in one round. Over each `arms` rounds every arm takes every place once, so
+// that going first or last favours none; beyond that the order is random.
+std::vector<uint32_t> BalancedOrder(uint32_t arms, uint32_t round, uint64_t seed);
+
+}  // namespace perflab::controller

@@ -1,0 +1,258 @@
+#include "controller/scheduler/suite_plan.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "common/command/placeholders.h"
+#include "common/config/validate.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/rpc/secrets.h"
+#include "common/text/escape.h"
+#include "common/text/glob.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr absl::Duration kLaunchTimeout = absl::Minutes(30);
+constexpr absl::Duration kBuildTimeout = absl::Hours(2);
+constexpr size_t kWorkspaceKeyLength = 20;
+constexpr const char* kCommandFolder = "src";
+constexpr const char* kProductFolder = "product";
+
+const v1::Command* ForOs(const v1::OsCommand& command, const std::string& os) {
+  auto found = command.by_os().find(os);
+  if (found == command.by_os().end()) found = command.by_os().find(std::string(config::kAnyOs));
+  return found == command.by_os().end() ? nullptr : &found->second;
+}
+
+const v1::Configuration& ConfigurationNamed(const v1::Run& run, const std::string& name) {
+  const auto& all = run.request().config().configurations();
+  const auto found = std::ranges::find(all, name, &v1::Configuration::name);
+  return found == all.end() ? v1::Configuration::default_instance() : *found;
+}
+
+google::protobuf::Duration TimeoutOr(const google::protobuf::Duration& given,
+                                     absl::Duration usual) {
+  return results::FromProto(given) > absl::ZeroDuration() ? given : results::ToProto(usual);
+}
+
+void SetWords(v1::Task& task, const std::string& name, std::span<const std::string> words) {
+  (*task.mutable_values())[name].mutable_words()->Assign(words.begin(), words.end());
+}
+
+void SetWord(v1::Task& task, const std::string& name, const std::string& word) {
+  SetWords(task, name, {&word, 1});
+}
+
+// Everything about a task that can change what it builds, in a stable order.
+std::string Fingerprint(const v1::Task& task) {
+  command::Values values;
+  for (const auto& [name, value] : task.values()) {
+    values[name].assign(value.words().begin(), value.words().end());
+  }
+  const absl::string_view end("\0", 1);
+  std::string fingerprint = command::ExpandText(command::TextOf(task.command()), values);
+  for (const auto& [name, value] :
+       std::map<std::string, std::string>(task.env().begin(), task.env().end())) {
+    absl::StrAppend(&fingerprint, end, name, "=", command::ExpandText(value, values));
+  }
+  return fingerprint;
+}
+
+}  // namespace
+
+SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
+    : run_(run),
+      job_(job),
+      suite_(run.request().config().suites(static_cast<int>(suite))),
+      index_(suite),
+      filters_(run.request().filters().begin(), run.request().filters().end()) {
+  if (!HasListCommand() && !IsTimedCommand() && (suite_.batch() > 0 || !filters_.empty())) {
+    harness_ = formats::FindHarness(suite_.format(), command::TextOf(*CommandFor(suite_.run())));
+  }
+  for (int arm = 0; arm < run.request().arms_size(); ++arm) workspaces_.push_back(WorkspaceOf(arm));
+}
+
+const v1::Command* SuitePlan::CommandFor(const v1::OsCommand& by_os) const {
+  return ForOs(by_os, job_.facts().os());
+}
+
+bool SuitePlan::HasListCommand() const { return CommandFor(suite_.list()) != nullptr; }
+
+bool SuitePlan::IsTimedCommand() const { return suite_.format() == config::kCommandFormat; }
+
+bool SuitePlan::Wants(const std::string& listed) const {
+  return text::PassesFilter(filters_, listed) ||
+         (harness_ != nullptr && std::ranges::any_of(filters_, [&](const std::string& glob) {
+            return harness_->wanted(glob, listed);
+          }));
+}
+
+v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
+                            const formats::Invocation& invocation) const {
+  const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
+  const auto& configuration = ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm));
+  v1::Task task;
+  task.set_name(name);
+  task.set_directory(kCommandFolder);
+  *task.mutable_timeout() = TimeoutOr(suite_.build_timeout(), kBuildTimeout);
+  *task.mutable_command() = command;
+  if (!invocation.arguments.empty() && !command::Mentions(command, "args")) {
+    if (command.arguments().empty()) {
+      task.mutable_command()->set_shell(
+          absl::StrCat(absl::StripTrailingAsciiWhitespace(command.shell()), " {args}"));
+    } else {
+      task.mutable_command()->add_arguments("{args}");
+    }
+  }
+
+  auto& env = *task.mutable_env() = suite_.env();
+  for (const auto& [key, value] : configuration.env()) env[key] = value;
+  for (const auto& [key, value] : invocation.environment) env[key] = value;
+  for (const auto& [key, value] : configuration.vars()) SetWord(task, key, value);
+  SetWord(task, "revision", revision.tagged() ? revision.name() : revision.id());
+  SetWord(task, "configuration", configuration.name());
+  SetWord(task, "os", job_.facts().os());
+  SetWord(task, "arch", FactsOf(run_, job_, arm).arch());
+  SetWords(task, "args", invocation.arguments);
+  if (command::Mentions(command, "filter")) {
+    SetWords(task, "filter", filters_.empty() ? std::vector<std::string>{"*"} : filters_);
+  }
+  (*task.mutable_folders())["product"] = suite_.has_repository() ? kProductFolder : kCommandFolder;
+  return task;
+}
+
+v1::Build SuitePlan::BuildOf(uint32_t arm) const {
+  const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
+  const bool label = revision.kind() == v1::Revision::KIND_LABEL;
+  v1::Build build;
+  const auto add_source = [&](const char* directory, const std::string& commit) {
+    v1::Source& source = *build.add_sources();
+    source.set_directory(directory);
+    source.set_commit(commit);
+  };
+  if (suite_.has_repository()) {
+    add_source(kCommandFolder, suite_.repository().revision());
+    add_source(kProductFolder, label ? "" : revision.id());
+  } else {
+    add_source(kCommandFolder, label ? run_.label_commit() : revision.id());
+  }
+  if (const auto* fetch = CommandFor(suite_.fetch()))
+    *build.add_tasks() = NewTask(arm, "fetch", *fetch);
+  if (const auto* make = CommandFor(suite_.build()))
+    *build.add_tasks() = NewTask(arm, "build", *make);
+  return build;
+}
+
+std::string SuitePlan::WorkspaceOf(uint32_t arm) const {
+  const v1::Build build = BuildOf(arm);
+  std::string parts = absl::StrCat(run_.request().config().project(), "\n",
+                                   run_.request().arms(static_cast<int>(arm)).revision().id(), "\n",
+                                   results::ConfigurationOf(run_, job_, arm));
+  for (const v1::Source& source : build.sources()) absl::StrAppend(&parts, "\n", source.commit());
+  for (const v1::Task& task : build.tasks())
+    absl::StrAppend(&parts, "\n", rpc::Digest(Fingerprint(task)));
+  return rpc::Digest(parts).substr(0, kWorkspaceKeyLength);
+}
+
+v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what) const {
+  v1::Step step;
+  step.mutable_tag()->set_kind(kind);
+  step.mutable_tag()->set_suite(index_);
+  step.mutable_tag()->set_arm(arm);
+  step.set_title(
+      absl::StrCat(what, " at ", results::ShortName(run_.request().arms(static_cast<int>(arm)))));
+  step.set_workspace(workspaces_[arm]);
+  step.set_group(GroupOf(step.tag()));
+  return step;
+}
+
+v1::Step SuitePlan::BuildStep(uint32_t arm) const {
+  v1::Step step = NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name());
+  *step.mutable_build() = BuildOf(arm);
+  return step;
+}
+
+std::vector<v1::Step> SuitePlan::ReadySteps(uint32_t arm) const {
+  std::vector<v1::Step> steps;
+  if (const v1::Command* setup = CommandFor(suite_.setup())) {
+    steps.push_back(NewStep(v1::StepTag::KIND_SETUP, arm, "setting up " + suite_.name()));
+    *steps.back().mutable_task() = NewTask(arm, "setup", *setup);
+  }
+  if (!HasListCommand() && harness_ == nullptr) return steps;
+
+  v1::Step& list =
+      steps.emplace_back(NewStep(v1::StepTag::KIND_LIST, arm, "listing " + suite_.name()));
+  if (harness_ == nullptr) {
+    *list.mutable_task() = NewTask(arm, "list", *CommandFor(suite_.list()));
+  } else {
+    const v1::Command& run = *CommandFor(suite_.run());
+    *list.mutable_task() = NewTask(arm, "list", run, harness_->list(command::TextOf(run)));
+    // If the harness will not list, the suite can still be launched whole.
+    list.clear_group();
+  }
+  list.mutable_task()->set_collect(v1::Task::COLLECT_STDOUT);
+  *list.mutable_task()->mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
+  return steps;
+}
+
+v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
+                               std::span<const std::string> listed) const {
+  std::string what = listed.empty() ? suite_.name() : text::Printable(listed.front());
+  if (listed.size() > 1) absl::StrAppend(&what, " and ", listed.size() - 1, " more");
+  v1::Step step = NewStep(v1::StepTag::KIND_LAUNCH, arm,
+                          absl::StrCat("round ", round + 1, " of ", run_.rounds(), ": ", what));
+  step.mutable_tag()->set_batch(batch);
+  step.mutable_tag()->set_round(round);
+  step.mutable_tag()->mutable_listed()->Assign(listed.begin(), listed.end());
+  step.set_group(GroupOf(step.tag()));
+
+  const v1::Command& run = *CommandFor(suite_.run());
+  const bool selects = harness_ != nullptr && !listed.empty();
+  v1::Task& task = *step.mutable_task() =
+      NewTask(arm, "run", run,
+              selects ? harness_->select(command::TextOf(run), listed) : formats::Invocation());
+  if (HasListCommand()) SetWords(task, "benchmark", listed);
+  *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
+  const bool names_output =
+      command::Mentions(run, "output") || std::ranges::any_of(task.env(), [](const auto& entry) {
+        return absl::StrContains(entry.second, "{output}");
+      });
+  if (!IsTimedCommand()) {
+    task.set_collect(names_output ? v1::Task::COLLECT_OUTPUT : v1::Task::COLLECT_STDOUT);
+  }
+  return step;
+}
+
+std::vector<SuitePlan> SuitePlans(const v1::Run& run, const v1::Job& job) {
+  std::vector<SuitePlan> plans;
+  const auto& suites = run.request().config().suites();
+  for (int index = 0; index < suites.size(); ++index) {
+    if (ForOs(suites[index].run(), job.facts().os()) != nullptr)
+      plans.emplace_back(run, job, index);
+  }
+  return plans;
+}
+
+std::string GroupOf(const v1::StepTag& tag) {
+  if (tag.kind() != v1::StepTag::KIND_LAUNCH) return absl::StrCat(tag.suite());
+  return absl::StrCat(tag.suite(), "/", tag.batch());
+}
+
+v1::Facts FactsOf(const v1::Run& run, const v1::Job& job, uint32_t arm) {
+  v1::Facts facts = job.facts();
+  const auto& configuration = ConfigurationNamed(run, results::ConfigurationOf(run, job, arm));
+  if (!configuration.arch().empty()) facts.set_arch(configuration.arch());
+  return facts;
+}
+
+void SetFacts(const v1::Run& run, const v1::Facts& machine, v1::Job& job) {
+  *job.mutable_facts() = machine;
+  if (!job.configuration().empty()) *job.mutable_facts() = FactsOf(run, job, 0);
+}
+
+}  // namespace perflab::controller

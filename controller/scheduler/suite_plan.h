@@ -1,0 +1,70 @@
+// Renders one suite's commands as steps for one job. No I/O.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/formats/harness.h"
+#include "perflab/v1/agent.pb.h"
+#include "perflab/v1/run.pb.h"
+
+namespace perflab::controller {
+
+// Refers to the run and job, which must outlive it.
+class SuitePlan {
+ public:
+  // `suite` is an index into the run's suites, and must have a `run` command for the job's system.
+  SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite);
+
+  const v1::Suite& suite() const { return suite_; }
+  uint32_t index() const { return index_; }
+
+  // The harness that lists and filters for this suite, or null.
+  const formats::Harness* harness() const { return harness_; }
+  bool HasListCommand() const;
+  bool IsTimedCommand() const;
+
+  // True if a launch may give a benchmark of this listed name.
+  bool Wants(const std::string& listed) const;
+
+  v1::Step BuildStep(uint32_t arm) const;
+
+  // What follows the builds: setup, then listing, where the suite has them.
+  std::vector<v1::Step> ReadySteps(uint32_t arm) const;
+
+  // An empty `listed` launches the whole suite.
+  v1::Step LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
+                      std::span<const std::string> listed) const;
+
+ private:
+  const v1::Command* CommandFor(const v1::OsCommand& by_os) const;
+  v1::Task NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
+                   const formats::Invocation& invocation = {}) const;
+  v1::Build BuildOf(uint32_t arm) const;
+  std::string WorkspaceOf(uint32_t arm) const;
+  v1::Step NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what) const;
+
+  const v1::Run& run_;
+  const v1::Job& job_;
+  const v1::Suite& suite_;
+  uint32_t index_;
+  const formats::Harness* harness_ = nullptr;
+  std::vector<std::string> filters_;
+  std::vector<std::string> workspaces_;  // By arm.
+};
+
+// The suites that have a `run` command for the job's operating system.
+std::vector<SuitePlan> SuitePlans(const v1::Run& run, const v1::Job& job);
+
+// The steps that are given up along with a failed one: its batch if it is a launch, else its suite.
+std::string GroupOf(const v1::StepTag& tag);
+
+// The facts of the process that runs this arm.
+v1::Facts FactsOf(const v1::Run& run, const v1::Job& job, uint32_t arm);
+
+// Gives a job its machine's facts, with the architecture of its configuration.
+void SetFacts(const v1::Run& run, const v1::Facts& machine, v1::Job& job);
+
+}  // namespace perflab::controller

@@ -1,0 +1,117 @@
+#include "controller/services/agents_service.h"
+
+#include <thread>
+
+#include "common/results/time.h"
+#include "common/rpc/peer.h"
+#include "common/rpc/server.h"
+#include "common/system/files.h"
+#include "common/system/log.h"
+#include "perflab/v1/agent.grpc.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+using WorkStream = grpc::ServerReaderWriter<v1::ControllerMessage, v1::AgentMessage>;
+
+constexpr size_t kMostCollected = 256 * system::kMiB;
+constexpr absl::Duration kLongestHeartbeat = absl::Seconds(10);
+constexpr int kHeartbeatsInLease = 5;
+
+class AgentsService final : public v1::Agents::Service {
+ public:
+  explicit AgentsService(LabState& lab) : lab_(lab) {}
+
+  grpc::Status Enroll(grpc::ServerContext* /*context*/, const v1::EnrollRequest* request,
+                      v1::Machine* response) override {
+    return rpc::Reply(lab_.machines.Enroll(*request), response);
+  }
+
+  grpc::Status Work(grpc::ServerContext* context, WorkStream* stream) override {
+    return rpc::ToGrpc(Converse(*context, *stream));
+  }
+
+  grpc::Status FetchSource(grpc::ServerContext* context, const v1::FetchSourceRequest* request,
+                           grpc::ServerWriter<v1::Chunk>* writer) override {
+    return rpc::ToGrpc(SendSource(*context, *request, *writer));
+  }
+
+ private:
+  absl::Status Converse(const grpc::ServerContext& context, WorkStream& stream) {
+    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.Authenticate(rpc::TokenOf(context)));
+    const uint64_t machine = caller.machine_id();
+    v1::AgentMessage opening;
+    if (!stream.Read(&opening)) return rpc::Delivered(false);
+    if (!opening.has_hello()) return BadInput("the stream must open with a Hello");
+    RETURN_IF_ERROR(lab_.machines.Greet(machine, opening.hello()).status());
+
+    const auto link = std::make_shared<AgentLink>();
+    v1::ControllerMessage welcome;
+    welcome.mutable_welcome()->set_name(caller.name());
+    *welcome.mutable_welcome()->mutable_heartbeat_interval() =
+        results::ToProto(std::min(kLongestHeartbeat, lab_.limits.lease / kHeartbeatsInLease));
+    link->Send(std::move(welcome));
+    const std::jthread writer([&] {
+      while (const std::optional<v1::ControllerMessage> message = link->Next()) {
+        stream.Write(*message);
+      }
+    });
+    system::Log(caller.name(), " connected");
+    absl::Status ended = lab_.dispatcher.Connect(machine, opening.hello(), link);
+    if (ended.ok()) ended = ReadReports(machine, stream, *link);
+    lab_.dispatcher.Disconnect(machine, link);
+    ended.Update(lab_.machines.Part(machine));
+    system::Log(caller.name(), " disconnected", ended.ok() ? "" : ": ", ended.message());
+    return ended;
+  }
+
+  absl::Status ReadReports(uint64_t machine, WorkStream& stream, AgentLink& link) {
+    std::string collected;
+    for (v1::AgentMessage message; stream.Read(&message);) {
+      if (link.closed()) {
+        return absl::AbortedError(
+            "another agent has connected as this machine; give each its own --data and --name");
+      }
+      lab_.dispatcher.Heard(machine);
+      collected += message.chunk().data();
+      if (collected.size() > kMostCollected) return BadInput("a result may take at most 256 MiB");
+      if (!message.has_report()) continue;
+      const v1::Report& report = message.report();
+      RETURN_IF_ERROR(lab_.dispatcher.Receive(machine, report, std::exchange(collected, {})));
+      v1::ControllerMessage ack;
+      *ack.mutable_ack()->mutable_lease() = report.lease();
+      ack.mutable_ack()->set_sequence(report.sequence());
+      link.Send(std::move(ack));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status SendSource(const grpc::ServerContext& context, const v1::FetchSourceRequest& request,
+                          grpc::ServerWriter<v1::Chunk>& writer) {
+    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.Authenticate(rpc::TokenOf(context)));
+    ASSIGN_OR_RETURN(const auto held,
+                     Assignment::Load(*lab_.store, caller.machine_id(), request.lease()));
+    if (!held || !held->IsCurrent() || !held->Needs(request.commit())) {
+      return absl::PermissionDeniedError("this machine holds no job that needs that commit");
+    }
+    ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab_.scratch));
+    const std::filesystem::path tarball = folder.path() / "source.tar.gz";
+    RETURN_IF_ERROR(lab_.revisions.MirrorOf(held->run.request().config().project())
+                        .Archive(request.commit(), tarball));
+    return system::ReadInPieces(tarball, rpc::kChunkBytes, [&](absl::string_view piece) {
+      v1::Chunk chunk;
+      chunk.set_data(piece.data(), piece.size());
+      return rpc::Delivered(writer.Write(chunk));
+    });
+  }
+
+  LabState& lab_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewAgentsService(LabState& lab) {
+  return std::make_unique<AgentsService>(lab);
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,125 @@
+#include "controller/services/controller_service.h"
+
+#include "common/rpc/server.h"
+#include "controller/services/lists.h"
+#include "controller/services/run_calls.h"
+#include "controller/services/uploads.h"
+#include "controller/store/records.h"
+#include "perflab/v1/controller.grpc.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+using grpc::ServerContext;
+using grpc::Status;
+
+class ControllerService final : public v1::Controller::Service {
+ public:
+  explicit ControllerService(LabState& lab) : lab_(lab) {}
+
+  Status GetLab(ServerContext* context, const v1::GetLabRequest* /*request*/,
+                v1::Lab* response) override {
+    return rpc::Reply(Describe(*context), response);
+  }
+
+  Status AnnounceAnalyzer(ServerContext* context, const v1::AnnounceAnalyzerRequest* request,
+                          v1::Lab* response) override {
+    const absl::Status sound = rpc::Address::Parse(request->address()).status();
+    if (!sound.ok()) return rpc::ToGrpc(sound);
+    {
+      const std::lock_guard lock(mutex_);
+      analyzer_ = request->address();
+    }
+    return rpc::Reply(Describe(*context), response);
+  }
+
+  Status ListMachines(ServerContext* /*context*/, const v1::ListMachinesRequest* request,
+                      v1::ListMachinesResponse* response) override {
+    return rpc::Reply(PageOf(lab_, *request), response);
+  }
+
+  Status ListProjects(ServerContext* /*context*/, const v1::ListProjectsRequest* request,
+                      v1::ListProjectsResponse* response) override {
+    return rpc::Reply(PageOf(lab_, *request), response);
+  }
+
+  Status ListRevisions(ServerContext* /*context*/, const v1::ListRevisionsRequest* request,
+                       v1::ListRevisionsResponse* response) override {
+    return rpc::Reply(PageOf(lab_, *request), response);
+  }
+
+  Status ListRuns(ServerContext* /*context*/, const v1::ListRunsRequest* request,
+                  v1::ListRunsResponse* response) override {
+    return rpc::Reply(PageOf(lab_, *request), response);
+  }
+
+  Status GetMirror(ServerContext* /*context*/, const v1::GetMirrorRequest* request,
+                   v1::Mirror* response) override {
+    return rpc::Reply(DescribeMirror(lab_, request->project()), response);
+  }
+
+  Status PushCommits(ServerContext* /*context*/, grpc::ServerReader<v1::PushCommitsRequest>* stream,
+                     v1::Mirror* response) override {
+    return rpc::Reply(ReceivePush(lab_, *stream), response);
+  }
+
+  Status ResolveRevision(ServerContext* /*context*/, const v1::ResolveRevisionRequest* request,
+                         v1::Revision* response) override {
+    return rpc::Reply(lab_.revisions.Resolve(request->project(), request->name()), response);
+  }
+
+  Status SubmitRun(ServerContext* context, const v1::RunRequest* request,
+                   v1::Run* response) override {
+    return rpc::Reply(Submit(lab_, *context, *request), response);
+  }
+
+  Status GetRun(ServerContext* /*context*/, const v1::RunId* request, v1::Run* response) override {
+    return rpc::Reply(LoadRunWithJobs(*lab_.store, request->id()), response);
+  }
+
+  Status WatchRun(ServerContext* context, const v1::RunId* request,
+                  grpc::ServerWriter<v1::Run>* writer) override {
+    return rpc::ToGrpc(Watch(lab_, *context, request->id(), rpc::Sender(*writer)));
+  }
+
+  Status CancelRun(ServerContext* context, const v1::RunId* request, v1::Run* response) override {
+    return rpc::Reply(Cancel(lab_, *context, request->id()), response);
+  }
+
+  Status ReadLogs(ServerContext* context, const v1::ReadLogsRequest* request,
+                  grpc::ServerWriter<v1::LogChunk>* writer) override {
+    return rpc::ToGrpc(SendLogs(lab_, *context, *request, rpc::Sender(*writer)));
+  }
+
+  Status Import(ServerContext* /*context*/, grpc::ServerReader<v1::ImportRequest>* stream,
+                v1::ImportResponse* response) override {
+    return rpc::Reply(ReceiveImport(lab_, *stream), response);
+  }
+
+  Status ReadLaunches(ServerContext* /*context*/, const v1::ReadLaunchesRequest* request,
+                      grpc::ServerWriter<v1::ReadLaunchesResponse>* writer) override {
+    return rpc::ToGrpc(lab_.launches.Read(*request, rpc::Sender(*writer)));
+  }
+
+ private:
+  absl::StatusOr<v1::Lab> Describe(const ServerContext& context) {
+    v1::Lab lab;
+    lab.set_version(PERFLAB_VERSION);
+    ASSIGN_OR_RETURN(*lab.mutable_caller(), lab_.Authenticate(rpc::TokenOf(context)));
+    const std::lock_guard lock(mutex_);
+    lab.set_analyzer(analyzer_);
+    return lab;
+  }
+
+  LabState& lab_;
+  std::mutex mutex_;
+  std::string analyzer_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewControllerService(LabState& lab) {
+  return std::make_unique<ControllerService>(lab);
+}
+
+}  // namespace perflab::controller

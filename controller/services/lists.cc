@@ -1,0 +1,106 @@
+#include "controller/services/lists.h"
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "common/config/selector.h"
+#include "controller/store/records.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr int kUsualPageSize = 100;
+constexpr uint32_t kLargestPageSize = 1000;
+constexpr size_t kPageBytes = size_t{3} << 20U;
+
+absl::Status StaleToken() { return BadInput("the page token is not one that this list gave"); }
+
+// A token is the position of the last item sent, so that items which arrive meanwhile shift
+// nothing.
+template <typename Request>
+absl::StatusOr<std::string> PositionOf(const Request& request) {
+  std::string position;
+  if (!absl::WebSafeBase64Unescape(request.page_token(), &position)) return StaleToken();
+  return position;
+}
+
+template <typename Item>
+class Page {
+ public:
+  Page(uint32_t size, google::protobuf::RepeatedPtrField<Item>* items, std::string* next_token)
+      : size_(size == 0 ? kUsualPageSize : static_cast<int>(std::min(size, kLargestPageSize))),
+        items_(*items),
+        next_token_(*next_token) {}
+
+  // False if the page is full; the item then starts the next one.
+  bool Add(absl::string_view position, Item item) {
+    bytes_ += item.ByteSizeLong();
+    if (items_.size() == size_ || (bytes_ > kPageBytes && !items_.empty())) {
+      next_token_ = absl::WebSafeBase64Escape(last_);
+      return false;
+    }
+    last_ = std::string(position);
+    items_.Add(std::move(item));
+    return true;
+  }
+
+ private:
+  int size_;
+  google::protobuf::RepeatedPtrField<Item>& items_;
+  std::string& next_token_;
+  std::string last_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::ListMachinesResponse> PageOf(LabState& lab,
+                                                const v1::ListMachinesRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  ASSIGN_OR_RETURN(const config::Selector selector, config::Selector::Parse(request.selector()));
+  v1::ListMachinesResponse response;
+  Page page(request.page_size(), response.mutable_machines(), response.mutable_next_page_token());
+  for (v1::Machine& machine : lab.machines.All()) {
+    if (machine.name() <= after || !selector.Matches(machine)) continue;
+    lab.dispatcher.Describe(machine);
+    if (!page.Add(machine.name(), machine)) break;
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
+                                                const v1::ListProjectsRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  v1::ListProjectsResponse response;
+  Page page(request.page_size(), response.mutable_projects(), response.mutable_next_page_token());
+  RETURN_IF_ERROR(lab.store->Scan<v1::Project>(Key(Table::kProject), after,
+                                               std::bind_front(&Page<v1::Project>::Add, &page)));
+  return response;
+}
+
+absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
+                                                 const v1::ListRevisionsRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  ASSIGN_OR_RETURN(const auto history, lab.revisions.History(request.project(), request.branch()));
+  auto next = history.begin();
+  if (!after.empty()) {
+    next = std::ranges::find(history, after, &v1::Revision::id);
+    if (next == history.end()) return StaleToken();
+    ++next;
+  }
+  v1::ListRevisionsResponse response;
+  Page page(request.page_size(), response.mutable_revisions(), response.mutable_next_page_token());
+  while (next != history.end() && page.Add(next->id(), *next)) ++next;
+  return response;
+}
+
+absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  v1::ListRunsResponse response;
+  Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
+  RETURN_IF_ERROR(
+      ScanRuns(*lab.store, request, after, std::bind_front(&Page<v1::Run>::Add, &page)));
+  return response;
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,16 @@
+// The paged lists of perflab.v1.Controller.
+#pragma once
+
+#include "controller/lab_state.h"
+
+namespace perflab::controller {
+
+absl::StatusOr<v1::ListMachinesResponse> PageOf(LabState& lab,
+                                                const v1::ListMachinesRequest& request);
+absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
+                                                const v1::ListProjectsRequest& request);
+absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
+                                                 const v1::ListRevisionsRequest& request);
+absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsRequest& request);
+
+}  // namespace perflab::controller

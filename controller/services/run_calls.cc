@@ -1,0 +1,93 @@
+#include "controller/services/run_calls.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "common/results/runs.h"
+#include "common/rpc/server.h"
+#include "common/system/log.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+#include "controller/dispatch/logs.h"
+#include "controller/scheduler/fan_out.h"
+#include "controller/store/records.h"
+#include "google/protobuf/util/message_differencer.h"
+
+namespace perflab::controller {
+namespace {
+
+// Following a run must not disturb the launches of an agent on the same host.
+constexpr absl::Duration kFollowInterval = absl::Milliseconds(200);
+
+// Calls `look` with the run, now and after changes, until it has ended.
+absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t id,
+                    const std::function<absl::Status(const v1::Run&)>& look) {
+  uint64_t seen = 0;
+  while (!context.IsCancelled()) {
+    const uint64_t changes = lab.dispatcher.WaitForChange(seen, kFollowInterval);
+    if (std::exchange(seen, changes) == changes) continue;
+    ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(*lab.store, id));
+    RETURN_IF_ERROR(look(run));
+    if (results::HasEnded(run.state())) return absl::OkStatus();
+    absl::SleepFor(kFollowInterval);
+  }
+  return rpc::Delivered(false);
+}
+
+absl::Status RequireMachine(const v1::Run& run, const std::string& machine) {
+  std::vector<std::string> names;
+  std::ranges::transform(run.jobs(), std::back_inserter(names), &v1::Job::machine);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  if (machine.empty() || std::ranges::count(names, machine) > 0) return absl::OkStatus();
+  return NotFound("run ", run.id(), " has no job on ", text::Quoted(machine), "; ",
+                  text::Suggest(machine, names));
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context,
+                               const v1::RunRequest& request) {
+  ASSIGN_OR_RETURN(const v1::Caller caller, lab.Authenticate(rpc::TokenOf(context)));
+  ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
+  RETURN_IF_ERROR(lab.revisions.Pin(run));
+  run.set_purpose(PurposeOf(run.request()));
+  run.set_submitter(caller.name());
+  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, lab.machines.All()));
+  run.mutable_jobs()->Add(jobs.begin(), jobs.end());
+  ASSIGN_OR_RETURN(const uint64_t id, lab.dispatcher.Enqueue(std::move(run)));
+  system::Log(caller.name(), " submitted run ", id, " of ", request.config().project());
+  return LoadRunWithJobs(*lab.store, id);
+}
+
+absl::StatusOr<v1::Run> Cancel(LabState& lab, const grpc::ServerContext& context, uint64_t run) {
+  ASSIGN_OR_RETURN(const v1::Caller caller, lab.Authenticate(rpc::TokenOf(context)));
+  RETURN_IF_ERROR(lab.dispatcher.Cancel(run, caller.name()));
+  return LoadRunWithJobs(*lab.store, run);
+}
+
+absl::Status Watch(LabState& lab, const grpc::ServerContext& context, uint64_t run,
+                   const std::function<absl::Status(const v1::Run&)>& send) {
+  v1::Run sent;
+  return Follow(lab, context, run, [&](const v1::Run& now) {
+    if (google::protobuf::util::MessageDifferencer::Equals(sent, now)) return absl::OkStatus();
+    return send(sent = now);
+  });
+}
+
+absl::Status SendLogs(LabState& lab, const grpc::ServerContext& context,
+                      const v1::ReadLogsRequest& request,
+                      const std::function<absl::Status(const v1::LogChunk&)>& send) {
+  std::map<uint64_t, std::string> positions(request.after().begin(), request.after().end());
+  const auto send_new = [&](const v1::Run& run) {
+    for (const v1::Job& job : run.jobs()) {
+      if (!request.machine().empty() && request.machine() != job.machine()) continue;
+      RETURN_IF_ERROR(ReadLog(*lab.store, job.id(), positions[job.id()], send));
+    }
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(*lab.store, request.run_id()));
+  RETURN_IF_ERROR(RequireMachine(run, request.machine()));
+  return request.follow() ? Follow(lab, context, run.id(), send_new) : send_new(run);
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,24 @@
+// The calls of perflab.v1.Controller that start, follow and stop runs.
+#pragma once
+
+#include <grpcpp/server_context.h>
+
+#include <functional>
+
+#include "controller/lab_state.h"
+
+namespace perflab::controller {
+
+absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context,
+                               const v1::RunRequest& request);
+
+absl::StatusOr<v1::Run> Cancel(LabState& lab, const grpc::ServerContext& context, uint64_t run);
+
+absl::Status Watch(LabState& lab, const grpc::ServerContext& context, uint64_t run,
+                   const std::function<absl::Status(const v1::Run&)>& send);
+
+absl::Status SendLogs(LabState& lab, const grpc::ServerContext& context,
+                      const v1::ReadLogsRequest& request,
+                      const std::function<absl::Status(const v1::LogChunk&)>& send);
+
+}  // namespace perflab::controller

@@ -1,0 +1,59 @@
+// Every key of the store. docs/storage.md describes the layout; changing it needs a new format
+// version and a migration.
+//
+// Numbers are big-endian and names end in NUL, so a key made from fewer parts is a prefix of the
+// keys made from more, and a range scan finds them in order.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace perflab::controller::keys {
+
+// The first byte of a key. The comments give the rest of the key, then the value.
+enum class Table : char {
+  kVersion = '#',        // -> the format version in decimal
+  kCounter = 'C',        // name -> the last id given out, in decimal
+  kMachine = 'M',        // machine -> Machine
+  kToken = 'T',          // the token's SHA-256 -> Caller
+  kProject = 'P',        // project -> Project
+  kRevision = 'V',       // project, revision -> Revision
+  kSubject = 'S',        // project, subject -> Subject
+  kRun = 'U',            // NewestFirst(run) -> Run, without jobs
+  kRunByRevision = 'X',  // project, revision or "", NewestFirst(run) -> RunId
+  kJob = 'J',            // run, job -> Job
+  kOpenJob = 'Q',        // job -> OpenJob
+  kAttempt = 'A',        // job, attempt -> Attempt
+  kListing = 'N',        // job, attempt, suite, arm -> Listing
+  kLaunch = 'L',         // project, revision, run or 0, launch, part -> Launch
+  kImported = 'I',       // project, revision, machine, configuration, SHA-256 -> nothing
+  kRawFile = 'R',        // launch, index -> RawFile
+  kLog = 'G',            // job, attempt, sequence -> LogChunk
+};
+
+// Large and rarely read values live in a column family of their own.
+constexpr bool IsBulk(absl::string_view key) {
+  return key[0] == static_cast<char>(Table::kRawFile) || key[0] == static_cast<char>(Table::kLog);
+}
+
+constexpr uint64_t NewestFirst(uint64_t id) { return ~id; }
+
+inline void AppendPart(std::string& key, uint64_t number) {
+  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(number >> shift);
+}
+
+inline void AppendPart(std::string& key, absl::string_view name) {
+  key.append(name.data(), name.size());
+  key += '\0';
+}
+
+template <typename... Parts>
+std::string Key(Table table, const Parts&... parts) {
+  std::string key(1, static_cast<char>(table));
+  (AppendPart(key, parts), ...);
+  return key;
+}
+
+}  // namespace perflab::controller::keys

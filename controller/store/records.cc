@@ -1,0 +1,110 @@
+#include "controller/store/records.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
+#include "perflab/v1/store.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+v1::State StateOfRun(const v1::Run& run) {
+  const auto count = [&](v1::State state) {
+    return std::ranges::count(run.jobs(), state, &v1::Job::state);
+  };
+  if (count(v1::STATE_QUEUED) == run.jobs_size()) return v1::STATE_QUEUED;
+  if (count(v1::STATE_QUEUED) + count(v1::STATE_RUNNING) > 0) return v1::STATE_RUNNING;
+  if (count(v1::STATE_CANCELLED) > 0) return v1::STATE_CANCELLED;
+  return count(v1::STATE_FAILED) > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED;
+}
+
+absl::Status PutIfNew(const Store& store, const std::string& key,
+                      const google::protobuf::MessageLite& record, Batch& batch) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> stored, store.FindBytes(key));
+  if (!stored) batch.Put(key, record);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RequireProject(const Store& store, const std::string& project) {
+  ASSIGN_OR_RETURN(const auto stored, store.FindBytes(Key(Table::kProject, project)));
+  if (stored) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto projects, store.All<v1::Project>(Key(Table::kProject)));
+  std::vector<std::string> names;
+  std::ranges::transform(projects, std::back_inserter(names), &v1::Project::name);
+  return NotFound("unknown project ", text::Quoted(project), "; ", text::Suggest(project, names));
+}
+
+absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch) {
+  v1::Project record;
+  record.set_name(project);
+  *record.mutable_create_time() = results::ToProto(absl::Now());
+  return PutIfNew(store, Key(Table::kProject, project), record, batch);
+}
+
+absl::Status PutNewRun(const Store& store, v1::Run run, Batch& batch) {
+  const std::string& project = run.request().config().project();
+  const uint64_t order = keys::NewestFirst(run.id());
+  v1::RunId reference;
+  reference.set_id(run.id());
+  RETURN_IF_ERROR(EnsureProject(store, project, batch));
+  batch.Put(Key(Table::kRunByRevision, project, "", order), reference);
+  for (const v1::Arm& arm : run.request().arms()) {
+    const v1::Revision& revision = arm.revision();
+    batch.Put(Key(Table::kRunByRevision, project, revision.id(), order), reference);
+    RETURN_IF_ERROR(
+        PutIfNew(store, Key(Table::kRevision, project, revision.id()), revision, batch));
+  }
+  run.clear_jobs();
+  batch.Put(Key(Table::kRun, order), run);
+  return absl::OkStatus();
+}
+
+void PutJob(const v1::Job& job, Batch& batch) {
+  batch.Put(Key(Table::kJob, job.run_id(), job.id()), job);
+  if (results::HasEnded(job.state())) {
+    batch.Delete(Key(Table::kOpenJob, job.id()));
+  } else if (job.state() == v1::STATE_QUEUED) {
+    v1::OpenJob open;
+    open.set_run_id(job.run_id());
+    open.set_job_id(job.id());
+    batch.Put(Key(Table::kOpenJob, job.id()), open);
+  }
+}
+
+absl::StatusOr<v1::Run> LoadRun(const Store& store, uint64_t id) {
+  ASSIGN_OR_RETURN(auto run, store.Find<v1::Run>(Key(Table::kRun, keys::NewestFirst(id))));
+  if (!run) return NotFound("there is no run ", id, "; `perflab runs` lists them");
+  return *std::move(run);
+}
+
+absl::StatusOr<v1::Run> LoadRunWithJobs(const Store& store, uint64_t id) {
+  ASSIGN_OR_RETURN(v1::Run run, LoadRun(store, id));
+  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, store.All<v1::Job>(Key(Table::kJob, id)));
+  run.mutable_jobs()->Add(jobs.begin(), jobs.end());
+  run.set_state(StateOfRun(run));
+  return run;
+}
+
+absl::Status ScanRuns(const Store& store, const v1::ListRunsRequest& request,
+                      absl::string_view after,
+                      const std::function<bool(absl::string_view, v1::Run)>& visit) {
+  const auto load = [&](absl::string_view suffix, const auto& record) -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(v1::Run run, LoadRunWithJobs(store, record.id()));
+    return visit(suffix, std::move(run));
+  };
+  if (request.project().empty()) {
+    if (!request.revision().empty()) return BadInput("listing a revision's runs needs its project");
+    return store.Scan<v1::Run>(Key(Table::kRun), after, load);
+  }
+  RETURN_IF_ERROR(RequireProject(store, request.project()));
+  return store.Scan<v1::RunId>(Key(Table::kRunByRevision, request.project(), request.revision()),
+                               after, load);
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,34 @@
+// Projects and runs in the store, with the indexes that go with them.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "controller/store/store.h"
+#include "perflab/v1/controller.pb.h"
+
+namespace perflab::controller {
+
+// NotFound, with a suggestion, unless the project exists.
+absl::Status RequireProject(const Store& store, const std::string& project);
+
+// Adds the project to the batch unless it exists.
+absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch);
+
+// Also adds its project and revisions where they are new, but not its jobs.
+absl::Status PutNewRun(const Store& store, v1::Run run, Batch& batch);
+
+void PutJob(const v1::Job& job, Batch& batch);
+
+// Without its jobs. NotFound if there is no such run.
+absl::StatusOr<v1::Run> LoadRun(const Store& store, uint64_t id);
+
+absl::StatusOr<v1::Run> LoadRunWithJobs(const Store& store, uint64_t id);
+
+// Visits the runs that `request` asks for, newest first and after the key suffix `after`, while
+// `visit(suffix, run)` returns true.
+absl::Status ScanRuns(const Store& store, const v1::ListRunsRequest& request,
+                      absl::string_view after,
+                      const std::function<bool(absl::string_view, v1::Run)>& visit);
+
+}  // namespace perflab::controller
