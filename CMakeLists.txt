@@ -17,7 +17,13 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
+add_subdirectory(proto)
 add_subdirectory(common)
+add_subdirectory(agent)
+add_subdirectory(analyzer)
+if(PERFLAB_BUILD_SERVER)
+  add_subdirectory(controller)
+endif()
 
 if(PERFLAB_BUILD_TESTS)
   enable_testing()

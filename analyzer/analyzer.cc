@@ -1,0 +1,55 @@
+#include "analyzer/analyzer.h"
+
+#include "analyzer/service.h"
+#include "common/rpc/server.h"
+#include "common/system/log.h"
+#include "common/system/stop.h"
+#include "perflab/v1/controller.grpc.pb.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr absl::Duration kAnnounceInterval = absl::Seconds(1);
+constexpr absl::Duration kAnnounceTimeout = absl::Seconds(5);
+
+// The analyzer keeps no tokens: the controller says who holds one.
+absl::StatusOr<v1::Caller> AskWhoHolds(const rpc::Peer& controller, const std::string& token) {
+  ASSIGN_OR_RETURN(const v1::Lab lab, controller.WithToken(token).Call(
+                                          &v1::Controller::Stub::GetLab, v1::GetLabRequest()));
+  return lab.caller();
+}
+
+}  // namespace
+
+absl::Status RunAnalyzer(const AnalyzerOptions& options) {
+  const v1::Connection& lab = options.lab;
+  if (lab.server_key().empty()) {
+    return BadInput("this connection file has no key to serve with; give the lab's analyzer.json");
+  }
+  const rpc::Peer controller("controller", lab.controller(), lab.certificate_authority(),
+                             lab.token());
+  std::promise<rpc::Peer> known;
+  known.set_value(controller);
+  const std::unique_ptr<grpc::Service> service = NewAnalyzerService(known.get_future());
+  ASSIGN_OR_RETURN(const auto server,
+                   rpc::Server::Start({.listen = options.listen,
+                                       .certificate = lab.server_certificate(),
+                                       .key = lab.server_key(),
+                                       .authenticate = std::bind_front(AskWhoHolds, controller),
+                                       .services = {service.get()}}));
+  v1::AnnounceAnalyzerRequest announcement;
+  announcement.set_address(server->address().Advertised(options.advertise).ToString());
+  std::optional<bool> was_heard;
+  do {
+    absl::Status heard =
+        controller.Call(&v1::Controller::Stub::AnnounceAnalyzer, announcement, kAnnounceTimeout)
+            .status();
+    if (absl::IsUnauthenticated(heard) || absl::IsPermissionDenied(heard)) return heard;
+    if (std::exchange(was_heard, heard.ok()) == heard.ok()) continue;
+    system::Log(heard.ok() ? "the analyzer is ready at " + announcement.address()
+                           : absl::StrCat(heard.message(), "; trying again until it answers"));
+  } while (!system::WaitForStop(kAnnounceInterval));
+  return absl::OkStatus();
+}
+
+}  // namespace perflab::analyzer

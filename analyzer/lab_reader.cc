@@ -1,0 +1,110 @@
+#include "analyzer/lab_reader.h"
+
+#include "analyzer/matrix/build.h"
+#include "analyzer/matrix/from_lab.h"
+#include "analyzer/matrix/options.h"
+#include "common/results/launch.h"
+#include "perflab/v1/controller.grpc.pb.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using Stub = v1::Controller::Stub;
+
+constexpr uint32_t kPageSize = 1000;
+
+// Runs must be read first: a job that had ended by then has all its launches stored.
+absl::Status ReadResults(const rpc::Peer& controller, const v1::Matrix& heading,
+                         LabRecords& records) {
+  v1::ReadLaunchesRequest request;
+  request.set_project(heading.project());
+  request.set_run_id(heading.run_id());
+  // A run's other arms are read too, since their failures end batches.
+  if (heading.run_id() == 0) {
+    request.add_revisions(heading.base().revision().id());
+    request.add_revisions(heading.diff().revision().id());
+  } else {
+    for (const v1::Arm& arm : records.runs.front().request().arms()) {
+      request.add_revisions(arm.revision().id());
+    }
+  }
+  *request.mutable_filters() = heading.options().filters();
+  RETURN_IF_ERROR(controller.Read(&Stub::ReadLaunches, request,
+                                  *controller.NewContext(rpc::kBulkCall),
+                                  [&](v1::ReadLaunchesResponse& response) {
+                                    for (const v1::Subject& subject : response.subjects())
+                                      records.subjects[subject.id()] = subject;
+                                    for (v1::Launch& part : *response.mutable_launches()) {
+                                      results::AppendPart(std::move(part), records.launches);
+                                    }
+                                    return absl::OkStatus();
+                                  }));
+  if (heading.options().selector().empty()) return absl::OkStatus();
+  v1::ListMachinesRequest machines;
+  machines.set_page_size(kPageSize);
+  return controller.Pages(&Stub::ListMachines, machines, [&](const v1::ListMachinesResponse& page) {
+    records.machines.insert(records.machines.end(), page.machines().begin(), page.machines().end());
+    return true;
+  });
+}
+
+absl::StatusOr<v1::Matrix> MatrixOfRun(const rpc::Peer& controller, const v1::RunArms& asked,
+                                       v1::Matrix heading) {
+  v1::RunId id;
+  id.set_id(asked.run_id());
+  ASSIGN_OR_RETURN(const v1::Run run, controller.Call(&Stub::GetRun, id));
+  const auto& arms = run.request().arms();
+  if (std::max(asked.base(), asked.diff()) >= static_cast<uint32_t>(arms.size())) {
+    return BadInput("run ", run.id(), " has ", arms.size(), " arms, which count from 0");
+  }
+  heading.set_project(run.request().config().project());
+  heading.set_run_id(run.id());
+  if (asked.base() != asked.diff()) *heading.mutable_base() = arms[static_cast<int>(asked.base())];
+  *heading.mutable_diff() = arms[static_cast<int>(asked.diff())];
+  LabRecords records{.runs = {run}};
+  RETURN_IF_ERROR(ReadResults(controller, heading, records));
+  return BuildMatrix(CompareArms(records, {asked.base(), asked.diff()}, std::move(heading)));
+}
+
+absl::StatusOr<v1::Arm> ResolveArm(const rpc::Peer& controller, const std::string& project,
+                                   v1::Arm arm) {
+  v1::ResolveRevisionRequest request;
+  request.set_project(project);
+  request.set_name(arm.revision().name());
+  ASSIGN_OR_RETURN(*arm.mutable_revision(), controller.Call(&Stub::ResolveRevision, request));
+  return arm;
+}
+
+absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Peer& controller, const v1::StoredArms& asked,
+                                          v1::Matrix heading) {
+  if (asked.base().configuration().empty() != asked.diff().configuration().empty()) {
+    return BadInput("give both --base-configuration and --diff-configuration, or neither");
+  }
+  heading.set_project(asked.project());
+  ASSIGN_OR_RETURN(*heading.mutable_base(), ResolveArm(controller, asked.project(), asked.base()));
+  ASSIGN_OR_RETURN(*heading.mutable_diff(), ResolveArm(controller, asked.project(), asked.diff()));
+  LabRecords records;
+  v1::ListRunsRequest runs;
+  runs.set_project(asked.project());
+  runs.set_revision(heading.diff().revision().id());
+  runs.set_page_size(kPageSize);
+  RETURN_IF_ERROR(controller.Pages(&Stub::ListRuns, runs, [&](const v1::ListRunsResponse& page) {
+    records.runs.insert(records.runs.end(), page.runs().begin(), page.runs().end());
+    return true;
+  }));
+  RETURN_IF_ERROR(ReadResults(controller, heading, records));
+  return BuildMatrix(CompareStored(records, std::move(heading)));
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
+                                         const v1::MatrixRequest& request) {
+  v1::Matrix heading;
+  ASSIGN_OR_RETURN(*heading.mutable_options(), CompleteOptions(request.options()));
+  if (request.has_run()) return MatrixOfRun(controller, request.run(), std::move(heading));
+  if (request.has_stored()) return MatrixOfStored(controller, request.stored(), std::move(heading));
+  return BadInput("name a run, or a project and two revisions");
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,204 @@
+#include "analyzer/matrix/build.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "analyzer/matrix/platform_cells.h"
+#include "analyzer/matrix/scope.h"
+#include "common/formats/result.h"
+#include "common/text/escape.h"
+#include "common/text/glob.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr int kMostUnitNotes = 10;
+
+// One benchmark's metrics.
+using Benchmark = std::vector<v1::Row>;
+
+auto PlatformOrder(const PlatformResults& results) {
+  const v1::Platform& platform = results.platform;
+  const v1::Facts& facts = platform.facts();
+  return std::tie(facts.arch(), facts.os(), facts.os_version(), platform.machine(),
+                  platform.configuration());
+}
+
+std::vector<Benchmark> JudgeAll(const Comparison& comparison) {
+  const RowIndex index(comparison);
+  std::vector<v1::Row> rows(index.rows().size());
+  for (size_t platform = 0; platform < comparison.platforms.size(); ++platform) {
+    auto cells = PlatformCells(comparison.platforms[platform], index, comparison.heading.options());
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (!cells[row]) continue;
+      cells[row]->set_platform(static_cast<uint32_t>(platform));
+      if (!comparison.heading.has_base() && cells[row]->status() == v1::STATUS_ADDED) {
+        cells[row]->set_status(v1::STATUS_OK);
+      }
+      *rows[row].add_cells() = *std::move(cells[row]);
+    }
+  }
+  std::vector<Benchmark> benchmarks;
+  std::unordered_map<std::string, size_t> by_name;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row].cells().empty()) continue;
+    *rows[row].mutable_subject() = index.rows()[row].subject;
+    const auto [entry, is_new] =
+        by_name.emplace(rows[row].subject().benchmark(), benchmarks.size());
+    if (is_new) benchmarks.emplace_back();
+    benchmarks[entry->second].push_back(std::move(rows[row]));
+  }
+  return benchmarks;
+}
+
+bool HasValues(const v1::Row& row) {
+  return std::ranges::any_of(
+      row.cells(), [](const v1::Cell& cell) { return cell.has_base() || cell.has_diff(); });
+}
+
+// Leaves the metrics that were asked for, the main one first and with the change in allocation.
+void ChooseMetrics(Benchmark& rows, std::span<const std::string> wanted) {
+  std::map<uint32_t, double> allocation_changes;
+  for (const v1::Row& row : rows) {
+    if (row.subject().metric() != formats::kAllocated) continue;
+    for (const v1::Cell& cell : row.cells()) {
+      if (cell.has_base() && cell.has_diff())
+        allocation_changes[cell.platform()] = cell.diff() - cell.base();
+    }
+  }
+  // A benchmark that was never measured has no metric of its own to go by.
+  std::erase_if(rows, [&](const v1::Row& row) {
+    return row.subject().id() != 0 && !text::PassesFilter(wanted, row.subject().metric());
+  });
+  if (rows.empty()) return;
+  std::ranges::stable_sort(rows, std::less<>(), [](const v1::Row& row) {
+    return std::pair(!HasValues(row), row.subject().metric() != formats::kTime);
+  });
+  rows.front().set_main(true);
+  for (v1::Cell& cell : *rows.front().mutable_cells()) {
+    const auto change = allocation_changes.find(cell.platform());
+    if (change != allocation_changes.end()) cell.set_allocation_change(change->second);
+  }
+}
+
+// Lower is worse: a slower main metric, then any other, then a failure, then by ratio.
+std::pair<int, double> Badness(const Benchmark& rows) {
+  std::pair<int, double> worst(4, 0);
+  for (const v1::Row& row : rows) {
+    for (const v1::Cell& cell : row.cells()) {
+      if (cell.verdict() == v1::VERDICT_SLOWER)
+        worst = std::min(worst, {row.main() ? 0 : 1, cell.ratio()});
+      if (cell.status() == v1::STATUS_FAILED) worst = std::min(worst, {2, 0});
+      if (row.main() && cell.has_ratio()) worst = std::min(worst, {3, cell.ratio()});
+    }
+  }
+  return worst;
+}
+
+void NoteMixedUnits(const std::vector<Benchmark>& benchmarks, v1::Matrix& matrix) {
+  int noted = 0;
+  for (const Benchmark& rows : benchmarks) {
+    std::map<std::string, const v1::Subject*> by_metric;
+    for (const v1::Row& row : rows) {
+      const v1::Subject& subject = row.subject();
+      if (!HasValues(row)) continue;
+      const auto [first, is_new] = by_metric.emplace(subject.metric(), &subject);
+      if (is_new || ++noted > kMostUnitNotes) continue;
+      const std::string& unit = first->second->unit();
+      matrix.add_notes(absl::StrCat(
+          text::Quoted(subject.benchmark()), " has its ", text::Printable(subject.metric()),
+          unit == subject.unit() ? " with two directions"
+                                 : absl::StrCat(" in mixed units, ", text::Quoted(unit), " and ",
+                                                text::Quoted(subject.unit())),
+          ", which are not compared with each other."));
+    }
+  }
+}
+
+void NoteWeakBases(v1::Matrix& matrix) {
+  std::set<v1::Basis> bases;
+  bool few_rounds = false;
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) {
+      if (!row.main() || cell.status() != v1::STATUS_OK || cell.exact()) continue;
+      bases.insert(cell.basis());
+      few_rounds =
+          few_rounds || (cell.basis() == v1::BASIS_ROUNDS && cell.base_count() < kFewestRounds);
+    }
+  }
+  const bool unpaired = bases.size() > bases.count(v1::BASIS_ROUNDS);
+  if (unpaired && !matrix.project().empty() && !matrix.options().results_comparer()) {
+    matrix.add_notes(
+        "Where the basis is not rounds there was no paired run, so a machine's drift may "
+        "pass for a change; `perflab run --base --diff` measures back to back.");
+  }
+  if (few_rounds)
+    matrix.add_notes("Under 6 rounds nothing is conclusive; run again with more --rounds.");
+  if (bases.contains(v1::BASIS_SAMPLES)) {
+    matrix.add_notes(
+        "Verdicts on samples overstate certainty, because a launch's samples share one "
+        "moment and memory layout; five launches a side are firmer.");
+  }
+  if (bases.contains(v1::BASIS_SUMMARY)) {
+    matrix.add_notes("A summary has no raw values to test, so it gives a ratio and Unknown.");
+  }
+}
+
+void SetGeometricMeans(v1::Matrix& matrix) {
+  std::vector<GeometricMean> means(matrix.platforms_size());
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) means[cell.platform()].Add(row, cell);
+  }
+  for (int platform = 0; platform < matrix.platforms_size(); ++platform) {
+    matrix.mutable_platforms(platform)->set_ratios(means[platform].count());
+    if (const auto mean = means[platform].value())
+      matrix.mutable_platforms(platform)->set_geometric_mean(*mean);
+  }
+}
+
+}  // namespace
+
+void GeometricMean::Add(const v1::Row& row, const v1::Cell& cell) {
+  if (!row.main() || !cell.has_ratio() || cell.verdict() == v1::VERDICT_NOISE ||
+      row.subject().direction() == v1::DIRECTION_UNSPECIFIED) {
+    return;
+  }
+  sum_of_logs_ += std::log(cell.ratio());
+  ++count_;
+}
+
+std::optional<double> GeometricMean::value() const {
+  if (count_ == 0) return std::nullopt;
+  return std::exp(sum_of_logs_ / count_);
+}
+
+v1::Matrix BuildMatrix(Comparison comparison) {
+  std::ranges::sort(comparison.platforms, std::less<>(), PlatformOrder);
+  v1::Matrix matrix = comparison.heading;
+  for (const PlatformResults& results : comparison.platforms)
+    *matrix.add_platforms() = results.platform;
+
+  std::vector<Benchmark> benchmarks = JudgeAll(comparison);
+  const std::vector<std::string> metrics(matrix.options().metrics().begin(),
+                                         matrix.options().metrics().end());
+  std::vector<std::pair<std::pair<int, double>, size_t>> order;
+  for (Benchmark& rows : benchmarks) {
+    ChooseMetrics(rows, metrics);
+    order.emplace_back(Badness(rows), order.size());
+  }
+  NoteMixedUnits(benchmarks, matrix);
+  std::ranges::sort(order);
+  for (const auto& [badness, at] : order) {
+    for (v1::Row& row : benchmarks[at]) {
+      if (matrix.has_base()) row.set_scope(ScopeOf(row, matrix.platforms()));
+      *matrix.add_rows() = std::move(row);
+    }
+  }
+  SetGeometricMeans(matrix);
+  if (matrix.has_base()) NoteWeakBases(matrix);
+  return matrix;
+}
+
+}  // namespace perflab::analyzer

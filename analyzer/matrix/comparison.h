@@ -1,0 +1,42 @@
+// What a matrix is made from, whether that came from a lab or from files.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::analyzer {
+
+// Indexes whatever there is one of for each side.
+constexpr size_t kBase = 0;
+constexpr size_t kDiff = 1;
+
+template <typename T>
+using BySide = std::array<T, 2>;
+
+// Launches that may be judged together.
+struct Trial {
+  // The job that measured the sides back to back, if one did.
+  std::optional<v1::Job> job;
+  BySide<std::vector<const v1::Launch*>> launches;
+};
+
+struct PlatformResults {
+  v1::Platform platform;
+  std::vector<Trial> paired;  // Newest first.
+  Trial unpaired;
+};
+
+// Refers to launches, which must outlive it.
+struct Comparison {
+  v1::Matrix heading;  // With the sides and complete options, and any notes so far.
+  std::map<uint32_t, v1::Subject> subjects;
+  std::vector<PlatformResults> platforms;
+  // To name a row after, if a job ended before anything was measured anywhere.
+  std::vector<std::string> suites;
+};
+
+}  // namespace perflab::analyzer

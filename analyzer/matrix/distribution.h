@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analyzer/matrix/evidence.h"
+
+namespace perflab::analyzer {
+
+// Describes `side`. Its histogram's bins also cover `other`, which may be empty.
+v1::Distribution DistributionOf(const SideValues& side, const SideValues& other);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,72 @@
+#include "analyzer/matrix/evidence.h"
+
+#include <map>
+#include <tuple>
+
+#include "analyzer/statistics/describe.h"
+#include "common/results/launch.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kFewestLaunches = 5;
+
+// Attempt, batch and round.
+using RoundKey = std::tuple<uint32_t, uint32_t, uint32_t>;
+
+std::map<RoundKey, std::vector<Observation>> ByRound(std::span<const Observation> observations) {
+  std::map<RoundKey, std::vector<Observation>> rounds;
+  for (const Observation& one : observations) {
+    rounds[{one.launch->attempt(), one.launch->batch(), one.launch->round()}].push_back(one);
+  }
+  return rounds;
+}
+
+}  // namespace
+
+SideValues ValuesOf(std::span<const Observation> observations) {
+  SideValues side;
+  for (const auto& [launch, measurement] : observations) {
+    if (measurement->samples().empty()) {
+      side.summaries.push_back(&measurement->summary());
+      side.tested.push_back(measurement->summary().centre());
+    }
+    for (const std::span<const double> process : results::SamplesByProcess(*measurement)) {
+      side.tested.push_back(statistics::Median(process));
+      side.samples.insert(side.samples.end(), process.begin(), process.end());
+    }
+  }
+  if (!side.summaries.empty()) side.samples.clear();
+  side.median = statistics::Median(side.samples.empty() ? side.tested : side.samples);
+  return side;
+}
+
+Evidence PairedEvidence(std::span<const Observation> base, std::span<const Observation> diff) {
+  Evidence evidence{.basis = v1::BASIS_ROUNDS, .base = ValuesOf(base), .diff = ValuesOf(diff)};
+  evidence.base.tested.clear();
+  evidence.diff.tested.clear();
+  const auto diff_rounds = ByRound(diff);
+  for (const auto& [round, in_base] : ByRound(base)) {
+    const auto in_diff = diff_rounds.find(round);
+    if (in_diff == diff_rounds.end()) continue;
+    evidence.base.tested.push_back(ValuesOf(in_base).median);
+    evidence.diff.tested.push_back(ValuesOf(in_diff->second).median);
+  }
+  return evidence;
+}
+
+Evidence UnpairedEvidence(std::span<const Observation> base, std::span<const Observation> diff) {
+  Evidence evidence{.base = ValuesOf(base), .diff = ValuesOf(diff)};
+  if (std::min(evidence.base.tested.size(), evidence.diff.tested.size()) >= kFewestLaunches) {
+    evidence.basis = v1::BASIS_LAUNCHES;
+  } else if (evidence.base.samples.empty() || evidence.diff.samples.empty()) {
+    evidence.basis = v1::BASIS_SUMMARY;
+  } else {
+    evidence.basis = v1::BASIS_SAMPLES;
+    evidence.base.tested = evidence.base.samples;
+    evidence.diff.tested = evidence.diff.samples;
+  }
+  return evidence;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,44 @@
+// The values that one cell of a matrix rests on.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::analyzer {
+
+// With fewer, no signed-rank interval reaches 95%.
+constexpr size_t kFewestRounds = 6;
+
+// One benchmark's metric in one launch.
+struct Observation {
+  const v1::Launch* launch = nullptr;
+  const v1::Measurement* measurement = nullptr;
+};
+
+struct SideValues {
+  std::vector<double> tested;   // One for each round, launch or sample, by the basis.
+  std::vector<double> samples;  // Empty if a launch has only a summary.
+  std::vector<const v1::Summary*> summaries;
+  double median = 0;
+};
+
+struct Evidence {
+  v1::Basis basis = v1::BASIS_UNSPECIFIED;
+  SideValues base;
+  SideValues diff;
+};
+
+// All of these take measurements that are OK, and at least one a side.
+
+// With a value to test for each launch.
+SideValues ValuesOf(std::span<const Observation> observations);
+
+// From one job's complete rounds. Without any, nothing is in `tested`.
+Evidence PairedEvidence(std::span<const Observation> base, std::span<const Observation> diff);
+
+// On the strongest basis that both sides have.
+Evidence UnpairedEvidence(std::span<const Observation> base, std::span<const Observation> diff);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+
+#include "analyzer/matrix/comparison.h"
+#include "common/formats/result.h"
+#include "common/results/subjects.h"
+
+namespace perflab::analyzer {
+
+// Result files, held as a lab would hold them, so that both are judged by the same code. No I/O.
+class FileResults {
+ public:
+  // `side` is any name. Each file counts as one launch, or as those that it holds.
+  void Add(const std::string& machine, const std::string& side, const formats::Results& file);
+
+  // Two sides on every machine. `options` is complete.
+  v1::Matrix Compare(const BySide<std::string>& sides, const v1::MatrixOptions& options) const;
+
+ private:
+  results::SubjectTable subjects_;
+  std::map<std::string, std::map<std::string, std::deque<v1::Launch>>> by_machine_and_side_;
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,156 @@
+#include "analyzer/matrix/platform_cells.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "analyzer/matrix/distribution.h"
+#include "analyzer/matrix/verdict.h"
+
+namespace perflab::analyzer {
+namespace {
+
+// What one trial holds for one row.
+struct Findings {
+  bool has_values() const { return !values[kBase].empty() || !values[kDiff].empty(); }
+  bool has_both() const { return !values[kBase].empty() && !values[kDiff].empty(); }
+
+  BySide<std::vector<Observation>> values;
+  std::optional<std::string> failed;
+  std::optional<std::string> skipped;
+};
+
+using FindingsByRow = std::unordered_map<size_t, Findings>;
+
+std::string OnSide(size_t side, absl::string_view what, const std::string& reason) {
+  return absl::StrCat(what, " on the ", side == kBase ? "base" : "diff", " side",
+                      reason.empty() ? "" : ": ", reason);
+}
+
+void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& index,
+                     FindingsByRow& found) {
+  std::vector<std::pair<size_t, const v1::Measurement*>> missing;
+  for (const v1::Measurement& measurement : launch.measurements()) {
+    const std::optional<size_t> row = index.RowOf(launch, measurement);
+    if (row && measurement.status() == v1::STATUS_OK) {
+      found[*row].values[side].push_back({&launch, &measurement});
+    } else if (row) {
+      missing.emplace_back(*row, &measurement);
+    }
+  }
+  // A harness reports a failed benchmark once, but its other metrics are missing for that reason.
+  for (const auto& [row, measurement] : missing) {
+    const bool failed = measurement->status() == v1::STATUS_FAILED;
+    for (const size_t metric : index.RowsNamed(index.rows()[row].own_name, launch.suite())) {
+      const std::vector<Observation>& values = found[metric].values[side];
+      if (metric != row && !values.empty() && values.back().launch == &launch) continue;
+      (failed ? found[metric].failed : found[metric].skipped) =
+          OnSide(side, failed ? "failed" : "skipped", measurement->message());
+    }
+  }
+}
+
+FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
+  FindingsByRow found;
+  for (const size_t side : {kBase, kDiff}) {
+    for (const v1::Launch* launch : trial.launches[side]) {
+      AddMeasurements(*launch, side, index, found);
+      const bool superseded = trial.job && launch->attempt() != trial.job->attempt();
+      if (launch->failure().empty() || superseded) continue;
+      for (const size_t row : index.RowsMissedBy(*launch)) {
+        if (!found[row].failed) found[row].failed = launch->failure();
+      }
+    }
+  }
+  return found;
+}
+
+v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings& findings,
+                  const v1::MatrixOptions& options) {
+  v1::Cell cell;
+  cell.set_status(status);
+  cell.set_message(message);
+  cell.set_inconclusive(true);
+  for (const size_t side : {kBase, kDiff}) {
+    // Values beside a failure of their own side are not to be trusted.
+    if (findings.values[side].empty() || findings.has_both()) continue;
+    const SideValues values = ValuesOf(findings.values[side]);
+    side == kBase ? cell.set_base(values.median) : cell.set_diff(values.median);
+    if (!options.distributions()) continue;
+    *(side == kBase ? cell.mutable_base_distribution() : cell.mutable_diff_distribution()) =
+        DistributionOf(values, {});
+  }
+  return cell;
+}
+
+// Why a trial may lack values that nothing in it is to blame for.
+std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) {
+  if (!trial.job) {
+    if (!trial.launches[kBase].empty() && !trial.launches[kDiff].empty()) return std::nullopt;
+    return {{v1::STATUS_SKIPPED,
+             OnSide(trial.launches[kBase].empty() ? kBase : kDiff, "never ran", "")}};
+  }
+  const v1::Job& job = *trial.job;
+  if (job.state() == v1::STATE_QUEUED || job.state() == v1::STATE_RUNNING) {
+    return {{v1::STATUS_SKIPPED, "the job has not finished"}};
+  }
+  if (job.message().empty()) return std::nullopt;
+  return {
+      {job.state() == v1::STATE_FAILED ? v1::STATUS_FAILED : v1::STATUS_SKIPPED, job.message()}};
+}
+
+std::optional<v1::Cell> CellOf(const v1::Subject& subject, const Trial& trial,
+                               const Findings& findings, const v1::MatrixOptions& options) {
+  // In a job, a crash in any round is the result. Among files, others may make up for it.
+  if (findings.failed && (trial.job || !findings.has_both())) {
+    return Unjudged(v1::STATUS_FAILED, *findings.failed, findings, options);
+  }
+  if (findings.has_both()) {
+    const Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(
+        findings.values[kBase], findings.values[kDiff]);
+    v1::Cell cell = Judge(subject, evidence, options);
+    if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
+    if (options.distributions()) {
+      *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
+      *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);
+    }
+    return cell;
+  }
+  if (findings.skipped) return Unjudged(v1::STATUS_SKIPPED, *findings.skipped, findings, options);
+  if (const auto shortfall = Shortfall(trial)) {
+    return Unjudged(shortfall->first, shortfall->second, findings, options);
+  }
+  if (!findings.has_values()) return std::nullopt;
+  return Unjudged(findings.values[kBase].empty() ? v1::STATUS_ADDED : v1::STATUS_REMOVED, "",
+                  findings, options);
+}
+
+bool Settles(const v1::Cell& cell) {
+  return cell.status() == v1::STATUS_FAILED ||
+         (cell.status() == v1::STATUS_OK && cell.base_count() >= kFewestRounds);
+}
+
+}  // namespace
+
+std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platform,
+                                                   const RowIndex& index,
+                                                   const v1::MatrixOptions& options) {
+  std::vector<std::optional<v1::Cell>> cells(index.rows().size());
+  const auto offer = [&](const Trial& trial, const auto& replaces) {
+    for (const auto& [row, findings] : FindingsOf(trial, index)) {
+      if (cells[row] && Settles(*cells[row])) continue;
+      std::optional<v1::Cell> cell = CellOf(index.rows()[row].subject, trial, findings, options);
+      if (cell && (!cells[row] || replaces(*cell))) cells[row] = std::move(cell);
+    }
+  };
+  // The newest job that settles the matter, else unpaired results, else the newest job's word.
+  for (const Trial& trial : platform.paired) offer(trial, Settles);
+  offer(platform.unpaired, [](const v1::Cell& cell) { return cell.status() == v1::STATUS_OK; });
+
+  const Trial& latest = platform.paired.empty() ? platform.unpaired : platform.paired.front();
+  for (size_t row = 0; row < cells.size(); ++row) {
+    if (!cells[row]) cells[row] = CellOf(index.rows()[row].subject, latest, {}, options);
+  }
+  return cells;
+}
+
+}  // namespace perflab::analyzer

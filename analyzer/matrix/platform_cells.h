@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analyzer/matrix/row_index.h"
+
+namespace perflab::analyzer {
+
+// One platform's cell in each row of the index. Empty where it ran without that benchmark.
+std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platform,
+                                                   const RowIndex& index,
+                                                   const v1::MatrixOptions& options);
+
+}  // namespace perflab::analyzer

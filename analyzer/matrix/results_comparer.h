@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analyzer/matrix/evidence.h"
+
+namespace perflab::analyzer {
+
+// Gives the cell the verdict and ratio of dotnet/performance's ResultsComparer, which pools all
+// samples and has no interval.
+void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence,
+                            const v1::MatrixOptions& options, v1::Cell& cell);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,173 @@
+#include "analyzer/matrix/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzer/matrix/options.h"
+#include "analyzer/matrix/results_comparer.h"
+#include "analyzer/statistics/shift.h"
+#include "common/formats/result.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr double kConfidence = 0.95;
+// So that 100 against 105 is not past 5% by a rounding error.
+constexpr double kRounding = 1e-12;
+
+// Expresses changes as gains, which are positive when the diff is better and change only their sign
+// when the sides are swapped. A gain is the logarithm of the speed ratio wherever there is one.
+class Scale {
+ public:
+  Scale(const v1::Subject& subject, const Evidence& evidence)
+      : sign_(subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER ? -1 : 1),
+        base_(evidence.base.median),
+        diff_(evidence.diff.median),
+        logarithms_(AllPositive(evidence.base.tested) && AllPositive(evidence.diff.tested)) {}
+
+  bool has_ratio() const { return logarithms_ || (base_ > 0 && diff_ > 0); }
+
+  // Values whose differences, base minus diff, can be turned into gains.
+  std::vector<double> Transform(std::vector<double> values) const {
+    for (double& value : values) value = sign_ * (logarithms_ ? std::log(value) : value);
+    return values;
+  }
+
+  double Gain(double difference) const {
+    return logarithms_ ? difference : GainOfAmount(difference);
+  }
+
+  double Limit(const v1::Threshold& threshold, double times = 1) const {
+    if (threshold.has_nanoseconds())
+      return GainOfAmount(times * threshold.nanoseconds()) + kRounding;
+    const double share = times * threshold.relative();
+    return has_ratio() ? std::log1p(share) + kRounding
+                       : share * std::min(std::abs(base_), std::abs(diff_));
+  }
+
+ private:
+  static bool AllPositive(std::span<const double> values) {
+    return std::ranges::all_of(values, [](double value) { return value > 0; });
+  }
+
+  // The log ratio of two values that lie `amount` apart around the medians' geometric mean.
+  double GainOfAmount(double amount) const {
+    if (base_ <= 0 || diff_ <= 0) return amount;
+    return 2 * std::asinh(amount / (2 * std::sqrt(base_) * std::sqrt(diff_)));
+  }
+
+  double sign_;
+  double base_;
+  double diff_;
+  bool logarithms_;
+};
+
+// Allocation is counted, not timed, so one value is enough. Any other metric must show that it does
+// not vary, and a time never can: equal times come from a coarse clock.
+bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
+  const bool counted =
+      subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations;
+  const auto constant = [&](const SideValues& side) {
+    const std::vector<double>& values = side.samples.empty() ? side.tested : side.samples;
+    return (counted || values.size() >= kFewestRounds) &&
+           std::ranges::count(values, side.median) == std::ssize(values);
+  };
+  return !IsTime(subject) && constant(evidence.base) && constant(evidence.diff);
+}
+
+statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exact) {
+  std::vector<double> base = scale.Transform(evidence.base.tested);
+  const std::vector<double> diff = scale.Transform(evidence.diff.tested);
+  statistics::Shift shift;
+  if (exact || evidence.basis == v1::BASIS_SUMMARY) {
+    const std::vector<double> medians =
+        scale.Transform({evidence.base.median, evidence.diff.median});
+    shift.estimate = medians[0] - medians[1];
+    if (exact) shift.interval = {.low = shift.estimate, .high = shift.estimate};
+  } else if (evidence.basis == v1::BASIS_ROUNDS) {
+    std::ranges::transform(base, diff, base.begin(), std::minus());
+    shift = statistics::PairedShift(base, kConfidence);
+  } else {
+    shift = statistics::UnpairedShift(base, diff, kConfidence);
+  }
+  shift.estimate = scale.Gain(shift.estimate);
+  if (shift.interval)
+    shift.interval = {scale.Gain(shift.interval->low), scale.Gain(shift.interval->high)};
+  return shift;
+}
+
+void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
+                const v1::MatrixOptions& options, v1::Cell& cell) {
+  const v1::Threshold threshold = ThresholdFor(subject, options);
+  const double limit = scale.Limit(threshold);
+  const double size = std::abs(gain.estimate);
+  const auto [low, high] = *gain.interval;
+  const double clear = cell.basis() == v1::BASIS_SAMPLES ? limit : 0;
+  if (size <= limit || (low <= clear && high >= -clear)) {
+    cell.set_verdict(v1::VERDICT_SAME);
+    cell.set_inconclusive(size > limit || std::max(-low, high) > scale.Limit(threshold, 2));
+  } else if (IsTime(subject) && size <= scale.Limit(options.noise())) {
+    cell.set_verdict(v1::VERDICT_NOISE);
+  } else {
+    cell.set_verdict(gain.estimate < 0 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
+  }
+}
+
+void Test(const v1::Subject& subject, const Evidence& evidence, const v1::MatrixOptions& options,
+          v1::Cell& cell) {
+  cell.set_exact(IsExact(subject, evidence));
+  const Scale scale(subject, evidence);
+  const statistics::Shift gain = GainOf(evidence, scale, cell.exact());
+  if (scale.has_ratio() && std::isnormal(std::exp(gain.estimate))) {
+    cell.set_ratio(std::exp(gain.estimate));
+  } else if (cell.base() == cell.diff()) {
+    cell.set_ratio(1);
+  }
+  if (!gain.interval) return;
+  if (!cell.exact()) cell.set_p_value(gain.p_value);
+  if (cell.has_ratio() && (scale.has_ratio() || gain.interval->low == gain.interval->high)) {
+    cell.set_ratio_low(std::exp(gain.interval->low));
+    cell.set_ratio_high(std::exp(gain.interval->high));
+  }
+  SetVerdict(subject, gain, scale, options, cell);
+}
+
+}  // namespace
+
+v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
+               const v1::MatrixOptions& options) {
+  v1::Cell cell;
+  cell.set_basis(evidence.basis);
+  cell.set_base(evidence.base.median);
+  cell.set_diff(evidence.diff.median);
+  cell.set_base_count(static_cast<uint32_t>(evidence.base.tested.size()));
+  cell.set_diff_count(static_cast<uint32_t>(evidence.diff.tested.size()));
+  if (options.results_comparer()) {
+    JudgeAsResultsComparer(subject, evidence, options, cell);
+  } else if (!evidence.base.tested.empty()) {
+    Test(subject, evidence, options, cell);
+  }
+  const bool changed = cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
+  if (changed && subject.direction() == v1::DIRECTION_UNSPECIFIED) {
+    cell.set_verdict(v1::VERDICT_UNKNOWN);
+    cell.set_message("changed, but its harness does not say which way is better");
+  }
+  if (cell.verdict() == v1::VERDICT_UNKNOWN) cell.set_inconclusive(true);
+  return cell;
+}
+
+std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double diff) {
+  if (base == diff) return 1;
+  if (base <= 0 || diff <= 0) return std::nullopt;
+  return subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER ? diff / base : base / diff;
+}
+
+v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
+  v1::Threshold threshold = options.threshold();
+  if (threshold.has_nanoseconds() && !IsTime(subject)) threshold.set_relative(kUsualThreshold);
+  return threshold;
+}
+
+bool IsTime(const v1::Subject& subject) { return subject.unit() == formats::kNanoseconds; }
+
+}  // namespace perflab::analyzer

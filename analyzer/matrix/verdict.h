@@ -1,0 +1,22 @@
+// From values to a verdict. docs/statistics.md gives the rules and their reasons.
+#pragma once
+
+#include <optional>
+
+#include "analyzer/matrix/evidence.h"
+
+namespace perflab::analyzer {
+
+// Fills in everything about an OK cell but its platform and distributions. `options` is complete.
+v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
+               const v1::MatrixOptions& options);
+
+// Under 1 is worse. 1 for equal values, else empty unless both are positive.
+std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double diff);
+
+// The threshold that applies to this subject: a time says nothing of other units.
+v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options);
+
+bool IsTime(const v1::Subject& subject);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,72 @@
+#include "analyzer/report/cell_text.h"
+
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "common/formats/result.h"
+#include "common/output/quantity.h"
+#include "common/results/words.h"
+
+namespace perflab::analyzer {
+
+output::Text ResultText(const v1::Cell& cell) {
+  using output::Tone;
+  if (cell.status() != v1::STATUS_OK) {
+    return {results::Capitalised(results::WordOf(cell.status())),
+            cell.status() == v1::STATUS_FAILED ? Tone::kBad : Tone::kNeutral};
+  }
+  output::Text result{results::Capitalised(results::WordOf(cell.verdict()))};
+  if (cell.verdict() == v1::VERDICT_SLOWER) result.tone = Tone::kBad;
+  if (cell.verdict() == v1::VERDICT_FASTER) result.tone = Tone::kGood;
+  if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) result.text += " (inconclusive)";
+  return result;
+}
+
+std::string IntervalText(const v1::Cell& cell) {
+  if (!cell.has_ratio_low() || cell.exact()) return "";
+  return absl::StrCat(output::RatioText(cell.ratio_low()), "-",
+                      output::RatioText(cell.ratio_high()));
+}
+
+std::string AllocationText(const v1::Cell& cell) {
+  if (!cell.has_allocation_change()) return "";
+  return absl::StrCat(cell.allocation_change() >= 0 ? "+" : "",
+                      output::Quantity(cell.allocation_change(), formats::kBytes));
+}
+
+std::string BasisText(const v1::Cell& cell) {
+  if (cell.exact()) return "exact";
+  std::string word = results::WordOf(cell.basis());
+  if (cell.basis() == v1::BASIS_ROUNDS) return output::Count(cell.base_count(), "round");
+  if (cell.basis() != v1::BASIS_LAUNCHES && cell.basis() != v1::BASIS_SAMPLES) return word;
+  return absl::StrCat(cell.base_count(), "+", cell.diff_count(), " ", word);
+}
+
+std::string ModalityText(const v1::Cell& cell) {
+  const double m_value =
+      std::max(cell.base_distribution().m_value(), cell.diff_distribution().m_value());
+  if (m_value > 4.2) return "multimodal";
+  if (m_value > 3.2) return "bimodal";
+  return m_value > 2.8 ? "several?" : "";
+}
+
+std::string TitleOf(const v1::Subject& subject) {
+  if (subject.metric() == formats::kTime) return subject.benchmark();
+  return absl::StrCat(subject.benchmark(), " [", subject.metric(), "]");
+}
+
+std::optional<MeanRatio> MeanRatioOf(const v1::Cell& cell) {
+  const v1::Summary& base = cell.base_distribution().summary();
+  const v1::Summary& diff = cell.diff_distribution().summary();
+  const double base_mean = base.has_mean() && diff.has_mean() ? base.mean() : base.centre();
+  const double diff_mean = base.has_mean() && diff.has_mean() ? diff.mean() : diff.centre();
+  if (base_mean <= 0 || diff_mean <= 0) return std::nullopt;
+  MeanRatio result{.ratio = diff_mean / base_mean};
+  if (base.has_stddev() && diff.has_stddev()) {
+    result.deviation =
+        result.ratio * std::hypot(base.stddev() / base_mean, diff.stddev() / diff_mean);
+  }
+  return result;
+}
+
+}  // namespace perflab::analyzer

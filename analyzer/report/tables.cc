@@ -1,0 +1,176 @@
+#include "analyzer/report/tables.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "analyzer/matrix/scope.h"
+#include "analyzer/report/cell_text.h"
+#include "analyzer/report/histogram.h"
+#include "common/formats/result.h"
+#include "common/output/quantity.h"
+#include "common/results/runs.h"
+#include "common/results/words.h"
+#include "common/text/escape.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using output::Text;
+
+constexpr output::Align kLeft = output::Align::kLeft;
+constexpr output::Align kRight = output::Align::kRight;
+constexpr size_t kLongestName = 80;
+
+// Keeps both ends, since names tend to differ in their last parameters.
+std::string Shortened(const std::string& name) {
+  if (name.size() <= kLongestName) return name;
+  size_t head = kLongestName / 2 - 3;
+  size_t tail = name.size() - kLongestName / 2;
+  while (text::ContinuesCharacter(name[head])) --head;
+  while (text::ContinuesCharacter(name[tail])) ++tail;
+  return absl::StrCat(name.substr(0, head), "...", name.substr(tail));
+}
+
+// Another metric is worth a look if it was asked for, or tells what the main one does not.
+std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
+  std::vector<const v1::Row*> rows;
+  std::map<uint32_t, v1::Verdict> main_verdicts;
+  for (const v1::Row& row : matrix.rows()) {
+    bool tells_more = row.main() || !matrix.options().metrics().empty();
+    if (row.main()) main_verdicts.clear();
+    for (const v1::Cell& cell : row.cells()) {
+      if (row.main()) main_verdicts[cell.platform()] = cell.verdict();
+      const bool changed =
+          cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
+      tells_more = tells_more || (changed && main_verdicts[cell.platform()] != cell.verdict());
+    }
+    if (tells_more) rows.push_back(&row);
+  }
+  return rows;
+}
+
+std::vector<output::TextColumn> CellColumns() {
+  return {{"Result"},
+          {"Ratio", kRight, true},
+          {"95% Interval", kRight},
+          {"Base", kRight},
+          {"Diff", kRight},
+          {"Alloc Delta", kRight},
+          {"Modality"},
+          {"Basis"}};
+}
+
+std::vector<Text> CellTexts(const v1::Row& row, const v1::Cell& cell, const TableOptions& options) {
+  const auto value = [&](bool present, double amount) {
+    return Text{present && !options.ratio_only ? output::Quantity(amount, row.subject().unit())
+                                               : ""};
+  };
+  return {ResultText(cell),
+          {cell.has_ratio() ? output::RatioText(cell.ratio()) : "-"},
+          {IntervalText(cell)},
+          value(cell.has_base(), cell.base()),
+          value(cell.has_diff(), cell.diff()),
+          {AllocationText(cell)},
+          {ModalityText(cell)},
+          {BasisText(cell)}};
+}
+
+void WriteHistograms(const v1::Matrix& matrix, const v1::Row& row, output::Page& page) {
+  for (const v1::Cell& cell : row.cells()) {
+    const std::string platform = NameOf(matrix.platforms(static_cast<int>(cell.platform())));
+    const std::string title =
+        absl::StrCat(TitleOf(row.subject()), platform.empty() ? "" : " on ", platform);
+    WriteHistogram(title + ", base", row.subject(), cell.base_distribution(), page);
+    WriteHistogram(title + ", diff", row.subject(), cell.diff_distribution(), page);
+  }
+}
+
+std::string Described(const v1::Arm& arm) {
+  const v1::Revision& revision = arm.revision();
+  if (revision.kind() != v1::Revision::KIND_COMMIT || revision.subject().empty()) {
+    return results::ShortName(arm);
+  }
+  return absl::StrCat(results::ShortName(arm), " ", text::Quoted(revision.subject()));
+}
+
+}  // namespace
+
+void WriteLegend(const v1::Matrix& matrix, output::Page& page) {
+  const v1::Threshold& threshold = matrix.options().threshold();
+  page.List(
+      {"Base: " + Described(matrix.base()), "Diff: " + Described(matrix.diff()),
+       absl::StrCat("Ratio is the diff's speed over the base's: under 1 is worse. Threshold: ",
+                    threshold.has_relative()
+                        ? absl::StrCat(100 * threshold.relative(), "%")
+                        : output::Quantity(threshold.nanoseconds(), formats::kNanoseconds),
+                    ".")});
+}
+
+void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
+  for (const v1::Row* row : RowsWorthShowing(matrix)) {
+    output::TextTable table{.columns = CellColumns()};
+    for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"}) {
+      table.columns.push_back({title, kLeft, true});
+    }
+    std::vector<std::string> messages;
+    for (const v1::Cell& cell : row->cells()) {
+      const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
+      const v1::Facts& facts = platform.facts();
+      std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
+      texts.insert(texts.end(),
+                   {{results::SystemOf(facts)},
+                    {results::Capitalised(facts.arch())},
+                    {facts.processor().empty() ? "Unknown processor" : facts.processor()},
+                    {NameOf(platform)}});
+      if (!cell.message().empty())
+        messages.push_back(absl::StrCat(NameOf(platform), ": ", cell.message()));
+    }
+    page.Heading(absl::StrCat(TitleOf(row->subject()), ": ", row->scope()));
+    page.Table(table);
+    page.List(messages);
+    if (options.histograms) WriteHistograms(matrix, *row, page);
+  }
+}
+
+void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
+  output::TextTable table{.columns = CellColumns()};
+  table.columns.insert(table.columns.begin(), {"Benchmark"});
+  std::vector<std::string> messages;
+  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
+  for (const v1::Row* row : rows) {
+    const v1::Cell& cell = row->cells(0);
+    const std::string title =
+        options.full_names ? TitleOf(row->subject()) : Shortened(TitleOf(row->subject()));
+    std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
+    texts.insert(texts.begin(), {title});
+    if (!cell.message().empty()) messages.push_back(absl::StrCat(title, ": ", cell.message()));
+  }
+  if (!rows.empty()) page.Table(table);
+  page.List(messages);
+  if (!options.histograms) return;
+  for (const v1::Row* row : rows) WriteHistograms(matrix, *row, page);
+}
+
+void WriteValues(const v1::Matrix& matrix, output::Page& page) {
+  output::TextTable table{.columns = {{"Benchmark"},
+                                      {"Platform"},
+                                      {"Median", kRight},
+                                      {"Samples", kRight},
+                                      {"Result"},
+                                      {"Cause"}}};
+  for (const v1::Row* row : RowsWorthShowing(matrix)) {
+    for (const v1::Cell& cell : row->cells()) {
+      table.rows.push_back(
+          {{TitleOf(row->subject())},
+           {NameOf(matrix.platforms(static_cast<int>(cell.platform())))},
+           {cell.has_diff() ? output::Quantity(cell.diff(), row->subject().unit()) : ""},
+           {cell.has_diff() ? absl::StrCat(cell.diff_distribution().samples()) : ""},
+           cell.status() == v1::STATUS_OK ? Text() : ResultText(cell),
+           {cell.message()}});
+    }
+  }
+  page.Heading("Measured " + Described(matrix.diff()));
+  page.Table(table);
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,27 @@
+// A matrix's cells as tables for people.
+#pragma once
+
+#include "common/output/page.h"
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::analyzer {
+
+struct TableOptions {
+  bool ratio_only = false;  // Leave out the base's and the diff's values.
+  bool full_names = false;  // In one table for all benchmarks, never shorten their names.
+  bool histograms = false;
+};
+
+// What was compared, and how to read it.
+void WriteLegend(const v1::Matrix& matrix, output::Page& page);
+
+// A table for each benchmark, with a row for each platform.
+void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, output::Page& page);
+
+// One table, with a row for each benchmark. For a matrix of one platform.
+void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Page& page);
+
+// For a matrix without a base.
+void WriteValues(const v1::Matrix& matrix, output::Page& page);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,52 @@
+#include "analyzer/report/top.h"
+
+#include <algorithm>
+#include <set>
+
+namespace perflab::analyzer {
+namespace {
+
+v1::Matrix Keeping(v1::Matrix matrix, const std::set<std::string>& benchmarks) {
+  auto& rows = *matrix.mutable_rows();
+  rows.erase(std::remove_if(rows.begin(), rows.end(),
+                            [&](const v1::Row& row) {
+                              return !benchmarks.contains(row.subject().benchmark());
+                            }),
+             rows.end());
+  return matrix;
+}
+
+// The first `count` benchmarks that have a wanted row.
+template <typename Iterator, typename Wanted>
+std::set<std::string> FirstBenchmarks(Iterator row, Iterator end, size_t count, Wanted wanted) {
+  std::set<std::string> benchmarks;
+  for (; row != end && benchmarks.size() < count; ++row) {
+    if (wanted(*row)) benchmarks.insert(row->subject().benchmark());
+  }
+  return benchmarks;
+}
+
+}  // namespace
+
+v1::Matrix WorstBenchmarks(v1::Matrix matrix, size_t count) {
+  const auto kept = FirstBenchmarks(matrix.rows().begin(), matrix.rows().end(), count,
+                                    [](const v1::Row&) { return true; });
+  return Keeping(std::move(matrix), kept);
+}
+
+v1::Matrix LargestChanges(v1::Matrix matrix, size_t count) {
+  const auto& rows = matrix.rows();
+  auto kept = FirstBenchmarks(rows.begin(), rows.end(), count, [](const v1::Row& row) {
+    return std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0;
+  });
+  kept.merge(FirstBenchmarks(rows.rbegin(), rows.rend(), count, [](const v1::Row& row) {
+    return row.main() &&
+           std::ranges::count(row.cells(), v1::VERDICT_FASTER, &v1::Cell::verdict) > 0;
+  }));
+  kept.merge(FirstBenchmarks(rows.begin(), rows.end(), rows.size(), [](const v1::Row& row) {
+    return std::ranges::count(row.cells(), v1::STATUS_FAILED, &v1::Cell::status) > 0;
+  }));
+  return Keeping(std::move(matrix), kept);
+}
+
+}  // namespace perflab::analyzer
