@@ -33,7 +33,7 @@ class Expander {
       return BadInput(path, ": the archive holds no result files");
     // Inner archives are charged too, or many small ones could each take the whole allowance.
     for (const archive::File& member : members) used_bytes_ += member.bytes.size();
-    std::ranges::stable_sort(members, {}, &archive::File::path);
+    std::ranges::sort(members, {}, &archive::File::path);
     for (archive::File& member : members) {
       const bool only_gzipped = !absl::StartsWith(member.path, input.file.path + "/");
       RETURN_IF_ERROR(Add({std::move(member), input.named && only_gzipped, input.role}, depth + 1));

@@ -29,6 +29,11 @@ absl::Status Unreadable(Document& document) {
                     ": the file is binary, or UTF-16 with no byte order mark; save it as UTF-8");
   }
   if (StartsLikeJson(text) && !document.json_status().ok()) return document.json_status();
+  if (const size_t at = std::min(text.find("\n{"), text.find("\n["));
+      !StartsLikeJson(text) && ResemblesJsonResults(absl::ClippedSubstr(text, at))) {
+    return document.source().ErrorAt(at + 1,
+                                     "JSON starts here, after other text; remove that text");
+  }
   return BadInput(path, ": no benchmark results of a known format (",
                   absl::StrJoin(FormatNames(), ", "),
                   "); a plain CSV file needs a header with the columns benchmark and value");

@@ -1,5 +1,4 @@
 // BenchmarkDotNet lists each method once. The program must pass its arguments to BenchmarkSwitcher.
-#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "common/formats/harnesses/adapters.h"
@@ -38,28 +37,15 @@ Invocation Select(absl::string_view /*command*/, std::span<const std::string> li
   return invocation;
 }
 
-// The name, then without each of its leading parts in turn: with several jobs, results leave out
-// the namespace.
-bool AnyTail(absl::string_view name, absl::FunctionRef<bool(absl::string_view)> accepts) {
-  for (; absl::StrContains(name, '.'); name.remove_prefix(name.find('.') + 1)) {
-    if (accepts(name)) return true;
-  }
-  return false;
-}
-
 // Results put a plus before a nested type, where the list may have a dot.
 std::string Dotted(absl::string_view name) { return absl::StrReplaceAll(name, {{"+", "."}}); }
 
 bool Wanted(absl::string_view glob, absl::string_view listed) {
-  const std::string dotted = Dotted(glob);
-  return AnyTail(Dotted(listed),
-                 [&](absl::string_view tail) { return GlobReaches(dotted, tail, "(:"); });
+  return GlobReaches(Dotted(glob), Dotted(listed), "(:");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
-  const std::string dotted = Dotted(benchmark);
-  return AnyTail(Dotted(listed),
-                 [&](absl::string_view tail) { return IsNameOrVariant(tail, dotted, "(: "); });
+  return IsNameOrVariant(Dotted(listed), Dotted(benchmark), "(: ");
 }
 
 }  // namespace

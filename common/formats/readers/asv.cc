@@ -145,7 +145,10 @@ void Read(Document& document, Companions& companions, Collector& out) {
     for (const std::vector<Json>& values : row.parameters) {
       combinations = std::min<size_t>(combinations * values.size(), kMaxMeasurements + 1);
     }
-    if (!row.results.empty() && row.results.size() != combinations) {
+    if (combinations > kMaxMeasurements) {
+      source.Fail(entry.place(), text::Quoted(entry.key()), " has more than the limit of ",
+                  kMaxMeasurements, " combinations of parameters");
+    } else if (!row.results.empty() && row.results.size() != combinations) {
       source.Fail(entry.place(), text::Quoted(entry.key()), " has ", row.results.size(),
                   " results for ", combinations, " combinations of parameters");
     }

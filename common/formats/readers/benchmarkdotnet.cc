@@ -139,12 +139,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 
   for (const Json entry : benchmarks.Items()) {
     const std::string name = FullNameOf(entry);
-    // Several jobs are named as BenchmarkDotNet displays them, without the namespace.
-    const std::string space = absl::StrCat(entry["Namespace"].Text(), ".");
     const size_t benchmark =
-        jobs[name] == 1
-            ? out.NewBenchmark(entry.place(), name)
-            : out.NewBenchmark(entry.place(), absl::StripPrefix(name, space), JobOf(entry));
+        out.NewBenchmark(entry.place(), name, jobs[name] > 1 ? JobOf(entry) : "");
     const Collector::Slot time =
         out.Measure(entry.place(), benchmark, kTime, NormaliseUnit(kNanoseconds));
     if (entry["Statistics"].has_value()) {

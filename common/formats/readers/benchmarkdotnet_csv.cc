@@ -49,6 +49,12 @@ class Report {
 
   void ReadAll() {
     if (!source_.ok() || table_.row_count() == 0) return;
+    if (mean_ < method_) {
+      source_.Fail(table_.PlaceOf(0),
+                   "only their order tells parameters from results, but the columns were moved; "
+                   "use the report as it was written");
+      return;
+    }
     SortColumns();
     absl::flat_hash_map<std::string, int> jobs;
     for (row_ = 0; row_ < table_.row_count(); ++row_) {

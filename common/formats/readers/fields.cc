@@ -1,7 +1,9 @@
 #include "common/formats/readers/fields.h"
 
-#include "absl/strings/numbers.h"
+#include <limits>
+
 #include "absl/strings/str_cat.h"
+#include "common/formats/syntax/numbers.h"
 
 namespace perflab::formats {
 
@@ -25,8 +27,9 @@ std::string ParameterList(Json parameters) {
 }
 
 uint32_t CoreCount(absl::string_view written) {
-  uint32_t cores = 0;
-  return absl::SimpleAtoi(written, &cores) ? cores : 0;
+  const double cores = ParseNumber(written).value_or(0);
+  return cores >= 1 && cores <= std::numeric_limits<uint32_t>::max() ? static_cast<uint32_t>(cores)
+                                                                     : 0;
 }
 
 }  // namespace perflab::formats

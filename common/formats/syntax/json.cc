@@ -19,7 +19,8 @@ Json Json::operator[](absl::string_view key) const {
   if (is_object()) {
     for (const auto *member = node_ + 1, *end = node_->Next(); member != end;
          member = member->Next()) {
-      if (KeyOf(*member) != key) continue;
+      const absl::string_view own = KeyOf(*member);
+      if (own.size() != key.size() || (!key.empty() && own[0] != key[0]) || own != key) continue;
       if (found != nullptr) {
         tree_->source_.Fail(member->place, "the key ", text::Quoted(key),
                             " appears twice in one object; remove one");

@@ -18,6 +18,8 @@ namespace ondemand = simdjson::ondemand;
 
 static_assert(Source::kPadding >= simdjson::SIMDJSON_PADDING);
 
+bool IsJsonSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+
 // simdjson finds faults in strings before it has places. This is the first one, or the end.
 absl::string_view FromBrokenString(absl::string_view json) {
   bool in_string = false;
@@ -75,13 +77,14 @@ class JsonTree::Builder {
       return source.ErrorAt(Offset(at), absl::StrCat("the JSON is nested deeper than the limit of ",
                                                      kMaxNesting, " levels"));
     }
-    if (at >= end || error_ == simdjson::INCOMPLETE_ARRAY_OR_OBJECT) {
+    const bool in_string = error_ == simdjson::UNESCAPED_CHARS ||
+                           error_ == simdjson::UNCLOSED_STRING || error_ == simdjson::STRING_ERROR;
+    const bool ran_out = at >= (in_string ? part_.data() + part_.size() : end);
+    if (ran_out || error_ == simdjson::INCOMPLETE_ARRAY_OR_OBJECT) {
       return source.ErrorAt(Offset(end),
                             "the JSON does not end with its closing bracket: the file is cut off, "
                             "or other text follows; run the benchmarks or copy the file again");
     }
-    const bool in_string = error_ == simdjson::UNESCAPED_CHARS ||
-                           error_ == simdjson::UNCLOSED_STRING || error_ == simdjson::STRING_ERROR;
     return source.ErrorAt(Offset(at), in_string ? "invalid JSON: a string has no closing quote, or "
                                                   "has a control character or bad escape"
                                                 : "invalid JSON: a comma, quote, bracket or value "
@@ -132,7 +135,8 @@ class JsonTree::Builder {
     const std::string_view raw = value.raw_json_token();
     if (raw.empty()) return !Failed(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
     if (raw[0] == '{' || raw[0] == '[') return AddContainer(value, raw.data(), node, depth);
-    const absl::string_view token = absl::StripTrailingAsciiWhitespace({raw.data(), raw.size()});
+    absl::string_view token(raw.data(), raw.size());
+    while (!token.empty() && IsJsonSpace(token.back())) token.remove_suffix(1);
     node.place = Offset(raw.data());
     node.size = static_cast<uint32_t>(token.size());
     if (raw[0] == '"') {

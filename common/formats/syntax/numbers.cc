@@ -94,8 +94,10 @@ bool MeansNoNumber(absl::string_view cell) {
                              [&](const char* word) { return absl::EqualsIgnoreCase(cell, word); });
 }
 
-// Letters and signs such as % and µ start a unit; "1:30", "5-" and "2 (3)" are not quantities.
-bool StartsLikeUnit(absl::string_view unit) {
+// Letters and signs such as % and µ start a unit; "1:30", "5-", "1m30s" and "1O0" are not
+// quantities.
+bool LooksLikeUnit(absl::string_view unit) {
+  if (std::ranges::any_of(unit, absl::ascii_isdigit)) return false;
   const auto first = static_cast<unsigned char>(unit.front());
   return absl::ascii_isalpha(first) || first == '%' || first == '/' ||
          absl::StartsWith(unit, "\u00b5") || absl::StartsWith(unit, "\u03bc");
@@ -105,6 +107,9 @@ bool StartsLikeUnit(absl::string_view unit) {
 
 std::optional<double> ParseNumber(absl::string_view text) {
   if (absl::StartsWith(text, "+") && !absl::StartsWith(text, "+-")) text.remove_prefix(1);
+  // Abseil would take "0x10" for 16.
+  const size_t second = absl::StartsWith(text, "-") ? 2 : 1;
+  if (text.size() > second && (text[second] == 'x' || text[second] == 'X')) return std::nullopt;
   double value = 0;
   const char* end = text.data() + text.size();
   const absl::from_chars_result parsed = absl::from_chars(text.data(), end, value);
@@ -160,7 +165,7 @@ Quantity NumberStyle::Parse(absl::string_view cell, Source& source, Place place)
   const Numeral numeral = SplitNumeral(cell);
   const std::optional<double> with_point = ValueWithMark(numeral, '.');
   const std::optional<double> with_comma = ValueWithMark(numeral, ',');
-  if ((!with_point && !with_comma) || (!numeral.unit.empty() && !StartsLikeUnit(numeral.unit))) {
+  if ((!with_point && !with_comma) || (!numeral.unit.empty() && !LooksLikeUnit(numeral.unit))) {
     source.Fail(place, "the value ", text::Quoted(cell), " is not a number");
     return {};
   }

@@ -8,7 +8,7 @@
 
 namespace perflab::formats {
 
-// All of `text` as a number in C's notation, with NaN and Infinity in any letter case.
+// All of `text` as a decimal number, with NaN and Infinity in any letter case.
 std::optional<double> ParseNumber(absl::string_view text);
 
 // Without the spaces around it, no-break spaces included.

@@ -1,6 +1,7 @@
 #include "common/formats/syntax/source.h"
 
 #include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -59,6 +60,9 @@ Decoded Decode(absl::string_view bytes) {
     result.text.append(chunk.data(), filled);
   } while (error == U_BUFFER_OVERFLOW_ERROR);
   result.whole = U_SUCCESS(error) != 0;
+  // At a fault, the last good characters may still be in the pivot. They give the error its line.
+  icu::UnicodeString(pivot_from, static_cast<int32_t>(pivot_to - pivot_from))
+      .toUTF8String(result.text);
   return result;
 }
 
