@@ -4,6 +4,7 @@ project(perflab VERSION 0.1.0 LANGUAGES C CXX
 
 option(PERFLAB_BUILD_SERVER "Build the controller and analyzer, which need RocksDB" ON)
 option(PERFLAB_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(PERFLAB_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -28,4 +29,7 @@ endif()
 if(PERFLAB_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PERFLAB_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
