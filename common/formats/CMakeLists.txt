@@ -23,9 +23,10 @@ perflab_library(formats
     readers/hyperfine.cc
     readers/jmh.cc
     readers/plain_csv.cc
+    readers/plain_csv_doubts.cc
     readers/pyperf.cc
     readers/pytest_benchmark.cc
-    syntax/csv_table.cc syntax/json.cc syntax/json_parser.cc syntax/numbers.cc syntax/source.cc
-    syntax/xml.cc
+    syntax/csv_table.cc syntax/json.cc syntax/json_parser.cc syntax/lookalikes.cc
+    syntax/numbers.cc syntax/source.cc syntax/xml.cc
   DEPENDS perflab_archive perflab_system perflab_text absl::flat_hash_map absl::flat_hash_set)
 target_link_libraries(perflab_formats PRIVATE ICU::uc simdjson::simdjson pugixml::pugixml ${LIBCSV})

@@ -151,7 +151,8 @@ std::vector<double>& Collector::SamplesOf(size_t index, size_t launch) {
 bool Collector::Charge(Place place, size_t bytes) {
   usage_.copied_bytes += bytes;
   if (usage_.copied_bytes > kMaxInputBytes) {
-    source_.Fail(place, "the names pass the limit of ", kMaxInputBytes >> 20U, " MiB in all");
+    source_.Fail(place, "names, and files that several results share, pass the limit of ",
+                 kMaxInputBytes >> 20U, " MiB in all; read fewer at once");
   }
   return source_.ok();
 }

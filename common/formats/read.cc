@@ -18,10 +18,23 @@
 namespace perflab::formats {
 namespace {
 
+// The tool that compressed these bytes, if it is a common one that perflab does not undo.
+absl::string_view OtherCompressor(absl::string_view bytes) {
+  if (absl::StartsWith(bytes, "\3757zXZ")) return "xz";
+  if (absl::StartsWith(bytes, "\x28\xb5\x2f\xfd")) return "zstd";
+  if (absl::StartsWith(bytes, "7z\xbc\xaf")) return "7-Zip";
+  return absl::StartsWith(bytes, "BZh") && absl::ClippedSubstr(bytes, 4, 6) == "1AY&SY" ? "bzip2"
+                                                                                        : "";
+}
+
 // Why no reader can take this file.
 absl::Status Unreadable(Document& document) {
   const absl::string_view text = document.text();
   const std::string path = text::Printable(document.file().path);
+  if (const absl::string_view tool = OtherCompressor(document.file().bytes); !tool.empty()) {
+    return BadInput(path, ": the file is compressed with ", tool,
+                    "; unpack it, or use gzip or zip");
+  }
   if (!document.source().ok()) return document.source().status();
   if (absl::StripAsciiWhitespace(text).empty()) return BadInput(path, ": the file is empty");
   if (absl::StrContains(text.substr(0, 4), '\0')) {
@@ -143,9 +156,13 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
   std::vector<std::string> given;
   std::vector<std::string> named_archives;
   for (const Input& input : inputs) {
-    if (input.role != Input::Role::kCompanion) given.push_back(input.file.path);
-    if (input.named && archive::IsArchive(input.file.bytes))
-      named_archives.push_back(input.file.path);
+    const std::string& path = input.file.path;
+    if (input.role != Input::Role::kCompanion) given.push_back(path);
+    if (!input.named || !archive::IsArchive(input.file.bytes)) continue;
+    if (absl::EndsWithIgnoreCase(path, ".xlsx") || absl::EndsWithIgnoreCase(path, ".ods")) {
+      return BadInput(text::Printable(path), ": the file is a workbook; save the sheet as CSV");
+    }
+    named_archives.push_back(path);
   }
 
   ASSIGN_OR_RETURN(inputs, ExpandArchives(std::move(inputs)));

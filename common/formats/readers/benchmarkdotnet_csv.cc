@@ -23,8 +23,6 @@ namespace {
 
 using Column = CsvTable::Column;
 
-constexpr auto kNamingColumns =
-    std::to_array<absl::string_view>({"Namespace", "Type", "Method", "Job", "Categories"});
 // Tables that hide constant columns have some of these, but not the WarmupCount that ends the rest.
 constexpr auto kCommonSettings = std::to_array<absl::string_view>(
     {"Runtime", "Toolchain", "Platform", "Jit", "Server", "Concurrent", "Arguments",
@@ -67,7 +65,7 @@ class Report {
       const std::string name = Name();
       ReadRow(out_.NewBenchmark(table_.PlaceOf(row_), name, jobs[name] > 1 ? Job() : ""));
     }
-    const Column platform = table_.Find("platform");
+    const Column platform = table_.FindFirst("platform");
     if (platform && !Varies(*platform) && table_.Cell(0, platform) != "AnyCpu") {
       out_.facts().arch = NormaliseArch(table_.Cell(0, platform));
     }
@@ -76,11 +74,10 @@ class Report {
  private:
   absl::string_view Text(Column column) const { return TrimSpaces(table_.Cell(row_, column)); }
 
-  Column FindAny(const std::vector<std::string>& names) const {
-    for (const std::string& name : names) {
-      if (const Column column = table_.Find(name)) return column;
-    }
-    return std::nullopt;
+  // A parameter may be called Max or Type too, so a column is known by its position as well.
+  Column Statistic(absl::string_view name, absl::string_view older_name = "") const {
+    const Column column = table_.FindFirst(name, mean_.value_or(0));
+    return column || older_name.empty() ? column : Statistic(older_name);
   }
 
   bool Varies(size_t column) const {
@@ -91,12 +88,14 @@ class Report {
   }
 
   void SortColumns() {
-    const size_t last_setting = table_.Find("warmupcount").value_or(0);
+    const size_t last_setting = table_.FindFirst("warmupcount").value_or(0);
     for (size_t column = 0; column < mean_.value_or(0); ++column) {
       const auto is_called = [&](absl::string_view name) {
-        return absl::EqualsIgnoreCase(table_.column_names()[column], name);
+        return NamesColumn(table_.column_names()[column], name);
       };
-      if (std::ranges::any_of(kNamingColumns, is_called) || is_called("")) continue;
+      const bool is_naming =
+          column == namespace_ || column == type_ || column == method_ || column == job_;
+      if (is_naming || is_called("categories") || is_called("")) continue;
       const bool is_setting = last_setting > 0 ? column <= last_setting
                                                : std::ranges::any_of(kCommonSettings, is_called);
       if (!is_setting) {
@@ -107,8 +106,7 @@ class Report {
     }
     for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
       collections_[generation] =
-          FindAny({absl::StrCat("gen", generation), absl::StrCat("gen ", generation),
-                   absl::StrCat("gen ", generation, "/1k op")});
+          Statistic(absl::StrCat("gen", generation), absl::StrCat("gen", generation, "/1k op"));
     }
   }
 
@@ -176,9 +174,12 @@ class Report {
                     Summary{*bytes});
     for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
       // A column of zeros is left out of the report.
+      const std::optional<double> count =
+          collections_[generation] ? Value(collections_[generation], "") : 0;
+      if (!count) continue;
       out_.SetSummary(place,
                       out_.Measure(place, benchmark, kGenerations[generation], CollectionsUnit()),
-                      Summary{Value(collections_[generation], "").value_or(0)});
+                      Summary{*count});
     }
   }
 
@@ -186,17 +187,17 @@ class Report {
   CsvTable table_;
   Collector& out_;
   NumberStyle numbers_ = NumberStyle::PreferringPoints();
-  const Column namespace_ = table_.Find("namespace");
-  const Column type_ = table_.Find("type");
-  const Column method_ = table_.Find("method");
-  const Column job_ = table_.Find("job");
+  const Column method_ = table_.FindFirst("method");
+  const Column namespace_ = table_.FindFirst("namespace", 0, method_.value_or(0));
+  const Column type_ = table_.FindFirst("type", 0, method_.value_or(0));
+  const Column job_ = table_.FindFirst("job");
   const Column mean_ = table_.Find("mean");
-  const Column error_ = table_.Find("error");
-  const Column stddev_ = table_.Find("stddev");
-  const Column median_ = table_.Find("median");
-  const Column min_ = table_.Find("min");
-  const Column max_ = table_.Find("max");
-  const Column allocated_ = FindAny({"allocated", "allocated memory/op"});
+  const Column error_ = Statistic("error");
+  const Column stddev_ = Statistic("stddev");
+  const Column median_ = Statistic("median");
+  const Column min_ = Statistic("min");
+  const Column max_ = Statistic("max");
+  const Column allocated_ = Statistic("allocated", "allocated memory/op");
   const bool job_varies_ = job_ && Varies(*job_);
   std::array<Column, kGenerations.size()> collections_;
   std::vector<size_t> parameters_;

@@ -32,4 +32,10 @@ uint32_t CoreCount(absl::string_view written) {
                                                                      : 0;
 }
 
+std::string CounterMetric(absl::string_view name) {
+  const bool taken = name == kTime || name == kCpuTime || name == kAllocated ||
+                     name == kAllocations || name == kPeakMemory;
+  return absl::StrCat(name, taken || name.empty() ? "_counter" : "");
+}
+
 }  // namespace perflab::formats

@@ -21,4 +21,7 @@ std::string ParameterList(Json parameters);
 // A count of cores as a file writes it, or 0.
 uint32_t CoreCount(absl::string_view written);
 
+// The metric of a user's counter, kept apart from the metrics whose unit and meaning are fixed.
+std::string CounterMetric(absl::string_view name);
+
 }  // namespace perflab::formats

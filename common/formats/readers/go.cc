@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "common/formats/platform_names.h"
 #include "common/formats/reader.h"
+#include "common/formats/readers/fields.h"
 #include "common/formats/readers/go_lines.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
@@ -135,7 +136,7 @@ class LineReader {
   const std::pair<std::string, Unit>& MetricOf(absl::string_view written) {
     const auto [found, added] = metrics_.try_emplace(written);
     if (!added) return found->second;
-    std::string metric(written);
+    std::string metric = CounterMetric(written);
     Unit unit = CounterUnit(written);
     if (written == "ns/op") metric = std::string(kTime);
     if (written == "MB/s") metric = std::string(kThroughput);

@@ -38,8 +38,7 @@ std::pair<std::string, Unit> DescribeCounter(absl::string_view key) {
   if (NormaliseUnit(key).direction == Direction::kHigherIsBetter) {
     return {name, {"1/s", 1, Direction::kHigherIsBetter}};
   }
-  const bool taken = key == kTime || key == kAllocated || key == kAllocations || key == kPeakMemory;
-  return {taken || key.empty() ? name + "_counter" : name, {"", 1, Direction::kUnknown}};
+  return {CounterMetric(key), {"", 1, Direction::kUnknown}};
 }
 
 class RowReader {

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "common/formats/platform_names.h"
 #include "common/formats/reader.h"
+#include "common/formats/readers/plain_csv_doubts.h"
 #include "common/formats/syntax/csv_table.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
@@ -44,7 +45,13 @@ class RowReader {
 
   void ReadAll() {
     for (const absl::string_view column : {"revision", "machine", "configuration"}) {
-      RefuseSeveral(column);
+      RefuseSeveral(column, /*may_be_empty=*/false);
+    }
+    // Without a machine's name, only its facts can show that there are two.
+    if (FirstText("machine").empty()) {
+      for (const absl::string_view column : {"os", "arch", "processor"}) {
+        RefuseSeveral(column, /*may_be_empty=*/true);
+      }
     }
     Facts& facts = out_.facts();
     facts.os = NormaliseOs(FirstText("os"));
@@ -76,11 +83,11 @@ class RowReader {
     return "";
   }
 
-  void RefuseSeveral(absl::string_view name) {
+  void RefuseSeveral(absl::string_view name, bool may_be_empty) {
     const std::string first = FirstText(name);
     const Column column = table_.Find(name);
     for (row_ = 0; column && row_ < table_.row_count() && source_.ok(); ++row_) {
-      if (Word(column) == first) continue;
+      if (Word(column) == first || (may_be_empty && Word(column).empty())) continue;
       source_.Fail(place(), "the column ", name, " holds both ", text::Quoted(first), " and ",
                    text::Quoted(Word(column)), ", whose values must not be pooled; keep one ", name,
                    " in a file, or read a history with `perflab detect` or `import --history`");
@@ -158,6 +165,7 @@ class RowReader {
     } else {
       const size_t launch = launches_.try_emplace(Word(launch_), launches_.size()).first->second;
       out_.AddSample(place(), slot, quantity.value, launch);
+      doubts_.SeeSample(row_, slot.index, quantity.value);
     }
   }
 
@@ -175,6 +183,9 @@ class RowReader {
   const Column kind_ = table_.Find("kind");
   const Column message_ = table_.Find("message");
   const absl::string_view header_unit_ = table_.UnitInHeader(value_);
+  Doubts doubts_{source_, table_,
+                 std::array{benchmark_, value_, metric_, unit_, launch_, direction_, status_, kind_,
+                            message_}};
   size_t row_ = 0;
   absl::flat_hash_map<absl::string_view, Unit> units_;
   absl::flat_hash_map<absl::string_view, size_t> launches_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
@@ -67,13 +68,18 @@ std::pair<absl::string_view, absl::string_view> SplitHeading(absl::string_view c
   return {TrimSpaces(cell.substr(0, open)), cell.substr(open + 1, cell.size() - open - 2)};
 }
 
-bool NamesColumn(absl::string_view cell, absl::string_view name) {
-  cell = SplitHeading(cell).first;
-  if (cell.size() == name.size() + 1 && absl::EndsWithIgnoreCase(cell, "s")) cell.remove_suffix(1);
-  return absl::EqualsIgnoreCase(cell, name);
-}
-
 }  // namespace
+
+bool NamesColumn(absl::string_view heading, absl::string_view name) {
+  const auto letters = [](absl::string_view words) {
+    std::string joined = absl::AsciiStrToLower(words);
+    std::erase_if(joined, [](char c) { return c == ' ' || c == '_'; });
+    return joined;
+  };
+  const std::string written = letters(SplitHeading(heading).first);
+  const std::string wanted = letters(name);
+  return written == wanted || (!wanted.empty() && written == wanted + "s");
+}
 
 std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
                                        std::initializer_list<absl::string_view> columns) {
@@ -153,6 +159,13 @@ CsvTable::Column CsvTable::Find(absl::string_view name) const {
     found = at;
   }
   return found;
+}
+
+CsvTable::Column CsvTable::FindFirst(absl::string_view name, size_t from, size_t to) const {
+  for (size_t at = from; at < std::min(to, names_.size()); ++at) {
+    if (NamesColumn(names_[at], name)) return at;
+  }
+  return std::nullopt;
 }
 
 absl::string_view CsvTable::UnitInHeader(Column column) const {

@@ -18,8 +18,10 @@ struct CsvHeader {
   char delimiter;
 };
 
-// The first line near the top of `text` that has all these columns. Column names are given in
-// lower case, and match in any letter case, with or without a plural "s" or a unit in brackets.
+// Letter case, spaces, underscores, a plural "s" and a unit in brackets make no difference.
+bool NamesColumn(absl::string_view heading, absl::string_view name);
+
+// The first line near the top of `text` that has all these columns.
 std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
                                        std::initializer_list<absl::string_view> columns);
 
@@ -38,6 +40,9 @@ class CsvTable {
 
   // Empty if there is no such column. Fails the source if there are two.
   Column Find(absl::string_view name) const;
+
+  // The first such column in [from, to), for tables in which a name may repeat.
+  Column FindFirst(absl::string_view name, size_t from = 0, size_t to = SIZE_MAX) const;
 
   // What the column's heading has in brackets, as in "Mean [ns]".
   absl::string_view UnitInHeader(Column column) const;

@@ -72,6 +72,13 @@ TEST(BadInput, InvalidTextNamesItsLineAndEncoding) {
   EXPECT_THAT(ErrorOf(TryText(Utf16("benchmark,value\na,1").substr(2))), HasSubstr("UTF-16"));
 }
 
+TEST(BadInput, OtherContainersAreNamedWithWhatToDo) {
+  EXPECT_THAT(ErrorOf(TryText("\3757zXZ")), StartsWith("in: the file is compressed with xz"));
+  EXPECT_THAT(ErrorOf(TryText("BZh91AY&SY")), StartsWith("in: the file is compressed with bzip2"));
+  EXPECT_EQ(ErrorOf(Read({{{"a.xlsx", Pack(Packing::kZip, {{"xl/workbook.xml", "<x/>"}})}}})),
+            "a.xlsx: the file is a workbook; save the sheet as CSV");
+}
+
 TEST(BadInput, StatedFormatMustBeKnownAndTrue) {
   EXPECT_THAT(ErrorOf(TryText("x", "jhm")), StartsWith("unknown format \"jhm\""));
   EXPECT_EQ(ErrorOf(TryText(Example("go.txt"), "jmh")),

@@ -72,6 +72,14 @@ TEST(Folder, BenchmarkDotNetRunCountsOnce) {
   EXPECT_THAT(PathsOf(ReadPath(scratch.path())), ElementsAre(full, other));
 }
 
+TEST(Folder, JobsOfClassesInTwoNamespacesStayApart) {
+  const std::string report = Example("benchmarkdotnet.json");
+  const Reading reading = Must(
+      Read({{{"a.json", report}}, {{"b.json", absl::StrReplaceAll(report, {{"App", "Web"}})}}}));
+  EXPECT_THAT(NamesOf(reading),
+              ::testing::IsSupersetOf({"App.Text.Join(N: 2): Mono", "Web.Text.Join(N: 2): Mono"}));
+}
+
 TEST(Folder, MethodsOfTwoClassesInCsvReportsStayApart) {
   const test::Scratch scratch;
   scratch.Write("App.A-report.csv", "Method,Mean,Error\nRun,1 ns,1 ns\nOwn,1 ns,1 ns\n");

@@ -82,10 +82,31 @@ TEST(PlainCsv, RefusesWhatItCouldMisread) {
            {"benchmark,value,revision\na,1,x\na,1,y\n",
             "in:3: the column revision holds both \"x\" and \"y\""},
            {"benchmark,value,machine\na,1,x\nb,1,y\n", "in:3: the column machine holds both"},
+           {"benchmark,value,os\na,1,linux\na,1,\na,1,macos\n", "in:4: the column os holds both"},
            {"benchmark,value,configuration\na,1,\na,1,y\n",
             "in:2: the column configuration holds both"}}) {
     EXPECT_THAT(ErrorOf(TryText(text)), StartsWith(error));
   }
+}
+
+TEST(PlainCsv, WarnsOfWhatMayBeMeantOtherwise) {
+  for (const auto& [text, warning] : std::vector<std::pair<std::string, std::string>>{
+           {"benchmark,size,value\na,1,1\nb,1,1\na,2,4\na,3,9\n",
+            R"(in:4: the column "size" is not read, so rows of "a")"},
+           {"benchmark,value\nsort,1\nSort,2\nSort,3\n", R"(in:3: "Sort" looks like "sort")"},
+           {"benchmark,value\n\u00e9 a,1\ne\u0301\u00a0a,2\n", "in:3: "},
+           {"benchmark,metric,value\na,rss,1\na,RSS,2\n", R"(in:3: "RSS" looks like "rss")"},
+           {"benchmark,launch,value\na,1,1\na,,2\n", "in:3: the launch is empty"},
+           {"benchmark,value\na,1\nb,2\nTotal,3\n", R"(in:4: "Total" is the sum)"}}) {
+    EXPECT_THAT(ReadText(text).warnings, ElementsAre(StartsWith(warning)));
+  }
+}
+
+TEST(PlainCsv, IsSilentOnColumnsThatCannotHoldAParameter) {
+  const Reading reading = ReadText(
+      ",benchmark,team,Iteration,launch,pid,value\n"
+      "0,a,x,1,1,70,1\n1,a,x,2,1,70,1\n2,a,x,1,2,71,1\n3,total,y,1,1,72,9\n");
+  EXPECT_THAT(reading.warnings, IsEmpty());
 }
 
 TEST(PlainCsv, HonoursTheColumnsOfAnExport) {

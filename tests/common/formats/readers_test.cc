@@ -61,6 +61,19 @@ TEST(BenchmarkDotNetCsv, TakesUnitsFromTheHeaderAndDecimalCommasFromAnyColumn) {
               HasSubstr("in:2: the Mean \"5\" has no fitting unit"));
 }
 
+TEST(BenchmarkDotNetCsv, ParameterMayShareItsNameWithAnotherColumn) {
+  const Reading reading = ReadText(
+      "Method,Job,Warmup Count,Type,Method,Max,Mean,Max\nSend,Dry,1,json,GET,9,2 ns,3 ns\n");
+  EXPECT_EQ(Get(reading, "Send(Type: json, Method: GET, Max: 9)").summary,
+            (Summary{.centre = 2, .mean = 2, .max = 3}));
+}
+
+TEST(BenchmarkDotNetCsv, EmptyCountOfCollectionsIsNotZero) {
+  EXPECT_THAT(MeasurementsOf(ReadText("Method,Mean,Error,Gen 0,Allocated\nA,2 ns,1 ns,,8 B\n")),
+              AllOf(::testing::SizeIs(4), ::testing::Each(::testing::Field(
+                                              &Measurement::metric, ::testing::Ne("gen0")))));
+}
+
 TEST(Jmh, ForksAreLaunchesAndHistogramsExpand) {
   const Reading reading = ReadText(Example("jmh.json"));
   EXPECT_EQ(Get(reading, "app.Text.join(n=2)", kThroughput).launches,
@@ -86,6 +99,12 @@ TEST(Go, ReadsResultsAmidChatter) {
   EXPECT_EQ(Get(reading, "example.com/app.BenchmarkLoud-8").launches, (Launches{{75}}));
   EXPECT_EQ(Get(reading, "example.com/app.BenchmarkSplit-8").outcome, Outcome::kFailed);
   EXPECT_THAT(reading.warnings, IsEmpty());
+}
+
+TEST(Go, CustomMetricCannotPassForTheTime) {
+  const Reading reading = ReadText("BenchmarkA 1 2 ns/op 9 time\n");
+  EXPECT_EQ(Get(reading, "BenchmarkA").launches, (Launches{{2}}));
+  EXPECT_EQ(Get(reading, "BenchmarkA", "time_counter").launches, (Launches{{9}}));
 }
 
 TEST(Go, EachProcessIsALaunch) {

@@ -93,6 +93,35 @@ TEST(RoundTrip, CsvKeepsAnyNameAndValue) {
   }
 }
 
+TEST(RoundTrip, CsvKeepsDirectionsOutcomesAndSummaries) {
+  const std::vector<std::string> directions = {"lower", "higher", "unknown"};
+  const std::vector<std::string> statuses = {"ok", "failed", "skipped"};
+  for (unsigned seed = 0; seed < kTrials; ++seed) {
+    std::vector<Measurement> all = RandomMeasurements(seed);
+    std::mt19937 random(seed);
+    std::string csv = "benchmark,metric,unit,direction,status,message,kind,value\n";
+    for (Measurement& each : all) {
+      const size_t direction = random() % 3;
+      const size_t status = random() % 3;
+      const double centre = each.launches[0][0];
+      each = {each.benchmark,
+              "",
+              "=score",
+              "@pt",
+              static_cast<Direction>(direction),
+              static_cast<Outcome>(status)};
+      if (status == 0) each.summary = Summary{centre};
+      if (status != 0) each.message = each.benchmark;
+      for (const std::string& cell : {each.benchmark, each.metric, each.unit, directions[direction],
+                                      statuses[status], each.message}) {
+        absl::StrAppend(&csv, text::EscapeCsv(cell), ",");
+      }
+      absl::StrAppend(&csv, status == 0 ? "summary," + Exact(centre) : ",", "\n");
+    }
+    ASSERT_EQ(MeasurementsOf(ReadText(csv)), all) << seed;
+  }
+}
+
 TEST(RoundTrip, JsonKeepsAnyNameAndValueThroughAnyArchive) {
   for (unsigned seed = 0; seed < kTrials; ++seed) {
     const std::vector<Measurement> all = RandomMeasurements(seed);
