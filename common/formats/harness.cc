@@ -7,13 +7,13 @@
 namespace perflab::formats {
 
 const Harness* FindHarness(absl::string_view format, absl::string_view command) {
-  static constexpr std::array kAdapters = {
-      &kGoogleBenchmarkAdapter, &kGoAdapter,        &kPytestBenchmarkAdapter, &kJmhAdapter,
-      &kBenchmarkDotNetAdapter, &kCriterionAdapter, &kCatch2Adapter};
-  for (const Adapter* adapter : kAdapters) {
-    const Harness& harness = adapter->harness;
+  static const std::array adapters = {
+      GoogleBenchmarkAdapter(), GoAdapter(),        PytestBenchmarkAdapter(), JmhAdapter(),
+      BenchmarkDotNetAdapter(), CriterionAdapter(), Catch2Adapter()};
+  for (const Adapter& adapter : adapters) {
+    const Harness& harness = adapter.harness;
     if (format.empty() ? harness.recognises(command) : format == harness.format) {
-      return adapter->can_narrow(command) ? &harness : nullptr;
+      return adapter.can_narrow(command) ? &harness : nullptr;
     }
   }
   return nullptr;

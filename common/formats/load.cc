@@ -67,14 +67,16 @@ class Loader {
 
   // Comes last, so that a file that was asked for is never taken for a mere companion.
   absl::Status AddCompanions() {
-    for (size_t at = 0, count = inputs_.size(); at < count; ++at) {
-      const std::string path = inputs_[at].file.path;
-      for (const std::string& relative : CompanionPaths(path, inputs_[at].file.bytes)) {
-        const fs::path companion = PathBeside(path, relative);
-        std::error_code error;
-        if (!fs::is_regular_file(companion, error)) continue;
-        RETURN_IF_ERROR(AddFile(companion, {.named = false, .role = Input::Role::kCompanion}));
+    std::vector<fs::path> companions;
+    for (const Input& input : inputs_) {
+      for (const std::string& relative : CompanionPaths(input.file.path, input.file.bytes)) {
+        companions.emplace_back(PathBeside(input.file.path, relative));
       }
+    }
+    for (const fs::path& companion : companions) {
+      std::error_code error;
+      if (!fs::is_regular_file(companion, error)) continue;
+      RETURN_IF_ERROR(AddFile(companion, {.named = false, .role = Input::Role::kCompanion}));
     }
     return absl::OkStatus();
   }

@@ -185,7 +185,7 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
 
 std::vector<std::string> FormatNames() {
   std::vector<std::string> names;
-  for (const Reader* reader : AllReaders()) names.emplace_back(reader->format);
+  for (const Reader& reader : AllReaders()) names.emplace_back(reader.format);
   std::ranges::sort(names);
   return names;
 }

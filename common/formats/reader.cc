@@ -8,31 +8,31 @@
 
 namespace perflab::formats {
 
-std::span<const Reader* const> AllReaders() {
-  static constexpr std::array kReaders = {&kGoogleBenchmarkReader,
-                                          &kBenchmarkDotNetReader,
-                                          &kJmhReader,
-                                          &kHyperfineReader,
-                                          &kPytestBenchmarkReader,
-                                          &kPyperfReader,
-                                          &kAsvReader,
-                                          &kGithubActionBenchmarkReader,
-                                          &kCriterionReader,
-                                          &kCatch2Reader,
-                                          &kPlainCsvReader,
-                                          &kBenchmarkDotNetCsvReader,
-                                          &kGoReader};
-  return kReaders;
+std::span<const Reader> AllReaders() {
+  static const std::array readers = {GoogleBenchmarkReader(),
+                                     BenchmarkDotNetReader(),
+                                     JmhReader(),
+                                     HyperfineReader(),
+                                     PytestBenchmarkReader(),
+                                     PyperfReader(),
+                                     AsvReader(),
+                                     GithubActionBenchmarkReader(),
+                                     CriterionReader(),
+                                     Catch2Reader(),
+                                     PlainCsvReader(),
+                                     BenchmarkDotNetCsvReader(),
+                                     GoReader()};
+  return readers;
 }
 
 const Reader* FindReader(absl::string_view format) {
   const auto found = std::ranges::find(AllReaders(), format, &Reader::format);
-  return found == AllReaders().end() ? nullptr : *found;
+  return found == AllReaders().end() ? nullptr : &*found;
 }
 
 const Reader* RecogniseReader(const Document& document) {
-  for (const Reader* reader : AllReaders()) {
-    if (reader->recognises(document)) return reader;
+  for (const Reader& reader : AllReaders()) {
+    if (reader.recognises(document)) return &reader;
   }
   return nullptr;
 }

@@ -22,22 +22,22 @@ struct Reader {
   void (*read)(Document& document, Companions& companions, Collector& out);
 };
 
-extern const Reader kAsvReader;
-extern const Reader kBenchmarkDotNetCsvReader;
-extern const Reader kBenchmarkDotNetReader;
-extern const Reader kCatch2Reader;
-extern const Reader kCriterionReader;
-extern const Reader kGithubActionBenchmarkReader;
-extern const Reader kGoReader;
-extern const Reader kGoogleBenchmarkReader;
-extern const Reader kHyperfineReader;
-extern const Reader kJmhReader;
-extern const Reader kPlainCsvReader;
-extern const Reader kPyperfReader;
-extern const Reader kPytestBenchmarkReader;
+Reader AsvReader();
+Reader BenchmarkDotNetCsvReader();
+Reader BenchmarkDotNetReader();
+Reader Catch2Reader();
+Reader CriterionReader();
+Reader GithubActionBenchmarkReader();
+Reader GoReader();
+Reader GoogleBenchmarkReader();
+Reader HyperfineReader();
+Reader JmhReader();
+Reader PlainCsvReader();
+Reader PyperfReader();
+Reader PytestBenchmarkReader();
 
 // In the order in which they are asked to recognise a file.
-std::span<const Reader* const> AllReaders();
+std::span<const Reader> AllReaders();
 
 // Null if there is none.
 const Reader* FindReader(absl::string_view format);

@@ -13,12 +13,12 @@ struct Adapter {
   bool (*can_narrow)(absl::string_view command) = [](absl::string_view) { return true; };
 };
 
-extern const Adapter kBenchmarkDotNetAdapter;
-extern const Adapter kCatch2Adapter;
-extern const Adapter kCriterionAdapter;
-extern const Adapter kGoAdapter;
-extern const Adapter kGoogleBenchmarkAdapter;
-extern const Adapter kJmhAdapter;
-extern const Adapter kPytestBenchmarkAdapter;
+Adapter BenchmarkDotNetAdapter();
+Adapter Catch2Adapter();
+Adapter CriterionAdapter();
+Adapter GoAdapter();
+Adapter GoogleBenchmarkAdapter();
+Adapter JmhAdapter();
+Adapter PytestBenchmarkAdapter();
 
 }  // namespace perflab::formats

@@ -51,10 +51,11 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 }  // namespace
 }  // namespace benchmarkdotnet_harness
 
-const Adapter kBenchmarkDotNetAdapter = {
-    {"benchmarkdotnet", benchmarkdotnet_harness::Recognises, benchmarkdotnet_harness::List,
-     benchmarkdotnet_harness::ParseList, benchmarkdotnet_harness::Select,
-     benchmarkdotnet_harness::Wanted, benchmarkdotnet_harness::Produces},
-    benchmarkdotnet_harness::CanNarrow};
+Adapter BenchmarkDotNetAdapter() {
+  return {{"benchmarkdotnet", benchmarkdotnet_harness::Recognises, benchmarkdotnet_harness::List,
+           benchmarkdotnet_harness::ParseList, benchmarkdotnet_harness::Select,
+           benchmarkdotnet_harness::Wanted, benchmarkdotnet_harness::Produces},
+          benchmarkdotnet_harness::CanNarrow};
+}
 
 }  // namespace perflab::formats

@@ -72,9 +72,10 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 }  // namespace
 }  // namespace catch2_harness
 
-const Adapter kCatch2Adapter = {
-    {"catch2", catch2_harness::Recognises, catch2_harness::List, catch2_harness::ParseList,
-     catch2_harness::Select, catch2_harness::Wanted, catch2_harness::Produces},
-    catch2_harness::CanNarrow};
+Adapter Catch2Adapter() {
+  return {{"catch2", catch2_harness::Recognises, catch2_harness::List, catch2_harness::ParseList,
+           catch2_harness::Select, catch2_harness::Wanted, catch2_harness::Produces},
+          catch2_harness::CanNarrow};
+}
 
 }  // namespace perflab::formats

@@ -104,9 +104,11 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
 }  // namespace
 }  // namespace criterion_harness
 
-const Adapter kCriterionAdapter = {
-    {"criterion", criterion_harness::Recognises, criterion_harness::List,
-     criterion_harness::ParseList, criterion_harness::Select, text::GlobMatches, IsListedName},
-    criterion_harness::CanNarrow};
+Adapter CriterionAdapter() {
+  return {
+      {"criterion", criterion_harness::Recognises, criterion_harness::List,
+       criterion_harness::ParseList, criterion_harness::Select, text::GlobMatches, IsListedName},
+      criterion_harness::CanNarrow};
+}
 
 }  // namespace perflab::formats

@@ -86,8 +86,10 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 }  // namespace
 }  // namespace go_harness
 
-const Adapter kGoAdapter = {{"go", go_harness::Recognises, go_harness::List, go_harness::ParseList,
-                             go_harness::Select, go_harness::Wanted, go_harness::Produces},
-                            go_harness::CanNarrow};
+Adapter GoAdapter() {
+  return {{"go", go_harness::Recognises, go_harness::List, go_harness::ParseList,
+           go_harness::Select, go_harness::Wanted, go_harness::Produces},
+          go_harness::CanNarrow};
+}
 
 }  // namespace perflab::formats

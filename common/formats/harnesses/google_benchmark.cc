@@ -47,9 +47,10 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
 }  // namespace
 }  // namespace google_benchmark_harness
 
-const Adapter kGoogleBenchmarkAdapter = {
-    {"google-benchmark", google_benchmark_harness::Recognises, google_benchmark_harness::List,
-     google_benchmark_harness::ParseList, google_benchmark_harness::Select, text::GlobMatches,
-     IsListedName}};
+Adapter GoogleBenchmarkAdapter() {
+  return {{"google-benchmark", google_benchmark_harness::Recognises, google_benchmark_harness::List,
+           google_benchmark_harness::ParseList, google_benchmark_harness::Select, text::GlobMatches,
+           IsListedName}};
+}
 
 }  // namespace perflab::formats

@@ -32,8 +32,9 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 }  // namespace
 }  // namespace jmh_harness
 
-const Adapter kJmhAdapter = {{"jmh", jmh_harness::Recognises, jmh_harness::List,
-                              jmh_harness::ParseList, jmh_harness::Select, jmh_harness::Wanted,
-                              jmh_harness::Produces}};
+Adapter JmhAdapter() {
+  return {{"jmh", jmh_harness::Recognises, jmh_harness::List, jmh_harness::ParseList,
+           jmh_harness::Select, jmh_harness::Wanted, jmh_harness::Produces}};
+}
 
 }  // namespace perflab::formats

@@ -76,10 +76,11 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
 }  // namespace
 }  // namespace pytest_benchmark_harness
 
-const Adapter kPytestBenchmarkAdapter = {
-    {"pytest-benchmark", pytest_benchmark_harness::Recognises, pytest_benchmark_harness::List,
-     pytest_benchmark_harness::ParseList, pytest_benchmark_harness::Select, text::GlobMatches,
-     IsListedName},
-    pytest_benchmark_harness::CanNarrow};
+Adapter PytestBenchmarkAdapter() {
+  return {{"pytest-benchmark", pytest_benchmark_harness::Recognises, pytest_benchmark_harness::List,
+           pytest_benchmark_harness::ParseList, pytest_benchmark_harness::Select, text::GlobMatches,
+           IsListedName},
+          pytest_benchmark_harness::CanNarrow};
+}
 
 }  // namespace perflab::formats

@@ -173,6 +173,6 @@ void Read(Document& document, Companions& companions, Collector& out) {
 }  // namespace
 }  // namespace asv
 
-const Reader kAsvReader = {"asv", true, asv::Recognises, asv::Read};
+Reader AsvReader() { return {"asv", true, asv::Recognises, asv::Read}; }
 
 }  // namespace perflab::formats

@@ -155,7 +155,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace benchmarkdotnet
 
-const Reader kBenchmarkDotNetReader = {"benchmarkdotnet", true, benchmarkdotnet::Recognises,
-                                       benchmarkdotnet::Read};
+Reader BenchmarkDotNetReader() {
+  return {"benchmarkdotnet", true, benchmarkdotnet::Recognises, benchmarkdotnet::Read};
+}
 
 }  // namespace perflab::formats

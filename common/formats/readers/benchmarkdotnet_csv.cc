@@ -224,7 +224,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace benchmarkdotnet_csv
 
-const Reader kBenchmarkDotNetCsvReader = {
-    "benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read};
+Reader BenchmarkDotNetCsvReader() {
+  return {"benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read};
+}
 
 }  // namespace perflab::formats

@@ -94,6 +94,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace catch2
 
-const Reader kCatch2Reader = {"catch2", false, catch2::Recognises, catch2::Read};
+Reader Catch2Reader() { return {"catch2", false, catch2::Recognises, catch2::Read}; }
 
 }  // namespace perflab::formats

@@ -95,6 +95,6 @@ void Read(Document& document, Companions& companions, Collector& out) {
 }  // namespace
 }  // namespace criterion
 
-const Reader kCriterionReader = {"criterion", false, criterion::Recognises, criterion::Read};
+Reader CriterionReader() { return {"criterion", false, criterion::Recognises, criterion::Read}; }
 
 }  // namespace perflab::formats

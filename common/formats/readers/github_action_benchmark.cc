@@ -25,8 +25,9 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace github_action_benchmark
 
-const Reader kGithubActionBenchmarkReader = {"github-action-benchmark", true,
-                                             github_action_benchmark::Recognises,
-                                             github_action_benchmark::Read};
+Reader GithubActionBenchmarkReader() {
+  return {"github-action-benchmark", true, github_action_benchmark::Recognises,
+          github_action_benchmark::Read};
+}
 
 }  // namespace perflab::formats

@@ -231,6 +231,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace go
 
-const Reader kGoReader = {"go", false, go::Recognises, go::Read};
+Reader GoReader() { return {"go", false, go::Recognises, go::Read}; }
 
 }  // namespace perflab::formats

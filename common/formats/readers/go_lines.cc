@@ -18,7 +18,7 @@ bool EndsWord(char character) {
 void SplitWords(absl::string_view line, std::vector<absl::string_view>& words) {
   words.clear();
   while (!line.empty()) {
-    size_t size = static_cast<size_t>(std::ranges::find_if(line, EndsWord) - line.begin());
+    auto size = static_cast<size_t>(std::ranges::find_if(line, EndsWord) - line.begin());
     if (size > 0) {
       words.push_back(line.substr(0, size));
     } else {

@@ -92,7 +92,7 @@ class RowReader {
     const Json type = row["run_type"];
     if (type.Text() == "iteration") return {name};
     if (!type.has_value()) return ClassifyBySuffix(row, name);
-    if (type.Text() != "aggregate") type.Reject("\"iteration\" or \"aggregate\"");
+    if (type.Text() != "aggregate") type.Reject(R"("iteration" or "aggregate")");
     const size_t underscore = name.rfind('_');
     const Json aggregate = row["aggregate_name"];
     const Json run_name = row["run_name"];
@@ -205,7 +205,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace google_benchmark
 
-const Reader kGoogleBenchmarkReader = {"google-benchmark", true, google_benchmark::Recognises,
-                                       google_benchmark::Read};
+Reader GoogleBenchmarkReader() {
+  return {"google-benchmark", true, google_benchmark::Recognises, google_benchmark::Read};
+}
 
 }  // namespace perflab::formats

@@ -42,6 +42,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace hyperfine
 
-const Reader kHyperfineReader = {"hyperfine", true, hyperfine::Recognises, hyperfine::Read};
+Reader HyperfineReader() { return {"hyperfine", true, hyperfine::Recognises, hyperfine::Read}; }
 
 }  // namespace perflab::formats

@@ -114,6 +114,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace jmh
 
-const Reader kJmhReader = {"jmh", true, jmh::Recognises, jmh::Read};
+Reader JmhReader() { return {"jmh", true, jmh::Recognises, jmh::Read}; }
 
 }  // namespace perflab::formats

@@ -210,6 +210,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace plain_csv
 
-const Reader kPlainCsvReader = {"csv", false, plain_csv::Recognises, plain_csv::Read};
+Reader PlainCsvReader() { return {"csv", false, plain_csv::Recognises, plain_csv::Read}; }
 
 }  // namespace perflab::formats

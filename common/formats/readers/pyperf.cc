@@ -84,6 +84,6 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace pyperf
 
-const Reader kPyperfReader = {"pyperf", true, pyperf::Recognises, pyperf::Read};
+Reader PyperfReader() { return {"pyperf", true, pyperf::Recognises, pyperf::Read}; }
 
 }  // namespace perflab::formats

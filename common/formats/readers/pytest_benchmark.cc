@@ -45,7 +45,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace pytest_benchmark
 
-const Reader kPytestBenchmarkReader = {"pytest-benchmark", true, pytest_benchmark::Recognises,
-                                       pytest_benchmark::Read};
+Reader PytestBenchmarkReader() {
+  return {"pytest-benchmark", true, pytest_benchmark::Recognises, pytest_benchmark::Read};
+}
 
 }  // namespace perflab::formats

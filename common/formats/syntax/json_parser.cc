@@ -134,10 +134,10 @@ class JsonTree::Builder {
   bool AddValue(ondemand::value& value, Node node, int depth) {
     const std::string_view raw = value.raw_json_token();
     if (raw.empty()) return !Failed(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
-    if (raw[0] == '{' || raw[0] == '[') return AddContainer(value, raw.data(), node, depth);
     absl::string_view token(raw.data(), raw.size());
+    if (raw[0] == '{' || raw[0] == '[') return AddContainer(value, token.data(), node, depth);
     while (!token.empty() && IsJsonSpace(token.back())) token.remove_suffix(1);
-    node.place = Offset(raw.data());
+    node.place = Offset(token.data());
     node.size = static_cast<uint32_t>(token.size());
     if (raw[0] == '"') {
       node.kind = Kind::kString;

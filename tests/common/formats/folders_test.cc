@@ -6,6 +6,7 @@ namespace {
 
 std::vector<std::string> PathsOf(const Reading& reading) {
   std::vector<std::string> paths;
+  paths.reserve(reading.files.size());
   for (const ResultFile& file : reading.files) paths.push_back(file.results.path);
   return paths;
 }

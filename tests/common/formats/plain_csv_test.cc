@@ -21,8 +21,7 @@ TEST(PlainCsv, GroupsLaunchesAndPutsTimeFirst) {
 
 TEST(PlainCsv, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& text : std::vector<std::string>{
-           "\xEF\xBB\xBF"
-           "benchmark,value,unit\r\na,1234.5,us\r\n",
+           "\ufeffbenchmark,value,unit\r\na,1234.5,us\r\n",
            Utf16("benchmark\tvalue\tunit\r\na\t1234.5\t\u00b5s\r\n"),
            Utf16("benchmark,value,unit\na,1234.5,us\n", /*big_endian=*/true),
            "benchmark,value,unit\ra,1234.5,us\r", "benchmark;value;unit\na;1234,5;us\n",
@@ -76,11 +75,11 @@ TEST(PlainCsv, RefusesWhatItCouldMisread) {
            {"benchmark,value,unit\na,1,ms\nb,2\n", "in:3: the value has no unit"},
            {"benchmark,value,unit\na,1 s,ms\n", "in:2: the value is in \"s\""},
            {"benchmark,value,unit\na,1,ms\na,2,B\n",
-            "in:3: \"time\" of \"a\" is in \"B\" here but in \"ns\""},
+            R"(in:3: "time" of "a" is in "B" here but in "ns")"},
            {"benchmark,value,metric,unit\na,1,time,m\n", "in:2: \"m\" is not a unit of time"},
            {"benchmark,value,direction\na,1,up\n", "in:2: the direction \"up\" should be one of"},
            {"benchmark,value,revision\na,1,x\na,1,y\n",
-            "in:3: the column revision holds both \"x\" and \"y\""},
+            R"(in:3: the column revision holds both "x" and "y")"},
            {"benchmark,value,machine\na,1,x\nb,1,y\n", "in:3: the column machine holds both"},
            {"benchmark,value,os\na,1,linux\na,1,\na,1,macos\n", "in:4: the column os holds both"},
            {"benchmark,value,configuration\na,1,\na,1,y\n",

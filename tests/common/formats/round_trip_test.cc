@@ -1,8 +1,10 @@
 // Random measurements, written as each format writes them, must read back exactly.
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <random>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "common/text/escape.h"
@@ -51,7 +53,12 @@ std::vector<Measurement> RandomMeasurements(unsigned seed) {
   return all;
 }
 
-std::string Exact(double value) { return absl::StrFormat("%.17g", value); }
+std::string Exact(double value) {
+  std::array<char, 32> digits;
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value,
+                                       std::chars_format::general, 17)
+                             .ptr};
+}
 
 std::string AsCsv(const std::vector<Measurement>& all, const std::string& delimiter,
                   const std::string& decimal_mark) {
@@ -76,7 +83,7 @@ std::string AsJmh(const std::vector<Measurement>& all) {
     *out += R"({"benchmark": ")";
     for (const char byte : measurement.benchmark) {
       const bool plain = static_cast<unsigned char>(byte) >= ' ' && byte != '"' && byte != '\\';
-      *out += plain ? std::string(1, byte) : absl::StrFormat("\\u%04x", byte);
+      *out += plain ? std::string(1, byte) : absl::StrCat("\\u", absl::Hex(byte, absl::kZeroPad4));
     }
     absl::StrAppend(out, R"(", "primaryMetric": {"scoreUnit": "ns/op", "rawData": [)",
                     absl::StrJoin(measurement.launches, ",", fork), "]}}");
