@@ -41,6 +41,9 @@ absl::Status Unreadable(Document& document) {
     return BadInput(path,
                     ": the file is binary, or UTF-16 with no byte order mark; save it as UTF-8");
   }
+  if (absl::StartsWith(text, R"({"Time":)") && absl::StrContains(text, R"("Action":)")) {
+    return BadInput(path, ": the file holds the events of `go test -json`; run it without -json");
+  }
   if (StartsLikeJson(text) && !document.json_status().ok()) return document.json_status();
   if (const size_t at = std::min(text.find("\n{"), text.find("\n["));
       !StartsLikeJson(text) && ResemblesJsonResults(absl::ClippedSubstr(text, at))) {

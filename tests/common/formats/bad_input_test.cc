@@ -75,6 +75,7 @@ TEST(BadInput, InvalidTextNamesItsLineAndEncoding) {
 TEST(BadInput, OtherContainersAreNamedWithWhatToDo) {
   EXPECT_THAT(ErrorOf(TryText("\3757zXZ")), StartsWith("in: the file is compressed with xz"));
   EXPECT_THAT(ErrorOf(TryText("BZh91AY&SY")), StartsWith("in: the file is compressed with bzip2"));
+  EXPECT_THAT(ErrorOf(TryText(R"({"Time":"","Action":"start"})")), HasSubstr("without -json"));
   EXPECT_EQ(ErrorOf(Read({{{"a.xlsx", Pack(Packing::kZip, {{"xl/workbook.xml", "<x/>"}})}}})),
             "a.xlsx: the file is a workbook; save the sheet as CSV");
 }
