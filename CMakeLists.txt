@@ -25,6 +25,7 @@ add_subdirectory(analyzer)
 if(PERFLAB_BUILD_SERVER)
   add_subdirectory(controller)
 endif()
+add_subdirectory(cli)
 
 if(PERFLAB_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,7 @@
 #include "analyzer/analyzer.h"
 
+#include <optional>
+
 #include "analyzer/service.h"
 #include "common/rpc/server.h"
 #include "common/system/log.h"

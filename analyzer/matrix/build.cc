@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "analyzer/matrix/evidence.h"
 #include "analyzer/matrix/platform_cells.h"
 #include "analyzer/matrix/scope.h"
 #include "common/formats/result.h"

@@ -66,4 +66,13 @@ v1::Matrix FileResults::Compare(const BySide<std::string>& sides,
   return BuildMatrix(std::move(comparison));
 }
 
+std::vector<v1::Matrix> FileResults::CompareWithFirst(const std::vector<std::string>& sides,
+                                                      const v1::MatrixOptions& options) const {
+  std::vector<v1::Matrix> matrices;
+  for (size_t diff = 1; diff < sides.size(); ++diff) {
+    matrices.push_back(Compare({sides.front(), sides[diff]}, options));
+  }
+  return matrices;
+}
+
 }  // namespace perflab::analyzer

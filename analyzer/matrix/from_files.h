@@ -19,6 +19,10 @@ class FileResults {
   // Two sides on every machine. `options` is complete.
   v1::Matrix Compare(const BySide<std::string>& sides, const v1::MatrixOptions& options) const;
 
+  // One matrix for each side after the first, which is the base of all.
+  std::vector<v1::Matrix> CompareWithFirst(const std::vector<std::string>& sides,
+                                           const v1::MatrixOptions& options) const;
+
  private:
   results::SubjectTable subjects_;
   std::map<std::string, std::map<std::string, std::deque<v1::Launch>>> by_machine_and_side_;

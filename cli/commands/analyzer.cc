@@ -1,0 +1,42 @@
+#include "analyzer/analyzer.h"
+#include "cli/commands/commands.h"
+#include "common/rpc/connection.h"
+#include "common/rpc/peer.h"
+#include "common/system/stop.h"
+
+namespace perflab::cli {
+namespace {
+
+class AnalyzerCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"analyzer",
+            "Run only an analyzer, which turns a controller's results into matrices",
+            {"perflab analyzer --connection /var/lib/perflab/analyzer.json"},
+            {{"--connection", "FILE", "analyzer.json from the controller's data folder",
+              &connection_, Need::kRequired},
+             {"--listen", "HOST:PORT", "Where to serve gRPC; port 0 picks a free one", &listen_},
+             {"--advertise", "HOST", "The host that clients are told to call", &advertise_}}};
+  }
+
+  absl::StatusOr<int> Run() override {
+    system::CatchStopSignals();
+    rpc::QuietLibraries();
+    analyzer::AnalyzerOptions options{.advertise = advertise_};
+    ASSIGN_OR_RETURN(options.listen, At("--listen", rpc::Address::Parse(listen_)));
+    ASSIGN_OR_RETURN(options.lab, rpc::LoadConnection(connection_));
+    RETURN_IF_ERROR(analyzer::RunAnalyzer(options));
+    return kExitDone;
+  }
+
+ private:
+  std::string connection_;
+  std::string listen_ = "0.0.0.0:7456";
+  std::string advertise_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewAnalyzer() { return std::make_unique<AnalyzerCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,37 @@
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "common/results/words.h"
+
+namespace perflab::cli {
+namespace {
+
+class CancelCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"cancel",
+            "Stop a run's unfinished jobs, and keep what they measured",
+            {"perflab cancel 12"},
+            Flags{{"run", "RUN", "The run's id", &run_, Need::kRequired}} + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const v1::Run run,
+                     lab.controller().Call(&ControllerStub::CancelRun, RunIdOf(run_)));
+    Say("Run ", run.id(), run.state() == v1::STATE_CANCELLED ? " is " : " had already ",
+        results::WordOf(run.state()), "; `perflab matrix --run ", run.id(),
+        "` shows what it measured.");
+    return kExitDone;
+  }
+
+ private:
+  ConnectionFlag connection_;
+  uint64_t run_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewCancel() { return std::make_unique<CancelCommand>(); }
+
+}  // namespace perflab::cli

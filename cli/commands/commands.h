@@ -1,0 +1,26 @@
+// Each command is defined in the file of its name.
+#pragma once
+
+#include "cli/command.h"
+
+namespace perflab::cli {
+
+std::unique_ptr<Command> NewCancel();
+std::unique_ptr<Command> NewCompare();
+std::unique_ptr<Command> NewExport();
+std::unique_ptr<Command> NewImport();
+std::unique_ptr<Command> NewInit();
+std::unique_ptr<Command> NewLogs();
+std::unique_ptr<Command> NewMachines();
+std::unique_ptr<Command> NewMatrix();
+std::unique_ptr<Command> NewRevisions();
+std::unique_ptr<Command> NewRun();
+std::unique_ptr<Command> NewRuns();
+std::unique_ptr<Command> NewShow();
+
+// Not in a client-only build.
+std::unique_ptr<Command> NewAnalyzer();
+std::unique_ptr<Command> NewController();
+std::unique_ptr<Command> NewUp();
+
+}  // namespace perflab::cli

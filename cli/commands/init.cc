@@ -1,0 +1,109 @@
+#include "absl/strings/str_replace.h"
+#include "cli/commands/commands.h"
+#include "cli/parts/console.h"
+#include "cli/parts/project_file.h"
+#include "common/config/validate.h"
+#include "common/system/files.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr const char* kStarter = R"(# How perflab builds and measures this project. Try it with:
+#
+#   perflab run --local --base HEAD~1 --diff HEAD
+
+project = "$PROJECT"
+repository = "."  # A URL, or a path relative to this file.
+
+# A suite is some benchmarks. Its commands run in the root of a fresh checkout.
+# A string goes to the shell, and a list is run directly.
+[suites.micro]
+$SUITE
+# setup = "./download-inputs"  # Runs in every job, after the build.
+# env = { LC_ALL = "C" }
+# timeout = "10m"              # For one launch.
+
+# Commands may differ by operating system:
+# run = { default = "./bench {output}", windows = "bench.exe {output}" }
+
+# Each configuration is a row of the matrix, on every machine.
+# [configurations.gcc]
+# env = { CC = "gcc", CXX = "g++" }
+#
+# [configurations.clang]
+# env = { CC = "clang", CXX = "clang++" }
+# on = "os=linux|macos"
+)";
+
+constexpr const char* kCmakeSuite =
+    R"(build = "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel"
+# Put your Google Benchmark program here. {output} is the file that it must write.
+run = "build/benchmarks --benchmark_out={output} --benchmark_min_time=0.1")";
+
+constexpr const char* kGoSuite =
+    R"(# Results are read from standard output, since there is no {output}.
+run = "go test -run '^$' -bench . -benchmem -benchtime 100ms ./...")";
+
+constexpr const char* kCargoSuite = R"(build = "cargo bench --no-run"
+# For Criterion. {output} is the folder that it must write.
+run = "CRITERION_HOME={output} cargo bench --bench '*' --")";
+
+constexpr const char* kPythonSuite =
+    R"(# For pytest-benchmark. {output} is the file that it must write.
+run = "python3 -m pytest --benchmark-only --benchmark-json={output}")";
+
+constexpr const char* kCommandSuite =
+    R"(# build = "make"  # Runs once for each revision and configuration.
+# Put your program here. With format = "command", perflab times it. If it measures itself, leave
+# the format out and have it write its results to {output}.
+run = "./benchmark"
+format = "command")";
+
+const char* SuiteFor(const std::filesystem::path& folder) {
+  for (const auto& [file, suite] : {std::pair("go.mod", kGoSuite),
+                                    {"Cargo.toml", kCargoSuite},
+                                    {"CMakeLists.txt", kCmakeSuite},
+                                    {"pyproject.toml", kPythonSuite},
+                                    {"setup.py", kPythonSuite}}) {
+    if (std::filesystem::exists(folder / file)) return suite;
+  }
+  return kCommandSuite;
+}
+
+class InitCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"init",
+            "Write a commented perflab.toml for the project in this folder",
+            {"perflab init --project sorting"},
+            {{"--project", "NAME", "The project's name (default: the folder's)", &project_},
+             {"-c,--config", "FILE", "The file to write", &file_}}};
+  }
+
+  absl::StatusOr<int> Run() override {
+    if (std::filesystem::exists(std::filesystem::symlink_status(file_))) {
+      return BadInput(file_, " exists already; edit it, or name another file with --config");
+    }
+    const std::filesystem::path folder =
+        std::filesystem::absolute(file_).lexically_normal().parent_path();
+    if (project_.empty()) project_ = folder.filename();
+    RETURN_IF_ERROR(At("--project", config::CheckName("project", project_)));
+    const std::string quoted = absl::StrReplaceAll(project_, {{"\\", "\\\\"}, {"\"", "\\\""}});
+    RETURN_IF_ERROR(system::WriteFile(
+        file_,
+        absl::StrReplaceAll(kStarter, {{"$PROJECT", quoted}, {"$SUITE", SuiteFor(folder)}})));
+    Say("Wrote ", file_,
+        ". Check its commands, then try `perflab run --local --base HEAD~1 --diff HEAD`.");
+    return kExitDone;
+  }
+
+ private:
+  std::string project_;
+  std::string file_ = kProjectFile;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewInit() { return std::make_unique<InitCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,91 @@
+#include "absl/strings/str_join.h"
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "common/output/quantity.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
+
+namespace perflab::cli {
+namespace {
+
+std::vector<output::Field> MachineFields(const v1::Machine& machine) {
+  std::set<std::string> labels;
+  for (const auto& [key, value] : machine.labels()) {
+    labels.insert(value.empty() ? key : absl::StrCat(key, "=", value));
+  }
+  const v1::Facts& facts = machine.facts();
+  const uint64_t memory = facts.memory_bytes();
+  return {{machine.name()},
+          {results::WordOf(machine.state())},
+          {facts.os(), results::SystemOf(facts)},
+          {facts.os_version()},
+          {facts.arch()},
+          {facts.processor()},
+          {output::ValueIf(facts.cores() > 0, uint64_t{facts.cores()})},
+          {output::ValueIf(memory > 0, memory),
+           memory > 0 ? output::Quantity(static_cast<double>(memory), "B") : ""},
+          {absl::StrJoin(labels, ",")},
+          {output::ValueIf(machine.run_id() > 0, machine.run_id())},
+          {uint64_t{machine.queued_jobs()}},
+          machine.has_last_seen() ? TimeField(results::FromProto(machine.last_seen()))
+                                  : output::Field(),
+          {facts.host()},
+          {machine.agent_version()}};
+}
+
+class MachinesCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"machines",
+            "List the lab's machines",
+            {"perflab machines --on arch=arm64"},
+            Flags{{"--on", "SELECTOR", "Only those that a run with this selector would use",
+                   &selector_}} +
+                format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    constexpr output::Align kRight = output::Align::kRight;
+    output::Sheet sheet(destination, {{"name", "Machine"},
+                                      {"state", "State"},
+                                      {"os", "Operating System"},
+                                      {"os_version"},
+                                      {"arch", "Arch"},
+                                      {"processor", "Processor"},
+                                      {"cores", "Cores", kRight},
+                                      {"memory", "Memory", kRight},
+                                      {"labels", "Labels"},
+                                      {"run", "Run", kRight},
+                                      {"queued_jobs", "Queued", kRight},
+                                      {"last_seen", "Last Seen"},
+                                      {"host"},
+                                      {"agent_version"}});
+    v1::ListMachinesRequest request;
+    request.set_selector(selector_);
+    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListMachines, request,
+                                           [&](const v1::ListMachinesResponse& page) {
+                                             for (const v1::Machine& machine : page.machines())
+                                               sheet.Add(MachineFields(machine));
+                                             return true;
+                                           }));
+    sheet.Finish();
+    if (sheet.size() == 0 && selector_.empty()) {
+      Say("No machine has joined; start `perflab-agent --connection join.json` on one.");
+    }
+    return kExitDone;
+  }
+
+ private:
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  std::string selector_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewMachines() { return std::make_unique<MachinesCommand>(); }
+
+}  // namespace perflab::cli

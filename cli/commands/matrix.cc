@@ -1,0 +1,122 @@
+#include "analyzer/matrix/from_files.h"
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/arms.h"
+#include "cli/parts/pairing.h"
+#include "cli/parts/presenter.h"
+#include "cli/parts/result_files.h"
+
+namespace perflab::cli {
+namespace {
+
+absl::StatusOr<std::set<std::string>> VisibleEntries(const std::string& folder) {
+  std::set<std::string> names;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with('.')) names.insert(name);
+  }
+  if (error) return BadInput(folder, ": ", error.message(), "; --input takes a folder");
+  return names;
+}
+
+class MatrixCommand : public Command {
+ public:
+  Usage Describe() override {
+    const Flags own = {
+        {"--project", "NAME", "Compare this project's stored results", &project_},
+        {"--run", "RUN", "Show one run's results alone", &run_},
+        {"-i,--input", "DIR", "Pair the subfolders whose names hold the --base and --diff text",
+         &input_}};
+    return {"matrix",
+            "Compare stored results, or folders of result files, on every platform",
+            {"perflab matrix --project sorting --base v1.0 --diff main", "perflab matrix --run 12",
+             "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ..."},
+            own + arms_.flags() + presenter_.filter_flags() + presenter_.flags() + files_.flags() +
+                connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    if (std::ranges::count(std::array{!project_.empty(), run_ != 0, !input_.empty()}, true) != 1) {
+      return BadInput("give one of --project NAME, --run RUN and --input DIR");
+    }
+    RETURN_IF_ERROR(presenter_.Prepare());
+    ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
+                     run_ != 0 ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
+    return presenter_.Present(matrices);
+  }
+
+ private:
+  absl::StatusOr<std::vector<v1::Matrix>> OfRun() const {
+    if (!arms_.empty())
+      return BadInput("a run has its own revisions; leave them out, or use --project");
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
+    return lab.MatricesOf(run, presenter_.options());
+  }
+
+  absl::StatusOr<std::vector<v1::Matrix>> OfProject() const {
+    ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
+    if (arms.size() == 1) {
+      return BadInput("--revision needs --base-configuration and --diff-configuration here; ",
+                      "`perflab export` prints one revision's results");
+    }
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    v1::MatrixRequest request;
+    *request.mutable_options() = presenter_.options();
+    request.mutable_stored()->set_project(project_);
+    *request.mutable_stored()->mutable_base() = arms.front();
+    std::vector<v1::Matrix> matrices;
+    for (const v1::Arm& diff : std::span(arms).subspan(1)) {
+      *request.mutable_stored()->mutable_diff() = diff;
+      ASSIGN_OR_RETURN(matrices.emplace_back(), lab.GetMatrix(request));
+    }
+    return matrices;
+  }
+
+  absl::StatusOr<std::vector<v1::Matrix>> OfFolders() const {
+    std::vector<std::string> texts = arms_.diffs;
+    texts.insert(texts.begin(), arms_.base);
+    if (texts.size() < 2 || std::ranges::count(texts, "") > 0 ||
+        std::set(texts.begin(), texts.end()).size() < texts.size() || !arms_.revision.empty() ||
+        !arms_.base_configuration.empty() || !arms_.diff_configurations.empty()) {
+      return BadInput(
+          "--input takes --base TEXT and --diff TEXT, each a different part of its subfolders' "
+          "names");
+    }
+    ASSIGN_OR_RETURN(std::set<std::string> names, VisibleEntries(input_));
+    const std::vector<PairedEntry> entries = PairEntries(names, texts);
+    if (std::ranges::none_of(entries, &PairedEntry::has_partner)) {
+      return NotFound(input_, " has no two subfolders whose names differ only in ",
+                      text::Quoted(texts[0]), " and ", text::Quoted(texts[1]),
+                      "; name them as in m1-", text::Printable(texts[0]), " and m1-",
+                      text::Printable(texts[1]));
+    }
+    analyzer::FileResults results;
+    for (const PairedEntry& entry : entries) {
+      const std::filesystem::path path = std::filesystem::path(input_) / entry.name;
+      const auto files = files_.Read({path});
+      // A lone file may be anything, such as an earlier report.
+      if (!files.ok() && !entry.has_partner && !std::filesystem::is_directory(path)) continue;
+      RETURN_IF_ERROR(files.status());
+      if (!entry.has_partner) Warn(path.string() + " has no partner to be compared with");
+      for (const formats::Results& file : *files)
+        results.Add(entry.machine, texts[entry.side], file);
+    }
+    return results.CompareWithFirst(texts, presenter_.options());
+  }
+
+  ArmFlags arms_;
+  Presenter presenter_;
+  InputFormatFlag files_;
+  ConnectionFlag connection_;
+  std::string project_;
+  std::string input_;
+  uint64_t run_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewMatrix() { return std::make_unique<MatrixCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,60 @@
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
+
+namespace perflab::cli {
+namespace {
+
+class RevisionsCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"revisions",
+            "List a branch's measured commits and dated releases, newest first",
+            {"perflab revisions --project sorting --branch main"},
+            Flags{{"--project", "NAME", "The project", &project_, Need::kRequired},
+                  {"--branch", "NAME", "The branch (default: the repository's HEAD)", &branch_}} +
+                format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    output::Sheet sheet(destination, {{"revision", "Revision"},
+                                      {"kind"},
+                                      {"date", "Date"},
+                                      {"author", "Author"},
+                                      {"subject", "Subject"}});
+    v1::ListRevisionsRequest request;
+    request.set_project(project_);
+    request.set_branch(branch_);
+    RETURN_IF_ERROR(lab.controller().Pages(
+        &ControllerStub::ListRevisions, request, [&](const v1::ListRevisionsResponse& page) {
+          for (const v1::Revision& revision : page.revisions()) {
+            sheet.Add({{revision.id(), results::ShortName(revision)},
+                       {results::WordOf(revision.kind())},
+                       revision.has_date() ? TimeField(results::FromProto(revision.date()))
+                                           : output::Field(),
+                       {revision.author()},
+                       {revision.subject()}});
+          }
+          return true;
+        }));
+    sheet.Finish();
+    return kExitDone;
+  }
+
+ private:
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  std::string project_;
+  std::string branch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewRevisions() { return std::make_unique<RevisionsCommand>(); }
+
+}  // namespace perflab::cli

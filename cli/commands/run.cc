@@ -1,0 +1,161 @@
+#include "cli/commands/commands.h"
+#include "cli/lab/push.h"
+#include "cli/parts/arms.h"
+#include "cli/parts/presenter.h"
+#include "cli/parts/progress.h"
+#include "cli/parts/project_file.h"
+#include "common/output/quantity.h"
+#include "common/results/runs.h"
+#include "common/system/stop.h"
+
+#ifdef PERFLAB_SERVER
+#include "cli/server/local_lab.h"
+#endif
+
+namespace perflab::cli {
+namespace {
+
+// For people, the bare number, so that a script can take it as it is.
+void WriteRunId(uint64_t id, const output::Destination& destination) {
+  if (destination.for_people()) {
+    *destination.out << id << '\n';
+    return;
+  }
+  output::Sheet sheet(destination, {{.key = "id"}});
+  sheet.Add({{id}});
+  sheet.Finish();
+}
+
+class RunCommand : public Command {
+ public:
+  Usage Describe() override {
+    const Flags own = {
+        {"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config_},
+        {"--rounds", "N", "Launches of each side (default: 20, or 5 of one revision)", &rounds_},
+        {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters_},
+        {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector_},
+        {"--suite", "NAME", "Only this suite; may be repeated", &suites_},
+        {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations_},
+        {"--local", "", "Measure on this machine, with no lab", &local_},
+        {"--detach", "", "Print the run's id and leave it running", &detach_},
+        {"--attach", "RUN", "Wait for a run that was submitted before", &attach_},
+        {"--allow-missing", "N", "Exit as usual if no more than N jobs fail", &allowed_missing_}};
+    return {"run",
+            "Measure revisions on the lab's machines, and print the matrix",
+            {"perflab run --base main --diff . --filter 'BM_Sort*'     # . is the working tree",
+             "perflab run --local --base HEAD~1 --diff HEAD --fail-on-regression",
+             "perflab run --revision HEAD --base-configuration gcc --diff-configuration clang"},
+            arms_.flags() + own + presenter_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    RETURN_IF_ERROR(presenter_.Prepare());
+    if (attach_ != 0) return Attach();
+    if (local_ && detach_) return BadInput("--detach needs a lab; leave out --local");
+    ASSIGN_OR_RETURN(v1::RunRequest request, Request());
+    if (!local_) {
+      ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+      return Submit(lab, std::move(request));
+    }
+#ifdef PERFLAB_SERVER
+    system::CatchStopSignals();
+    ASSIGN_OR_RETURN(const std::unique_ptr<LocalLab> lab, LocalLab::Start());
+    return Submit(Client(lab->connection()), std::move(request));
+#else
+    return BadInput("this perflab was built without the controller, which --local needs");
+#endif
+  }
+
+ private:
+  absl::StatusOr<v1::RunRequest> Request() const {
+    v1::RunRequest request;
+    ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
+    ASSIGN_OR_RETURN(*request.mutable_config(), LoadProject(config_));
+    request.mutable_arms()->Assign(arms.begin(), arms.end());
+    request.mutable_suites()->Assign(suites_.begin(), suites_.end());
+    request.mutable_configurations()->Assign(configurations_.begin(), configurations_.end());
+    request.mutable_filters()->Assign(filters_.begin(), filters_.end());
+    request.set_selector(selector_);
+    request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds_, UINT32_MAX)));
+    return request;
+  }
+
+  absl::StatusOr<int> Attach() const {
+    if (local_ || detach_ || !arms_.empty()) {
+      return BadInput("--attach takes a run as it is; leave out --local, --detach and revisions");
+    }
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(v1::Run run, lab.GetRun(attach_));
+    return Finish(lab, std::move(run));
+  }
+
+  absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
+    RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
+    ASSIGN_OR_RETURN(v1::Run run,
+                     lab.controller().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall));
+    Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
+        output::Count(run.rounds(), "round"), ".");
+    if (!detach_) return Finish(lab, std::move(run));
+    Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
+    WriteRunId(run.id(), presenter_.destination());
+    return kExitDone;
+  }
+
+  // Whoever submitted a run and interrupts the wait no longer wants it.
+  absl::StatusOr<v1::Run> Wait(const Client& lab, v1::Run run) const {
+    system::CatchStopSignals();
+    const v1::RunId id = RunIdOf(run.id());
+    ProgressDisplay display;
+    const absl::Status followed = lab.KeepFollowing(
+        [&](grpc::ClientContext& context) {
+          return lab.controller().Read(&ControllerStub::WatchRun, id, context,
+                                       [&](const v1::Run& now) {
+                                         display.Show(run = now);
+                                         return absl::OkStatus();
+                                       });
+        },
+        [&] { display.Release(); });
+    if (results::HasEnded(run.state())) return run;
+    if (attach_ == 0 && system::WaitForStop(absl::ZeroDuration())) {
+      return lab.controller().Call(&ControllerStub::CancelRun, id);
+    }
+    return absl::UnavailableError(absl::StrCat(followed.message(), "\nRun ", run.id(),
+                                               " goes on; `perflab run --attach ", run.id(),
+                                               "` waits for it again."));
+  }
+
+  absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
+    ASSIGN_OR_RETURN(run, Wait(lab, std::move(run)));
+    ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
+                     lab.MatricesOf(run, presenter_.options()));
+    Say();
+    absl::StatusOr<int> presented = presenter_.Present(matrices);
+    if (absl::IsNotFound(presented.status()) && !run.request().filters().empty()) {
+      presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
+    }
+    const uint32_t missing = ReportFailures(run);
+    if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
+    if (missing > allowed_missing_ || run.state() == v1::STATE_CANCELLED) return kExitLabFailure;
+    return presented;
+  }
+
+  ArmFlags arms_;
+  Presenter presenter_;
+  ConnectionFlag connection_;
+  std::string config_;
+  std::string selector_;
+  std::vector<std::string> filters_;
+  std::vector<std::string> suites_;
+  std::vector<std::string> configurations_;
+  uint64_t rounds_ = 0;
+  uint64_t attach_ = 0;
+  uint32_t allowed_missing_ = 0;
+  bool local_ = false;
+  bool detach_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewRun() { return std::make_unique<RunCommand>(); }
+
+}  // namespace perflab::cli

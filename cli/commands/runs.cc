@@ -1,0 +1,114 @@
+#include "common/results/runs.h"
+#include "absl/strings/str_join.h"
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "cli/parts/progress.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
+
+namespace perflab::cli {
+namespace {
+
+void WriteJobs(const v1::Run& run, const output::Destination& destination) {
+  output::Sheet sheet(destination, {{"id"},
+                                    {"machine", "Machine"},
+                                    {"configuration", "Configuration"},
+                                    {"state"},
+                                    {"attempt", "Attempt", output::Align::kRight},
+                                    {"launches_done"},
+                                    {"launches_total"},
+                                    {"", "State"},
+                                    {"message", "Cause"}});
+  for (const v1::Job& job : run.jobs()) {
+    sheet.Add({{job.id()},
+               {job.machine()},
+               {job.configuration()},
+               {results::WordOf(job.state())},
+               {uint64_t{job.attempt()}},
+               {job.progress().launches_done()},
+               {job.progress().launches_total()},
+               {JobStatusText(job)},
+               {job.failures().empty() ? job.message() : job.failures(0).message(),
+                job.failures().empty() ? "" : job.failures(0).message()}});
+  }
+  sheet.Finish();
+}
+
+std::vector<output::Field> RunFields(const v1::Run& run) {
+  std::vector<std::string> arms;
+  for (const v1::Arm& arm : run.request().arms()) arms.push_back(results::ShortName(arm));
+  const auto ended =
+      static_cast<uint64_t>(std::ranges::count_if(run.jobs(), results::HasEnded, &v1::Job::state));
+  const auto failed =
+      static_cast<uint64_t>(std::ranges::count(run.jobs(), v1::STATE_FAILED, &v1::Job::state));
+  return {{run.id()},
+          {run.request().config().project()},
+          {absl::StrJoin(arms, " vs ")},
+          {results::WordOf(run.state())},
+          {static_cast<uint64_t>(run.jobs_size())},
+          {ended},
+          {failed},
+          {uint64_t{run.rounds()}},
+          {run.submitter()},
+          TimeField(results::FromProto(run.create_time()))};
+}
+
+class RunsCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"runs",
+            "List runs, newest first, or the jobs of one run",
+            {"perflab runs --project sorting", "perflab runs 12"},
+            Flags{{"run", "RUN", "List this run's jobs", &run_},
+                  {"--project", "NAME", "Only this project's runs", &project_},
+                  {"--limit", "N", "How many runs at most", &limit_}} +
+                format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    if (run_ != 0) {
+      ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
+      WriteJobs(run, destination);
+      return kExitDone;
+    }
+    constexpr output::Align kRight = output::Align::kRight;
+    output::Sheet sheet(destination, {{"id", "Run", kRight},
+                                      {"project", "Project"},
+                                      {"arms", "Measures"},
+                                      {"state", "State"},
+                                      {"jobs", "Jobs", kRight},
+                                      {"jobs_ended", "Ended", kRight},
+                                      {"jobs_failed", "Failed", kRight},
+                                      {"rounds"},
+                                      {"submitter", "By"},
+                                      {"submitted", "Submitted"}});
+    v1::ListRunsRequest request;
+    request.set_project(project_);
+    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListRuns, request,
+                                           [&](const v1::ListRunsResponse& page) {
+                                             for (const v1::Run& run : page.runs()) {
+                                               if (sheet.size() < limit_) sheet.Add(RunFields(run));
+                                             }
+                                             return sheet.size() < limit_;
+                                           }));
+    sheet.Finish();
+    if (sheet.size() == 0) Say("There are no runs yet; submit one with `perflab run`.");
+    return kExitDone;
+  }
+
+ private:
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  std::string project_;
+  uint64_t run_ = 0;
+  uint64_t limit_ = 50;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewRuns() { return std::make_unique<RunsCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,95 @@
+#include "cli/commands/commands.h"
+#include "cli/server/controller_flags.h"
+#include "cli/server/health_page.h"
+#include "cli/server/whole_lab.h"
+#include "common/rpc/connection.h"
+#include "common/rpc/json.h"
+#include "common/system/files.h"
+#include "common/system/log.h"
+#include "common/system/stop.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr const char* kUpAddress = "127.0.0.1:7455";
+constexpr int kUsualWebPort = 7457;
+constexpr absl::Duration kBetweenAgentChecks = absl::Seconds(2);
+
+// Lets this user's commands find the lab while it runs. A lab works without that.
+class LocalAdvertisement {
+ public:
+  explicit LocalAdvertisement(v1::Connection connection) : connection_(std::move(connection)) {
+    absl::Status written = system::MakeFolder(rpc::LocalLabFile().parent_path());
+    if (written.ok()) written = rpc::WriteSecretJsonFile(rpc::LocalLabFile(), connection_);
+    if (!written.ok()) system::Log(written.message(), "; commands will need --connection");
+  }
+
+  // A newer lab may have taken the file over.
+  ~LocalAdvertisement() {
+    v1::Connection advertised;
+    if (rpc::ReadJsonFile(rpc::LocalLabFile(), advertised).ok() &&
+        advertised.token() == connection_.token()) {
+      system::RemoveTree(rpc::LocalLabFile()).IgnoreError();
+    }
+  }
+
+ private:
+  v1::Connection connection_;
+};
+
+class UpCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"up",
+            "Run a whole lab on this machine: controller, analyzer and one agent",
+            {"perflab up", "perflab up --data /var/lib/perflab --listen 0.0.0.0:7455 --no-agent"},
+            controller_.flags() +
+                Flags{{"--web", "HOST:PORT",
+                       "Where to serve HTTP (default: 127.0.0.1:7457, or any port with --listen)",
+                       &web_},
+                      {"--no-agent", "", "Leave the measuring to other machines", &no_agent_}}};
+  }
+
+  absl::StatusOr<int> Run() override {
+    system::CatchStopSignals();
+    ASSIGN_OR_RETURN(const controller::ControllerOptions options, controller_.Options());
+    rpc::Address web = {.host = "127.0.0.1",
+                        .port = controller_.listen == kUpAddress ? kUsualWebPort : 0};
+    if (!web_.empty()) {
+      ASSIGN_OR_RETURN(web, At("--web", rpc::Address::Parse(web_)));
+    }
+    ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options));
+    ASSIGN_OR_RETURN(const std::unique_ptr<HealthPage> page, HealthPage::Start(web));
+    const auto start_agent = [&] { return lab->StartAgent(options.data / "agent", STDERR_FILENO); };
+    const absl::Status started = no_agent_ ? absl::OkStatus() : start_agent();
+    if (absl::IsCancelled(started)) return kExitDone;
+    RETURN_IF_ERROR(started);
+
+    const LocalAdvertisement advertisement(lab->local_connection());
+    v1::Connection connection = lab->connection();
+    connection.set_web(
+        absl::StrCat("http://", page->address().Advertised(options.advertise).ToString(), "/"));
+    const std::filesystem::path file = options.data / controller::kAdminFile;
+    RETURN_IF_ERROR(rpc::WriteSecretJsonFile(file, connection));
+    system::Log("the lab is ready at ", connection.controller(), "; its connection file is ",
+                file.string());
+
+    while (!system::WaitForStop(kBetweenAgentChecks)) {
+      if (!lab->AgentHasEnded()) continue;
+      system::Log("the local agent has ended; starting it again");
+      if (const absl::Status again = start_agent(); !again.ok()) system::Log(again.message());
+    }
+    return kExitDone;
+  }
+
+ private:
+  ControllerFlags controller_{.listen = kUpAddress};
+  std::string web_;
+  bool no_agent_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewUp() { return std::make_unique<UpCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,104 @@
+#include "cli/lab/client.h"
+
+#include "absl/time/clock.h"
+#include "cli/parts/console.h"
+#include "common/rpc/connection.h"
+#include "common/system/stop.h"
+#include "perflab/v1/analyzer.grpc.pb.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr absl::Duration kLongestOutage = absl::Minutes(5);
+constexpr absl::Duration kBetweenTries = absl::Milliseconds(500);
+// Analyzers announce themselves more often than this.
+constexpr absl::Duration kAnalyzerPatience = absl::Seconds(8);
+constexpr absl::Duration kLongestFollow = absl::Hours(24 * 365);
+
+}  // namespace
+
+Client::Client(v1::Connection connection)
+    : connection_(std::move(connection)),
+      controller_("controller", connection_.controller(), connection_.certificate_authority(),
+                  connection_.token()) {}
+
+v1::RunId RunIdOf(uint64_t id) {
+  v1::RunId run;
+  run.set_id(id);
+  return run;
+}
+
+absl::StatusOr<v1::Run> Client::GetRun(uint64_t id) const {
+  return controller_.Call(&ControllerStub::GetRun, RunIdOf(id));
+}
+
+absl::StatusOr<rpc::Peer> Client::FindAnalyzer() const {
+  std::string address = connection_.analyzer();
+  const absl::Time deadline = absl::Now() + kAnalyzerPatience;
+  while (address.empty()) {
+    if (absl::Now() > deadline) {
+      return absl::UnavailableError(
+          "the lab has no analyzer; start `perflab analyzer --connection analyzer.json` with that "
+          "file from the controller's data folder");
+    }
+    ASSIGN_OR_RETURN(const v1::Lab lab,
+                     controller_.Call(&ControllerStub::GetLab, v1::GetLabRequest()));
+    address = lab.analyzer();
+    if (address.empty()) absl::SleepFor(kBetweenTries);
+  }
+  return rpc::Peer("analyzer", address, connection_.certificate_authority(), connection_.token());
+}
+
+absl::StatusOr<v1::Matrix> Client::GetMatrix(const v1::MatrixRequest& request) const {
+  ASSIGN_OR_RETURN(const rpc::Peer analyzer, FindAnalyzer());
+  v1::Matrix matrix;
+  RETURN_IF_ERROR(analyzer.Read(&v1::Analyzer::Stub::GetMatrix, request,
+                                *analyzer.NewContext(rpc::kBulkCall), [&](const v1::Matrix& piece) {
+                                  matrix.MergeFrom(piece);
+                                  return absl::OkStatus();
+                                }));
+  return matrix;
+}
+
+absl::StatusOr<std::vector<v1::Matrix>> Client::MatricesOf(const v1::Run& run,
+                                                           const v1::MatrixOptions& options) const {
+  v1::MatrixRequest request;
+  *request.mutable_options() = options;
+  request.mutable_run()->set_run_id(run.id());
+  std::vector<v1::Matrix> matrices;
+  const int arms = run.request().arms_size();
+  for (int diff = arms > 1 ? 1 : 0; diff < arms; ++diff) {
+    request.mutable_run()->set_diff(diff);
+    ASSIGN_OR_RETURN(matrices.emplace_back(), GetMatrix(request));
+  }
+  return matrices;
+}
+
+absl::Status Client::KeepFollowing(const std::function<absl::Status(grpc::ClientContext&)>& follow,
+                                   const std::function<void()>& before_saying) const {
+  while (true) {
+    absl::Status followed;
+    {
+      const std::unique_ptr<grpc::ClientContext> context = controller_.NewContext(kLongestFollow);
+      const std::jthread canceller = rpc::CancelOnStop(*context);
+      followed = follow(*context);
+    }
+    const bool lost = absl::IsUnavailable(followed) || absl::IsCancelled(followed);
+    if (!lost || system::WaitForStop(absl::ZeroDuration())) return followed;
+    before_saying();
+    Say("Lost the controller; waiting up to ", DurationText(kLongestOutage), " for it to return.");
+    const absl::Time deadline = absl::Now() + kLongestOutage;
+    do {
+      if (system::WaitForStop(kBetweenTries) || absl::Now() > deadline) return followed;
+      followed = controller_.Call(&ControllerStub::GetLab, v1::GetLabRequest()).status();
+    } while (absl::IsUnavailable(followed));
+  }
+}
+
+absl::StatusOr<Client> ConnectionFlag::Connect() const {
+  rpc::QuietLibraries();
+  ASSIGN_OR_RETURN(v1::Connection connection, rpc::FindConnection(file_));
+  return Client(std::move(connection));
+}
+
+}  // namespace perflab::cli

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "cli/command.h"
+#include "common/rpc/peer.h"
+#include "perflab/v1/analyzer.pb.h"
+#include "perflab/v1/controller.grpc.pb.h"
+
+namespace perflab::cli {
+
+using ControllerStub = v1::Controller::Stub;
+
+// A lab, as a client command sees it.
+class Client {
+ public:
+  explicit Client(v1::Connection connection);
+
+  const rpc::Peer& controller() const { return controller_; }
+
+  absl::StatusOr<v1::Run> GetRun(uint64_t id) const;
+
+  absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const;
+
+  // One for each arm after the base, or one without a base if that is the only arm.
+  absl::StatusOr<std::vector<v1::Matrix>> MatricesOf(const v1::Run& run,
+                                                     const v1::MatrixOptions& options) const;
+
+  // Calls `follow`, which reads a stream, again whenever the controller was lost, as in a restart.
+  // A stop request cancels it.
+  absl::Status KeepFollowing(
+      const std::function<absl::Status(grpc::ClientContext&)>& follow,
+      const std::function<void()>& before_saying = [] {}) const;
+
+ private:
+  absl::StatusOr<rpc::Peer> FindAnalyzer() const;
+
+  v1::Connection connection_;
+  rpc::Peer controller_;
+};
+
+class ConnectionFlag {
+ public:
+  Flags flags() {
+    return {{"--connection", "FILE", "The lab's connection file (default: $PERFLAB_CONNECTION)",
+             &file_}};
+  }
+
+  bool given() const { return !file_.empty(); }
+
+  absl::StatusOr<Client> Connect() const;
+
+ private:
+  std::string file_;
+};
+
+v1::RunId RunIdOf(uint64_t id);
+
+// Sends a stream of requests, for calls that upload.
+template <typename Request, typename Response>
+class Upload {
+ public:
+  using Method = std::unique_ptr<grpc::ClientWriter<Request>> (ControllerStub::*)(
+      grpc::ClientContext*, Response*);
+
+  Upload(const rpc::Peer& peer, Method method)
+      : peer_(peer),
+        stub_(peer.channel()),
+        context_(peer.NewContext(rpc::kBulkCall)),
+        writer_((stub_.*method)(context_.get(), &response_)) {}
+
+  // If the controller has ended the call, Finish says why.
+  void Send(const Request& request) { open_ = open_ && writer_->Write(request); }
+
+  absl::StatusOr<Response> Finish() {
+    writer_->WritesDone();
+    RETURN_IF_ERROR(peer_.Explain(writer_->Finish()));
+    return response_;
+  }
+
+ private:
+  const rpc::Peer& peer_;
+  ControllerStub stub_;
+  std::unique_ptr<grpc::ClientContext> context_;
+  Response response_;
+  std::unique_ptr<grpc::ClientWriter<Request>> writer_;
+  bool open_ = true;
+};
+
+}  // namespace perflab::cli

@@ -1,0 +1,26 @@
+#include "cli/commands/commands.h"
+
+namespace perflab::cli {
+namespace {
+
+// In the order of --help.
+std::vector<std::unique_ptr<Command>> AllCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {NewInit, NewRun, NewMatrix, NewCompare, NewShow, NewImport, NewExport,
+                          NewRuns, NewLogs, NewCancel, NewMachines, NewRevisions}) {
+    commands.push_back(make());
+  }
+#ifdef PERFLAB_SERVER
+  for (const auto make : {NewUp, NewController, NewAnalyzer}) commands.push_back(make());
+#endif
+  return commands;
+}
+
+}  // namespace
+}  // namespace perflab::cli
+
+int main(int count, char** arguments) {
+  return perflab::CatchAll("perflab", [&] {
+    return perflab::cli::ParseAndRun(perflab::cli::AllCommands(), count, arguments);
+  });
+}

@@ -1,0 +1,135 @@
+#include "cli/parts/checkout.h"
+
+#include "absl/strings/str_split.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
+
+namespace perflab::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Keeps the first message of a push under gRPC's limit.
+constexpr int kMostRefs = 10'000;
+
+absl::StatusOr<fs::path> GitPath(const git::Git& git, const std::string& name) {
+  ASSIGN_OR_RETURN(const std::string path, git.Run({"rev-parse", "--git-path", name}));
+  return git.directory() / path;
+}
+
+}  // namespace
+
+absl::StatusOr<Checkout> Checkout::Open(const fs::path& location) {
+  const git::Git own(location);
+  const absl::StatusOr<fs::path> objects = GitPath(own, "objects");
+  if (!objects.ok()) {
+    return BadInput("cannot use the repository ", location.string(), "; \"repository\" must be a ",
+                    "URL or the path of a git repository: ", objects.status().message());
+  }
+  ASSIGN_OR_RETURN(const fs::path index, GitPath(own, "index"));
+  ASSIGN_OR_RETURN(fs::path shallow, GitPath(own, "shallow"));
+  ASSIGN_OR_RETURN(system::TempFolder scratch, system::TempFolder::Create());
+  RETURN_IF_ERROR(system::MakeFolder(scratch.path() / "objects/info"));
+  RETURN_IF_ERROR(system::MakeFolder(scratch.path() / "objects/pack"));
+  RETURN_IF_ERROR(
+      system::WriteFile(scratch.path() / "objects/info/alternates", objects->string() + "\n"));
+  if (fs::exists(index)) {
+    fs::copy_file(index, scratch.path() / "index");
+    // git goes by the index's age to notice edits made in the second in which it was written.
+    fs::last_write_time(scratch.path() / "index", fs::last_write_time(index));
+  }
+  std::map<std::string, std::string> environment = {
+      {"GIT_OBJECT_DIRECTORY", scratch.path() / "objects"},
+      {"GIT_INDEX_FILE", scratch.path() / "index"}};
+  // Equal working trees then make equal commits, and share a cached build.
+  for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    environment.insert({{who + "NAME", "perflab"},
+                        {who + "EMAIL", "perflab@invalid"},
+                        {who + "DATE", "@0 +0000"}});
+  }
+  return Checkout(std::move(scratch), git::Git(location, std::move(environment)),
+                  std::move(shallow));
+}
+
+absl::StatusOr<v1::Revision> Checkout::Snapshot() const {
+  RETURN_IF_ERROR(git_.Run({"add", "--all"}).status());
+  ASSIGN_OR_RETURN(const std::string tree, git_.Run({"write-tree"}));
+  const std::optional<std::string> head = git_.FindCommit("HEAD");
+  v1::Revision revision;
+  if (head && git_.Run({"rev-parse", *head + "^{tree}"}).value_or("") == tree) {
+    revision.set_kind(v1::Revision::KIND_COMMIT);
+    revision.set_id(*head);
+    return revision;
+  }
+  std::vector<std::string> commit = {"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work",
+                                     tree};
+  if (head) commit.insert(commit.end(), {"-p", *head});
+  revision.set_kind(v1::Revision::KIND_WORKING_TREE);
+  ASSIGN_OR_RETURN(*revision.mutable_id(), git_.Run(commit));
+  return revision;
+}
+
+absl::StatusOr<std::optional<v1::Revision>> Checkout::Find(const std::string& name) const {
+  v1::Revision revision;
+  if (name == kWorkingTree) {
+    const absl::StatusOr<v1::Revision> snapshot = Snapshot();
+    if (!snapshot.ok())
+      return BadInput("cannot read the working tree: ", snapshot.status().message());
+    revision = *snapshot;
+  } else if (const std::optional<std::string> commit = git_.FindCommit(name)) {
+    revision.set_kind(v1::Revision::KIND_COMMIT);
+    revision.set_id(*commit);
+    revision.set_tagged(git_.HasTag(name));
+  } else {
+    return std::optional<v1::Revision>();
+  }
+  revision.set_name(name);
+  return std::optional(revision);
+}
+
+bool Checkout::HasSubmodules(const std::string& commit) const {
+  return git_.Run({"cat-file", "-e", commit + ":.gitmodules"}).ok();
+}
+
+absl::Status Checkout::DescribeRefs(v1::Push& push) const {
+  ASSIGN_OR_RETURN(
+      const std::string refs,
+      git_.Run({"for-each-ref", "--sort=-creatordate", absl::StrCat("--count=", kMostRefs),
+                "--format=%(refname) %(objectname) %(*objectname)", "refs/heads", "refs/tags"}));
+  for (const std::string& line : git::Lines(refs)) {
+    const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
+    if (text::ValidUtf8(line) == line) (*push.mutable_refs())[words.front()] = words.back();
+  }
+  if (const std::optional<std::string> head = git_.FindCommit("HEAD")) {
+    push.add_commits(*head);
+    const std::string branch = git_.Run({"symbolic-ref", "--quiet", "HEAD"}).value_or("");
+    push.set_head(push.refs().contains(branch) ? branch : *head);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<fs::path> Checkout::Pack(const std::vector<std::string>& known, bool with_history,
+                                        v1::Push& push) const {
+  for (const std::string& commit :
+       git::Lines(system::ReadFile(shallow_file_, system::kMiB).value_or(""))) {
+    push.add_shallow(commit);
+  }
+  if (!with_history) push.mutable_shallow()->MergeFrom(push.commits());
+  std::string wanted;
+  for (const std::string& commit : push.commits()) {
+    if (!with_history) absl::StrAppend(&wanted, "--shallow ", commit, "\n");
+    absl::StrAppend(&wanted, commit, "\n");
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> shared, git_.Present(known));
+  for (const std::string& commit : shared) absl::StrAppend(&wanted, "^", commit, "\n");
+  const std::string stem = scratch_.path() / "push";
+  ASSIGN_OR_RETURN(const std::string name, git_.RunOnText({"pack-objects", "--revs", "--non-empty",
+                                                           "--quiet", "--delta-base-offset", stem},
+                                                          wanted));
+  if (git::Lines(name).size() > 1) {
+    return BadInput("git split the commits into several packs; unset pack.packSizeLimit");
+  }
+  return name.empty() ? fs::path() : fs::path(absl::StrCat(stem, "-", name, ".pack"));
+}
+
+}  // namespace perflab::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "common/git/git.h"
+#include "common/system/files.h"
+#include "perflab/v1/controller.pb.h"
+
+namespace perflab::cli {
+
+// The name of whatever is in the working tree, committed or not.
+constexpr absl::string_view kWorkingTree = ".";
+
+// A git repository on this machine. It is only read: new objects go to a temporary folder.
+class Checkout {
+ public:
+  static absl::StatusOr<Checkout> Open(const std::filesystem::path& location);
+
+  // Empty if git does not know the name.
+  absl::StatusOr<std::optional<v1::Revision>> Find(const std::string& name) const;
+
+  bool HasSubmodules(const std::string& commit) const;
+
+  // Adds the branches, the tags and HEAD.
+  absl::Status DescribeRefs(v1::Push& push) const;
+
+  // Packs the commits of `push`, less what `known` commits need, and adds where their history is
+  // cut off. The path is empty if there is nothing to send.
+  absl::StatusOr<std::filesystem::path> Pack(const std::vector<std::string>& known,
+                                             bool with_history, v1::Push& push) const;
+
+ private:
+  Checkout(system::TempFolder scratch, git::Git git, std::filesystem::path shallow_file)
+      : scratch_(std::move(scratch)),
+        git_(std::move(git)),
+        shallow_file_(std::move(shallow_file)) {}
+
+  absl::StatusOr<v1::Revision> Snapshot() const;
+
+  system::TempFolder scratch_;
+  git::Git git_;
+  std::filesystem::path shallow_file_;
+};
+
+}  // namespace perflab::cli

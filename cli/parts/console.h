@@ -1,0 +1,43 @@
+// Data goes to standard output, in the format asked for; all else goes to standard error.
+#pragma once
+
+#include "absl/time/time.h"
+#include "cli/command.h"
+#include "common/output/sheet.h"
+
+namespace perflab::cli {
+
+class FormatFlag {
+ public:
+  explicit FormatFlag(std::string usual = "table") : name_(std::move(usual)) {}
+
+  Flags flags() { return {{"--format", "FORMAT", "table, markdown, csv, json or jsonl", &name_}}; }
+
+  absl::StatusOr<output::Destination> Destination() const;
+
+ private:
+  std::string name_;
+};
+
+// True if colour and cursor movement may be written there.
+bool IsTerminal(int descriptor);
+
+void SayLine(absl::string_view line);
+
+template <typename... Parts>
+void Say(const Parts&... parts) {
+  SayLine(absl::StrCat(parts...));
+}
+
+void Warn(absl::string_view warning);
+
+// The error for patterns that leave nothing. `given` names them: `--filter "x"`.
+absl::Status NothingMatches(absl::string_view given);
+
+// ISO 8601 in UTC for programs, and local time for people.
+output::Field TimeField(std::optional<absl::Time> time);
+
+// "45s", "3m20s", "2h5m".
+std::string DurationText(absl::Duration duration);
+
+}  // namespace perflab::cli

@@ -1,0 +1,130 @@
+#include "cli/parts/progress.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "cli/parts/console.h"
+#include "common/output/quantity.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr size_t kBarWidth = 20;
+constexpr size_t kUsualTerminalRows = 24;
+constexpr absl::Duration kBetweenLines = absl::Seconds(15);
+
+std::string Bar(const v1::Job& job) {
+  const v1::Progress& progress = job.progress();
+  const size_t filled =
+      std::min<size_t>(kBarWidth, kBarWidth * progress.launches_done() /
+                                      std::max<uint64_t>(progress.launches_total(), 1));
+  return absl::StrCat("[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "]");
+}
+
+bool IsMeasuring(const v1::Job& job) {
+  return job.state() == v1::STATE_RUNNING && job.progress().launches_total() > 0;
+}
+
+size_t TerminalRows() {
+  winsize size = {};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 2 ? size.ws_row
+                                                                         : kUsualTerminalRows;
+}
+
+}  // namespace
+
+std::string JobStatusText(const v1::Job& job) {
+  const v1::Progress& progress = job.progress();
+  if (IsMeasuring(job)) {
+    std::string status =
+        absl::StrCat(progress.launches_done(), " of ", progress.launches_total(), " launches");
+    if (!progress.has_time_left()) return status;
+    return absl::StrCat(status, ", ", DurationText(results::FromProto(progress.time_left())),
+                        " left");
+  }
+  if (job.state() == v1::STATE_RUNNING && !progress.phase().empty()) return progress.phase();
+  std::string status = results::WordOf(job.state());
+  if (job.has_start_time() && job.has_end_time()) {
+    absl::StrAppend(
+        &status, " after ",
+        DurationText(results::FromProto(job.end_time()) - results::FromProto(job.start_time())));
+  }
+  return job.message().empty() ? status : absl::StrCat(status, ": ", job.message());
+}
+
+void ProgressDisplay::Show(const v1::Run& run) {
+  IsTerminal(STDERR_FILENO) ? Redraw(run) : Append(run);
+}
+
+void ProgressDisplay::Redraw(const v1::Run& run) {
+  std::vector<const v1::Job*> jobs;
+  size_t name_width = 0;
+  for (const v1::Job& job : run.jobs()) {
+    jobs.push_back(&job);
+    name_width = std::max(name_width, text::DisplayWidth(results::ShortName(job)));
+  }
+  // The cursor cannot go back above the top of the screen.
+  const size_t fitting = std::min(jobs.size(), TerminalRows() - 2);
+  if (fitting < jobs.size()) {
+    std::ranges::stable_partition(
+        jobs, [](const v1::Job* job) { return job->state() == v1::STATE_RUNNING; });
+  }
+  // Wrapping is off while drawing, so that a line is one row.
+  std::string screen = lines_drawn_ > 0 ? absl::StrCat("\r\x1b[", lines_drawn_, "A") : "";
+  screen += "\x1b[J\x1b[?7l";
+  for (const v1::Job* job : std::span(jobs).first(fitting)) {
+    std::string line = results::ShortName(*job);
+    absl::StrAppend(&line, std::string(name_width - text::DisplayWidth(line) + 2, ' '), Bar(*job),
+                    "  ", JobStatusText(*job));
+    if (IsMeasuring(*job)) absl::StrAppend(&line, "  ", job->progress().phase());
+    absl::StrAppend(&screen, text::Printable(line), "\n");
+  }
+  lines_drawn_ = fitting;
+  if (fitting < jobs.size()) {
+    absl::StrAppend(&screen, "and ", jobs.size() - fitting, " more\n");
+    ++lines_drawn_;
+  }
+  std::cerr << screen + "\x1b[?7h";
+}
+
+void ProgressDisplay::Append(const v1::Run& run) {
+  for (const v1::Job& job : run.jobs()) {
+    const std::string status = JobStatusText(job);
+    const bool paced = job.progress().has_time_left();
+    const std::string stage = IsMeasuring(job) ? "measuring" : status;
+    Reported& last = reported_[job.id()];
+    if (IsMeasuring(job) && !paced) continue;
+    if (stage == last.stage && (!paced || absl::Now() < last.time + kBetweenLines)) continue;
+    last = {stage, absl::Now()};
+    Say(results::ShortName(job), ": ", status);
+  }
+}
+
+uint32_t ReportFailures(const v1::Run& run) {
+  uint32_t count = 0;
+  for (const v1::Job& job : run.jobs()) {
+    if (job.state() != v1::STATE_FAILED && job.state() != v1::STATE_CANCELLED) continue;
+    ++count;
+    const std::string prefix = absl::StrCat("perflab: ", results::ShortName(job), ": ");
+    if (!job.message().empty()) Say(prefix, job.message());
+    for (const v1::StepFailure& failure : job.failures()) {
+      Say(prefix, failure.message());
+      const absl::string_view tail = absl::StripTrailingAsciiWhitespace(failure.log_tail());
+      if (!tail.empty()) Say("  | ", absl::StrReplaceAll(tail, {{"\n", "\n  | "}}));
+    }
+    const uint32_t untold = job.failure_count() - static_cast<uint32_t>(job.failures_size());
+    if (untold > 0) Say(prefix, "and ", output::Count(untold, "more failure"));
+  }
+  return count;
+}
+
+}  // namespace perflab::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "absl/time/time.h"
+#include "perflab/v1/run.pb.h"
+
+namespace perflab::cli {
+
+// What a job is doing, or how it ended: "12 of 80 launches, 40s left".
+std::string JobStatusText(const v1::Job& job);
+
+// Shows a run's jobs on standard error: redrawn in place on a terminal, else as occasional lines.
+class ProgressDisplay {
+ public:
+  void Show(const v1::Run& run);
+
+  // Keeps what is drawn, so that other lines can follow it.
+  void Release() { lines_drawn_ = 0; }
+
+ private:
+  struct Reported {
+    std::string stage;
+    absl::Time time;
+  };
+
+  void Redraw(const v1::Run& run);
+  void Append(const v1::Run& run);
+
+  size_t lines_drawn_ = 0;
+  std::map<uint64_t, Reported> reported_;
+};
+
+// Says why each job that went wrong did so, with the end of its log. Gives how many there are.
+uint32_t ReportFailures(const v1::Run& run);
+
+}  // namespace perflab::cli

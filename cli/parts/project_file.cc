@@ -1,0 +1,37 @@
+#include "cli/parts/project_file.h"
+
+#include "common/config/parse.h"
+#include "common/formats/syntax/source.h"
+#include "common/system/files.h"
+
+namespace perflab::cli {
+namespace {
+
+// It holds commands to run, so the search never leaves the repository for a shared folder.
+absl::StatusOr<std::filesystem::path> FindProjectFile() {
+  if (std::filesystem::exists(kProjectFile)) return kProjectFile;
+  std::filesystem::path nearest;
+  for (auto folder = std::filesystem::current_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (nearest.empty() && std::filesystem::exists(folder / kProjectFile))
+      nearest = folder / kProjectFile;
+    if (!std::filesystem::exists(folder / ".git")) continue;
+    if (nearest.empty()) break;
+    return nearest;
+  }
+  return NotFound("there is no ", kProjectFile,
+                  " here; write one with `perflab init`, or name one with --config");
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given) {
+  ASSIGN_OR_RETURN(const std::filesystem::path path,
+                   given.empty() ? FindProjectFile() : std::filesystem::path(given));
+  ASSIGN_OR_RETURN(std::string bytes, system::ReadFile(path, system::kMiB));
+  const formats::Source source(path.string(), bytes);
+  RETURN_IF_ERROR(source.status());
+  return config::ParseConfig(source.text(), path);
+}
+
+}  // namespace perflab::cli

@@ -1,0 +1,25 @@
+// Result files on this machine.
+#pragma once
+
+#include "cli/command.h"
+#include "common/formats/read.h"
+
+namespace perflab::cli {
+
+class InputFormatFlag {
+ public:
+  Flags flags() {
+    return {
+        {"--input-format", "NAME", "The files' format, if their content does not tell", &name_}};
+  }
+
+  const std::string& name() const { return name_; }
+
+  // Reads files, folders and archives, and prints the warnings.
+  absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths) const;
+
+ private:
+  std::string name_;
+};
+
+}  // namespace perflab::cli

@@ -1,0 +1,39 @@
+#include "cli/server/local_lab.h"
+
+#include "common/system/home.h"
+#include "common/system/log.h"
+
+namespace perflab::cli {
+
+// The user's own folder keeps builds between runs, but another run may hold it.
+absl::Status LocalLab::ChooseFolder() {
+  folder_ = std::filesystem::absolute(system::UserFolder() / "local");
+  if (absl::StatusOr<system::FileLock> claim = system::ClaimDataFolder(folder_); claim.ok()) {
+    claim_ = *std::move(claim);
+    RETURN_IF_ERROR(system::RemoveTree(folder_ / "lab"));
+    return system::RemoveTree(folder_ / "agent" / "identity.json");
+  }
+  ASSIGN_OR_RETURN(system::TempFolder temporary, system::TempFolder::Create());
+  folder_ = temporary_.emplace(std::move(temporary)).path();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<LocalLab>> LocalLab::Start() {
+  system::SilenceLog();
+  std::unique_ptr<LocalLab> self(new LocalLab());
+  RETURN_IF_ERROR(self->ChooseFolder());
+  ASSIGN_OR_RETURN(self->lab_, WholeLab::Start({.data = self->folder_ / "lab",
+                                                .listen = {.host = "127.0.0.1", .port = 0}}));
+  const std::filesystem::path log_file = self->folder_ / "agent.log";
+  ASSIGN_OR_RETURN(const system::Descriptor log, system::CreateFile(log_file));
+  const absl::Status started = self->lab_->StartAgent(self->folder_ / "agent", log.get());
+  if (started.ok()) return self;
+  return Failure(started.message(), "\n", system::ReadFile(log_file, system::kMiB).value_or(""));
+}
+
+LocalLab::~LocalLab() {
+  lab_.reset();
+  if (claim_) system::RemoveTree(folder_ / "lab").IgnoreError();
+}
+
+}  // namespace perflab::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/server/whole_lab.h"
+#include "common/system/files.h"
+#include "common/system/lock.h"
+
+namespace perflab::cli {
+
+// A silent lab for one `run --local`. Only its agent's builds outlast it.
+class LocalLab {
+ public:
+  static absl::StatusOr<std::unique_ptr<LocalLab>> Start();
+  ~LocalLab();
+
+  v1::Connection connection() const { return lab_->local_connection(); }
+
+ private:
+  LocalLab() = default;
+
+  absl::Status ChooseFolder();
+
+  std::optional<system::FileLock> claim_;
+  std::optional<system::TempFolder> temporary_;
+  std::filesystem::path folder_;
+  std::unique_ptr<WholeLab> lab_;
+};
+
+}  // namespace perflab::cli

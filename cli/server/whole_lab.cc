@@ -1,0 +1,95 @@
+#include "cli/server/whole_lab.h"
+
+#include "analyzer/service.h"
+#include "common/rpc/json.h"
+#include "common/system/files.h"
+#include "common/system/stop.h"
+#include "perflab/v1/controller.grpc.pb.h"
+#include "perflab/v1/store.pb.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr absl::Duration kAgentStart = absl::Minutes(1);
+constexpr absl::Duration kAgentStop = absl::Seconds(10);
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::ControllerOptions options) {
+  rpc::QuietLibraries();
+  std::unique_ptr<WholeLab> lab(new WholeLab());
+  std::promise<rpc::Peer> self;
+  lab->data_ = std::filesystem::absolute(options.data);
+  lab->self_ = self.get_future();
+  lab->analyzer_ = analyzer::NewAnalyzerService(lab->self_);
+  options.other_services.push_back(lab->analyzer_.get());
+  ASSIGN_OR_RETURN(lab->controller_, controller::Controller::Start(options));
+  const v1::Connection local = lab->local_connection();
+  self.set_value({"controller", local.controller(), local.certificate_authority(), local.token()});
+  return lab;
+}
+
+WholeLab::~WholeLab() {
+  agent_input_.Close();
+  if (agent_) agent_->Wait(kAgentStop);
+}
+
+v1::Connection WholeLab::connection() const {
+  v1::Connection connection = controller_->connection();
+  connection.set_analyzer(connection.controller());
+  return connection;
+}
+
+v1::Connection WholeLab::local_connection() const {
+  v1::Connection connection = controller_->connection();
+  connection.set_controller(controller_->local_address());
+  connection.set_analyzer(controller_->local_address());
+  return connection;
+}
+
+bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
+  v1::AgentIdentity identity;
+  if (!rpc::ReadJsonFile(data / "identity.json", identity).ok()) return false;
+  bool connected = false;
+  const absl::Status listed = self_.get().Pages(
+      &v1::Controller::Stub::ListMachines, v1::ListMachinesRequest(),
+      [&](const v1::ListMachinesResponse& page) {
+        const auto own = std::ranges::find(page.machines(), identity.name(), &v1::Machine::name);
+        if (own == page.machines().end()) return true;
+        connected =
+            own->state() == v1::Machine::STATE_IDLE || own->state() == v1::Machine::STATE_BUSY;
+        return false;
+      });
+  return listed.ok() && connected;
+}
+
+absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log) {
+  // The address that others are told may not be reachable from here.
+  v1::Connection join;
+  RETURN_IF_ERROR(rpc::ReadJsonFile(data_ / controller::kJoinFile, join));
+  join.set_controller(controller_->local_address());
+  const std::filesystem::path join_file = data_ / "secrets" / "local-join.json";
+  RETURN_IF_ERROR(rpc::WriteSecretJsonFile(join_file, join));
+
+  const std::filesystem::path program = system::OwnExecutable().parent_path() / "perflab-agent";
+  if (!std::filesystem::exists(program)) {
+    return Failure(program.string(), " is missing; install perflab-agent beside perflab");
+  }
+  ASSIGN_OR_RETURN(system::Pipe input, system::Pipe::Open());
+  ASSIGN_OR_RETURN(system::Process agent,
+                   system::Process::Start({.arguments = {program, "--connection", join_file,
+                                                         "--data", data, "--until-input-ends"},
+                                           .descriptors = {input.read.get(), -1, log}}));
+  agent_.emplace(std::move(agent));
+  agent_input_ = std::move(input.write);
+  const absl::Time deadline = absl::Now() + kAgentStart;
+  while (!AgentIsConnected(data)) {
+    if (AgentHasEnded() || absl::Now() > deadline) return Failure("the local agent did not start");
+    if (system::WaitForStop(absl::Milliseconds(10))) return absl::CancelledError("stopped");
+  }
+  return absl::OkStatus();
+}
+
+bool WholeLab::AgentHasEnded() { return agent_ && agent_->Wait(absl::ZeroDuration()).has_value(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <future>
+
+#include "common/rpc/peer.h"
+#include "common/system/process.h"
+#include "controller/controller.h"
+
+namespace perflab::cli {
+
+// A controller and an analyzer in this process, on one port, and perhaps an agent as its child.
+// It serves until destroyed.
+class WholeLab {
+ public:
+  static absl::StatusOr<std::unique_ptr<WholeLab>> Start(controller::ControllerOptions options);
+  ~WholeLab();
+
+  // The admin's connection from anywhere, and from this host.
+  v1::Connection connection() const;
+  v1::Connection local_connection() const;
+
+  // Starts the perflab-agent that is beside this program, and waits until it has connected.
+  // `log` becomes its standard error.
+  absl::Status StartAgent(const std::filesystem::path& data, int log);
+
+  bool AgentHasEnded();
+
+ private:
+  WholeLab() = default;
+
+  bool AgentIsConnected(const std::filesystem::path& data) const;
+
+  std::filesystem::path data_;
+  std::shared_future<rpc::Peer> self_;
+  std::unique_ptr<grpc::Service> analyzer_;
+  std::unique_ptr<controller::Controller> controller_;
+  std::optional<system::Process> agent_;
+  system::Descriptor agent_input_;
+};
+
+}  // namespace perflab::cli
