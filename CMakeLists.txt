@@ -34,3 +34,5 @@ endif()
 if(PERFLAB_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+
+include(cmake/package.cmake)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/status/exit_code.h"
+#include "common/status/status.h"
 
 namespace perflab::cli {
 

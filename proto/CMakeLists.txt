@@ -24,10 +24,13 @@ foreach(name ${definitions})
             ${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/${name}.proto)
 endforeach()
 
+add_custom_target(perflab_generated DEPENDS ${message_sources} ${service_sources})
+
 # Messages apart from services, so that logic can use them without gRPC.
 add_library(perflab_messages STATIC ${message_sources})
 target_include_directories(perflab_messages SYSTEM PUBLIC ${generated})
 target_link_libraries(perflab_messages PUBLIC protobuf::libprotobuf)
+add_dependencies(perflab_messages perflab_generated)
 set_target_properties(perflab_messages PROPERTIES UNITY_BUILD OFF)
 
 add_library(perflab_services STATIC ${service_sources})

@@ -1,3 +1,4 @@
+#include "absl/strings/strip.h"
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
 #include "cli/parts/presenter.h"

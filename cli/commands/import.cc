@@ -1,4 +1,5 @@
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"

@@ -14,7 +14,7 @@ namespace {
 std::vector<output::Field> ShownFields(const formats::Results& file, const v1::Subject& subject,
                                        const v1::Measurement& measurement) {
   const bool ok = measurement.status() == v1::STATUS_OK;
-  const auto& samples = measurement.samples();
+  const std::span samples(measurement.samples().data(), measurement.samples().size());
   const double median =
       samples.empty() ? measurement.summary().centre() : statistics::Median(samples);
   const std::string status = results::WordOf(measurement.status());

@@ -11,7 +11,7 @@ namespace perflab::cli {
 namespace {
 
 // No file name holds it.
-constexpr absl::string_view kGap = "/";
+constexpr const char* kGap = "/";
 constexpr const char* kSeparators = "-_. ";
 
 // One way to read a name: as `pattern` with a side's text in its gaps.
