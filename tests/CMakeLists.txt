@@ -19,4 +19,12 @@ function(perflab_test name)
     PROPERTIES TIMEOUT 600 ${arg_PROPERTIES})
 endfunction()
 
-add_subdirectory(common/formats)
+foreach(folder analyzer bench cli common controller end_to_end)
+  add_subdirectory(${folder})
+endforeach()
+
+# Other builds compile these. They are named here so that the linter knows their flags.
+add_library(perflab_only_linted OBJECT EXCLUDE_FROM_ALL
+  fuzz/harness_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)
+target_link_libraries(perflab_only_linted PRIVATE perflab_formats)
+set_target_properties(perflab_only_linted PROPERTIES UNITY_BUILD OFF)

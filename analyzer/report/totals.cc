@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include <set>
 #include "absl/strings/str_format.h"
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/scope.h"
@@ -74,6 +75,26 @@ std::string Tail(const v1::Matrix& matrix, v1::Verdict verdict) {
   return absl::StrCat(count, mean.value() ? ", geomean: " : "", MeanText(mean));
 }
 
+// A benchmark can get worse in allocation, say, while its time stays the same.
+std::vector<std::string> WorseInOtherMetrics(const v1::Matrix& matrix) {
+  std::map<std::string, int> counts;
+  std::set<uint32_t> worse_in_main;
+  for (const v1::Row& row : matrix.rows()) {
+    if (row.main()) worse_in_main.clear();
+    for (const v1::Cell& cell : row.cells()) {
+      if (cell.verdict() != v1::VERDICT_SLOWER) continue;
+      if (row.main()) worse_in_main.insert(cell.platform());
+      if (!worse_in_main.contains(cell.platform())) ++counts[row.subject().metric()];
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(counts.size());
+  for (const auto& [metric, count] : counts) {
+    lines.push_back(absl::StrCat("worse in ", metric, " alone: ", count));
+  }
+  return lines;
+}
+
 void WriteGroups(const v1::Matrix& matrix, const std::string& title,
                  const std::function<std::string(const v1::Row&, const v1::Facts&)>& group_of,
                  output::Page& page) {
@@ -107,8 +128,10 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
   }
   page.Heading("Summary");
   page.Table(table);
-  page.List({"worse: " + Tail(matrix, v1::VERDICT_SLOWER),
-             "better: " + Tail(matrix, v1::VERDICT_FASTER)});
+  std::vector<std::string> lines = WorseInOtherMetrics(matrix);
+  lines.insert(lines.begin(), {"worse: " + Tail(matrix, v1::VERDICT_SLOWER),
+                               "better: " + Tail(matrix, v1::VERDICT_FASTER)});
+  page.List(lines);
 }
 
 void WriteBreakdown(const v1::Matrix& matrix, output::Page& page) {

@@ -1,0 +1,62 @@
+#include "common/config/parse.h"
+#include "common/config/selector.h"
+#include "tests/support/protos.h"
+#include "tests/support/testing.h"
+
+namespace perflab::config {
+namespace {
+
+using testing::HasSubstr;
+
+absl::StatusOr<v1::ProjectConfig> WithSuite(const std::string& lines) {
+  return ParseConfig("project = 'p'\nrepository = '..'\n[suites.micro]\n" + lines,
+                     "/a/b/perflab.toml");
+}
+
+TEST(Config, ReadsCommandsInEveryForm) {
+  const v1::ProjectConfig config = test::Must(WithSuite(R"(
+      build = "make"
+      run = { default = ["./bench", 3], windows = "bench.exe" }
+      timeout = "1m30s"
+      env = { JOBS = 4 })"));
+  EXPECT_EQ(config.repository().location(), "/a/");
+  const v1::Suite& suite = config.suites(0);
+  EXPECT_EQ(suite.build().by_os().at("default").shell(), "make");
+  EXPECT_THAT(suite.run().by_os().at("default").arguments(), testing::ElementsAre("./bench", "3"));
+  EXPECT_EQ(suite.run().by_os().at("windows").shell(), "bench.exe");
+  EXPECT_EQ(suite.timeout().seconds(), 90);
+  EXPECT_EQ(suite.env().at("JOBS"), "4");
+}
+
+TEST(Config, AnErrorNamesTheLineTheCauseAndTheRemedy) {
+  EXPECT_EQ(test::ErrorOf(WithSuite("run = 'x'\nbiuld = 'make'")),
+            R"(/a/b/perflab.toml:5: unknown key "biuld" in [suites.micro]; did you mean "build"?)");
+  for (const auto& [lines, error] : std::vector<std::pair<std::string, std::string>>{
+           {"run = 'x", ":4: not valid TOML"},
+           {"build = 'make'", "\"run\" is missing"},
+           {"run = 5", ":4: expected a command"},
+           {"run = 'x'\ntimeout = 'soon'", ":5: expected a time"},
+           {"run = 'x'\nformat = 'gogle-benchmark'", "did you mean \"google-benchmark\""},
+           {"run = { linus = 'x' }", "did you mean \"linux\""},
+           {"run = 'x {benchmark}'", "needs a \"list\""},
+           {"run = 'x'\n[configurations.c]\nvars = { output = 'y' }", "{output} is built in"}}) {
+    EXPECT_THAT(test::ErrorOf(WithSuite(lines)), HasSubstr(error));
+  }
+}
+
+TEST(Selector, NeedsEveryTermToHold) {
+  const auto machine =
+      test::Proto<v1::Machine>(R"(name: "ampere-1" facts { os: "linux" arch: "arm64" }
+      labels { key: "quiet" } labels { key: "rack" value: "4" })");
+  for (const char* text : {"", "arch=arm64,os=linux", "arch=aarch64", "OS=Linux", "os=macos|linux",
+                           "quiet", "rack=4", "ampere-1", "name=amp*", "!laptop", "arch!=x64"}) {
+    EXPECT_TRUE(test::Must(Selector::Parse(text)).Matches(machine)) << text;
+  }
+  for (const char* text : {"arch=arm64,os=windows", "arch=arm", "!quiet", "rack=5", "shelf=4"}) {
+    EXPECT_FALSE(test::Must(Selector::Parse(text)).Matches(machine)) << text;
+  }
+  EXPECT_FALSE(Selector::Parse("=x64").ok());
+}
+
+}  // namespace
+}  // namespace perflab::config

@@ -1,0 +1,7 @@
+add_library(perflab_world STATIC world.cc)
+target_link_libraries(perflab_world PUBLIC perflab_test_support nlohmann_json::nlohmann_json)
+add_dependencies(perflab_world perflab perflab-agent)
+
+perflab_test(end_to_end
+  SOURCES access_test.cc failures_test.cc files_test.cc import_test.cc lab_test.cc suites_test.cc
+  DEPENDS perflab_rpc perflab_world)

@@ -1,0 +1,95 @@
+#include <csignal>
+#include "tests/end_to_end/world.h"
+
+namespace perflab::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kBothCommits = " --base HEAD~1 --diff HEAD --rounds 6 --format json";
+
+TEST(BadRequest, IsRefusedWithItsCauseAndStatusTwo) {
+  World world;
+  CommitScriptedSlowdown(world);
+  world.Write("typo.toml", ProjectWith("run = 'x'\nbiuld = 'make'"));
+  world.Up();
+  for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"run -b HEAD -d HEAD --config typo.toml", "typo.toml:5: unknown key \"biuld\""},
+           {"run -b HEAD -d HEAD --config none.toml", "none.toml"},
+           {"run -b HEAD -d nowhere", "unknown revision \"nowhere\""},
+           {"run -b HEAD -d HEAD --on arch=vax", "no machine matches"},
+           {"run -b HEAD -d HEAD --suite mikro", "did you mean \"micro\""},
+           {"run -b HEAD -d HEAD --rounds 0", "from 1 up"},
+           {"run -b HEAD -d HEAD --rounds 1 --filter nothing", "no result matches"},
+           {"run -b HEAD -d HEAD --treshold 5%", "did you mean \"--threshold\""},
+           {"run -b HEAD", "--diff"},
+           {"matrix --project p -b HEAD -d nowhere", "unknown revision"},
+           {"matrix --project q -b a -d b", "unknown project"},
+           {"logs 99", "99"},
+           {"machnes", "did you mean \"machines\""}}) {
+    const Outcome outcome = world.Perflab(line);
+    EXPECT_EQ(outcome.status, 2) << line;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_EQ(outcome.out, "") << line;
+  }
+}
+
+TEST(FailedJob, ShowsItsCauseItsLogAndAFailedRow) {
+  struct Case {
+    std::string suite;
+    std::string before;
+    std::string cause;
+  };
+  for (const Case& one : std::vector<Case>{
+           {"build = 'echo last words; exit 7'", "", "build exited with status 7"},
+           {"", "echo last words; kill -SEGV $$", "SEGV"},
+           {"timeout = '300ms'", "echo last words; sleep 600", "timed out"},
+           {"", "echo last words; exit 0", "wrote no result"},
+           {"", "echo last words; echo '{\"benchmarks\": [' >$1; exit 0", "cannot be read"}}) {
+    const World world;
+    CommitScriptedSlowdown(world, one.suite, one.before);
+    const Outcome run =
+        world.Perflab(absl::StrCat("run --local --fail-on-regression", kBothCommits));
+    EXPECT_EQ(run.status, 3);
+    EXPECT_THAT(run.err, HasSubstr(one.cause));
+    EXPECT_THAT(run.err, HasSubstr("| last words"));
+    EXPECT_THAT(run.Row({{"status", "failed"}})["message"].get<std::string>(),
+                HasSubstr(one.cause));
+  }
+}
+
+TEST(FailedJob, LeavesTheOtherMachinesResults) {
+  World world;
+  CommitScriptedSlowdown(world, "build = 'case $PWD in */broken/*) exit 1; esac'");
+  world.Up("--no-agent");
+  world.StartAgent("broken");
+  world.StartAgent("sound");
+  const Outcome run = world.Perflab(absl::StrCat("run --fail-on-regression", kBothCommits));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_EQ(run.Row({{"benchmark", "work"}, {"machine", "broken"}})["status"], "failed");
+  EXPECT_EQ(run.Row({{"benchmark", "work"}, {"machine", "sound"}})["verdict"], "Slower");
+  EXPECT_EQ(world.Perflab("run --attach 1 --allow-missing 1").status, 0);
+  EXPECT_EQ(world.Perflab("run --attach 1 --allow-missing 1 --fail-on-regression").status, 1);
+}
+
+TEST(FailedJob, ATimeoutKillsEvenProcessesThatDetachedThemselves) {
+  const World world;
+  CommitScriptedSlowdown(world, "timeout = '2s'",
+                         "setsid sh -c 'sleep 600 & echo $! >>~/pids'; sleep 600");
+  EXPECT_EQ(world.Perflab("run --local --revision HEAD").status, 3);
+  const int detached = std::stoi(Contents(world / "pids"));
+  WaitUntil("it is gone", [&] { return kill(detached, 0) != 0; });
+}
+
+TEST(FailedJob, AMachineThatStaysAwayFailsVisibly) {
+  World world;
+  CommitScriptedSlowdown(world);
+  world.Up("--no-agent --offline-limit 1s");
+  EXPECT_EQ(world.StartAgent("away").Stop(SIGTERM), 0);
+  const Outcome run = world.Perflab(absl::StrCat("run", kBothCommits));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.Row({{"status", "failed"}})["message"].get<std::string>(), HasSubstr("offline"));
+}
+
+}  // namespace
+}  // namespace perflab::test
