@@ -8,17 +8,16 @@ namespace {
 
 v1::Matrix Keeping(v1::Matrix matrix, const std::set<std::string>& benchmarks) {
   auto& rows = *matrix.mutable_rows();
-  rows.erase(std::remove_if(rows.begin(), rows.end(),
-                            [&](const v1::Row& row) {
-                              return !benchmarks.contains(row.subject().benchmark());
-                            }),
-             rows.end());
+  const auto dropped = std::ranges::remove_if(
+      rows, [&](const v1::Row& row) { return !benchmarks.contains(row.subject().benchmark()); });
+  rows.erase(dropped.begin(), dropped.end());
   return matrix;
 }
 
 // The first `count` benchmarks that have a wanted row.
 template <typename Iterator, typename Wanted>
-std::set<std::string> FirstBenchmarks(Iterator row, Iterator end, size_t count, Wanted wanted) {
+std::set<std::string> FirstBenchmarks(Iterator row, const Iterator& end, size_t count,
+                                      Wanted wanted) {
   std::set<std::string> benchmarks;
   for (; row != end && benchmarks.size() < count; ++row) {
     if (wanted(*row)) benchmarks.insert(row->subject().benchmark());

@@ -76,9 +76,9 @@ std::vector<uint32_t> CountInBins(std::span<const double> values, double start, 
 std::optional<double> MValue(std::span<const double> values) {
   if (values.size() < kFewestForModes) return std::nullopt;
   const std::vector<double> kept = WithoutOutliers(values);
-  // Half of Scott's bin width, which is made for one mode and would merge two.
+  // Scott's bin width would merge two modes, and a much narrower one finds modes in normal noise.
   const double width =
-      std::max(1.75 * StandardDeviation(kept) / std::cbrt(kept.size()), Resolution(kept));
+      std::max(1.45 * StandardDeviation(kept) * std::pow(kept.size(), -0.2), Resolution(kept));
   const double bins = (kept.back() - kept.front()) / width;
   if (!std::isfinite(bins) || bins == 0) return kOneMode;
 

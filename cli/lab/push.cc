@@ -10,7 +10,7 @@ absl::Status SendPush(const rpc::Peer& controller, const Checkout& checkout, boo
                       v1::Push push) {
   if (push.commits().empty()) return absl::OkStatus();
   if (checkout.HasSubmodules(push.commits(0))) {
-    Warn("submodules are not sent to the lab; get them in the suite's \"fetch\" or \"build\"");
+    Warn(R"(submodules are not sent to the lab; get them in the suite's "fetch" or "build")");
   }
   v1::GetMirrorRequest question;
   question.set_project(push.project());
@@ -76,7 +76,7 @@ absl::Status PushRevisions(const rpc::Peer& controller, bool with_history,
                return arm.revision().name() == kWorkingTree;
              })) {
     return BadInput(
-        "\".\" is the working tree, which needs \"repository\" to be a path, such as \".\"");
+        R"("." is the working tree, which needs "repository" to be a path, such as ".")");
   }
   for (v1::Suite& suite : *config.mutable_suites()) {
     const bool chosen =

@@ -86,6 +86,7 @@ absl::Status Presenter::Prepare() {
 
 absl::Status Presenter::NothingToShow() const {
   std::vector<std::string> given;
+  given.reserve(filters_.size());
   for (const std::string& glob : filters_) given.push_back("--filter " + text::Quoted(glob));
   for (const std::string& glob : metrics_) given.push_back("--metric " + text::Quoted(glob));
   for (const std::string& glob : machines_) given.push_back("--machine " + text::Quoted(glob));

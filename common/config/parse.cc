@@ -188,7 +188,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
   if (suite->has_repository()) {
     suite->mutable_repository()->set_revision(revision);
   } else if (!revision.empty()) {
-    return BadInput(place, ": \"revision\" is of the suite's own \"repository\", which is not set");
+    return BadInput(place, R"(: "revision" is of the suite's own "repository", which is not set)");
   }
   return At(place, CheckSuite(*suite));
 }
@@ -234,7 +234,7 @@ absl::StatusOr<v1::ProjectConfig> ParseConfig(absl::string_view bytes, const fs:
        {"suites", EachEntry(suite, "tables such as [suites.micro]")},
        {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}}));
   if (config.project().empty()) {
-    return BadInput(path.string(), ": \"project\" is missing; add project = \"NAME\" at the top");
+    return BadInput(path.string(), R"(: "project" is missing; add project = "NAME" at the top)");
   }
   RETURN_IF_ERROR(At(path.string(), CheckProject(config)));
   return config;

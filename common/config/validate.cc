@@ -57,13 +57,13 @@ absl::Status CheckListing(const v1::Suite& suite) {
                     "; write batch = \"all\" to launch the suite whole");
   }
   const bool lists = !suite.list().by_os().empty();
-  if (lists && suite.batch() == 0) return BadInput("\"list\" has no use with batch = \"all\"");
+  if (lists && suite.batch() == 0) return BadInput(R"("list" has no use with batch = "all")");
   if (suite.format() == kCommandFormat && suite.batch() > 1) {
     return BadInput("a timed command is one benchmark, so \"batch\" must be 1");
   }
   for (const auto& [os, run] : suite.run().by_os()) {
     if (lists && !command::Mentions(run, "benchmark")) {
-      return BadInput("with \"list\", \"run\" must say where a name goes, with {benchmark}");
+      return BadInput(R"(with "list", "run" must say where a name goes, with {benchmark})");
     }
     if (!lists && command::Mentions(run, "benchmark")) {
       return BadInput("{benchmark} needs a \"list\" command that prints one name a line");
@@ -100,7 +100,7 @@ absl::Status CheckName(absl::string_view what, absl::string_view name) {
 absl::Status CheckSuite(const v1::Suite& suite) {
   RETURN_IF_ERROR(CheckName("suite", suite.name()));
   if (suite.run().by_os().empty()) {
-    return BadInput("\"run\" is missing; add one such as run = \"./bench {output}\"");
+    return BadInput(R"("run" is missing; add one such as run = "./bench {output}")");
   }
   RETURN_IF_ERROR(CheckCommand("fetch", suite.fetch()));
   RETURN_IF_ERROR(CheckCommand("build", suite.build()));
@@ -145,7 +145,7 @@ absl::Status CheckProject(const v1::ProjectConfig& config) {
   for (const v1::Suite& suite : config.suites()) {
     if (!config.has_repository() && suite.fetch().by_os().empty()) {
       return BadInput("suite ", text::Quoted(suite.name()), " has nothing to measure; add ",
-                      "repository = \".\" at the top, or give the suite a \"fetch\" command");
+                      R"(repository = "." at the top, or give the suite a "fetch" command)");
     }
   }
   return absl::OkStatus();

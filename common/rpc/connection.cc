@@ -23,7 +23,7 @@ absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path)
       !absl::StrContains(connection.certificate_authority(), "BEGIN CERTIFICATE") ||
       !std::ranges::all_of(connection.token(), absl::ascii_isgraph)) {
     return BadInput(path.string(), ": not a connection file, which needs \"controller\", ",
-                    "\"certificate_authority\" and \"token\"; copy one from the lab's data folder");
+                    R"("certificate_authority" and "token"; copy one from the lab's data folder)");
   }
   return connection;
 }

@@ -53,8 +53,9 @@ grpc::Status ToGrpc(const absl::Status& status);
 // Ends a unary handler.
 template <typename Response>
 grpc::Status Reply(absl::StatusOr<Response> result, Response* response) {
-  if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 // For a handler to return when its stream's reader has gone.

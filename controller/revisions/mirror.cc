@@ -58,7 +58,7 @@ absl::Status Mirror::Fetch(const std::string& url, std::vector<std::string> argu
   RETURN_IF_ERROR(Create());
   arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
   const absl::Status fetched = git_.Run(std::move(arguments)).status();
-  if (fetched.ok()) return fetched;
+  if (fetched.ok()) return absl::OkStatus();
   return BadInput("the controller cannot fetch the repository; check its URL, and that the ",
                   "controller's user may read it: ", fetched.message());
 }

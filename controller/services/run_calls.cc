@@ -37,7 +37,7 @@ absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t 
 absl::Status RequireMachine(const v1::Run& run, const std::string& machine) {
   std::vector<std::string> names;
   std::ranges::transform(run.jobs(), std::back_inserter(names), &v1::Job::machine);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   if (machine.empty() || std::ranges::count(names, machine) > 0) return absl::OkStatus();
   return NotFound("run ", run.id(), " has no job on ", text::Quoted(machine), "; ",
                   text::Suggest(machine, names));

@@ -19,7 +19,7 @@ size_t CountLines(std::string_view text) {
 }
 
 bool IsKnown(const std::vector<std::string>& dictionary, std::string_view word) {
-  return std::binary_search(dictionary.begin(), dictionary.end(), word);
+  return std::ranges::binary_search(dictionary, word);
 }
 
 }  // namespace words

@@ -81,11 +81,8 @@ int CountOverMValue(double limit, size_t count, double gap) {
 TEST(Statistics, MValueTellsOneModeFromTwo) {
   EXPECT_FALSE(MValue(Sequence(11, 37, 1009, 0)));
   for (const size_t count : {15, 30, 100}) {
-    const int one_mode = CountOverMValue(3.2, count, 0);
+    const int one_mode = CountOverMValue(2.8, count, 0);
     const int two_modes = CountOverMValue(3.2, count, 10);
-    std::cout << count << " values, per 1,000: one mode called several "
-              << CountOverMValue(2.8, count, 0) << ", bimodal " << one_mode << "; two modes found "
-              << two_modes << "\n";
     EXPECT_LT(one_mode, 50);
     EXPECT_GT(two_modes, 900);
   }

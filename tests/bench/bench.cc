@@ -80,7 +80,10 @@ output::TextTable Contests() {
   table.rows.push_back(Contest(
       "Read 200,000 Google Benchmark samples",
       TimeOf([&] { Must(formats::Read({{.file = {.path = "large.json", .bytes = large}}})); }),
-      "simdjson, parsing alone", TimeOf([&] { simdjson::dom::parser().parse(large).value(); })));
+      "simdjson, parsing alone", TimeOf([&] {
+        simdjson::dom::parser parser;
+        parser.parse(large).value();
+      })));
 
   world.Write("../a.json", GoogleBenchmarkFile(500, 2));
   world.Write("../b.json", GoogleBenchmarkFile(500, 3));

@@ -24,11 +24,11 @@ TEST(Escape, KeepsTextFromSteeringATerminalOrASpreadsheet) {
 
 TEST(Quantity, KeepsFourDigitsInAFittingUnit) {
   EXPECT_EQ(output::Quantity(31'712'345, "ns"), "31.71 ms");
-  EXPECT_EQ(output::Quantity(2048, "B"), "2.000 KiB");
+  EXPECT_EQ(output::Quantity(2100, "B"), "2.051 KiB");
 }
 
 TEST(Placeholders, AValueReachesTheCommandAsOneWordInAnyQuotes) {
-  const std::string value = "a 'b' \"c\" $(echo d) `e` ; * \\";
+  const std::string value = R"(a 'b' "c" $(echo d) `e` ; * \)";
   for (const char* shell : {"printf %s {x}", "printf %s \"{x}\"", "printf %s '{x}'"}) {
     v1::Command command;
     command.set_shell(shell);

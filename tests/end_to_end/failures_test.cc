@@ -42,7 +42,7 @@ TEST(FailedJob, ShowsItsCauseItsLogAndAFailedRow) {
   };
   for (const Case& one : std::vector<Case>{
            {"build = 'echo last words; exit 7'", "", "build exited with status 7"},
-           {"", "echo last words; kill -SEGV $$", "SEGV"},
+           {"", "echo last words; kill -SEGV $$", "Segmentation fault"},
            {"timeout = '300ms'", "echo last words; sleep 600", "timed out"},
            {"", "echo last words; exit 0", "wrote no result"},
            {"", "echo last words; echo '{\"benchmarks\": [' >$1; exit 0", "cannot be read"}}) {

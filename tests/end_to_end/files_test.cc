@@ -75,7 +75,7 @@ TEST(Files, JoinsTheJobsOfOneReport) {
 TEST(Files, EveryCommandsHelpHasAnExample) {
   const World world;
   const Words commands = absl::StrSplit(
-      world.Shell("perflab --help | sed -n '/^Subcommands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'"), '\n');
+      world.Shell(R"(perflab --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\) .*/\1/p')"), '\n');
   EXPECT_GE(commands.size(), 15);
   for (const std::string& command : commands) {
     EXPECT_THAT(world.Perflab(command + " --help").out,

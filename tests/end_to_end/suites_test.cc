@@ -9,7 +9,7 @@ constexpr const char* kLocalRun = "run --local --base HEAD~1 --diff HEAD --round
 
 TEST(Suite, MeasuresUncommittedWorkWithoutTouchingTheRepository) {
   const World world;
-  CommitScriptedSlowdown(world, "build = 'cat extra >cost || true'");
+  CommitScriptedSlowdown(world, "build = 'cp extra cost || true'");
   world.Write("extra", "800");
   const std::string list = "git status --short; find .git -type f | sort";
   const std::string before = world.Shell(list);
@@ -45,7 +45,7 @@ TEST(Suite, TakesItsSourceFromAUrlOrAShallowClone) {
 
 TEST(Suite, FetchesReleasesAndKeepsItsBenchmarksInARepositoryOfTheirOwn) {
   const World world;
-  world.Commit({{"bench.sh", "printf 'benchmark,value\\nwork,%s\\n' $(cat \"$1/cost\")"}});
+  world.Commit({{"bench.sh", R"(printf 'benchmark,value\nwork,%s\n' $(cat "$1/cost"))"}});
   world.Shell("echo 100 >~/6.0-linux; echo 300 >~/7.0-linux");
   world.Write("perflab.toml", R"(project = "runtime"
       [suites.micro]
