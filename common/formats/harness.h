@@ -38,6 +38,11 @@ struct Harness {
 
   // True if running the listed name produces a result called `benchmark`.
   bool (*produces)(absl::string_view listed, absl::string_view benchmark);
+
+  // A listed or reported name as the harness's users type it. Filters match that too.
+  absl::string_view (*short_name)(absl::string_view name) = [](absl::string_view name) {
+    return name;
+  };
 };
 
 // The harness of a suite with this format (empty if unstated) and `run` command. Null if there is

@@ -94,13 +94,17 @@ void KeepAskedFor(const v1::Run& run, const SuitePlan& plan, const v1::StepTag& 
         "batch = \"all\"";
     found.measurements.clear();
   }
+  const auto asked_for = [&](absl::string_view name) {
+    return text::PassesFilter(filters, name) ||
+           (plan.harness() != nullptr &&
+            text::PassesFilter(filters, plan.harness()->short_name(name)));
+  };
   std::erase_if(found.measurements, [&](const formats::Measurement& measurement) {
     // With a `list` command, results need not bear the listed names.
-    if (!any_listed)
-      return tag.listed().empty() && !text::PassesFilter(filters, measurement.benchmark);
+    if (!any_listed) return tag.listed().empty() && !asked_for(measurement.benchmark);
     const auto listed = listed_as(measurement);
-    return listed == tag.listed().end() || !(text::PassesFilter(filters, measurement.benchmark) ||
-                                             text::PassesFilter(filters, *listed));
+    return listed == tag.listed().end() ||
+           !(asked_for(measurement.benchmark) || asked_for(*listed));
   });
 }
 

@@ -97,7 +97,7 @@ output::TextTable Contests() {
   const std::string run = "run --revision HEAD --rounds 500";
   const std::string hyperfine = "hyperfine -N --runs 500 --style none --export-json ~/h.json true";
   table.rows.push_back(Contest(
-      "The time reported for `true`",
+      "The time reported for /bin/true",
       [&] { return world.Data(run).Row({{"metric", "time"}})["diff"].get<double>(); }, "hyperfine",
       [&] {
         world.Shell(hyperfine);

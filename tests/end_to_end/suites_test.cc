@@ -99,6 +99,18 @@ TEST(Suite, AListCommandLetsAFilterSkipBenchmarks) {
   EXPECT_EQ(Contents(world / "launched"), "a b\na b\n");
 }
 
+TEST(Suite, AFilterMayNameAGoFunctionWithoutItsPackage) {
+  const World world;
+  world.Commit({{"perflab.toml", ProjectWith("run = 'sh like-go.sh -test.bench=.'")},
+                {"like-go.sh", R"(case $2 in
+                    -test.list*) printf 'BenchmarkJoin\nBenchmarkSort\nok\tx.io/a\t0.1s\n' ;;
+                    *) printf 'pkg: x.io/a\nBenchmarkJoin/a-2 9 5 ns/op\nPASS\n' ;;
+                    esac)"}});
+  EXPECT_EQ(world.Data("run --local --revision HEAD --filter BenchmarkJoin")
+                .Row({{"status", "ok"}})["benchmark"],
+            "x.io/a.BenchmarkJoin/a-2");
+}
+
 TEST(Suite, InitWritesAProjectThatRuns) {
   const World world;
   ASSERT_EQ(world.Perflab("init").status, 0);

@@ -87,9 +87,10 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 }  // namespace go_harness
 
 Adapter GoAdapter() {
-  return {{"go", go_harness::Recognises, go_harness::List, go_harness::ParseList,
-           go_harness::Select, go_harness::Wanted, go_harness::Produces},
-          go_harness::CanNarrow};
+  return {
+      {"go", go_harness::Recognises, go_harness::List, go_harness::ParseList, go_harness::Select,
+       go_harness::Wanted, go_harness::Produces, go_harness::WithoutPackage},
+      go_harness::CanNarrow};
 }
 
 }  // namespace perflab::formats
