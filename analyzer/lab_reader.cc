@@ -4,6 +4,8 @@
 #include "analyzer/matrix/from_lab.h"
 #include "analyzer/matrix/options.h"
 #include "common/results/launch.h"
+#include "common/results/runs.h"
+#include "common/results/words.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -19,10 +21,15 @@ absl::Status ReadResults(const rpc::Peer& controller, const v1::Matrix& heading,
   v1::ReadLaunchesRequest request;
   request.set_project(heading.project());
   request.set_run_id(heading.run_id());
+  std::map<std::string, std::string> commits_by_label;
   // A run's other arms are read too, since their failures end batches.
   if (heading.run_id() == 0) {
-    request.add_revisions(heading.base().revision().id());
-    request.add_revisions(heading.diff().revision().id());
+    for (const v1::Revision* revision : {&heading.base().revision(), &heading.diff().revision()}) {
+      request.add_revisions(revision->id());
+      if (!revision->tagged()) continue;
+      request.add_revisions(revision->name());
+      commits_by_label[revision->name()] = revision->id();
+    }
   } else {
     for (const v1::Arm& arm : records.runs.front().request().arms()) {
       request.add_revisions(arm.revision().id());
@@ -39,6 +46,10 @@ absl::Status ReadResults(const rpc::Peer& controller, const v1::Matrix& heading,
                                     }
                                     return absl::OkStatus();
                                   }));
+  for (v1::Launch& launch : records.launches) {
+    if (commits_by_label.contains(launch.revision()))
+      launch.set_revision(commits_by_label[launch.revision()]);
+  }
   if (heading.options().selector().empty()) return absl::OkStatus();
   v1::ListMachinesRequest machines;
   machines.set_page_size(kPageSize);
@@ -61,6 +72,10 @@ absl::StatusOr<v1::Matrix> MatrixOfRun(const rpc::Peer& controller, const v1::Ru
   heading.set_run_id(run.id());
   if (asked.base() != asked.diff()) *heading.mutable_base() = arms[static_cast<int>(asked.base())];
   *heading.mutable_diff() = arms[static_cast<int>(asked.diff())];
+  if (!results::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
+    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::WordOf(run.state()),
+                                   ", so these are only some of its rounds."));
+  }
   LabRecords records{.runs = {run}};
   RETURN_IF_ERROR(ReadResults(controller, heading, records));
   return BuildMatrix(CompareArms(records, {asked.base(), asked.diff()}, std::move(heading)));

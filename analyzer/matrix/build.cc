@@ -135,6 +135,11 @@ void NoteWeakBases(v1::Matrix& matrix) {
         "Where the basis is not rounds there was no paired run, so a machine's drift may "
         "pass for a change; `perflab run --base --diff` measures back to back.");
   }
+  const bool compared = std::ranges::any_of(matrix.rows(), [](const v1::Row& row) {
+    return std::ranges::count(row.cells(), v1::STATUS_OK, &v1::Cell::status) > 0;
+  });
+  if (!compared)
+    matrix.add_notes("No benchmark has results on both sides, so nothing was compared.");
   if (few_rounds)
     matrix.add_notes("Under 6 rounds nothing is conclusive; run again with more --rounds.");
   if (bases.contains(v1::BASIS_SAMPLES)) {

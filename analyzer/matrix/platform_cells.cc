@@ -21,9 +21,11 @@ struct Findings {
 
 using FindingsByRow = std::unordered_map<size_t, Findings>;
 
+constexpr size_t kBothSides = 2;
+
 std::string OnSide(size_t side, absl::string_view what, const std::string& reason) {
-  return absl::StrCat(what, " on the ", side == kBase ? "base" : "diff", " side",
-                      reason.empty() ? "" : ": ", reason);
+  constexpr std::array kSides = {" on the base side", " on the diff side", " on both sides"};
+  return absl::StrCat(what, kSides[side], reason.empty() ? "" : ": ", reason);
 }
 
 void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& index,
@@ -43,8 +45,10 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
     for (const size_t metric : index.RowsNamed(index.rows()[row].own_name, launch.suite())) {
       const std::vector<Observation>& values = found[metric].values[side];
       if (metric != row && !values.empty() && values.back().launch == &launch) continue;
-      (failed ? found[metric].failed : found[metric].skipped) =
-          OnSide(side, failed ? "failed" : "skipped", measurement->message());
+      std::optional<std::string>& said = failed ? found[metric].failed : found[metric].skipped;
+      const std::string what = failed ? "failed" : "skipped";
+      const bool both = side == kDiff && said && !said->starts_with(OnSide(kDiff, what, ""));
+      said = OnSide(both ? kBothSides : side, what, measurement->message());
     }
   }
 }

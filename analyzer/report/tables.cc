@@ -34,15 +34,20 @@ std::string Shortened(const std::string& name) {
 // Another metric is worth a look if it was asked for, or tells what the main one does not.
 std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
   std::vector<const v1::Row*> rows;
-  std::map<uint32_t, v1::Verdict> main_verdicts;
+  std::map<uint32_t, const v1::Cell*> main_cells;
   for (const v1::Row& row : matrix.rows()) {
     bool tells_more = row.main() || !matrix.options().metrics().empty();
-    if (row.main()) main_verdicts.clear();
+    if (row.main()) main_cells.clear();
     for (const v1::Cell& cell : row.cells()) {
-      if (row.main()) main_verdicts[cell.platform()] = cell.verdict();
+      const v1::Cell& main = *main_cells.try_emplace(cell.platform(), &cell).first->second;
       const bool changed =
           cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
-      tells_more = tells_more || (changed && main_verdicts[cell.platform()] != cell.verdict());
+      // As when a benchmark's unit has changed.
+      const bool replaces =
+          (main.status() == v1::STATUS_REMOVED && cell.status() == v1::STATUS_ADDED) ||
+          (main.status() == v1::STATUS_ADDED && cell.status() == v1::STATUS_REMOVED);
+      tells_more = tells_more || replaces ||
+                   (changed && (main.verdict() != cell.verdict() || &main == &cell));
     }
     if (tells_more) rows.push_back(&row);
   }
@@ -90,7 +95,9 @@ std::string Described(const v1::Arm& arm) {
   if (revision.kind() != v1::Revision::KIND_COMMIT || revision.subject().empty()) {
     return results::ShortName(arm);
   }
-  return absl::StrCat(results::ShortName(arm), " ", text::Quoted(revision.subject()));
+  const bool named = !revision.tagged() && !revision.id().starts_with(revision.name());
+  return absl::StrCat(named ? revision.name() + ", " : "", results::ShortName(arm), " ",
+                      text::Quoted(revision.subject()));
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
@@ -62,6 +63,10 @@ class CompareCommand : public Command {
     std::set<std::string> added;
     for (const std::string& side : sides) {
       if (!added.insert(side).second) continue;
+      if (std::error_code ignored;
+          std::filesystem::equivalent(side, presenter_.csv_file(), ignored)) {
+        return BadInput("--csv would overwrite ", side, "; name another file");
+      }
       ASSIGN_OR_RETURN(const std::vector<formats::Results> files, files_.Read({side}));
       for (const formats::Results& file : files) results.Add("", side, file);
     }
@@ -75,7 +80,10 @@ class CompareCommand : public Command {
       return BadInput(base_,
                       " does not hold several jobs or runtimes; give other results with --diff");
     }
-    const auto baseline = baseline_.empty() ? jobs.begin() : std::ranges::find(jobs, baseline_);
+    const auto holds_it = [&](const std::string& job) { return absl::StrContains(job, baseline_); };
+    auto baseline = baseline_.empty() ? jobs.begin() : std::ranges::find(jobs, baseline_);
+    if (baseline == jobs.end() && std::ranges::count_if(jobs, holds_it) == 1)
+      baseline = std::ranges::find_if(jobs, holds_it);
     if (baseline == jobs.end()) {
       return NotFound(base_, " has no job ", text::Quoted(baseline_), "; ",
                       text::Suggest(baseline_, jobs));

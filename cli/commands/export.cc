@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
+#include "cli/parts/project_file.h"
 #include "cli/parts/sample_sheet.h"
 
 namespace perflab::cli {
@@ -32,10 +33,11 @@ class ExportCommand : public Command {
     for (const std::string& name : revisions_) {
       v1::ResolveRevisionRequest question;
       question.set_project(request_.project());
-      question.set_name(name);
+      question.set_name(PinnedName(request_.project(), name));
       ASSIGN_OR_RETURN(const v1::Revision revision,
                        lab.controller().Call(&ControllerStub::ResolveRevision, question));
       request_.add_revisions(revision.id());
+      if (revision.tagged()) request_.add_revisions(revision.name());
     }
     if (run_ != 0) RETURN_IF_ERROR(lab.GetRun(run_).status());
     request_.set_run_id(run_);

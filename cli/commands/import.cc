@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
+#include "cli/parts/project_file.h"
 #include "cli/parts/result_files.h"
 #include "common/formats/platform_names.h"
 #include "common/results/runs.h"
@@ -89,6 +90,7 @@ class ImportCommand : public Command {
       ASSIGN_OR_RETURN(const absl::Time date, ParseDate(date_));
       *target_.mutable_date() = results::ToProto(date);
     }
+    target_.set_revision(PinnedName(target_.project(), target_.revision()));
     target_.set_format(files_.name());
     v1::Facts& facts = *target_.mutable_facts();
     facts.set_os(formats::NormaliseOs(facts.os_version()));

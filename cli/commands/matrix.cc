@@ -4,6 +4,7 @@
 #include "cli/parts/arms.h"
 #include "cli/parts/pairing.h"
 #include "cli/parts/presenter.h"
+#include "cli/parts/project_file.h"
 #include "cli/parts/result_files.h"
 
 namespace perflab::cli {
@@ -18,6 +19,12 @@ absl::StatusOr<std::set<std::string>> VisibleEntries(const std::string& folder) 
   }
   if (error) return BadInput(folder, ": ", error.message(), "; --input takes a folder");
   return names;
+}
+
+bool HasFailure(const v1::Matrix& matrix) {
+  return std::ranges::any_of(matrix.rows(), [](const v1::Row& row) {
+    return std::ranges::count(row.cells(), v1::STATUS_FAILED, &v1::Cell::status) > 0;
+  });
 }
 
 class MatrixCommand : public Command {
@@ -43,7 +50,11 @@ class MatrixCommand : public Command {
     RETURN_IF_ERROR(presenter_.Prepare());
     ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
                      run_ != 0 ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
-    return presenter_.Present(matrices);
+    ASSIGN_OR_RETURN(const int status, presenter_.Present(matrices));
+    // A gate must not pass because the lab failed to measure.
+    const bool failed =
+        presenter_.is_gate() && input_.empty() && std::ranges::any_of(matrices, HasFailure);
+    return failed ? kExitLabFailure : status;
   }
 
  private:
@@ -56,7 +67,9 @@ class MatrixCommand : public Command {
   }
 
   absl::StatusOr<std::vector<v1::Matrix>> OfProject() const {
-    ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
+    ASSIGN_OR_RETURN(std::vector<v1::Arm> arms, arms_.Arms());
+    for (v1::Arm& arm : arms)
+      arm.mutable_revision()->set_name(PinnedName(project_, arm.revision().name()));
     if (arms.size() == 1) {
       return BadInput("--revision needs --base-configuration and --diff-configuration here; ",
                       "`perflab export` prints one revision's results");

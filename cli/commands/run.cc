@@ -7,6 +7,7 @@
 #include "common/output/quantity.h"
 #include "common/results/runs.h"
 #include "common/system/stop.h"
+#include "common/text/glob.h"
 
 #ifdef PERFLAB_SERVER
 #include "cli/server/local_lab.h"
@@ -24,6 +25,17 @@ void WriteRunId(uint64_t id, const output::Destination& destination) {
   output::Sheet sheet(destination, {{.key = "id"}});
   sheet.Add({{id}});
   sheet.Finish();
+}
+
+// Among several filters, a misspelt one would otherwise go unnoticed.
+void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
+  if (run.request().filters_size() < 2) return;
+  for (const std::string& glob : run.request().filters()) {
+    const bool used = std::ranges::any_of(matrix.rows(), [&](const v1::Row& row) {
+      return text::GlobMatches("*" + glob + "*", row.subject().benchmark());
+    });
+    if (!used) Warn("no benchmark matches --filter " + text::Quoted(glob));
+  }
 }
 
 class RunCommand : public Command {
@@ -126,13 +138,18 @@ class RunCommand : public Command {
 
   absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
     ASSIGN_OR_RETURN(run, Wait(lab, std::move(run)));
-    ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
-                     lab.MatricesOf(run, presenter_.options()));
+    const auto matrices = lab.MatricesOf(run, presenter_.options());
+    if (!matrices.ok()) {
+      ReportFailures(run);
+      return Failure(matrices.status().message(),
+                     "\nThe results are stored; `perflab matrix --run ", run.id(), "` shows them.");
+    }
     Say();
-    absl::StatusOr<int> presented = presenter_.Present(matrices);
+    absl::StatusOr<int> presented = presenter_.Present(*matrices);
     if (absl::IsNotFound(presented.status()) && !run.request().filters().empty()) {
       presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
     }
+    if (presented.ok()) WarnOfIdleFilters(run, matrices->front());
     const uint32_t missing = ReportFailures(run);
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
     if (missing > allowed_missing_ || run.state() == v1::STATE_CANCELLED) return kExitLabFailure;

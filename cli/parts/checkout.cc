@@ -1,6 +1,7 @@
 #include "cli/parts/checkout.h"
 
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 
@@ -52,6 +53,14 @@ absl::StatusOr<Checkout> Checkout::Open(const fs::path& location) {
 }
 
 absl::StatusOr<v1::Revision> Checkout::Snapshot() const {
+  // git would not look at files that are marked as unchanged, which it lists in lower case.
+  ASSIGN_OR_RETURN(const std::string listed, git_.Run({"ls-files", "-v", "-z", "--", ":/"}));
+  std::string marked;
+  for (absl::string_view file : absl::StrSplit(listed, '\0')) {
+    if (absl::ConsumePrefix(&file, "h ")) marked.append(file.data(), file.size()).push_back('\0');
+  }
+  RETURN_IF_ERROR(
+      git_.RunOnText({"update-index", "--no-assume-unchanged", "-z", "--stdin"}, marked).status());
   RETURN_IF_ERROR(git_.Run({"add", "--all"}).status());
   ASSIGN_OR_RETURN(const std::string tree, git_.Run({"write-tree"}));
   const std::optional<std::string> head = git_.FindCommit("HEAD");
@@ -74,7 +83,9 @@ absl::StatusOr<std::optional<v1::Revision>> Checkout::Find(const std::string& na
   if (name == kWorkingTree) {
     const absl::StatusOr<v1::Revision> snapshot = Snapshot();
     if (!snapshot.ok())
-      return BadInput("cannot read the working tree: ", snapshot.status().message());
+      return BadInput(
+          "cannot read the working tree; mend what git says, or list it in .gitignore: ",
+          snapshot.status().message());
     revision = *snapshot;
   } else if (const std::optional<std::string> commit = git_.FindCommit(name)) {
     revision.set_kind(v1::Revision::KIND_COMMIT);

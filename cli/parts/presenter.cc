@@ -71,6 +71,10 @@ absl::Status Presenter::Prepare() {
   if (!compat_.empty() && !absl::EqualsIgnoreCase(compat_, "results-comparer")) {
     return BadInput("unknown --compat ", text::Quoted(compat_), "; write results-comparer");
   }
+  if (csv_file_ == "-")
+    return BadInput("--csv takes a file; for standard output, use --format csv");
+  // Now, so that a long run is not wasted.
+  if (!csv_file_.empty()) RETURN_IF_ERROR(At("--csv", system::CheckWritable(csv_file_)));
   options_.set_results_comparer(!compat_.empty());
   options_.set_distributions(true);
   options_.mutable_filters()->Assign(filters_.begin(), filters_.end());
@@ -118,12 +122,6 @@ absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) 
   }
   const bool regressed = std::ranges::any_of(matrices, HasRegression);
   const bool joined = matrices.front().has_base() && (join_ || matrices.size() > 1);
-  if (!csv_file_.empty()) {
-    std::ostringstream csv;
-    analyzer::WriteRecords(matrices, joined, {.out = &csv, .format = output::Format::kCsv});
-    const absl::Status written = system::WriteFile(csv_file_, csv.str());
-    if (!written.ok()) return BadInput("--csv: ", written.message());
-  }
   // Totals are of everything, whatever --top leaves out.
   std::vector<v1::Matrix> cut;
   if (top_ > 0)
@@ -147,6 +145,12 @@ absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) 
     if (stats_) analyzer::WriteBreakdown(matrix, page);
   }
   for (const std::string& note : DistinctNotes(matrices)) page.Paragraph(note);
+  if (!csv_file_.empty()) {
+    std::ostringstream csv;
+    analyzer::WriteRecords(matrices, joined, {.out = &csv, .format = output::Format::kCsv});
+    std::cout.flush();
+    RETURN_IF_ERROR(At("--csv", system::WriteUsersFile(csv_file_, csv.str())));
+  }
   return regressed && fail_on_regression_ ? kExitRegression : kExitDone;
 }
 

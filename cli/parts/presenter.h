@@ -18,6 +18,8 @@ class Presenter {
 
   const v1::MatrixOptions& options() const { return options_; }
   const output::Destination& destination() const { return destination_; }
+  const std::string& csv_file() const { return csv_file_; }
+  bool is_gate() const { return fail_on_regression_; }
   bool join() const { return join_; }
 
   // Prints matrices that share a base, and gives the exit status. It is an error if all are empty.

@@ -2,6 +2,7 @@
 
 #include "common/config/parse.h"
 #include "common/formats/syntax/source.h"
+#include "common/git/git.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
@@ -32,6 +33,13 @@ absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given) {
   const formats::Source source(path.string(), bytes);
   RETURN_IF_ERROR(source.status());
   return config::ParseConfig(source.text(), path);
+}
+
+std::string PinnedName(const std::string& project, const std::string& name) {
+  const absl::StatusOr<v1::ProjectConfig> config = LoadProject("");
+  if (!config.ok() || config->project() != project || !config->repository().pushed()) return name;
+  const git::Git git(config->repository().location());
+  return git.HasTag(name) ? name : git.FindCommit(name).value_or(name);
 }
 
 }  // namespace perflab::cli

@@ -12,4 +12,8 @@ constexpr const char* kProjectFile = "perflab.toml";
 // Reads the file `given`, or if that is empty, the nearest kProjectFile here or in a folder above.
 absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given);
 
+// What to ask a lab for when the user says `name`. The lab's mirror is only as new as the last run,
+// so inside the project's own checkout, a name that moves (HEAD, a branch) becomes its commit here.
+std::string PinnedName(const std::string& project, const std::string& name);
+
 }  // namespace perflab::cli

@@ -101,7 +101,7 @@ Setter Timeout(google::protobuf::Duration* into) {
     absl::Duration duration = absl::Seconds(node.value_or(0.0));
     if (node.is_string()) absl::ParseDuration(node.as_string()->get(), &duration);
     if (duration <= absl::ZeroDuration() || duration == absl::InfiniteDuration()) {
-      return Expected(node, R"(a time such as "90s", "10m" or "2h", or a number of seconds)");
+      return Expected(node, R"(a time such as "90s", "10m" or "2h", or seconds without quotes)");
     }
     *into = results::ToProto(duration);
     return absl::OkStatus();

@@ -79,7 +79,11 @@ Unit NormaliseUnit(absl::string_view written) {
   const absl::string_view per = TrimSpaces(absl::ClippedSubstr(spelling, slash + 1));
 
   const Conversion* conversion = FindConversion(amount);
-  if (conversion != nullptr && IsAmong(per, kOperationWords)) {
+  // "Mb" may mean bits, though a file that is all in lower case says nothing by "mb".
+  const bool maybe_bits = conversion != nullptr && conversion->name == kBytes &&
+                          amount.size() > 1 && absl::ascii_isupper(written.front()) &&
+                          written[amount.size() - 1] == 'b';
+  if (conversion != nullptr && !maybe_bits && IsAmong(per, kOperationWords)) {
     return {std::string(conversion->name), conversion->scale};
   }
   const bool rate = (IsTime(per) && !IsTime(amount)) || IsAmong(spelling, kRateWords);

@@ -26,7 +26,8 @@ absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::M
   // The first line only: the rest quotes the file, token and all.
   const std::string cause(parsed.message());
   return BadInput(path.string(),
-                  ": not valid JSON: ", text::Printable(cause.substr(0, cause.find('\n'))));
+                  ": not a JSON file that perflab wrote; check the path, or copy it again: ",
+                  text::Printable(cause.substr(0, cause.find('\n'))));
 }
 
 absl::Status WriteSecretJsonFile(const std::filesystem::path& path,

@@ -85,6 +85,22 @@ absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access acc
   return absl::OkStatus();
 }
 
+absl::Status WriteUsersFile(const fs::path& path, absl::string_view bytes) {
+  std::error_code ignored;
+  if (!fs::exists(fs::symlink_status(path, ignored))) return WriteFile(path, bytes);
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.valid() && file.WriteAll(bytes)) return absl::OkStatus();
+  return BadInput("cannot write ", path.string(), ": ", ErrnoText());
+}
+
+absl::Status CheckWritable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return BadInput(path.string(), " is a folder; name a file");
+  const fs::path nearest = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
+  if (access(nearest.c_str(), W_OK) == 0) return absl::OkStatus();
+  return BadInput("cannot write ", path.string(), ": ", ErrnoText());
+}
+
 absl::Status MakeFolder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);

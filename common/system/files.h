@@ -27,6 +27,13 @@ enum class Access : uint8_t { kEveryone, kOwnerOnly, kOwnerRuns };
 absl::Status WriteFile(const std::filesystem::path& path, absl::string_view bytes,
                        Access access = Access::kEveryone);
 
+// Writes to a path that the user named. A new file appears whole or not at all. Whatever is there
+// already is written through, as by the shell's >, so a link, pipe or device stays what it is.
+absl::Status WriteUsersFile(const std::filesystem::path& path, absl::string_view bytes);
+
+// Whether WriteUsersFile would be allowed to. Changes nothing.
+absl::Status CheckWritable(const std::filesystem::path& path);
+
 // Creates a folder and its parents, unless it exists.
 absl::Status MakeFolder(const std::filesystem::path& path);
 

@@ -44,6 +44,12 @@ v1::ImportResponse NewResponse(const v1::ImportTarget& target, const v1::Revisio
   if (warnings.size() > kMostWarningsReturned) {
     response.add_warnings(absl::StrCat("and ", warnings.size() - kMostWarningsReturned, " more"));
   }
+  if (revision.kind() == v1::Revision::KIND_COMMIT &&
+      !revision.id().starts_with(target.revision()) && !revision.tagged()) {
+    response.add_warnings(absl::StrCat("took ", text::Quoted(target.revision()), " for commit ",
+                                       revision.id(),
+                                       ", where the lab last saw it; give a hash to be sure"));
+  }
   if (target.has_date() && revision.kind() == v1::Revision::KIND_LABEL &&
       results::FromProto(target.date()) != results::FromProto(revision.date())) {
     response.add_warnings(

@@ -118,8 +118,11 @@ Interpretation OfLaunch(const v1::Run& run, const SuitePlan& plan, const v1::Ste
   }
   absl::StatusOr<formats::Reading> reading = ReadOutput(collected, plan.suite().format());
   if (!reading.ok()) {
-    return {.failure = absl::StrCat("run wrote a result that cannot be read: ",
-                                    reading.status().message())};
+    return {.failure = absl::StrCat(
+                "run wrote a result that cannot be read: ", reading.status().message(),
+                result.wrote_output()
+                    ? ""
+                    : " (its standard output was read, since the command has no {output})")};
   }
   Interpretation found{.notes = std::move(reading->warnings),
                        .format = reading->files.front().results.format};

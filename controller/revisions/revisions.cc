@@ -46,6 +46,7 @@ absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::Pr
   return NotFound(
       "unknown revision ", text::Quoted(asked.name()),
       "; give a commit, branch or tag of the repository, or \".\" for the working tree. ",
+      "A shallow clone may need `git fetch --deepen`, and a remote branch its origin/. ",
       "A release label needs a \"fetch\" command in every suite that is run");
 }
 
@@ -99,6 +100,7 @@ absl::StatusOr<std::optional<v1::Revision>> Revisions::FindExactly(const std::st
 absl::StatusOr<v1::Revision> Revisions::Resolve(const std::string& project,
                                                 const std::string& name) {
   RETURN_IF_ERROR(RequireProject(store_, project));
+  if (const auto commit = MirrorOf(project).Find(name); commit && commit->tagged()) return *commit;
   ASSIGN_OR_RETURN(const std::optional<v1::Revision> exact, FindExactly(project, name));
   if (exact) return *exact;
 
@@ -125,6 +127,12 @@ absl::StatusOr<v1::Revision> Revisions::Resolve(const std::string& project,
 absl::StatusOr<v1::Revision> Revisions::ForImport(const v1::ImportTarget& target) {
   ASSIGN_OR_RETURN(v1::Revision revision, NewLabel(target.revision()));
   ASSIGN_OR_RETURN(const auto known, FindExactly(target.project(), target.revision()));
+  if (!known &&
+      (target.revision() == "." || target.revision() == "HEAD" ||
+       target.revision().starts_with("HEAD~") || target.revision().starts_with("HEAD^"))) {
+    return BadInput("the lab cannot know which commit ", target.revision(),
+                    " is; give its hash, as from `git rev-parse HEAD`");
+  }
   if (known) {
     const std::string key = Key(Table::kRevision, target.project(), known->id());
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::Revision>(key));

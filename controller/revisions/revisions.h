@@ -25,7 +25,8 @@ class Revisions {
   // Fetches what `run` needs, and fills in its arms, its suites' commits and its label commit.
   absl::Status Pin(v1::Run& run);
 
-  // A stored label, else a commit of the mirror, else a stored hash that starts with `name`.
+  // A tag, else a stored label, else a commit of the mirror, else a stored hash that starts with
+  // `name`.
   absl::StatusOr<v1::Revision> Resolve(const std::string& project, const std::string& name);
 
   // The revision's record as it should be after this import, which may make it a new label.

@@ -68,6 +68,7 @@ TEST(FailedJob, LeavesTheOtherMachinesResults) {
   EXPECT_EQ(run.status, 3);
   EXPECT_EQ(run.Row({{"benchmark", "work"}, {"machine", "broken"}})["status"], "failed");
   EXPECT_EQ(run.Row({{"benchmark", "work"}, {"machine", "sound"}})["verdict"], "Slower");
+  EXPECT_EQ(world.Perflab("matrix --run 1 --fail-on-regression -f rest").status, 3);
   EXPECT_EQ(world.Perflab("run --attach 1 --allow-missing 1").status, 0);
   EXPECT_EQ(world.Perflab("run --attach 1 --allow-missing 1 --fail-on-regression").status, 1);
 }

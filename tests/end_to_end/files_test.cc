@@ -35,6 +35,33 @@ TEST(Files, CsvHasTheContractsColumnsAndNothingButRows) {
       testing::MatchesRegex("benchmark,metric,unit,samples,median,.*\nsort,time,ns,6,102.5,.*"));
 }
 
+TEST(Files, CsvIsWrittenThroughLinksAndPipesAndNeverOverAnInput) {
+  const World world;
+  WriteSides(world, "sort");
+  const std::string compare = "compare -b in/m1-base/results.csv -d in/m1-diff --csv ";
+  world.Shell(absl::StrCat("echo old >target; ln -s target link; mkfifo pipe; perflab ", compare,
+                           "link; test -L link; cat pipe >piped & perflab ", compare,
+                           "pipe; wait; test -p pipe"));
+  EXPECT_THAT(Contents(world.repository() / "target"), HasSubstr("Slower"));
+  EXPECT_THAT(Contents(world.repository() / "piped"), HasSubstr("Slower"));
+  for (const char* bad : {"in/m1-base/results.csv", "no/such.csv", "in", "-"}) {
+    const Outcome refused = world.Perflab(compare + bad);
+    EXPECT_EQ(refused.status, 2) << bad;
+    EXPECT_EQ(refused.out, "") << bad;
+  }
+}
+
+TEST(Files, SaysWhatCouldNotBeCompared) {
+  const World world;
+  world.Write("a.csv", "benchmark,value,unit,status\nrate,1,ops/s,\nbroken,,,failed\nlink,8,Mb,\n");
+  world.Write("b.csv", "benchmark,value,unit,status\nrate,1,ops/ms,\nbroken,,,failed\n");
+  const std::string table = world.Perflab("compare -b a.csv -d b.csv").out;
+  for (const char* said :
+       {"Removed", "Added", "mixed units", "failed on both sides", "nothing was compared", " Mb"}) {
+    EXPECT_THAT(table, HasSubstr(said));
+  }
+}
+
 TEST(Files, MatrixPairsFoldersAndArchivesAndShowsALoneSide) {
   const World world;
   WriteSides(world, "sort");
@@ -67,7 +94,7 @@ TEST(Files, JoinsTheJobsOfOneReport) {
   world.Write(
       "report.csv",
       "Method,Job,Mean,Error\nSort,Mono,30 ns,1 ns\nSort,Net6,10 ns,1 ns\nSort,Net7,5 ns,1 ns\n");
-  const Outcome joined = world.Data("compare --join --base report.csv --baseline Net6");
+  const Outcome joined = world.Data("compare --join --base report.csv --baseline t6");
   EXPECT_EQ(joined.Row({{"diff_name", "Mono"}})["mean_ratio"], 3);
   EXPECT_EQ(joined.Row({{"diff_name", "Net7"}})["mean_ratio"], 0.5);
 }

@@ -82,6 +82,26 @@ TEST(Import, StoredResultsGiveTheSameCellsAsTheFilesAndExportReadsBack) {
   EXPECT_EQ(cells("compare --base 1-back.csv --diff 2-back.csv"), direct);
 }
 
+TEST(Import, NamesMeanWhatTheyMeanInTheCheckout) {
+  World world;
+  CommitScriptedSlowdown(world);
+  world.Up();
+  world.Write("../r.csv", ResultsOf(1));
+  world.Data("run --revision HEAD --rounds 1");
+  const std::string newer = world.Commit({});
+  EXPECT_EQ(world.Data(absl::StrCat(kImport, "HEAD ~/r.csv")).Rows()[0]["revision"], newer);
+  EXPECT_THAT(world.Shell(absl::StrCat("cd; perflab ", kImport, "HEAD r.csv 2>&1")),
+              HasSubstr("where the lab last saw it"));
+
+  world.Commit({});
+  world.Shell("git tag v9");
+  world.Data(absl::StrCat(kImport, "v9 ~/r.csv"));
+  world.Data("run --revision v9 --rounds 1");
+  EXPECT_EQ(world.Shell("perflab export --project p --revision v9 | grep -c '^work\\|^rate'"), "2");
+  const Outcome matrix = world.Data("matrix --project p --base HEAD~1 --diff v9");
+  EXPECT_EQ(matrix.Row({{"benchmark", "rate"}, {"machine", "m1"}})["status"], "ok");
+}
+
 TEST(Import, CarriesResultsFarLargerThanOneMessage) {
   World world;
   world.Up("--no-agent");

@@ -10,11 +10,13 @@ constexpr const char* kLocalRun = "run --local --base HEAD~1 --diff HEAD --round
 TEST(Suite, MeasuresUncommittedWorkWithoutTouchingTheRepository) {
   const World world;
   CommitScriptedSlowdown(world, "build = 'cp extra cost || true'");
+  world.Shell("git update-index --assume-unchanged bench.sh; sed -i s/rest,50/rest,70/ bench.sh");
   world.Write("extra", "800");
   const std::string list = "git status --short; find .git -type f | sort";
   const std::string before = world.Shell(list);
-  const Json row =
-      world.Data("run --local --base HEAD --diff . --rounds 6").Row({{"benchmark", "work"}});
+  const Outcome run = world.Data("run --local --base HEAD --diff . --rounds 6");
+  EXPECT_EQ(run.Row({{"benchmark", "rest"}})["diff"], 70);
+  const Json row = run.Row({{"benchmark", "work"}});
   EXPECT_EQ(row["diff"], 800);
   EXPECT_EQ(row["diff_name"], "working tree");
   EXPECT_EQ(world.Shell(list), before);
