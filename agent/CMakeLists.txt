@@ -16,8 +16,9 @@ add_custom_command(OUTPUT ${launcher_bytes} DEPENDS perflab-launcher VERBATIM
 set_source_files_properties(${launcher_bytes} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 perflab_library(agent_work
-  SOURCES build_cache.cc host_lock.cc inbox.cc log_reader.cc outbox.cc task_runner.cc worker.cc
-          linux/facts.cc linux/process_tree.cc ${launcher_bytes}
+  SOURCES build_cache.cc doctor.cc host_lock.cc inbox.cc log_filter.cc log_reader.cc outbox.cc
+          quiet.cc spool.cc task_runner.cc worker.cc linux/facts.cc linux/job_user.cc
+          linux/process_tree.cc linux/vitals.cc ${launcher_bytes}
   DEPENDS perflab_archive perflab_command perflab_system)
 perflab_library(agent
   SOURCES agent.cc identity.cc session.cc

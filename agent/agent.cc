@@ -14,14 +14,14 @@
 namespace perflab::agent {
 namespace {
 
-v1::Hello HelloOf(const AgentOptions& options) {
+v1::Hello HelloOf(const v1::AgentIdentity& identity) {
   v1::Hello hello;
   *hello.mutable_facts() = DetectFacts();
   hello.set_version(PERFLAB_VERSION);
   hello.add_capabilities("steps.1");
-  for (const std::string& label : options.labels) {
+  for (const std::string& label : identity.labels()) {
     const std::pair<std::string, std::string> parts =
-        absl::StrSplit(text::ValidUtf8(label), absl::MaxSplits('=', 1));
+        absl::StrSplit(label, absl::MaxSplits('=', 1));
     (*hello.mutable_labels())[parts.first] = parts.second;
   }
   return hello;
@@ -33,25 +33,47 @@ absl::Status RunAgent(const AgentOptions& options) {
   rpc::QuietLibraries();
   ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(options.data));
   const std::filesystem::path data = std::filesystem::canonical(options.data);
+  WorkerOptions work{
+      .data = data,
+      .cache = options.cache,
+      .cpus = options.cpus,
+      .most_load = options.most_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0))};
+  if (!options.cpus.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<int> own, At("--cpus", PinThread(options.cpus)));
+    RETURN_IF_ERROR(PinThread(own).status());
+  }
+  if (!options.job_user.empty())
+    RETURN_IF_ERROR(At("--job-user", FindJobUser(options.job_user)).status());
+  ASSIGN_OR_RETURN(v1::AgentIdentity identity, EnsureEnrolled(data, options.join, options.name));
+  RETURN_IF_ERROR(Remember(data, options.labels, options.job_user, identity));
+  if (!identity.job_user().empty()) {
+    ASSIGN_OR_RETURN(work.user, At("--job-user", FindJobUser(identity.job_user())));
+    // Jobs must be able to reach their workspace. The agent's own files are private each by itself.
+    std::filesystem::permissions(
+        data, std::filesystem::perms::others_exec | std::filesystem::perms::group_exec,
+        std::filesystem::perm_options::add);
+  }
+  KillStrays(data);
   RETURN_IF_ERROR(PrepareLauncher(data));
   ASSIGN_OR_RETURN(HostLock host_lock, HostLock::Open(HostLock::DefaultPath()));
-  ASSIGN_OR_RETURN(const v1::AgentIdentity identity,
-                   EnsureEnrolled(data, options.join_file, options.name));
   const v1::Connection& lab = identity.connection();
   const rpc::Peer controller("controller", lab.controller(), lab.certificate_authority(),
                              lab.token());
 
   Inbox inbox;
-  Outbox outbox;
-  Worker worker({.data = data,
-                 .cached_builds = options.cached_builds,
-                 .download = std::bind_front(Download, controller)},
-                std::move(host_lock), inbox, outbox);
+  FolderSpool spool(data / "spool");
+  Outbox outbox(spool);
+  RETURN_IF_ERROR(outbox.Recover());
+  work.download = std::bind_front(Download, controller);
+  Worker worker(std::move(work), std::move(host_lock), inbox, outbox);
   const std::jthread working([&] { worker.Run(); });
-  absl::Status ended = KeepConnected(controller, HelloOf(options), inbox, outbox);
+  absl::Status ended = KeepConnected(controller, HelloOf(identity), inbox, outbox);
   inbox.Close();
   system::RequestStop();
-  return ended;
+  if (!absl::IsUnauthenticated(ended)) return ended;
+  return absl::UnauthenticatedError(absl::StrCat(
+      "this machine's token was revoked, or the lab does not know it; to join again, retire the ",
+      "machine, delete ", (data / "identity.json").string(), " and give --join"));
 }
 
 }  // namespace perflab::agent

@@ -4,16 +4,22 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "absl/status/status.h"
+#include "agent/build_cache.h"
+#include "perflab/v1/access.pb.h"
 
 namespace perflab::agent {
 
 struct AgentOptions {
   std::filesystem::path data;
-  std::filesystem::path join_file;
+  std::optional<v1::Connection> join;  // Needed only the first time.
   std::string name;
   std::vector<std::string> labels;  // KEY or KEY=VALUE.
-  size_t cached_builds = 20;
+  CacheLimits cache;
+  std::vector<int> cpus;
+  std::optional<double> most_load;
+  std::string job_user;
 };
 
 // Works for the lab until a stop is requested.

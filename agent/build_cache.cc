@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 
@@ -27,10 +28,26 @@ bool BuildCache::IsBuilt(const std::filesystem::path& workspace) {
 }
 
 absl::Status BuildCache::MarkBuilt(const std::filesystem::path& workspace) {
-  return system::WriteFile(workspace / kBuiltMarker, "");
+  uint64_t bytes = 0;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator
+           file(workspace, std::filesystem::directory_options::skip_permission_denied, error),
+       end;
+       !error && file != end; file.increment(error)) {
+    std::error_code ignored;
+    if (!file->is_symlink(ignored) && file->is_regular_file(ignored))
+      bytes += file->file_size(ignored);
+  }
+  return system::WriteFile(workspace / kBuiltMarker, absl::StrCat(bytes));
 }
 
-void BuildCache::Trim(size_t keep) const {
+absl::Status BuildCache::MarkUsed(const std::filesystem::path& workspace) {
+  ASSIGN_OR_RETURN(const std::string size,
+                   system::ReadFile(workspace / kBuiltMarker, system::kMiB));
+  return system::WriteFile(workspace / kBuiltMarker, size);
+}
+
+void BuildCache::Trim(CacheLimits limits) const {
   std::error_code error;
   std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> workspaces;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
@@ -39,9 +56,14 @@ void BuildCache::Trim(size_t keep) const {
                             entry.path());
   }
   std::ranges::sort(workspaces, std::greater<>());
+  uint64_t total = 0;
   for (size_t rank = 0; rank < workspaces.size(); ++rank) {
     const std::filesystem::path& workspace = workspaces[rank].second;
-    if (rank < keep && IsBuilt(workspace)) continue;
+    uint64_t bytes = 0;
+    const bool built = absl::SimpleAtoi(
+        system::ReadFile(workspace / kBuiltMarker, system::kMiB).value_or(""), &bytes);
+    total += bytes;
+    if (built && rank < limits.builds && total <= limits.bytes) continue;
     std::filesystem::remove(workspace / kBuiltMarker, error);
     system::RemoveTree(workspace).IgnoreError();
   }

@@ -7,6 +7,11 @@
 
 namespace perflab::agent {
 
+struct CacheLimits {
+  size_t builds = 0;
+  uint64_t bytes = 0;
+};
+
 // Workspaces, each a folder named by its key. One counts as built only once it is marked so, which
 // makes a build that was interrupted start again from nothing.
 class BuildCache {
@@ -18,11 +23,12 @@ class BuildCache {
 
   static bool IsBuilt(const std::filesystem::path& workspace);
 
-  // Also counts as its latest use.
+  // Records its size too.
   static absl::Status MarkBuilt(const std::filesystem::path& workspace);
+  static absl::Status MarkUsed(const std::filesystem::path& workspace);
 
-  // Removes unfinished workspaces, and all but the `keep` most recently used.
-  void Trim(size_t keep) const;
+  // Removes unfinished workspaces, and the least recently used until the rest fit.
+  void Trim(CacheLimits limits) const;
 
  private:
   std::filesystem::path folder_;

@@ -25,6 +25,7 @@ absl::StatusOr<v1::Machine> Enroll(const v1::Connection& join, const std::string
   const rpc::Peer controller("controller", join.controller(), join.certificate_authority(),
                              join.token());
   for (bool first = true;; first = false) {
+    controller.WaitForConnection();
     absl::StatusOr<v1::Machine> machine = controller.Call(&v1::Agents::Stub::Enroll, request);
     if (!absl::IsUnavailable(machine.status())) return machine;
     if (first) system::Log(machine.status().message(), "; trying again until it answers");
@@ -35,7 +36,7 @@ absl::StatusOr<v1::Machine> Enroll(const v1::Connection& join, const std::string
 }  // namespace
 
 absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& data,
-                                                 const std::filesystem::path& join_file,
+                                                 const std::optional<v1::Connection>& invitation,
                                                  const std::string& name) {
   const std::filesystem::path file = data / "identity.json";
   v1::AgentIdentity identity;
@@ -51,13 +52,13 @@ absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& da
     return BadInput(data.string(), " belongs to the machine ", text::Quoted(identity.name()),
                     "; give another --data for a second machine");
   }
-  if (join_file.empty()) {
+  if (!invitation) {
     if (enrolled) return identity;
-    return BadInput("this machine has not joined a lab; copy join.json from the lab's data folder ",
-                    "and run perflab-agent --connection join.json");
+    return BadInput("this machine has not joined a lab; an admin gets the command for that from ",
+                    "`perflab token create --role join`");
   }
 
-  ASSIGN_OR_RETURN(const v1::Connection join, rpc::LoadConnection(join_file));
+  const v1::Connection& join = *invitation;
   v1::Connection& own = *identity.mutable_connection();
   if (enrolled && own.certificate_authority() != join.certificate_authority()) {
     return BadInput(data.string(), " is enrolled in another lab; give another --data, or delete ",
@@ -76,6 +77,17 @@ absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& da
   identity.set_name(machine.name());
   RETURN_IF_ERROR(rpc::WriteSecretJsonFile(file, identity));
   return identity;
+}
+
+absl::Status Remember(const std::filesystem::path& data, const std::vector<std::string>& labels,
+                      const std::string& job_user, v1::AgentIdentity& identity) {
+  if (labels.empty() && job_user.empty()) return absl::OkStatus();
+  if (!job_user.empty()) identity.set_job_user(job_user);
+  if (!labels.empty()) identity.clear_labels();
+  for (const std::string& label : labels) {
+    if (!label.empty()) identity.add_labels(text::ValidUtf8(label));
+  }
+  return rpc::WriteSecretJsonFile(data / "identity.json", identity);
 }
 
 }  // namespace perflab::agent

@@ -33,6 +33,11 @@ std::optional<v1::Stage> Inbox::Take() {
   return std::exchange(waiting_, std::nullopt);
 }
 
+bool Inbox::HasStage() const {
+  const std::lock_guard lock(mutex_);
+  return waiting_.has_value();
+}
+
 bool Inbox::Holds(const v1::Lease& lease) const {
   const std::lock_guard lock(mutex_);
   return !closed_ && lease_ && SameLease(*lease_, lease);

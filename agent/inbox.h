@@ -9,7 +9,7 @@
 namespace perflab::agent {
 
 inline bool SameLease(const v1::Lease& a, const v1::Lease& b) {
-  return a.job_id() == b.job_id() && a.attempt() == b.attempt();
+  return a.job_id() == b.job_id() && a.attempt() == b.attempt() && a.epoch() == b.epoch();
 }
 
 // What the controller wants done: the stream puts it in, and the worker takes it out.
@@ -26,6 +26,9 @@ class Inbox {
 
   // Waits for a stage.
   std::optional<v1::Stage> Take();
+
+  // True if Take would not wait.
+  bool HasStage() const;
 
   bool Holds(const v1::Lease& lease) const;
 

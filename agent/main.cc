@@ -1,47 +1,112 @@
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "agent/agent.h"
+#include "agent/doctor.h"
+#include "common/rpc/connection.h"
 #include "common/status/exit_code.h"
+#include "common/status/status.h"
 #include "common/system/home.h"
 #include "common/system/stop.h"
 
 namespace {
 
-int Main(int count, char** arguments) {
-  perflab::agent::AgentOptions options;
+constexpr int kMostCpus = 1024;
+
+// "0,2-3"
+absl::StatusOr<std::vector<int>> ParseCpus(const std::string& text) {
+  std::vector<int> cpus;
+  for (const absl::string_view range : absl::StrSplit(text, ',', absl::SkipEmpty())) {
+    const std::vector<absl::string_view> ends = absl::StrSplit(range, absl::MaxSplits('-', 1));
+    int first = 0;
+    int last = 0;
+    if (!absl::SimpleAtoi(ends.front(), &first) || !absl::SimpleAtoi(ends.back(), &last) ||
+        last < first || last >= kMostCpus) {
+      return perflab::BadInput("--cpus takes processors' numbers, as in 2,4-7");
+    }
+    while (first <= last) cpus.push_back(first++);
+  }
+  return cpus;
+}
+
+struct Given {
+  perflab::agent::AgentOptions options{.cache = {.builds = 20}};
   std::string data = (perflab::system::UserFolder() / "agent").string();
   std::string join_file;
+  std::string join_code;
+  std::string cpus;
+  double cache_gib = 20;
   bool until_input_ends = false;
+};
+
+absl::Status Run(Given given, bool doctor) {
+  perflab::agent::AgentOptions& options = given.options;
+  ASSIGN_OR_RETURN(options.cpus, ParseCpus(given.cpus));
+  if (doctor) return perflab::agent::RunDoctor(options.cpus, std::cout);
+  options.data = given.data;
+  options.cache.bytes = static_cast<uint64_t>(given.cache_gib * 0x1p30);
+  if (!given.join_code.empty() || !given.join_file.empty()) {
+    ASSIGN_OR_RETURN(options.join, given.join_code.empty()
+                                       ? perflab::rpc::LoadConnection(given.join_file)
+                                       : perflab::rpc::FromJoinCode(given.join_code));
+  }
+  perflab::system::CatchStopSignals();
+  if (given.until_input_ends) perflab::system::StopWhenInputEnds();
+  return perflab::agent::RunAgent(options);
+}
+
+int Main(int count, char** arguments) {
+  Given given;
+  perflab::agent::AgentOptions& options = given.options;
 
   CLI::App app("Builds and measures a perflab lab's jobs on this machine.", "perflab-agent");
   app.set_version_flag("--version", "perflab-agent " PERFLAB_VERSION);
-  app.add_option("--connection", join_file, "The lab's join.json; needed only the first time")
-      ->type_name("FILE");
-  app.add_option("--data", data, "Where to keep this machine's identity and builds")
+  app.add_option("--join", given.join_code,
+                 "From `perflab token create --role join`; needed only the first time")
+      ->type_name("CODE");
+  app.add_option("--connection", given.join_file, "The lab's join.json, in place of --join")
+      ->type_name("FILE")
+      ->excludes("--join");
+  app.add_option("--data", given.data, "Where to keep this machine's identity and builds")
       ->type_name("DIR")
       ->capture_default_str();
   app.add_option("--name", options.name, "The machine's name in the lab (default: its host name)");
   app.add_option("--label", options.labels, "A label for selectors; may be repeated")
       ->type_name("KEY[=VALUE]")
       ->delimiter(',');
-  app.add_option("--cached-builds", options.cached_builds, "How many builds to keep between jobs")
+  app.add_option("--cached-builds", options.cache.builds, "How many builds to keep between jobs")
       ->type_name("N")
       ->check(CLI::Range(0, 100'000).description(""))
       ->capture_default_str();
-  app.add_flag("--until-input-ends", until_input_ends,
+  app.add_option("--cache-size", given.cache_gib, "How much space those builds may take")
+      ->type_name("GIB")
+      ->check(CLI::Range(0.0, 1e6).description(""))
+      ->capture_default_str();
+  app.add_option("--cpus", given.cpus, "Run launches on these processors only: 2,4-7")
+      ->type_name("LIST");
+  app.add_option(
+         "--max-load", options.most_load,
+         "Repeat a round if other work keeps more cores busy (default: a quarter of them, or 0.5)")
+      ->type_name("CORES")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->envname("PERFLAB_MAX_LOAD");
+  app.add_option("--job-user", options.job_user, "Run jobs as this user; the agent must be root")
+      ->type_name("USER");
+  app.add_flag("--until-input-ends", given.until_input_ends,
                "Stop when standard input closes, so as never to outlive a parent");
-  app.footer("Example:\n  perflab-agent --connection join.json --name ampere-1 --label ampere");
+  const CLI::App* doctor =
+      app.add_subcommand("doctor", "Measure this machine's noise, and say what to change")
+          ->fallthrough()
+          ->footer("Example:\n  perflab-agent doctor --cpus 3");
+  app.footer("Example:\n  perflab-agent --join CODE --name ampere-1 --label ampere");
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? perflab::kExitDone : perflab::kExitBadInput;
   }
-  options.data = data;
-  options.join_file = join_file;
-
-  perflab::system::CatchStopSignals();
-  if (until_input_ends) perflab::system::StopWhenInputEnds();
-  return perflab::ReportExit("perflab-agent", perflab::agent::RunAgent(options));
+  return perflab::ReportExit("perflab-agent", Run(given, doctor->parsed()));
 }
 
 }  // namespace

@@ -1,15 +1,38 @@
 #include "agent/outbox.h"
 
 #include "agent/inbox.h"
+#include "common/status/status.h"
+#include "common/system/log.h"
 
 namespace perflab::agent {
 namespace {
 
-size_t SizeOf(const Outbox::Entry& entry) {
-  return entry.collected.size() + entry.report.log().size() + sizeof entry;
-}
+// Each takes at least a block of the disk.
+size_t SizeOf(const v1::SpoolEntry& entry) { return entry.ByteSizeLong() + 4096; }
 
 }  // namespace
+
+absl::Status Outbox::Recover() {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(auto entries, spool_.Load());
+  for (auto& [number, entry] : entries) Hold(number, std::move(entry));
+  spooled_ = held_.size();
+  return absl::OkStatus();
+}
+
+void Outbox::Hold(uint64_t number, v1::SpoolEntry entry) {
+  last_number_ = number;
+  bytes_ += SizeOf(entry);
+  held_.push_back({number, std::make_shared<const v1::SpoolEntry>(std::move(entry))});
+}
+
+// In order and without gaps, since the controller drops a report that is older than one it has.
+void Outbox::SpoolAll() {
+  for (; spooled_ < held_.size(); ++spooled_) {
+    const absl::Status saved = spool_.Save(held_[spooled_].number, *held_[spooled_].entry);
+    if (!saved.ok()) return system::Log(saved.message(), "; keeping the results in memory");
+  }
+}
 
 void Outbox::Push(v1::Report report, std::string collected) {
   const std::lock_guard lock(mutex_);
@@ -18,8 +41,12 @@ void Outbox::Push(v1::Report report, std::string collected) {
     last_sequence_ = 0;
   }
   report.set_sequence(++last_sequence_);
-  entries_.push_back(std::make_shared<const Entry>(Entry{std::move(report), std::move(collected)}));
-  bytes_ += SizeOf(*entries_.back());
+  v1::SpoolEntry entry;
+  entry.set_format_version(kSpoolFormat);
+  *entry.mutable_report() = std::move(report);
+  entry.set_collected(std::move(collected));
+  Hold(last_number_ + 1, std::move(entry));
+  if (!connected_) SpoolAll();
   changed_.notify_all();
 }
 
@@ -27,6 +54,7 @@ void Outbox::SetConnected(bool connected) {
   const std::lock_guard lock(mutex_);
   connected_ = connected;
   sent_ = 0;
+  if (!connected) SpoolAll();
   changed_.notify_all();
 }
 
@@ -35,26 +63,34 @@ bool Outbox::connected() const {
   return connected_;
 }
 
-std::shared_ptr<const Outbox::Entry> Outbox::NextToSend(std::chrono::milliseconds timeout) {
+std::shared_ptr<const v1::SpoolEntry> Outbox::NextToSend(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, timeout, [&] { return !connected_ || sent_ < entries_.size(); });
-  return connected_ && sent_ < entries_.size() ? entries_[sent_++] : nullptr;
+  if (timeout.count() > 0)
+    changed_.wait_for(lock, timeout, [&] { return !connected_ || sent_ < held_.size(); });
+  return connected_ && sent_ < held_.size() ? held_[sent_++].entry : nullptr;
 }
 
 void Outbox::Acknowledge(const v1::Ack& ack) {
   const std::lock_guard lock(mutex_);
-  if (entries_.empty()) return;
-  const v1::Report& oldest = entries_.front()->report;
-  if (!SameLease(oldest.lease(), ack.lease()) || oldest.sequence() != ack.sequence()) return;
-  bytes_ -= SizeOf(*entries_.front());
-  entries_.pop_front();
+  if (held_.empty()) return;
+  const auto& [number, entry] = held_.front();
+  if (!SameLease(entry->report().lease(), ack.lease()) ||
+      entry->report().sequence() != ack.sequence())
+    return;
+  if (spooled_ > 0) {
+    spool_.Remove(number);
+    --spooled_;
+  }
   if (sent_ > 0) --sent_;
+  bytes_ -= SizeOf(*entry);
+  held_.pop_front();
   changed_.notify_all();
 }
 
 void Outbox::Drain(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, timeout, [&] { return !connected_ || entries_.empty(); });
+  changed_.wait_for(lock, timeout, [&] { return !connected_ || held_.empty(); });
+  SpoolAll();
 }
 
 size_t Outbox::bytes() const {

@@ -5,19 +5,19 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <string>
-
-#include "perflab/v1/agent.pb.h"
+#include "agent/spool.h"
 
 namespace perflab::agent {
 
-// Reports that the controller has yet to acknowledge. Safe to share between threads.
+// Reports that the controller has yet to acknowledge. They go to the spool only when it is away or
+// slow, so that the disk stays quiet between launches. Safe to share between threads.
 class Outbox {
  public:
-  struct Entry {
-    v1::Report report;
-    std::string collected;
-  };
+  // `spool` must outlive the outbox.
+  explicit Outbox(Spool& spool) : spool_(spool) {}
+
+  // Takes up what an earlier agent left. Must be called first.
+  absl::Status Recover();
 
   // Gives the report the next sequence number of its lease.
   void Push(v1::Report report, std::string collected = "");
@@ -27,22 +27,34 @@ class Outbox {
   bool connected() const;
 
   // The next report for this stream. Null if there is none within `timeout` or the stream ends.
-  std::shared_ptr<const Entry> NextToSend(std::chrono::milliseconds timeout);
+  std::shared_ptr<const v1::SpoolEntry> NextToSend(std::chrono::milliseconds timeout);
 
   void Acknowledge(const v1::Ack& ack);
 
-  // Waits until all is acknowledged, unless there is no stream.
+  // Waits until all is acknowledged, unless there is no stream, and spools whatever is not.
   void Drain(std::chrono::milliseconds timeout);
 
   size_t bytes() const;
 
  private:
+  struct Held {
+    uint64_t number = 0;
+    std::shared_ptr<const v1::SpoolEntry> entry;
+  };
+
+  // Both need `mutex_`.
+  void Hold(uint64_t number, v1::SpoolEntry entry);
+  void SpoolAll();
+
+  Spool& spool_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::shared_ptr<const Entry>> entries_;
-  size_t sent_ = 0;
+  std::deque<Held> held_;
+  size_t sent_ = 0;     // Of `held_`, on this stream.
+  size_t spooled_ = 0;  // Of `held_`.
   size_t bytes_ = 0;
   bool connected_ = false;
+  uint64_t last_number_ = 0;
   v1::Lease numbered_lease_;
   uint64_t last_sequence_ = 0;
 };

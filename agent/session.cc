@@ -14,13 +14,13 @@ namespace {
 
 using Stream = grpc::ClientReaderWriter<v1::AgentMessage, v1::ControllerMessage>;
 
-bool WriteEntry(Stream& stream, const Outbox::Entry& entry) {
+bool WriteEntry(Stream& stream, const v1::SpoolEntry& entry) {
   v1::AgentMessage message;
-  for (size_t at = 0; at < entry.collected.size(); at += rpc::kChunkBytes) {
-    message.mutable_chunk()->set_data(entry.collected.substr(at, rpc::kChunkBytes));
+  for (size_t at = 0; at < entry.collected().size(); at += rpc::kChunkBytes) {
+    message.mutable_chunk()->set_data(entry.collected().substr(at, rpc::kChunkBytes));
     if (!stream.Write(message)) return false;
   }
-  *message.mutable_report() = entry.report;
+  *message.mutable_report() = entry.report();
   return stream.Write(message);
 }
 
@@ -70,8 +70,10 @@ absl::Status KeepConnected(const rpc::Peer& controller, const v1::Hello& hello, 
   std::mt19937 random(std::random_device{}());
   std::uniform_real_distribution<double> pause_seconds(0.2, 1.0);
   bool told = false;
+  double patience = 1;
   do {
     bool welcomed = false;
+    controller.WaitForConnection();
     absl::Status ended = Converse(controller, hello, inbox, outbox, welcomed);
     if (system::WaitForStop(absl::ZeroDuration())) break;
     if (absl::IsUnauthenticated(ended) || absl::IsPermissionDenied(ended) ||
@@ -80,7 +82,9 @@ absl::Status KeepConnected(const rpc::Peer& controller, const v1::Hello& hello, 
     }
     if (welcomed || !told) system::Log("disconnected, and will keep trying: ", ended.message());
     told = true;
-  } while (!system::WaitForStop(absl::Seconds(pause_seconds(random))));
+    // A controller whose disk is full gains nothing from being asked at once.
+    patience = absl::IsResourceExhausted(ended) ? 5 : 1;
+  } while (!system::WaitForStop(absl::Seconds(patience * pause_seconds(random))));
   return absl::OkStatus();
 }
 

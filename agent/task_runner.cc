@@ -20,8 +20,9 @@ constexpr uint64_t kBuildLogBudget = 8 * system::kMiB;
 constexpr uint64_t kLaunchLogBudget = uint64_t{16} << 10U;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
 
-system::Spawn SpawnOf(const v1::Task& task, const std::filesystem::path& workspace,
+system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
                       const std::filesystem::path& output) {
+  const std::filesystem::path& workspace = context.workspace;
   command::Values values = {{"output", {output.string()}}};
   for (const auto& [name, value] : task.values()) {
     values[name].assign(value.words().begin(), value.words().end());
@@ -32,6 +33,10 @@ system::Spawn SpawnOf(const v1::Task& task, const std::filesystem::path& workspa
   system::Spawn spawn{.arguments = std::move(expanded.arguments),
                       .directory = workspace / task.directory()};
   spawn.environment["PERFLAB_CONNECTION"] = std::nullopt;
+  if (context.user) {
+    spawn.environment["HOME"] = context.user->home;
+    spawn.environment["USER"] = spawn.environment["LOGNAME"] = context.user->name;
+  }
   spawn.environment["PWD"] = spawn.directory.string();
   // Or git would take a repository above the agent's folder for the checkout's own.
   spawn.environment["GIT_CEILING_DIRECTORIES"] = workspace.string();
@@ -39,7 +44,17 @@ system::Spawn SpawnOf(const v1::Task& task, const std::filesystem::path& workspa
     spawn.environment[name] = command::ExpandText(value, values);
   }
   for (const auto& [name, value] : expanded.environment) spawn.environment[name] = value;
+  for (const auto& [name, value] : task.secrets()) spawn.environment[name] = value;
   return spawn;
+}
+
+absl::StatusOr<std::unique_ptr<ProcessTree>> StartPinned(system::Spawn spawn,
+                                                         const TaskContext& context) {
+  if (context.cpus.empty()) return StartTree(context.data, std::move(spawn), context.user);
+  ASSIGN_OR_RETURN(const std::vector<int> own, PinThread(context.cpus));
+  auto tree = StartTree(context.data, std::move(spawn), context.user);
+  RETURN_IF_ERROR(PinThread(own).status());
+  return tree;
 }
 
 void ForwardLines(LogReader& log, const TaskContext& context) {
@@ -76,28 +91,39 @@ absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
 
 absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& context) {
   const std::filesystem::path scratch = context.data / "scratch";
-  const std::filesystem::path output = scratch / "output";
+  const std::filesystem::path output = scratch / "job" / "output";
   RETURN_IF_ERROR(system::RemoveTree(scratch));
-  RETURN_IF_ERROR(system::MakeFolder(scratch));
+  RETURN_IF_ERROR(system::MakeFolder(output.parent_path()));
+  if (context.user) RETURN_IF_ERROR(GiveTo(*context.user, output.parent_path()));
   ASSIGN_OR_RETURN(const system::Descriptor log_file, system::CreateFile(scratch / "log"));
   ASSIGN_OR_RETURN(const system::Descriptor out_file, system::CreateFile(scratch / "stdout"));
   const bool collects_stdout = task.collect() == v1::Task::COLLECT_STDOUT;
   LogReader log(log_file, context.timed ? kLaunchLogBudget : kBuildLogBudget);
   LogReader standard_output(out_file, 0);
 
-  system::Spawn spawn = SpawnOf(task, context.workspace, output);
+  system::Spawn spawn = SpawnOf(task, context, output);
   spawn.descriptors = {-1, (collects_stdout ? out_file : log_file).get(), log_file.get()};
-  ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree, StartTree(context.data, std::move(spawn)));
+  ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree, StartPinned(std::move(spawn), context));
   const Exit exit = Supervise(*tree, task, context, log, standard_output);
+  context.ended();
   tree.reset();
+  if (exit.from_outside) {
+    KillStrays(context.data);
+    return Failure(task.name(), " was killed from outside");
+  }
 
   // Harnesses that print their results print their errors there too.
   if (!exit.failure.empty()) log_file.WriteAll(standard_output.Rest());
   ForwardLines(log, context);
   if (std::string rest = log.Rest(); !rest.empty()) context.log(std::move(rest));
 
-  TaskOutcome outcome;
+  TaskOutcome outcome{.tree_cpu_time = exit.tree_cpu_time};
   std::error_code ignored;
+  if (context.user && std::filesystem::exists(output, ignored) &&
+      !IsOwnWork(*context.user, output)) {
+    return BadInput(task.name(),
+                    " left a link at {output}; it must write a file or folder of its own");
+  }
   *outcome.result.mutable_usage() = exit.usage;
   outcome.result.set_log_tail(log.size() > 0 ? log.Tail() : standard_output.Tail());
   outcome.result.set_wrote_output(std::filesystem::exists(output, ignored) &&

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "agent/platform.h"
 #include "perflab/v1/agent.pb.h"
 
 namespace perflab::agent {
@@ -13,18 +14,23 @@ namespace perflab::agent {
 struct TaskContext {
   std::filesystem::path data;  // The agent's folder, after PrepareLauncher.
   std::filesystem::path workspace;
+  std::optional<JobUser> user;
+  std::vector<int> cpus;  // Empty for any.
   // A timed task's log is held back until it ends, so that the agent stays quiet meanwhile.
   bool timed = false;
   std::function<bool()> abandoned;  // Asked a few times a second.
   std::function<void(std::string)> log;
+  std::function<void()> ended = [] {};  // Called as soon as the command has ended.
 };
 
 struct TaskOutcome {
   v1::StepResult result;  // Without its tag.
   std::string collected;
+  absl::Duration tree_cpu_time;
 };
 
-// The command's own failure is in the result; an error means that the agent could not do its part.
+// The command's own failure is in the result; InvalidArgument is the user's fault too, and any
+// other error is the machine's.
 absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& context);
 
 }  // namespace perflab::agent

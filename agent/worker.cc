@@ -1,7 +1,5 @@
 #include "agent/worker.h"
 
-#include <set>
-
 #include "absl/time/clock.h"
 #include "common/archive/archive.h"
 #include "common/status/status.h"
@@ -12,9 +10,20 @@
 namespace perflab::agent {
 namespace {
 
+using LockMode = system::FileLock::Mode;
+
 constexpr size_t kMostUnacknowledged = 256 * system::kMiB;
+constexpr uint64_t kLeastFreeSpace = 64 * system::kMiB;
 constexpr std::chrono::seconds kLongestUploadWait(10);
 constexpr absl::Duration kRetryPause = absl::Milliseconds(250);
+constexpr absl::Duration kLongestHostWait = absl::Hours(12);
+constexpr absl::Duration kLongestQuietWait = absl::Seconds(2);
+
+absl::Status CheckFreeSpace(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (std::filesystem::space(folder, ignored).available >= kLeastFreeSpace) return absl::OkStatus();
+  return Failure("the disk of ", folder.string(), " is full");
+}
 
 }  // namespace
 
@@ -29,87 +38,154 @@ void Worker::Run() {
   while (const std::optional<v1::Stage> stage = inbox_.Take()) {
     if (!SameLease(lease_, stage->lease())) {
       lease_ = stage->lease();
-      system::Log("starting job ", lease_.job_id());
+      log_ = LogFilter();
+      repeater_ = Repeater();
+      system::LogEvent(absl::StrCat("starting job ", lease_.job_id()),
+                       {{"action", "job.start"}, {"job", absl::StrCat(lease_.job_id())}});
       // Only between jobs, so that no workspace goes while it is in use.
-      cache_.Trim(options_.cached_builds);
+      cache_.Trim(CheckFreeSpace(options_.data).ok() ? options_.cache : CacheLimits());
     }
-    RunStage(*stage);
+    const absl::Status ended = RunStage(*stage);
     host_lock_.Release();
-  }
-}
-
-void Worker::RunStage(const v1::Stage& stage) {
-  std::set<std::string> failed_groups;
-  uint64_t slot = 0;
-  for (const v1::Step& step : stage.steps()) {
-    if (failed_groups.contains(step.group())) continue;
-    if ((step.slot() == 0 || step.slot() != slot) && !TakeHost(step)) return;
-    slot = step.slot();
-    SendLog(absl::StrCat("== ", step.title(), "\n"), step.title());
-    // Lets the upload finish first, so that it cannot run beside a launch.
-    if (slot != 0) outbox_.Drain(kLongestUploadWait);
-
-    TaskOutcome outcome = RunStep(step);
-    if (Abandoned()) return;
-    if (!outcome.result.failure().empty() && !step.group().empty()) {
-      failed_groups.insert(step.group());
-    }
+    if (Abandoned()) continue;
     v1::Report report;
-    *report.mutable_result() = std::move(outcome.result);
-    *report.mutable_result()->mutable_tag() = step.tag();
-    Send(std::move(report), std::move(outcome.collected));
+    ended.ok() ? report.set_stage_done(stage->number())
+               : report.set_fault(text::ValidUtf8(ended.message()));
+    Send(std::move(report));
   }
-  v1::Report done;
-  done.set_stage_done(stage.number());
-  Send(std::move(done));
 }
 
-bool Worker::TakeHost(const v1::Step& step) {
+absl::Status Worker::RunStage(const v1::Stage& stage) {
+  failed_groups_.clear();
+  for (Steps left(stage.steps().data(), stage.steps().size()); !left.empty();) {
+    const v1::Step& step = *left.front();
+    size_t count = 1;
+    while (step.slot() != 0 && count < left.size() && left[count]->slot() == step.slot()) ++count;
+    const Steps together = left.first(count);
+    left = left.subspan(count);
+    if (failed_groups_.contains(step.group())) continue;
+    RETURN_IF_ERROR(TakeHost(step.slot() == 0 ? LockMode::kShared : LockMode::kExclusive));
+    if (step.slot() != 0) {
+      RETURN_IF_ERROR(RunRound(together));
+    } else {
+      ASSIGN_OR_RETURN(TaskOutcome outcome, RunStep(step));
+      SendResult(step, std::move(outcome));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Worker::RunRound(Steps steps) {
+  for (uint32_t repeat = 0;; ++repeat) {
+    std::string disturbance;
+    bool again = false;
+    for (const v1::Step* step : steps) {
+      ASSIGN_OR_RETURN(TaskOutcome outcome, RunStep(*step));
+      const bool failed = !outcome.result.failure().empty();
+      if (disturbance.empty()) disturbance = outcome.result.conditions().disturbance();
+      outcome.result.set_repeat(repeat);
+      if (step == steps.back() && !failed) {
+        again = repeater_.ShouldRepeat(!disturbance.empty(), repeat);
+        if (!again) outcome.result.set_slot_done(step->slot());
+      }
+      SendResult(*step, std::move(outcome));
+      if (failed) return absl::OkStatus();
+    }
+    if (!disturbance.empty())
+      SendLog(absl::StrCat("disturbed: ", disturbance, again ? "; repeating the round\n" : "\n"));
+    if (!again) return absl::OkStatus();
+    WaitForQuiet();
+  }
+}
+
+absl::Status Worker::TakeHost(LockMode mode) {
   outbox_.Drain(kLongestUploadWait);
   host_lock_.Release();
   while (outbox_.bytes() > kMostUnacknowledged && !Abandoned()) absl::SleepFor(kRetryPause);
-  using Mode = system::FileLock::Mode;
-  return !Abandoned() && host_lock_.Acquire(step.slot() == 0 ? Mode::kShared : Mode::kExclusive,
-                                            [&] { return Abandoned(); });
+  const auto deadline = std::chrono::steady_clock::now() + absl::ToChronoSeconds(kLongestHostWait);
+  const auto give_up = [&] { return Abandoned() || std::chrono::steady_clock::now() > deadline; };
+  if (!give_up() && host_lock_.Acquire(mode, give_up)) return absl::OkStatus();
+  return Failure("another process held the host's lock for ",
+                 absl::FormatDuration(kLongestHostWait));
 }
 
-TaskOutcome Worker::RunStep(const v1::Step& step) {
-  const auto run = [&]() -> absl::StatusOr<TaskOutcome> {
-    TaskContext context{.data = options_.data,
-                        .timed = step.slot() != 0,
-                        .abandoned = [&] { return Abandoned(); },
-                        .log = [&](std::string log) { SendLog(std::move(log)); }};
-    ASSIGN_OR_RETURN(context.workspace, cache_.PathOf(step.workspace()));
-    if (step.has_build()) return Build(step.build(), context);
-    if (step.has_task()) return RunTask(step.task(), context);
+void Worker::WaitForQuiet() const {
+  for (absl::Duration waited; waited < kLongestQuietWait && !Abandoned(); waited += kRetryPause) {
+    const Vitals before = options_.vitals();
+    absl::SleepFor(kRetryPause);
+    if (ConditionsBetween(before, options_.vitals(), {}, options_.most_load).disturbance().empty())
+      return;
+  }
+}
+
+absl::StatusOr<TaskOutcome> Worker::RunStep(const v1::Step& step) {
+  SendLog(absl::StrCat("== ", step.title(), "\n"), step.title());
+  TaskContext context{.data = options_.data,
+                      .user = options_.user,
+                      .abandoned = [&] { return Abandoned(); },
+                      .log = [&](std::string log) { SendLog(std::move(log)); }};
+  ASSIGN_OR_RETURN(context.workspace, cache_.PathOf(step.workspace()));
+  if (!step.has_build() && !step.has_task())
     return Failure("this agent does not know that kind of step; upgrade it");
-  };
-  absl::StatusOr<TaskOutcome> outcome = run();
-  if (outcome.ok()) return *std::move(outcome);
+  absl::StatusOr<TaskOutcome> outcome = step.has_build()   ? Build(step.build(), context)
+                                        : step.slot() == 0 ? RunTask(step.task(), context)
+                                                           : Launch(step.task(), context);
+  if (Abandoned()) return absl::CancelledError("the job was taken away");
+  if (outcome.ok() && outcome->result.failure().empty()) return outcome;
+  // On a full disk, the user's command is not to blame.
+  RETURN_IF_ERROR(CheckFreeSpace(options_.data));
+  if (!absl::IsInvalidArgument(outcome.status())) return outcome;
   TaskOutcome failed;
   failed.result.set_failure(text::ValidUtf8(outcome.status().message()));
   return failed;
 }
 
+absl::StatusOr<TaskOutcome> Worker::Launch(const v1::Task& task, TaskContext context) const {
+  // Lets the upload finish first, so that it cannot run beside the launch.
+  outbox_.Drain(kLongestUploadWait);
+  context.timed = true;
+  context.cpus = options_.cpus;
+  const Vitals before = options_.vitals();
+  std::optional<Vitals> after;
+  context.ended = [&] { after = options_.vitals(); };
+  ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(task, context));
+  *outcome.result.mutable_conditions() =
+      ConditionsBetween(before, *after, outcome.tree_cpu_time, options_.most_load);
+  return outcome;
+}
+
 absl::StatusOr<TaskOutcome> Worker::Build(const v1::Build& build, const TaskContext& context) {
+  // Even for a cached build, whose files may hold them.
+  for (const v1::Task& task : build.tasks()) {
+    for (const auto& [name, secret] : task.secrets()) log_.Hide(secret);
+  }
   if (BuildCache::IsBuilt(context.workspace)) {
     context.log("using the cached build\n");
-  } else {
-    RETURN_IF_ERROR(system::RemoveTree(context.workspace));
-    for (const v1::Source& source : build.sources()) {
-      RETURN_IF_ERROR(At("getting the source", Unpack(source, context.workspace)));
-    }
-    for (const v1::Task& task : build.tasks()) {
-      ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(task, context));
-      if (!outcome.result.failure().empty()) return outcome;
-    }
+    RETURN_IF_ERROR(BuildCache::MarkUsed(context.workspace));
+    return TaskOutcome();
+  }
+  RETURN_IF_ERROR(system::RemoveTree(context.workspace));
+  for (const v1::Source& source : build.sources()) {
+    RETURN_IF_ERROR(At("getting the source", Unpack(source, context.workspace)));
+  }
+  for (const auto& folder : std::filesystem::directory_iterator(context.workspace)) {
+    if (options_.user) RETURN_IF_ERROR(GiveTo(*options_.user, folder));
+  }
+  for (const v1::Task& task : build.tasks()) {
+    ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(task, context));
+    if (!outcome.result.failure().empty()) return outcome;
   }
   RETURN_IF_ERROR(BuildCache::MarkBuilt(context.workspace));
   return TaskOutcome();
 }
 
 absl::Status Worker::Unpack(const v1::Source& source, const std::filesystem::path& workspace) {
-  RETURN_IF_ERROR(system::MakeFolder(workspace / source.directory()));
+  const std::filesystem::path folder = workspace / source.directory();
+  if (std::filesystem::weakly_canonical(folder) != folder ||
+      !folder.string().starts_with(workspace.string())) {
+    return BadInput(text::Quoted(source.directory()), " leads out of the checkout");
+  }
+  RETURN_IF_ERROR(system::MakeFolder(folder));
   if (source.commit().empty()) return absl::OkStatus();
   v1::FetchSourceRequest request;
   *request.mutable_lease() = lease_;
@@ -121,7 +197,7 @@ absl::Status Worker::Unpack(const v1::Source& source, const std::filesystem::pat
     downloaded = options_.download(request, tarball);
   }
   RETURN_IF_ERROR(downloaded);
-  RETURN_IF_ERROR(archive::ExtractTree(tarball, workspace / source.directory()));
+  RETURN_IF_ERROR(archive::ExtractTree(tarball, folder));
   return system::RemoveTree(tarball);
 }
 
@@ -132,9 +208,19 @@ void Worker::Send(v1::Report report, std::string collected) {
 
 void Worker::SendLog(std::string log, std::string phase) {
   v1::Report report;
-  report.set_log(std::move(log));
+  report.set_log(log_.Pass(std::move(log)));
   report.set_phase(std::move(phase));
-  Send(std::move(report));
+  if (!report.log().empty() || !report.phase().empty()) Send(std::move(report));
+}
+
+void Worker::SendResult(const v1::Step& step, TaskOutcome outcome) {
+  if (!outcome.result.failure().empty() && !step.group().empty())
+    failed_groups_.insert(step.group());
+  v1::Report report;
+  v1::StepResult& result = *report.mutable_result() = std::move(outcome.result);
+  *result.mutable_tag() = step.tag();
+  result.set_log_tail(log_.Masked(result.log_tail()));
+  Send(std::move(report), std::move(outcome.collected));
 }
 
 }  // namespace perflab::agent

@@ -43,6 +43,7 @@ absl::Status RunAnalyzer(const AnalyzerOptions& options) {
   announcement.set_address(server->address().Advertised(options.advertise).ToString());
   std::optional<bool> was_heard;
   do {
+    controller.WaitForConnection();
     absl::Status heard =
         controller.Call(&v1::Controller::Stub::AnnounceAnalyzer, announcement, kAnnounceTimeout)
             .status();

@@ -7,11 +7,13 @@ namespace {
 std::vector<std::unique_ptr<Command>> AllCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {NewInit, NewRun, NewMatrix, NewCompare, NewShow, NewImport, NewExport,
-                          NewRuns, NewLogs, NewCancel, NewMachines, NewRevisions}) {
+                          NewRuns, NewLogs, NewCancel, NewRevisions, NewMachines, NewMachine,
+                          NewProject, NewToken, NewSecret, NewAudit, NewCheck, NewBackup}) {
     commands.push_back(make());
   }
 #ifdef PERFLAB_SERVER
-  for (const auto make : {NewUp, NewController, NewAnalyzer}) commands.push_back(make());
+  for (const auto make : {NewRestore, NewUp, NewController, NewAnalyzer})
+    commands.push_back(make());
 #endif
   return commands;
 }

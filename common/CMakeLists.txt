@@ -3,9 +3,9 @@ perflab_library(text
   DEPENDS ICU::uc)
 perflab_library(system
   SOURCES system/files.cc system/lock.cc system/log.cc system/process.cc system/stop.cc
-  DEPENDS perflab_text absl::time Threads::Threads)
+  DEPENDS perflab_text absl::time nlohmann_json::nlohmann_json Threads::Threads)
 perflab_library(git
-  SOURCES git/git.cc
+  SOURCES git/git.cc git/submodules.cc
   DEPENDS perflab_system)
 
 perflab_library(output
@@ -35,4 +35,7 @@ if(PERFLAB_BUILD_SERVER)
   perflab_library(rpc_server
     SOURCES rpc/server.cc
     DEPENDS perflab_rpc gRPC::grpc++_reflection)
+  perflab_library(http
+    SOURCES http/server.cc
+    DEPENDS perflab_credentials PkgConfig::httplib)
 endif()

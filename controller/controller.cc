@@ -1,30 +1,35 @@
 #include "controller/controller.h"
 
 #include "absl/strings/numbers.h"
+#include "absl/time/clock.h"
 #include "common/rpc/json.h"
 #include "common/rpc/server.h"
 #include "common/system/files.h"
 #include "common/system/lock.h"
 #include "common/system/log.h"
 #include "common/system/periodic.h"
-#include "controller/lab_state.h"
+#include "controller/services/admin_service.h"
 #include "controller/services/agents_service.h"
 #include "controller/services/controller_service.h"
+#include "controller/services/metrics_service.h"
+#include "controller/upkeep/backup.h"
+#include "controller/upkeep/deletion.h"
 
 namespace perflab::controller {
 namespace {
 
 namespace fs = std::filesystem;
 
-absl::StatusOr<std::unique_ptr<LabState>> OpenLab(const fs::path& data, SchedulerLimits limits) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(data / "store"));
-  ASSIGN_OR_RETURN(Credentials credentials, Credentials::LoadOrCreate(data / "secrets"));
-  auto lab = std::make_unique<LabState>(data, std::move(store), std::move(credentials), limits);
-  RETURN_IF_ERROR(system::RemoveTree(lab->scratch));
-  RETURN_IF_ERROR(system::MakeFolder(lab->scratch));
-  RETURN_IF_ERROR(lab->machines.Load());
-  RETURN_IF_ERROR(lab->dispatcher.Recover());
-  return lab;
+constexpr absl::Duration kLongestBetweenSweeps = absl::Hours(1);
+
+// Logs a failure when it first appears, and not each second that it lasts.
+std::jthread Repeatedly(absl::Duration interval, const std::function<absl::Status()>& work) {
+  return system::Periodically(absl::ToChronoMilliseconds(interval),
+                              [work, last = absl::Status()]() mutable {
+                                const absl::Status now = work();
+                                if (std::exchange(last, now) != now && !now.ok())
+                                  system::Log(now.message());
+                              });
 }
 
 absl::StatusOr<std::unique_ptr<rpc::Server>> Serve(const rpc::ServerOptions& options,
@@ -54,15 +59,23 @@ absl::Status WriteConnections(const fs::path& data, v1::Connection connection,
 struct Controller::Parts {
   std::optional<system::FileLock> claim;
   std::unique_ptr<LabState> lab;
-  std::unique_ptr<grpc::Service> agents;
-  std::unique_ptr<grpc::Service> controller;
+  std::optional<OpenCalls> calls;
+  std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<rpc::Server> server;
+  std::unique_ptr<http::Server> metrics;
   std::jthread ticker;
+  std::jthread sweeper;
 };
 
 Controller::Controller() : parts_(std::make_unique<Parts>()) {}
 
-Controller::~Controller() = default;
+Controller::~Controller() {
+  if (parts_->calls) parts_->calls->EndEndless();
+}
+
+absl::Status Restore(const fs::path& backups, uint32_t id, const fs::path& data) {
+  return RestoreLab(backups, id, data);
+}
 
 absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOptions& options) {
   std::unique_ptr<Controller> self(new Controller());
@@ -70,28 +83,44 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   ASSIGN_OR_RETURN(parts.claim, system::ClaimDataFolder(options.data));
   const fs::path data = fs::canonical(options.data);
   RETURN_IF_ERROR(system::RemoveTree(data / kAdminFile));
-  ASSIGN_OR_RETURN(parts.lab, OpenLab(data, options.limits));
+  if (fs::exists(data / kUnfinishedRestore)) {
+    return BadInput(data.string(),
+                    " holds a restore that did not finish; delete the folder, and restore again");
+  }
+  ASSIGN_OR_RETURN(
+      parts.lab, LabState::Open(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
   LabState& lab = *parts.lab;
-  parts.agents = NewAgentsService(lab);
-  parts.controller = NewControllerService(lab);
+  OpenCalls& calls = parts.calls.emplace(lab.tokens);
+  for (const auto make : {NewAdminService, NewAgentsService, NewControllerService})
+    parts.services.push_back(make(lab, calls));
 
   rpc::ServerOptions serving{.listen = options.listen,
                              .certificate = lab.credentials.certificates.server,
                              .key = lab.credentials.certificates.server_key,
-                             .authenticate = std::bind_front(&LabState::Authenticate, &lab),
+                             .authenticate = std::bind_front(&Tokens::HolderOf, &lab.tokens),
                              .services = options.other_services};
-  serving.services.insert(serving.services.end(), {parts.agents.get(), parts.controller.get()});
+  for (const auto& service : parts.services) serving.services.push_back(service.get());
   ASSIGN_OR_RETURN(parts.server, Serve(serving, data / "port"));
-  parts.ticker = system::Periodically(std::chrono::seconds(1), [&lab] {
-    if (const absl::Status ticked = lab.dispatcher.Tick(); !ticked.ok())
-      system::Log(ticked.message());
+  parts.ticker = Repeatedly(absl::Seconds(1), [&lab, &calls] {
+    calls.EndUnauthenticated();
+    RETURN_IF_ERROR(lab.dispatcher.Tick());
+    return lab.store.CheckSpace();
   });
+  const Retention retention = options.retention;
+  RETURN_IF_ERROR(DeleteExpired(lab.store, retention, absl::Now()));
+  parts.sweeper =
+      Repeatedly(std::min({kLongestBetweenSweeps, retention.logs, retention.raw_files}),
+                 [&lab, retention] { return DeleteExpired(lab.store, retention, absl::Now()); });
+  if (options.metrics) {
+    ASSIGN_OR_RETURN(parts.metrics, At("--metrics", ServeMetrics(lab, *options.metrics)));
+    system::Log("metrics are at https://", parts.metrics->address().Local().ToString(), "/metrics");
+  }
 
   const rpc::Address& bound = parts.server->address();
   RETURN_IF_ERROR(system::WriteFile(data / "port", absl::StrCat(bound.port, "\n")));
   self->local_address_ = bound.Local().ToString();
-  self->connection_.set_controller(bound.Advertised(options.advertise).ToString());
-  self->connection_.set_certificate_authority(lab.credentials.certificates.authority);
+  lab.SetAddress(bound.Advertised(options.advertise).ToString());
+  self->connection_ = lab.Connection();
   self->connection_.set_token(lab.credentials.admin_token);
   RETURN_IF_ERROR(WriteConnections(data, self->connection_, lab.credentials));
   return self;

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "common/rpc/address.h"
 #include "controller/scheduler/scheduler.h"
+#include "controller/upkeep/retention.h"
 #include "perflab/v1/access.pb.h"
 
 namespace grpc {
@@ -28,11 +29,19 @@ struct ControllerOptions {
   // The host in connection files. If empty, the one listened on, or this host's name.
   std::string advertise;
   SchedulerLimits limits;
+  Retention retention;
+  // New runs and results are refused while the disk has less free.
+  uint64_t reserved_bytes = uint64_t{256} << 20U;
+  std::optional<rpc::Address> metrics;
   // Served on the same port. They must outlive the controller.
   std::vector<grpc::Service*> other_services;
 };
 
-// Serves until destroyed.
+// Makes `data` a lab as it was at a backup: the newest if `id` is 0.
+absl::Status Restore(const std::filesystem::path& backups, uint32_t id,
+                     const std::filesystem::path& data);
+
+// Serves until destroyed, which lets calls that will end by themselves finish first.
 class Controller {
  public:
   // Removes kAdminFile, which the caller writes once the whole lab is ready, and writes the others.

@@ -1,42 +1,49 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <string>
-
+#include <shared_mutex>
 #include "controller/dispatch/dispatcher.h"
 #include "controller/ingest/importer.h"
 #include "controller/registry/credentials.h"
+#include "controller/store/rocks_engine.h"
 
 namespace perflab::controller {
 
 // Everything that the services work on. Each part is safe to share between threads.
 struct LabState {
-  LabState(const std::filesystem::path& data, std::unique_ptr<Store> opened, Credentials own,
+  LabState(const std::filesystem::path& folder, std::unique_ptr<RocksEngine> opened,
            SchedulerLimits scheduler_limits)
-      : scratch(data / "scratch"),
+      : data(folder),
+        scratch(folder / "scratch"),
         limits(scheduler_limits),
-        credentials(std::move(own)),
-        store(std::move(opened)),
-        revisions(*store, data / "mirrors") {}
+        engine(std::move(opened)) {}
 
-  absl::StatusOr<v1::Caller> Authenticate(const std::string& token) const {
-    if (std::optional<v1::Caller> caller = credentials.HolderOf(token)) return *caller;
-    ASSIGN_OR_RETURN(const std::optional<v1::Caller> machine, machines.HolderOf(token));
-    if (machine) return *machine;
-    return absl::UnauthenticatedError(
-        "the lab does not know this token; copy the connection file again from its data folder");
-  }
+  // Opens the store in `data`, and takes up where the last controller stopped.
+  static absl::StatusOr<std::unique_ptr<LabState>> Open(const std::filesystem::path& data,
+                                                        SchedulerLimits limits,
+                                                        RocksOptions options);
 
+  // How others reach this lab, without a token. Empty until the controller listens.
+  v1::Connection Connection() const;
+  void SetAddress(const std::string& address);
+
+  const std::filesystem::path data;
   const std::filesystem::path scratch;  // For files in transit. Emptied at each start.
   const SchedulerLimits limits;
-  const Credentials credentials;
-  const std::unique_ptr<Store> store;
-  Revisions revisions;
-  Machines machines{*store};
-  Launches launches{*store, machines};
-  Importer importer{*store, machines, revisions, launches};
-  Dispatcher dispatcher{*store, machines, launches, limits};
+  const std::unique_ptr<RocksEngine> engine;
+  Store store{*engine};
+  Tokens tokens{store};
+  Credentials credentials;  // Never changes after Open.
+  Revisions revisions{store, data / "mirrors"};
+  Machines machines{store, tokens};
+  Launches launches{store, machines};
+  Importer importer{store, machines, revisions, launches};
+  Dispatcher dispatcher{store, machines, launches, limits};
+  // Shared by whatever adds to a project or needs it to stay; held alone to delete one.
+  std::shared_mutex projects;
+
+ private:
+  mutable std::mutex mutex_;
+  std::string address_;
 };
 
 }  // namespace perflab::controller

@@ -1,7 +1,7 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-set(services agent analyzer controller)
+set(services admin agent analyzer controller)
 set(definitions access lab matrix result run store ${services})
 list(TRANSFORM definitions REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/\\0.proto"
   OUTPUT_VARIABLE protos)

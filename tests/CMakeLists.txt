@@ -19,7 +19,7 @@ function(perflab_test name)
     PROPERTIES TIMEOUT 600 ${arg_PROPERTIES})
 endfunction()
 
-foreach(folder analyzer bench cli common controller end_to_end)
+foreach(folder agent analyzer bench cli common controller end_to_end)
   add_subdirectory(${folder})
 endforeach()
 

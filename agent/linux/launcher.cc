@@ -1,4 +1,5 @@
-// launcher PROGRAM [ARGUMENT...]: runs and measures a command, then kills whatever it left.
+// launcher USER GROUP PROGRAM [ARGUMENT...]: runs and measures a command, then kills whatever it
+// left. USER and GROUP are numbers, and 0 keeps the caller's.
 // Uses the C library alone, to stay small.
 #include "agent/linux/launcher.h"
 
@@ -12,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <grp.h>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -117,6 +119,9 @@ int Launch(char** command) {
   const bool abandoned = report.spawn_error == 0 && !Await(child, signals, start, report);
   if (abandoned) kill(-child, SIGKILL);
   KillDescendants();
+  rusage all = {};
+  getrusage(RUSAGE_CHILDREN, &all);
+  report.tree_cpu_ns = Nanoseconds(all.ru_utime) + Nanoseconds(all.ru_stime);
   return !abandoned && write(kReportDescriptor, &report, sizeof report) == sizeof report ? 0 : 1;
 }
 
@@ -124,5 +129,10 @@ int Launch(char** command) {
 }  // namespace perflab::agent
 
 int main(int count, char** arguments) {
-  return count < 2 ? 2 : perflab::agent::Launch(arguments + 1);
+  if (count < 4) return 2;
+  const auto user = static_cast<uid_t>(std::atol(arguments[1]));
+  const auto group = static_cast<gid_t>(std::atol(arguments[2]));
+  if (user != 0 && (setgroups(0, nullptr) != 0 || setgid(group) != 0 || setuid(user) != 0))
+    return 2;
+  return perflab::agent::Launch(arguments + 3);
 }

@@ -21,6 +21,7 @@ struct LaunchReport {
   int64_t wall_ns = 0;
   int64_t cpu_ns = 0;
   int64_t peak_memory_bytes = 0;
+  int64_t tree_cpu_ns = 0;
 };
 
 // The launcher's executable file.

@@ -3,6 +3,9 @@
 
 #include <cstring>
 
+#include <csignal>
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "agent/linux/launcher.h"
 #include "agent/platform.h"
 #include "common/status/status.h"
@@ -13,6 +16,9 @@ namespace perflab::agent {
 namespace {
 
 constexpr const char* kLauncherName = "perflab-launcher";
+
+// In the environment of everything that an agent starts.
+constexpr const char* kTreeMark = "PERFLAB_AGENT_FOLDER";
 
 std::string DescribeExit(const LaunchReport& report, const std::string& program) {
   if (report.spawn_error != 0) {
@@ -52,12 +58,13 @@ class LaunchedTree : public ProcessTree {
     }
     LaunchReport report;
     if (read(report_.get(), &report, sizeof report) != sizeof report) {
-      return Exit{.failure = "was killed from outside"};
+      return Exit{.from_outside = true};
     }
     Exit exit{.failure = DescribeExit(report, program_)};
     exit.usage.set_wall_ns(report.wall_ns);
     exit.usage.set_cpu_ns(report.cpu_ns);
     exit.usage.set_peak_memory_bytes(report.peak_memory_bytes);
+    exit.tree_cpu_time = absl::Nanoseconds(report.tree_cpu_ns);
     return exit;
   }
 
@@ -77,18 +84,38 @@ absl::Status PrepareLauncher(const std::filesystem::path& folder) {
 }
 
 absl::StatusOr<std::unique_ptr<ProcessTree>> StartTree(const std::filesystem::path& folder,
-                                                       system::Spawn spawn) {
+                                                       system::Spawn spawn,
+                                                       const std::optional<JobUser>& user) {
   if (spawn.arguments.empty()) return BadInput("the command is empty");
   std::string program = spawn.arguments.front();
   ASSIGN_OR_RETURN(system::Pipe lifeline, system::Pipe::Open());
   ASSIGN_OR_RETURN(system::Pipe report, system::Pipe::Open());
-  spawn.arguments.insert(spawn.arguments.begin(), (folder / kLauncherName).string());
+  spawn.arguments.insert(spawn.arguments.begin(),
+                         {(folder / kLauncherName).string(), absl::StrCat(user ? user->user : 0),
+                          absl::StrCat(user ? user->group : 0)});
+  spawn.environment[kTreeMark] = folder.string();
   spawn.descriptors.resize(kReportDescriptor + 1);
   spawn.descriptors[kLifelineDescriptor] = lifeline.read.get();
   spawn.descriptors[kReportDescriptor] = report.write.get();
   ASSIGN_OR_RETURN(system::Process launcher, system::Process::Start(spawn));
   return std::make_unique<LaunchedTree>(std::move(program), std::move(launcher),
                                         std::move(lifeline.write), std::move(report.read));
+}
+
+void KillStrays(const std::filesystem::path& folder) {
+  const std::string mark = '\0' + absl::StrCat(kTreeMark, "=", folder.string()) + '\0';
+  // Again and again, since a stray may start another while this looks.
+  for (int pass = 0, killed = 1; killed > 0 && pass < 100; ++pass) {
+    killed = 0;
+    std::error_code ignored;
+    for (const auto& process : std::filesystem::directory_iterator("/proc", ignored)) {
+      int id = 0;
+      if (!absl::SimpleAtoi(process.path().filename().string(), &id) || id == getpid()) continue;
+      const std::string environment =
+          '\0' + system::ReadFile(process.path() / "environ", 16 * system::kMiB).value_or("");
+      if (absl::StrContains(environment, mark) && kill(id, SIGKILL) == 0) ++killed;
+    }
+  }
 }
 
 }  // namespace perflab::agent

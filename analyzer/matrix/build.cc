@@ -121,10 +121,12 @@ void NoteMixedUnits(const std::vector<Benchmark>& benchmarks, v1::Matrix& matrix
 void NoteWeakBases(v1::Matrix& matrix) {
   std::set<v1::Basis> bases;
   bool few_rounds = false;
+  bool disturbed = false;
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) {
       if (!row.main() || cell.status() != v1::STATUS_OK || cell.exact()) continue;
       bases.insert(cell.basis());
+      disturbed = disturbed || cell.disturbed() > 0;
       few_rounds =
           few_rounds || (cell.basis() == v1::BASIS_ROUNDS && cell.base_count() < kFewestRounds);
     }
@@ -142,6 +144,11 @@ void NoteWeakBases(v1::Matrix& matrix) {
     matrix.add_notes("No benchmark has results on both sides, so nothing was compared.");
   if (few_rounds)
     matrix.add_notes("Under 6 rounds nothing is conclusive; run again with more --rounds.");
+  if (disturbed) {
+    matrix.add_notes(
+        "Disturbed launches ran on a busy or throttled machine, and repeating them did not help; "
+        "`perflab-agent doctor` there says what to change.");
+  }
   if (bases.contains(v1::BASIS_SAMPLES)) {
     matrix.add_notes(
         "Verdicts on samples overstate certainty, because a launch's samples share one "

@@ -14,7 +14,21 @@ class Sorter {
  public:
   Sorter(const LabRecords& records, v1::Matrix heading)
       : records_(records), heading_(std::move(heading)) {
-    for (const v1::Launch& launch : records.launches) by_job_[launch.job_id()].push_back(&launch);
+    const auto round_of = [](const v1::Launch& launch) {
+      return std::tuple(launch.job_id(), launch.attempt(), launch.suite(), launch.batch(),
+                        launch.round());
+    };
+    std::map<decltype(round_of({})), uint32_t> last_repeats;
+    for (const v1::Launch& launch : records.launches) {
+      if (launch.repeat() > 0)
+        last_repeats[round_of(launch)] = std::max(last_repeats[round_of(launch)], launch.repeat());
+    }
+    for (const v1::Launch& launch : records.launches) {
+      // A disturbed round is kept in the store, but its repeat takes its place.
+      const auto last = last_repeats.find(round_of(launch));
+      if (last == last_repeats.end() || last->second == launch.repeat())
+        by_job_[launch.job_id()].push_back(&launch);
+    }
   }
 
   const v1::Arm& Side(size_t side) const {
@@ -45,6 +59,8 @@ class Sorter {
   void AddJob(const v1::Run& run, const v1::Job& job, BySide<uint32_t> arms) {
     Trial trial{.job = job};
     for (const v1::Launch* launch : by_job_[job.id()]) {
+      // An earlier attempt may have run on another machine of the pool.
+      if (launch->machine() != job.machine()) continue;
       // A third arm's failure ends the whole batch, so it concerns these two as well.
       const bool failed = !launch->failure().empty();
       if (launch->arm() == arms[kBase] && arms[kBase] != arms[kDiff]) {

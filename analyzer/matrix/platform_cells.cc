@@ -17,6 +17,7 @@ struct Findings {
   BySide<std::vector<Observation>> values;
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
+  bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
 };
 
 using FindingsByRow = std::unordered_map<size_t, Findings>;
@@ -33,6 +34,7 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
   std::vector<std::pair<size_t, const v1::Measurement*>> missing;
   for (const v1::Measurement& measurement : launch.measurements()) {
     const std::optional<size_t> row = index.RowOf(launch, measurement);
+    if (row) found[*row].named = true;
     if (row && measurement.status() == v1::STATUS_OK) {
       found[*row].values[side].push_back({&launch, &measurement});
     } else if (row) {
@@ -58,9 +60,12 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
   for (const size_t side : {kBase, kDiff}) {
     for (const v1::Launch* launch : trial.launches[side]) {
       AddMeasurements(*launch, side, index, found);
-      const bool superseded = trial.job && launch->attempt() != trial.job->attempt();
+      const bool superseded =
+          trial.job && launch->attempt() != trial.job->attempt() &&
+          std::ranges::count(trial.job->continued_attempts(), launch->attempt()) == 0;
       if (launch->failure().empty() || superseded) continue;
       for (const size_t row : index.RowsMissedBy(*launch)) {
+        found[row].named = found[row].named || !launch->listed().empty();
         if (!found[row].failed) found[row].failed = launch->failure();
       }
     }
@@ -102,8 +107,13 @@ std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) 
       {job.state() == v1::STATE_FAILED ? v1::STATUS_FAILED : v1::STATUS_SKIPPED, job.message()}};
 }
 
-std::optional<v1::Cell> CellOf(const v1::Subject& subject, const Trial& trial,
-                               const Findings& findings, const v1::MatrixOptions& options) {
+std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Findings& findings,
+                               const v1::MatrixOptions& options) {
+  // Other shards' benchmarks are not this one's to fail. What it missed shows under its suite's
+  // name.
+  const bool is_suite = row.subject.id() == 0 && row.suites.contains(row.own_name);
+  if (trial.job && trial.job->spread() == v1::SPREAD_SHARD && !findings.named && !is_suite)
+    return std::nullopt;
   // In a job, a crash in any round is the result. Among files, others may make up for it.
   if (findings.failed && (trial.job || !findings.has_both())) {
     return Unjudged(v1::STATUS_FAILED, *findings.failed, findings, options);
@@ -111,7 +121,13 @@ std::optional<v1::Cell> CellOf(const v1::Subject& subject, const Trial& trial,
   if (findings.has_both()) {
     const Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(
         findings.values[kBase], findings.values[kDiff]);
-    v1::Cell cell = Judge(subject, evidence, options);
+    v1::Cell cell = Judge(row.subject, evidence, options);
+    for (const std::vector<Observation>& side : findings.values) {
+      const auto quiet = [](const Observation& one) {
+        return one.launch->conditions().disturbance().empty();
+      };
+      cell.set_disturbed(cell.disturbed() + side.size() - std::ranges::count_if(side, quiet));
+    }
     if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
     if (options.distributions()) {
       *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
@@ -142,7 +158,7 @@ std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platfo
   const auto offer = [&](const Trial& trial, const auto& replaces) {
     for (const auto& [row, findings] : FindingsOf(trial, index)) {
       if (cells[row] && Settles(*cells[row])) continue;
-      std::optional<v1::Cell> cell = CellOf(index.rows()[row].subject, trial, findings, options);
+      std::optional<v1::Cell> cell = CellOf(index.rows()[row], trial, findings, options);
       if (cell && (!cells[row] || replaces(*cell))) cells[row] = std::move(cell);
     }
   };
@@ -152,7 +168,7 @@ std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platfo
 
   const Trial& latest = platform.paired.empty() ? platform.unpaired : platform.paired.front();
   for (size_t row = 0; row < cells.size(); ++row) {
-    if (!cells[row]) cells[row] = CellOf(index.rows()[row].subject, latest, {}, options);
+    if (!cells[row]) cells[row] = CellOf(index.rows()[row], latest, {}, options);
   }
   return cells;
 }

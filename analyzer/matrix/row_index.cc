@@ -50,8 +50,13 @@ RowIndex::RowIndex(const Comparison& comparison)
   for (const v1::Launch* launch : launches) {
     if (!launch->failure().empty()) AddFailed(*launch);
   }
-  if (rows_.empty() && std::ranges::any_of(comparison.platforms, HasUnfinishedJob)) {
-    for (const std::string& suite : comparison.suites) AddUnmeasured(suite, suite);
+  const bool hides_a_job =
+      std::ranges::any_of(comparison.platforms, [&](const PlatformResults& platform) {
+        return HasUnfinishedJob(platform) &&
+               (rows_.empty() || platform.paired.front().job->spread() == v1::SPREAD_SHARD);
+      });
+  for (const std::string& suite : comparison.suites) {
+    if (hides_a_job && RowsNamed(suite, suite).empty()) AddUnmeasured(suite, suite);
   }
 }
 

@@ -36,6 +36,7 @@ Record RecordOf(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform
       {"base_count", ValueIf(counted, uint64_t{cell.base_count()})},
       {"diff_count", ValueIf(counted, uint64_t{cell.diff_count()})},
       {"allocation_change", ValueIf(cell.has_allocation_change(), cell.allocation_change())},
+      {"disturbed", uint64_t{cell.disturbed()}},
       {"modality", ModalityText(cell)},
       {"direction", results::WordOf(row.subject().direction())},
       {"os_version", platform.facts().os_version()},

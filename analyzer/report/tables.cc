@@ -62,7 +62,8 @@ std::vector<output::TextColumn> CellColumns() {
           {"Diff", kRight},
           {"Alloc Delta", kRight},
           {"Modality"},
-          {"Basis"}};
+          {"Basis"},
+          {"Disturbed", kRight}};
 }
 
 std::vector<Text> CellTexts(const v1::Row& row, const v1::Cell& cell, const TableOptions& options) {
@@ -77,7 +78,8 @@ std::vector<Text> CellTexts(const v1::Row& row, const v1::Cell& cell, const Tabl
           value(cell.has_diff(), cell.diff()),
           {AllocationText(cell)},
           {ModalityText(cell)},
-          {BasisText(cell)}};
+          {BasisText(cell)},
+          {cell.disturbed() > 0 ? std::to_string(cell.disturbed()) : ""}};
 }
 
 void WriteHistograms(const v1::Matrix& matrix, const v1::Row& row, output::Page& page) {

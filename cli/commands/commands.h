@@ -5,22 +5,30 @@
 
 namespace perflab::cli {
 
+std::unique_ptr<Command> NewAudit();
+std::unique_ptr<Command> NewBackup();
 std::unique_ptr<Command> NewCancel();
+std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewCompare();
 std::unique_ptr<Command> NewExport();
 std::unique_ptr<Command> NewImport();
 std::unique_ptr<Command> NewInit();
 std::unique_ptr<Command> NewLogs();
+std::unique_ptr<Command> NewMachine();
 std::unique_ptr<Command> NewMachines();
 std::unique_ptr<Command> NewMatrix();
+std::unique_ptr<Command> NewProject();
 std::unique_ptr<Command> NewRevisions();
 std::unique_ptr<Command> NewRun();
 std::unique_ptr<Command> NewRuns();
+std::unique_ptr<Command> NewSecret();
 std::unique_ptr<Command> NewShow();
+std::unique_ptr<Command> NewToken();
 
 // Not in a client-only build.
 std::unique_ptr<Command> NewAnalyzer();
 std::unique_ptr<Command> NewController();
+std::unique_ptr<Command> NewRestore();
 std::unique_ptr<Command> NewUp();
 
 }  // namespace perflab::cli

@@ -11,13 +11,20 @@ namespace {
 
 std::vector<output::Field> MachineFields(const v1::Machine& machine) {
   std::set<std::string> labels;
-  for (const auto& [key, value] : machine.labels()) {
+  auto merged = machine.assigned_labels();
+  merged.insert(machine.labels().begin(), machine.labels().end());
+  for (const auto& [key, value] : merged) {
     labels.insert(value.empty() ? key : absl::StrCat(key, "=", value));
   }
   const v1::Facts& facts = machine.facts();
   const uint64_t memory = facts.memory_bytes();
   return {{machine.name()},
           {results::WordOf(machine.state())},
+          {results::WordOf(machine.standing().mode()),
+           machine.standing().mode() == v1::Standing::MODE_ACTIVE
+               ? ""
+               : results::Described(machine.standing())},
+          {machine.standing().reason()},
           {facts.os(), results::SystemOf(facts)},
           {facts.os_version()},
           {facts.arch()},
@@ -51,6 +58,8 @@ class MachinesCommand : public Command {
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"name", "Machine"},
                                       {"state", "State"},
+                                      {"mode", "Mode"},
+                                      {"reason"},
                                       {"os", "Operating System"},
                                       {"os_version"},
                                       {"arch", "Arch"},
@@ -73,7 +82,7 @@ class MachinesCommand : public Command {
                                            }));
     sheet.Finish();
     if (sheet.size() == 0 && selector_.empty()) {
-      Say("No machine has joined; start `perflab-agent --connection join.json` on one.");
+      Say("No machine has joined; `perflab token create --role join` gives the command for that.");
     }
     return kExitDone;
   }

@@ -4,8 +4,10 @@
 #include "cli/parts/presenter.h"
 #include "cli/parts/progress.h"
 #include "cli/parts/project_file.h"
+#include "cli/parts/words.h"
 #include "common/output/quantity.h"
 #include "common/results/runs.h"
+#include "common/results/time.h"
 #include "common/system/stop.h"
 #include "common/text/glob.h"
 
@@ -48,6 +50,14 @@ class RunCommand : public Command {
         {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector_},
         {"--suite", "NAME", "Only this suite; may be repeated", &suites_},
         {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations_},
+        {"--any", "", "Use whichever matching machine is free first", &any_},
+        {"--shard", "", "Split the benchmarks among the matching machines", &shard_},
+        {"--priority", "CLASS",
+         "interactive, investigation or routine (default: routine if detached)", &priority_},
+        {"--queue-timeout", "TIME", "Fail a job that waits this long for its machine",
+         &queue_timeout_},
+        {"--request-id", "KEY", "Submitting the same again with this key gives the same run",
+         &request_id_},
         {"--local", "", "Measure on this machine, with no lab", &local_},
         {"--detach", "", "Print the run's id and leave it running", &detach_},
         {"--attach", "RUN", "Wait for a run that was submitted before", &attach_},
@@ -89,6 +99,18 @@ class RunCommand : public Command {
     request.mutable_filters()->Assign(filters_.begin(), filters_.end());
     request.set_selector(selector_);
     request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds_, UINT32_MAX)));
+    request.set_request_id(request_id_);
+    if (any_ && shard_) return BadInput("give --any or --shard, not both");
+    request.set_spread(any_ ? v1::SPREAD_ANY : (shard_ ? v1::SPREAD_SHARD : v1::SPREAD_EVERY));
+    ASSIGN_OR_RETURN(const absl::Duration timeout, ParseTime("--queue-timeout", queue_timeout_));
+    *request.mutable_queue_timeout() = results::ToProto(timeout);
+    request.set_priority(detach_ ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE);
+    if (priority_.empty()) return request;
+    ASSIGN_OR_RETURN(const v1::Priority priority,
+                     ChooseValue<v1::Priority>("--priority", priority_,
+                                               {v1::PRIORITY_INTERACTIVE,
+                                                v1::PRIORITY_INVESTIGATION, v1::PRIORITY_ROUTINE}));
+    request.set_priority(priority);
     return request;
   }
 
@@ -103,8 +125,7 @@ class RunCommand : public Command {
 
   absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
-    ASSIGN_OR_RETURN(v1::Run run,
-                     lab.controller().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall));
+    ASSIGN_OR_RETURN(v1::Run run, lab.Submit(std::move(request)));
     Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
         output::Count(run.rounds(), "round"), ".");
     if (!detach_) return Finish(lab, std::move(run));
@@ -161,12 +182,17 @@ class RunCommand : public Command {
   ConnectionFlag connection_;
   std::string config_;
   std::string selector_;
+  std::string priority_;
+  std::string queue_timeout_ = "1d";
+  std::string request_id_;
   std::vector<std::string> filters_;
   std::vector<std::string> suites_;
   std::vector<std::string> configurations_;
   uint64_t rounds_ = 0;
   uint64_t attach_ = 0;
   uint32_t allowed_missing_ = 0;
+  bool any_ = false;
+  bool shard_ = false;
   bool local_ = false;
   bool detach_ = false;
 };

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/server/controller_flags.h"
-#include "cli/server/health_page.h"
 #include "cli/server/whole_lab.h"
+#include "common/http/server.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/json.h"
 #include "common/system/files.h"
@@ -59,7 +59,7 @@ class UpCommand : public Command {
       ASSIGN_OR_RETURN(web, At("--web", rpc::Address::Parse(web_)));
     }
     ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options));
-    ASSIGN_OR_RETURN(const std::unique_ptr<HealthPage> page, HealthPage::Start(web));
+    ASSIGN_OR_RETURN(const auto page, At("--web", http::Server::Start({.listen = web})));
     const auto start_agent = [&] { return lab->StartAgent(options.data / "agent", STDERR_FILENO); };
     const absl::Status started = no_agent_ ? absl::OkStatus() : start_agent();
     if (absl::IsCancelled(started)) return kExitDone;
@@ -74,10 +74,12 @@ class UpCommand : public Command {
     system::Log("the lab is ready at ", connection.controller(), "; its connection file is ",
                 file.string());
 
-    while (!system::WaitForStop(kBetweenAgentChecks)) {
+    for (absl::Duration pause = kBetweenAgentChecks; !system::WaitForStop(pause);) {
       if (!lab->AgentHasEnded()) continue;
       system::Log("the local agent has ended; starting it again");
-      if (const absl::Status again = start_agent(); !again.ok()) system::Log(again.message());
+      const absl::Status again = start_agent();
+      if (!again.ok()) system::Log(again.message());
+      pause = again.ok() ? kBetweenAgentChecks : std::min(2 * pause, absl::Hours(1));
     }
     return kExitDone;
   }

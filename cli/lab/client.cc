@@ -3,6 +3,7 @@
 #include "absl/time/clock.h"
 #include "cli/parts/console.h"
 #include "common/rpc/connection.h"
+#include "common/rpc/secrets.h"
 #include "common/system/stop.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
@@ -30,6 +31,21 @@ v1::RunId RunIdOf(uint64_t id) {
 
 absl::StatusOr<v1::Run> Client::GetRun(uint64_t id) const {
   return controller_.Call(&ControllerStub::GetRun, RunIdOf(id));
+}
+
+absl::StatusOr<v1::Run> Client::Submit(v1::RunRequest request) const {
+  if (request.request_id().empty()) {
+    ASSIGN_OR_RETURN(const std::string id, rpc::NewToken());
+    request.set_request_id(id);
+  }
+  // A lab that was never there is reported at once.
+  RETURN_IF_ERROR(controller_.Call(&ControllerStub::GetLab, v1::GetLabRequest()).status());
+  v1::Run run;
+  RETURN_IF_ERROR(KeepFollowing([&](grpc::ClientContext& context) {
+    return controller_.Explain(
+        ControllerStub(controller_.channel()).SubmitRun(&context, request, &run));
+  }));
+  return run;
 }
 
 absl::StatusOr<rpc::Peer> Client::FindAnalyzer() const {
@@ -85,11 +101,15 @@ absl::Status Client::KeepFollowing(const std::function<absl::Status(grpc::Client
     }
     const bool lost = absl::IsUnavailable(followed) || absl::IsCancelled(followed);
     if (!lost || system::WaitForStop(absl::ZeroDuration())) return followed;
+    // The controller also ends the calls of a token that it has revoked.
+    absl::Status asked = controller_.Call(&ControllerStub::GetLab, v1::GetLabRequest()).status();
+    if (absl::IsUnauthenticated(asked)) return asked;
     before_saying();
     Say("Lost the controller; waiting up to ", DurationText(kLongestOutage), " for it to return.");
     const absl::Time deadline = absl::Now() + kLongestOutage;
     do {
       if (system::WaitForStop(kBetweenTries) || absl::Now() > deadline) return followed;
+      controller_.WaitForConnection();
       followed = controller_.Call(&ControllerStub::GetLab, v1::GetLabRequest()).status();
     } while (absl::IsUnavailable(followed));
   }

@@ -2,12 +2,16 @@
 
 #include "cli/command.h"
 #include "common/rpc/peer.h"
+#include "perflab/v1/admin.grpc.pb.h"
 #include "perflab/v1/analyzer.pb.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::cli {
 
 using ControllerStub = v1::Controller::Stub;
+using AdminStub = v1::Admin::Stub;
+
+constexpr absl::Duration kWholeStoreCall = absl::Hours(24);
 
 // A lab, as a client command sees it.
 class Client {
@@ -17,6 +21,9 @@ class Client {
   const rpc::Peer& controller() const { return controller_; }
 
   absl::StatusOr<v1::Run> GetRun(uint64_t id) const;
+
+  // Asks again if the answer is lost, which cannot make a second run.
+  absl::StatusOr<v1::Run> Submit(v1::RunRequest request) const;
 
   absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const;
 
@@ -43,8 +50,6 @@ class ConnectionFlag {
     return {{"--connection", "FILE", "The lab's connection file (default: $PERFLAB_CONNECTION)",
              &file_}};
   }
-
-  bool given() const { return !file_.empty(); }
 
   absl::StatusOr<Client> Connect() const;
 

@@ -98,8 +98,31 @@ absl::StatusOr<std::optional<v1::Revision>> Checkout::Find(const std::string& na
   return std::optional(revision);
 }
 
-bool Checkout::HasSubmodules(const std::string& commit) const {
-  return git_.Run({"cat-file", "-e", commit + ":.gitmodules"}).ok();
+absl::StatusOr<std::vector<git::Submodule>> Checkout::PresentSubmodules(
+    const std::string& commit) const {
+  ASSIGN_OR_RETURN(std::vector<git::Submodule> submodules, git::SubmodulesOf(git_, commit));
+  const fs::path root =
+      submodules.empty() ? "" : git_.Run({"rev-parse", "--show-toplevel"}).value_or("");
+  for (git::Submodule& submodule : submodules) submodule.path = root / submodule.path;
+  std::erase_if(submodules, [&](const git::Submodule& submodule) {
+    return root.empty() || !fs::exists(fs::path(submodule.path) / ".git") ||
+           !git::Git(submodule.path).FindCommit(submodule.commit);
+  });
+  return submodules;
+}
+
+absl::Status Checkout::RequireCleanSubmodules() const {
+  ASSIGN_OR_RETURN(const std::string status,
+                   git_.Run({"status", "--porcelain=v2", "--ignore-submodules=untracked"}));
+  for (const std::string& line : git::Lines(status)) {
+    // "1 XY SCMU", five more fields and the path. S marks a submodule, and M changes within it.
+    const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(' ', 8));
+    if (fields[0] != "1" || fields[2][0] != 'S' || fields[2][2] != 'M') continue;
+    return BadInput("the submodule ", text::Quoted(fields.back()),
+                    " has uncommitted changes, which would not be measured; ",
+                    "commit them there, which is enough");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Checkout::DescribeRefs(v1::Push& push) const {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/git/git.h"
+#include "common/git/submodules.h"
 #include "common/system/files.h"
 #include "perflab/v1/controller.pb.h"
 
@@ -19,7 +20,11 @@ class Checkout {
   // Empty if git does not know the name.
   absl::StatusOr<std::optional<v1::Revision>> Find(const std::string& name) const;
 
-  bool HasSubmodules(const std::string& commit) const;
+  // Those of the commit whose repository is checked out here, each with that folder as its path.
+  absl::StatusOr<std::vector<git::Submodule>> PresentSubmodules(const std::string& commit) const;
+
+  // An error if a submodule has uncommitted changes, which a snapshot would leave out.
+  absl::Status RequireCleanSubmodules() const;
 
   // Adds the branches, the tags and HEAD.
   absl::Status DescribeRefs(v1::Push& push) const;

@@ -53,6 +53,10 @@ std::string JobStatusText(const v1::Job& job) {
   }
   if (job.state() == v1::STATE_RUNNING && !progress.phase().empty()) return progress.phase();
   std::string status = results::WordOf(job.state());
+  if (job.queue_place() > 0) absl::StrAppend(&status, ", number ", job.queue_place(), " in line");
+  if (job.queue_wait().seconds() > 0)
+    absl::StrAppend(&status, ", about ", DurationText(results::FromProto(job.queue_wait())),
+                    " to wait");
   if (job.has_start_time() && job.has_end_time()) {
     absl::StrAppend(
         &status, " after ",
@@ -100,10 +104,14 @@ void ProgressDisplay::Append(const v1::Run& run) {
   for (const v1::Job& job : run.jobs()) {
     const std::string status = JobStatusText(job);
     const bool paced = job.progress().has_time_left();
-    const std::string stage = IsMeasuring(job) ? "measuring" : status;
+    const bool waiting = job.state() == v1::STATE_QUEUED;
+    const std::string stage =
+        IsMeasuring(job) ? "measuring" : (waiting ? absl::StrCat(job.queue_place()) : status);
     Reported& last = reported_[job.id()];
     if (IsMeasuring(job) && !paced) continue;
-    if (stage == last.stage && (!paced || absl::Now() < last.time + kBetweenLines)) continue;
+    if (stage == last.stage &&
+        (!(paced || job.has_queue_wait()) || absl::Now() < last.time + kBetweenLines))
+      continue;
     last = {stage, absl::Now()};
     Say(results::ShortName(job), ": ", status);
   }

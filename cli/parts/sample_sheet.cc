@@ -44,13 +44,22 @@ std::vector<output::Column> SampleColumns() {
           {"suite"},
           {"arm"},
           {"round"},
-          {"attempt"}};
+          {"attempt"},
+          {"repeat"},
+          {"load"},
+          {"governor"},
+          {"turbo"},
+          {"throttled"},
+          {"on_battery"},
+          {"disturbance"}};
 }
 
 std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revision& revision) {
   const auto of_run = [&](uint64_t number) {
     return output::Field{output::ValueIf(launch.run_id() != 0, number)};
   };
+  const bool recorded = launch.has_conditions();
+  const v1::Conditions& conditions = launch.conditions();
   std::vector<output::Field> fields(kDirection + 1);
   fields.insert(fields.end(),
                 {{launch.revision()},
@@ -68,7 +77,14 @@ std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revi
                  {launch.suite()},
                  of_run(launch.arm()),
                  of_run(launch.round()),
-                 of_run(launch.attempt())});
+                 of_run(launch.attempt()),
+                 of_run(launch.repeat()),
+                 {output::ValueIf(recorded, conditions.load())},
+                 {conditions.governor()},
+                 {output::ValueIf(conditions.has_turbo(), conditions.turbo())},
+                 {output::ValueIf(recorded, conditions.throttled())},
+                 {output::ValueIf(recorded, conditions.on_battery())},
+                 {conditions.disturbance()}});
   return fields;
 }
 

@@ -26,6 +26,11 @@ absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::Controller
   ASSIGN_OR_RETURN(lab->controller_, controller::Controller::Start(options));
   const v1::Connection local = lab->local_connection();
   self.set_value({"controller", local.controller(), local.certificate_authority(), local.token()});
+  // For the holders of other tokens, whose connection files name no analyzer.
+  v1::AnnounceAnalyzerRequest announcement;
+  announcement.set_address(lab->connection().analyzer());
+  RETURN_IF_ERROR(
+      lab->self_.get().Call(&v1::Controller::Stub::AnnounceAnalyzer, announcement).status());
   return lab;
 }
 
@@ -84,7 +89,8 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log) {
   agent_input_ = std::move(input.write);
   const absl::Time deadline = absl::Now() + kAgentStart;
   while (!AgentIsConnected(data)) {
-    if (AgentHasEnded() || absl::Now() > deadline) return Failure("the local agent did not start");
+    if (AgentHasEnded() || absl::Now() > deadline)
+      return Failure("the local agent did not start; see what it said, or give `up` --no-agent");
     if (system::WaitForStop(absl::Milliseconds(10))) return absl::CancelledError("stopped");
   }
   return absl::OkStatus();

@@ -90,6 +90,22 @@ Setter Word(std::string* into) {
   };
 }
 
+Setter Names(google::protobuf::RepeatedPtrField<std::string>* into) {
+  return [into](const toml::node& node) {
+    if (!node.is_array()) return Expected(node, R"(a list such as ["TOKEN"])");
+    for (const toml::node& name : *node.as_array()) RETURN_IF_ERROR(Text(into->Add())(name));
+    return absl::OkStatus();
+  };
+}
+
+Setter Submodules(v1::ProjectConfig* config) {
+  return [config](const toml::node& node) {
+    if (!node.is_boolean()) return Expected(node, "true or false");
+    config->set_skip_submodules(!node.as_boolean()->get());
+    return absl::OkStatus();
+  };
+}
+
 Setter Variables(StringMap* into) {
   return EachEntry([into](const std::string& name,
                           const toml::node& node) { return Word(&(*into)[name])(node); },
@@ -182,6 +198,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                              {"env", Variables(suite->mutable_env())},
                              {"timeout", Timeout(suite->mutable_timeout())},
                              {"build_timeout", Timeout(suite->mutable_build_timeout())},
+                             {"secrets", Names(suite->mutable_secrets())},
                              {"batch", Batch(suite)}}));
   absl::AsciiStrToLower(suite->mutable_format());
   const std::string place = absl::StrCat(PlaceOf(node.source()), ": ", where);
@@ -231,6 +248,7 @@ absl::StatusOr<v1::ProjectConfig> ParseConfig(absl::string_view bytes, const fs:
       root, "at the top level",
       {{"project", Text(config.mutable_project())},
        {"repository", Location(&config, folder)},
+       {"submodules", Submodules(&config)},
        {"suites", EachEntry(suite, "tables such as [suites.micro]")},
        {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}}));
   if (config.project().empty()) {

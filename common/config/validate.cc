@@ -107,6 +107,9 @@ absl::Status CheckSuite(const v1::Suite& suite) {
   RETURN_IF_ERROR(CheckCommand("setup", suite.setup()));
   RETURN_IF_ERROR(CheckCommand("list", suite.list()));
   RETURN_IF_ERROR(CheckCommand("run", suite.run()));
+  if (!suite.secrets().empty() && suite.fetch().by_os().empty()) {
+    return BadInput("secrets reach only a suite's fetch command, and this one has none");
+  }
   RETURN_IF_ERROR(CheckEnvironment(suite.env()));
   RETURN_IF_ERROR(CheckTimeout("timeout", suite.timeout()));
   RETURN_IF_ERROR(CheckTimeout("build_timeout", suite.build_timeout()));

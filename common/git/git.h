@@ -20,6 +20,12 @@ class Git {
 
   const std::filesystem::path& directory() const { return directory_; }
 
+  // The same repository, with more in git's environment.
+  Git With(std::map<std::string, std::string> environment) const {
+    environment.insert(environment_.begin(), environment_.end());
+    return Git(directory_, std::move(environment));
+  }
+
   // What git printed, without trailing white space. An error carries git's own message.
   absl::StatusOr<std::string> Run(std::vector<std::string> arguments) const;
   absl::StatusOr<std::string> RunOnText(std::vector<std::string> arguments,

@@ -32,4 +32,11 @@ inline const std::string& SystemOf(const v1::Facts& facts) {
   return facts.os_version().empty() ? facts.os() : facts.os_version();
 }
 
+// "drained (new fan)", "reserved for ci".
+inline std::string Described(const v1::Standing& standing) {
+  std::string text = WordOf(standing.mode());
+  if (standing.mode() == v1::Standing::MODE_RESERVED) text += " for " + standing.reserved_for();
+  return standing.reason().empty() ? text : text + " (" + standing.reason() + ")";
+}
+
 }  // namespace perflab::results

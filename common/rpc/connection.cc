@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "common/rpc/json.h"
 #include "common/status/status.h"
@@ -39,5 +40,19 @@ absl::StatusOr<v1::Connection> FindConnection(const std::filesystem::path& given
 }
 
 std::filesystem::path LocalLabFile() { return system::UserFolder() / "up.json"; }
+
+std::string ToJoinCode(const v1::Connection& connection) {
+  return absl::WebSafeBase64Escape(connection.SerializeAsString());
+}
+
+absl::StatusOr<v1::Connection> FromJoinCode(const std::string& code) {
+  std::string bytes;
+  v1::Connection connection;
+  if (absl::WebSafeBase64Unescape(code, &bytes) && connection.ParseFromString(bytes) &&
+      !connection.token().empty() && std::ranges::all_of(connection.token(), absl::ascii_isgraph)) {
+    return connection;
+  }
+  return BadInput("the join code is cut short or changed; paste the whole command again");
+}
 
 }  // namespace perflab::rpc

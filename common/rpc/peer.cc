@@ -42,6 +42,10 @@ std::unique_ptr<grpc::ClientContext> Peer::NewContext(absl::Duration timeout) co
   return context;
 }
 
+void Peer::WaitForConnection(absl::Duration timeout) const {
+  channel_->WaitForConnected(absl::ToChronoTime(absl::Now() + timeout));
+}
+
 absl::Status Peer::Explain(const grpc::Status& status) const {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   const std::string& message = status.error_message();

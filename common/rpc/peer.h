@@ -33,6 +33,9 @@ class Peer {
 
   std::unique_ptr<grpc::ClientContext> NewContext(absl::Duration timeout) const;
 
+  // For loops that try again. Calls that fail at once never give gRPC the time to reconnect.
+  void WaitForConnection(absl::Duration timeout = absl::Seconds(1)) const;
+
   // Rewords failures of the connection so that they say what to do.
   absl::Status Explain(const grpc::Status& status) const;
 

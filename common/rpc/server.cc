@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include <mutex>
+#include <shared_mutex>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -23,6 +25,8 @@ using Metadata = std::multimap<grpc::string_ref, grpc::string_ref>;
 
 // Percent-encoding can triple a message, and metadata over 8 KiB is refused.
 constexpr size_t kLongestStatusMessage = 2000;
+
+constexpr std::chrono::seconds kShutdownGrace(20);
 
 std::string Header(const Metadata& metadata, const char* name) {
   const auto found = metadata.find(name);
@@ -42,10 +46,17 @@ bool Admits(absl::string_view path, v1::Role role) {
          std::ranges::count(method->options().GetExtension(v1::access).roles(), role) > 0;
 }
 
+}  // namespace
+
 // Stands before every handler, gRPC's own services included.
-class Gate : public grpc::AuthMetadataProcessor {
+class Server::Gate : public grpc::AuthMetadataProcessor {
  public:
-  explicit Gate(Authenticate authenticate) : authenticate_(std::move(authenticate)) {}
+  // gRPC calls the gate from threads of its own, which Shutdown does not wait for. Giving it no
+  // function waits for them, and refuses whoever comes later.
+  void AskFromNowOn(Authenticate authenticate) {
+    const std::unique_lock lock(mutex_);
+    authenticate_ = std::move(authenticate);
+  }
 
   grpc::Status Process(const InputMetadata& metadata, grpc::AuthContext* /*context*/,
                        OutputMetadata* /*consumed*/, OutputMetadata* /*response*/) override {
@@ -58,18 +69,19 @@ class Gate : public grpc::AuthMetadataProcessor {
     if (token.empty() || !std::ranges::all_of(token, absl::ascii_isgraph)) {
       return absl::UnauthenticatedError("this call needs a token; use the lab's connection file");
     }
+    const std::shared_lock lock(mutex_);
+    if (!authenticate_) return absl::UnavailableError("the server is stopping");
     ASSIGN_OR_RETURN(const v1::Caller caller, authenticate_(token));
     if (Admits(path, caller.role())) return absl::OkStatus();
     return absl::PermissionDeniedError(absl::StrCat(
         "a token with the role ",
         absl::AsciiStrToLower(absl::StripPrefix(v1::Role_Name(caller.role()), "ROLE_")),
-        " may not call ", text::Printable(path), "; use another of the lab's connection files"));
+        " may not call ", text::Printable(path), "; ask an admin for another"));
   }
 
+  mutable std::shared_mutex mutex_;
   Authenticate authenticate_;
 };
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
   grpc::EnableDefaultHealthCheckService(true);
@@ -77,25 +89,31 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   grpc::SslServerCredentialsOptions tls;
   tls.pem_key_cert_pairs.push_back({options.key, options.certificate});
   const auto credentials = grpc::SslServerCredentials(tls);
-  credentials->SetAuthMetadataProcessor(std::make_shared<Gate>(options.authenticate));
+  std::unique_ptr<Server> self(new Server());
+  self->gate_ = std::make_shared<Gate>();
+  self->gate_->AskFromNowOn(options.authenticate);
+  credentials->SetAuthMetadataProcessor(self->gate_);
 
   grpc::ServerBuilder builder;
   // Otherwise two labs would silently share a port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
-  Address address{.host = options.listen.host};
+  Address& address = self->address_ = {.host = options.listen.host};
   builder.AddListeningPort(options.listen.ToString(), credentials, &address.port);
   for (grpc::Service* service : options.services) builder.RegisterService(service);
-  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (server == nullptr || address.port == 0) {
+  self->server_ = builder.BuildAndStart();
+  if (self->server_ == nullptr || address.port == 0) {
     return BadInput("cannot listen on ", options.listen.ToString(), ": the port is taken, or the ",
                     "address is not this host's; give another with --listen (port 0 picks one)");
   }
-  return std::make_unique<Server>(std::move(server), std::move(address));
+  return self;
 }
 
-Server::~Server() { server_->Shutdown(std::chrono::system_clock::now()); }
+Server::~Server() {
+  if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  gate_->AskFromNowOn(nullptr);
+}
 
 std::string TokenOf(const grpc::ServerContext& context) {
   return BearerToken(context.client_metadata());

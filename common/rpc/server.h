@@ -27,20 +27,23 @@ struct ServerOptions {
   std::vector<grpc::Service*> services;  // Must outlive the server.
 };
 
-// Serves until destroyed, which cancels the calls in progress and waits for their handlers.
+// Serves until destroyed, which gives the calls in progress 20 seconds and then cancels them.
 // No handler runs unless its method's `access` option admits the caller.
 class Server {
  public:
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
-  Server(std::unique_ptr<grpc::Server> server, Address address)
-      : server_(std::move(server)), address_(std::move(address)) {}
   ~Server();
 
   // With the port that was chosen, if 0 was asked for.
   const Address& address() const { return address_; }
 
  private:
+  class Gate;
+
+  Server() = default;
+
+  std::shared_ptr<Gate> gate_;
   std::unique_ptr<grpc::Server> server_;
   Address address_;
 };

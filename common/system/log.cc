@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <cstdio>
-
+#include <nlohmann/json.hpp>
 #include "absl/time/clock.h"
-#include "absl/time/time.h"
+#include "common/system/home.h"
 #include "common/text/escape.h"
 
 namespace perflab::system {
@@ -14,12 +14,17 @@ std::atomic<bool> log_is_silent = false;
 
 }  // namespace
 
-void LogLine(absl::string_view message) {
+void LogEvent(absl::string_view message, const LogFields& fields) {
   if (log_is_silent) return;
-  const std::string line =
-      absl::StrCat(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ ", absl::Now(), absl::UTCTimeZone()),
-                   text::Printable(message), "\n");
-  std::fputs(line.c_str(), stderr);
+  const std::string time =
+      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
+  std::string line = absl::StrCat(time, " ", text::Printable(message));
+  if (Environment("PERFLAB_LOG_FORMAT") == "json") {
+    nlohmann::ordered_json event = {{"time", time}, {"message", std::string(message)}};
+    for (const auto& [name, value] : fields) event[name] = value;
+    line = event.dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+  }
+  std::fputs((line + "\n").c_str(), stderr);
 }
 
 void SilenceLog() { log_is_silent = true; }

@@ -1,17 +1,21 @@
 // What long-running programs say of themselves, on standard error. Any thread may log.
 #pragma once
 
+#include <string>
+#include <vector>
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
 namespace perflab::system {
 
-// Writes one dated line.
-void LogLine(absl::string_view message);
+using LogFields = std::vector<std::pair<std::string, std::string>>;
+
+// Writes one dated line. With PERFLAB_LOG_FORMAT=json it is an object, which has the fields too.
+void LogEvent(absl::string_view message, const LogFields& fields = {});
 
 template <typename... Parts>
 void Log(const Parts&... parts) {
-  LogLine(absl::StrCat(parts...));
+  LogEvent(absl::StrCat(parts...));
 }
 
 // For a lab that runs inside a client command.

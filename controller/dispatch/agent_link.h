@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include <utility>
 #include "perflab/v1/agent.pb.h"
 
 namespace perflab::controller {
@@ -25,14 +26,17 @@ class AgentLink {
     Send(std::move(message));
   }
 
-  // Waits for the next message. Empty once the link is closed.
-  std::optional<v1::ControllerMessage> Next() {
+  // Waits until there is a message. False once the link is closed.
+  bool Wait() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
-    if (closed_) return std::nullopt;
-    v1::ControllerMessage message = std::move(waiting_.front());
-    waiting_.pop_front();
-    return message;
+    return !closed_;
+  }
+
+  // The messages that are waiting now.
+  std::deque<v1::ControllerMessage> TakeAll() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(waiting_, {});
   }
 
   void Close() {

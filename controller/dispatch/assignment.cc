@@ -5,6 +5,7 @@
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
 #include "common/text/escape.h"
+#include "controller/registry/secrets.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/stages.h"
 #include "controller/scheduler/suite_plan.h"
@@ -17,16 +18,49 @@ std::string ListingKey(const v1::Lease& lease, uint32_t suite, uint32_t arm) {
   return Key(Table::kListing, lease.job_id(), lease.attempt(), suite, arm);
 }
 
-absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store) {
-  const v1::RunRequest& request = assignment.run.request();
+absl::StatusOr<Listings> ListingsOf(const v1::Run& run, const v1::Lease& lease,
+                                    const Store& store) {
   Listings listings;
-  for (int suite = 0; suite < request.config().suites_size(); ++suite) {
-    for (int arm = 0; arm < request.arms_size(); ++arm) {
-      ASSIGN_OR_RETURN(const auto listing,
-                       store.Find<v1::Listing>(ListingKey(assignment.lease, suite, arm)));
+  for (int suite = 0; suite < run.request().config().suites_size(); ++suite) {
+    for (int arm = 0; arm < run.request().arms_size(); ++arm) {
+      ASSIGN_OR_RETURN(const auto listing, store.Find<v1::Listing>(ListingKey(lease, suite, arm)));
       if (listing) listings[{suite, arm}].assign(listing->names().begin(), listing->names().end());
     }
   }
+  return listings;
+}
+
+void NoteFailure(Assignment& assignment, const std::string& group, const v1::StepFailure& failure) {
+  v1::Attempt& attempt = assignment.attempt;
+  if (std::ranges::count(attempt.failed_groups(), group) > 0) return;
+  attempt.add_failed_groups(group);
+  AddFailure(assignment.job, failure);
+  if (attempt.failures_size() < kMostFailuresKept) *attempt.add_failures() = failure;
+}
+
+// Takes over the slots and the failures of earlier attempts with the same machine and benchmarks.
+absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store) {
+  ASSIGN_OR_RETURN(const Listings listings, ListingsOf(now.run, now.lease, store));
+  v1::Lease lease = now.lease;
+  for (lease.set_attempt(1); lease.attempt() < now.lease.attempt();
+       lease.set_attempt(lease.attempt() + 1)) {
+    ASSIGN_OR_RETURN(const auto earlier,
+                     store.Get<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+    if (earlier.machine_id() != now.attempt.machine_id() || earlier.stage() == 1) continue;
+    ASSIGN_OR_RETURN(const Listings listed, ListingsOf(now.run, lease, store));
+    if (listed != listings) continue;
+    now.job.add_continued_attempts(lease.attempt());
+    now.attempt.set_next_slot(std::max(now.attempt.next_slot(), earlier.slots_done()));
+    for (int at = 0; at < earlier.failed_groups_size(); ++at) {
+      NoteFailure(now, earlier.failed_groups(at),
+                  earlier.failures(std::min(at, earlier.failures_size() - 1)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store) {
+  ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
   const auto& failed = assignment.attempt.failed_groups();
   return MeasuringSteps(assignment.run, assignment.job, listings, {failed.begin(), failed.end()},
                         assignment.attempt.first_slot());
@@ -68,12 +102,16 @@ absl::StatusOr<std::optional<Assignment>> Assignment::Load(const Store& store, u
                                                            const v1::Lease& lease) {
   ASSIGN_OR_RETURN(const auto attempt,
                    store.Find<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+  ASSIGN_OR_RETURN(const uint64_t epoch, store.Counter(kEpoch));
   std::optional<Assignment> loaded;
-  if (!attempt || attempt->machine_id() != machine) return loaded;
+  if (!attempt || attempt->machine_id() != machine || lease.epoch() != epoch) return loaded;
   loaded = {.lease = lease, .attempt = *attempt};
   ASSIGN_OR_RETURN(loaded->run, LoadRun(store, attempt->run_id()));
   ASSIGN_OR_RETURN(loaded->job,
                    store.Get<v1::Job>(Key(Table::kJob, attempt->run_id(), lease.job_id())));
+  // The job may since have moved to another machine of its pool.
+  loaded->job.set_machine_id(machine);
+  *loaded->job.mutable_facts() = attempt->facts();
   return loaded;
 }
 
@@ -88,12 +126,17 @@ bool Assignment::Needs(const std::string& commit) const {
 }
 
 absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
-  if (attempt.stage() == 1) return StageOf(*this, PreparingSteps(run, job));
+  if (attempt.stage() == 1) {
+    v1::Stage stage = StageOf(*this, PreparingSteps(run, job));
+    RETURN_IF_ERROR(RevealSecrets(store, job.project(), stage));
+    return stage;
+  }
   ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
   return StageOf(*this, std::move(measuring.steps));
 }
 
 absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store) {
+  if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store));
   attempt.set_stage(attempt.stage() + 1);
   attempt.set_first_slot(attempt.next_slot());
   ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
@@ -116,15 +159,20 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
   if (!launched && found.failure.empty()) return absl::OkStatus();
 
   v1::Launch launch = LaunchOf(*this, tag, found);
-  if (launched) CountLaunch(job, absl::Now());
-  if (!found.failure.empty() && std::ranges::count(attempt.failed_groups(), GroupOf(tag)) == 0) {
-    attempt.add_failed_groups(GroupOf(tag));
+  launch.set_repeat(result.repeat());
+  if (result.has_conditions()) *launch.mutable_conditions() = result.conditions();
+  if (launched && result.repeat() == 0) CountLaunch(job, absl::Now());
+  if (!found.failure.empty()) {
     v1::StepFailure failure;
     failure.set_suite(launch.suite());
     failure.set_arm(tag.arm());
     failure.set_message(launch.failure());
     failure.set_log_tail(result.log_tail());
-    AddFailure(job, std::move(failure));
+    NoteFailure(*this, GroupOf(tag), failure);
+  }
+  if (result.slot_done() > attempt.slots_done()) {
+    attempt.set_slots_done(result.slot_done());
+    job.clear_faults();
   }
   std::vector<archive::File> raw;
   if (!collected.empty()) raw.push_back({.path = "output", .bytes = std::move(collected)});

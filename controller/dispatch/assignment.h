@@ -23,10 +23,11 @@ struct Assignment {
   // True if the job's steps may ask for this commit's files.
   bool Needs(const std::string& commit) const;
 
-  // The stage that the agent was last given.
+  // The stage that the agent was last given, with the values of its secrets.
   absl::StatusOr<v1::Stage> CurrentStage(const Store& store) const;
 
-  // Moves on to the next stage, or completes the job if there is none.
+  // Moves on to the next stage, or completes the job if there is none. Measuring starts where an
+  // earlier attempt on this machine left off.
   absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store);
 
   // Takes in how a step ended. Results count under their attempt even if that is not current.

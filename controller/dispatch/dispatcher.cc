@@ -7,49 +7,62 @@
 #include "controller/dispatch/logs.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/suite_plan.h"
+#include "controller/store/audit.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
 namespace {
 
-// Leases go by a clock that nobody can set.
-absl::Time SteadyNow() {
-  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
-
-v1::Lease LeaseOf(const v1::Job& job) {
-  v1::Lease lease;
-  lease.set_job_id(job.id());
-  lease.set_attempt(job.attempt());
-  return lease;
-}
-
 absl::StatusOr<v1::Job> LoadJob(const Store& store, const JobRef& ref) {
   return store.Get<v1::Job>(Key(Table::kJob, ref.run, ref.job));
 }
 
+std::string WhyOverdue(Overdue::Cause cause, const v1::Job& job, const SchedulerLimits& limits) {
+  if (cause == Overdue::Cause::kRetired) return "the machine was retired";
+  if (cause == Overdue::Cause::kExpired) {
+    return absl::StrCat("it waited in the queue for over ",
+                        absl::FormatDuration(results::FromProto(job.queue_timeout())),
+                        "; see `perflab machines`, or raise --queue-timeout");
+  }
+  return absl::StrCat("the machine has been offline for over ",
+                      absl::FormatDuration(limits.offline),
+                      "; start its agent, or leave it out with --on");
+}
+
 }  // namespace
 
-Dispatcher::Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits)
+absl::Time SteadyNow() {
+  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
+}
+
+Dispatcher::Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
+                       std::function<absl::Time()> clock)
     : store_(store),
       machines_(machines),
       launches_(launches),
       limits_(limits),
-      scheduler_(limits, SteadyNow()) {}
+      clock_(std::move(clock)),
+      scheduler_(limits, clock_()) {}
 
 absl::Status Dispatcher::Recover() {
   const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(epoch_, store_.Counter(kEpoch));
+  for (const v1::Machine& machine : machines_.All())
+    scheduler_.SetStanding(machine.id(), machine.standing());
   ASSIGN_OR_RETURN(const auto open, store_.All<v1::OpenJob>(Key(Table::kOpenJob)));
   for (const v1::OpenJob& one : open) {
     ASSIGN_OR_RETURN(const v1::Job job,
                      LoadJob(store_, {.run = one.run_id(), .job = one.job_id()}));
-    scheduler_.Apply(job);
+    scheduler_.Apply(job, clock_());
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<uint64_t> Dispatcher::Enqueue(v1::Run run) {
+absl::StatusOr<uint64_t> Dispatcher::Enqueue(v1::Run run, const std::string& digest) {
   const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(const auto earlier,
+                   FindSubmission(store_, run.request(), run.submitter(), digest));
+  if (earlier) return *earlier;
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("run"));
   run.set_id(id);
   *run.mutable_create_time() = results::ToProto(absl::Now());
@@ -60,10 +73,15 @@ absl::StatusOr<uint64_t> Dispatcher::Enqueue(v1::Run run) {
     job.set_run_id(id);
   }
   Batch batch;
-  RETURN_IF_ERROR(PutNewRun(store_, std::move(run), batch));
-  RETURN_IF_ERROR(Commit(jobs, std::move(batch)));
+  RETURN_IF_ERROR(PutNewRun(store_, run, digest, batch));
+  for (const v1::Job& job : jobs) PutJob(job, batch);
+  std::string detail = absl::StrCat("run ", id, " of ", run.request().config().project(), ":");
+  for (const v1::Arm& arm : run.request().arms())
+    absl::StrAppend(&detail, " ", results::ShortName(arm));
+  RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), run.submitter(), "run.submit", detail));
+  Committed(jobs);
   // The run stands from here on. A job that cannot be started now is started by Tick.
-  for (const v1::Job& job : jobs) StartNext(job.machine_id()).IgnoreError();
+  StartAll().IgnoreError();
   return id;
 }
 
@@ -75,12 +93,22 @@ absl::Status Dispatcher::Cancel(uint64_t run, const std::string& caller) {
     if (results::HasEnded(job.state())) continue;
     End(jobs.emplace_back(job), v1::STATE_CANCELLED, "cancelled by " + caller, absl::Now());
   }
-  RETURN_IF_ERROR(Commit(jobs, {}));
-  for (const v1::Job& job : jobs) {
-    SendRelease(job);
-    RETURN_IF_ERROR(StartNext(job.machine_id()));
-  }
-  return absl::OkStatus();
+  if (jobs.empty()) return absl::OkStatus();
+  Batch batch;
+  for (const v1::Job& job : jobs) PutJob(job, batch);
+  RETURN_IF_ERROR(
+      WriteAudited(store_, std::move(batch), caller, "run.cancel", absl::StrCat("run ", run)));
+  Committed(jobs);
+  for (const v1::Job& job : jobs) SendRelease(job);
+  return StartAll();
+}
+
+absl::Status Dispatcher::WhileIdle(const std::string& project,
+                                   const std::function<absl::Status()>& work) {
+  const std::lock_guard lock(mutex_);
+  if (!scheduler_.HasOpenJobs(project)) return work();
+  return BadInput(project,
+                  " has unfinished runs; wait for them, or stop them with `perflab cancel`");
 }
 
 absl::Status Dispatcher::Connect(uint64_t machine, const v1::Hello& hello,
@@ -88,7 +116,8 @@ absl::Status Dispatcher::Connect(uint64_t machine, const v1::Hello& hello,
   const std::lock_guard lock(mutex_);
   if (links_.contains(machine)) links_[machine]->Close();
   links_[machine] = std::move(link);
-  scheduler_.SetOnline(machine, true, SteadyNow());
+  scheduler_.SetStanding(machine, machines_.Get(machine).standing());
+  scheduler_.SetOnline(machine, true, clock_());
 
   ASSIGN_OR_RETURN(const auto claimed, Assignment::Load(store_, machine, hello.lease()));
   if (claimed && claimed->IsCurrent()) {
@@ -110,18 +139,19 @@ void Dispatcher::Disconnect(uint64_t machine, const std::shared_ptr<AgentLink>& 
   const auto found = links_.find(machine);
   if (found == links_.end() || found->second != link) return;
   links_.erase(found);
-  scheduler_.SetOnline(machine, false, SteadyNow());
+  scheduler_.SetOnline(machine, false, clock_());
 }
 
 void Dispatcher::Heard(uint64_t machine) {
   const std::lock_guard lock(mutex_);
-  scheduler_.Heard(machine, SteadyNow());
+  scheduler_.Heard(machine, clock_());
 }
 
 absl::Status Dispatcher::Receive(uint64_t machine, const v1::Report& report,
                                  std::string collected) {
   // Read before taking the lock, since a large result takes seconds.
   Interpretation found;
+  RETURN_IF_ERROR(store_.CheckSpace());
   if (report.has_result()) {
     ASSIGN_OR_RETURN(const auto early, Assignment::Load(store_, machine, report.lease()));
     if (!early) return absl::OkStatus();
@@ -156,48 +186,48 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
   if (current && report.stage_done() == assignment.attempt.stage()) {
     ASSIGN_OR_RETURN(next, assignment.Advance(store_));
   }
+  if (current && !report.fault().empty())
+    Interrupt(job, report.fault(), limits_.attempts, absl::Now());
   assignment.attempt.set_last_sequence(report.sequence());
   assignment.Put(batch);
   // A late report is kept, but has no say in the job.
-  if (!current) return Commit({}, std::move(batch));
+  if (!current) return store_.Write(std::move(batch));
 
-  RETURN_IF_ERROR(Commit({&job, 1}, std::move(batch)));
+  RETURN_IF_ERROR(Commit(job, std::move(batch)));
   if (next) SendStage(job.machine_id(), *std::move(next));
-  if (!results::HasEnded(job.state())) return absl::OkStatus();
+  if (job.state() == v1::STATE_RUNNING) return absl::OkStatus();
   SendRelease(job);
   return StartNext(job.machine_id());
 }
 
 absl::Status Dispatcher::Tick() {
   const std::lock_guard lock(mutex_);
-  for (const JobRef& held : scheduler_.ExpiredLeases(SteadyNow())) {
+  if (!store_.CheckSpace().ok()) scheduler_.ForgiveSilence(clock_());
+  for (const JobRef& held : scheduler_.ExpiredLeases(clock_())) {
     RETURN_IF_ERROR(
         TakeAway(held, "the machine was silent for " + absl::FormatDuration(limits_.lease)));
   }
-  for (const JobRef& stranded : scheduler_.Stranded(SteadyNow())) {
-    ASSIGN_OR_RETURN(v1::Job job, LoadJob(store_, stranded));
-    End(job, v1::STATE_FAILED,
-        absl::StrCat("the machine has been offline for over ",
-                     absl::FormatDuration(limits_.offline),
-                     "; start its agent, or leave it out with --on"),
-        absl::Now());
-    RETURN_IF_ERROR(Commit({&job, 1}, {}));
+  for (const Overdue& overdue : scheduler_.OverdueJobs(clock_())) {
+    ASSIGN_OR_RETURN(v1::Job job, LoadJob(store_, overdue.job));
+    End(job, v1::STATE_FAILED, WhyOverdue(overdue.cause, job, limits_), absl::Now());
+    RETURN_IF_ERROR(Commit(job));
   }
+  RETURN_IF_ERROR(EndTimedStandings());
+  return StartAll();
+}
+
+absl::Status Dispatcher::StartAll() {
   for (const auto& [machine, link] : links_) RETURN_IF_ERROR(StartNext(machine));
   return absl::OkStatus();
 }
 
-void Dispatcher::Describe(v1::Machine& machine) const {
+void Dispatcher::Describe(v1::Run& run) const {
   const std::lock_guard lock(mutex_);
-  const std::optional<JobRef> held = scheduler_.HeldBy(machine.id());
-  if (held) machine.set_run_id(held->run);
-  machine.set_queued_jobs(static_cast<uint32_t>(scheduler_.QueuedFor(machine.id())));
-  if (links_.contains(machine.id())) {
-    machine.set_state(held ? v1::Machine::STATE_BUSY : v1::Machine::STATE_IDLE);
-    *machine.mutable_last_seen() = results::ToProto(absl::Now());
-  } else {
-    machine.set_state(machine.enrolled() ? v1::Machine::STATE_OFFLINE
-                                         : v1::Machine::STATE_IMPORTED);
+  for (v1::Job& job : *run.mutable_jobs()) {
+    const Forecast forecast = scheduler_.ForecastOf(job.id(), clock_());
+    job.set_queue_place(forecast.place);
+    if (forecast.wait)
+      *job.mutable_queue_wait() = results::ToProto(absl::Ceil(*forecast.wait, absl::Seconds(1)));
   }
 }
 
@@ -207,22 +237,38 @@ uint64_t Dispatcher::WaitForChange(uint64_t seen, absl::Duration timeout) const 
   return changes_;
 }
 
-absl::Status Dispatcher::Commit(std::span<const v1::Job> jobs, Batch batch) {
-  for (const v1::Job& job : jobs) PutJob(job, batch);
+absl::Status Dispatcher::Commit(const v1::Job& job, Batch batch) {
+  PutJob(job, batch);
   RETURN_IF_ERROR(store_.Write(std::move(batch)));
-  for (const v1::Job& job : jobs) scheduler_.Apply(job);
-  ++changes_;
-  changed_.notify_all();
+  Committed({&job, 1});
+  if (!results::HasEnded(job.state())) return absl::OkStatus();
+  // The job stands, whatever becomes of this.
+  if (const absl::Status judged = JudgeMachines(job.run_id()); !judged.ok())
+    system::Log(judged.message());
   return absl::OkStatus();
 }
 
+void Dispatcher::Committed(std::span<const v1::Job> jobs) {
+  for (const v1::Job& job : jobs) {
+    const bool was_held = scheduler_.HeldBy(job.machine_id()) == JobRef{job.run_id(), job.id()};
+    if (was_held && job.state() != v1::STATE_RUNNING) ++attempts_ended_[job.state()];
+    scheduler_.Apply(job, clock_());
+  }
+  ++changes_;
+  changed_.notify_all();
+}
+
 absl::Status Dispatcher::StartNext(uint64_t machine) {
-  const std::optional<JobRef> next = scheduler_.NextFor(machine);
-  if (!next) return absl::OkStatus();
+  const std::optional<JobRef> next = scheduler_.NextFor(machine, clock_());
+  if (!next || !store_.CheckSpace().ok()) return absl::OkStatus();
   Assignment assignment;
   ASSIGN_OR_RETURN(assignment.run, LoadRun(store_, next->run));
   ASSIGN_OR_RETURN(assignment.job, LoadJob(store_, *next));
-  SetFacts(assignment.run, machines_.Get(machine).facts(), assignment.job);
+  const v1::Machine taker = machines_.Get(machine);
+  assignment.job.set_machine_id(machine);
+  assignment.job.set_machine(taker.name());
+  SetFacts(assignment.run, taker.facts(), assignment.job);
+  *assignment.attempt.mutable_facts() = assignment.job.facts();
   StartAttempt(assignment.job, absl::Now());
   assignment.lease = LeaseOf(assignment.job);
   assignment.attempt.set_machine_id(machine);
@@ -231,17 +277,19 @@ absl::Status Dispatcher::StartNext(uint64_t machine) {
   ASSIGN_OR_RETURN(v1::Stage stage, assignment.CurrentStage(store_));
   Batch batch;
   assignment.Put(batch);
-  RETURN_IF_ERROR(Commit({&assignment.job, 1}, std::move(batch)));
-  scheduler_.Heard(machine, SteadyNow());
+  RETURN_IF_ERROR(Commit(assignment.job, std::move(batch)));
+  scheduler_.Heard(machine, clock_());
   SendStage(machine, std::move(stage));
   return absl::OkStatus();
 }
 
 absl::Status Dispatcher::TakeAway(const JobRef& held, const std::string& cause) {
   ASSIGN_OR_RETURN(v1::Job job, LoadJob(store_, held));
-  system::Log("job ", job.id(), " on ", job.machine(), " was interrupted: ", cause);
-  Interrupt(job, cause, absl::Now());
-  RETURN_IF_ERROR(Commit({&job, 1}, {}));
+  system::LogEvent(
+      absl::StrCat("job ", job.id(), " on ", job.machine(), " was interrupted: ", cause),
+      {{"action", "job.interrupt"}, {"job", absl::StrCat(job.id())}, {"machine", job.machine()}});
+  Interrupt(job, cause, limits_.attempts, absl::Now());
+  RETURN_IF_ERROR(Commit(job));
   SendRelease(job);
   return absl::OkStatus();
 }
@@ -254,6 +302,14 @@ void Dispatcher::SendStage(uint64_t machine, v1::Stage stage) {
 
 void Dispatcher::SendRelease(const v1::Job& job) {
   if (links_.contains(job.machine_id())) links_[job.machine_id()]->Release(LeaseOf(job));
+}
+
+v1::Lease Dispatcher::LeaseOf(const v1::Job& job) const {
+  v1::Lease lease;
+  lease.set_job_id(job.id());
+  lease.set_attempt(job.attempt());
+  lease.set_epoch(epoch_);
+  return lease;
 }
 
 }  // namespace perflab::controller

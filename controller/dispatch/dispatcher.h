@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include <functional>
 #include "controller/dispatch/agent_link.h"
 #include "controller/dispatch/assignment.h"
 #include "controller/registry/machines.h"
@@ -12,17 +13,28 @@
 
 namespace perflab::controller {
 
+// Leases go by a clock that nobody can set.
+absl::Time SteadyNow();
+
 // Carries out the scheduler's decisions. Each change is on disk before the scheduler, an agent or a
 // client learns of it. Safe to share between threads.
 class Dispatcher {
  public:
-  Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits);
+  Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
+             std::function<absl::Time()> clock = SteadyNow);
 
   // Takes up the jobs that were open when the controller last stopped. Must be called first.
   absl::Status Recover();
 
-  // Numbers, stores and queues a run and its jobs. Returns its id.
-  absl::StatusOr<uint64_t> Enqueue(v1::Run run);
+  // Numbers, stores and queues a run and its jobs. Returns its id, or that of the run which the
+  // same request has already made. `digest` is of the request as it was sent.
+  absl::StatusOr<uint64_t> Enqueue(v1::Run run, const std::string& digest);
+
+  absl::StatusOr<v1::Machine> UpdateMachine(const v1::UpdateMachineRequest& request,
+                                            const std::string& actor);
+
+  // Calls `work` while no report is being stored, unless the project has unfinished jobs.
+  absl::Status WhileIdle(const std::string& project, const std::function<absl::Status()>& work);
 
   absl::Status Cancel(uint64_t run, const std::string& caller);
 
@@ -43,26 +55,42 @@ class Dispatcher {
   // Fills in what the machine is doing.
   void Describe(v1::Machine& machine) const;
 
+  // Fills in the queued jobs' places and waits.
+  void Describe(v1::Run& run) const;
+
+  // How many attempts have ended since the start, by the state that their job went on to.
+  std::map<v1::State, uint64_t> AttemptsEnded() const;
+
   // Waits, for `timeout` at most, until the count of changes to jobs is not `seen`. Returns it.
   uint64_t WaitForChange(uint64_t seen, absl::Duration timeout) const;
 
  private:
   // The rest need `mutex_`.
-  absl::Status Commit(std::span<const v1::Job> jobs, Batch batch);
+  absl::Status Commit(const v1::Job& job, Batch batch = {});
+  void Committed(std::span<const v1::Job> jobs);
+  absl::Status JudgeMachines(uint64_t run_id);
+  absl::StatusOr<v1::Machine> SetStanding(const v1::UpdateMachineRequest& request,
+                                          const std::string& actor);
+  absl::Status EndTimedStandings();
+  absl::Status StartAll();
   absl::Status StartNext(uint64_t machine);
   absl::Status TakeAway(const JobRef& held, const std::string& cause);
   absl::Status Apply(Assignment& assignment, const v1::Report& report, const Interpretation& found,
                      std::string collected);
   void SendStage(uint64_t machine, v1::Stage stage);
   void SendRelease(const v1::Job& job);
+  v1::Lease LeaseOf(const v1::Job& job) const;
 
   Store& store_;
   Machines& machines_;
   Launches& launches_;
   const SchedulerLimits limits_;
+  const std::function<absl::Time()> clock_;
   mutable std::mutex mutex_;
+  uint64_t epoch_ = 0;
   mutable std::condition_variable changed_;
   uint64_t changes_ = 1;
+  std::map<v1::State, uint64_t> attempts_ended_;
   Scheduler scheduler_;
   std::map<uint64_t, std::shared_ptr<AgentLink>> links_;
 };

@@ -1,5 +1,7 @@
 #include "controller/dispatch/logs.h"
 
+#include "absl/time/clock.h"
+#include "common/results/time.h"
 #include "common/text/escape.h"
 
 namespace perflab::controller {
@@ -13,8 +15,10 @@ void AppendLog(const v1::Report& report, const Interpretation& found, Batch& bat
   log += report.log();
   for (const std::string& note : found.notes) absl::StrAppend(&log, "warning: ", note, "\n");
   if (!found.failure.empty()) absl::StrAppend(&log, "failed: ", found.failure, "\n");
+  if (!report.fault().empty()) absl::StrAppend(&log, "interrupted: ", report.fault(), "\n");
   if (log.empty()) return;
   v1::LogChunk chunk;
+  *chunk.mutable_receive_time() = results::ToProto(absl::Now());
   chunk.set_text(text::ValidUtf8(log));
   batch.Put(Key(Table::kLog, lease.job_id(), lease.attempt(), report.sequence()), chunk);
 }

@@ -7,6 +7,7 @@
 #include "common/results/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
+#include "controller/store/audit.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
@@ -71,11 +72,13 @@ absl::Status Importer::CheckTarget(const v1::ImportTarget& target) {
 }
 
 absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
-                                                    std::vector<formats::Input> inputs) {
+                                                    std::vector<formats::Input> inputs,
+                                                    const std::string& actor) {
   RETURN_IF_ERROR(CheckTarget(target));
   if (target.configuration().empty())
     target.set_configuration(std::string(config::kDefaultConfiguration));
   const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(store_.CheckSpace());
   ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), target.format()));
   if (reading.files.size() > kMostFilesImported) {
     return BadInput("one import takes at most ", kMostFilesImported, " result files; split it");
@@ -115,7 +118,10 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     RETURN_IF_ERROR(launches_.Add(target.project(), std::move(launch), file.results.measurements,
                                   std::move(file.raw), batch));
   }
-  RETURN_IF_ERROR(store_.Write(std::move(batch)));
+  RETURN_IF_ERROR(WriteAudited(
+      store_, std::move(batch), actor, "import",
+      absl::StrCat(in_this_import.size(), " new of ", reading.files.size(), " files for ",
+                   target.project(), " at ", revision.id(), " on ", machine.name())));
   return response;
 }
 

@@ -20,7 +20,8 @@ class Importer {
 
   // All the files become visible in one write, or none does. A file is known by its content.
   absl::StatusOr<v1::ImportResponse> Import(v1::ImportTarget target,
-                                            std::vector<formats::Input> inputs);
+                                            std::vector<formats::Input> inputs,
+                                            const std::string& actor);
 
  private:
   Store& store_;

@@ -124,10 +124,16 @@ absl::Status Launches::Add(const std::string& project, v1::Launch launch,
   for (archive::File& file : raw) {
     v1::RawFile record;
     record.set_path(text::ValidUtf8(file.path));
+    *record.mutable_receive_time() = results::ToProto(absl::Now());
     record.set_data(std::move(file.bytes));
     batch.Put(Key(Table::kRawFile, id, index++), record);
   }
   return absl::OkStatus();
+}
+
+void Launches::Forget(const std::string& project) {
+  const std::lock_guard lock(mutex_);
+  subjects_.erase(project);
 }
 
 absl::Status Launches::Read(

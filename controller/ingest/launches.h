@@ -30,6 +30,9 @@ class Launches {
   absl::Status Read(const v1::ReadLaunchesRequest& request,
                     const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send);
 
+  // To be called once a project has been deleted.
+  void Forget(const std::string& project);
+
  private:
   class Reader;
 

@@ -3,19 +3,36 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "controller/store/audit.h"
 
 namespace perflab::controller {
 namespace {
 
-absl::StatusOr<std::string> LoadToken(const std::filesystem::path& file) {
-  if (!std::filesystem::exists(file)) {
-    ASSIGN_OR_RETURN(const std::string token, rpc::NewToken());
-    RETURN_IF_ERROR(system::WriteFile(file, token + "\n", system::Access::kOwnerOnly));
+constexpr absl::Duration kOwnJoinLifetime = absl::Hours(7 * 24);
+constexpr uint32_t kOwnJoinUses = 100;
+
+absl::StatusOr<std::string> LoadToken(const std::filesystem::path& folder, v1::Role role,
+                                      Tokens& tokens) {
+  const std::string name = results::WordOf(role);
+  const std::filesystem::path file = folder / (name + ".token");
+  std::string old(absl::StripAsciiWhitespace(system::ReadFile(file, system::kMiB).value_or("")));
+  ASSIGN_OR_RETURN(const std::optional<v1::Token> known, tokens.Find(old));
+  if (tokens.HolderOf(old).ok() && (role != v1::ROLE_JOIN || known->uses_left() > 0)) return old;
+  v1::CreateTokenRequest request;
+  request.mutable_holder()->set_role(role);
+  request.mutable_holder()->set_name(name);
+  if (role == v1::ROLE_JOIN) {
+    *request.mutable_lifetime() = results::ToProto(kOwnJoinLifetime);
+    request.set_uses(kOwnJoinUses);
   }
-  ASSIGN_OR_RETURN(const std::string text, system::ReadFile(file, system::kMiB));
-  return std::string(absl::StripAsciiWhitespace(text));
+  ASSIGN_OR_RETURN(std::string token, rpc::NewToken());
+  RETURN_IF_ERROR(tokens.Create(request, token, kControllerActor).status());
+  RETURN_IF_ERROR(system::WriteFile(file, token + "\n", system::Access::kOwnerOnly));
+  return token;
 }
 
 absl::StatusOr<rpc::Certificates> LoadCertificates(const std::filesystem::path& folder) {
@@ -37,30 +54,15 @@ absl::StatusOr<rpc::Certificates> LoadCertificates(const std::filesystem::path& 
 
 }  // namespace
 
-absl::StatusOr<Credentials> Credentials::LoadOrCreate(const std::filesystem::path& folder) {
+absl::StatusOr<Credentials> Credentials::LoadOrCreate(const std::filesystem::path& folder,
+                                                      Tokens& tokens) {
   RETURN_IF_ERROR(system::MakeFolder(folder));
   Credentials credentials;
   ASSIGN_OR_RETURN(credentials.certificates, LoadCertificates(folder));
-  ASSIGN_OR_RETURN(credentials.admin_token, LoadToken(folder / "admin.token"));
-  ASSIGN_OR_RETURN(credentials.join_token, LoadToken(folder / "join.token"));
-  ASSIGN_OR_RETURN(credentials.analyzer_token, LoadToken(folder / "analyzer.token"));
+  ASSIGN_OR_RETURN(credentials.admin_token, LoadToken(folder, v1::ROLE_ADMIN, tokens));
+  ASSIGN_OR_RETURN(credentials.join_token, LoadToken(folder, v1::ROLE_JOIN, tokens));
+  ASSIGN_OR_RETURN(credentials.analyzer_token, LoadToken(folder, v1::ROLE_ANALYZER, tokens));
   return credentials;
-}
-
-std::optional<v1::Caller> Credentials::HolderOf(const std::string& token) const {
-  // Digests are compared, so that the time taken says nothing of the token.
-  const std::string digest = rpc::Digest(token);
-  for (const auto& [own, role, name] :
-       {std::tuple(&admin_token, v1::ROLE_ADMIN, "admin"),
-        std::tuple(&join_token, v1::ROLE_JOIN, "join"),
-        std::tuple(&analyzer_token, v1::ROLE_ANALYZER, "analyzer")}) {
-    if (rpc::Digest(*own) != digest) continue;
-    v1::Caller caller;
-    caller.set_role(role);
-    caller.set_name(name);
-    return caller;
-  }
-  return std::nullopt;
 }
 
 }  // namespace perflab::controller

@@ -7,17 +7,16 @@
 
 #include "absl/status/statusor.h"
 #include "common/rpc/secrets.h"
+#include "controller/registry/tokens.h"
 #include "perflab/v1/access.pb.h"
 
 namespace perflab::controller {
 
 struct Credentials {
-  // Reads each from its file in `folder`, making those that are missing. So deleting a token's file
-  // and restarting replaces that token.
-  static absl::StatusOr<Credentials> LoadOrCreate(const std::filesystem::path& folder);
-
-  // Who holds `token`, if it is one of these.
-  std::optional<v1::Caller> HolderOf(const std::string& token) const;
+  // Reads each from its file in `folder`. One that is missing, revoked, expired or used up is made
+  // anew, which is how an admin who has lost all access gets it back.
+  static absl::StatusOr<Credentials> LoadOrCreate(const std::filesystem::path& folder,
+                                                  Tokens& tokens);
 
   rpc::Certificates certificates;
   std::string admin_token;

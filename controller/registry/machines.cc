@@ -3,8 +3,11 @@
 #include "absl/time/clock.h"
 #include "common/config/validate.h"
 #include "common/results/time.h"
+#include "common/results/words.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
+#include "common/text/suggest.h"
+#include "controller/store/audit.h"
 
 namespace perflab::controller {
 namespace {
@@ -28,32 +31,87 @@ absl::Status Machines::Load() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::Machine> Machines::Enroll(const v1::EnrollRequest& request) {
+absl::StatusOr<v1::Machine> Machines::Enroll(const v1::EnrollRequest& request,
+                                             const std::string& sponsor) {
   RETURN_IF_ERROR(CheckSize(request));
   if (request.token().size() < kShortestToken) {
     return BadInput("a machine's token needs at least ", kShortestToken, " characters");
   }
   const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const std::optional<v1::Caller> holder, HolderOf(request.token()));
-  if (holder) return by_id_.at(holder->machine_id());
+  ASSIGN_OR_RETURN(const std::optional<v1::Token> known, tokens_.Find(request.token()));
+  if (known && !known->revoked() && known->holder().role() == v1::ROLE_AGENT)
+    return by_id_.at(known->holder().machine_id());
+  if (known) return BadInput("a machine needs a new token of its own; delete its identity.json");
+  ASSIGN_OR_RETURN(const v1::Caller caller, tokens_.HolderOf(sponsor));
   ASSIGN_OR_RETURN(v1::Machine machine, NamedOrNew(request.name()));
   if (machine.enrolled()) {
-    return BadInput("the lab already has a machine called ", text::Quoted(machine.name()),
-                    "; choose another with --name");
+    return BadInput(
+        "the lab already has a machine called ", text::Quoted(machine.name()),
+        "; choose another with --name, or to take its place and its history, first run ",
+        "`perflab machine retire`");
   }
   machine.set_enrolled(true);
+  machine.clear_standing();
+  machine.clear_lasting_standing();
+  machine.clear_lone_failures();
   *machine.mutable_facts() = request.facts();
-  v1::Caller caller;
-  caller.set_role(v1::ROLE_AGENT);
-  caller.set_name(machine.name());
-  caller.set_machine_id(machine.id());
   Batch batch;
-  batch.Put(Key(Table::kToken, rpc::Digest(request.token())), caller);
-  return Save(std::move(machine), std::move(batch));
+  RETURN_IF_ERROR(tokens_.Enroll(sponsor, request.token(), machine, batch));
+  return SaveAudited(machine, std::move(batch), caller.name(), "machine.enrol", machine.name());
 }
 
-absl::StatusOr<std::optional<v1::Caller>> Machines::HolderOf(const std::string& token) const {
-  return store_.Find<v1::Caller>(Key(Table::kToken, rpc::Digest(token)));
+absl::StatusOr<v1::Machine> Machines::Update(const v1::UpdateMachineRequest& request,
+                                             const std::string& actor) {
+  const std::lock_guard lock(mutex_);
+  if (!ids_by_name_.contains(request.name())) {
+    std::vector<std::string> names;
+    names.reserve(ids_by_name_.size());
+    for (const auto& [name, id] : ids_by_name_) names.push_back(name);
+    return NotFound("unknown machine ", text::Quoted(request.name()), "; ",
+                    text::Suggest(request.name(), names));
+  }
+  v1::Machine machine = by_id_.at(ids_by_name_.at(request.name()));
+  std::string detail = machine.name() + ":";
+  Batch batch;
+  if (request.has_standing()) {
+    if (!v1::Standing::Mode_IsValid(request.standing().mode())) return BadInput("unknown mode");
+    if (!machine.enrolled())
+      return BadInput(machine.name(), " has no agent; enrol one under its name first");
+    *machine.mutable_standing() = request.standing();
+    if (!request.standing().has_until()) *machine.mutable_lasting_standing() = request.standing();
+    machine.clear_lone_failures();
+    absl::StrAppend(&detail, " ", results::Described(request.standing()));
+  }
+  if (request.standing().mode() == v1::Standing::MODE_RETIRED) {
+    machine.set_enrolled(false);
+    machine.mutable_standing()->clear_until();
+    RETURN_IF_ERROR(tokens_.RevokeMachine(machine.id(), batch));
+  }
+  for (const std::string& label : request.remove_labels()) {
+    if (machine.mutable_assigned_labels()->erase(label) == 0) {
+      return NotFound(machine.name(), " was not assigned ", text::Quoted(label),
+                      "; an agent's own labels change with its --label");
+    }
+    absl::StrAppend(&detail, " -", label);
+  }
+  for (const auto& [label, value] : request.add_labels()) {
+    RETURN_IF_ERROR(config::CheckName("label", label));
+    (*machine.mutable_assigned_labels())[label] = value;
+    absl::StrAppend(&detail, " +", label, value.empty() ? "" : "=", value);
+  }
+  v1::Machine assigned;
+  *assigned.mutable_assigned_labels() = machine.assigned_labels();
+  *assigned.mutable_standing() = machine.standing();
+  RETURN_IF_ERROR(CheckSize(assigned));
+  return SaveAudited(machine, std::move(batch), actor, "machine.update", detail);
+}
+
+absl::StatusOr<v1::Machine> Machines::CountLoneFailure(uint64_t id, bool failed) {
+  const std::lock_guard lock(mutex_);
+  v1::Machine machine = by_id_.at(id);
+  if (!failed && machine.lone_failures() == 0) return machine;
+  machine.set_lone_failures(failed ? machine.lone_failures() + 1 : 0);
+  return Save(std::move(machine));
 }
 
 absl::StatusOr<v1::Machine> Machines::Greet(uint64_t id, const v1::Hello& hello) {
@@ -111,12 +169,23 @@ absl::StatusOr<v1::Machine> Machines::NamedOrNew(const std::string& name) {
   return machine;
 }
 
-absl::StatusOr<v1::Machine> Machines::Save(v1::Machine machine, Batch batch) {
+absl::StatusOr<v1::Machine> Machines::Save(v1::Machine machine) {
+  Batch batch;
   batch.Put(Key(Table::kMachine, machine.id()), machine);
   RETURN_IF_ERROR(store_.Write(std::move(batch)));
   ids_by_name_[machine.name()] = machine.id();
   by_id_[machine.id()] = machine;
   return machine;
+}
+
+absl::StatusOr<v1::Machine> Machines::SaveAudited(const v1::Machine& machine, Batch batch,
+                                                  const std::string& actor,
+                                                  const std::string& action,
+                                                  const std::string& detail) {
+  batch.Put(Key(Table::kMachine, machine.id()), machine);
+  RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, action, detail));
+  ids_by_name_[machine.name()] = machine.id();
+  return by_id_[machine.id()] = machine;
 }
 
 }  // namespace perflab::controller

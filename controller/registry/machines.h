@@ -7,23 +7,29 @@
 #include <string>
 #include <vector>
 
+#include "controller/registry/tokens.h"
 #include "controller/store/store.h"
 #include "perflab/v1/agent.pb.h"
 
 namespace perflab::controller {
 
-// The lab's machines and their tokens. Safe to share between threads.
+// The lab's machines. Safe to share between threads.
 class Machines {
  public:
-  explicit Machines(Store& store) : store_(store) {}
+  Machines(Store& store, Tokens& tokens) : store_(store), tokens_(tokens) {}
 
   // Must be called first.
   absl::Status Load();
 
-  absl::StatusOr<v1::Machine> Enroll(const v1::EnrollRequest& request);
+  // `sponsor` is the caller's token.
+  absl::StatusOr<v1::Machine> Enroll(const v1::EnrollRequest& request, const std::string& sponsor);
 
-  // The machine that holds this token, if one does.
-  absl::StatusOr<std::optional<v1::Caller>> HolderOf(const std::string& token) const;
+  // Use Dispatcher::UpdateMachine, which also tells the scheduler.
+  absl::StatusOr<v1::Machine> Update(const v1::UpdateMachineRequest& request,
+                                     const std::string& actor);
+
+  // Counts a lone failure, or ends the count. Gives the machine as it then is.
+  absl::StatusOr<v1::Machine> CountLoneFailure(uint64_t id, bool failed);
 
   // Records what an agent says of itself as it connects.
   absl::StatusOr<v1::Machine> Greet(uint64_t id, const v1::Hello& hello);
@@ -42,9 +48,13 @@ class Machines {
 
  private:
   absl::StatusOr<v1::Machine> NamedOrNew(const std::string& name);
-  absl::StatusOr<v1::Machine> Save(v1::Machine machine, Batch batch = {});
+  absl::StatusOr<v1::Machine> Save(v1::Machine machine);
+  absl::StatusOr<v1::Machine> SaveAudited(const v1::Machine& machine, Batch batch,
+                                          const std::string& actor, const std::string& action,
+                                          const std::string& detail);
 
   Store& store_;
+  Tokens& tokens_;
   mutable std::mutex mutex_;
   std::map<uint64_t, v1::Machine> by_id_;
   std::map<std::string, uint64_t> ids_by_name_;

@@ -49,35 +49,79 @@ absl::Status Mirror::Create() {
   RETURN_IF_ERROR(system::MakeFolder(git_.directory() / "info"));
   RETURN_IF_ERROR(git_.Run({"init", "--quiet", "--bare", "--template="}).status());
   RETURN_IF_ERROR(git_.Run({"config", "core.fsync", "committed,reference"}).status());
+  // A collection in the background could remove files from under a backup.
+  RETURN_IF_ERROR(git_.Run({"config", "gc.autoDetach", "false"}).status());
   // Projects often keep their benchmarks out of release archives; agents need the whole tree.
   return system::WriteFile(git_.directory() / "info/attributes",
                            "* -export-ignore -export-subst\n");
 }
 
-absl::Status Mirror::Fetch(const std::string& url, std::vector<std::string> arguments) {
-  RETURN_IF_ERROR(Create());
-  arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
-  const absl::Status fetched = git_.Run(std::move(arguments)).status();
-  if (fetched.ok()) return absl::OkStatus();
-  return BadInput("the controller cannot fetch the repository; check its URL, and that the ",
-                  "controller's user may read it: ", fetched.message());
+absl::Status Mirror::CopyInto(const std::filesystem::path& folder) {
+  const std::lock_guard lock(writing_);
+  if (!Exists()) return absl::OkStatus();
+  // An object's name tells its content, so one that is there in full need not be copied again.
+  using Options = std::filesystem::copy_options;
+  const std::filesystem::path copy = folder / git_.directory().filename();
+  RETURN_IF_ERROR(system::MakeFolder(copy));
+  std::error_code error;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(git_.directory() / "objects")) {
+    const std::filesystem::path to = copy / entry.path().lexically_relative(git_.directory());
+    if (!entry.is_regular_file() || std::filesystem::file_size(to, error) == entry.file_size())
+      continue;
+    RETURN_IF_ERROR(system::MakeFolder(to.parent_path()));
+    std::filesystem::remove(to, error);
+    if (!std::filesystem::copy_file(entry, to, error))
+      return Failure("cannot write ", to.string(), ": ", error.message());
+  }
+  for (const char* name : {"config", "info", "HEAD", "shallow", "packed-refs", "refs"}) {
+    RETURN_IF_ERROR(system::RemoveTree(copy / name));
+    if (!std::filesystem::exists(git_.directory() / name)) continue;
+    std::filesystem::copy(git_.directory() / name, copy / name, Options::recursive, error);
+    if (error) return Failure("cannot write ", (copy / name).string(), ": ", error.message());
+  }
+  return absl::OkStatus();
 }
 
-absl::Status Mirror::FetchProject(const std::string& url) {
+absl::Status Mirror::Check() {
   const std::lock_guard lock(writing_);
-  RETURN_IF_ERROR(Fetch(url, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}));
-  ASSIGN_OR_RETURN(const std::string head, git_.Run({"ls-remote", "--symref", "--", url, "HEAD"}));
+  return Exists() ? git_.Run({"fsck", "--connectivity-only", "--no-dangling"}).status()
+                  : absl::OkStatus();
+}
+
+absl::Status Mirror::Delete() {
+  const std::lock_guard lock(writing_);
+  return system::RemoveTree(git_.directory());
+}
+
+absl::Status Mirror::Fetch(const std::string& url, const Logins& logins,
+                           std::vector<std::string> arguments) {
+  RETURN_IF_ERROR(Create());
+  arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
+  const absl::Status fetched = git_.With(logins).Run(std::move(arguments)).status();
+  if (fetched.ok()) return absl::OkStatus();
+  return BadInput(
+      "the controller cannot fetch the repository; check its URL, and if it is private, ",
+      "store a login with `perflab secret set --url`: ", fetched.message());
+}
+
+absl::Status Mirror::FetchProject(const std::string& url, const Logins& logins) {
+  const std::lock_guard lock(writing_);
+  RETURN_IF_ERROR(Fetch(url, logins, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}));
+  ASSIGN_OR_RETURN(const std::string head,
+                   git_.With(logins).Run({"ls-remote", "--symref", "--", url, "HEAD"}));
   absl::string_view target = absl::string_view(head).substr(0, head.find('\t'));
   if (!absl::ConsumePrefix(&target, "ref: ")) return absl::OkStatus();
   return git_.Run({"symbolic-ref", "--", "HEAD", std::string(target)}).status();
 }
 
-absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::string& revision) {
+absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::string& revision,
+                                             const Logins& logins) {
   if (revision.find_first_of(":*") != std::string::npos) {
     return BadInput(text::Quoted(revision), " is not a branch, a tag or a full hash");
   }
   const std::lock_guard lock(writing_);
-  RETURN_IF_ERROR(Fetch(url, {revision.empty() ? "HEAD" : revision}));
+  RETURN_IF_ERROR(Fetch(url, logins, {revision.empty() ? "HEAD" : revision}));
   const std::optional<std::string> commit = git_.FindCommit("FETCH_HEAD");
   if (!commit) return BadInput(text::Quoted(revision), " is not a commit");
   RETURN_IF_ERROR(Keep(*commit));

@@ -15,13 +15,24 @@ namespace perflab::controller {
 // the project's suites. Safe to share between threads.
 class Mirror {
  public:
+  // More of git's environment, for private repositories.
+  using Logins = std::map<std::string, std::string>;
+
   explicit Mirror(const std::filesystem::path& folder);
 
+  const git::Git& git() const { return git_; }
+
+  // Each waits for writes to end, and does nothing if the mirror is yet to be made.
+  absl::Status CopyInto(const std::filesystem::path& folder);
+  absl::Status Check();
+  absl::Status Delete();
+
   // Brings branches, tags and HEAD up to date with the project's repository.
-  absl::Status FetchProject(const std::string& url);
+  absl::Status FetchProject(const std::string& url, const Logins& logins);
 
   // Fetches one branch, tag or full hash of another repository, and returns its commit.
-  absl::StatusOr<std::string> FetchOne(const std::string& url, const std::string& revision);
+  absl::StatusOr<std::string> FetchOne(const std::string& url, const std::string& revision,
+                                       const Logins& logins);
 
   absl::Status Receive(const v1::Push& push, const std::filesystem::path& pack);
 
@@ -44,7 +55,8 @@ class Mirror {
   absl::Status Create();
   absl::Status UpdateShallow(const v1::Push& push);
   absl::Status UpdateRefs(const v1::Push& push);
-  absl::Status Fetch(const std::string& url, std::vector<std::string> arguments);
+  absl::Status Fetch(const std::string& url, const Logins& logins,
+                     std::vector<std::string> arguments);
 
   git::Git git_;
   std::recursive_mutex writing_;

@@ -8,7 +8,9 @@
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "controller/registry/secrets.h"
 #include "controller/revisions/order.h"
+#include "controller/revisions/submodules.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
@@ -50,10 +52,10 @@ absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::Pr
       "A release label needs a \"fetch\" command in every suite that is run");
 }
 
-absl::Status PinSuite(v1::Repository& repository, Mirror& mirror) {
+absl::Status PinSuite(v1::Repository& repository, const Mirror::Logins& logins, Mirror& mirror) {
   if (!repository.pushed()) {
     ASSIGN_OR_RETURN(*repository.mutable_revision(),
-                     mirror.FetchOne(repository.location(), repository.revision()));
+                     mirror.FetchOne(repository.location(), repository.revision(), logins));
   } else if (!git::IsFullHash(repository.revision()) || !mirror.Find(repository.revision())) {
     return NotFound("its commit has not been pushed to the controller");
   }
@@ -72,21 +74,31 @@ Mirror& Revisions::MirrorOf(const std::string& project) {
 absl::Status Revisions::Pin(v1::Run& run) {
   v1::ProjectConfig& config = *run.mutable_request()->mutable_config();
   Mirror& mirror = MirrorOf(config.project());
+  ASSIGN_OR_RETURN(const std::vector<v1::Secret> secrets, SecretsOf(store_, config.project()));
+  const Mirror::Logins logins = GitLogins(secrets);
+  const auto pin_submodules = [&](const std::string& commit, const v1::Repository& repository) {
+    if (config.skip_submodules()) return absl::OkStatus();
+    return PinSubmodules(commit, repository.pushed() ? "" : repository.location(), logins, mirror,
+                         run);
+  };
   if (config.has_repository() && !config.repository().pushed()) {
-    RETURN_IF_ERROR(mirror.FetchProject(config.repository().location()));
+    RETURN_IF_ERROR(mirror.FetchProject(config.repository().location(), logins));
   }
   for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
     ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
-    if (arm.revision().kind() != v1::Revision::KIND_LABEL || !config.has_repository()) continue;
-    if (const std::optional<v1::Revision> head = mirror.Find("HEAD")) {
+    if (arm.revision().kind() != v1::Revision::KIND_LABEL) {
+      RETURN_IF_ERROR(pin_submodules(arm.revision().id(), config.repository()));
+    } else if (const auto head = mirror.Find("HEAD"); head && config.has_repository()) {
       RETURN_IF_ERROR(mirror.Keep(head->id()));
+      RETURN_IF_ERROR(pin_submodules(head->id(), config.repository()));
       run.set_label_commit(head->id());
     }
   }
   for (v1::Suite& suite : *config.mutable_suites()) {
     if (!suite.has_repository()) continue;
     RETURN_IF_ERROR(At(absl::StrCat("suite ", text::Quoted(suite.name())),
-                       PinSuite(*suite.mutable_repository(), mirror)));
+                       PinSuite(*suite.mutable_repository(), logins, mirror)));
+    RETURN_IF_ERROR(pin_submodules(suite.repository().revision(), suite.repository()));
   }
   return absl::OkStatus();
 }

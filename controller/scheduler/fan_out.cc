@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
 #include "absl/strings/str_join.h"
 #include "common/config/selector.h"
 #include "common/config/validate.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "controller/scheduler/scheduler.h"
 #include "controller/scheduler/stages.h"
 #include "controller/scheduler/suite_plan.h"
 
@@ -19,6 +23,7 @@ constexpr int kMostArms = 16;
 constexpr int kMostFilters = 1000;
 constexpr uint32_t kMostRounds = 10'000;
 constexpr size_t kMostJobs = 5000;
+constexpr size_t kLargestPool = 200;
 constexpr size_t kLargestRequest = size_t{512} << 10U;
 // Under gRPC's limit on a message.
 constexpr size_t kLargestFirstStage = size_t{3} << 20U;
@@ -27,6 +32,8 @@ constexpr size_t kMachinesInError = 8;
 constexpr uint32_t kComparisonRounds = 20;
 // The fewest launches that an unpaired comparison can later rest on.
 constexpr uint32_t kRoutineRounds = 5;
+
+constexpr absl::Duration kUsualQueueTimeout = absl::Hours(24);
 
 // Drops from `all` those that are not `wanted`, unless none is.
 template <typename Named>
@@ -57,7 +64,11 @@ absl::Status CheckSizes(const v1::RunRequest& request) {
   if (request.filters_size() > kMostFilters || request.ByteSizeLong() > kLargestRequest) {
     return BadInput("a run may have at most ", kMostFilters, " filters and 512 KiB of text");
   }
-  return absl::OkStatus();
+  if (!v1::Priority_IsValid(request.priority()) || !v1::Spread_IsValid(request.spread())) {
+    return BadInput("this controller does not know that priority or spread; upgrade it");
+  }
+  return request.request_id().empty() ? absl::OkStatus()
+                                      : config::CheckName("request", request.request_id());
 }
 
 absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machine> machines) {
@@ -68,8 +79,9 @@ absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machin
                                      ",arch=", machine.facts().arch(), ")"));
   }
   if (described.empty()) {
-    return NotFound("no machine has joined this lab; start `perflab-agent --connection join.json` ",
-                    "on one, or use `perflab run --local`");
+    return NotFound(
+        "no machine has joined this lab; `perflab token create --role join` gives the command ",
+        "for that, or use `perflab run --local`");
   }
   std::vector<std::string> conditions;
   if (!request.selector().empty())
@@ -89,12 +101,46 @@ v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string
   job.set_machine(machine.name());
   job.set_configuration(configuration);
   SetFacts(run, machine.facts(), job);
+  job.set_project(run.request().config().project());
+  job.set_submitter(run.submitter());
+  job.set_spread(run.request().spread());
+  const bool routine = run.purpose() == v1::PURPOSE_ROUTINE;
+  job.set_priority(run.request().priority() != v1::PRIORITY_UNSPECIFIED ? run.request().priority()
+                   : routine                                            ? v1::PRIORITY_ROUTINE
+                                                                        : v1::PRIORITY_INTERACTIVE);
+  *job.mutable_queue_timeout() = run.request().has_queue_timeout()
+                                     ? run.request().queue_timeout()
+                                     : results::ToProto(kUsualQueueTimeout);
   job.set_state(v1::STATE_QUEUED);
-  if (SuitePlans(run, job).empty()) {
+  if (!Accepts(machine.standing(), run.submitter())) {
+    job.set_state(v1::STATE_SKIPPED);
+    job.set_message(absl::StrCat(machine.name(), " is ", results::Described(machine.standing())));
+  } else if (SuitePlans(run, job).empty()) {
     job.set_state(v1::STATE_SKIPPED);
     job.set_message(absl::StrCat("no suite has a \"run\" command for ", machine.facts().os()));
   }
   return job;
+}
+
+// Turns one configuration's jobs, one for each machine, into those of a pool.
+void MakePool(const v1::Run& run, const std::set<uint64_t>& offline, std::vector<v1::Job>& jobs) {
+  const auto drop_unless_all = [&](const auto& unfit) {
+    if (!std::ranges::all_of(jobs, unfit)) std::erase_if(jobs, unfit);
+  };
+  drop_unless_all([](const v1::Job& job) { return job.state() != v1::STATE_QUEUED; });
+  // A routine shard waits for its machine, or its benchmarks' histories would move.
+  if (run.request().spread() == v1::SPREAD_SHARD && run.purpose() != v1::PURPOSE_ROUTINE) {
+    drop_unless_all([&](const v1::Job& job) { return offline.contains(job.machine_id()); });
+  }
+  if (jobs.empty() || jobs.front().state() != v1::STATE_QUEUED) return;
+  for (v1::Job& job : jobs) {
+    for (const v1::Job& member : jobs) job.add_pool(member.machine_id());
+  }
+  if (run.request().spread() == v1::SPREAD_SHARD) return;
+  jobs.resize(1);
+  jobs.front().clear_machine_id();
+  jobs.front().clear_facts();
+  jobs.front().set_machine(absl::StrCat("any of ", jobs.front().pool_size()));
 }
 
 absl::Status CheckFirstStage(const v1::Run& run, const v1::Job& job) {
@@ -152,18 +198,25 @@ absl::StatusOr<std::vector<v1::Job>> FanOut(const v1::Run& run,
   std::vector<v1::Job> jobs;
   for (const auto& [configuration, condition] : conditions) {
     ASSIGN_OR_RETURN(const config::Selector able, config::Selector::Parse(condition));
+    std::vector<v1::Job> own;
+    std::set<uint64_t> offline;
     for (const v1::Machine& machine : machines) {
       if (!machine.enrolled() || !selected.Matches(machine) || !able.Matches(machine)) continue;
-      if (jobs.size() == kMostJobs) {
-        return BadInput("a run may have at most ", kMostJobs, " jobs; narrow it with --on");
-      }
-      jobs.push_back(NewJob(run, machine, configuration));
-      RETURN_IF_ERROR(CheckFirstStage(run, jobs.back()));
+      if (machine.state() == v1::Machine::STATE_OFFLINE) offline.insert(machine.id());
+      own.push_back(NewJob(run, machine, configuration));
+      RETURN_IF_ERROR(CheckFirstStage(run, own.back()));
     }
+    const bool pooled = request.spread() != v1::SPREAD_EVERY;
+    if (jobs.size() + own.size() > kMostJobs || (pooled && own.size() > kLargestPool)) {
+      return BadInput("a run may have at most ", kMostJobs, " jobs, and a pool ", kLargestPool,
+                      " machines; narrow it with --on");
+    }
+    if (pooled) MakePool(run, offline, own);
+    std::ranges::move(own, std::back_inserter(jobs));
   }
   if (jobs.empty()) return NoMachine(request, machines);
   if (std::ranges::count(jobs, v1::STATE_QUEUED, &v1::Job::state) == 0) {
-    return BadInput(jobs.front().message(), "; add one, or a \"default\" one");
+    return BadInput("no matching machine can take this run: ", jobs.front().message());
   }
   std::ranges::stable_sort(jobs, std::less<>(), &v1::Job::machine);
   return jobs;

@@ -6,26 +6,23 @@
 #include "common/results/time.h"
 
 namespace perflab::controller {
-namespace {
-
-constexpr int kMostFailuresKept = 20;
-
-}  // namespace
 
 void StartAttempt(v1::Job& job, absl::Time now) {
   job.set_state(v1::STATE_RUNNING);
   job.set_attempt(job.attempt() + 1);
   job.clear_message();
   job.clear_progress();
+  job.clear_continued_attempts();
   job.clear_failures();
   job.clear_failure_count();
   if (!job.has_start_time()) *job.mutable_start_time() = results::ToProto(now);
 }
 
-void Interrupt(v1::Job& job, const std::string& cause, absl::Time now) {
-  if (job.attempt() >= kMostAttempts) {
+void Interrupt(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now) {
+  job.set_faults(job.faults() + 1);
+  if (job.faults() >= most_faults) {
     End(job, v1::STATE_FAILED,
-        absl::StrCat("gave up after ", job.attempt(), " attempts: ", cause, "; check the machine"),
+        absl::StrCat("gave up after ", job.faults(), " attempts: ", cause, "; check the machine"),
         now);
     return;
   }

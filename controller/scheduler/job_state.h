@@ -8,13 +8,13 @@
 
 namespace perflab::controller {
 
-constexpr uint32_t kMostAttempts = 3;
+constexpr int kMostFailuresKept = 20;
 
 void StartAttempt(v1::Job& job, absl::Time now);
 
 // After a fault of the lab, as opposed to the user's commands: queues the job again, or fails it if
-// it has had all its attempts.
-void Interrupt(v1::Job& job, const std::string& cause, absl::Time now);
+// that makes `most_faults` in a row.
+void Interrupt(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now);
 
 void End(v1::Job& job, v1::State state, const std::string& message, absl::Time now);
 

@@ -1,14 +1,71 @@
 #include "controller/scheduler/scheduler.h"
 
-namespace perflab::controller {
+#include <algorithm>
+#include <cmath>
+#include "common/results/runs.h"
+#include "common/results/time.h"
 
-void Scheduler::Apply(const v1::Job& job) {
+namespace perflab::controller {
+namespace {
+
+constexpr int kMostTimesPassedOver = 4;
+constexpr uint32_t kMostDoublings = 4;
+constexpr absl::Duration kUsageHalfLife = absl::Hours(1);
+
+std::vector<uint64_t> MachinesFor(const v1::Job& job) {
+  if (job.spread() != v1::SPREAD_ANY) return {job.machine_id()};
+  return {job.pool().begin(), job.pool().end()};
+}
+
+double Faded(double seconds, absl::Duration age) {
+  return seconds * std::exp2(-absl::FDivDuration(age, kUsageHalfLife));
+}
+
+}  // namespace
+
+bool Accepts(const v1::Standing& standing, const std::string& submitter) {
+  return standing.mode() == v1::Standing::MODE_ACTIVE ||
+         (standing.mode() == v1::Standing::MODE_RESERVED && standing.reserved_for() == submitter);
+}
+
+void Scheduler::Apply(const v1::Job& job, absl::Time now) {
+  if (const auto known = jobs_.find(job.id()); known != jobs_.end()) {
+    if (known->second.job.state() == job.state()) {
+      known->second.job = job;
+      return;
+    }
+    Remove(known->second, job.state() == v1::STATE_SUCCEEDED, now);
+    jobs_.erase(known);
+  }
+  if (results::HasEnded(job.state())) return;
+  jobs_[job.id()] = {job, now};
+  Account& account = accounts_[job.project()];
+  if (job.state() == v1::STATE_QUEUED) {
+    for (const uint64_t machine : MachinesFor(job)) lanes_[machine].queued.insert(job.id());
+    return;
+  }
   Lane& lane = lanes_[job.machine_id()];
-  const JobRef ref{.run = job.run_id(), .job = job.id(), .attempt = job.attempt()};
-  lane.queued.erase(job.id());
-  if (lane.held && lane.held->job == job.id()) lane.held.reset();
-  if (job.state() == v1::STATE_QUEUED) lane.queued[job.id()] = ref;
-  if (job.state() == v1::STATE_RUNNING) lane.held = ref;
+  const auto oldest =
+      std::ranges::find_if(lane.queued, [&](uint64_t id) { return MayStart(lane, id, now); });
+  lane.times_passed_over =
+      oldest != lane.queued.end() && *oldest < job.id() ? lane.times_passed_over + 1 : 0;
+  lane.held = job.id();
+  account.running.insert(job.id());
+}
+
+void Scheduler::Remove(const OpenJob& open, bool succeeded, absl::Time now) {
+  const v1::Job& job = open.job;
+  if (job.state() == v1::STATE_QUEUED) {
+    for (const uint64_t machine : MachinesFor(job)) lanes_[machine].queued.erase(job.id());
+    return;
+  }
+  lanes_[job.machine_id()].held.reset();
+  Account& account = accounts_[job.project()];
+  const absl::Duration spent = now - open.since;
+  account.running.erase(job.id());
+  account.seconds = Faded(account.seconds, now - account.time) + absl::ToDoubleSeconds(spent);
+  account.time = now;
+  if (succeeded) account.usual_job = (account.usual_job.value_or(spent) + spent) / 2;
 }
 
 void Scheduler::SetOnline(uint64_t machine, bool online, absl::Time now) {
@@ -16,34 +73,131 @@ void Scheduler::SetOnline(uint64_t machine, bool online, absl::Time now) {
   Heard(machine, now);
 }
 
-void Scheduler::Heard(uint64_t machine, absl::Time now) { lanes_[machine].heard = now; }
-
-std::optional<JobRef> Scheduler::NextFor(uint64_t machine) const {
-  const Lane& lane = LaneOf(machine);
-  if (!lane.online || lane.held || lane.queued.empty()) return std::nullopt;
-  return lane.queued.begin()->second;
+void Scheduler::SetStanding(uint64_t machine, const v1::Standing& standing) {
+  lanes_[machine].standing = standing;
 }
 
-std::optional<JobRef> Scheduler::HeldBy(uint64_t machine) const { return LaneOf(machine).held; }
+void Scheduler::Heard(uint64_t machine, absl::Time now) { lanes_[machine].heard = now; }
+
+void Scheduler::ForgiveSilence(absl::Time now) {
+  started_ = now;
+  for (auto& [machine, lane] : lanes_) lane.heard.reset();
+}
+
+bool Scheduler::MayStart(const Lane& lane, uint64_t id, absl::Time now) const {
+  const auto& [job, since] = jobs_.at(id);
+  const absl::Duration pause =
+      job.faults() == 0 ? absl::ZeroDuration()
+                        : limits_.backoff * (1 << std::min(job.faults() - 1, kMostDoublings));
+  return Accepts(lane.standing, job.submitter()) && now >= since + pause;
+}
+
+Scheduler::Rank Scheduler::RankOf(uint64_t id, absl::Time now) const {
+  const v1::Job& job = jobs_.at(id).job;
+  const Account& account = accounts_.at(job.project());
+  double seconds = Faded(account.seconds, now - account.time);
+  for (const uint64_t running : account.running)
+    seconds += absl::ToDoubleSeconds(now - jobs_.at(running).since);
+  return {job.priority(), seconds, id};
+}
+
+std::optional<JobRef> Scheduler::NextFor(uint64_t machine, absl::Time now) const {
+  const Lane& lane = LaneOf(machine);
+  if (!lane.online || lane.held) return std::nullopt;
+  std::optional<Rank> best;
+  for (const uint64_t job : lane.queued) {
+    if (!MayStart(lane, job, now)) continue;
+    if (lane.times_passed_over >= kMostTimesPassedOver) return RefOf(job);
+    const Rank rank = RankOf(job, now);
+    if (!best || rank < *best) best = rank;
+  }
+  return best ? std::optional(RefOf(std::get<uint64_t>(*best))) : std::nullopt;
+}
+
+std::optional<JobRef> Scheduler::HeldBy(uint64_t machine) const {
+  const Lane& lane = LaneOf(machine);
+  return lane.held ? std::optional(RefOf(*lane.held)) : std::nullopt;
+}
 
 size_t Scheduler::QueuedFor(uint64_t machine) const { return LaneOf(machine).queued.size(); }
+
+bool Scheduler::HasOpenJobs(const std::string& project) const {
+  return std::ranges::any_of(
+      jobs_, [&](const auto& entry) { return entry.second.job.project() == project; });
+}
+
+bool Scheduler::HasOpenJobs(uint64_t run) const {
+  return std::ranges::any_of(jobs_,
+                             [&](const auto& entry) { return entry.second.job.run_id() == run; });
+}
+
+std::optional<absl::Duration> Scheduler::TimeLeft(uint64_t id, absl::Time now) const {
+  const auto& [job, since] = jobs_.at(id);
+  if (job.progress().has_time_left()) return results::FromProto(job.progress().time_left());
+  const std::optional<absl::Duration> usual = accounts_.at(job.project()).usual_job;
+  if (!usual || job.state() == v1::STATE_QUEUED) return usual;
+  return std::max(*usual - (now - since), absl::ZeroDuration());
+}
+
+Forecast Scheduler::ForecastOf(uint64_t id, absl::Time now) const {
+  const auto open = jobs_.find(id);
+  if (open == jobs_.end() || open->second.job.state() != v1::STATE_QUEUED) return {};
+  const Rank own = RankOf(id, now);
+  std::vector<Forecast> forecasts;
+  for (const uint64_t machine : MachinesFor(open->second.job)) {
+    const Lane& lane = LaneOf(machine);
+    Forecast& forecast = forecasts.emplace_back(Forecast{.place = 1});
+    if (lane.online && Accepts(lane.standing, open->second.job.submitter()))
+      forecast.wait = absl::ZeroDuration();
+    const auto wait_for = [&](uint64_t other) {
+      const std::optional<absl::Duration> left = TimeLeft(other, now);
+      forecast.wait = forecast.wait && left ? std::optional(*forecast.wait + *left) : std::nullopt;
+    };
+    if (lane.held) wait_for(*lane.held);
+    for (const uint64_t other : lane.queued) {
+      if (RankOf(other, now) >= own || !Accepts(lane.standing, jobs_.at(other).job.submitter()))
+        continue;
+      ++forecast.place;
+      wait_for(other);
+    }
+  }
+  return std::ranges::min(forecasts, std::less<>(), [](const Forecast& forecast) {
+    return std::pair(forecast.wait.value_or(absl::InfiniteDuration()), forecast.place);
+  });
+}
 
 std::vector<JobRef> Scheduler::ExpiredLeases(absl::Time now) const {
   std::vector<JobRef> expired;
   for (const auto& [machine, lane] : lanes_) {
-    if (lane.held && Silence(lane, now) > limits_.lease) expired.push_back(*lane.held);
+    if (lane.held && Silence(lane, now) > limits_.lease) expired.push_back(RefOf(*lane.held));
   }
   return expired;
 }
 
-std::vector<JobRef> Scheduler::Stranded(absl::Time now) const {
-  std::vector<JobRef> stranded;
-  for (const auto& [machine, lane] : lanes_) {
-    if (lane.online || Silence(lane, now) <= limits_.offline) continue;
-    for (const auto& [id, job] : lane.queued) stranded.push_back(job);
+std::vector<Overdue> Scheduler::OverdueJobs(absl::Time now) const {
+  std::vector<Overdue> overdue;
+  for (const auto& [id, open] : jobs_) {
+    if (open.job.state() != v1::STATE_QUEUED) continue;
+    bool retired = true;
+    bool away = true;
+    for (const uint64_t machine : MachinesFor(open.job)) {
+      const Lane& lane = LaneOf(machine);
+      if (lane.standing.mode() == v1::Standing::MODE_RETIRED) continue;
+      retired = false;
+      // A machine that was taken out of service is expected to be off.
+      away = away && !lane.online && lane.standing.mode() != v1::Standing::MODE_DRAINED &&
+             Silence(lane, now) > limits_.offline;
+    }
+    if (away) {
+      overdue.push_back({RefOf(id), retired ? Overdue::Cause::kRetired : Overdue::Cause::kOffline});
+    } else if (now - open.since > results::FromProto(open.job.queue_timeout())) {
+      overdue.push_back({RefOf(id), Overdue::Cause::kExpired});
+    }
   }
-  return stranded;
+  return overdue;
 }
+
+JobRef Scheduler::RefOf(uint64_t job) const { return {jobs_.at(job).job.run_id(), job}; }
 
 const Scheduler::Lane& Scheduler::LaneOf(uint64_t machine) const {
   static const Lane unknown;

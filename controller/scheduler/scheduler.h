@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
-
 #include "absl/time/time.h"
 #include "perflab/v1/run.pb.h"
 
@@ -13,7 +13,6 @@ namespace perflab::controller {
 struct JobRef {
   uint64_t run = 0;
   uint64_t job = 0;
-  uint32_t attempt = 0;
 
   bool operator==(const JobRef&) const = default;
 };
@@ -21,11 +20,34 @@ struct JobRef {
 struct SchedulerLimits {
   // A job is taken from a machine that has been silent for this long.
   absl::Duration lease = absl::Minutes(5);
-  // A machine's queued jobs fail once it has been offline for this long.
+  // A queued job fails once all its machines have been offline for this long.
   absl::Duration offline = absl::Minutes(10);
+  // The pause after a fault of the lab. It doubles with each further one, up to 16 times.
+  absl::Duration backoff = absl::Seconds(2);
+  // A job fails after this many faults in a row with nothing measured between them.
+  uint32_t attempts = 3;
 };
 
-// Which job each machine holds and which it gets next: one at a time, oldest first.
+struct Forecast {
+  uint32_t place = 0;
+  std::optional<absl::Duration> wait;
+};
+
+// A queued job that will not be waited for any longer.
+struct Overdue {
+  enum class Cause : uint8_t { kExpired, kOffline, kRetired };
+
+  JobRef job;
+  Cause cause;
+};
+
+// True if a machine of this standing takes that person's jobs.
+bool Accepts(const v1::Standing& standing, const std::string& submitter);
+
+// Which job each machine holds and which it gets next, one at a time: the most urgent, then that of
+// the project which has lately had the least machine time, then the oldest. So that nothing
+// starves, a machine that has passed over its oldest job four times takes that one.
+//
 // A state machine with no I/O and no clock of its own; `now` may start anywhere but never goes
 // back. Not for sharing between threads.
 class Scheduler {
@@ -34,35 +56,65 @@ class Scheduler {
   Scheduler(SchedulerLimits limits, absl::Time now) : limits_(limits), started_(now) {}
 
   // Takes in a job's new state.
-  void Apply(const v1::Job& job);
+  void Apply(const v1::Job& job, absl::Time now);
 
   void SetOnline(uint64_t machine, bool online, absl::Time now);
+  void SetStanding(uint64_t machine, const v1::Standing& standing);
   void Heard(uint64_t machine, absl::Time now);
 
+  // For while the controller takes no reports: no machine is to blame for its silence until now.
+  void ForgiveSilence(absl::Time now);
+
   // The job to start on a machine, if it is online and idle.
-  std::optional<JobRef> NextFor(uint64_t machine) const;
+  std::optional<JobRef> NextFor(uint64_t machine, absl::Time now) const;
   std::optional<JobRef> HeldBy(uint64_t machine) const;
   size_t QueuedFor(uint64_t machine) const;
+  bool HasOpenJobs(const std::string& project) const;
+  bool HasOpenJobs(uint64_t run) const;
+
+  // Of a queued job, on the machine where it stands best, if nothing else arrives.
+  Forecast ForecastOf(uint64_t id, absl::Time now) const;
 
   std::vector<JobRef> ExpiredLeases(absl::Time now) const;
-
-  // Queued jobs whose machine has been offline for too long.
-  std::vector<JobRef> Stranded(absl::Time now) const;
+  std::vector<Overdue> OverdueJobs(absl::Time now) const;
 
  private:
-  struct Lane {
-    bool online = false;
-    std::optional<absl::Time> heard;
-    std::optional<JobRef> held;
-    std::map<uint64_t, JobRef> queued;  // By job id, which is also by age.
+  struct OpenJob {
+    v1::Job job;
+    absl::Time since;  // Of its present state.
   };
 
+  struct Lane {
+    bool online = false;
+    v1::Standing standing;
+    std::optional<absl::Time> heard;
+    std::optional<uint64_t> held;
+    std::set<uint64_t> queued;  // By job id, which is also by age.
+    int times_passed_over = 0;
+  };
+
+  struct Account {
+    double seconds = 0;  // Of machine time, fading, as of `time`.
+    absl::Time time;
+    std::optional<absl::Duration> usual_job;
+    std::set<uint64_t> running;
+  };
+
+  using Rank = std::tuple<v1::Priority, double, uint64_t>;
+
+  void Remove(const OpenJob& open, bool succeeded, absl::Time now);
+  bool MayStart(const Lane& lane, uint64_t id, absl::Time now) const;
+  Rank RankOf(uint64_t id, absl::Time now) const;
+  std::optional<absl::Duration> TimeLeft(uint64_t id, absl::Time now) const;
+  JobRef RefOf(uint64_t job) const;
   const Lane& LaneOf(uint64_t machine) const;
   absl::Duration Silence(const Lane& lane, absl::Time now) const;
 
   SchedulerLimits limits_;
   absl::Time started_;
+  std::map<uint64_t, OpenJob> jobs_;
   std::map<uint64_t, Lane> lanes_;
+  std::map<std::string, Account> accounts_;
 };
 
 }  // namespace perflab::controller

@@ -20,10 +20,11 @@ struct BatchOfSuite {
   std::map<uint32_t, std::vector<std::string>> listed_by_arm;  // An arm with none is absent.
 };
 
-BatchOfSuite WholeSuite(const SuitePlan& plan, uint32_t arms) {
+std::vector<BatchOfSuite> WholeSuite(const SuitePlan& plan, uint32_t arms) {
+  if (!plan.Owns(plan.suite().name())) return {};
   BatchOfSuite whole{.plan = &plan};
   for (uint32_t arm = 0; arm < arms; ++arm) whole.listed_by_arm[arm] = {};
-  return whole;
+  return {whole};
 }
 
 std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
@@ -34,7 +35,7 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
   std::map<std::string, std::set<uint32_t>> arms_by_name;
   for (uint32_t arm = 0; arm < arms; ++arm) {
     const auto listing = listings.find({plan.index(), arm});
-    if (listing == listings.end() || listing->second.empty()) return {WholeSuite(plan, arms)};
+    if (listing == listings.end() || listing->second.empty()) return WholeSuite(plan, arms);
     for (const std::string& name : listing->second) {
       if (!plan.Wants(name)) continue;
       if (!arms_by_name.contains(name)) names.push_back(name);
@@ -42,7 +43,8 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
     }
   }
   if (plan.suite().batch() == 0 && names.size() > kMostSelectedAtOnce)
-    return {WholeSuite(plan, arms)};
+    return WholeSuite(plan, arms);
+  std::erase_if(names, [&](const std::string& name) { return !plan.Owns(name); });
   const size_t size = plan.suite().batch() == 0 ? names.size() : plan.suite().batch();
   std::vector<BatchOfSuite> batches;
   for (size_t at = 0; at < names.size(); ++at) {

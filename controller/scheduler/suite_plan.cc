@@ -13,6 +13,7 @@
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "controller/scheduler/pools.h"
 
 namespace perflab::controller {
 namespace {
@@ -92,6 +93,8 @@ bool SuitePlan::Wants(const std::string& listed) const {
           }));
 }
 
+bool SuitePlan::Owns(const std::string& name) const { return IsOwnShare(job_, name); }
+
 v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                             const formats::Invocation& invocation) const {
   const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
@@ -134,6 +137,12 @@ v1::Build SuitePlan::BuildOf(uint32_t arm) const {
     v1::Source& source = *build.add_sources();
     source.set_directory(directory);
     source.set_commit(commit);
+    for (const v1::Submodule& submodule : run_.submodules()) {
+      if (submodule.owner() != commit) continue;
+      v1::Source& inner = *build.add_sources();
+      inner.set_directory(absl::StrCat(directory, "/", submodule.path()));
+      inner.set_commit(submodule.commit());
+    }
   };
   if (suite_.has_repository()) {
     add_source(kCommandFolder, suite_.repository().revision());
@@ -141,8 +150,11 @@ v1::Build SuitePlan::BuildOf(uint32_t arm) const {
   } else {
     add_source(kCommandFolder, label ? run_.label_commit() : revision.id());
   }
-  if (const auto* fetch = CommandFor(suite_.fetch()))
-    *build.add_tasks() = NewTask(arm, "fetch", *fetch);
+  if (const auto* fetch = CommandFor(suite_.fetch())) {
+    v1::Task& task = *build.add_tasks() = NewTask(arm, "fetch", *fetch);
+    // Their values are filled in as the stage is sent.
+    for (const std::string& name : suite_.secrets()) (*task.mutable_secrets())[name] = "";
+  }
   if (const auto* make = CommandFor(suite_.build()))
     *build.add_tasks() = NewTask(arm, "build", *make);
   return build;

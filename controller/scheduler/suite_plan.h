@@ -29,6 +29,9 @@ class SuitePlan {
   // True if a launch may give a benchmark of this listed name.
   bool Wants(const std::string& listed) const;
 
+  // False if another shard measures this listed name, or this unlisted suite.
+  bool Owns(const std::string& name) const;
+
   v1::Step BuildStep(uint32_t arm) const;
 
   // What follows the builds: setup, then listing, where the suite has them.

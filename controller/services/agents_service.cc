@@ -20,25 +20,27 @@ constexpr int kHeartbeatsInLease = 5;
 
 class AgentsService final : public v1::Agents::Service {
  public:
-  explicit AgentsService(LabState& lab) : lab_(lab) {}
+  AgentsService(LabState& lab, OpenCalls& calls) : lab_(lab), calls_(calls) {}
 
-  grpc::Status Enroll(grpc::ServerContext* /*context*/, const v1::EnrollRequest* request,
+  grpc::Status Enroll(grpc::ServerContext* context, const v1::EnrollRequest* request,
                       v1::Machine* response) override {
-    return rpc::Reply(lab_.machines.Enroll(*request), response);
+    return rpc::Reply(lab_.machines.Enroll(*request, rpc::TokenOf(*context)), response);
   }
 
   grpc::Status Work(grpc::ServerContext* context, WorkStream* stream) override {
-    return rpc::ToGrpc(Converse(*context, *stream));
+    return calls_.Serve(*context, OpenCalls::Length::kEndless,
+                        [&] { return Converse(*context, *stream); });
   }
 
   grpc::Status FetchSource(grpc::ServerContext* context, const v1::FetchSourceRequest* request,
                            grpc::ServerWriter<v1::Chunk>* writer) override {
-    return rpc::ToGrpc(SendSource(*context, *request, *writer));
+    return calls_.Serve(*context, OpenCalls::Length::kEndless,
+                        [&] { return SendSource(*context, *request, *writer); });
   }
 
  private:
   absl::Status Converse(const grpc::ServerContext& context, WorkStream& stream) {
-    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.Authenticate(rpc::TokenOf(context)));
+    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
     const uint64_t machine = caller.machine_id();
     v1::AgentMessage opening;
     if (!stream.Read(&opening)) return rpc::Delivered(false);
@@ -52,8 +54,8 @@ class AgentsService final : public v1::Agents::Service {
         results::ToProto(std::min(kLongestHeartbeat, lab_.limits.lease / kHeartbeatsInLease));
     link->Send(std::move(welcome));
     const std::jthread writer([&] {
-      while (const std::optional<v1::ControllerMessage> message = link->Next()) {
-        stream.Write(*message);
+      while (link->Wait()) {
+        for (const v1::ControllerMessage& message : link->TakeAll()) stream.Write(message);
       }
     });
     system::Log(caller.name(), " connected");
@@ -88,11 +90,11 @@ class AgentsService final : public v1::Agents::Service {
 
   absl::Status SendSource(const grpc::ServerContext& context, const v1::FetchSourceRequest& request,
                           grpc::ServerWriter<v1::Chunk>& writer) {
-    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.Authenticate(rpc::TokenOf(context)));
+    ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
     ASSIGN_OR_RETURN(const auto held,
-                     Assignment::Load(*lab_.store, caller.machine_id(), request.lease()));
+                     Assignment::Load(lab_.store, caller.machine_id(), request.lease()));
     if (!held || !held->IsCurrent() || !held->Needs(request.commit())) {
-      return absl::PermissionDeniedError("this machine holds no job that needs that commit");
+      return NotFound("this machine holds no job that needs that commit");
     }
     ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab_.scratch));
     const std::filesystem::path tarball = folder.path() / "source.tar.gz";
@@ -106,12 +108,13 @@ class AgentsService final : public v1::Agents::Service {
   }
 
   LabState& lab_;
+  OpenCalls& calls_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewAgentsService(LabState& lab) {
-  return std::make_unique<AgentsService>(lab);
+std::unique_ptr<grpc::Service> NewAgentsService(LabState& lab, OpenCalls& calls) {
+  return std::make_unique<AgentsService>(lab, calls);
 }
 
 }  // namespace perflab::controller

@@ -15,7 +15,7 @@ using grpc::Status;
 
 class ControllerService final : public v1::Controller::Service {
  public:
-  explicit ControllerService(LabState& lab) : lab_(lab) {}
+  ControllerService(LabState& lab, OpenCalls& calls) : lab_(lab), calls_(calls) {}
 
   Status GetLab(ServerContext* context, const v1::GetLabRequest* /*request*/,
                 v1::Lab* response) override {
@@ -58,9 +58,10 @@ class ControllerService final : public v1::Controller::Service {
     return rpc::Reply(DescribeMirror(lab_, request->project()), response);
   }
 
-  Status PushCommits(ServerContext* /*context*/, grpc::ServerReader<v1::PushCommitsRequest>* stream,
+  Status PushCommits(ServerContext* context, grpc::ServerReader<v1::PushCommitsRequest>* stream,
                      v1::Mirror* response) override {
-    return rpc::Reply(ReceivePush(lab_, *stream), response);
+    return Receive(*context, response,
+                   [&](const std::string&) { return ReceivePush(lab_, *stream); });
   }
 
   Status ResolveRevision(ServerContext* /*context*/, const v1::ResolveRevisionRequest* request,
@@ -74,12 +75,13 @@ class ControllerService final : public v1::Controller::Service {
   }
 
   Status GetRun(ServerContext* /*context*/, const v1::RunId* request, v1::Run* response) override {
-    return rpc::Reply(LoadRunWithJobs(*lab_.store, request->id()), response);
+    return rpc::Reply(DescribeRun(lab_, request->id()), response);
   }
 
   Status WatchRun(ServerContext* context, const v1::RunId* request,
                   grpc::ServerWriter<v1::Run>* writer) override {
-    return rpc::ToGrpc(Watch(lab_, *context, request->id(), rpc::Sender(*writer)));
+    return calls_.Serve(*context, OpenCalls::Length::kEndless,
+                        [&] { return Watch(lab_, *context, request->id(), rpc::Sender(*writer)); });
   }
 
   Status CancelRun(ServerContext* context, const v1::RunId* request, v1::Run* response) override {
@@ -88,38 +90,52 @@ class ControllerService final : public v1::Controller::Service {
 
   Status ReadLogs(ServerContext* context, const v1::ReadLogsRequest* request,
                   grpc::ServerWriter<v1::LogChunk>* writer) override {
-    return rpc::ToGrpc(SendLogs(lab_, *context, *request, rpc::Sender(*writer)));
+    return calls_.Serve(*context, OpenCalls::Length::kEndless,
+                        [&] { return SendLogs(lab_, *context, *request, rpc::Sender(*writer)); });
   }
 
-  Status Import(ServerContext* /*context*/, grpc::ServerReader<v1::ImportRequest>* stream,
+  Status Import(ServerContext* context, grpc::ServerReader<v1::ImportRequest>* stream,
                 v1::ImportResponse* response) override {
-    return rpc::Reply(ReceiveImport(lab_, *stream), response);
+    return Receive(*context, response,
+                   [&](const std::string& actor) { return ReceiveImport(lab_, *stream, actor); });
   }
 
-  Status ReadLaunches(ServerContext* /*context*/, const v1::ReadLaunchesRequest* request,
+  Status ReadLaunches(ServerContext* context, const v1::ReadLaunchesRequest* request,
                       grpc::ServerWriter<v1::ReadLaunchesResponse>* writer) override {
-    return rpc::ToGrpc(lab_.launches.Read(*request, rpc::Sender(*writer)));
+    return calls_.Serve(*context, OpenCalls::Length::kFinite,
+                        [&] { return lab_.launches.Read(*request, rpc::Sender(*writer)); });
   }
 
  private:
+  template <typename Response, typename Handler>
+  Status Receive(ServerContext& context, Response* response, const Handler& handler) {
+    return calls_.Serve(context, OpenCalls::Length::kFinite, [&] {
+      ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
+      RETURN_IF_ERROR(lab_.store.CheckSpace());
+      ASSIGN_OR_RETURN(*response, handler(caller.name()));
+      return absl::OkStatus();
+    });
+  }
+
   absl::StatusOr<v1::Lab> Describe(const ServerContext& context) {
     v1::Lab lab;
     lab.set_version(PERFLAB_VERSION);
-    ASSIGN_OR_RETURN(*lab.mutable_caller(), lab_.Authenticate(rpc::TokenOf(context)));
+    ASSIGN_OR_RETURN(*lab.mutable_caller(), lab_.tokens.HolderOf(rpc::TokenOf(context)));
     const std::lock_guard lock(mutex_);
     lab.set_analyzer(analyzer_);
     return lab;
   }
 
   LabState& lab_;
+  OpenCalls& calls_;
   std::mutex mutex_;
   std::string analyzer_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewControllerService(LabState& lab) {
-  return std::make_unique<ControllerService>(lab);
+std::unique_ptr<grpc::Service> NewControllerService(LabState& lab, OpenCalls& calls) {
+  return std::make_unique<ControllerService>(lab, calls);
 }
 
 }  // namespace perflab::controller

@@ -5,10 +5,11 @@
 #include <memory>
 
 #include "controller/lab_state.h"
+#include "controller/services/open_calls.h"
 
 namespace perflab::controller {
 
 // perflab.v1.Controller. `lab` must outlive it.
-std::unique_ptr<grpc::Service> NewControllerService(LabState& lab);
+std::unique_ptr<grpc::Service> NewControllerService(LabState& lab, OpenCalls& calls);
 
 }  // namespace perflab::controller

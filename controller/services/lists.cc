@@ -73,8 +73,8 @@ absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
   v1::ListProjectsResponse response;
   Page page(request.page_size(), response.mutable_projects(), response.mutable_next_page_token());
-  RETURN_IF_ERROR(lab.store->Scan<v1::Project>(Key(Table::kProject), after,
-                                               std::bind_front(&Page<v1::Project>::Add, &page)));
+  RETURN_IF_ERROR(lab.store.Scan<v1::Project>(Key(Table::kProject), after,
+                                              std::bind_front(&Page<v1::Project>::Add, &page)));
   return response;
 }
 
@@ -98,8 +98,28 @@ absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsReq
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
   v1::ListRunsResponse response;
   Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
-  RETURN_IF_ERROR(
-      ScanRuns(*lab.store, request, after, std::bind_front(&Page<v1::Run>::Add, &page)));
+  RETURN_IF_ERROR(ScanRuns(lab.store, request, after, std::bind_front(&Page<v1::Run>::Add, &page)));
+  return response;
+}
+
+absl::StatusOr<v1::ListTokensResponse> PageOf(LabState& lab, const v1::ListTokensRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  ASSIGN_OR_RETURN(const std::vector<v1::Token> tokens, lab.tokens.All());
+  v1::ListTokensResponse response;
+  Page page(request.page_size(), response.mutable_tokens(), response.mutable_next_page_token());
+  for (const v1::Token& token : tokens) {
+    const std::string position = Key(Table::kToken, token.id());
+    if (position > after && !page.Add(position, token)) break;
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListAuditResponse> PageOf(LabState& lab, const v1::ListAuditRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  v1::ListAuditResponse response;
+  Page page(request.page_size(), response.mutable_entries(), response.mutable_next_page_token());
+  RETURN_IF_ERROR(lab.store.Scan<v1::AuditEntry>(
+      Key(Table::kAudit), after, std::bind_front(&Page<v1::AuditEntry>::Add, &page)));
   return response;
 }
 

@@ -1,4 +1,4 @@
-// The paged lists of perflab.v1.Controller.
+// The paged lists of the controller's services.
 #pragma once
 
 #include "controller/lab_state.h"
@@ -12,5 +12,8 @@ absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
 absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
                                                  const v1::ListRevisionsRequest& request);
 absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsRequest& request);
+
+absl::StatusOr<v1::ListTokensResponse> PageOf(LabState& lab, const v1::ListTokensRequest& request);
+absl::StatusOr<v1::ListAuditResponse> PageOf(LabState& lab, const v1::ListAuditRequest& request);
 
 }  // namespace perflab::controller

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <google/protobuf/text_format.h>
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
 #include "common/rpc/server.h"
@@ -9,6 +10,7 @@
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "controller/dispatch/logs.h"
+#include "controller/registry/secrets.h"
 #include "controller/scheduler/fan_out.h"
 #include "controller/store/records.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -26,7 +28,7 @@ absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t 
   while (!context.IsCancelled()) {
     const uint64_t changes = lab.dispatcher.WaitForChange(seen, kFollowInterval);
     if (std::exchange(seen, changes) == changes) continue;
-    ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(*lab.store, id));
+    ASSIGN_OR_RETURN(const v1::Run run, DescribeRun(lab, id));
     RETURN_IF_ERROR(look(run));
     if (results::HasEnded(run.state())) return absl::OkStatus();
     absl::SleepFor(kFollowInterval);
@@ -47,22 +49,39 @@ absl::Status RequireMachine(const v1::Run& run, const std::string& machine) {
 
 absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context,
                                const v1::RunRequest& request) {
-  ASSIGN_OR_RETURN(const v1::Caller caller, lab.Authenticate(rpc::TokenOf(context)));
+  ASSIGN_OR_RETURN(const v1::Caller caller, lab.tokens.HolderOf(rpc::TokenOf(context)));
+  // The text form, because it puts maps in order.
+  std::string text;
+  google::protobuf::TextFormat::PrintToString(request, &text);
+  const std::string digest = rpc::Digest(text);
+  ASSIGN_OR_RETURN(const auto earlier, FindSubmission(lab.store, request, caller.name(), digest));
+  if (earlier) return DescribeRun(lab, *earlier);
+
+  const std::shared_lock project_stays(lab.projects);
+  RETURN_IF_ERROR(lab.store.CheckSpace());
   ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
+  RETURN_IF_ERROR(RequireSecrets(lab.store, run.request().config()));
   RETURN_IF_ERROR(lab.revisions.Pin(run));
   run.set_purpose(PurposeOf(run.request()));
   run.set_submitter(caller.name());
-  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, lab.machines.All()));
+  std::vector<v1::Machine> machines = lab.machines.All();
+  for (v1::Machine& machine : machines) lab.dispatcher.Describe(machine);
+  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, machines));
   run.mutable_jobs()->Add(jobs.begin(), jobs.end());
-  ASSIGN_OR_RETURN(const uint64_t id, lab.dispatcher.Enqueue(std::move(run)));
-  system::Log(caller.name(), " submitted run ", id, " of ", request.config().project());
-  return LoadRunWithJobs(*lab.store, id);
+  ASSIGN_OR_RETURN(const uint64_t id, lab.dispatcher.Enqueue(std::move(run), digest));
+  return DescribeRun(lab, id);
+}
+
+absl::StatusOr<v1::Run> DescribeRun(LabState& lab, uint64_t id) {
+  ASSIGN_OR_RETURN(v1::Run run, LoadRunWithJobs(lab.store, id));
+  lab.dispatcher.Describe(run);
+  return run;
 }
 
 absl::StatusOr<v1::Run> Cancel(LabState& lab, const grpc::ServerContext& context, uint64_t run) {
-  ASSIGN_OR_RETURN(const v1::Caller caller, lab.Authenticate(rpc::TokenOf(context)));
+  ASSIGN_OR_RETURN(const v1::Caller caller, lab.tokens.HolderOf(rpc::TokenOf(context)));
   RETURN_IF_ERROR(lab.dispatcher.Cancel(run, caller.name()));
-  return LoadRunWithJobs(*lab.store, run);
+  return LoadRunWithJobs(lab.store, run);
 }
 
 absl::Status Watch(LabState& lab, const grpc::ServerContext& context, uint64_t run,
@@ -81,11 +100,11 @@ absl::Status SendLogs(LabState& lab, const grpc::ServerContext& context,
   const auto send_new = [&](const v1::Run& run) {
     for (const v1::Job& job : run.jobs()) {
       if (!request.machine().empty() && request.machine() != job.machine()) continue;
-      RETURN_IF_ERROR(ReadLog(*lab.store, job.id(), positions[job.id()], send));
+      RETURN_IF_ERROR(ReadLog(lab.store, job.id(), positions[job.id()], send));
     }
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(*lab.store, request.run_id()));
+  ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(lab.store, request.run_id()));
   RETURN_IF_ERROR(RequireMachine(run, request.machine()));
   return request.follow() ? Follow(lab, context, run.id(), send_new) : send_new(run);
 }

@@ -12,6 +12,9 @@ namespace perflab::controller {
 absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context,
                                const v1::RunRequest& request);
 
+// With its jobs, and their places in the queue.
+absl::StatusOr<v1::Run> DescribeRun(LabState& lab, uint64_t id);
+
 absl::StatusOr<v1::Run> Cancel(LabState& lab, const grpc::ServerContext& context, uint64_t run);
 
 absl::Status Watch(LabState& lab, const grpc::ServerContext& context, uint64_t run,

@@ -42,7 +42,8 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
 }
 
 absl::StatusOr<v1::ImportResponse> ReceiveImport(LabState& lab,
-                                                 grpc::ServerReader<v1::ImportRequest>& stream) {
+                                                 grpc::ServerReader<v1::ImportRequest>& stream,
+                                                 const std::string& actor) {
   v1::ImportRequest message;
   if (!stream.Read(&message)) return BadInput("the stream must open with an ImportTarget");
   const v1::ImportTarget target = message.target();
@@ -61,7 +62,9 @@ absl::StatusOr<v1::ImportResponse> ReceiveImport(LabState& lab,
     if (inputs.empty() && !message.data().empty()) return BadInput("data came before any path");
     if (!inputs.empty()) inputs.back().file.bytes += message.data();
     // To a reader, a broken stream ends just as a whole one does.
-    if (message.last()) return lab.importer.Import(target, std::move(inputs));
+    if (!message.last()) continue;
+    const std::shared_lock project_stays(lab.projects);
+    return lab.importer.Import(target, std::move(inputs), actor);
   } while (stream.Read(&message));
   return absl::CancelledError("the import ended before its last message; nothing was stored");
 }

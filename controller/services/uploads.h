@@ -14,6 +14,7 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
                                        grpc::ServerReader<v1::PushCommitsRequest>& stream);
 
 absl::StatusOr<v1::ImportResponse> ReceiveImport(LabState& lab,
-                                                 grpc::ServerReader<v1::ImportRequest>& stream);
+                                                 grpc::ServerReader<v1::ImportRequest>& stream,
+                                                 const std::string& actor);
 
 }  // namespace perflab::controller

@@ -17,7 +17,11 @@ enum class Table : char {
   kVersion = '#',        // -> the format version in decimal
   kCounter = 'C',        // name -> the last id given out, in decimal
   kMachine = 'M',        // machine -> Machine
-  kToken = 'T',          // the token's SHA-256 -> Caller
+  kToken = 'T',          // the token's SHA-256 -> Token
+  kTokenUse = 'E',       // join token, machine's token -> Caller
+  kSecret = 'K',         // project, name -> Secret
+  kAudit = 'Z',          // NewestFirst(entry) -> AuditEntry
+  kSubmission = 'D',     // project, submitter, request id -> Submission
   kProject = 'P',        // project -> Project
   kRevision = 'V',       // project, revision -> Revision
   kSubject = 'S',        // project, subject -> Subject

@@ -16,7 +16,9 @@ v1::State StateOfRun(const v1::Run& run) {
   const auto count = [&](v1::State state) {
     return std::ranges::count(run.jobs(), state, &v1::Job::state);
   };
-  if (count(v1::STATE_QUEUED) == run.jobs_size()) return v1::STATE_QUEUED;
+  if (count(v1::STATE_QUEUED) > 0 &&
+      count(v1::STATE_QUEUED) + count(v1::STATE_SKIPPED) == run.jobs_size())
+    return v1::STATE_QUEUED;
   if (count(v1::STATE_QUEUED) + count(v1::STATE_RUNNING) > 0) return v1::STATE_RUNNING;
   if (count(v1::STATE_CANCELLED) > 0) return v1::STATE_CANCELLED;
   return count(v1::STATE_FAILED) > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED;
@@ -47,7 +49,7 @@ absl::Status EnsureProject(const Store& store, const std::string& project, Batch
   return PutIfNew(store, Key(Table::kProject, project), record, batch);
 }
 
-absl::Status PutNewRun(const Store& store, v1::Run run, Batch& batch) {
+absl::Status PutNewRun(const Store& store, v1::Run run, const std::string& digest, Batch& batch) {
   const std::string& project = run.request().config().project();
   const uint64_t order = keys::NewestFirst(run.id());
   v1::RunId reference;
@@ -60,9 +62,29 @@ absl::Status PutNewRun(const Store& store, v1::Run run, Batch& batch) {
     RETURN_IF_ERROR(
         PutIfNew(store, Key(Table::kRevision, project, revision.id()), revision, batch));
   }
+  if (!run.request().request_id().empty()) {
+    v1::Submission submission;
+    submission.set_run_id(run.id());
+    submission.set_digest(digest);
+    batch.Put(Key(Table::kSubmission, project, run.submitter(), run.request().request_id()),
+              submission);
+  }
   run.clear_jobs();
   batch.Put(Key(Table::kRun, order), run);
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<uint64_t>> FindSubmission(const Store& store,
+                                                       const v1::RunRequest& request,
+                                                       const std::string& submitter,
+                                                       const std::string& digest) {
+  ASSIGN_OR_RETURN(const auto earlier,
+                   store.Find<v1::Submission>(Key(Table::kSubmission, request.config().project(),
+                                                  submitter, request.request_id())));
+  if (!earlier) return std::optional<uint64_t>();
+  if (earlier->digest() == digest) return std::optional(earlier->run_id());
+  return BadInput("the request id ", text::Quoted(request.request_id()), " belongs to run ",
+                  earlier->run_id(), ", which asked for something else; give another");
 }
 
 void PutJob(const v1::Job& job, Batch& batch) {

@@ -16,7 +16,13 @@ absl::Status RequireProject(const Store& store, const std::string& project);
 absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch);
 
 // Also adds its project and revisions where they are new, but not its jobs.
-absl::Status PutNewRun(const Store& store, v1::Run run, Batch& batch);
+absl::Status PutNewRun(const Store& store, v1::Run run, const std::string& digest, Batch& batch);
+
+// The run that this request made before, if it has an id and did. `digest` is of the request.
+absl::StatusOr<std::optional<uint64_t>> FindSubmission(const Store& store,
+                                                       const v1::RunRequest& request,
+                                                       const std::string& submitter,
+                                                       const std::string& digest);
 
 void PutJob(const v1::Job& job, Batch& batch);
 

@@ -1,15 +1,16 @@
-// The lab's one RocksDB database, as an ordered map from keys to protos.
+// The lab's one database, as an ordered map from keys to protos.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <mutex>
 #include "common/status/status.h"
+#include "controller/store/engine.h"
 #include "controller/store/keys.h"
 #include "google/protobuf/message_lite.h"
 
@@ -18,30 +19,38 @@ namespace perflab::controller {
 using keys::Key;
 using keys::Table;
 
-constexpr uint32_t kStoreFormat = 1;
+// A counter that only a restore sets.
+constexpr const char* kEpoch = "epoch";
 
 // Changes that are stored all together or not at all.
 class Batch {
  public:
   void Put(std::string key, const google::protobuf::MessageLite& value) {
-    changes_.emplace_back(std::move(key), value.SerializeAsString());
+    PutBytes(std::move(key), value.SerializeAsString());
   }
   void PutBytes(std::string key, std::string value) {
-    changes_.emplace_back(std::move(key), std::move(value));
+    changes_.push_back({Kind::kPut, std::move(key), std::move(value)});
   }
-  void Delete(std::string key) { changes_.emplace_back(std::move(key), std::nullopt); }
+  void Delete(std::string key) { changes_.push_back({Kind::kDelete, std::move(key)}); }
+  void DeleteAll(std::string prefix) {
+    changes_.push_back({Kind::kDeletePrefix, std::move(prefix)});
+  }
 
  private:
   friend class Store;
-  std::vector<std::pair<std::string, std::optional<std::string>>> changes_;
+  using Kind = Engine::Change::Kind;
+
+  std::vector<Engine::Change> changes_;
 };
 
 // Safe to share between threads.
 class Store {
  public:
-  // Creates the store if there is none. One of a newer format is refused and left untouched.
-  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder);
-  ~Store();
+  // `engine` must outlive the store.
+  explicit Store(Engine& engine) : engine_(&engine) {}
+
+  // To be asked before taking in runs or results. Small writes may use the space that is left.
+  absl::Status CheckSpace() const { return engine_->CheckSpace(); }
 
   // Returns once the batch is on disk.
   absl::Status Write(Batch batch);
@@ -49,7 +58,12 @@ class Store {
   // Counts up from 1. No id is given out again once anything has been written after it.
   absl::StatusOr<uint64_t> NextId(absl::string_view counter);
 
-  absl::StatusOr<std::optional<std::string>> FindBytes(const std::string& key) const;
+  // The last id given out, or 0.
+  absl::StatusOr<uint64_t> Counter(absl::string_view counter) const;
+
+  absl::StatusOr<std::optional<std::string>> FindBytes(const std::string& key) const {
+    return engine_->Find(key);
+  }
 
   template <typename Record>
   absl::StatusOr<std::optional<Record>> Find(const std::string& key) const {
@@ -90,18 +104,14 @@ class Store {
   }
 
  private:
-  struct Database;
-  using VisitBytes = std::function<absl::StatusOr<bool>(absl::string_view, absl::string_view)>;
-
-  explicit Store(std::unique_ptr<Database> database);
-
   absl::Status ScanBytes(const std::string& prefix, absl::string_view after,
-                         const VisitBytes& visit) const;
+                         const Engine::Visit& visit) const;
   static absl::Status Parse(absl::string_view key, absl::string_view bytes,
                             google::protobuf::MessageLite& record);
   static absl::Status Damaged(absl::string_view key);
 
-  std::unique_ptr<Database> database_;
+  Engine* engine_;
+  std::mutex counters_;
 };
 
 }  // namespace perflab::controller

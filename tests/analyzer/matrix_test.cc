@@ -99,6 +99,20 @@ TEST(Matrix, ARoundCountsOnlyIfOneAttemptHasAllOfIt) {
   EXPECT_EQ(run.Matrix().rows(0).cells(0).base_count(), 6);
 }
 
+TEST(Matrix, ARepeatReplacesADisturbedRoundAndWhatStaysDisturbedIsCounted) {
+  PairedRun run;
+  run.AddJob("m");
+  run.AddRounds({100, 100, 100, 100, 100, 100}, {900, 200, 200, 200, 200, 200});
+  run.AddLaunch(0, 0, {100}).set_repeat(1);
+  v1::Launch& repeated = run.AddLaunch(1, 0, {200});
+  repeated.set_repeat(1);
+  repeated.mutable_conditions()->set_disturbance("throttled");
+  const v1::Matrix matrix = run.Matrix();
+  EXPECT_DOUBLE_EQ(matrix.rows(0).cells(0).ratio_low(), 0.5);
+  EXPECT_EQ(matrix.rows(0).cells(0).disturbed(), 1);
+  EXPECT_THAT(matrix.notes(), testing::Contains(testing::HasSubstr("Disturbed")));
+}
+
 TEST(Scope, SaysOnlyWhenTheRestIsConclusive) {
   const auto scope = [](double spread_on_x64) {
     PairedRun run;

@@ -1,3 +1,6 @@
 perflab_test(controller
-  SOURCES planning_test.cc scheduler_test.cc store_test.cc
-  DEPENDS perflab_store)
+  SOURCES durability_test.cc planning_test.cc scheduler_test.cc store_test.cc
+  DEPENDS perflab_lab)
+perflab_test(simulation
+  SOURCES simulation.cc simulation_test.cc
+  DEPENDS perflab_agent_work perflab_store)

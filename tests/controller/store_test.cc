@@ -1,20 +1,26 @@
 #include "controller/store/store.h"
 
 #include "controller/revisions/order.h"
+#include "controller/store/rocks_engine.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
 namespace perflab::controller {
 namespace {
 
-std::unique_ptr<Store> OpenStore(const test::Scratch& folder) {
-  return test::Must(Store::Open(folder.path()));
-}
+struct OpenStore {
+  explicit OpenStore(const test::Scratch& folder)
+      : engine(test::Must(RocksEngine::Open(folder.path()))) {}
+  Store* operator->() { return &store; }
+
+  std::unique_ptr<RocksEngine> engine;
+  Store store{*engine};
+};
 
 TEST(Store, KeepsRecordsAndCountersOverARestart) {
   const test::Scratch folder;
   {
-    const std::unique_ptr<Store> store = OpenStore(folder);
+    OpenStore store(folder);
     Batch batch;
     for (const char* project : {"a", "ab"}) {
       for (const uint64_t id : {256, 2}) {
@@ -25,7 +31,7 @@ TEST(Store, KeepsRecordsAndCountersOverARestart) {
     EXPECT_EQ(test::Must(store->NextId("run")), 1);
     test::Must(store->Write(std::move(batch)));
   }
-  const std::unique_ptr<Store> store = OpenStore(folder);
+  OpenStore store(folder);
   const auto records = test::Must(store->All<v1::Machine>(Key(Table::kSubject, "a")));
   ASSERT_EQ(records.size(), 2);
   EXPECT_EQ(records[0].id(), 2);
@@ -45,7 +51,7 @@ TEST(Store, RefusesANewerFormatAndLeavesItUntouched) {
     return contents;
   };
   const auto before = files();
-  EXPECT_THAT(test::ErrorOf(Store::Open(folder.path())),
+  EXPECT_THAT(test::ErrorOf(RocksEngine::Open(folder.path())),
               testing::HasSubstr(absl::StrCat("format ", kStoreFormat + 1)));
   EXPECT_TRUE(files() == before);
 }

@@ -4,4 +4,5 @@ add_dependencies(perflab_world perflab perflab-agent)
 
 perflab_test(end_to_end
   SOURCES access_test.cc failures_test.cc files_test.cc import_test.cc lab_test.cc suites_test.cc
-  DEPENDS perflab_rpc perflab_world)
+          chaos_test.cc fleet_test.cc sources_test.cc upkeep_test.cc
+  DEPENDS perflab_rpc perflab_world PkgConfig::httplib)

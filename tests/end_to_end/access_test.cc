@@ -1,9 +1,9 @@
 #include <grpcpp/generic/generic_stub.h>
+#include <unistd.h>
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/peer.h"
-#include "perflab/v1/agent.pb.h"
-#include "perflab/v1/analyzer.pb.h"
-#include "perflab/v1/controller.pb.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
@@ -38,42 +38,132 @@ grpc::StatusCode CallEmpty(const v1::Connection& lab, const std::string& token,
   return status.error_code();
 }
 
-std::vector<std::string> EveryMethod() {
-  std::vector<std::string> methods;
-  for (const auto* message :
-       {v1::Hello::descriptor(), v1::MatrixRequest::descriptor(), v1::Lab::descriptor()}) {
-    const google::protobuf::ServiceDescriptor& service = *message->file()->service(0);
-    for (int at = 0; at < service.method_count(); ++at) {
-      methods.push_back(absl::StrCat("/", service.full_name(), "/", service.method(at)->name()));
-    }
-  }
-  return methods;
+// From the .proto files themselves, so that not even a new service can be missed.
+Words EveryMethod(const World& world) {
+  return absl::StrSplit(world.Shell(R"(awk '$1 == "service" { name = $2 }
+      $1 == "rpc" { sub(/[(].*/, "", $2); print name "/" $2 }' "$EXAMPLES"/../proto/perflab/v1/*.proto)"),
+                        '\n');
 }
 
-TEST(Access, NothingButHealthAnswersAStranger) {
+const std::map<std::string, std::string>& WhoMayCall() {
+  const std::string readers = "admin operator viewer analyzer";
+  static const std::map<std::string, std::string> table = {
+      {"Admin/Check", "admin"},
+      {"Admin/CreateBackup", "admin"},
+      {"Admin/CreateToken", "admin"},
+      {"Admin/DeleteProject", "admin"},
+      {"Admin/ListAudit", "admin"},
+      {"Admin/ListSecrets", "admin operator"},
+      {"Admin/ListTokens", "admin"},
+      {"Admin/RevokeToken", "admin"},
+      {"Admin/SetSecret", "admin"},
+      {"Admin/UpdateMachine", "admin operator"},
+      {"Agents/Enroll", "admin join"},
+      {"Agents/FetchSource", "agent"},
+      {"Agents/Work", "agent"},
+      {"Analyzer/GetMatrix", readers},
+      {"Controller/AnnounceAnalyzer", "admin analyzer"},
+      {"Controller/CancelRun", "admin operator"},
+      {"Controller/GetLab", readers + " uploader"},
+      {"Controller/GetMirror", "admin operator"},
+      {"Controller/GetRun", readers},
+      {"Controller/Import", "admin operator uploader"},
+      {"Controller/ListMachines", readers},
+      {"Controller/ListProjects", readers},
+      {"Controller/ListRevisions", readers},
+      {"Controller/ListRuns", readers},
+      {"Controller/PushCommits", "admin operator"},
+      {"Controller/ReadLaunches", readers},
+      {"Controller/ReadLogs", readers},
+      {"Controller/ResolveRevision", readers},
+      {"Controller/SubmitRun", "admin operator"},
+      {"Controller/WatchRun", readers}};
+  return table;
+}
+
+TEST(Access, EveryCallAdmitsItsRolesAndNobodyElse) {
   World world;
-  world.Up("--no-agent");
+  world.Up();
   const v1::Connection lab = Must(rpc::LoadConnection(world / "lab/connection.json"));
-  const std::string reflection = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo";
-  std::vector<std::string> methods = EveryMethod();
-  methods.push_back(reflection);
-  for (const std::string& method : methods) {
-    EXPECT_EQ(CallEmpty(lab, "", method), grpc::UNAUTHENTICATED) << method;
-    EXPECT_EQ(CallEmpty(lab, std::string(64, '0'), method), grpc::UNAUTHENTICATED) << method;
+  std::map<std::string, std::string> tokens = {
+      {"agent", Json::parse(Contents(world / "lab/agent/identity.json"))["connection"]["token"]},
+      {"join", Must(rpc::LoadConnection(world / "lab/join.json")).token()}};
+  for (const std::string role : {"admin", "operator", "uploader", "viewer", "analyzer"}) {
+    tokens[role] = Json::parse(world.Shell("perflab token create --role " + role))["token"];
   }
+  const Words methods = EveryMethod(world);
+  EXPECT_EQ(methods.size(), WhoMayCall().size());
+  for (const std::string& name : methods) {
+    ASSERT_TRUE(WhoMayCall().contains(name)) << name << " needs a row";
+    const std::string method = "/perflab.v1." + name;
+    EXPECT_EQ(CallEmpty(lab, "", method), grpc::UNAUTHENTICATED) << name;
+    EXPECT_EQ(CallEmpty(lab, std::string(64, '0'), method), grpc::UNAUTHENTICATED) << name;
+    for (const auto& [role, token] : tokens) {
+      const grpc::StatusCode ended = CallEmpty(lab, token, method);
+      EXPECT_THAT(ended, testing::AnyOf(grpc::OK, grpc::INVALID_ARGUMENT, grpc::NOT_FOUND,
+                                        grpc::PERMISSION_DENIED));
+      EXPECT_EQ(ended != grpc::PERMISSION_DENIED, absl::StrContains(WhoMayCall().at(name), role))
+          << role << " calling " << name;
+    }
+  }
+  const std::string reflection = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo";
   EXPECT_EQ(CallEmpty(lab, "", "/grpc.health.v1.Health/Check"), grpc::OK);
+  EXPECT_EQ(CallEmpty(lab, "", reflection), grpc::UNAUTHENTICATED);
   EXPECT_EQ(CallEmpty(lab, lab.token(), reflection), grpc::OK);
 }
 
-TEST(Access, AJoinTokenOnlyEnrols) {
+TEST(Access, AJoinTokenEnrolsWithOneCommandUntilItIsUsedUpOrExpires) {
   World world;
   world.Up("--no-agent");
-  const v1::Connection join = Must(rpc::LoadConnection(world / "lab/join.json"));
-  for (const std::string& method : EveryMethod()) {
-    EXPECT_EQ(CallEmpty(join, join.token(), method) == grpc::PERMISSION_DENIED,
-              !method.ends_with("/Enroll"))
-        << method;
+  const std::string pasted = world.Shell("perflab token create --role join --uses 1");
+  world.Start(pasted + " --name one --data ~/one");
+  WaitUntil("it has joined", [&] { return !world.Data("machines").Rows().empty(); });
+  for (const auto& [command, cause] :
+       {std::pair(pasted, "used up"),
+        {world.Shell("perflab token create --role join --expires 1ms"), "expired"},
+        {pasted.substr(0, 200), "cut short"}}) {
+    Background& refused = world.Start(command + " --name two --data ~/two");
+    EXPECT_GE(refused.Wait(), 2);
+    EXPECT_THAT(refused.Log(), HasSubstr(cause));
   }
+}
+
+TEST(Access, RevokingATokenEndsItsStreamsAndIsAudited) {
+  World world;
+  CommitScriptedSlowdown(world, "build = 'echo compiling; sleep 600'");
+  world.Up("--no-agent");
+  Background& agent = world.StartAgent("one");
+  world.Shell("perflab token create --role operator --name ci >~/ci.json");
+  world.Data("run --revision HEAD --detach --connection ~/ci.json");
+  Background& logs = world.Start("perflab logs --follow --connection ~/ci.json");
+  WaitUntil("it follows", [&] { return absl::StrContains(logs.Log(), "\ncompiling"); });
+  for (const auto& [name, process] : {std::pair("ci", &logs), {"one", &agent}}) {
+    world.Shell("perflab token revoke " +
+                world.Data("token list").Row({{"name", name}})["id"].dump());
+    EXPECT_EQ(process->Wait(), 3);
+    EXPECT_THAT(process->Log(), HasSubstr("revoked"));
+  }
+  const Outcome audit = world.Data("audit");
+  EXPECT_EQ(audit.Row({{"action", "run.submit"}})["actor"], "ci");
+  EXPECT_EQ(audit.Rows()[0]["action"], "token.revoke");
+  const std::string value = Json::parse(Contents(world / "ci.json"))["token"];
+  EXPECT_EQ(world.Shell("grep -rl " + value + " ~/lab || true"), "");
+}
+
+TEST(Access, JobsOfAnotherUserCannotReadTheAgentsCredential) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can start a process as another user";
+  World world;
+  CommitScriptedSlowdown(
+      world, "build = 'id -un; touch built; cat $PERFLAB_AGENT_FOLDER/identity.json || true'");
+  world.Write("link.toml",
+              ProjectWith("run = 'ln -s $PERFLAB_AGENT_FOLDER/identity.json {output}'"));
+  world.Shell("chmod 711 ~");
+  world.Up("--no-agent");
+  world.StartAgent("one", "--job-user nobody");
+  world.Data("run --revision HEAD --rounds 1");
+  EXPECT_THAT(world.Perflab("logs").out, testing::ContainsRegex("nobody\n.*Permission denied"));
+  EXPECT_THAT(world.Perflab("run --revision HEAD --config link.toml").err,
+              HasSubstr("left a link"));
 }
 
 TEST(Access, SecretsAreTheOwnersAloneAndNeverReachAJob) {

@@ -54,22 +54,27 @@ TEST(Lab, UpServesCommandsWithNoSettingsAndStopsCleanly) {
   EXPECT_THAT(after.err, HasSubstr("perflab up"));
 }
 
-TEST(Lab, ARunOutlastsAKilledControllerWithEachLaunchStoredOnce) {
+TEST(Lab, AnAgentSpoolsThroughAnOutageAndItsOwnDeathAndRepeatsNothing) {
   World world;
   CommitScriptedSlowdown(world, "",
                          "echo >>~/launches; if [ $(wc -l <~/launches) = 9 ]; then while [ ! -e "
                          "~/go ]; do sleep 0.05; done; fi");
   Background& controller = world.StartController();
   world.StartAnalyzer();
-  world.StartAgent("one");
+  Background& agent = world.StartAgent("one");
   Background& run = world.Start("perflab run --base HEAD~1 --diff HEAD --rounds 10");
   world.WaitForLaunches(1, 8);
   controller.Stop(SIGKILL);
   world.Shell("touch ~/go");
   WaitUntil("the agent has gone on alone",
             [&] { return Contents(world / "launches").size() == 20; });
+  WaitUntil("the agent has spooled it all",
+            [&] { return world.Shell("grep -rl work, ~/one/spool | wc -l") == "12"; });
+  agent.Stop(SIGKILL);
   world.StartController();
+  world.StartAgent("one");
   EXPECT_EQ(run.Wait(), 0);
+  EXPECT_EQ(Contents(world / "launches").size(), 20);
   EXPECT_THAT(run.Log(), testing::ContainsRegex("work +Slower .* 10 rounds"));
   EXPECT_EQ(world.Shell("perflab export --project p | grep -c ^work,"), "20");
 }

@@ -36,7 +36,7 @@ TEST(Suite, TakesItsSourceFromAUrlOrAShallowClone) {
   CommitScriptedSlowdown(world);
   world.Commit({{"cost", "400"}});
   world.Shell(
-      "git clone -q --depth 2 file://$PWD ~/shallow; sed \"s|'.'|'file://$PWD'|; s|'p'|'q'|\" "
+      "git clone -q --depth 2 file://$PWD ~/shallow; sed \"s|'[.]'|'file://$PWD'|; s|'p'|'q'|\" "
       "perflab.toml >~/url.toml");
   world.Up();
   for (const std::string config : {"~/url.toml", "~/shallow/perflab.toml"}) {

@@ -42,7 +42,8 @@ Background::Background(system::Spawn spawn, const std::filesystem::path& log) : 
 
 Background::~Background() {
   process_->Signal(SIGTERM);
-  process_->Wait(absl::Minutes(1));
+  // The presets make sanitizers end a process with this status.
+  EXPECT_NE(process_->Wait(absl::Minutes(1)), 66) << Log();
 }
 
 int Background::Stop(int signal) {
@@ -69,12 +70,15 @@ system::Spawn World::SpawnOf(const std::string& script) const {
   system::Spawn spawn{
       .arguments = {"sh", "-c", script},
       .directory = repository(),
-      .environment = {{"HOME", home_.path()},
-                      {"PATH", PERFLAB_BINARY_DIR "/bin:" + system::Environment("PATH")},
-                      {"PERFLAB_CONNECTION", home_ / "lab/connection.json"},
-                      {"PERFLAB_HOST_LOCK", home_ / "host.lock"},
-                      {"EXAMPLES", PERFLAB_SOURCE_DIR "/examples"},
-                      {"DATA", RealData()}}};
+      .environment = {
+          {"HOME", home_.path()},
+          {"PATH", PERFLAB_BINARY_DIR "/bin:" + system::Environment("PATH")},
+          {"PERFLAB_CONNECTION", home_ / "lab/connection.json"},
+          {"PERFLAB_HOST_LOCK", home_ / "host.lock"},
+          // Other tests keep this machine busy, and repeats would change what is counted.
+          {"PERFLAB_MAX_LOAD", "9999"},
+          {"EXAMPLES", PERFLAB_SOURCE_DIR "/examples"},
+          {"DATA", RealData()}}};
   for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
     spawn.environment[who + "NAME"] = "perflab";
     spawn.environment[who + "EMAIL"] = "perflab@invalid";

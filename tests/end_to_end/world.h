@@ -36,7 +36,9 @@ class Background {
 
   // Sends the signal, and gives the exit status.
   int Stop(int signal);
+  void Signal(int signal) const { process_->Signal(signal); }
   int Wait();
+  bool HasEnded() { return process_->Wait(absl::ZeroDuration()).has_value(); }
 
   // Both of its outputs so far.
   std::string Log() const { return Contents(log_); }

@@ -1,0 +1,65 @@
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "cli/parts/words.h"
+#include "common/results/time.h"
+
+namespace perflab::cli {
+namespace {
+
+class ProjectCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"project",
+            "List projects, or delete one with all its results",
+            {"perflab project list", "perflab project delete sorting --yes"},
+            Flags{{"action", "ACTION", "list or delete", &action_, Need::kRequired},
+                  {"name", "NAME", "The project to delete", &name_},
+                  {"--yes", "", "Confirm the deletion, which cannot be undone", &confirmed_}} +
+                format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const size_t action, ChooseWord("action", action_, {"list", "delete"}));
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    return action == 0 ? List(lab) : Delete(lab);
+  }
+
+ private:
+  absl::StatusOr<int> List(const Client& lab) const {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    output::Sheet sheet(destination, {{"name", "Project"}, {"created", "Created"}});
+    RETURN_IF_ERROR(lab.controller().Pages(
+        &ControllerStub::ListProjects, v1::ListProjectsRequest(),
+        [&](const v1::ListProjectsResponse& page) {
+          for (const v1::Project& project : page.projects())
+            sheet.Add({{project.name()}, TimeField(results::FromProto(project.create_time()))});
+          return true;
+        }));
+    sheet.Finish();
+    return kExitDone;
+  }
+
+  absl::StatusOr<int> Delete(const Client& lab) const {
+    if (name_.empty() || !confirmed_)
+      return BadInput("deleting a project loses all its results for good; give its name and --yes");
+    v1::DeleteProjectRequest request;
+    request.set_project(name_);
+    RETURN_IF_ERROR(
+        lab.controller().Call(&AdminStub::DeleteProject, request, kWholeStoreCall).status());
+    Say("Deleted ", name_, ".");
+    return kExitDone;
+  }
+
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  std::string action_;
+  std::string name_;
+  bool confirmed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewProject() { return std::make_unique<ProjectCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,72 @@
+#include <unistd.h>
+#include <iostream>
+#include "absl/strings/ascii.h"
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "cli/parts/words.h"
+
+namespace perflab::cli {
+namespace {
+
+class SecretCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {
+        "secret",
+        "Set, list or delete a project's secrets, for private repositories and fetch commands",
+        {"perflab secret set FEED_TOKEN --project runtime < token.txt",
+         "perflab secret set GIT --project runtime --url https://example.com/team/ < token.txt"},
+        Flags{{"action", "ACTION", "set (from standard input), list or delete", &action_,
+               Need::kRequired},
+              {"name", "NAME", "The secret's name, as an environment variable's",
+               secret_.mutable_name()},
+              {"--project", "NAME", "The project", secret_.mutable_project(), Need::kRequired},
+              {"--url", "URL", "Make it the mirror's login for repositories under this URL",
+               secret_.mutable_url()}} +
+            format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    enum Action : uint8_t { kSet, kList, kDelete };
+    ASSIGN_OR_RETURN(const size_t action, ChooseWord("action", action_, {"set", "list", "delete"}));
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    if (action == kList) return List(lab);
+    if (action == kSet) {
+      // Never from the command line, which other users and the shell's history can see.
+      if (IsTerminal(STDIN_FILENO)) Say("Type the value, then Enter and Ctrl-D.");
+      const std::string typed(std::istreambuf_iterator<char>(std::cin), {});
+      secret_.set_value(std::string(
+          absl::StripTrailingAsciiWhitespace(absl::StripPrefix(typed, "\xEF\xBB\xBF"))));
+      if (secret_.value().empty() || text::ValidUtf8(typed) != typed)
+        return BadInput("give the secret's value on standard input, as UTF-8 text");
+    }
+    RETURN_IF_ERROR(lab.controller().Call(&AdminStub::SetSecret, secret_).status());
+    Say(action == kSet ? "Stored " : "Deleted ", secret_.name(), ".");
+    return kExitDone;
+  }
+
+ private:
+  absl::StatusOr<int> List(const Client& lab) const {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    v1::ListSecretsRequest request;
+    request.set_project(secret_.project());
+    ASSIGN_OR_RETURN(const v1::ListSecretsResponse listed,
+                     lab.controller().Call(&AdminStub::ListSecrets, request));
+    output::Sheet sheet(destination, {{"name", "Secret"}, {"url", "URL"}});
+    for (const v1::Secret& secret : listed.secrets()) sheet.Add({{secret.name()}, {secret.url()}});
+    sheet.Finish();
+    return kExitDone;
+  }
+
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  v1::Secret secret_;
+  std::string action_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewSecret() { return std::make_unique<SecretCommand>(); }
+
+}  // namespace perflab::cli

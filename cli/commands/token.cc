@@ -1,0 +1,130 @@
+#include <iostream>
+#include "absl/time/clock.h"
+#include "cli/commands/commands.h"
+#include "cli/lab/client.h"
+#include "cli/parts/console.h"
+#include "cli/parts/words.h"
+#include "common/results/time.h"
+#include "common/rpc/connection.h"
+#include "common/rpc/json.h"
+
+namespace perflab::cli {
+namespace {
+
+std::vector<output::Field> TokenFields(const v1::Token& token) {
+  const bool counted = token.holder().role() == v1::ROLE_JOIN;
+  const std::optional<absl::Time> expiry =
+      token.has_expire_time() ? std::optional(results::FromProto(token.expire_time()))
+                              : std::nullopt;
+  std::string state = "valid";
+  if (counted && token.uses_left() == 0) state = "used up";
+  if (expiry && *expiry <= absl::Now()) state = "expired";
+  if (token.revoked()) state = "revoked";
+  return {{token.id()},
+          {token.holder().name()},
+          {results::WordOf(token.holder().role())},
+          {state},
+          TimeField(results::FromProto(token.create_time())),
+          TimeField(expiry),
+          {output::ValueIf(counted, uint64_t{token.uses_left()})}};
+}
+
+class TokenCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"token",
+            "Create, list or revoke the tokens of people, programs and machines",
+            {"perflab token create --role uploader --name ci > ci.json   # a connection file",
+             "perflab token create --role join --uses 5 --expires 2h     # prints a command",
+             "perflab token revoke 7"},
+            Flags{{"action", "ACTION", "create, list or revoke", &action_, Need::kRequired},
+                  {"id", "ID", "The token to revoke", &id_},
+                  {"--role", "ROLE", "admin, operator, uploader, viewer, analyzer or join", &role_},
+                  {"--name", "NAME", "Whose it is, for runs and the audit log (default: the role)",
+                   &name_},
+                  {"--expires", "TIME", "How long it lasts (default: for ever, or 1d to join)",
+                   &lifetime_},
+                  {"--uses", "N", "How many machines a join token enrols (default: 1)", &uses_}} +
+                format_.flags() + connection_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    constexpr std::array kActions = {&TokenCommand::Create, &TokenCommand::List,
+                                     &TokenCommand::Revoke};
+    ASSIGN_OR_RETURN(const size_t action,
+                     ChooseWord("action", action_, {"create", "list", "revoke"}));
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    RETURN_IF_ERROR((this->*kActions[action])(lab.controller()));
+    return kExitDone;
+  }
+
+ private:
+  absl::Status Create(const rpc::Peer& controller) const {
+    ASSIGN_OR_RETURN(const v1::Role role,
+                     ChooseValue<v1::Role>("--role", role_,
+                                           {v1::ROLE_ADMIN, v1::ROLE_OPERATOR, v1::ROLE_UPLOADER,
+                                            v1::ROLE_VIEWER, v1::ROLE_ANALYZER, v1::ROLE_JOIN}));
+    v1::CreateTokenRequest request;
+    request.mutable_holder()->set_role(role);
+    request.mutable_holder()->set_name(name_.empty() ? results::WordOf(role) : name_);
+    request.set_uses(static_cast<uint32_t>(std::min<uint64_t>(uses_, UINT32_MAX)));
+    if (!lifetime_.empty()) {
+      ASSIGN_OR_RETURN(const absl::Duration lifetime, ParseTime("--expires", lifetime_));
+      *request.mutable_lifetime() = results::ToProto(lifetime);
+    }
+    ASSIGN_OR_RETURN(const v1::CreateTokenResponse made,
+                     controller.Call(&AdminStub::CreateToken, request));
+    if (role == v1::ROLE_JOIN) {
+      Say("Token ", made.token().id(), ". Paste this on the new machine:");
+      std::cout << "perflab-agent --join " << rpc::ToJoinCode(made.connection()) << '\n';
+    } else {
+      Say("Token ", made.token().id(),
+          ". Keep this connection file private; it cannot be shown again.");
+      std::cout << rpc::ToJson(made.connection());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status List(const rpc::Peer& controller) const {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    output::Sheet sheet(destination, {{"id", "Token", output::Align::kRight},
+                                      {"name", "Name"},
+                                      {"role", "Role"},
+                                      {"state", "State"},
+                                      {"created", "Created"},
+                                      {"expires", "Expires"},
+                                      {"uses_left", "Uses Left", output::Align::kRight}});
+    RETURN_IF_ERROR(controller.Pages(&AdminStub::ListTokens, v1::ListTokensRequest(),
+                                     [&](const v1::ListTokensResponse& page) {
+                                       for (const v1::Token& token : page.tokens())
+                                         sheet.Add(TokenFields(token));
+                                       return true;
+                                     }));
+    sheet.Finish();
+    return absl::OkStatus();
+  }
+
+  absl::Status Revoke(const rpc::Peer& controller) const {
+    if (id_ == 0) return BadInput("give the token's id, from `perflab token list`");
+    v1::RevokeTokenRequest request;
+    request.set_id(id_);
+    ASSIGN_OR_RETURN(const v1::Token token, controller.Call(&AdminStub::RevokeToken, request));
+    Say("Revoked token ", token.id(), " of ", token.holder().name(), ".");
+    return absl::OkStatus();
+  }
+
+  FormatFlag format_;
+  ConnectionFlag connection_;
+  std::string action_;
+  std::string role_;
+  std::string name_;
+  std::string lifetime_;
+  uint64_t id_ = 0;
+  uint64_t uses_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewToken() { return std::make_unique<TokenCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,25 @@
+// Projects' secrets, and the two places that they may go.
+#pragma once
+
+#include <map>
+#include "controller/store/store.h"
+#include "perflab/v1/admin.pb.h"
+#include "perflab/v1/agent.pb.h"
+
+namespace perflab::controller {
+
+absl::Status SetSecret(Store& store, const v1::Secret& secret, const std::string& actor);
+
+// With their values.
+absl::StatusOr<std::vector<v1::Secret>> SecretsOf(const Store& store, const std::string& project);
+
+// NotFound unless every secret that the suites name is set.
+absl::Status RequireSecrets(const Store& store, const v1::ProjectConfig& config);
+
+// Fills in the values of the secrets that the stage's tasks name.
+absl::Status RevealSecrets(const Store& store, const std::string& project, v1::Stage& stage);
+
+// An environment in which git logs in at the URLs that these secrets are for, and nowhere else.
+std::map<std::string, std::string> GitLogins(const std::vector<v1::Secret>& secrets);
+
+}  // namespace perflab::controller

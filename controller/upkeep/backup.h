@@ -1,0 +1,21 @@
+// A backup folder holds RocksDB's backups of the store, and one copy of the mirrors and secrets.
+#pragma once
+
+#include "controller/lab_state.h"
+
+namespace perflab::controller {
+
+// In a data folder until its restore is whole.
+constexpr const char* kUnfinishedRestore = "restoring";
+
+absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& request,
+                                  const std::string& actor);
+
+// Makes `data`, which must be new or empty, a lab as it was at a backup: the newest if `id` is 0.
+absl::Status RestoreLab(const std::filesystem::path& backups, uint32_t id,
+                        const std::filesystem::path& data);
+
+// The store's checksums and records, and the mirrors.
+absl::StatusOr<v1::CheckResponse> CheckLab(LabState& lab);
+
+}  // namespace perflab::controller

@@ -1,0 +1,119 @@
+#include "controller/upkeep/check.h"
+
+#include <map>
+#include <set>
+#include "common/results/runs.h"
+#include "controller/store/records.h"
+#include "perflab/v1/controller.pb.h"
+#include "perflab/v1/store.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+constexpr int kMostProblems = 100;
+
+class Checker {
+ public:
+  explicit Checker(const Store& store) : store_(store) {}
+
+  v1::CheckResponse Run() {
+    Each<v1::Machine>(Key(Table::kMachine),
+                      [&](const v1::Machine& machine) { machines_.insert(machine.id()); });
+    Each<v1::Project>(Key(Table::kProject),
+                      [&](const v1::Project& project) { CheckProject(project.name()); });
+    Each<v1::Job>(Key(Table::kJob), [&](const v1::Job& job) { CheckJob(job); });
+    Each<v1::OpenJob>(Key(Table::kOpenJob), [&](const v1::OpenJob& open) {
+      Require(Has(Key(Table::kJob, open.run_id(), open.job_id())), "job ", open.job_id(),
+              " is queued but missing");
+    });
+    Each<v1::Run>(Key(Table::kRun), [&](const v1::Run& run) {
+      Require(runs_with_jobs_.contains(run.id()), "run ", run.id(), " has no job");
+    });
+    Each<v1::Token>(Key(Table::kToken), [&](const v1::Token& token) {
+      const uint64_t machine = token.holder().machine_id();
+      Require(machine == 0 || machines_.contains(machine), "token ", token.id(), " has no machine");
+    });
+    Each<v1::Attempt>(Key(Table::kAttempt), [&](const v1::Attempt& attempt) {
+      Require(runs_with_jobs_.contains(attempt.run_id()), "an attempt's run ", attempt.run_id(),
+              " is missing");
+    });
+    Each<v1::Listing>(Key(Table::kListing));
+    Each<v1::RunId>(Key(Table::kRunByRevision));
+    Each<v1::Submission>(Key(Table::kSubmission));
+    Each<v1::Secret>(Key(Table::kSecret));
+    Each<v1::AuditEntry>(Key(Table::kAudit));
+    Each<v1::RawFile>(Key(Table::kRawFile));
+    Each<v1::LogChunk>(Key(Table::kLog));
+    return found_;
+  }
+
+ private:
+  template <typename... Parts>
+  void Require(bool holds, const Parts&... problem) {
+    if (!holds && found_.problems_size() < kMostProblems)
+      found_.add_problems(absl::StrCat(problem...));
+  }
+
+  template <typename Record>
+  void Each(const std::string& prefix, const std::function<void(const Record&)>& check = nullptr) {
+    const absl::Status read =
+        store_.Scan<Record>(prefix, "", [&](absl::string_view, const Record& record) {
+          found_.set_records(found_.records() + 1);
+          if (check) check(record);
+          return true;
+        });
+    Require(read.ok(), read.message());
+  }
+
+  bool Has(const std::string& key) const {
+    return store_.FindBytes(key).value_or(std::nullopt).has_value();
+  }
+
+  void CheckJob(const v1::Job& job) {
+    runs_with_jobs_.insert(job.run_id());
+    Require(Has(Key(Table::kRun, keys::NewestFirst(job.run_id()))), "job ", job.id(),
+            " has no run");
+    Require(Has(Key(Table::kOpenJob, job.id())) != results::HasEnded(job.state()), "job ", job.id(),
+            " and the queue disagree");
+    if (job.state() != v1::STATE_RUNNING) return;
+    Require(busy_machines_.insert(job.machine_id()).second, job.machine(), " holds two jobs");
+  }
+
+  void CheckProject(const std::string& project) {
+    uint32_t subjects = 0;
+    Each<v1::Subject>(Key(Table::kSubject, project), [&](const v1::Subject& subject) {
+      Require(subject.id() == ++subjects, project, " lacks benchmark name ", subjects);
+    });
+    Each<v1::Revision>(Key(Table::kRevision, project));
+    // Launches come run by run, so only one run's need remembering.
+    uint64_t run = 0;
+    std::map<std::string, uint64_t> by_step;
+    Each<v1::Launch>(Key(Table::kLaunch, project), [&](const v1::Launch& launch) {
+      const bool named =
+          std::ranges::all_of(launch.measurements(), [&](const v1::Measurement& one) {
+            return one.subject() > 0 && one.subject() <= subjects;
+          });
+      Require(named && machines_.contains(launch.machine_id()) &&
+                  Has(Key(Table::kRevision, project, launch.revision())),
+              "launch ", launch.id(), " has lost its benchmark, machine or revision");
+      if (launch.run_id() == 0 || !launch.failure().empty()) return;
+      if (std::exchange(run, launch.run_id()) != launch.run_id()) by_step.clear();
+      const std::string step = Key(Table::kLaunch, launch.job_id(), launch.attempt(), launch.arm(),
+                                   launch.suite(), launch.batch(), launch.round(), launch.repeat());
+      const uint64_t first = by_step.try_emplace(step, launch.id()).first->second;
+      Require(first == launch.id(), "launch ", launch.id(), " is a second copy of launch ", first);
+    });
+  }
+
+  const Store& store_;
+  v1::CheckResponse found_;
+  std::set<uint64_t> machines_;
+  std::set<uint64_t> busy_machines_;
+  std::set<uint64_t> runs_with_jobs_;
+};
+
+}  // namespace
+
+v1::CheckResponse CheckRecords(const Store& store) { return Checker(store).Run(); }
+
+}  // namespace perflab::controller

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "controller/lab_state.h"
+#include "controller/upkeep/retention.h"
+
+namespace perflab::controller {
+
+// Deletes the logs and raw files that are older than their retention.
+absl::Status DeleteExpired(Store& store, const Retention& retention, absl::Time now);
+
+absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name,
+                                          const std::string& actor);
+
+}  // namespace perflab::controller

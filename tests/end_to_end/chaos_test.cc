@@ -1,0 +1,119 @@
+#include <csignal>
+#include <random>
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "common/system/home.h"
+#include "tests/end_to_end/relay.h"
+#include "tests/end_to_end/world.h"
+
+namespace perflab::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr int kChaosRounds = 12;
+
+// Kills real processes and cuts real connections while runs go on.
+class Chaos : public testing::Test {
+ protected:
+  Chaos() {
+    // Each launch reports a number that no other does, and leaves a process behind.
+    world.Commit(
+        {{"perflab.toml", ProjectWith("run = 'setsid sleep 600 & sleep 0.02; echo benchmark,value; "
+                                      "echo work,$(($(date +%s%N) % 1000000000000000))'")}});
+    world.Commit({});
+    Start(0);
+    relay.emplace(std::stoi(Contents(world / "lab/port")));
+    Json join = Json::parse(Contents(world / "lab/join.json"));
+    join["controller"] = absl::StrCat("127.0.0.1:", relay->port());
+    world.Write("../join.json", join.dump());
+    for (size_t process = 1; process < processes.size(); ++process) Start(process);
+    WaitUntil("both have joined", [&] { return world.Data("machines").Rows().size() == 2; });
+  }
+
+  void Start(size_t process) {
+    if (process == 0) processes[0] = &world.StartController("--attempts 1000 --backoff 1ms");
+    if (process == 1)
+      processes[1] =
+          &world.Start("perflab analyzer --connection ~/lab/analyzer.json --listen 127.0.0.1:0");
+    if (process >= 2) {
+      processes[process] = &world.Start(absl::StrCat(
+          "perflab-agent --connection ~/join.json --data ~/m", process, " --name m", process));
+    }
+  }
+
+  // Every stored value. The store never shows one before it is on disk.
+  std::multiset<std::string> Stored() const {
+    return absl::StrSplit(
+        world.Shell("perflab export --project p >~/all.csv; tail -n +2 ~/all.csv | cut -d, -f4"),
+        '\n', absl::SkipEmpty());
+  }
+
+  void KeepBusy() {
+    int open = 0;
+    for (const Json& run : world.Data("runs").Rows())
+      open += run["jobs_ended"] != run["jobs"] ? 1 : 0;
+    if (open < 2)
+      world.Data(absl::StrCat("run --base HEAD~1 --diff HEAD --detach --rounds ", kChaosRounds,
+                              ++runs % 3 == 0 ? " --any" : ""));
+  }
+
+  std::vector<std::string> Orphans() const {
+    std::vector<std::string> orphans;
+    for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+      const std::string environment =
+          system::ReadFile(process.path() / "environ", system::kMiB).value_or("");
+      if (absl::StrContains(environment, "PERFLAB_AGENT_FOLDER=" + (world / "").string()))
+        orphans.push_back(process.path());
+    }
+    return orphans;
+  }
+
+  World world;
+  std::optional<Relay> relay;
+  std::array<Background*, 4> processes = {};
+  int runs = 0;
+};
+
+TEST_F(Chaos, LosesNothingDoublesNothingAndLeavesNothing) {
+  const std::string asked = system::Environment("PERFLAB_CHAOS_KILLS");
+  const int kills = asked.empty() ? 16 : std::stoi(asked);
+  std::mt19937 random(kills);
+  std::set<std::string> seen;
+  std::array<int, 4> killed = {};
+  int cuts = 0;
+  for (int kill = 0; kill < kills; ++kill) {
+    KeepBusy();
+    // Not a wait for anything: it picks the instant of the fault.
+    absl::SleepFor(absl::Milliseconds(random() % 700));
+    if (random() % 3 == 0) {
+      relay->Cut();
+      ++cuts;
+    }
+    const std::multiset<std::string> stored = Stored();
+    seen.insert(stored.begin(), stored.end());
+    const size_t victim = random() % processes.size();
+    ASSERT_EQ(processes[victim]->Stop(SIGKILL), 128 + SIGKILL) << "it had already ended";
+    ++killed[victim];
+    Start(victim);
+  }
+
+  WaitUntil("the analyzer answers", [&] { return world.Perflab("matrix --run 1").status == 0; });
+  for (int run = 1; run <= runs; ++run) {
+    for (const Json& row : world.Data(absl::StrCat("run --attach ", run)).Rows())
+      EXPECT_GE(row["base_count"], kChaosRounds) << row;
+  }
+  const std::multiset<std::string> stored = Stored();
+  for (const std::string& value : seen) EXPECT_TRUE(stored.contains(value)) << "lost " << value;
+  for (const std::string& value : stored) EXPECT_EQ(stored.count(value), 1) << "doubled " << value;
+  EXPECT_THAT(Orphans(), testing::IsEmpty());
+  EXPECT_TRUE(world.Data("check").Rows().empty());
+  std::cout << "killed the controller " << killed[0] << " times, the analyzer " << killed[1]
+            << " and agents " << killed[2] + killed[3] << "; " << cuts << " cuts, " << runs
+            << " runs, " << stored.size() << " launches\n";
+}
+
+}  // namespace
+
+}  // namespace perflab::test
