@@ -125,7 +125,7 @@ class RunCommand : public Command {
 
   absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
-    ASSIGN_OR_RETURN(v1::Run run, lab.Submit(std::move(request)));
+    ASSIGN_OR_RETURN(v1::Run run, lab.Submit(request));
     Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
         output::Count(run.rounds(), "round"), ".");
     if (!detach_) return Finish(lab, std::move(run));

@@ -33,7 +33,8 @@ absl::StatusOr<v1::Run> Client::GetRun(uint64_t id) const {
   return controller_.Call(&ControllerStub::GetRun, RunIdOf(id));
 }
 
-absl::StatusOr<v1::Run> Client::Submit(v1::RunRequest request) const {
+absl::StatusOr<v1::Run> Client::Submit(const v1::RunRequest& asked) const {
+  v1::RunRequest request = asked;
   if (request.request_id().empty()) {
     ASSIGN_OR_RETURN(const std::string id, rpc::NewToken());
     request.set_request_id(id);

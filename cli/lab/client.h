@@ -23,7 +23,7 @@ class Client {
   absl::StatusOr<v1::Run> GetRun(uint64_t id) const;
 
   // Asks again if the answer is lost, which cannot make a second run.
-  absl::StatusOr<v1::Run> Submit(v1::RunRequest request) const;
+  absl::StatusOr<v1::Run> Submit(const v1::RunRequest& asked) const;
 
   absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const;
 
