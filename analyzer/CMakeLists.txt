@@ -1,17 +1,28 @@
 perflab_library(statistics
   SOURCES statistics/describe.cc statistics/distributions.cc statistics/shift.cc
+          statistics/welch.cc
   DEPENDS Boost::headers)
+perflab_library(detect
+  SOURCES detect/creep.cc detect/noise.cc detect/propose.cc detect/steps.cc
+  DEPENDS perflab_statistics)
 perflab_library(matrix
   SOURCES matrix/build.cc matrix/distribution.cc matrix/evidence.cc matrix/from_files.cc
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
           matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
   DEPENDS perflab_config perflab_results perflab_statistics)
+perflab_library(alerts
+  SOURCES alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
+          alerts/silence.cc alerts/survey.cc history/floors.cc history/query.cc history/results.cc
+  DEPENDS perflab_detect perflab_matrix perflab_output)
 perflab_library(report
-  SOURCES report/cell_text.cc report/histogram.cc report/joined.cc report/records.cc
-          report/tables.cc report/top.cc report/totals.cc
-  DEPENDS perflab_matrix perflab_output)
+  SOURCES report/alert.cc report/alert_series.cc report/cell_text.cc report/histogram.cc
+          report/joined.cc report/plot.cc report/records.cc report/tables.cc report/top.cc
+          report/totals.cc
+  DEPENDS perflab_alerts)
 if(PERFLAB_BUILD_SERVER)
   perflab_library(analyzer
-    SOURCES analyzer.cc lab_reader.cc service.cc
-    DEPENDS perflab_matrix perflab_rpc_server)
+    SOURCES analyzer.cc lab_reader.cc service.cc outlets/github.cc outlets/issues.cc
+            outlets/pull_requests.cc outlets/webhook.cc tracker/detection.cc tracker/lab.cc
+            tracker/library.cc tracker/tracker.cc
+    DEPENDS perflab_git perflab_http perflab_report perflab_rpc_server)
 endif()

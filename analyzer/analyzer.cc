@@ -30,15 +30,15 @@ absl::Status RunAnalyzer(const AnalyzerOptions& options) {
   }
   const rpc::Peer controller("controller", lab.controller(), lab.certificate_authority(),
                              lab.token());
-  std::promise<rpc::Peer> known;
-  known.set_value(controller);
-  const std::unique_ptr<grpc::Service> service = NewAnalyzerService(known.get_future());
+  const std::unique_ptr<Service> service = Service::Create();
+  RETURN_IF_ERROR(service->Connect(controller));
   ASSIGN_OR_RETURN(const auto server,
                    rpc::Server::Start({.listen = options.listen,
                                        .certificate = lab.server_certificate(),
                                        .key = lab.server_key(),
                                        .authenticate = std::bind_front(AskWhoHolds, controller),
-                                       .services = {service.get()}}));
+                                       .services = {service->grpc_service()}}));
+  service->StartTracking(lab.certificate_authority());
   v1::AnnounceAnalyzerRequest announcement;
   announcement.set_address(server->address().Advertised(options.advertise).ToString());
   std::optional<bool> was_heard;

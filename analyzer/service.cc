@@ -1,48 +1,109 @@
 #include "analyzer/service.h"
 
+#include <future>
+
 #include "analyzer/lab_reader.h"
+#include "analyzer/outlets/pull_requests.h"
+#include "analyzer/tracker/tracker.h"
+#include "common/rpc/secrets.h"
 #include "common/rpc/server.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
 namespace perflab::analyzer {
 namespace {
 
-class AnalyzerService final : public v1::Analyzer::Service {
- public:
-  explicit AnalyzerService(std::shared_future<rpc::Peer> controller)
-      : controller_(std::move(controller)) {}
+// Sends all but `field` first, and then its items in messages of a size that gRPC takes.
+template <typename Message, typename Item>
+absl::Status SendInPieces(absl::StatusOr<Message> whole,
+                          google::protobuf::RepeatedPtrField<Item>* (Message::*field)(),
+                          grpc::ServerWriter<Message>& writer) {
+  ASSIGN_OR_RETURN(Message piece, std::move(whole));
+  google::protobuf::RepeatedPtrField<Item> items;
+  items.Swap((piece.*field)());
+  size_t bytes = rpc::kChunkBytes;
+  for (Item& item : items) {
+    if (bytes >= rpc::kChunkBytes) {
+      RETURN_IF_ERROR(rpc::Delivered(writer.Write(std::exchange(piece, {}))));
+      bytes = 0;
+    }
+    bytes += item.ByteSizeLong();
+    (piece.*field)()->Add(std::move(item));
+  }
+  return rpc::Delivered(writer.Write(piece));
+}
 
-  grpc::Status GetMatrix(grpc::ServerContext* context, const v1::MatrixRequest* request,
+class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Service {
+ public:
+  using Context = grpc::ServerContext;
+
+  ~AnalyzerService() override { Stop(); }
+
+  grpc::Service* grpc_service() override { return this; }
+
+  absl::Status Connect(const rpc::Peer& controller) override {
+    const absl::StatusOr<std::string> id = rpc::NewToken();
+    connected_.set_value(
+        std::make_unique<Library>(Lab(controller, id.value_or("")), stop_.get_token()));
+    return id.status();
+  }
+
+  void StartTracking(const std::string& authority) override {
+    tracker_.emplace(library(), rpc::Digest(authority));
+  }
+
+  void Stop() override {
+    stop_.request_stop();
+    tracker_.reset();
+  }
+
+  grpc::Status GetMatrix(Context* context, const v1::MatrixRequest* request,
                          grpc::ServerWriter<v1::Matrix>* writer) override {
-    return rpc::ToGrpc(SendMatrix(*context, *request, *writer));
+    return rpc::ToGrpc(SendInPieces(MatrixFromLab(AsCaller(*context), *request),
+                                    &v1::Matrix::mutable_rows, *writer));
+  }
+
+  grpc::Status GetHistory(Context* /*context*/, const v1::HistoryRequest* request,
+                          grpc::ServerWriter<v1::History>* writer) override {
+    absl::StatusOr<v1::History> series = library().History(*request);
+    if (!series.ok()) return rpc::ToGrpc(series.status());
+    v1::History revisions;
+    revisions.mutable_revisions()->Swap(series->mutable_revisions());
+    absl::Status sent =
+        SendInPieces<v1::History>(std::move(revisions), &v1::History::mutable_revisions, *writer);
+    if (sent.ok()) sent = SendInPieces(std::move(series), &v1::History::mutable_series, *writer);
+    return rpc::ToGrpc(sent);
+  }
+
+  grpc::Status GetReport(Context* /*context*/, const v1::ReportRequest* request,
+                         v1::AlertReport* response) override {
+    const absl::StatusOr<v1::Alert> alert = library().lab().Alert(request->id());
+    if (!alert.ok()) return rpc::ToGrpc(alert.status());
+    output::Style style = output::Style::kMarkdown;
+    if (request->style() == v1::ReportRequest::STYLE_PLAIN) style = output::Style::kPlain;
+    if (request->style() == v1::ReportRequest::STYLE_HTML) style = output::Style::kHtml;
+    return rpc::Reply(library().Report(*alert, style), response);
+  }
+
+  grpc::Status SubmitPullRequest(Context* context, const v1::SubmitPullRequestRequest* request,
+                                 v1::Run* response) override {
+    return rpc::Reply(analyzer::SubmitPullRequest(library().lab(), AsCaller(*context), *request),
+                      response);
   }
 
  private:
-  absl::Status SendMatrix(const grpc::ServerContext& context, const v1::MatrixRequest& request,
-                          grpc::ServerWriter<v1::Matrix>& writer) const {
-    ASSIGN_OR_RETURN(v1::Matrix piece,
-                     MatrixFromLab(controller_.get().WithToken(rpc::TokenOf(context)), request));
-    google::protobuf::RepeatedPtrField<v1::Row> rows;
-    rows.Swap(piece.mutable_rows());
-    size_t bytes = rpc::kChunkBytes;
-    for (v1::Row& row : rows) {
-      if (bytes >= rpc::kChunkBytes) {
-        RETURN_IF_ERROR(rpc::Delivered(writer.Write(std::exchange(piece, {}))));
-        bytes = 0;
-      }
-      bytes += row.ByteSizeLong();
-      *piece.add_rows() = std::move(row);
-    }
-    return rpc::Delivered(writer.Write(piece));
+  Library& library() const { return *library_.get(); }
+  rpc::Peer AsCaller(const Context& context) const {
+    return library().lab().peer().WithToken(rpc::TokenOf(context));
   }
 
-  std::shared_future<rpc::Peer> controller_;
+  std::stop_source stop_;
+  std::promise<std::unique_ptr<Library>> connected_;
+  std::shared_future<std::unique_ptr<Library>> library_ = connected_.get_future();
+  std::optional<Tracker> tracker_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewAnalyzerService(std::shared_future<rpc::Peer> controller) {
-  return std::make_unique<AnalyzerService>(std::move(controller));
-}
+std::unique_ptr<Service> Service::Create() { return std::make_unique<AnalyzerService>(); }
 
 }  // namespace perflab::analyzer

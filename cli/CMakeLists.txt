@@ -1,14 +1,16 @@
 perflab_library(cli_parts
   SOURCES parts/arms.cc parts/checkout.cc parts/console.cc parts/pairing.cc parts/presenter.cc
           parts/progress.cc parts/project_file.cc parts/result_files.cc parts/sample_sheet.cc
-          parts/words.cc
+          parts/words.cc parts/work_flags.cc
   DEPENDS perflab_git perflab_report)
 perflab_library(cli
   SOURCES lab/client.cc lab/push.cc commands/cancel.cc commands/compare.cc commands/export.cc
           commands/import.cc commands/init.cc commands/logs.cc commands/machines.cc
           commands/matrix.cc commands/revisions.cc commands/run.cc commands/runs.cc commands/show.cc
           commands/audit.cc commands/backup.cc commands/check.cc commands/machine.cc
-          commands/project.cc commands/secret.cc commands/token.cc
+          commands/project.cc commands/secret.cc commands/token.cc commands/alert.cc
+          commands/alerts.cc commands/detect.cc commands/history.cc commands/mute.cc
+          commands/watch.cc
   DEPENDS perflab_cli_parts perflab_rpc)
 if(PERFLAB_BUILD_SERVER)
   target_sources(perflab_cli PRIVATE server/controller_flags.cc server/local_lab.cc

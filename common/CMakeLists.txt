@@ -19,7 +19,8 @@ perflab_library(command
   SOURCES command/placeholders.cc
   DEPENDS perflab_messages)
 perflab_library(config
-  SOURCES config/parse.cc config/selector.cc config/validate.cc
+  SOURCES config/parse.cc config/parse_settings.cc config/selector.cc config/settings.cc
+          config/toml_setters.cc config/validate.cc
   DEPENDS perflab_command perflab_formats perflab_text absl::time tomlplusplus::tomlplusplus)
 perflab_library(results
   SOURCES results/launch.cc results/subjects.cc
@@ -36,6 +37,6 @@ if(PERFLAB_BUILD_SERVER)
     SOURCES rpc/server.cc
     DEPENDS perflab_rpc gRPC::grpc++_reflection)
   perflab_library(http
-    SOURCES http/server.cc
+    SOURCES http/client.cc http/server.cc
     DEPENDS perflab_credentials PkgConfig::httplib)
 endif()

@@ -1,19 +1,23 @@
 perflab_library(scheduler
   SOURCES scheduler/fan_out.cc scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc revisions/order.cc
+          tracking/triage.cc
   DEPENDS perflab_config perflab_credentials perflab_results)
 perflab_library(store
   SOURCES store/audit.cc store/records.cc store/store.cc registry/credentials.cc
           registry/machines.cc registry/secrets.cc registry/tokens.cc revisions/mirror.cc
           revisions/revisions.cc revisions/submodules.cc ingest/importer.cc ingest/launches.cc
           dispatch/assignment.cc dispatch/dispatcher.cc dispatch/fleet.cc dispatch/logs.cc
+          ingest/history_import.cc tracking/alerts.cc tracking/feed.cc tracking/tracked.cc
           upkeep/check.cc
   DEPENDS perflab_git perflab_scheduler)
 perflab_library(lab
-  SOURCES lab_state.cc store/rocks_engine.cc upkeep/backup.cc upkeep/deletion.cc upkeep/metrics.cc
+  SOURCES lab_state.cc store/rocks_engine.cc submit.cc upkeep/backup.cc upkeep/deletion.cc
+          upkeep/metrics.cc
   DEPENDS perflab_store PkgConfig::prometheus RocksDB::rocksdb-shared)
 perflab_library(controller
   SOURCES controller.cc services/admin_service.cc services/agents_service.cc
           services/controller_service.cc services/lists.cc services/metrics_service.cc
-          services/open_calls.cc services/run_calls.cc services/uploads.cc
+          services/open_calls.cc services/run_calls.cc services/tracking_service.cc
+          services/uploads.cc tracking/watcher.cc
   DEPENDS perflab_http perflab_lab perflab_rpc_server)

@@ -12,6 +12,7 @@
 #include "controller/services/agents_service.h"
 #include "controller/services/controller_service.h"
 #include "controller/services/metrics_service.h"
+#include "controller/services/tracking_service.h"
 #include "controller/upkeep/backup.h"
 #include "controller/upkeep/deletion.h"
 
@@ -21,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr absl::Duration kLongestBetweenSweeps = absl::Hours(1);
+constexpr absl::Duration kBetweenWatchTicks = absl::Milliseconds(500);
 
 // Logs a failure when it first appears, and not each second that it lasts.
 std::jthread Repeatedly(absl::Duration interval, const std::function<absl::Status()>& work) {
@@ -60,11 +62,13 @@ struct Controller::Parts {
   std::optional<system::FileLock> claim;
   std::unique_ptr<LabState> lab;
   std::optional<OpenCalls> calls;
+  std::optional<Watcher> watcher;
   std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<rpc::Server> server;
   std::unique_ptr<http::Server> metrics;
   std::jthread ticker;
   std::jthread sweeper;
+  std::jthread watching;
 };
 
 Controller::Controller() : parts_(std::make_unique<Parts>()) {}
@@ -93,6 +97,8 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   OpenCalls& calls = parts.calls.emplace(lab.tokens);
   for (const auto make : {NewAdminService, NewAgentsService, NewControllerService})
     parts.services.push_back(make(lab, calls));
+  Watcher& watcher = parts.watcher.emplace(lab);
+  parts.services.push_back(NewTrackingService(lab, calls, watcher));
 
   rpc::ServerOptions serving{.listen = options.listen,
                              .certificate = lab.credentials.certificates.server,
@@ -106,6 +112,7 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
     RETURN_IF_ERROR(lab.dispatcher.Tick());
     return lab.store.CheckSpace();
   });
+  parts.watching = Repeatedly(kBetweenWatchTicks, [&watcher] { return watcher.Tick(); });
   const Retention retention = options.retention;
   RETURN_IF_ERROR(DeleteExpired(lab.store, retention, absl::Now()));
   parts.sweeper =

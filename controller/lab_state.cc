@@ -13,6 +13,7 @@ absl::StatusOr<std::unique_ptr<LabState>> LabState::Open(const std::filesystem::
   RETURN_IF_ERROR(system::RemoveTree(lab->scratch));
   RETURN_IF_ERROR(system::MakeFolder(lab->scratch));
   RETURN_IF_ERROR(lab->machines.Load());
+  lab->dispatcher.OnResults(std::bind_front(&Feed::NoteJob, &lab->feed));
   RETURN_IF_ERROR(lab->dispatcher.Recover());
   return lab;
 }

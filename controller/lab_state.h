@@ -5,6 +5,8 @@
 #include "controller/ingest/importer.h"
 #include "controller/registry/credentials.h"
 #include "controller/store/rocks_engine.h"
+#include "controller/tracking/alerts.h"
+#include "controller/tracking/tracked.h"
 
 namespace perflab::controller {
 
@@ -38,6 +40,9 @@ struct LabState {
   Launches launches{store, machines};
   Importer importer{store, machines, revisions, launches};
   Dispatcher dispatcher{store, machines, launches, limits};
+  Feed feed{store};
+  TrackedProjects tracked{store, feed};
+  Alerts alerts{store, feed};
   // Shared by whatever adds to a project or needs it to stay; held alone to delete one.
   std::shared_mutex projects;
 

@@ -6,6 +6,7 @@
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/results_comparer.h"
 #include "analyzer/statistics/shift.h"
+#include "common/config/settings.h"
 #include "common/formats/result.h"
 
 namespace perflab::analyzer {
@@ -106,7 +107,7 @@ void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const
   if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
     cell.set_inconclusive(size > limit || std::max(-low, high) > scale.Limit(threshold, 2));
-  } else if (IsTime(subject) && size <= scale.Limit(options.noise())) {
+  } else if (IsTime(subject) && size <= scale.Limit(RuleOf(options, subject.benchmark()).noise())) {
     cell.set_verdict(v1::VERDICT_NOISE);
   } else {
     cell.set_verdict(gain.estimate < 0 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
@@ -163,8 +164,11 @@ std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double
 }
 
 v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
-  v1::Threshold threshold = options.threshold();
-  if (threshold.has_nanoseconds() && !IsTime(subject)) threshold.set_relative(kUsualThreshold);
+  v1::Threshold threshold = options.rules().empty()
+                                ? options.threshold()
+                                : RuleOf(options, subject.benchmark()).threshold();
+  if (threshold.has_nanoseconds() && !IsTime(subject))
+    threshold.set_relative(config::kUsualThreshold);
   return threshold;
 }
 

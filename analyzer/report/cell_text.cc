@@ -43,8 +43,11 @@ std::string BasisText(const v1::Cell& cell) {
 }
 
 std::string ModalityText(const v1::Cell& cell) {
-  const double m_value =
-      std::max(cell.base_distribution().m_value(), cell.diff_distribution().m_value());
+  return ModalityText(
+      std::max(cell.base_distribution().m_value(), cell.diff_distribution().m_value()));
+}
+
+std::string ModalityText(double m_value) {
   if (m_value > 4.2) return "multimodal";
   if (m_value > 3.2) return "bimodal";
   return m_value > 2.8 ? "several?" : "";

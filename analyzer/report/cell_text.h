@@ -20,6 +20,7 @@ std::string BasisText(const v1::Cell& cell);
 
 // Of the side with more modes: "several?", "bimodal", "multimodal", or empty.
 std::string ModalityText(const v1::Cell& cell);
+std::string ModalityText(double m_value);
 
 // The benchmark, with the metric unless that is time.
 std::string TitleOf(const v1::Subject& subject);

@@ -11,7 +11,7 @@ class AnalyzerCommand : public Command {
  public:
   Usage Describe() override {
     return {"analyzer",
-            "Run only an analyzer, which turns a controller's results into matrices",
+            "Run only an analyzer, which turns a controller's results into matrices and alerts",
             {"perflab analyzer --connection /var/lib/perflab/analyzer.json"},
             {{"--connection", "FILE", "analyzer.json from the controller's data folder",
               &connection_, Need::kRequired},

@@ -5,18 +5,23 @@
 
 namespace perflab::cli {
 
+std::unique_ptr<Command> NewAlert();
+std::unique_ptr<Command> NewAlerts();
 std::unique_ptr<Command> NewAudit();
 std::unique_ptr<Command> NewBackup();
 std::unique_ptr<Command> NewCancel();
 std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewCompare();
+std::unique_ptr<Command> NewDetect();
 std::unique_ptr<Command> NewExport();
+std::unique_ptr<Command> NewHistory();
 std::unique_ptr<Command> NewImport();
 std::unique_ptr<Command> NewInit();
 std::unique_ptr<Command> NewLogs();
 std::unique_ptr<Command> NewMachine();
 std::unique_ptr<Command> NewMachines();
 std::unique_ptr<Command> NewMatrix();
+std::unique_ptr<Command> NewMute();
 std::unique_ptr<Command> NewProject();
 std::unique_ptr<Command> NewRevisions();
 std::unique_ptr<Command> NewRun();
@@ -24,6 +29,7 @@ std::unique_ptr<Command> NewRuns();
 std::unique_ptr<Command> NewSecret();
 std::unique_ptr<Command> NewShow();
 std::unique_ptr<Command> NewToken();
+std::unique_ptr<Command> NewWatch();
 
 // Not in a client-only build.
 std::unique_ptr<Command> NewAnalyzer();

@@ -1,34 +1,17 @@
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
 #include "cli/parts/project_file.h"
 #include "cli/parts/result_files.h"
 #include "common/formats/platform_names.h"
+#include "common/formats/syntax/dates.h"
+#include "common/output/quantity.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
+#include "common/system/files.h"
 
 namespace perflab::cli {
 namespace {
-
-// A time without a zone is UTC, so that every uploader means the same by it.
-absl::StatusOr<absl::Time> ParseDate(const std::string& written) {
-  const std::string text = absl::AsciiStrToUpper(written);
-  for (const std::string local :
-       {"%E4Y-%m-%dT%H:%M:%E*S", "%E4Y-%m-%d %H:%M:%E*S", "%E4Y-%m-%dT%H:%M", "%E4Y-%m-%d %H:%M",
-        "%E4Y%m%dT%H%M%S", "%E4Y-%m-%d", "%E4Y%m%d"}) {
-    for (const char* zone : {"", " UTC", " %Ez"}) {
-      absl::Time time;
-      // After a bare date, "-05" is more likely a slip than a zone.
-      const bool plausible = *zone == '\0' || absl::StrContains(local, "%H");
-      if (plausible && absl::ParseTime(local + zone, text, &time, nullptr)) return time;
-    }
-  }
-  return BadInput("--date: ", text::Quoted(written),
-                  " is not an ISO 8601 date; write the year first, ",
-                  "as in 2024-03-31 or 2024-03-31T14:00:00+02:00");
-}
 
 absl::StatusOr<v1::ImportResponse> SendFiles(const Client& lab, const v1::ImportTarget& target,
                                              const std::vector<formats::Input>& inputs) {
@@ -62,13 +45,13 @@ class ImportCommand : public Command {
   Usage Describe() override {
     v1::Facts& facts = *target_.mutable_facts();
     const Flags own = {
-        {"paths", "PATH", "Files, folders or archives", &paths_, Need::kRequired},
+        {"paths", "PATH", "Files, folders or archives", &paths_},
+        {"--history", "FILE.csv", "A whole history, in place of result files", &history_},
         {"--project", "NAME", "The project; created if new", target_.mutable_project(),
          Need::kRequired},
-        {"--revision", "REV", "The commit or release that was measured", target_.mutable_revision(),
-         Need::kRequired},
-        {"--machine", "NAME", "Where it was measured; created if new", target_.mutable_machine(),
-         Need::kRequired},
+        {"--revision", "REV", "The commit or release that was measured",
+         target_.mutable_revision()},
+        {"--machine", "NAME", "Where it was measured; created if new", target_.mutable_machine()},
         {"--configuration", "NAME", "The variant that was measured",
          target_.mutable_configuration()},
         {"--branch", "NAME", "The branch that a release belongs to", target_.mutable_branch()},
@@ -78,26 +61,20 @@ class ImportCommand : public Command {
         {"--arch", "NAME", "The architecture, likewise", facts.mutable_arch()},
         {"--processor", "NAME", "The processor, likewise", facts.mutable_processor()}};
     return {"import",
-            "Store result files that were measured elsewhere, all or none",
+            "Store result files or a history that was measured elsewhere, all or none",
             {"perflab import --project sorting --revision v1.0 --date 2024-03-31 --machine m1 "
-             "results/"},
+             "results/",
+             "perflab import --project sorting --history history.csv"},
             own + files_.flags() + format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    if (!date_.empty()) {
-      ASSIGN_OR_RETURN(const absl::Time date, ParseDate(date_));
-      *target_.mutable_date() = results::ToProto(date);
-    }
-    target_.set_revision(PinnedName(target_.project(), target_.revision()));
     target_.set_format(files_.name());
     v1::Facts& facts = *target_.mutable_facts();
     facts.set_os(formats::NormaliseOs(facts.os_version()));
     facts.set_arch(formats::NormaliseArch(facts.arch()));
-    ASSIGN_OR_RETURN(
-        const std::vector<formats::Input> inputs,
-        formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end())));
+    ASSIGN_OR_RETURN(const auto inputs, history_.empty() ? LoadResults() : LoadHistory());
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::ImportResponse response, SendFiles(lab, target_, inputs));
     for (const std::string& warning : response.warnings()) Warn(warning);
@@ -110,7 +87,9 @@ class ImportCommand : public Command {
       sheet.Add({{file.path()},
                  {file.format()},
                  {uint64_t{file.benchmarks()}},
-                 {response.revision().id(), results::ShortName(response.revision())},
+                 {response.revision().id(), history_.empty()
+                                                ? results::ShortName(response.revision())
+                                                : output::Count(response.revisions(), "revision")},
                  {file.stored(), file.stored() ? "now" : "already"}});
     }
     sheet.Finish();
@@ -118,11 +97,37 @@ class ImportCommand : public Command {
   }
 
  private:
+  absl::StatusOr<std::vector<formats::Input>> LoadResults() {
+    if (paths_.empty() || target_.revision().empty() || target_.machine().empty())
+      return BadInput("give --revision, --machine and result files, or else --history FILE.csv");
+    if (!date_.empty()) {
+      const std::optional<absl::Time> date = formats::ParseIsoDate(date_);
+      if (!date) {
+        return BadInput("--date: ", text::Quoted(date_),
+                        " is not an ISO 8601 date; write the year first, ",
+                        "as in 2024-03-31 or 2024-03-31T14:00:00+02:00");
+      }
+      *target_.mutable_date() = results::ToProto(*date);
+    }
+    target_.set_revision(PinnedName(target_.project(), target_.revision()));
+    return formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end()));
+  }
+
+  absl::StatusOr<std::vector<formats::Input>> LoadHistory() {
+    if (!paths_.empty() || !target_.revision().empty() || !date_.empty())
+      return BadInput("a history is one file, and names its own revisions and dates");
+    target_.set_history(true);
+    std::vector<formats::Input> inputs = {{.file = {.path = history_}}};
+    ASSIGN_OR_RETURN(inputs[0].file.bytes, system::ReadFile(history_, formats::kMaxInputBytes));
+    return inputs;
+  }
+
   FormatFlag format_;
   InputFormatFlag files_;
   ConnectionFlag connection_;
   v1::ImportTarget target_;
   std::string date_;
+  std::string history_;
   std::vector<std::string> paths_;
 };
 

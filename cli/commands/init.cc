@@ -33,6 +33,13 @@ $SUITE
 # [configurations.clang]
 # env = { CC = "clang", CXX = "clang++" }
 # on = "os=linux|macos"
+
+# For `perflab watch`: what raises an alert, and where its issue is filed.
+# [alerts]
+# threshold = "5%"
+#
+# [github]
+# repository = "owner/name"
 )";
 
 constexpr const char* kCmakeSuite =

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
+#include "cli/parts/project_file.h"
 #include "cli/parts/words.h"
 #include "common/results/time.h"
 
@@ -10,19 +11,25 @@ namespace {
 class ProjectCommand : public Command {
  public:
   Usage Describe() override {
-    return {"project",
-            "List projects, or delete one with all its results",
-            {"perflab project list", "perflab project delete sorting --yes"},
-            Flags{{"action", "ACTION", "list or delete", &action_, Need::kRequired},
-                  {"name", "NAME", "The project to delete", &name_},
-                  {"--yes", "", "Confirm the deletion, which cannot be undone", &confirmed_}} +
-                format_.flags() + connection_.flags()};
+    return {
+        "project",
+        "List projects, store one's perflab.toml in the lab, or delete one with all its results",
+        {"perflab project list", "perflab project configure",
+         "perflab project delete sorting --yes"},
+        Flags{{"action", "ACTION", "list, configure or delete", &action_, Need::kRequired},
+              {"name", "NAME", "The project to delete", &name_},
+              {"-c,--config", "FILE", "For configure (default: perflab.toml, here or above)",
+               &config_},
+              {"--yes", "", "Confirm the deletion, which cannot be undone", &confirmed_}} +
+            format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
-    ASSIGN_OR_RETURN(const size_t action, ChooseWord("action", action_, {"list", "delete"}));
+    ASSIGN_OR_RETURN(const size_t action,
+                     ChooseWord("action", action_, {"list", "configure", "delete"}));
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    return action == 0 ? List(lab) : Delete(lab);
+    if (action == 0) return List(lab);
+    return action == 1 ? Configure(lab) : Delete(lab);
   }
 
  private:
@@ -37,6 +44,16 @@ class ProjectCommand : public Command {
           return true;
         }));
     sheet.Finish();
+    return kExitDone;
+  }
+
+  absl::StatusOr<int> Configure(const Client& lab) const {
+    ASSIGN_OR_RETURN(v1::ProjectConfig config, LoadProject(config_));
+    if (!name_.empty() && name_ != config.project())
+      return BadInput("the file is for project ", text::Quoted(config.project()));
+    RETURN_IF_ERROR(LetLabFetch(config));
+    RETURN_IF_ERROR(lab.controller().Call(&TrackingStub::Configure, config).status());
+    Say("Stored the settings of ", config.project(), ".");
     return kExitDone;
   }
 
@@ -55,6 +72,7 @@ class ProjectCommand : public Command {
   ConnectionFlag connection_;
   std::string action_;
   std::string name_;
+  std::string config_;
   bool confirmed_ = false;
 };
 

@@ -15,7 +15,7 @@ class RevisionsCommand : public Command {
             "List a branch's measured commits and dated releases, newest first",
             {"perflab revisions --project sorting --branch main"},
             Flags{{"--project", "NAME", "The project", &project_, Need::kRequired},
-                  {"--branch", "NAME", "The branch (default: the repository's HEAD)", &branch_}} +
+                  {"--branch", "NAME", "The branch (default: the main one)", &branch_}} +
                 format_.flags() + connection_.flags()};
   }
 

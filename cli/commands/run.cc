@@ -3,8 +3,8 @@
 #include "cli/parts/arms.h"
 #include "cli/parts/presenter.h"
 #include "cli/parts/progress.h"
-#include "cli/parts/project_file.h"
 #include "cli/parts/words.h"
+#include "cli/parts/work_flags.h"
 #include "common/output/quantity.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -44,14 +44,11 @@ class RunCommand : public Command {
  public:
   Usage Describe() override {
     const Flags own = {
-        {"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config_},
-        {"--rounds", "N", "Launches of each side (default: 20, or 5 of one revision)", &rounds_},
-        {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters_},
-        {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector_},
-        {"--suite", "NAME", "Only this suite; may be repeated", &suites_},
-        {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations_},
-        {"--any", "", "Use whichever matching machine is free first", &any_},
-        {"--shard", "", "Split the benchmarks among the matching machines", &shard_},
+        {"--project", "NAME", "Use the perflab.toml that the lab has stored for it", &project_},
+        {"--pull-request", "N", "Compare it with its merge base, and post the result there",
+         &pull_request_},
+        {"--approve", "COMMIT", "The commit of a fork's pull request that you have reviewed",
+         &approve_},
         {"--priority", "CLASS",
          "interactive, investigation or routine (default: routine if detached)", &priority_},
         {"--queue-timeout", "TIME", "Fail a job that waits this long for its machine",
@@ -67,7 +64,7 @@ class RunCommand : public Command {
             {"perflab run --base main --diff . --filter 'BM_Sort*'     # . is the working tree",
              "perflab run --local --base HEAD~1 --diff HEAD --fail-on-regression",
              "perflab run --revision HEAD --base-configuration gcc --diff-configuration clang"},
-            arms_.flags() + own + presenter_.flags() + connection_.flags()};
+            arms_.flags() + work_.flags() + own + presenter_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
@@ -90,18 +87,15 @@ class RunCommand : public Command {
 
  private:
   absl::StatusOr<v1::RunRequest> Request() const {
-    v1::RunRequest request;
-    ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
-    ASSIGN_OR_RETURN(*request.mutable_config(), LoadProject(config_));
-    request.mutable_arms()->Assign(arms.begin(), arms.end());
-    request.mutable_suites()->Assign(suites_.begin(), suites_.end());
-    request.mutable_configurations()->Assign(configurations_.begin(), configurations_.end());
-    request.mutable_filters()->Assign(filters_.begin(), filters_.end());
-    request.set_selector(selector_);
-    request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds_, UINT32_MAX)));
+    ASSIGN_OR_RETURN(v1::RunRequest request, work_.Request());
+    if (pull_request_ == 0) {
+      ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
+      request.mutable_arms()->Assign(arms.begin(), arms.end());
+    } else if (!arms_.empty() || local_) {
+      return BadInput("--pull-request needs a lab, and brings its own revisions");
+    }
+    ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
     request.set_request_id(request_id_);
-    if (any_ && shard_) return BadInput("give --any or --shard, not both");
-    request.set_spread(any_ ? v1::SPREAD_ANY : (shard_ ? v1::SPREAD_SHARD : v1::SPREAD_EVERY));
     ASSIGN_OR_RETURN(const absl::Duration timeout, ParseTime("--queue-timeout", queue_timeout_));
     *request.mutable_queue_timeout() = results::ToProto(timeout);
     request.set_priority(detach_ ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE);
@@ -123,9 +117,19 @@ class RunCommand : public Command {
     return Finish(lab, std::move(run));
   }
 
+  absl::StatusOr<v1::Run> SubmitPullRequest(const Client& lab, const v1::RunRequest& work) const {
+    v1::SubmitPullRequestRequest request;
+    *request.mutable_request() = work;
+    request.set_number(pull_request_);
+    request.set_approve(approve_);
+    ASSIGN_OR_RETURN(const rpc::Peer analyzer, lab.FindAnalyzer());
+    return analyzer.Call(&AnalyzerStub::SubmitPullRequest, request, rpc::kBulkCall);
+  }
+
   absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
-    ASSIGN_OR_RETURN(v1::Run run, lab.Submit(request));
+    ASSIGN_OR_RETURN(v1::Run run,
+                     pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
     Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
         output::Count(run.rounds(), "round"), ".");
     if (!detach_) return Finish(lab, std::move(run));
@@ -178,21 +182,17 @@ class RunCommand : public Command {
   }
 
   ArmFlags arms_;
+  WorkFlags work_;
   Presenter presenter_;
   ConnectionFlag connection_;
-  std::string config_;
-  std::string selector_;
+  std::string project_;
+  std::string approve_;
   std::string priority_;
   std::string queue_timeout_ = "1d";
   std::string request_id_;
-  std::vector<std::string> filters_;
-  std::vector<std::string> suites_;
-  std::vector<std::string> configurations_;
-  uint64_t rounds_ = 0;
+  uint64_t pull_request_ = 0;
   uint64_t attach_ = 0;
   uint32_t allowed_missing_ = 0;
-  bool any_ = false;
-  bool shard_ = false;
   bool local_ = false;
   bool detach_ = false;
 };

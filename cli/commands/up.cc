@@ -60,6 +60,7 @@ class UpCommand : public Command {
     }
     ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options));
     ASSIGN_OR_RETURN(const auto page, At("--web", http::Server::Start({.listen = web})));
+    lab->StartTracking();
     const auto start_agent = [&] { return lab->StartAgent(options.data / "agent", STDERR_FILENO); };
     const absl::Status started = no_agent_ ? absl::OkStatus() : start_agent();
     if (absl::IsCancelled(started)) return kExitDone;

@@ -2,10 +2,11 @@
 
 #include "absl/time/clock.h"
 #include "cli/parts/console.h"
+#include "cli/parts/project_file.h"
+#include "common/config/validate.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/secrets.h"
 #include "common/system/stop.h"
-#include "perflab/v1/analyzer.grpc.pb.h"
 
 namespace perflab::cli {
 namespace {
@@ -66,15 +67,10 @@ absl::StatusOr<rpc::Peer> Client::FindAnalyzer() const {
   return rpc::Peer("analyzer", address, connection_.certificate_authority(), connection_.token());
 }
 
-absl::StatusOr<v1::Matrix> Client::GetMatrix(const v1::MatrixRequest& request) const {
-  ASSIGN_OR_RETURN(const rpc::Peer analyzer, FindAnalyzer());
-  v1::Matrix matrix;
-  RETURN_IF_ERROR(analyzer.Read(&v1::Analyzer::Stub::GetMatrix, request,
-                                *analyzer.NewContext(rpc::kBulkCall), [&](const v1::Matrix& piece) {
-                                  matrix.MergeFrom(piece);
-                                  return absl::OkStatus();
-                                }));
-  return matrix;
+absl::StatusOr<v1::Tracked> Client::GetTracked(const std::string& project) const {
+  v1::GetTrackedRequest request;
+  request.set_project(project);
+  return controller_.Call(&TrackingStub::GetTracked, request);
 }
 
 absl::StatusOr<std::vector<v1::Matrix>> Client::MatricesOf(const v1::Run& run,
@@ -120,6 +116,21 @@ absl::StatusOr<Client> ConnectionFlag::Connect() const {
   rpc::QuietLibraries();
   ASSIGN_OR_RETURN(v1::Connection connection, rpc::FindConnection(file_));
   return Client(std::move(connection));
+}
+
+absl::StatusOr<v1::ProjectConfig> ConnectionFlag::LoadConfig(const std::string& file,
+                                                             const std::string& project) const {
+  if (project.empty()) {
+    ASSIGN_OR_RETURN(v1::ProjectConfig config, LoadProject(file));
+    RETURN_IF_ERROR(At(file.empty() ? kProjectFile : file, config::RequireSuite(config)));
+    return config;
+  }
+  if (!file.empty()) return BadInput("give --config or --project, not both");
+  ASSIGN_OR_RETURN(const Client lab, Connect());
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab.GetTracked(project));
+  if (!tracked.config().suites().empty()) return tracked.config();
+  return NotFound("the lab has no suites for ", text::Quoted(project),
+                  "; store them with `perflab project configure`, or give --config");
 }
 
 }  // namespace perflab::cli

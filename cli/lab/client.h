@@ -3,13 +3,16 @@
 #include "cli/command.h"
 #include "common/rpc/peer.h"
 #include "perflab/v1/admin.grpc.pb.h"
-#include "perflab/v1/analyzer.pb.h"
+#include "perflab/v1/analyzer.grpc.pb.h"
 #include "perflab/v1/controller.grpc.pb.h"
+#include "perflab/v1/tracking.grpc.pb.h"
 
 namespace perflab::cli {
 
 using ControllerStub = v1::Controller::Stub;
 using AdminStub = v1::Admin::Stub;
+using AnalyzerStub = v1::Analyzer::Stub;
+using TrackingStub = v1::Tracking::Stub;
 
 constexpr absl::Duration kWholeStoreCall = absl::Hours(24);
 
@@ -25,7 +28,28 @@ class Client {
   // Asks again if the answer is lost, which cannot make a second run.
   absl::StatusOr<v1::Run> Submit(const v1::RunRequest& asked) const;
 
-  absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const;
+  absl::StatusOr<v1::Tracked> GetTracked(const std::string& project) const;
+
+  absl::StatusOr<rpc::Peer> FindAnalyzer() const;
+
+  // Merges what an analyzer sends in pieces.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Gather(std::unique_ptr<grpc::ClientReader<Response>> (
+                                      AnalyzerStub::*method)(grpc::ClientContext*, const Request&),
+                                  const Request& request) const {
+    ASSIGN_OR_RETURN(const rpc::Peer analyzer, FindAnalyzer());
+    Response whole;
+    RETURN_IF_ERROR(analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCall),
+                                  [&](const Response& piece) {
+                                    whole.MergeFrom(piece);
+                                    return absl::OkStatus();
+                                  }));
+    return whole;
+  }
+
+  absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const {
+    return Gather(&AnalyzerStub::GetMatrix, request);
+  }
 
   // One for each arm after the base, or one without a base if that is the only arm.
   absl::StatusOr<std::vector<v1::Matrix>> MatricesOf(const v1::Run& run,
@@ -38,8 +62,6 @@ class Client {
       const std::function<void()>& before_saying = [] {}) const;
 
  private:
-  absl::StatusOr<rpc::Peer> FindAnalyzer() const;
-
   v1::Connection connection_;
   rpc::Peer controller_;
 };
@@ -52,6 +74,10 @@ class ConnectionFlag {
   }
 
   absl::StatusOr<Client> Connect() const;
+
+  // The project file, or if `project` is given, what the lab has stored of it. It has a suite.
+  absl::StatusOr<v1::ProjectConfig> LoadConfig(const std::string& file,
+                                               const std::string& project) const;
 
  private:
   std::string file_;

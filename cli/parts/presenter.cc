@@ -12,6 +12,7 @@
 #include "analyzer/report/records.h"
 #include "analyzer/report/top.h"
 #include "analyzer/report/totals.h"
+#include "common/config/settings.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
@@ -66,8 +67,8 @@ Flags Presenter::filter_flags() {
 absl::Status Presenter::Prepare() {
   ASSIGN_OR_RETURN(destination_, format_.Destination());
   ASSIGN_OR_RETURN(*options_.mutable_threshold(),
-                   At("--threshold", analyzer::ParseThreshold(threshold_)));
-  ASSIGN_OR_RETURN(*options_.mutable_noise(), At("--noise", analyzer::ParseThreshold(noise_)));
+                   At("--threshold", config::ParseThreshold(threshold_)));
+  ASSIGN_OR_RETURN(*options_.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
   if (!compat_.empty() && !absl::EqualsIgnoreCase(compat_, "results-comparer")) {
     return BadInput("unknown --compat ", text::Quoted(compat_), "; write results-comparer");
   }

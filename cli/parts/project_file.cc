@@ -1,8 +1,10 @@
 #include "cli/parts/project_file.h"
 
+#include "absl/strings/str_replace.h"
 #include "common/config/parse.h"
 #include "common/formats/syntax/source.h"
 #include "common/git/git.h"
+#include "common/status/status.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
@@ -40,6 +42,24 @@ std::string PinnedName(const std::string& project, const std::string& name) {
   if (!config.ok() || config->project() != project || !config->repository().pushed()) return name;
   const git::Git git(config->repository().location());
   return git.HasTag(name) ? name : git.FindCommit(name).value_or(name);
+}
+
+absl::Status LetLabFetch(v1::ProjectConfig& config) {
+  std::vector<v1::Repository*> repositories;
+  if (config.has_repository()) repositories.push_back(config.mutable_repository());
+  for (v1::Suite& suite : *config.mutable_suites()) {
+    if (suite.has_repository()) repositories.push_back(suite.mutable_repository());
+  }
+  for (v1::Repository* repository : repositories) {
+    if (!repository->pushed()) continue;
+    const git::Git git(repository->location());
+    absl::StatusOr<std::string> root = git.Run({"rev-parse", "--show-toplevel"});
+    if (!root.ok()) root = git.Run({"rev-parse", "--absolute-git-dir"});
+    if (!root.ok()) return BadInput(repository->location(), " is not a git repository");
+    repository->set_location("file://" + absl::StrReplaceAll(*root, {{"%", "%25"}}));
+    repository->clear_pushed();
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace perflab::cli

@@ -16,4 +16,7 @@ absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given);
 // so inside the project's own checkout, a name that moves (HEAD, a branch) becomes its commit here.
 std::string PinnedName(const std::string& project, const std::string& name);
 
+// Turns each repository that is a path into a URL, which a controller on this host can fetch.
+absl::Status LetLabFetch(v1::ProjectConfig& config);
+
 }  // namespace perflab::cli

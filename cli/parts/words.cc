@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
+#include "common/results/time.h"
 #include "common/text/suggest.h"
 
 namespace perflab::cli {
@@ -16,13 +16,7 @@ absl::StatusOr<size_t> ChooseWord(absl::string_view what, const std::string& giv
 
 absl::StatusOr<absl::Duration> ParseTime(absl::string_view flag, const std::string& text) {
   constexpr absl::Duration kCentury = absl::Hours(100 * 365 * 24);
-  absl::Duration time;
-  if (uint32_t days = 0;
-      text.ends_with('d') && absl::SimpleAtoi(text.substr(0, text.size() - 1), &days)) {
-    time = absl::Hours(24) * days;
-  } else {
-    absl::ParseDuration(text, &time);
-  }
+  const absl::Duration time = results::ParseLength(text);
   if (time >= absl::Milliseconds(1) && time <= kCentury) return time;
   return BadInput(flag, " takes a time such as 90s, 5m, 2h or 30d, not ", text::Quoted(text));
 }

@@ -1,6 +1,5 @@
 #include "cli/server/whole_lab.h"
 
-#include "analyzer/service.h"
 #include "common/rpc/json.h"
 #include "common/system/files.h"
 #include "common/system/stop.h"
@@ -18,23 +17,25 @@ constexpr absl::Duration kAgentStop = absl::Seconds(10);
 absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::ControllerOptions options) {
   rpc::QuietLibraries();
   std::unique_ptr<WholeLab> lab(new WholeLab());
-  std::promise<rpc::Peer> self;
   lab->data_ = std::filesystem::absolute(options.data);
-  lab->self_ = self.get_future();
-  lab->analyzer_ = analyzer::NewAnalyzerService(lab->self_);
-  options.other_services.push_back(lab->analyzer_.get());
+  options.other_services.push_back(lab->analyzer_->grpc_service());
   ASSIGN_OR_RETURN(lab->controller_, controller::Controller::Start(options));
-  const v1::Connection local = lab->local_connection();
-  self.set_value({"controller", local.controller(), local.certificate_authority(), local.token()});
+  v1::Connection own;
+  const absl::Status read = rpc::ReadJsonFile(lab->data_ / controller::kAnalyzerFile, own);
+  RETURN_IF_ERROR(lab->analyzer_->Connect(lab->self_.emplace(
+      "controller", lab->controller_->local_address(), own.certificate_authority(), own.token())));
+  RETURN_IF_ERROR(read);
   // For the holders of other tokens, whose connection files name no analyzer.
   v1::AnnounceAnalyzerRequest announcement;
   announcement.set_address(lab->connection().analyzer());
-  RETURN_IF_ERROR(
-      lab->self_.get().Call(&v1::Controller::Stub::AnnounceAnalyzer, announcement).status());
+  RETURN_IF_ERROR(lab->self_->Call(&v1::Controller::Stub::AnnounceAnalyzer, announcement).status());
   return lab;
 }
 
+void WholeLab::StartTracking() { analyzer_->StartTracking(connection().certificate_authority()); }
+
 WholeLab::~WholeLab() {
+  analyzer_->Stop();
   agent_input_.Close();
   if (agent_) agent_->Wait(kAgentStop);
 }
@@ -56,7 +57,7 @@ bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
   v1::AgentIdentity identity;
   if (!rpc::ReadJsonFile(data / "identity.json", identity).ok()) return false;
   bool connected = false;
-  const absl::Status listed = self_.get().Pages(
+  const absl::Status listed = self_->Pages(
       &v1::Controller::Stub::ListMachines, v1::ListMachinesRequest(),
       [&](const v1::ListMachinesResponse& page) {
         const auto own = std::ranges::find(page.machines(), identity.name(), &v1::Machine::name);

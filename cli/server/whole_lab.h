@@ -1,8 +1,6 @@
 #pragma once
 
-#include <future>
-
-#include "common/rpc/peer.h"
+#include "analyzer/service.h"
 #include "common/system/process.h"
 #include "controller/controller.h"
 
@@ -25,14 +23,17 @@ class WholeLab {
 
   bool AgentHasEnded();
 
+  // Raises and files alerts from now on.
+  void StartTracking();
+
  private:
   WholeLab() = default;
 
   bool AgentIsConnected(const std::filesystem::path& data) const;
 
   std::filesystem::path data_;
-  std::shared_future<rpc::Peer> self_;
-  std::unique_ptr<grpc::Service> analyzer_;
+  std::optional<rpc::Peer> self_;
+  std::unique_ptr<analyzer::Service> analyzer_ = analyzer::Service::Create();
   std::unique_ptr<controller::Controller> controller_;
   std::optional<system::Process> agent_;
   system::Descriptor agent_input_;

@@ -1,7 +1,5 @@
 #include "common/config/parse.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -9,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/time/time.h"
+#include "common/config/parse_settings.h"
 #include "common/config/validate.h"
 #include "common/formats/platform_names.h"
 #include "common/results/time.h"
@@ -21,65 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Stores one value, or says what is wrong with it.
-using Setter = std::function<absl::Status(const toml::node&)>;
 using StringMap = google::protobuf::Map<std::string, std::string>;
-
-std::string PlaceOf(const toml::source_region& source) {
-  return absl::StrCat(*source.path, ":", source.begin.line);
-}
-
-absl::Status Expected(const toml::node& node, absl::string_view what) {
-  return BadInput(PlaceOf(node.source()), ": expected ", what);
-}
-
-// In the file's order, which toml++ does not keep.
-std::vector<std::pair<const toml::key*, const toml::node*>> Entries(const toml::table& table) {
-  std::vector<std::pair<const toml::key*, const toml::node*>> entries;
-  for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
-  std::ranges::sort(entries, std::less<>(), [](const auto& entry) {
-    return std::pair(entry.first->source().begin.line, entry.first->source().begin.column);
-  });
-  return entries;
-}
-
-absl::Status ReadTable(const toml::node& node, absl::string_view where,
-                       const std::map<std::string, Setter>& setters) {
-  if (!node.is_table()) return Expected(node, absl::StrCat("a table ", where));
-  for (const auto& [key, value] : Entries(*node.as_table())) {
-    const std::string name(key->str());
-    const auto setter = setters.find(name);
-    if (setter == setters.end()) {
-      std::vector<std::string> known;
-      known.reserve(setters.size());
-      for (const auto& entry : setters) known.push_back(entry.first);
-      return BadInput(PlaceOf(key->source()), ": unknown key ", text::Quoted(name), " ", where,
-                      "; ", text::Suggest(name, known));
-    }
-    RETURN_IF_ERROR(setter->second(*value));
-  }
-  return absl::OkStatus();
-}
-
-// Reads each entry of a table whose keys are the user's own.
-Setter EachEntry(std::function<absl::Status(const std::string&, const toml::node&)> read,
-                 absl::string_view expected) {
-  return [read = std::move(read), expected](const toml::node& node) {
-    if (!node.is_table()) return Expected(node, expected);
-    for (const auto& [key, value] : Entries(*node.as_table())) {
-      RETURN_IF_ERROR(read(std::string(key->str()), *value));
-    }
-    return absl::OkStatus();
-  };
-}
-
-Setter Text(std::string* into) {
-  return [into](const toml::node& node) {
-    if (!node.is_string()) return Expected(node, "text in quotes");
-    *into = node.as_string()->get();
-    return absl::OkStatus();
-  };
-}
 
 // Whole numbers too, as in JOBS = 4. Not others, since 3.10 would come out as 3.1.
 Setter Word(std::string* into) {
@@ -90,38 +31,10 @@ Setter Word(std::string* into) {
   };
 }
 
-Setter Names(google::protobuf::RepeatedPtrField<std::string>* into) {
-  return [into](const toml::node& node) {
-    if (!node.is_array()) return Expected(node, R"(a list such as ["TOKEN"])");
-    for (const toml::node& name : *node.as_array()) RETURN_IF_ERROR(Text(into->Add())(name));
-    return absl::OkStatus();
-  };
-}
-
-Setter Submodules(v1::ProjectConfig* config) {
-  return [config](const toml::node& node) {
-    if (!node.is_boolean()) return Expected(node, "true or false");
-    config->set_skip_submodules(!node.as_boolean()->get());
-    return absl::OkStatus();
-  };
-}
-
 Setter Variables(StringMap* into) {
   return EachEntry([into](const std::string& name,
                           const toml::node& node) { return Word(&(*into)[name])(node); },
                    "a table such as { CC = \"clang\" }");
-}
-
-Setter Timeout(google::protobuf::Duration* into) {
-  return [into](const toml::node& node) {
-    absl::Duration duration = absl::Seconds(node.value_or(0.0));
-    if (node.is_string()) absl::ParseDuration(node.as_string()->get(), &duration);
-    if (duration <= absl::ZeroDuration() || duration == absl::InfiniteDuration()) {
-      return Expected(node, R"(a time such as "90s", "10m" or "2h", or seconds without quotes)");
-    }
-    *into = results::ToProto(duration);
-    return absl::OkStatus();
-  };
 }
 
 Setter Batch(v1::Suite* suite) {
@@ -152,7 +65,7 @@ Setter Commands(v1::OsCommand* into) {
   return [into](const toml::node& node) {
     const std::string any_os(kAnyOs);
     if (!node.is_table()) return CommandFor(any_os, into)(node);
-    std::map<std::string, Setter> setters;
+    Setters setters;
     for (const std::string& os : std::vector<std::string>{any_os, "linux", "macos", "windows"}) {
       setters[os] = CommandFor(os, into);
     }
@@ -196,8 +109,8 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                              {"run", Commands(suite->mutable_run())},
                              {"format", Text(suite->mutable_format())},
                              {"env", Variables(suite->mutable_env())},
-                             {"timeout", Timeout(suite->mutable_timeout())},
-                             {"build_timeout", Timeout(suite->mutable_build_timeout())},
+                             {"timeout", Time(suite->mutable_timeout())},
+                             {"build_timeout", Time(suite->mutable_build_timeout())},
                              {"secrets", Names(suite->mutable_secrets())},
                              {"batch", Batch(suite)}}));
   absl::AsciiStrToLower(suite->mutable_format());
@@ -244,13 +157,14 @@ absl::StatusOr<v1::ProjectConfig> ParseConfig(absl::string_view bytes, const fs:
   const auto configuration = [&](const std::string& name, const toml::node& node) {
     return ReadConfiguration(name, node, config.add_configurations());
   };
-  RETURN_IF_ERROR(ReadTable(
-      root, "at the top level",
+  Setters setters = SettingsSetters(config.mutable_settings());
+  setters.insert(
       {{"project", Text(config.mutable_project())},
        {"repository", Location(&config, folder)},
-       {"submodules", Submodules(&config)},
+       {"submodules", Switch([&](bool on) { config.set_skip_submodules(!on); })},
        {"suites", EachEntry(suite, "tables such as [suites.micro]")},
-       {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}}));
+       {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}});
+  RETURN_IF_ERROR(ReadTable(root, "at the top level", setters));
   if (config.project().empty()) {
     return BadInput(path.string(), R"(: "project" is missing; add project = "NAME" at the top)");
   }

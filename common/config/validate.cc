@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "common/command/placeholders.h"
 #include "common/config/selector.h"
+#include "common/config/settings.h"
 #include "common/formats/read.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -139,9 +140,7 @@ absl::Status CheckProject(const v1::ProjectConfig& config) {
     return BadInput("the configuration is over 256 KiB; move long commands into scripts");
   }
   RETURN_IF_ERROR(CheckName("project", config.project()));
-  if (config.suites().empty()) {
-    return BadInput("there is no suite; add a [suites.NAME] table with a \"run\" command");
-  }
+  RETURN_IF_ERROR(CheckSettings(config.settings()));
   RETURN_IF_ERROR(CheckAll("suite", config.suites(), kMostSuites, CheckSuite));
   RETURN_IF_ERROR(
       CheckAll("configuration", config.configurations(), kMostConfigurations, CheckConfiguration));
@@ -152,6 +151,11 @@ absl::Status CheckProject(const v1::ProjectConfig& config) {
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status RequireSuite(const v1::ProjectConfig& config) {
+  if (!config.suites().empty()) return absl::OkStatus();
+  return BadInput("there is no suite; add a [suites.NAME] table with a \"run\" command");
 }
 
 }  // namespace perflab::config

@@ -1,7 +1,7 @@
 perflab_library(formats
   SOURCES
-    collector.cc document.cc expand.cc folder_rules.cc harness.cc load.cc platform_names.cc read.cc
-    reader.cc reconcile.cc units.cc
+    collector.cc document.cc expand.cc folder_rules.cc harness.cc history.cc load.cc
+    platform_names.cc read.cc reader.cc reconcile.cc revision_order.cc units.cc
     harnesses/benchmarkdotnet.cc
     harnesses/catch2.cc
     harnesses/command_line.cc
@@ -26,7 +26,9 @@ perflab_library(formats
     readers/plain_csv_doubts.cc
     readers/pyperf.cc
     readers/pytest_benchmark.cc
-    syntax/csv_table.cc syntax/json.cc syntax/json_parser.cc syntax/lookalikes.cc
+    syntax/csv_table.cc syntax/dates.cc syntax/json.cc syntax/json_parser.cc syntax/lookalikes.cc
+    syntax/measured_rows.cc
     syntax/numbers.cc syntax/source.cc syntax/xml.cc
-  DEPENDS perflab_archive perflab_system perflab_text absl::flat_hash_map absl::flat_hash_set)
+  DEPENDS perflab_archive perflab_system perflab_text absl::flat_hash_map absl::flat_hash_set
+          absl::time)
 target_link_libraries(perflab_formats PRIVATE ICU::uc simdjson::simdjson pugixml::pugixml ${LIBCSV})

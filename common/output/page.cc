@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/text/escape.h"
@@ -32,13 +33,29 @@ void Page::StartBlock() {
 }
 
 std::string Page::Escape(absl::string_view text) const {
+  if (style_ == Style::kHtml) return text::EscapeHtml(text);
   return style_ == Style::kMarkdown ? text::EscapeMarkdown(text) : text::Printable(text);
+}
+
+std::string Page::Linked(const Text& text) const {
+  const std::string& url = text.link;
+  if (!(url.starts_with("https://") || url.starts_with("http://")) ||
+      !std::ranges::all_of(url, absl::ascii_isgraph) ||
+      url.find_first_of("()<>\\|\"") != std::string::npos)
+    return Escape(text.text);
+  if (style_ == Style::kMarkdown) return absl::StrCat("[", Escape(text.text), "](", url, ")");
+  if (style_ != Style::kHtml) return Escape(text.text);
+  return absl::StrCat("<a href=\"", Escape(url), "\">", Escape(text.text), "</a>");
 }
 
 void Page::Heading(absl::string_view heading) {
   StartBlock();
   if (style_ == Style::kMarkdown) {
     out_ << "### " << Escape(heading) << '\n';
+    return;
+  }
+  if (style_ == Style::kHtml) {
+    out_ << "<h2>" << Escape(heading) << "</h2>\n";
     return;
   }
   const bool bold = style_ == Style::kColoured;
@@ -48,16 +65,46 @@ void Page::Heading(absl::string_view heading) {
 
 void Page::Paragraph(absl::string_view paragraph) {
   StartBlock();
-  out_ << Escape(paragraph) << '\n';
+  const bool html = style_ == Style::kHtml;
+  out_ << (html ? "<p>" : "") << Escape(paragraph) << (html ? "</p>\n" : "\n");
 }
 
 void Page::List(const std::vector<std::string>& items) {
   if (items.empty()) return;
   StartBlock();
-  for (const std::string& item : items) out_ << "- " << Escape(item) << '\n';
+  const bool html = style_ == Style::kHtml;
+  if (html) out_ << "<ul>\n";
+  for (const std::string& item : items) out_ << (html ? "<li>" : "- ") << Escape(item) << '\n';
+  if (html) out_ << "</ul>\n";
+}
+
+void Page::HtmlTable(const TextTable& table) {
+  std::vector<size_t> shown;
+  for (size_t at = 0; at < table.columns.size(); ++at) {
+    const auto is_filled = [&](const std::vector<Text>& row) { return !row[at].text.empty(); };
+    if (table.columns[at].always || std::ranges::any_of(table.rows, is_filled)) shown.push_back(at);
+  }
+  const auto side = [&](size_t at) {
+    return table.columns[at].align == Align::kRight ? "right" : "left";
+  };
+  StartBlock();
+  out_ << R"(<div class="table" tabindex="0"><table><tr>)";
+  for (const size_t at : shown)
+    out_ << "<th class=\"" << side(at) << "\">" << Escape(table.columns[at].title) << "</th>";
+  for (const std::vector<Text>& row : table.rows) {
+    out_ << "\n<tr>";
+    for (const size_t at : shown) {
+      const Tone tone = row[at].tone;
+      out_ << "<td class=\"" << side(at)
+           << (tone == Tone::kNeutral ? "" : (tone == Tone::kBad ? " bad" : " good")) << "\">"
+           << Linked(row[at]) << "</td>";
+    }
+  }
+  out_ << "</table></div>\n";
 }
 
 void Page::Table(const TextTable& table) {
+  if (style_ == Style::kHtml) return HtmlTable(table);
   const bool markdown = style_ == Style::kMarkdown;
   // The titles, the rule, then the rows.
   std::vector<std::vector<std::string>> lines(table.rows.size() + 2);
@@ -66,7 +113,7 @@ void Page::Table(const TextTable& table) {
     std::vector<std::string> cells;
     size_t width = 0;
     for (const std::vector<Text>& row : table.rows) {
-      width = std::max(width, text::DisplayWidth(cells.emplace_back(Escape(row[at].text))));
+      width = std::max(width, text::DisplayWidth(cells.emplace_back(Linked(row[at]))));
     }
     if (width == 0 && !column.always && !table.rows.empty()) continue;
     const std::string title = Escape(column.title);
@@ -91,8 +138,18 @@ void Page::Table(const TextTable& table) {
 
 void Page::Figure(const std::vector<std::string>& lines) {
   StartBlock();
-  const char* fence = style_ == Style::kMarkdown ? "```\n" : "";
-  out_ << fence << absl::StrJoin(lines, "\n") << '\n' << fence;
+  const std::string figure = absl::StrJoin(
+      lines, "\n", [](std::string* out, const auto& line) { *out += text::Printable(line); });
+  if (style_ == Style::kHtml) {
+    out_ << R"(<pre tabindex="0">)";
+    for (const std::string& line : lines) out_ << Escape(line) << '\n';
+    out_ << "</pre>\n";
+    return;
+  }
+  std::string fence = "```";
+  while (absl::StrContains(figure, fence)) fence += '`';
+  fence = style_ == Style::kMarkdown ? fence + "\n" : "";
+  out_ << fence << figure << '\n' << fence;
 }
 
 }  // namespace perflab::output

@@ -1,4 +1,5 @@
-// Text for people: on a terminal, or as Markdown. Whatever is handed in is written as plain text.
+// Text for people: on a terminal, as Markdown or as HTML. Whatever is handed in is written as
+// plain text.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,14 @@
 
 namespace perflab::output {
 
-enum class Style : uint8_t { kPlain, kColoured, kMarkdown };
+enum class Style : uint8_t { kPlain, kColoured, kMarkdown, kHtml };
 enum class Tone : uint8_t { kNeutral, kGood, kBad };
 enum class Align : uint8_t { kLeft, kRight };
 
 struct Text {
   std::string text;
   Tone tone = Tone::kNeutral;
+  std::string link;  // An http or https URL, or else ignored.
 };
 
 struct TextColumn {
@@ -40,12 +42,14 @@ class Page {
   void List(const std::vector<std::string>& items);
   void Table(const TextTable& table);
 
-  // Lines whose spacing matters. They must be perflab's own words.
+  // Lines whose spacing matters. Nothing in them is markup, so they can be copied as they are.
   void Figure(const std::vector<std::string>& lines);
 
  private:
   void StartBlock();
   std::string Escape(absl::string_view text) const;
+  std::string Linked(const Text& text) const;
+  void HtmlTable(const TextTable& table);
 
   std::ostream& out_;
   Style style_;

@@ -1,6 +1,8 @@
 // Between Abseil's times and the protos'.
 #pragma once
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "google/protobuf/duration.pb.h"
 #include "google/protobuf/timestamp.pb.h"
@@ -28,6 +30,17 @@ inline absl::Duration FromProto(const google::protobuf::Duration& proto) {
 
 inline absl::Time FromProto(const google::protobuf::Timestamp& proto) {
   return absl::FromUnixSeconds(proto.seconds()) + absl::Nanoseconds(proto.nanos());
+}
+
+// Reads "90s", "1h30m" or "30d". Zero if it is none of these.
+inline absl::Duration ParseLength(absl::string_view text) {
+  constexpr int kHoursInDay = 24;
+  absl::Duration length;
+  if (absl::ConsumeSuffix(&text, "d")) {
+    return absl::ParseDuration(absl::StrCat(text, "h"), &length) ? length * kHoursInDay
+                                                                 : absl::ZeroDuration();
+  }
+  return absl::ParseDuration(text, &length) ? length : absl::ZeroDuration();
 }
 
 }  // namespace perflab::results

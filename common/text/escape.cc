@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -100,6 +101,20 @@ std::string EscapeMarkdown(absl::string_view text) {
     }
   }
   return result;
+}
+
+std::string EscapeHtml(absl::string_view text) {
+  return absl::StrReplaceAll(
+      Printable(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+}
+
+std::string EscapeShell(absl::string_view text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](char letter) {
+    return absl::ascii_isalnum(letter) || absl::StrContains("_-./:,+=", letter);
+  });
+  if (plain) return std::string(text);
+  return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 
 std::string EscapeCsv(absl::string_view text) {

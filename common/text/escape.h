@@ -27,6 +27,12 @@ std::string Quoted(absl::string_view text);
 // Text for a Markdown table cell or heading that opens no markup and mentions nobody.
 std::string EscapeMarkdown(absl::string_view text);
 
+// Text for an HTML element or a quoted attribute.
+std::string EscapeHtml(absl::string_view text);
+
+// One word for a POSIX shell.
+std::string EscapeShell(absl::string_view text);
+
 // A CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string EscapeCsv(absl::string_view text);
 

@@ -87,7 +87,9 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   launch.set_job_id(assignment.lease.job_id());
   launch.set_attempt(assignment.lease.attempt());
   launch.set_arm(tag.arm());
-  launch.set_suite(run.request().config().suites(static_cast<int>(tag.suite())).name());
+  const v1::Suite& suite = run.request().config().suites(static_cast<int>(tag.suite()));
+  launch.set_suite(suite.name());
+  launch.set_suite_commit(suite.repository().revision());
   launch.set_batch(tag.batch());
   launch.set_round(tag.round());
   launch.set_format(found.format);

@@ -191,7 +191,11 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
   assignment.attempt.set_last_sequence(report.sequence());
   assignment.Put(batch);
   // A late report is kept, but has no say in the job.
-  if (!current) return store_.Write(std::move(batch));
+  if (!current) {
+    RETURN_IF_ERROR(store_.Write(std::move(batch)));
+    if (results::HasEnded(job.state())) on_results_(job);
+    return absl::OkStatus();
+  }
 
   RETURN_IF_ERROR(Commit(job, std::move(batch)));
   if (next) SendStage(job.machine_id(), *std::move(next));
@@ -253,6 +257,7 @@ void Dispatcher::Committed(std::span<const v1::Job> jobs) {
     const bool was_held = scheduler_.HeldBy(job.machine_id()) == JobRef{job.run_id(), job.id()};
     if (was_held && job.state() != v1::STATE_RUNNING) ++attempts_ended_[job.state()];
     scheduler_.Apply(job, clock_());
+    if (results::HasEnded(job.state())) on_results_(job);
   }
   ++changes_;
   changed_.notify_all();

@@ -23,6 +23,12 @@ class Dispatcher {
   Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
              std::function<absl::Time()> clock = SteadyNow);
 
+  // `listener` hears of each job that has ended, and again if a late result of it is stored. It
+  // must not call the dispatcher. To be set before Recover.
+  void OnResults(std::function<void(const v1::Job&)> listener) {
+    on_results_ = std::move(listener);
+  }
+
   // Takes up the jobs that were open when the controller last stopped. Must be called first.
   absl::Status Recover();
 
@@ -86,6 +92,7 @@ class Dispatcher {
   Launches& launches_;
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
+  std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;
   uint64_t epoch_ = 0;
   mutable std::condition_variable changed_;

@@ -64,8 +64,9 @@ v1::ImportResponse NewResponse(const v1::ImportTarget& target, const v1::Revisio
 
 absl::Status Importer::CheckTarget(const v1::ImportTarget& target) {
   RETURN_IF_ERROR(config::CheckName("project", target.project()));
-  RETURN_IF_ERROR(config::CheckName("revision", target.revision()));
-  RETURN_IF_ERROR(config::CheckName("machine", target.machine()));
+  if (!target.history()) RETURN_IF_ERROR(config::CheckName("revision", target.revision()));
+  if (!target.history() || !target.machine().empty())
+    RETURN_IF_ERROR(config::CheckName("machine", target.machine()));
   if (!target.branch().empty()) RETURN_IF_ERROR(config::CheckName("branch", target.branch()));
   if (target.configuration().empty()) return absl::OkStatus();
   return config::CheckName("configuration", target.configuration());

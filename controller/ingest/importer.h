@@ -23,6 +23,10 @@ class Importer {
                                             std::vector<formats::Input> inputs,
                                             const std::string& actor);
 
+  // Likewise, for a target with `history`. What one revision and platform had before is skipped.
+  absl::StatusOr<v1::ImportResponse> ImportHistory(const v1::ImportTarget& target,
+                                                   archive::File file, const std::string& actor);
+
  private:
   Store& store_;
   Machines& machines_;

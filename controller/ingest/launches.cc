@@ -18,6 +18,17 @@ namespace {
 
 constexpr size_t kResponseBytes = size_t{512} << 10U;
 
+// A job that is under way would give a point of its first round alone.
+absl::StatusOr<bool> BelongsInHistory(const Store& store, const v1::Launch& launch,
+                                      std::map<uint64_t, bool>& ended_jobs) {
+  if (launch.purpose() != v1::PURPOSE_ROUTINE) return launch.purpose() == v1::PURPOSE_IMPORT;
+  if (!ended_jobs.contains(launch.job_id())) {
+    ASSIGN_OR_RETURN(const auto open, store.FindBytes(Key(Table::kOpenJob, launch.job_id())));
+    ended_jobs[launch.job_id()] = !open;
+  }
+  return ended_jobs[launch.job_id()];
+}
+
 }  // namespace
 
 // One ReadLaunches call.
@@ -149,12 +160,17 @@ absl::Status Launches::Read(
   }
   Reader reader(*this, request, send);
   v1::Machine machine;
+  std::map<uint64_t, bool> ended_jobs;
   for (const std::string& revision : revisions) {
     const std::string prefix = request.run_id() == 0
                                    ? Key(Table::kLaunch, project, revision)
                                    : Key(Table::kLaunch, project, revision, request.run_id());
     RETURN_IF_ERROR(store_.Scan<v1::Launch>(
         prefix, "", [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
+          if (request.history_only()) {
+            ASSIGN_OR_RETURN(const bool belongs, BelongsInHistory(store_, launch, ended_jobs));
+            if (!belongs) return true;
+          }
           if (machine.id() != launch.machine_id()) machine = machines_.Get(launch.machine_id());
           *machine.mutable_facts() = launch.facts();
           launch.set_machine(machine.name());

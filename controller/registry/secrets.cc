@@ -4,6 +4,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "common/config/settings.h"
 #include "common/config/validate.h"
 #include "common/text/escape.h"
 #include "controller/store/audit.h"
@@ -31,8 +33,7 @@ absl::Status CheckSecret(const v1::Secret& secret) {
     return BadInput("a secret is text of 4 bytes to 16 KiB");
   }
   const std::string& url = secret.url();
-  if (!url.empty() && (!(url.starts_with("https://") || url.starts_with("http://")) ||
-                       !std::ranges::all_of(url, absl::ascii_isgraph))) {
+  if (!url.empty() && !config::IsWebUrl(url)) {
     return BadInput("a secret's URL is one such as https://example.com/team/");
   }
   return absl::OkStatus();
@@ -93,11 +94,8 @@ std::map<std::string, std::string> GitLogins(const std::vector<v1::Secret>& secr
   std::vector<std::pair<std::string, std::string>> settings;
   for (const v1::Secret& secret : secrets) {
     if (secret.url().empty()) continue;
-    // GitHub and GitLab take a token as the password of any user.
-    const std::string login =
-        absl::StrContains(secret.value(), ':') ? secret.value() : "perflab:" + secret.value();
     settings.emplace_back(absl::StrCat("http.", secret.url(), ".extraHeader"),
-                          "Authorization: Basic " + absl::Base64Escape(login));
+                          "Authorization: " + BasicLogin(secret));
     // A redirect would take the header along.
     settings.emplace_back(absl::StrCat("http.", secret.url(), ".followRedirects"), "false");
   }
@@ -108,6 +106,24 @@ std::map<std::string, std::string> GitLogins(const std::vector<v1::Secret>& secr
     environment["GIT_CONFIG_COUNT"] = absl::StrCat(at + 1);
   }
   return environment;
+}
+
+const v1::Secret* LoginFor(const std::vector<v1::Secret>& secrets, const std::string& url) {
+  const v1::Secret* best = nullptr;
+  for (const v1::Secret& secret : secrets) {
+    // With its slash, so that example.com does not cover example.com.evil.
+    const std::string root = absl::StrCat(absl::StripSuffix(secret.url(), "/"), "/");
+    if (secret.url().empty() || !(url + "/").starts_with(root)) continue;
+    if (best == nullptr || secret.url().size() > best->url().size()) best = &secret;
+  }
+  return best;
+}
+
+std::string BasicLogin(const v1::Secret& secret) {
+  // GitHub and GitLab take a token as the password of any user.
+  return "Basic " + absl::Base64Escape(absl::StrContains(secret.value(), ':')
+                                           ? secret.value()
+                                           : "perflab:" + secret.value());
 }
 
 }  // namespace perflab::controller

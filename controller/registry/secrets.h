@@ -1,4 +1,4 @@
-// Projects' secrets, and the two places that they may go.
+// Projects' secrets, and the places that they may go.
 #pragma once
 
 #include <map>
@@ -21,5 +21,11 @@ absl::Status RevealSecrets(const Store& store, const std::string& project, v1::S
 
 // An environment in which git logs in at the URLs that these secrets are for, and nowhere else.
 std::map<std::string, std::string> GitLogins(const std::vector<v1::Secret>& secrets);
+
+// The secret with the longest URL that covers `url`, or null.
+const v1::Secret* LoginFor(const std::vector<v1::Secret>& secrets, const std::string& url);
+
+// The value of an Authorization header.
+std::string BasicLogin(const v1::Secret& secret);
 
 }  // namespace perflab::controller

@@ -11,12 +11,30 @@
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/text/escape.h"
+#include "common/text/glob.h"
 
 namespace perflab::controller {
 namespace {
 
 constexpr absl::string_view kKeptRefs = "refs/perflab/kept/";
 constexpr size_t kLongestSubject = 200;
+constexpr int kMostCommitsListed = 5000;
+constexpr const char* kLogFormat = "--format=%H%x00%ct%x00%an%x00%s";
+
+// From a line in kLogFormat.
+v1::Revision Described(const std::string& line) {
+  std::vector<std::string> fields = absl::StrSplit(line, '\0');
+  fields.resize(4);
+  v1::Revision revision;
+  revision.set_id(fields[0]);
+  revision.set_name(fields[0]);
+  revision.set_kind(v1::Revision::KIND_COMMIT);
+  if (int64_t seconds = 0; absl::SimpleAtoi(fields[1], &seconds))
+    revision.mutable_date()->set_seconds(seconds);
+  revision.set_author(text::ValidUtf8(fields[2].substr(0, kLongestSubject)));
+  revision.set_subject(text::ValidUtf8(fields[3].substr(0, kLongestSubject)));
+  return revision;
+}
 
 bool IsBranchOrTag(const std::string& ref) {
   return absl::StartsWith(ref, "refs/heads/") || absl::StartsWith(ref, "refs/tags/");
@@ -37,8 +55,11 @@ absl::Status CheckPush(const v1::Push& push) {
 
 Mirror::Mirror(const std::filesystem::path& folder)
     // Other protocols, such as ext::, would run a submitter's command on the controller.
-    : git_(folder,
-           {{"GIT_DIR", folder.string()}, {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"}}) {}
+    : git_(folder, {{"GIT_DIR", folder.string()},
+                    {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"},
+                    // A stalled server must not hold up every watch.
+                    {"GIT_HTTP_LOW_SPEED_LIMIT", "1"},
+                    {"GIT_HTTP_LOW_SPEED_TIME", "120"}}) {}
 
 bool Mirror::Exists() const {
   return std::filesystem::exists(git_.directory() / "info/attributes");
@@ -214,21 +235,33 @@ absl::StatusOr<std::vector<std::string>> Mirror::RecentCommits() const {
 std::optional<v1::Revision> Mirror::Find(const std::string& name) const {
   const std::optional<std::string> commit = Exists() ? git_.FindCommit(name) : std::nullopt;
   if (!commit) return std::nullopt;
-  v1::Revision revision;
-  revision.set_id(*commit);
-  revision.set_kind(v1::Revision::KIND_COMMIT);
+  v1::Revision revision = Described(
+      git_.Run({"log", "-1", "--no-show-signature", kLogFormat, *commit}).value_or(*commit));
   revision.set_name(name);
   revision.set_tagged(git_.HasTag(name));
-  const std::vector<std::string> fields = absl::StrSplit(
-      git_.Run({"log", "-1", "--no-show-signature", "--format=%ct%n%an%n%s", *commit}).value_or(""),
-      '\n');
-  if (int64_t seconds = 0; absl::SimpleAtoi(fields[0], &seconds)) {
-    revision.mutable_date()->set_seconds(seconds);
-  }
-  if (fields.size() > 1) revision.set_author(text::ValidUtf8(fields[1].substr(0, kLongestSubject)));
-  if (fields.size() > 2)
-    revision.set_subject(text::ValidUtf8(fields[2].substr(0, kLongestSubject)));
   return revision;
+}
+
+absl::StatusOr<v1::Commits> Mirror::Range(const v1::ListCommitsRequest& request) const {
+  v1::Commits range;
+  const std::vector<std::string> ends = {request.base(), request.last()};
+  if (!Exists() || !std::ranges::all_of(ends, git::IsFullHash)) return range;
+  ASSIGN_OR_RETURN(const std::vector<std::string> present, git_.Present(ends));
+  if (present != ends) return range;
+  ASSIGN_OR_RETURN(const std::string log,
+                   git_.Run({"log", "--first-parent", "--reverse", "--no-show-signature",
+                             absl::StrCat("--max-count=", kMostCommitsListed), kLogFormat,
+                             absl::StrJoin(ends, "..")}));
+  for (const std::string& line : git::Lines(log)) *range.add_commits() = Described(line);
+  if (request.paths().empty()) return range;
+  ASSIGN_OR_RETURN(const std::string changed,
+                   git_.Run({"diff-tree", "-r", "-z", "--name-only", ends[0], ends[1]}));
+  const std::vector<absl::string_view> files = absl::StrSplit(changed, '\0', absl::SkipEmpty());
+  for (const std::string& glob : request.paths()) {
+    if (std::ranges::any_of(files, std::bind_front(text::GlobMatches, glob)))
+      range.add_touched(glob);
+  }
+  return range;
 }
 
 absl::StatusOr<std::vector<std::string>> Mirror::FirstParents(const std::string& branch) const {

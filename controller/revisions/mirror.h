@@ -8,6 +8,7 @@
 
 #include "common/git/git.h"
 #include "perflab/v1/controller.pb.h"
+#include "perflab/v1/tracking.pb.h"
 
 namespace perflab::controller {
 
@@ -46,6 +47,8 @@ class Mirror {
 
   // The first-parent line from `branch` (or HEAD), newest first. Empty if there is no such branch.
   absl::StatusOr<std::vector<std::string>> FirstParents(const std::string& branch) const;
+
+  absl::StatusOr<v1::Commits> Range(const v1::ListCommitsRequest& request) const;
 
   // Writes a commit's files as a gzipped tar.
   absl::Status Archive(const std::string& commit, const std::filesystem::path& to) const;

@@ -18,14 +18,17 @@ std::vector<v1::Revision> InBranchOrder(std::span<const v1::Revision> revisions,
   }
   std::vector<const v1::Revision*> labels;
   for (const auto& [id, revision] : unplaced) {
-    if (revision->has_date() && std::ranges::count(revision->branches(), branch) > 0) {
+    if ((revision->has_date() || revision->has_ordinal()) &&
+        std::ranges::count(revision->branches(), branch) > 0) {
       labels.push_back(revision);
     }
   }
   const auto date = [](const v1::Revision* revision) {
-    return results::FromProto(revision->date());
+    return revision->has_date() ? results::FromProto(revision->date()) : absl::InfinitePast();
   };
-  std::ranges::stable_sort(labels, std::greater<>(), date);
+  std::ranges::stable_sort(labels, std::greater<>(), [&](const v1::Revision* revision) {
+    return std::pair(date(revision), revision->ordinal());
+  });
 
   std::vector<v1::Revision> ordered;
   auto label = labels.begin();

@@ -12,6 +12,7 @@
 #include "controller/revisions/order.h"
 #include "controller/revisions/submodules.h"
 #include "controller/store/records.h"
+#include "controller/tracking/tracked.h"
 
 namespace perflab::controller {
 namespace {
@@ -52,6 +53,28 @@ absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::Pr
       "A release label needs a \"fetch\" command in every suite that is run");
 }
 
+absl::Status PinPullRequest(v1::RunRequest& request, const Mirror::Logins& logins, Mirror& mirror) {
+  const v1::PullRequest& pull = request.pull_request();
+  const v1::Repository& repository = request.config().repository();
+  if (repository.location().empty() || repository.pushed() || !git::IsFullHash(pull.head()))
+    return BadInput("a pull request needs its head's full hash, and a repository that is a URL");
+  ASSIGN_OR_RETURN(const std::string head,
+                   mirror.FetchOne(repository.location(),
+                                   absl::StrCat("refs/pull/", pull.number(), "/head"), logins));
+  // What was approved is a commit, and not whatever has been pushed since.
+  if (head != pull.head())
+    return BadInput("pull request ", pull.number(), " has just had a new push; try again");
+  const absl::StatusOr<std::string> base =
+      mirror.git().Run({"merge-base", "refs/heads/" + pull.base_branch(), head});
+  if (!base.ok()) {
+    return NotFound("pull request ", pull.number(), " shares no commit with the branch ",
+                    text::Quoted(pull.base_branch()));
+  }
+  request.mutable_arms(0)->mutable_revision()->set_id(*base);
+  request.mutable_arms(1)->mutable_revision()->set_id(head);
+  return absl::OkStatus();
+}
+
 absl::Status PinSuite(v1::Repository& repository, const Mirror::Logins& logins, Mirror& mirror) {
   if (!repository.pushed()) {
     ASSIGN_OR_RETURN(*repository.mutable_revision(),
@@ -84,6 +107,8 @@ absl::Status Revisions::Pin(v1::Run& run) {
   if (config.has_repository() && !config.repository().pushed()) {
     RETURN_IF_ERROR(mirror.FetchProject(config.repository().location(), logins));
   }
+  if (run.request().has_pull_request())
+    RETURN_IF_ERROR(PinPullRequest(*run.mutable_request(), logins, mirror));
   for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
     ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
     if (arm.revision().kind() != v1::Revision::KIND_LABEL) {
@@ -161,9 +186,17 @@ absl::StatusOr<v1::Revision> Revisions::ForImport(const v1::ImportTarget& target
 absl::StatusOr<std::vector<v1::Revision>> Revisions::History(const std::string& project,
                                                              const std::string& branch) {
   RETURN_IF_ERROR(RequireProject(store_, project));
-  ASSIGN_OR_RETURN(const auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
-  ASSIGN_OR_RETURN(const std::vector<std::string> line, MirrorOf(project).FirstParents(branch));
-  return InBranchOrder(stored, line, branch);
+  ASSIGN_OR_RETURN(auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
+  ASSIGN_OR_RETURN(const v1::Branch known, BranchNamed(store_, project, branch));
+  for (v1::Revision& revision : stored) {
+    if (known.main() && std::ranges::count(revision.branches(), "") > 0)
+      revision.add_branches(known.name());
+  }
+  // A push from somebody's clone may have moved the mirror's branch since the watch saw it.
+  ASSIGN_OR_RETURN(
+      const std::vector<std::string> line,
+      MirrorOf(project).FirstParents(known.tip().empty() ? known.name() : known.tip()));
+  return InBranchOrder(stored, line, known.name());
 }
 
 }  // namespace perflab::controller

@@ -153,9 +153,17 @@ absl::Status CheckFirstStage(const v1::Run& run, const v1::Job& job) {
 }  // namespace
 
 absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
+  if (request.has_pull_request()) {
+    // Their revisions are filled in once the pull request has been fetched.
+    request.clear_arms();
+    request.add_arms();
+    request.add_arms();
+  }
   RETURN_IF_ERROR(CheckSizes(request));
   RETURN_IF_ERROR(config::CheckProject(request.config()));
+  RETURN_IF_ERROR(config::RequireSuite(request.config()));
   v1::ProjectConfig& project = *request.mutable_config();
+  project.clear_settings();
   if (project.configurations().empty()) {
     project.add_configurations()->set_name(std::string(config::kDefaultConfiguration));
   }

@@ -56,6 +56,7 @@ class AdminService final : public v1::Admin::Service {
     return AsCaller(*context, response,
                     [&](const v1::Caller& caller) -> absl::StatusOr<v1::Secret> {
                       RETURN_IF_ERROR(controller::SetSecret(lab_.store, *request, caller.name()));
+                      lab_.feed.NoteAlerts(request->project());
                       v1::Secret told = *request;
                       told.clear_value();
                       return told;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "common/config/selector.h"
+#include "common/results/alerts.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
@@ -99,6 +100,18 @@ absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsReq
   v1::ListRunsResponse response;
   Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
   RETURN_IF_ERROR(ScanRuns(lab.store, request, after, std::bind_front(&Page<v1::Run>::Add, &page)));
+  return response;
+}
+
+absl::StatusOr<v1::ListAlertsResponse> PageOf(LabState& lab, const v1::ListAlertsRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  v1::ListAlertsResponse response;
+  Page page(request.page_size(), response.mutable_alerts(), response.mutable_next_page_token());
+  RETURN_IF_ERROR(lab.store.Scan<v1::Alert>(
+      Key(Table::kAlert, request.project()), after, [&](absl::string_view key, v1::Alert alert) {
+        if (!request.closed() && !results::IsOpen(alert)) return true;
+        return page.Add(key, request.whole() ? std::move(alert) : results::Brief(std::move(alert)));
+      }));
   return response;
 }
 

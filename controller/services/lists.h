@@ -13,6 +13,8 @@ absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
                                                  const v1::ListRevisionsRequest& request);
 absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsRequest& request);
 
+absl::StatusOr<v1::ListAlertsResponse> PageOf(LabState& lab, const v1::ListAlertsRequest& request);
+
 absl::StatusOr<v1::ListTokensResponse> PageOf(LabState& lab, const v1::ListTokensRequest& request);
 absl::StatusOr<v1::ListAuditResponse> PageOf(LabState& lab, const v1::ListAuditRequest& request);
 

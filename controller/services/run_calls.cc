@@ -10,9 +10,8 @@
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "controller/dispatch/logs.h"
-#include "controller/registry/secrets.h"
-#include "controller/scheduler/fan_out.h"
 #include "controller/store/records.h"
+#include "controller/submit.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::controller {
@@ -53,22 +52,7 @@ absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context
   // The text form, because it puts maps in order.
   std::string text;
   google::protobuf::TextFormat::PrintToString(request, &text);
-  const std::string digest = rpc::Digest(text);
-  ASSIGN_OR_RETURN(const auto earlier, FindSubmission(lab.store, request, caller.name(), digest));
-  if (earlier) return DescribeRun(lab, *earlier);
-
-  const std::shared_lock project_stays(lab.projects);
-  RETURN_IF_ERROR(lab.store.CheckSpace());
-  ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
-  RETURN_IF_ERROR(RequireSecrets(lab.store, run.request().config()));
-  RETURN_IF_ERROR(lab.revisions.Pin(run));
-  run.set_purpose(PurposeOf(run.request()));
-  run.set_submitter(caller.name());
-  std::vector<v1::Machine> machines = lab.machines.All();
-  for (v1::Machine& machine : machines) lab.dispatcher.Describe(machine);
-  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, machines));
-  run.mutable_jobs()->Add(jobs.begin(), jobs.end());
-  ASSIGN_OR_RETURN(const uint64_t id, lab.dispatcher.Enqueue(std::move(run), digest));
+  ASSIGN_OR_RETURN(const uint64_t id, SubmitAs(lab, caller.name(), request, rpc::Digest(text)));
   return DescribeRun(lab, id);
 }
 

@@ -10,6 +10,22 @@ namespace {
 constexpr uint64_t kLargestPack = 8192 * system::kMiB;
 constexpr size_t kMostFilesSent = 200'000;
 
+absl::StatusOr<v1::ImportResponse> StoreImport(LabState& lab, const v1::ImportTarget& target,
+                                               std::vector<formats::Input> inputs,
+                                               const std::string& actor) {
+  const std::shared_lock project_stays(lab.projects);
+  if (!target.history()) {
+    ASSIGN_OR_RETURN(auto response, lab.importer.Import(target, std::move(inputs), actor));
+    lab.feed.NoteResults(target.project(), response.revision().id());
+    return response;
+  }
+  if (inputs.size() != 1) return BadInput("a history is one file");
+  ASSIGN_OR_RETURN(auto response,
+                   lab.importer.ImportHistory(target, std::move(inputs[0].file), actor));
+  lab.feed.NoteEverything(target.project());
+  return response;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Mirror> DescribeMirror(LabState& lab, const std::string& project) {
@@ -63,8 +79,7 @@ absl::StatusOr<v1::ImportResponse> ReceiveImport(LabState& lab,
     if (!inputs.empty()) inputs.back().file.bytes += message.data();
     // To a reader, a broken stream ends just as a whole one does.
     if (!message.last()) continue;
-    const std::shared_lock project_stays(lab.projects);
-    return lab.importer.Import(target, std::move(inputs), actor);
+    return StoreImport(lab, target, std::move(inputs), actor);
   } while (stream.Read(&message));
   return absl::CancelledError("the import ended before its last message; nothing was stored");
 }

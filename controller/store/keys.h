@@ -35,6 +35,13 @@ enum class Table : char {
   kImported = 'I',       // project, revision, machine, configuration, SHA-256 -> nothing
   kRawFile = 'R',        // launch, index -> RawFile
   kLog = 'G',            // job, attempt, sequence -> LogChunk
+  kConfig = 'F',         // project -> ProjectConfig
+  kBranch = 'B',         // project, branch -> Branch
+  kMute = 'O',           // project, benchmarks, machines -> Mute
+  kHealth = 'H',         // project -> Health
+  kPullRequest = 'Y',    // project, number -> PendingPullRequest
+  kAlert = 'W',          // project, alert -> Alert
+  kAlertProject = 'w',   // alert -> its project's name
 };
 
 // Large and rarely read values live in a column family of their own.

@@ -8,6 +8,7 @@
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "perflab/v1/store.pb.h"
+#include "perflab/v1/tracking.pb.h"
 
 namespace perflab::controller {
 namespace {
@@ -68,6 +69,13 @@ absl::Status PutNewRun(const Store& store, v1::Run run, const std::string& diges
     submission.set_digest(digest);
     batch.Put(Key(Table::kSubmission, project, run.submitter(), run.request().request_id()),
               submission);
+  }
+  if (run.request().has_pull_request()) {
+    v1::PendingPullRequest pending;
+    pending.set_project(project);
+    pending.set_number(run.request().pull_request().number());
+    pending.set_run_id(run.id());
+    batch.Put(Key(Table::kPullRequest, project, pending.number()), pending);
   }
   run.clear_jobs();
   batch.Put(Key(Table::kRun, order), run);

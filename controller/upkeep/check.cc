@@ -6,6 +6,7 @@
 #include "controller/store/records.h"
 #include "perflab/v1/controller.pb.h"
 #include "perflab/v1/store.pb.h"
+#include "perflab/v1/tracking.pb.h"
 
 namespace perflab::controller {
 namespace {
@@ -41,6 +42,16 @@ class Checker {
     Each<v1::RunId>(Key(Table::kRunByRevision));
     Each<v1::Submission>(Key(Table::kSubmission));
     Each<v1::Secret>(Key(Table::kSecret));
+    Each<v1::ProjectConfig>(Key(Table::kConfig));
+    Each<v1::Branch>(Key(Table::kBranch));
+    Each<v1::Mute>(Key(Table::kMute));
+    Each<v1::Health>(Key(Table::kHealth));
+    Each<v1::PendingPullRequest>(Key(Table::kPullRequest));
+    Each<v1::Alert>(Key(Table::kAlert), [&](const v1::Alert& alert) {
+      Require(
+          Has(Key(Table::kAlertProject, alert.id())) && Has(Key(Table::kProject, alert.project())),
+          "alert ", alert.id(), " has lost its project");
+    });
     Each<v1::AuditEntry>(Key(Table::kAudit));
     Each<v1::RawFile>(Key(Table::kRawFile));
     Each<v1::LogChunk>(Key(Table::kLog));

@@ -55,9 +55,15 @@ absl::Status DeleteRecords(Store& store, const std::string& project, const std::
     return true;
   }));
   RETURN_IF_ERROR(DeleteRawFiles(store, project, batch));
+  RETURN_IF_ERROR(store.Scan<v1::Alert>(Key(Table::kAlert, project), "",
+                                        [&](absl::string_view, const v1::Alert& alert) {
+                                          batch.Delete(Key(Table::kAlertProject, alert.id()));
+                                          return true;
+                                        }));
   for (const Table table :
        {Table::kProject, Table::kRevision, Table::kSubject, Table::kRunByRevision, Table::kLaunch,
-        Table::kImported, Table::kSecret, Table::kSubmission}) {
+        Table::kImported, Table::kSecret, Table::kSubmission, Table::kConfig, Table::kBranch,
+        Table::kMute, Table::kHealth, Table::kPullRequest, Table::kAlert}) {
     batch.DeleteAll(Key(table, project));
   }
   return WriteAudited(store, std::move(batch), actor, "project.delete", project);
@@ -78,6 +84,7 @@ absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name
   RETURN_IF_ERROR(
       lab.dispatcher.WhileIdle(name, [&] { return DeleteRecords(lab.store, name, actor); }));
   lab.launches.Forget(name);
+  lab.feed.NoteEverything(name);
   RETURN_IF_ERROR(lab.revisions.MirrorOf(name).Delete());
   alone.unlock();
   RETURN_IF_ERROR(lab.engine->Compact());

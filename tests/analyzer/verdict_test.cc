@@ -1,3 +1,4 @@
+#include "common/config/settings.h"
 #include "tests/analyzer/comparing.h"
 
 namespace perflab::test {
@@ -43,11 +44,11 @@ TEST(Verdict, TheThresholdMayBeAShareOrATime) {
 }
 
 TEST(Verdict, ThresholdsNeedAUnit) {
-  EXPECT_EQ(Must(analyzer::ParseThreshold("2.5%")).relative(), 0.025);
-  EXPECT_EQ(Must(analyzer::ParseThreshold("10ms")).nanoseconds(), 1e7);
-  EXPECT_EQ(Must(analyzer::ParseThreshold("1s")).nanoseconds(), 1e9);
+  EXPECT_EQ(Must(config::ParseThreshold("2.5%")).relative(), 0.025);
+  EXPECT_EQ(Must(config::ParseThreshold("10ms")).nanoseconds(), 1e7);
+  EXPECT_EQ(Must(config::ParseThreshold("1s")).nanoseconds(), 1e9);
   for (const char* bad : {"5", "", "-1%", "5 B", "nan%", "fast"}) {
-    EXPECT_THAT(ErrorOf(analyzer::ParseThreshold(bad)), testing::HasSubstr("such as 5%")) << bad;
+    EXPECT_THAT(ErrorOf(config::ParseThreshold(bad)), testing::HasSubstr("such as 5%")) << bad;
   }
 }
 

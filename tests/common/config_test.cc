@@ -34,6 +34,10 @@ TEST(Config, AnErrorNamesTheLineTheCauseAndTheRemedy) {
   for (const auto& [lines, error] : std::vector<std::pair<std::string, std::string>>{
            {"run = 'x", ":4: not valid TOML"},
            {"build = 'make'", "\"run\" is missing"},
+           {"run = 'x'\n[alerts]\nthreshold = 5", ":6: expected a size in quotes"},
+           {"run = 'x'\n[alerts]\nwebhook = 'https://a/b'", ":5: \"webhook\" names a secret"},
+           {"run = 'x'\n[github]\nrepository = 'https://a/b'", "not a GitHub repository"},
+           {"run = 'x'\n[renames]\nA.B = 'C'", "both in quotes"},
            {"run = 5", ":4: expected a command"},
            {"run = 'x'\ntimeout = 'soon'", ":5: expected a time"},
            {"run = 'x'\nformat = 'gogle-benchmark'", "did you mean \"google-benchmark\""},

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "absl/time/time.h"
+#include "analyzer/alerts/survey.h"
+
+namespace perflab::analyzer {
+
+// All that the series say of a group: also those in which the detector saw nothing by itself.
+// A range's first suspect is the first one that was measured.
+v1::Finding FindingOf(const Survey& survey, const Group& group, absl::Time now);
+
+// The points of a series on each side of a span, the nearest 30 at most. Oldest first.
+struct Sides {
+  std::vector<double> before;
+  std::vector<double> after;
+};
+Sides SidesOf(std::span<const Point> points, Span span);
+
+}  // namespace perflab::analyzer

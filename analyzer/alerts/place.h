@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace perflab::analyzer {
+
+// Positions on a line, both included.
+struct Span {
+  bool operator==(const Span&) const = default;
+  bool Overlaps(const Span& other) const { return first <= other.last && other.first <= last; }
+
+  uint32_t first = 0;
+  uint32_t last = 0;
+};
+
+// Where on a line a change may lie: for each position, how unlikely it is, in nats, that this is
+// the first revision with the change.
+class Place {
+ public:
+  // No one series can rule a position out more firmly.
+  static constexpr double kMostCost = 20;
+
+  Place() = default;
+  Place(uint32_t first, std::vector<double> costs) : first_(first), costs_(std::move(costs)) {}
+
+  Span reach() const { return {first_, first_ + static_cast<uint32_t>(costs_.size()) - 1}; }
+
+  double CostAt(uint32_t position) const {
+    return reach().Overlaps({position, position}) ? costs_[position - first_] : beyond_;
+  }
+
+  double LeastCostIn(Span span) const {
+    double least = beyond_;
+    for (uint32_t at = std::max(span.first, first_); at <= std::min(span.last, reach().last); ++at)
+      least = std::min(least, CostAt(at));
+    return least;
+  }
+
+  // From the first to the last position that cannot be ruled out.
+  Span Likely() const {
+    const auto is_likely = [](double cost) { return cost < kLikelyCost; };
+    const auto first = std::ranges::find_if(costs_, is_likely);
+    const auto end = std::find_if(costs_.rbegin(), costs_.rend(), is_likely).base();
+    return {static_cast<uint32_t>(first_ + (first - costs_.begin())),
+            static_cast<uint32_t>(first_ + (end - costs_.begin()) - 1)};
+  }
+
+  // What is lost by taking both for one change.
+  double CostOfJoining(const Place& other) const {
+    double least = beyond_ + other.beyond_;
+    for (uint32_t at = first_; at <= reach().last; ++at)
+      least = std::min(least, CostAt(at) + other.CostAt(at));
+    return least;
+  }
+
+  void Join(const Place& other) {
+    const double least = CostOfJoining(other);
+    for (uint32_t at = first_; at <= reach().last; ++at)
+      costs_[at - first_] += other.CostAt(at) - least;
+    beyond_ += other.beyond_ - least;
+  }
+
+ private:
+  static constexpr double kLikelyCost = 3;
+
+  uint32_t first_ = 0;
+  std::vector<double> costs_;  // The least is 0.
+  double beyond_ = kMostCost;
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,28 @@
+// Keeps a branch's alerts in step with its series. No I/O.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "analyzer/alerts/survey.h"
+
+namespace perflab::analyzer {
+
+struct Surroundings {
+  std::string branch;
+  // For another branch, the main line, whose changes are reported there.
+  const Line* main = nullptr;
+  // The first commit after a range's base, measured or not.
+  std::function<std::string(const v1::Range&)> first_suspect = &v1::Range::first;
+  absl::Time now;
+};
+
+// The alerts that must be saved: those of `alerts` that have changed, and new ones without an id.
+// `alerts` are the branch's, oldest first.
+std::vector<v1::Alert> Reconcile(const Survey& survey, std::span<const v1::Alert> alerts,
+                                 const Surroundings& around);
+
+}  // namespace perflab::analyzer

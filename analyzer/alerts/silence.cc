@@ -1,0 +1,132 @@
+#include "analyzer/alerts/silence.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "analyzer/alerts/survey.h"
+#include "analyzer/matrix/scope.h"
+#include "common/output/quantity.h"
+#include "common/results/alerts.h"
+#include "common/text/escape.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr absl::Duration kUsualPatience = absl::Hours(24);
+constexpr size_t kFewestMissed = 3;
+constexpr size_t kUsualGapsMissed = 4;
+// By then a benchmark was plainly removed.
+constexpr size_t kMostMissed = 100;
+
+v1::Health::Silence SilenceOf(const std::string& key, const std::string& text) {
+  v1::Health::Silence silence;
+  silence.set_key(key);
+  silence.set_text(text);
+  return silence;
+}
+
+// It had `reports` in `chances`, up to its last, and has had none in `missed` since.
+bool IsOverdue(size_t reports, size_t chances, size_t missed) {
+  return missed >= kFewestMissed &&
+         (missed - kFewestMissed) * reports >= kUsualGapsMissed * (chances - reports);
+}
+
+// The positions at which each platform has a tracked point.
+std::vector<std::vector<uint32_t>> ReportsOf(const Results& results, const Line& line,
+                                             const std::vector<uint32_t>& tracked) {
+  std::vector<std::vector<bool>> has(results.platforms().size(),
+                                     std::vector<bool>(line.revisions.size()));
+  for (const uint32_t series : tracked) {
+    for (const Point& point : results.series()[series].points) {
+      const int position = line.position_by_index[point.revision];
+      if (position >= 0) has[results.series()[series].platform][position] = true;
+    }
+  }
+  std::vector<std::vector<uint32_t>> reports(has.size());
+  for (size_t platform = 0; platform < has.size(); ++platform) {
+    for (uint32_t at = 0; at < line.revisions.size(); ++at) {
+      if (has[platform][at]) reports[platform].push_back(at);
+    }
+  }
+  return reports;
+}
+
+}  // namespace
+
+absl::Duration PatienceOf(const v1::Tracked& tracked) {
+  const v1::Settings& settings = tracked.config().settings();
+  return settings.has_silence() ? results::FromProto(settings.silence()) : kUsualPatience;
+}
+
+Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
+  Silences silences;
+  for (const v1::Branch& branch : tracked.branches()) {
+    if (!branch.problem().empty()) {
+      silences.push_back(SilenceOf(
+          "watch " + branch.name(),
+          absl::StrCat("the watch of ", branch.name(), " does not work: ", branch.problem())));
+    }
+    for (const auto& [name, lane] : std::map(branch.lanes().begin(), branch.lanes().end())) {
+      if (!lane.has_behind_since() ||
+          results::FromProto(lane.behind_since()) + PatienceOf(tracked) > now)
+        continue;
+      silences.push_back(SilenceOf(
+          absl::StrCat("lane ", branch.name(), " ", name),
+          absl::StrCat(name, " has not taken a commit of ", branch.name(), " for over ",
+                       absl::FormatDuration(PatienceOf(tracked)), "; see `perflab machines`")));
+    }
+  }
+  return silences;
+}
+
+Silences SilentSeries(const Results& results, const Line& line, const std::string& branch,
+                      const v1::Tracked& tracked, absl::Time now) {
+  std::vector<uint32_t> wanted;
+  for (uint32_t series = 0; series < results.series().size(); ++series) {
+    if (IsTracked(tracked, results.SubjectOf(series), results.PlatformOf(series).machine()))
+      wanted.push_back(series);
+  }
+  const std::vector<std::vector<uint32_t>> reports = ReportsOf(results, line, wanted);
+  const auto since = [&](uint32_t position) {
+    return absl::StrCat(" since ", results::ShortId(line.revisions[position].id()),
+                        branch.empty() ? "" : " of ", branch);
+  };
+  Silences silences;
+  for (size_t platform = 0; platform < reports.size(); ++platform) {
+    const std::vector<uint32_t>& own = reports[platform];
+    const size_t missed = own.empty() ? 0 : line.revisions.size() - 1 - own.back();
+    if (missed == 0 || !IsOverdue(own.size(), own.back() + 1 - own.front(), missed) ||
+        results::FromProto(line.revisions[own.back() + 1].date()) + PatienceOf(tracked) > now)
+      continue;
+    const std::string name = NameOf(results.platforms()[platform]);
+    silences.push_back(SilenceOf(absl::StrCat("platform ", branch, " ", name),
+                                 absl::StrCat(name, " has reported nothing", since(own.back()),
+                                              ", ", output::Count(missed, "revision"), " ago")));
+  }
+  std::map<std::string, std::map<uint32_t, uint32_t>> last_by_benchmark;  // Then by platform.
+  for (const uint32_t series : wanted) {
+    const std::vector<Point> points = results.Along(line, series);
+    const uint32_t platform = results.series()[series].platform;
+    const std::vector<uint32_t>& own = reports[platform];
+    if (points.empty()) continue;
+    const auto end = std::ranges::upper_bound(own, points.back().revision);
+    const size_t missed = own.end() - end;
+    if (missed <= kMostMissed &&
+        IsOverdue(points.size(), end - std::ranges::lower_bound(own, points[0].revision), missed))
+      last_by_benchmark[results.SubjectOf(series).benchmark()][platform] = points.back().revision;
+  }
+  for (const auto& [benchmark, last] : last_by_benchmark) {
+    const auto& [platform, position] = *last.begin();
+    silences.push_back(
+        SilenceOf(absl::StrCat("benchmark ", branch, " ", benchmark),
+                  absl::StrCat(text::Quoted(benchmark), " has not reported on ",
+                               last.size() == 1 ? NameOf(results.platforms()[platform])
+                                                : output::Count(last.size(), "platform"),
+                               since(position),
+                               "; if it was renamed, say so in [renames], or else mute it")));
+  }
+  return silences;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,81 @@
+#include "analyzer/alerts/survey.h"
+
+#include "absl/hash/hash.h"
+#include "analyzer/history/floors.h"
+#include "common/config/settings.h"
+#include "common/text/glob.h"
+
+namespace perflab::analyzer {
+
+std::span<const detect::Step> StepCache::StepsOf(uint32_t series, std::span<const double> values,
+                                                 const detect::Floors& floors) {
+  if (entries_.size() <= series) entries_.resize(series + 1);
+  const absl::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  const size_t fingerprint = absl::HashOf(bytes, floors.relative, floors.absolute, floors.noise);
+  Entry& entry = entries_[series];
+  if (entry.fingerprint != fingerprint) entry = {fingerprint, detect::FindSteps(values, floors)};
+  return entry.steps;
+}
+
+bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std::string& machine) {
+  const auto& metrics = tracked.config().settings().metrics();
+  const auto mutes = [&](const v1::Mute& mute) {
+    return text::GlobMatches(mute.benchmarks(), subject.benchmark()) &&
+           (mute.machines().empty() || text::GlobMatches(mute.machines(), machine));
+  };
+  const auto names_metric = [&](const std::string& glob) {
+    return text::GlobMatches(glob, subject.metric());
+  };
+  return subject.direction() != v1::DIRECTION_UNSPECIFIED &&
+         (metrics.empty() || std::ranges::any_of(metrics, names_metric)) &&
+         std::ranges::none_of(tracked.mutes(), mutes);
+}
+
+std::optional<Span> SpanOf(const Line& line, const v1::Range& range) {
+  const std::optional<uint32_t> last = line.PositionOf(range.last());
+  if (!last) return std::nullopt;
+  const std::optional<uint32_t> base = line.PositionOf(range.base());
+  return Span{base ? std::min(*base + 1, *last) : *last, *last};
+}
+
+Survey::Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
+               std::span<const v1::Alert> alerts, StepCache& cache)
+    : results_(results), line_(line), tracked_(tracked), floors_(results.series().size()) {
+  std::map<uint32_t, std::vector<Span>> accepted = AcceptedOf(alerts);
+  absl::flat_hash_map<uint32_t, detect::Floors> floors_by_subject;
+  size_t live = 0;
+  size_t point_count = 0;
+  for (uint32_t series = 0; series < floors_.size(); ++series) {
+    const v1::Subject& subject = results.SubjectOf(series);
+    if (!IsTracked(tracked, subject, results.PlatformOf(series).machine())) continue;
+    const auto [known, is_new] = floors_by_subject.try_emplace(results.series()[series].subject);
+    if (is_new) {
+      known->second = analyzer::FloorsOf(
+          config::RuleFor(tracked.config().settings().rules(), subject.benchmark()), subject);
+    }
+    const detect::Floors& floors = floors_[series].emplace(known->second);
+    const std::vector<Point> points = results.Along(line, series);
+    live += points.empty() ? 0 : 1;
+    point_count += points.size();
+    std::ranges::move(
+        ShiftsOf(results, series, points, cache.StepsOf(series, ValuesOf(points), floors), floors,
+                 accepted.contains(series) ? accepted[series] : std::span<const Span>()),
+        std::back_inserter(shifts_));
+  }
+  evidence_needed_ = EvidenceNeeded(live);
+  groups_ = GroupShifts(results, shifts_, evidence_needed_, point_count);
+}
+
+std::map<uint32_t, std::vector<Span>> Survey::AcceptedOf(std::span<const v1::Alert> alerts) const {
+  std::map<uint32_t, std::vector<Span>> accepted;
+  for (const v1::Alert& alert : alerts) {
+    const std::optional<Span> span = SpanOf(line_, alert.finding().range());
+    if (alert.state() != v1::Alert::STATE_ACCEPTED || !span) continue;
+    for (const v1::Movement& movement : alert.finding().movements()) {
+      if (const auto series = SeriesOf(movement)) accepted[*series].push_back(*span);
+    }
+  }
+  return accepted;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,67 @@
+// One look at every series of a branch. No I/O.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "analyzer/alerts/groups.h"
+#include "perflab/v1/tracking.pb.h"
+
+namespace perflab::analyzer {
+
+// Each series' steps, kept from one survey of a branch to the next.
+class StepCache {
+ public:
+  std::span<const detect::Step> StepsOf(uint32_t series, std::span<const double> values,
+                                        const detect::Floors& floors);
+
+ private:
+  struct Entry {
+    size_t fingerprint = 0;
+    std::vector<detect::Step> steps;
+  };
+  std::vector<Entry> entries_;
+};
+
+// False if the settings or a mute keep this series from raising alerts.
+bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std::string& machine);
+
+// The positions of a range's suspects, unless its last one has left the line.
+std::optional<Span> SpanOf(const Line& line, const v1::Range& range);
+
+// Refers to all that it is given.
+class Survey {
+ public:
+  // `alerts` are the branch's.
+  Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
+         std::span<const v1::Alert> alerts, StepCache& cache);
+  Survey(const Survey&) = delete;
+
+  const Results& results() const { return results_; }
+  const Line& line() const { return line_; }
+  const v1::Tracked& tracked() const { return tracked_; }
+  const std::vector<Group>& groups() const { return groups_; }
+  double evidence_needed() const { return evidence_needed_; }
+  bool IsStrong(const Group& group) const { return group.evidence >= evidence_needed_; }
+
+  // Empty for a series that is not tracked.
+  const std::optional<detect::Floors>& FloorsOf(uint32_t series) const { return floors_[series]; }
+
+  std::optional<uint32_t> SeriesOf(const v1::Movement& movement) const {
+    return results_.Find(movement.subject(), movement.machine(), movement.configuration());
+  }
+
+ private:
+  std::map<uint32_t, std::vector<Span>> AcceptedOf(std::span<const v1::Alert> alerts) const;
+
+  const Results& results_;
+  const Line& line_;
+  const v1::Tracked& tracked_;
+  std::vector<std::optional<detect::Floors>> floors_;
+  std::vector<Shift> shifts_;
+  std::vector<Group> groups_;
+  double evidence_needed_ = 0;
+};
+
+}  // namespace perflab::analyzer

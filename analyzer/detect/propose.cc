@@ -1,0 +1,68 @@
+#include "analyzer/detect/propose.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perflab::detect {
+namespace {
+
+// Losses are half a squared distance in spreads, up to the price of a spike.
+constexpr float kPriceOfSpike = 3.5F;
+constexpr float kPriceOfChange = 5;
+constexpr double kLevelsPerSpread = 2;
+// Keeps the time linear in the length, however far the series ranges.
+constexpr size_t kBlock = 256;
+
+// Viterbi's algorithm over the levels near the values of `block`.
+void ProposeWithin(std::span<const double> block, double spread, std::vector<size_t>& starts) {
+  std::vector<float> points;
+  std::vector<float> levels;
+  for (const double value : block) {
+    points.push_back(static_cast<float>((value - block.front()) / spread));
+    levels.push_back(
+        static_cast<float>(std::round(points.back() * kLevelsPerSpread) / kLevelsPerSpread));
+  }
+  std::ranges::sort(levels);
+  levels.erase(std::ranges::unique(levels).begin(), levels.end());
+
+  std::vector<float> losses(levels.size());
+  std::vector<int> since(levels.size());
+  std::vector<int> best_since;  // For each point, where the best fit up to it last changed.
+  float best = 0;
+  for (int at = 0; at < std::ssize(points); ++at) {
+    const float fresh = best + kPriceOfChange;
+    for (size_t level = 0; level < levels.size(); ++level) {
+      const float distance = points[at] - levels[level];
+      since[level] = fresh < losses[level] ? at : since[level];
+      losses[level] =
+          std::min(losses[level], fresh) + std::min(distance * distance / 2, kPriceOfSpike);
+    }
+    const auto lowest = std::ranges::min_element(losses);
+    best = *lowest;
+    best_since.push_back(since[lowest - losses.begin()]);
+  }
+  for (int start = best_since.back(); start > 0; start = best_since[start - 1])
+    starts.push_back(start);
+}
+
+}  // namespace
+
+std::vector<size_t> ProposeStarts(std::span<const double> values, double spread) {
+  // Each block is fitted with some of its neighbours, and speaks only for itself.
+  constexpr size_t kMargin = 64;
+  std::vector<size_t> starts;
+  for (size_t first = 0, last = 0; last < values.size(); first = last) {
+    last = values.size() - first <= kBlock + kMargin ? values.size() : first + kBlock;
+    const size_t from = first - std::min(first, kMargin);
+    std::vector<size_t> found;
+    ProposeWithin(values.subspan(from, std::min(values.size(), last + kMargin) - from), spread,
+                  found);
+    for (const size_t start : found) {
+      if (from + start >= first && from + start < last) starts.push_back(from + start);
+    }
+  }
+  std::ranges::sort(starts);
+  return starts;
+}
+
+}  // namespace perflab::detect

@@ -1,0 +1,43 @@
+// Finds the steps in one series. docs/detection.md explains the method, and gives its error rates.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace perflab::detect {
+
+// The evidence at which one series, looked at on its own, has a step.
+constexpr double kEnoughEvidence = 9;
+// A shorter level is a spike, unless the series ends with it.
+constexpr size_t kShortestLevel = 3;
+
+// What is too small to report.
+struct Floors {
+  bool ArePassedBy(double before, double after) const;
+
+  double relative = 0;  // 0.05 is 5%.
+  double absolute = 0;  // In the values' unit.
+  double noise = 0;     // Likewise. Values this near zero are hard to tell apart.
+};
+
+struct Step {
+  // By this series alone. Otherwise it is a hint, which other series may bear out.
+  bool IsClear() const { return evidence >= kEnoughEvidence && end - start >= kShortestLevel; }
+
+  size_t begin = 0;   // The first point of the level before.
+  size_t start = 0;   // The first point of the new level.
+  size_t end = 0;     // One past its last.
+  double before = 0;  // The median of the nearest points of each level.
+  double after = 0;
+  // How much likelier the points are with the step than without, in nats.
+  double evidence = 0;
+  double spread = 0;  // Of the series, as a share.
+  // What it costs, in nats, to put the start at `first_place`, at the next point, and so on.
+  size_t first_place = 0;
+  std::vector<double> misplacement;
+};
+
+// The clear steps and the hints that pass the floors, in order. Values must be finite.
+std::vector<Step> FindSteps(std::span<const double> values, const Floors& floors);
+
+}  // namespace perflab::detect

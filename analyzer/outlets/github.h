@@ -1,0 +1,65 @@
+// GitHub's REST API, used as its documentation asks.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "analyzer/outlets/retries.h"
+#include "common/http/client.h"
+#include "perflab/v1/settings.pb.h"
+
+namespace perflab::analyzer {
+
+using Json = nlohmann::json;
+
+// What outlasts one pass over a project.
+struct GitHubMemory {
+  absl::Time limited_until = absl::InfinitePast();
+  std::deque<absl::Time> writes;                  // Of the last hour.
+  std::map<std::string, http::Answer> answers;    // By URL, for conditional requests.
+  std::map<uint64_t, std::string> pull_requests;  // What was last done about each.
+  Retries retries;
+};
+
+// Errors: Unknown if a write may have been carried out, and any other if it was not.
+// ResourceExhausted is a rate limit, and DataLoss something that was deleted. For one thread.
+class GitHub {
+ public:
+  GitHub(const v1::GitHub& settings, std::string token, GitHubMemory& memory, std::stop_token stop)
+      : settings_(settings), token_(std::move(token)), memory_(memory), stop_(std::move(stop)) {}
+
+  GitHubMemory& memory() { return memory_; }
+  absl::Duration poll() const;
+
+  // URLs within the repository of the code, and that of the issues.
+  std::string CodeUrl(const std::string& path) const;
+  std::string IssuesUrl() const;
+
+  absl::StatusOr<Json> Get(const std::string& url);
+  absl::StatusOr<Json> Write(const std::string& method, const std::string& url, const Json& body);
+
+  // Waits until a write may be sent, or says why none may for now.
+  absl::Status AwaitTurn();
+
+  // The first item of a list, over all its pages, for which `wanted` holds. Null if there is none.
+  absl::StatusOr<Json> Find(std::string url, const std::function<bool(const Json&)>& wanted);
+
+ private:
+  absl::StatusOr<http::Answer> Send(http::Outgoing request);
+  absl::Status Judge(const http::Outgoing& request, const http::Answer& answer);
+
+  const v1::GitHub& settings_;
+  std::string token_;
+  GitHubMemory& memory_;
+  std::stop_token stop_;
+};
+
+// The text at a JSON pointer such as "/head/sha". Empty if there is none, or it is null.
+std::string TextAt(const Json& json, const char* pointer);
+
+}  // namespace perflab::analyzer

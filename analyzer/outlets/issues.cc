@@ -1,0 +1,273 @@
+#include "analyzer/outlets/issues.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "common/results/alerts.h"
+#include "common/rpc/secrets.h"
+#include "common/system/log.h"
+#include "common/text/escape.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using v1::Alert;
+
+constexpr const char* kGitHubActor = "GitHub";
+constexpr const char* kToldInDryRun = "dry run";
+// By then GitHub has long since carried out a request or dropped it.
+constexpr absl::Duration kDoubtLasts = absl::Minutes(2);
+constexpr size_t kMarkLength = 16;
+// An issue that was closed a hundred hours ago is looked at every hour.
+constexpr int kAgeInPolls = 100;
+
+// Editing in a browser changes line ends, and nothing else by itself.
+std::string MarkOf(const std::string& text) {
+  return rpc::Digest(absl::StripAsciiWhitespace(absl::StrReplaceAll(text, {{"\r", ""}})))
+      .substr(0, kMarkLength);
+}
+
+// What must change for the issue to be worth an edit. Its figures change with every result.
+std::string HeadlineOf(const Alert& alert) {
+  const v1::Finding& finding = alert.finding();
+  return MarkOf(absl::StrCat(results::StateText(alert), alert.assignee(), alert.culprit(),
+                             finding.creep() ? "" : results::RangeText(finding.range()),
+                             finding.scope(), finding.series(), " ", finding.recovered()));
+}
+
+class IssueKeeper {
+ public:
+  IssueKeeper(Library& library, GitHub& github, Alert alert)
+      : library_(library), github_(github), alert_(std::move(alert)) {}
+
+  absl::Status Rehearse() {
+    ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
+    return Change([&](Alert& alert) {
+      alert.mutable_filing()->set_told(kToldInDryRun);
+      Tell(alert, results::kLabActor, "would file, but for dry_run: " + report.title());
+    });
+  }
+
+  absl::Status File(bool wanted) {
+    if (filing().has_attempt_time()) {
+      const absl::Time attempt = results::FromProto(filing().attempt_time());
+      // A day earlier, as GitHub's clock is not ours.
+      const std::string since =
+          absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", attempt - absl::Hours(24), absl::UTCTimeZone());
+      ASSIGN_OR_RETURN(
+          const Json found,
+          github_.Find(github_.IssuesUrl() + "?state=all&since=" + since, [&](const Json& issue) {
+            return absl::StrContains(TextAt(issue, "/body"), MarkerStart());
+          }));
+      if (!found.is_null()) return Adopt(found, {}, "");
+      if (absl::Now() < attempt + kDoubtLasts)
+        return absl::UnknownError("waiting to see whether GitHub created the issue after all");
+      if (!wanted)
+        return Change([](Alert& alert) { alert.mutable_filing()->clear_attempt_time(); });
+    }
+    ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
+    const std::string headline = HeadlineOf(alert_);
+    ASSIGN_OR_RETURN(const std::string key, rpc::NewToken());
+    RETURN_IF_ERROR(github_.AwaitTurn());
+    RETURN_IF_ERROR(Change([&](Alert& alert) {
+      if (alert.filing().key().empty()) alert.mutable_filing()->set_key(key.substr(0, kMarkLength));
+      *alert.mutable_filing()->mutable_attempt_time() = results::ToProto(absl::Now());
+    }));
+    // Assignees follow by themselves, since one who cannot be assigned would fail the whole
+    // request.
+    const absl::StatusOr<Json> issue =
+        github_.Write("POST", github_.IssuesUrl(),
+                      {{"title", report.title()},
+                       {"body", Marker(report.title(), report.body()) + report.body()},
+                       {"labels", report.labels()}});
+    if (issue.ok()) return Adopt(*issue, report, alert_.assignee().empty() ? headline : "");
+    if (!absl::IsUnknown(issue.status()))
+      RETURN_IF_ERROR(Change([](Alert& alert) { alert.mutable_filing()->clear_attempt_time(); }));
+    return issue.status();
+  }
+
+  absl::Status Update() {
+    const absl::StatusOr<Json> issue = github_.Get(filing().api_url());
+    if (absl::IsDataLoss(issue.status())) {
+      return Change([&](Alert& alert) {
+        alert.mutable_filing()->set_deleted(true);
+        Tell(alert, kGitHubActor, "its issue was deleted");
+      });
+    }
+    RETURN_IF_ERROR(issue.status());
+    RETURN_IF_ERROR(Follow(*issue));
+    if (filing().told() == HeadlineOf(alert_) && filing().closed() != results::IsOpen(alert_))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
+    const bool closes = !results::IsOpen(alert_);
+    const std::string headline = HeadlineOf(alert_);
+    if (closes != filing().closed() || !IsUntouched(*issue)) RETURN_IF_ERROR(Comment(headline));
+    RETURN_IF_ERROR(Edit(report));
+    RETURN_IF_ERROR(AddOnce("labels", report.labels(), filing().labels()));
+    std::vector<std::string> assignees;
+    if (!alert_.assignee().empty()) assignees.push_back(alert_.assignee());
+    RETURN_IF_ERROR(AddOnce("assignees", assignees, filing().assignees()));
+    return Change([&](Alert& alert) {
+      v1::Filing& saved = *alert.mutable_filing();
+      saved.set_told(headline);
+      saved.set_closed(closes);
+      for (const std::string& label : Lacking(report.labels(), saved.labels()))
+        saved.add_labels(label);
+      for (const std::string& one : Lacking(assignees, saved.assignees())) saved.add_assignees(one);
+    });
+  }
+
+  absl::Status NoteProblem(const std::string& problem) {
+    if (problem == filing().problem()) return absl::OkStatus();
+    if (!problem.empty()) system::Log("alert ", alert_.id(), ": ", problem);
+    return Change([&](Alert& alert) { alert.mutable_filing()->set_problem(problem); });
+  }
+
+ private:
+  const v1::Filing& filing() const { return alert_.filing(); }
+
+  static void Tell(Alert& alert, const std::string& actor, const std::string& text) {
+    results::AddEvent(alert, actor, text, absl::Now());
+  }
+
+  static std::vector<std::string> Lacking(const auto& wanted, const auto& had) {
+    std::vector<std::string> lacking;
+    std::ranges::copy_if(wanted, std::back_inserter(lacking),
+                         [&](const std::string& one) { return std::ranges::count(had, one) == 0; });
+    return lacking;
+  }
+
+  absl::Status Change(const std::function<void(Alert&)>& change) {
+    ASSIGN_OR_RETURN(alert_, library_.lab().Change(alert_.id(), change));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<v1::AlertReport> Report() {
+    ASSIGN_OR_RETURN(alert_, library_.lab().Alert(alert_.id()));
+    return library_.Report(alert_, output::Style::kMarkdown);
+  }
+
+  // The marker vouches for the text that came with it, so an edit shows whatever was forgotten.
+  std::string MarkerStart() const { return absl::StrCat("<!-- perflab ", filing().key(), " "); }
+  std::string Marker(const std::string& title, const std::string& body) const {
+    return absl::StrCat(MarkerStart(), MarkOf(body), " ", MarkOf(title), " -->\n");
+  }
+
+  bool IsUntouched(const Json& issue) const {
+    const std::string body = TextAt(issue, "/body");
+    return body.starts_with(MarkerStart() + MarkOf(body.substr(body.find('\n') + 1)));
+  }
+
+  absl::Status Adopt(const Json& issue, const v1::AlertReport& report,
+                     const std::string& headline) {
+    if (TextAt(issue, "/url").empty()) return absl::UnknownError("GitHub's answer names no issue");
+    return Change([&](Alert& alert) {
+      v1::Filing& saved = *alert.mutable_filing();
+      saved.clear_attempt_time();
+      saved.set_url(TextAt(issue, "/html_url"));
+      saved.set_api_url(TextAt(issue, "/url"));
+      saved.set_told(headline);
+      *saved.mutable_labels() = report.labels();
+      Tell(alert, results::kLabActor, "filed " + saved.url());
+    });
+  }
+
+  // Takes in what people did to the issue.
+  absl::Status Follow(const Json& issue) {
+    const bool closed = TextAt(issue, "/state") == "closed";
+    if (closed == filing().closed() && TextAt(issue, "/url") == filing().api_url())
+      return absl::OkStatus();
+    return Change([&](Alert& alert) {
+      v1::Filing& saved = *alert.mutable_filing();
+      if (saved.url() != TextAt(issue, "/html_url"))
+        Tell(alert, kGitHubActor, "its issue moved to " + TextAt(issue, "/html_url"));
+      saved.set_url(TextAt(issue, "/html_url"));
+      saved.set_api_url(TextAt(issue, "/url"));
+      if (closed != saved.closed() && closed == results::IsOpen(alert)) {
+        alert.set_state(closed ? Alert::STATE_CLOSED : Alert::STATE_OPEN);
+        Tell(alert, kGitHubActor, closed ? "its issue was closed" : "its issue was reopened");
+        saved.set_told(HeadlineOf(alert));
+      }
+      saved.set_closed(closed);
+    });
+  }
+
+  absl::Status Comment(const std::string& headline) {
+    const std::string marker = absl::StrCat(MarkerStart(), headline, " ",
+                                            alert_.events().rbegin()->time().seconds(), " -->");
+    const std::string url = filing().api_url() + "/comments";
+    ASSIGN_OR_RETURN(const Json said, github_.Find(url, [&](const Json& comment) {
+      return TextAt(comment, "/body").starts_with(marker);
+    }));
+    if (!said.is_null()) return absl::OkStatus();
+    const std::string news = results::NewsOf(alert_);
+    return github_.Write("POST", url, {{"body", marker + "\n" + text::EscapeMarkdown(news)}})
+        .status();
+  }
+
+  absl::Status Edit(const v1::AlertReport& report) {
+    // GitHub has no conditional write, so the issue is read at the last moment.
+    RETURN_IF_ERROR(github_.AwaitTurn());
+    ASSIGN_OR_RETURN(const Json issue, github_.Get(filing().api_url()));
+    Json edit = Json::object();
+    if (IsUntouched(issue)) {
+      edit["body"] = Marker(report.title(), report.body()) + report.body();
+      if (absl::StrContains(TextAt(issue, "/body"), MarkOf(TextAt(issue, "/title")) + " -->"))
+        edit["title"] = report.title();
+    }
+    if (results::IsOpen(alert_) == filing().closed()) {
+      edit["state"] = filing().closed() ? "open" : "closed";
+      if (!filing().closed())
+        edit["state_reason"] =
+            alert_.state() == Alert::STATE_RECOVERED ? "completed" : "not_planned";
+    }
+    return edit.empty() ? absl::OkStatus()
+                        : github_.Write("PATCH", filing().api_url(), edit).status();
+  }
+
+  absl::Status AddOnce(const std::string& what, const auto& wanted, const auto& had) {
+    const std::vector<std::string> lacking = Lacking(wanted, had);
+    if (lacking.empty()) return absl::OkStatus();
+    return github_.Write("POST", filing().api_url() + "/" + what, {{what, lacking}}).status();
+  }
+
+  Library& library_;
+  GitHub& github_;
+  Alert alert_;
+};
+
+}  // namespace
+
+bool IsForOutside(const v1::Settings& settings, const Alert& alert) {
+  const bool usual = !alert.finding().old() &&
+                     (alert.kind() == Alert::KIND_REGRESSION || settings.file_improvements());
+  return results::IsOpen(alert) && (usual || alert.filing().asked());
+}
+
+absl::Status KeepIssue(Library& library, GitHub& github, const v1::Settings& settings,
+                       const Alert& brief) {
+  const v1::Filing& filing = brief.filing();
+  const bool filed = !filing.api_url().empty();
+  const bool wanted = IsForOutside(settings, brief);
+  if (filing.deleted() || !(filed || wanted || filing.has_attempt_time())) return absl::OkStatus();
+  IssueKeeper keeper(library, github, brief);
+  if (settings.dry_run())
+    return filed || filing.told() == kToldInDryRun ? absl::OkStatus() : keeper.Rehearse();
+
+  Retries& retries = github.memory().retries;
+  const std::string work = absl::StrCat("issue ", brief.id());
+  const bool has_news = !filed || filing.told() != HeadlineOf(brief);
+  if (!retries.IsDue(work) && !(has_news && filing.problem().empty())) return absl::OkStatus();
+  const absl::Status kept = filed ? keeper.Update() : keeper.File(wanted);
+  const absl::Duration age = absl::Now() - results::FromProto(brief.events().rbegin()->time());
+  // A little under the poll, so that the next pass finds it due.
+  retries.Postpone(work, std::max(0.9 * github.poll(), results::IsOpen(brief) || !kept.ok()
+                                                           ? absl::ZeroDuration()
+                                                           : age / kAgeInPolls));
+  if (absl::IsAborted(kept) || absl::IsCancelled(kept)) return kept;
+  return keeper.NoteProblem(text::ValidUtf8(kept.message()));
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,231 @@
+#include "analyzer/outlets/pull_requests.h"
+
+#include <sstream>
+
+#include "absl/strings/match.h"
+#include "analyzer/lab_reader.h"
+#include "analyzer/report/alert.h"
+#include "analyzer/report/tables.h"
+#include "analyzer/report/top.h"
+#include "analyzer/report/totals.h"
+#include "common/output/quantity.h"
+#include "common/results/alerts.h"
+#include "common/rpc/secrets.h"
+#include "common/system/log.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kShortestApproval = 7;
+constexpr size_t kMostBenchmarksInComment = 32;
+// Turning polling on must not measure every pull request that was ever left open.
+constexpr absl::Duration kOldestPolled = absl::Hours(7 * 24);
+
+uint64_t NumberOf(const Json& pull) { return pull.value("number", uint64_t{0}); }
+
+// A fork's author could be anybody, and the lab would run what they wrote.
+absl::StatusOr<bool> IsTrusted(GitHub& github, const Json& pull) {
+  if (TextAt(pull, "/head/repo/full_name") == TextAt(pull, "/base/repo/full_name")) return true;
+  std::map<std::string, bool> approves;  // By reviewer, whose last word counts.
+  RETURN_IF_ERROR(github
+                      .Find(github.CodeUrl(absl::StrCat("/pulls/", NumberOf(pull), "/reviews")),
+                            [&](const Json& review) {
+                              const std::string role = TextAt(review, "/author_association");
+                              const std::string state = TextAt(review, "/state");
+                              if (state != "COMMENTED" &&
+                                  (role == "OWNER" || role == "MEMBER" || role == "COLLABORATOR")) {
+                                approves[TextAt(review, "/user/login")] =
+                                    state == "APPROVED" &&
+                                    TextAt(review, "/commit_id") == TextAt(pull, "/head/sha");
+                              }
+                              return false;
+                            })
+                      .status());
+  return std::ranges::any_of(approves, [](const auto& entry) { return entry.second; });
+}
+
+absl::StatusOr<v1::Run> SubmitFor(const rpc::Peer& submitter, v1::RunRequest request,
+                                  const Json& pull) {
+  request.mutable_pull_request()->set_number(NumberOf(pull));
+  request.mutable_pull_request()->set_head(TextAt(pull, "/head/sha"));
+  request.mutable_pull_request()->set_base_branch(TextAt(pull, "/base/ref"));
+  // Only GitHub's own copy has the pull request's commits.
+  v1::Repository& repository = *request.mutable_config()->mutable_repository();
+  if (repository.pushed() || repository.location().starts_with("file://")) {
+    repository.Clear();
+    repository.set_location(TextAt(pull, "/base/repo/clone_url"));
+  }
+  return submitter.Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall);
+}
+
+absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Json& pull) {
+  v1::ListRunsRequest request;
+  request.set_project(project);
+  request.set_revision(TextAt(pull, "/head/sha"));
+  ASSIGN_OR_RETURN(const auto page, lab.peer().Call(&ControllerStub::ListRuns, request));
+  return std::ranges::any_of(page.runs(), [&](const v1::Run& run) {
+    return run.request().pull_request().number() == NumberOf(pull);
+  });
+}
+
+absl::Status Consider(const Lab& lab, GitHub& github, const v1::Watch& watch, const Json& pull) {
+  ASSIGN_OR_RETURN(const bool has_run, HasRun(lab, watch.request().config().project(), pull));
+  if (has_run) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool trusted, IsTrusted(github, pull));
+  if (!trusted) return absl::OkStatus();
+  v1::RunRequest request = watch.request();
+  request.clear_rounds();
+  request.set_priority(v1::PRIORITY_INVESTIGATION);
+  return SubmitFor(lab.peer(), std::move(request), pull).status();
+}
+
+absl::Status Poll(const Lab& lab, GitHub& github, const v1::Watch& watch) {
+  const std::string oldest =
+      absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", absl::Now() - kOldestPolled, absl::UTCTimeZone());
+  std::vector<Json> pulls;
+  RETURN_IF_ERROR(github
+                      .Find(github.CodeUrl("/pulls?state=open&sort=updated&direction=desc&base=" +
+                                           http::EscapeUrl(watch.branch())),
+                            [&](const Json& pull) {
+                              if (TextAt(pull, "/updated_at") < oldest) return true;
+                              if (!pull.value("draft", false)) pulls.push_back(pull);
+                              return false;
+                            })
+                      .status());
+  absl::Status considered;
+  for (const Json& pull : pulls) considered.Update(Consider(lab, github, watch, pull));
+  return considered;
+}
+
+struct Standing {
+  std::string state;  // Of the commit status.
+  std::string description;
+  std::string details;
+};
+
+std::string DetailsOf(const v1::Matrix& matrix) {
+  for (size_t count = kMostBenchmarksInComment; count > 0; count /= 2) {
+    std::ostringstream details;
+    output::Page page(details, output::Style::kMarkdown);
+    const v1::Matrix worst = WorstBenchmarks(matrix, count);
+    WriteLegend(matrix, page);
+    (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(worst, {}, page);
+    WriteSummary(matrix, page);
+    if (details.str().size() < kLargestBody) return details.str();
+  }
+  return "";
+}
+
+absl::StatusOr<Standing> StandingOf(const Lab& lab, const v1::Settings& settings,
+                                    const v1::Run& run) {
+  if (!results::HasEnded(run.state())) return Standing{"pending", "Measuring"};
+  if (run.state() == v1::STATE_CANCELLED) return Standing{"error", "The run was cancelled"};
+  v1::MatrixRequest request;
+  request.mutable_run()->set_run_id(run.id());
+  request.mutable_run()->set_diff(1);
+  *request.mutable_options()->mutable_rules() = settings.rules();
+  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(lab.peer(), request));
+  std::set<std::string> slower;
+  for (const v1::Row& row : matrix.rows()) {
+    if (std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0)
+      slower.insert(row.subject().benchmark());
+  }
+  Standing standing{"success", "No benchmark was found slower", DetailsOf(matrix)};
+  if (!slower.empty())
+    standing = {"failure", "Slower in " + output::Count(slower.size(), "benchmark"),
+                standing.details};
+  if (run.state() == v1::STATE_FAILED) standing = {"error", "Some jobs failed", standing.details};
+  return standing;
+}
+
+absl::Status Post(GitHub& github, const v1::Run& run, const Standing& standing,
+                  const std::string& lab_key) {
+  const v1::PullRequest& pull = run.request().pull_request();
+  const std::string& project = run.request().config().project();
+  const std::string marker = absl::StrCat(
+      "<!-- perflab ", rpc::Digest(absl::StrCat(lab_key, project, pull.number())), " -->\n");
+  const Json comment = {{"body", absl::StrCat(marker, "**perflab:** ", standing.description,
+                                              ". Run ", run.id(), " compares ", pull.head(),
+                                              " with its merge base.\n\n", standing.details)}};
+  const std::string comments = github.CodeUrl(absl::StrCat("/issues/", pull.number(), "/comments"));
+  ASSIGN_OR_RETURN(const Json own, github.Find(comments, [&](const Json& one) {
+    return TextAt(one, "/body").starts_with(marker);
+  }));
+  RETURN_IF_ERROR((own.is_null() ? github.Write("POST", comments, comment)
+                                 : github.Write("PATCH", TextAt(own, "/url"), comment))
+                      .status());
+  return github
+      .Write("POST", github.CodeUrl("/statuses/" + pull.head()),
+             {{"state", standing.state},
+              {"description", standing.description},
+              {"context", "perflab/" + project}})
+      .status();
+}
+
+absl::Status Publish(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                     const v1::PendingPullRequest& pending, const std::string& lab_key) {
+  ASSIGN_OR_RETURN(const v1::Run run, lab.Run(pending.run_id()));
+  if (!results::HasEnded(run.state()) && !settings.dry_run()) {
+    ASSIGN_OR_RETURN(const Json pull,
+                     github.Get(github.CodeUrl(absl::StrCat("/pulls/", pending.number()))));
+    if (TextAt(pull, "/head/sha") != run.request().pull_request().head())
+      return lab.Cancel(run.id());
+  }
+  ASSIGN_OR_RETURN(const Standing standing, StandingOf(lab, settings, run));
+  std::string& posted = github.memory().pull_requests[pending.number()];
+  const std::string news = absl::StrCat(run.id(), standing.state);
+  if (posted != news && !settings.dry_run()) RETURN_IF_ERROR(Post(github, run, standing, lab_key));
+  posted = news;
+  if (!results::HasEnded(run.state())) return absl::OkStatus();
+  github.memory().pull_requests.erase(pending.number());
+  return lab.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCall).status();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submitter,
+                                          const v1::SubmitPullRequestRequest& request) {
+  const std::string& project = request.request().config().project();
+  const absl::StatusOr<v1::Tracked> tracked = lab.Tracked(project);
+  if (!absl::IsNotFound(tracked.status())) RETURN_IF_ERROR(tracked.status());
+  if (!tracked.ok() || !tracked->config().settings().has_github()) {
+    return BadInput("the lab does not know this project's GitHub repository; add a [github] table ",
+                    "to perflab.toml, and run `perflab project configure`");
+  }
+  ASSIGN_OR_RETURN(const v1::Outlets outlets, lab.Outlets(project));
+  GitHubMemory memory;
+  GitHub github(tracked->config().settings().github(), outlets.github_token(), memory, {});
+  ASSIGN_OR_RETURN(const Json pull,
+                   github.Get(github.CodeUrl(absl::StrCat("/pulls/", request.number()))));
+  const std::string head = TextAt(pull, "/head/sha");
+  ASSIGN_OR_RETURN(const bool trusted, IsTrusted(github, pull));
+  if (!trusted && (request.approve().size() < kShortestApproval ||
+                   !absl::StartsWithIgnoreCase(head, request.approve()))) {
+    return BadInput(
+        "pull request ", request.number(), " comes from a fork, and nobody has approved ",
+        "its newest commit; read it, then approve it on GitHub or give --approve ", head);
+  }
+  return SubmitFor(submitter, request.request(), pull);
+}
+
+void KeepPullRequests(const Lab& lab, GitHub& github, const v1::Tracked& tracked,
+                      const std::string& lab_key) {
+  Retries& retries = github.memory().retries;
+  const auto attempt = [&](const std::string& work, bool is_periodic, const auto& act) {
+    if (!retries.IsDue(work)) return;
+    const absl::Status done = act();
+    if (!done.ok()) system::Log(tracked.config().project(), ": ", work, ": ", done.message());
+    if (!done.ok() || is_periodic) retries.Postpone(work, 0.9 * github.poll());
+  };
+  for (const v1::PendingPullRequest& pending : tracked.pull_requests()) {
+    attempt(absl::StrCat("pull request ", pending.number()), false,
+            [&] { return Publish(lab, github, tracked.config().settings(), pending, lab_key); });
+  }
+  for (const v1::Branch& branch : tracked.branches()) {
+    if (!branch.watch().pull_requests()) continue;
+    attempt("pull requests for " + branch.name(), true,
+            [&] { return Poll(lab, github, branch.watch()); });
+  }
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,30 @@
+// An alert's report. docs/alerts.md defines its columns. No I/O.
+#pragma once
+
+#include "analyzer/history/results.h"
+#include "common/output/page.h"
+#include "perflab/v1/analyzer.pb.h"
+#include "perflab/v1/tracking.pb.h"
+
+namespace perflab::analyzer {
+
+// Leaves room for a marker under GitHub's limit of 65,536 characters.
+constexpr size_t kLargestBody = 65'000;
+
+struct ReportSources {
+  const v1::Alert& alert;
+  const v1::Tracked& tracked;
+  const Results& results;
+  const Line& line;
+  const v1::Commits& suspects;
+};
+
+v1::AlertReport ReportOf(const ReportSources& sources, output::Style style);
+
+// "System.Tests.Perf_Uri" for "System.Tests.Perf_Uri.Ctor(size: 1.5)". Empty if there is none.
+std::string ClassOf(const std::string& benchmark);
+
+// The pull request that a merge's or a squashed commit's subject names, or 0.
+uint64_t PullRequestOf(absl::string_view subject);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,107 @@
+#include "analyzer/tracker/lab.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr uint32_t kLargestPage = 1000;
+constexpr int kMostSaveTries = 5;
+
+v1::GetTrackedRequest Naming(const std::string& project) {
+  v1::GetTrackedRequest request;
+  request.set_project(project);
+  return request;
+}
+
+template <typename Stub, typename Request, typename Response, typename Item>
+absl::StatusOr<std::vector<Item>> AllPages(
+    const rpc::Peer& peer,
+    grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*), Request request,
+    const google::protobuf::RepeatedPtrField<Item>& (Response::*items)() const) {
+  request.set_page_size(kLargestPage);
+  std::vector<Item> all;
+  RETURN_IF_ERROR(peer.Pages(method, request, [&](const Response& page) {
+    all.insert(all.end(), (page.*items)().begin(), (page.*items)().end());
+    return true;
+  }));
+  return all;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Tracked> Lab::Tracked(const std::string& project) const {
+  return peer_.Call(&TrackingStub::GetTracked, Naming(project));
+}
+
+absl::StatusOr<v1::Outlets> Lab::Outlets(const std::string& project) const {
+  return peer_.Call(&TrackingStub::GetOutlets, Naming(project));
+}
+
+absl::StatusOr<std::vector<v1::Machine>> Lab::Machines() const {
+  return AllPages(peer_, &ControllerStub::ListMachines, v1::ListMachinesRequest(),
+                  &v1::ListMachinesResponse::machines);
+}
+
+absl::StatusOr<v1::Run> Lab::Run(uint64_t id) const {
+  v1::RunId request;
+  request.set_id(id);
+  return peer_.Call(&ControllerStub::GetRun, request);
+}
+
+absl::Status Lab::Cancel(uint64_t run) const {
+  v1::RunId request;
+  request.set_id(run);
+  return peer_.Call(&ControllerStub::CancelRun, request).status();
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Lab::Revisions(const std::string& project,
+                                                         const std::string& branch) const {
+  v1::ListRevisionsRequest request;
+  request.set_project(project);
+  request.set_branch(branch);
+  return AllPages(peer_, &ControllerStub::ListRevisions, request,
+                  &v1::ListRevisionsResponse::revisions);
+}
+
+absl::StatusOr<v1::Commits> Lab::Commits(const std::string& project, const v1::Range& range,
+                                         const v1::Settings& settings) const {
+  v1::ListCommitsRequest request;
+  request.set_project(project);
+  request.set_base(range.base());
+  request.set_last(range.last());
+  for (const v1::PathLabel& label : settings.path_labels())
+    request.mutable_paths()->MergeFrom(label.paths());
+  return peer_.Call(&TrackingStub::ListCommits, request);
+}
+
+absl::StatusOr<std::vector<v1::Alert>> Lab::Alerts(const std::string& project, bool whole) const {
+  v1::ListAlertsRequest request;
+  request.set_project(project);
+  request.set_closed(true);
+  request.set_whole(whole);
+  return AllPages(peer_, &TrackingStub::ListAlerts, request, &v1::ListAlertsResponse::alerts);
+}
+
+absl::StatusOr<v1::Alert> Lab::Alert(uint64_t id) const {
+  v1::AlertId request;
+  request.set_id(id);
+  return peer_.Call(&TrackingStub::GetAlert, request);
+}
+
+absl::StatusOr<v1::Alert> Lab::Save(const v1::Alert& alert) const {
+  v1::SaveAlertRequest request;
+  request.set_analyzer(id_);
+  *request.mutable_alert() = alert;
+  return peer_.Call(&TrackingStub::SaveAlert, request);
+}
+
+absl::StatusOr<v1::Alert> Lab::Change(uint64_t id,
+                                      const std::function<void(v1::Alert&)>& change) const {
+  for (int tries = 1;; ++tries) {
+    ASSIGN_OR_RETURN(v1::Alert alert, Alert(id));
+    change(alert);
+    absl::StatusOr<v1::Alert> saved = Save(alert);
+    if (!absl::IsAborted(saved.status()) || tries == kMostSaveTries) return saved;
+  }
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/rpc/peer.h"
+#include "perflab/v1/controller.grpc.pb.h"
+#include "perflab/v1/tracking.grpc.pb.h"
+
+namespace perflab::analyzer {
+
+using ControllerStub = v1::Controller::Stub;
+using TrackingStub = v1::Tracking::Stub;
+
+// The controller, as an analyzer sees it with its own token. Cheap to copy, and safe to share.
+class Lab {
+ public:
+  // `id` tells this analyzer from the others.
+  Lab(rpc::Peer controller, std::string id) : peer_(std::move(controller)), id_(std::move(id)) {}
+
+  const rpc::Peer& peer() const { return peer_; }
+  const std::string& id() const { return id_; }
+
+  absl::StatusOr<v1::Tracked> Tracked(const std::string& project) const;
+  absl::StatusOr<v1::Outlets> Outlets(const std::string& project) const;
+  absl::StatusOr<std::vector<v1::Machine>> Machines() const;
+  absl::StatusOr<v1::Run> Run(uint64_t id) const;
+  absl::Status Cancel(uint64_t run) const;
+
+  // Newest first.
+  absl::StatusOr<std::vector<v1::Revision>> Revisions(const std::string& project,
+                                                      const std::string& branch) const;
+
+  absl::StatusOr<v1::Commits> Commits(const std::string& project, const v1::Range& range,
+                                      const v1::Settings& settings = {}) const;
+
+  // Closed ones too, oldest first.
+  absl::StatusOr<std::vector<v1::Alert>> Alerts(const std::string& project, bool whole) const;
+  absl::StatusOr<v1::Alert> Alert(uint64_t id) const;
+
+  // Aborted if it has changed since it was read, or if this analyzer does not lead.
+  absl::StatusOr<v1::Alert> Save(const v1::Alert& alert) const;
+
+  // Reads, changes and saves an alert, again if somebody else was quicker.
+  absl::StatusOr<v1::Alert> Change(uint64_t id,
+                                   const std::function<void(v1::Alert&)>& change) const;
+
+ private:
+  rpc::Peer peer_;
+  std::string id_;
+};
+
+}  // namespace perflab::analyzer

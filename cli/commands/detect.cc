@@ -1,0 +1,121 @@
+#include "analyzer/history/floors.h"
+#include "analyzer/matrix/verdict.h"
+#include "analyzer/statistics/describe.h"
+#include "cli/commands/commands.h"
+#include "cli/parts/console.h"
+#include "common/config/settings.h"
+#include "common/formats/history.h"
+#include "common/formats/read.h"
+#include "common/output/quantity.h"
+#include "common/results/alerts.h"
+#include "common/results/subjects.h"
+#include "common/system/files.h"
+
+namespace perflab::cli {
+namespace {
+
+using formats::History;
+
+// One point for each revision: the median of its values.
+struct Medians {
+  explicit Medians(const History::Series& series) {
+    std::vector<double> same;
+    for (size_t at = 0; at < series.values.size(); ++at) {
+      same.push_back(series.values[at].value);
+      const uint32_t revision = series.values[at].revision;
+      if (at + 1 < series.values.size() && series.values[at + 1].revision == revision) continue;
+      revisions.push_back(revision);
+      values.push_back(statistics::Median(same));
+      same.clear();
+    }
+  }
+
+  std::vector<uint32_t> revisions;
+  std::vector<double> values;
+};
+
+void AddSteps(const History& history, const History::Series& series, const v1::Rule& rule,
+              output::Sheet& sheet) {
+  results::SubjectTable subjects;
+  const v1::Subject& subject = subjects.Get(subjects.Intern(
+      {.metric = series.metric, .unit = series.unit, .direction = series.direction}));
+  const Medians points(series);
+  for (const detect::Step& step :
+       detect::FindSteps(points.values, analyzer::FloorsOf(rule, subject))) {
+    if (!step.IsClear()) continue;
+    const std::optional<double> ratio = analyzer::SpeedRatio(subject, step.before, step.after);
+    const std::string& revision = history.revisions[points.revisions[step.start]].name;
+    const bool directed = series.direction != formats::Direction::kUnknown;
+    const bool worse = analyzer::IsWorse(subject, step.before, step.after);
+    const History::Platform& platform = history.platforms[series.platform];
+    sheet.Add({{series.benchmark},
+               {platform.machine},
+               {series.metric},
+               {revision, results::ShortId(revision)},
+               ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
+               {output::ValueIf(directed, std::string(worse ? "regression" : "improvement"))},
+               {step.before, output::Quantity(step.before, series.unit)},
+               {step.after, output::Quantity(step.after, series.unit)},
+               {series.unit},
+               {platform.configuration},
+               {history.revisions[points.revisions[step.start - 1]].name},
+               {step.evidence}});
+  }
+}
+
+class DetectCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"detect",
+            "Find the steps in a history file, with no lab",
+            {"perflab detect history.csv --threshold 3%   # columns: benchmark,revision,value"},
+            Flags{{"file", "FILE.csv", "The history", &path_, Need::kRequired},
+                  {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
+                   &threshold_},
+                  {"-n,--noise", "SIZE", "A smaller change in a time is noise", &noise_}} +
+                format_.flags()};
+  }
+
+  absl::StatusOr<int> Run() override {
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
+    v1::Rule rule;
+    ASSIGN_OR_RETURN(*rule.mutable_threshold(),
+                     At("--threshold", config::ParseThreshold(threshold_)));
+    ASSIGN_OR_RETURN(*rule.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
+    ASSIGN_OR_RETURN(std::string bytes, system::ReadFile(path_, formats::kMaxInputBytes));
+    ASSIGN_OR_RETURN(const History history, formats::ReadHistory(path_, bytes));
+    for (const std::string& warning : history.warnings) Warn(warning);
+    constexpr output::Align kRight = output::Align::kRight;
+    output::Sheet sheet(destination, {{"benchmark", "Benchmark"},
+                                      {"machine", "Machine"},
+                                      {"metric", "Metric"},
+                                      {"revision", "Revision"},
+                                      {"ratio", "Ratio", kRight},
+                                      {"kind", "Kind"},
+                                      {"before", "Before", kRight},
+                                      {"after", "After", kRight},
+                                      {"unit"},
+                                      {"configuration", "Configuration"},
+                                      {"previous_revision"},
+                                      {"evidence"}});
+    for (const History::Series& series : history.series) AddSteps(history, series, rule, sheet);
+    sheet.Finish();
+    if (destination.for_people()) {
+      Say(output::Count(sheet.size(), "step"), " in ", history.series.size(),
+          " series. Revision is the first after a step; a ratio under 1 is worse.");
+    }
+    return kExitDone;
+  }
+
+ private:
+  FormatFlag format_;
+  std::string path_;
+  std::string threshold_ = "5%";
+  std::string noise_ = "0.3ns";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewDetect() { return std::make_unique<DetectCommand>(); }
+
+}  // namespace perflab::cli

@@ -1,0 +1,30 @@
+#include "cli/parts/work_flags.h"
+
+#include <algorithm>
+
+namespace perflab::cli {
+
+Flags WorkFlags::flags() {
+  return {{"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config},
+          {"--rounds", "N", "Launches of each side (default: 20, or 5 of one revision)", &rounds},
+          {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters},
+          {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector},
+          {"--suite", "NAME", "Only this suite; may be repeated", &suites},
+          {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations},
+          {"--any", "", "Use whichever matching machine is free first", &any},
+          {"--shard", "", "Split the benchmarks among the matching machines", &shard}};
+}
+
+absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {
+  if (any && shard) return BadInput("give --any or --shard, not both");
+  v1::RunRequest request;
+  request.mutable_suites()->Assign(suites.begin(), suites.end());
+  request.mutable_configurations()->Assign(configurations.begin(), configurations.end());
+  request.mutable_filters()->Assign(filters.begin(), filters.end());
+  request.set_selector(selector);
+  request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds, UINT32_MAX)));
+  request.set_spread(any ? v1::SPREAD_ANY : (shard ? v1::SPREAD_SHARD : v1::SPREAD_EVERY));
+  return request;
+}
+
+}  // namespace perflab::cli

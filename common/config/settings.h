@@ -1,0 +1,33 @@
+// What a project's settings mean for one benchmark, and the rules that they must keep.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "perflab/v1/settings.pb.h"
+
+namespace perflab::config {
+
+constexpr double kUsualThreshold = 0.05;
+
+// Reads "5%", "10ms", "100ns" or "1s".
+absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text);
+
+// 5%, and 0.3 ns.
+v1::Rule UsualRule();
+
+// `usual`, with each field replaced by that of the last rule that matches and sets it.
+v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
+                 absl::string_view benchmark, v1::Rule usual = UsualRule());
+
+// The name under which a benchmark's history is kept today.
+std::string Renamed(const v1::Settings& settings, std::string benchmark);
+
+absl::Status CheckRule(const v1::Rule& rule);
+absl::Status CheckSettings(const v1::Settings& settings);
+
+// True for an http:// or https:// URL of printable ASCII.
+bool IsWebUrl(absl::string_view url);
+
+}  // namespace perflab::config

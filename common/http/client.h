@@ -1,0 +1,44 @@
+// One request over HTTP or HTTPS. Certificates are checked against the system's authorities.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+namespace perflab::http {
+
+// To connect, and for each wait on the server.
+constexpr absl::Duration kClientTimeout = absl::Seconds(15);
+
+struct Outgoing {
+  std::string method = "GET";
+  std::string url;
+  std::map<std::string, std::string> headers;
+  std::string json;
+};
+
+struct Answer {
+  bool ok() const { return status / 100 == 2; }
+  bool IsRedirect() const { return status / 100 == 3 && headers.contains("location"); }
+  std::string Header(const std::string& name) const {
+    return headers.contains(name) ? headers.at(name) : "";
+  }
+
+  int status = 0;
+  std::map<std::string, std::string> headers;  // By name in lower case.
+  std::string body;
+};
+
+// Follows no redirect. Unavailable means that the request was not sent; after any other error it
+// may have been carried out. Errors name only the host, since the rest of a URL can be a secret.
+absl::StatusOr<Answer> Send(const Outgoing& request);
+
+// "https://host:port".
+std::string OriginOf(const std::string& url);
+
+// Makes any text one part of a URL's path or query.
+std::string EscapeUrl(const std::string& text);
+
+}  // namespace perflab::http

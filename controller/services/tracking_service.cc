@@ -1,0 +1,140 @@
+#include "controller/services/tracking_service.h"
+
+#include "common/rpc/server.h"
+#include "controller/services/lists.h"
+#include "controller/store/records.h"
+#include "perflab/v1/tracking.grpc.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+class TrackingService final : public v1::Tracking::Service {
+ public:
+  using Context = grpc::ServerContext;
+
+  TrackingService(LabState& lab, OpenCalls& calls, Watcher& watcher)
+      : lab_(lab), calls_(calls), watcher_(watcher) {}
+
+  grpc::Status GetTracked(Context* /*context*/, const v1::GetTrackedRequest* request,
+                          v1::Tracked* response) override {
+    return rpc::Reply(lab_.tracked.Get(request->project()), response);
+  }
+
+  grpc::Status Configure(Context* context, const v1::ProjectConfig* request,
+                         v1::Tracked* response) override {
+    return Change(*context, response, [&](const std::string& actor) -> absl::StatusOr<v1::Tracked> {
+      RETURN_IF_ERROR(lab_.tracked.Configure(*request, actor));
+      return lab_.tracked.Get(request->project());
+    });
+  }
+
+  grpc::Status StartWatch(Context* context, const v1::Watch* request,
+                          v1::Branch* response) override {
+    return Change(*context, response, [&](const std::string& actor) {
+      v1::Watch watch = *request;
+      watch.set_creator(actor);
+      return watcher_.Start(std::move(watch));
+    });
+  }
+
+  grpc::Status StopWatch(Context* context, const v1::StopWatchRequest* request,
+                         v1::Branch* response) override {
+    return Change(*context, response, [&](const std::string& actor) {
+      return lab_.tracked.StopWatch(*request, actor);
+    });
+  }
+
+  grpc::Status SetMute(Context* context, const v1::Mute* request, v1::Tracked* response) override {
+    return Change(*context, response, [&](const std::string& actor) -> absl::StatusOr<v1::Tracked> {
+      v1::Mute mute = *request;
+      mute.set_actor(actor);
+      RETURN_IF_ERROR(lab_.tracked.SetMute(mute));
+      return lab_.tracked.Get(mute.project());
+    });
+  }
+
+  grpc::Status ListCommits(Context* /*context*/, const v1::ListCommitsRequest* request,
+                           v1::Commits* response) override {
+    const absl::Status known = RequireProject(lab_.store, request->project());
+    if (!known.ok()) return rpc::ToGrpc(known);
+    return rpc::Reply(lab_.revisions.MirrorOf(request->project()).Range(*request), response);
+  }
+
+  grpc::Status ListAlerts(Context* context, const v1::ListAlertsRequest* request,
+                          v1::ListAlertsResponse* response) override {
+    return calls_.Serve(*context, OpenCalls::Length::kEndless, [&] {
+      RETURN_IF_ERROR(RequireProject(lab_.store, request->project()));
+      if (request->wait())
+        RETURN_IF_ERROR(lab_.feed.WaitForDetection([&] { return context->IsCancelled(); }));
+      ASSIGN_OR_RETURN(*response, PageOf(lab_, *request));
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status GetAlert(Context* /*context*/, const v1::AlertId* request,
+                        v1::Alert* response) override {
+    return rpc::Reply(lab_.alerts.Get(request->id()), response);
+  }
+
+  grpc::Status Triage(Context* context, const v1::TriageRequest* request,
+                      v1::ListAlertsResponse* response) override {
+    return Change(*context, response,
+                  [&](const std::string& actor) { return lab_.alerts.Triage(*request, actor); });
+  }
+
+  grpc::Status Lead(Context* /*context*/, const v1::LeadRequest* request,
+                    v1::Leadership* response) override {
+    if (request->analyzer().empty()) return rpc::ToGrpc(BadInput("a bid needs the analyzer's id"));
+    *response = lab_.feed.Lead(*request);
+    return grpc::Status::OK;
+  }
+
+  grpc::Status GetChanges(Context* /*context*/, const v1::Cursor* request,
+                          v1::Changes* response) override {
+    return rpc::Reply(lab_.feed.Since(*request), response);
+  }
+
+  grpc::Status SaveAlert(Context* /*context*/, const v1::SaveAlertRequest* request,
+                         v1::Alert* response) override {
+    const std::shared_lock project_stays(lab_.projects);
+    return rpc::Reply(lab_.alerts.Save(*request), response);
+  }
+
+  grpc::Status SaveHealth(Context* /*context*/, const v1::Health* request,
+                          v1::Health* response) override {
+    const std::shared_lock project_stays(lab_.projects);
+    return rpc::ToGrpc(lab_.tracked.SaveHealth(*response = *request));
+  }
+
+  grpc::Status FinishPullRequest(Context* /*context*/, const v1::PendingPullRequest* request,
+                                 v1::PendingPullRequest* response) override {
+    // Alone, so that no run for it is being submitted meanwhile.
+    const std::unique_lock alone(lab_.projects);
+    return rpc::ToGrpc(lab_.tracked.FinishPullRequest(*response = *request));
+  }
+
+  grpc::Status GetOutlets(Context* /*context*/, const v1::GetTrackedRequest* request,
+                          v1::Outlets* response) override {
+    return rpc::Reply(lab_.tracked.OutletsOf(request->project()), response);
+  }
+
+ private:
+  template <typename Response, typename Make>
+  grpc::Status Change(const Context& context, Response* response, const Make& make) {
+    const absl::StatusOr<v1::Caller> caller = lab_.tokens.HolderOf(rpc::TokenOf(context));
+    return caller.ok() ? rpc::Reply(make(caller->name()), response) : rpc::ToGrpc(caller.status());
+  }
+
+  LabState& lab_;
+  OpenCalls& calls_;
+  Watcher& watcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewTrackingService(LabState& lab, OpenCalls& calls,
+                                                  Watcher& watcher) {
+  return std::make_unique<TrackingService>(lab, calls, watcher);
+}
+
+}  // namespace perflab::controller

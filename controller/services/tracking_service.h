@@ -1,0 +1,15 @@
+#pragma once
+
+#include <grpcpp/impl/service_type.h>
+#include <memory>
+
+#include "controller/services/open_calls.h"
+#include "controller/tracking/watcher.h"
+
+namespace perflab::controller {
+
+// perflab.v1.Tracking. The arguments must outlive it.
+std::unique_ptr<grpc::Service> NewTrackingService(LabState& lab, OpenCalls& calls,
+                                                  Watcher& watcher);
+
+}  // namespace perflab::controller

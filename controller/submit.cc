@@ -1,0 +1,45 @@
+#include "controller/submit.h"
+
+#include "controller/registry/secrets.h"
+#include "controller/scheduler/fan_out.h"
+#include "controller/store/records.h"
+
+namespace perflab::controller {
+
+absl::StatusOr<uint64_t> SubmitAs(LabState& lab, const std::string& submitter,
+                                  const v1::RunRequest& request, const std::string& digest,
+                                  uint64_t only_machine) {
+  ASSIGN_OR_RETURN(const auto earlier, FindSubmission(lab.store, request, submitter, digest));
+  if (earlier) return *earlier;
+
+  const std::shared_lock project_stays(lab.projects);
+  RETURN_IF_ERROR(lab.store.CheckSpace());
+  ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
+  RETURN_IF_ERROR(RequireSecrets(lab.store, run.request().config()));
+  RETURN_IF_ERROR(lab.revisions.Pin(run));
+  run.set_purpose(PurposeOf(run.request()));
+  run.set_submitter(submitter);
+  std::vector<v1::Machine> machines = DescribeMachines(lab);
+  std::erase_if(machines, [&](const v1::Machine& machine) {
+    return only_machine != 0 && machine.id() != only_machine;
+  });
+  ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, machines));
+  run.mutable_jobs()->Add(jobs.begin(), jobs.end());
+
+  const std::string& project = request.config().project();
+  ASSIGN_OR_RETURN(const auto outdated,
+                   lab.store.Find<v1::PendingPullRequest>(
+                       Key(Table::kPullRequest, project, request.pull_request().number())));
+  if (outdated) RETURN_IF_ERROR(lab.dispatcher.Cancel(outdated->run_id(), submitter));
+  ASSIGN_OR_RETURN(const uint64_t id, lab.dispatcher.Enqueue(std::move(run), digest));
+  if (request.has_pull_request()) lab.feed.NoteAlerts(project);
+  return id;
+}
+
+std::vector<v1::Machine> DescribeMachines(LabState& lab) {
+  std::vector<v1::Machine> machines = lab.machines.All();
+  for (v1::Machine& machine : machines) lab.dispatcher.Describe(machine);
+  return machines;
+}
+
+}  // namespace perflab::controller

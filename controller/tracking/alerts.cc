@@ -1,0 +1,72 @@
+#include "controller/tracking/alerts.h"
+
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "common/results/alerts.h"
+#include "controller/store/audit.h"
+#include "controller/store/records.h"
+#include "controller/tracking/triage.h"
+
+namespace perflab::controller {
+namespace {
+
+void PutAlert(v1::Alert& alert, Batch& batch) {
+  alert.set_version(alert.version() + 1);
+  batch.Put(Key(Table::kAlert, alert.project(), alert.id()), alert);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Alert> Alerts::Get(uint64_t id) const {
+  ASSIGN_OR_RETURN(const auto project, store_.FindBytes(Key(Table::kAlertProject, id)));
+  if (!project) return NotFound("there is no alert ", id, "; `perflab alerts` lists them");
+  return store_.Get<v1::Alert>(Key(Table::kAlert, *project, id));
+}
+
+absl::StatusOr<v1::Alert> Alerts::Save(const v1::SaveAlertRequest& request) {
+  const std::lock_guard lock(mutex_);
+  v1::Alert alert = request.alert();
+  RETURN_IF_ERROR(RequireProject(store_, alert.project()));
+  if (!feed_.IsLeader(request.analyzer())) return absl::AbortedError("this analyzer does not lead");
+  Batch batch;
+  if (alert.id() == 0) {
+    ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("alert"));
+    alert.set_id(id);
+    batch.PutBytes(Key(Table::kAlertProject, id), alert.project());
+  } else {
+    ASSIGN_OR_RETURN(const v1::Alert stored, Get(alert.id()));
+    if (stored.version() != alert.version() || stored.project() != alert.project())
+      return absl::AbortedError(absl::StrCat("alert ", alert.id(), " has changed meanwhile"));
+  }
+  PutAlert(alert, batch);
+  RETURN_IF_ERROR(store_.Write(std::move(batch)));
+  feed_.NoteAlerts(alert.project());
+  return alert;
+}
+
+absl::StatusOr<v1::ListAlertsResponse> Alerts::Triage(const v1::TriageRequest& request,
+                                                      const std::string& actor) {
+  RETURN_IF_ERROR(CheckTriage(request));
+  const std::lock_guard lock(mutex_);
+  if (request.duplicate_of() != 0) {
+    ASSIGN_OR_RETURN(const v1::Alert original, Get(request.duplicate_of()));
+    if (original.state() == v1::Alert::STATE_DUPLICATE)
+      return BadInput("alert ", original.id(), " is itself a ", results::StateText(original));
+  }
+  v1::ListAlertsResponse changed;
+  Batch batch;
+  for (const uint64_t id : std::set(request.ids().begin(), request.ids().end())) {
+    ASSIGN_OR_RETURN(v1::Alert alert, Get(id));
+    ApplyTriage(request, actor, absl::Now(), alert);
+    PutAlert(alert, batch);
+    *changed.add_alerts() = results::Brief(std::move(alert));
+  }
+  RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, "alert.triage",
+                               absl::StrJoin(request.ids(), " ")));
+  for (const v1::Alert& alert : changed.alerts()) feed_.NoteSettings(alert.project());
+  return changed;
+}
+
+}  // namespace perflab::controller

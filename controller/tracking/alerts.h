@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "controller/tracking/feed.h"
+
+namespace perflab::controller {
+
+// The lab's alerts, which the leading analyzer and people both change. Safe to share between
+// threads.
+class Alerts {
+ public:
+  Alerts(Store& store, Feed& feed) : store_(store), feed_(feed) {}
+
+  absl::StatusOr<v1::Alert> Get(uint64_t id) const;
+  absl::StatusOr<v1::Alert> Save(const v1::SaveAlertRequest& request);
+  absl::StatusOr<v1::ListAlertsResponse> Triage(const v1::TriageRequest& request,
+                                                const std::string& actor);
+
+ private:
+  Store& store_;
+  Feed& feed_;
+  std::mutex mutex_;
+};
+
+}  // namespace perflab::controller

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "controller/lab_state.h"
+
+namespace perflab::controller {
+
+// Carries out the stored watches. What each platform has been given is known from the ids of the
+// requests, so a crash neither skips a commit nor measures one twice.
+class Watcher {
+ public:
+  explicit Watcher(LabState& lab) : lab_(lab) {}
+
+  // Fetches the branch, so that a watch which cannot work is refused. Any thread may call it.
+  absl::StatusOr<v1::Branch> Start(v1::Watch watch);
+
+  // Looks for commits where that is due, and gives free platforms their next. For one thread.
+  absl::Status Tick();
+
+ private:
+  // What was seen at a watch's last poll.
+  struct Sighting {
+    v1::Watch watch;
+    absl::Time time = absl::InfinitePast();
+    int64_t period = 0;
+    std::vector<std::string> commits;      // Newest first.
+    std::vector<v1::Job> lanes;            // Those that may have something to measure.
+    std::map<std::string, bool> prebuilt;  // By URL.
+  };
+
+  absl::Status Advance(v1::Branch& branch, Sighting& seen);
+  absl::Status Poll(v1::Branch& branch, Sighting& seen);
+  absl::StatusOr<bool> Serve(const v1::Job& lane, v1::Lane& progress, Sighting& seen);
+  absl::StatusOr<std::string> NextCommit(const v1::Job& lane, Sighting& seen);
+  absl::StatusOr<bool> IsPrebuilt(const v1::Job& lane, const std::string& commit, Sighting& seen);
+  absl::Status Fetch(const v1::ProjectConfig& config);
+  absl::StatusOr<std::vector<std::string>> CommitsOf(const v1::Watch& watch);
+
+  LabState& lab_;
+  std::map<std::pair<std::string, std::string>, Sighting> sightings_;  // By project and branch.
+};
+
+}  // namespace perflab::controller

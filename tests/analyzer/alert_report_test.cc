@@ -1,0 +1,71 @@
+#include "absl/strings/match.h"
+#include "analyzer/report/alert.h"
+#include "tests/analyzer/tracked_project.h"
+
+namespace perflab::test {
+namespace {
+
+v1::AlertReport ReportOfSlowdown(TrackedProject& project, const std::string& suspects = "") {
+  project.Measure(0, 40, [](int benchmark, int machine, int revision) {
+    return 100 * Jitter(benchmark, machine, revision) *
+           (revision >= 25 && machine % 2 == 1 ? 2 : 1);
+  });
+  return analyzer::ReportOf({project.alerts.at(0), project.tracked, project.results, project.Line(),
+                             Proto<v1::Commits>(suspects)},
+                            output::Style::kMarkdown);
+}
+
+TEST(AlertReport, HasAllThatItsReadersKnow) {
+  TrackedProject project(3, 4,
+                         "[github]\nrepository = 'o/r'\n[labels]\nPGO = ['*.mibc']\nGC = ['gc/*']");
+  const v1::AlertReport report = ReportOfSlowdown(
+      project,
+      "commits { id: 'abc' author: 'dev' subject: 'Inline more (#64688)' } touched: '*.mibc'");
+  EXPECT_EQ(report.title(), "[Perf] arm64: 3 Regressions at 25");
+  EXPECT_THAT(report.labels(),
+              testing::UnorderedElementsAre("PGO", "arch-arm64", "kind-time", "machine-linux-arm64",
+                                            "machine-windows-arm64", "os-linux", "os-windows",
+                                            "perf-regression"));
+  for (const char* part :
+       {"https://github.com/o/r/compare/24...25", "[64688](https://github.com/o/r/pull/64688)",
+        "### Regressions in Suite.Class",
+        "| Test/Base | Test Quality | Modality | Baseline Outlier | Edge Detector |",
+        "Test/Base on each platform", "perflab matrix --project p --base 24 --diff 25",
+        "Over 5%: yes", "Three later builds: yes", "The window: yes", "Welch's t: yes", "@@@",
+        "^ 25: "})
+    EXPECT_THAT(report.body(), testing::HasSubstr(part));
+}
+
+TEST(AlertReport, FitsAnIssueAndMentionsNobody) {
+  TrackedProject project(900, 2);
+  project.prefix = "```\n@everyone <img> [x](y) | " + std::string(300, 'n');
+  const v1::AlertReport report = ReportOfSlowdown(project);
+  EXPECT_LE(report.body().size(), analyzer::kLargestBody);
+  EXPECT_THAT(report.body(), testing::HasSubstr("smaller ones are left out"));
+  std::string fence;
+  for (const absl::string_view line : absl::StrSplit(report.body(), '\n')) {
+    if (fence.empty() ? absl::StartsWith(line, "```") : line == fence)
+      fence = fence.empty() ? std::string(line) : "";
+    if (fence.empty()) {
+      EXPECT_THAT(std::string(line), testing::Not(testing::ContainsRegex("@e|<img|[^\\]\\[x")));
+    }
+  }
+  EXPECT_EQ(fence, "");
+}
+
+TEST(AlertReport, FindsClassesAndPullRequests) {
+  for (const auto& [name, owner] : std::map<std::string, std::string>{
+           {"System.Tests.Perf_Uri.Ctor(x: 1.5)", "System.Tests.Perf_Uri"},
+           {"BM_Sort/8.5", "BM_Sort"},
+           {"a::b::c", "a::b"},
+           {"plain", ""},
+           {"odd.", ""},
+           {"odd::/", ""}})
+    EXPECT_EQ(analyzer::ClassOf(name), owner);
+  EXPECT_EQ(analyzer::PullRequestOf("Merge pull request #12 from a/b"), 12);
+  EXPECT_EQ(analyzer::PullRequestOf("Fix #3 for good"), 0);
+}
+
+}  // namespace
+
+}  // namespace perflab::test
