@@ -30,6 +30,11 @@ system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
   for (const auto& [name, folder] : task.folders()) values[name] = {(workspace / folder).string()};
 
   command::Expanded expanded = command::Expand(task.command(), values);
+  for (auto word = task.wrapper().rbegin(); word != task.wrapper().rend(); ++word) {
+    expanded.arguments.insert(
+        expanded.arguments.begin(),
+        command::ExpandText(*word, {{"files", {output.parent_path().string()}}}));
+  }
   system::Spawn spawn{.arguments = std::move(expanded.arguments),
                       .directory = workspace / task.directory()};
   spawn.environment["PERFLAB_CONNECTION"] = std::nullopt;
@@ -119,8 +124,9 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
 
   TaskOutcome outcome{.tree_cpu_time = exit.tree_cpu_time};
   std::error_code ignored;
-  if (context.user && std::filesystem::exists(output, ignored) &&
-      !IsOwnWork(*context.user, output)) {
+  const std::filesystem::path left =
+      task.collect() == v1::Task::COLLECT_FILES ? output.parent_path() : output;
+  if (context.user && std::filesystem::exists(left, ignored) && !IsOwnWork(*context.user, left)) {
     return BadInput(task.name(),
                     " left a link at {output}; it must write a file or folder of its own");
   }
@@ -131,7 +137,7 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
   if (!exit.failure.empty()) {
     outcome.result.set_failure(absl::StrCat(task.name(), " ", exit.failure));
   } else if (task.collect() != v1::Task::COLLECT_UNSPECIFIED) {
-    ASSIGN_OR_RETURN(outcome.collected, Collect(collects_stdout ? scratch / "stdout" : output));
+    ASSIGN_OR_RETURN(outcome.collected, Collect(collects_stdout ? scratch / "stdout" : left));
   }
   return outcome;
 }

@@ -8,21 +8,28 @@ perflab_library(detect
 perflab_library(matrix
   SOURCES matrix/build.cc matrix/distribution.cc matrix/evidence.cc matrix/from_files.cc
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
-          matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
+          matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
   DEPENDS perflab_config perflab_results perflab_statistics)
 perflab_library(alerts
-  SOURCES alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
+  SOURCES alerts/claims.cc alerts/pinned.cc
+          alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
           alerts/silence.cc alerts/survey.cc history/floors.cc history/query.cc history/results.cc
   DEPENDS perflab_detect perflab_matrix perflab_output)
+perflab_library(investigate
+  SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/profile.cc
+          investigate/bisect.cc investigate/investigate.cc investigate/outcome.cc
+          investigate/verdicts.cc
+  DEPENDS perflab_alerts PkgConfig::libre2 nlohmann_json::nlohmann_json)
 perflab_library(report
-  SOURCES report/alert.cc report/alert_series.cc report/cell_text.cc report/histogram.cc
+  SOURCES report/alert.cc report/alert_series.cc report/calibration.cc
+          report/cell_text.cc report/histogram.cc
           report/joined.cc report/plot.cc report/records.cc report/tables.cc report/top.cc
-          report/totals.cc
-  DEPENDS perflab_alerts)
+          report/investigation.cc report/totals.cc
+  DEPENDS perflab_investigate)
 if(PERFLAB_BUILD_SERVER)
   perflab_library(analyzer
     SOURCES analyzer.cc lab_reader.cc service.cc outlets/github.cc outlets/issues.cc
             outlets/pull_requests.cc outlets/webhook.cc tracker/detection.cc tracker/lab.cc
-            tracker/library.cc tracker/tracker.cc
+            tracker/experiments.cc tracker/investigator.cc tracker/library.cc tracker/tracker.cc
     DEPENDS perflab_git perflab_http perflab_report perflab_rpc_server)
 endif()

@@ -10,7 +10,8 @@ perflab_library(cli
           commands/audit.cc commands/backup.cc commands/check.cc commands/machine.cc
           commands/project.cc commands/secret.cc commands/token.cc commands/alert.cc
           commands/alerts.cc commands/detect.cc commands/history.cc commands/mute.cc
-          commands/watch.cc
+          commands/watch.cc commands/bisect.cc commands/calibrate.cc commands/download.cc
+          commands/listings.cc lab/chosen_lab.cc lab/trial.cc lab/waiting.cc
   DEPENDS perflab_cli_parts perflab_rpc)
 if(PERFLAB_BUILD_SERVER)
   target_sources(perflab_cli PRIVATE server/controller_flags.cc server/local_lab.cc

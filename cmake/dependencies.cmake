@@ -14,6 +14,8 @@ find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_library(LIBCSV csv REQUIRED)
+find_path(DTL dtl/dtl.hpp REQUIRED)
+pkg_check_modules(libre2 REQUIRED IMPORTED_TARGET re2)
 
 if(PERFLAB_BUILD_SERVER)
   find_package(RocksDB CONFIG REQUIRED)

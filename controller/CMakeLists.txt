@@ -1,5 +1,6 @@
 perflab_library(scheduler
-  SOURCES scheduler/fan_out.cc scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
+  SOURCES scheduler/fan_out.cc scheduler/inspection.cc
+          scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc revisions/order.cc
           tracking/triage.cc
   DEPENDS perflab_config perflab_credentials perflab_results)
@@ -9,7 +10,7 @@ perflab_library(store
           revisions/revisions.cc revisions/submodules.cc ingest/importer.cc ingest/launches.cc
           dispatch/assignment.cc dispatch/dispatcher.cc dispatch/fleet.cc dispatch/logs.cc
           ingest/history_import.cc tracking/alerts.cc tracking/feed.cc tracking/tracked.cc
-          upkeep/check.cc
+          tracking/investigations.cc upkeep/check.cc
   DEPENDS perflab_git perflab_scheduler)
 perflab_library(lab
   SOURCES lab_state.cc store/rocks_engine.cc submit.cc upkeep/backup.cc upkeep/deletion.cc

@@ -94,6 +94,7 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   ASSIGN_OR_RETURN(
       parts.lab, LabState::Open(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
   LabState& lab = *parts.lab;
+  lab.dispatcher.SetReferee(options.referee);
   OpenCalls& calls = parts.calls.emplace(lab.tokens);
   for (const auto make : {NewAdminService, NewAgentsService, NewControllerService})
     parts.services.push_back(make(lab, calls));

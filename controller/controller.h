@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/results/referee.h"
 #include "common/rpc/address.h"
 #include "controller/scheduler/scheduler.h"
 #include "controller/upkeep/retention.h"
@@ -33,6 +34,7 @@ struct ControllerOptions {
   // New runs and results are refused while the disk has less free.
   uint64_t reserved_bytes = uint64_t{256} << 20U;
   std::optional<rpc::Address> metrics;
+  results::Referee referee;
   // Served on the same port. They must outlive the controller.
   std::vector<grpc::Service*> other_services;
 };

@@ -6,6 +6,7 @@
 #include "controller/registry/credentials.h"
 #include "controller/store/rocks_engine.h"
 #include "controller/tracking/alerts.h"
+#include "controller/tracking/investigations.h"
 #include "controller/tracking/tracked.h"
 
 namespace perflab::controller {
@@ -43,6 +44,7 @@ struct LabState {
   Feed feed{store};
   TrackedProjects tracked{store, feed};
   Alerts alerts{store, feed};
+  Investigations investigations{store, feed, alerts, revisions, dispatcher};
   // Shared by whatever adds to a project or needs it to stay; held alone to delete one.
   std::shared_mutex projects;
 

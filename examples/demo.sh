@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Starts a lab in a temporary folder, and has it compare two commits of the example in words/.
-# Usage: demo.sh PERFLAB [FLAG OF `perflab run`]...
+# Starts a lab in a temporary folder. It compares two commits of the example in words/, and then
+# watches a branch of 40 and finds the slow one by itself.
+# Usage: demo.sh PERFLAB
 set -euo pipefail
 
 perflab=$(realpath "$1")
@@ -17,7 +18,7 @@ trap finish EXIT
 # Keeps the demo's lab apart from any of the user's own.
 export HOME=$work PERFLAB_CONNECTION=$work/lab/connection.json
 
-"$examples/make-repository.sh" "$work/words"
+"$examples/make-repository.sh" "$work/words" 26 12
 cd "$work/words"
 
 echo "\$ perflab up" >&2
@@ -31,5 +32,44 @@ until [[ -e $PERFLAB_CONNECTION ]]; do
   sleep 0.1
 done
 
-echo "\$ perflab run --base HEAD~1 --diff HEAD --rounds 40" >&2
-"$perflab" run --base HEAD~1 --diff HEAD --rounds 40 "${@:2}"
+show() {
+  printf '\n$ perflab %s\n' "$*" >&2
+  "$perflab" "$@"
+}
+
+# await WHAT COMMAND...
+await() {
+  local deadline=$((SECONDS + 600))
+  echo "Waiting for $1." >&2
+  until "${@:2}"; do
+    if ((SECONDS > deadline)); then
+      cat "$work/lab.log" >&2
+      echo "demo: gave up waiting for $1" >&2
+      exit 1
+    fi
+    sleep 1
+  done
+}
+
+has_baseline() {
+  (($("$perflab" history --project words --filter LookUp --metric time --format jsonl 2>/dev/null |
+    wc -l) >= 10))
+}
+
+find_alert() {
+  alert=$("$perflab" alerts --project words --format jsonl |
+    sed -En '/"culprit": ?"[0-9a-f]{40}".*"LookUp"/s/.*"id": ?([0-9]+).*/\1/p')
+  [[ -n $alert ]]
+}
+
+show run --base main~39 --diff main
+
+git branch stable main~30
+show watch --branch stable --configuration gcc --backfill 10 --poll 1s
+await "the first 10 commits to be measured" has_baseline
+
+echo $'\n$ git branch --force stable main     # 30 commits land at once' >&2
+git branch --force stable main
+await "the lab to measure the last of them, suspect it, confirm it and bisect" find_alert
+show alert log "$alert"
+show alert show "$alert"

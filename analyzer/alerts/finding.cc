@@ -41,14 +41,27 @@ class Describer {
       siblings.insert(results_.SiblingsOf(shift->series).begin(),
                       results_.SiblingsOf(shift->series).end());
     for (const uint32_t series : siblings) {
-      if (!shifts_.contains(series) && survey.FloorsOf(series)) LookAt(series);
+      if (shifts_.contains(series) || !survey.FloorsOf(series)) continue;
+      if (group.foreign.contains(series) ||
+          group.spared_platforms.contains(results_.series()[series].platform)) {
+        ++TallyOf(series).measured;
+      } else {
+        LookAt(series);
+      }
     }
   }
 
   v1::Finding Describe(absl::Time now) {
     v1::Finding finding;
     *finding.mutable_range() = RangeOf(span_);
-    finding.set_scope(ScopeOf(SettleReach()));
+    *finding.mutable_widest() = RangeOf(group_.first().creep ? span_ : group_.place.Possible());
+    const Reach reach = SettleReach();
+    finding.set_scope(ScopeOf(reach));
+    for (const v1::Platform* platform : reach.unmeasured) {
+      v1::Placement& placement = *finding.add_unmeasured();
+      placement.set_machine(platform->machine());
+      placement.set_configuration(platform->configuration());
+    }
     finding.set_series(static_cast<uint32_t>(shifts_.size()));
     finding.set_evidence(group_.evidence);
     finding.set_evidence_needed(survey_.evidence_needed());

@@ -149,7 +149,7 @@ size_t CountShared(const std::set<uint32_t>& one, const std::set<uint32_t>& othe
 }  // namespace
 
 double EvidenceNeeded(size_t series) {
-  constexpr double kEvidencePerFactorOfE = 1.5;
+  constexpr double kEvidencePerFactorOfE = 2;
   return detect::kEnoughEvidence +
          kEvidencePerFactorOfE * std::log(static_cast<double>(std::max<size_t>(series, 1)));
 }

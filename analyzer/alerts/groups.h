@@ -18,6 +18,9 @@ struct Group {
   std::set<uint32_t> platforms;
   // Those on which one series would be enough for an alert.
   std::set<uint32_t> sure_platforms;
+  // What experiments have ruled out: platforms, and the series of another cause.
+  std::set<uint32_t> spared_platforms;
+  std::set<uint32_t> foreign;
 };
 
 // What a group needs for an alert, when this many series could each raise a false one.

@@ -39,13 +39,10 @@ class Place {
   }
 
   // From the first to the last position that cannot be ruled out.
-  Span Likely() const {
-    const auto is_likely = [](double cost) { return cost < kLikelyCost; };
-    const auto first = std::ranges::find_if(costs_, is_likely);
-    const auto end = std::find_if(costs_.rbegin(), costs_.rend(), is_likely).base();
-    return {static_cast<uint32_t>(first_ + (first - costs_.begin())),
-            static_cast<uint32_t>(first_ + (end - costs_.begin()) - 1)};
-  }
+  Span Likely() const { return Under(kLikelyCost); }
+
+  // The same, where missing the place would cost far more than searching a few more.
+  Span Possible() const { return Under(kPossibleCost); }
 
   // What is lost by taking both for one change.
   double CostOfJoining(const Place& other) const {
@@ -62,8 +59,26 @@ class Place {
     beyond_ += other.beyond_ - least;
   }
 
+  // Takes in wherever the other may lie.
+  void Widen(const Place& other) {
+    const uint32_t first = std::min(first_, other.first_);
+    std::vector<double> costs;
+    for (uint32_t at = first; at <= std::max(reach().last, other.reach().last); ++at)
+      costs.push_back(std::min(CostAt(at), other.CostAt(at)));
+    *this = {first, std::move(costs)};
+  }
+
  private:
   static constexpr double kLikelyCost = 3;
+  static constexpr double kPossibleCost = 8;
+
+  Span Under(double limit) const {
+    const auto is_under = [=](double cost) { return cost < limit; };
+    const auto first = std::ranges::find_if(costs_, is_under);
+    const auto end = std::find_if(costs_.rbegin(), costs_.rend(), is_under).base();
+    return {static_cast<uint32_t>(first_ + (first - costs_.begin())),
+            static_cast<uint32_t>(first_ + (end - costs_.begin()) - 1)};
+  }
 
   uint32_t first_ = 0;
   std::vector<double> costs_;  // The least is 0.

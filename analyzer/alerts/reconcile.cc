@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
+#include "analyzer/alerts/claims.h"
 #include "analyzer/alerts/finding.h"
+#include "analyzer/alerts/pinned.h"
 #include "common/config/settings.h"
 #include "common/results/alerts.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -15,51 +18,94 @@ using v1::Alert;
 
 // Enough of an alert's series to tell which group is its own.
 constexpr int kSeriesThatVote = 200;
+// So that a noisy machine cannot keep the lab busy with paired runs.
+constexpr int kMostSuspected = 3;
+constexpr uint32_t kOldestHint = 30;
 
 class Reconciler {
  public:
-  Reconciler(const Survey& survey, const Surroundings& around) : survey_(survey), around_(around) {
+  Reconciler(const Survey& survey, std::span<const Alert> alerts, const Surroundings& around)
+      : survey_(survey), alerts_(alerts), around_(around), claims_(survey, alerts) {
     for (const Group& group : survey.groups()) {
       for (const Shift* shift : group.members)
         by_series_[shift->series].emplace_back(shift, &group);
+      if (const Alert* owner = claims_.OwnerOf(group)) holders_[&group] = owner;
     }
   }
 
-  std::vector<Alert> Run(std::span<const Alert> alerts) {
+  std::vector<Alert> Run() {
     std::vector<const Group*> matches;
-    std::map<const Group*, const Alert*> holders;
-    for (const Alert& alert : alerts) {
-      const Alert*& holder = holders[matches.emplace_back(GroupOf(alert))];
+    for (const Alert& alert : alerts_) {
+      const Alert*& holder =
+          holders_[matches.emplace_back(FollowsSeries(alert) ? GroupOf(alert) : nullptr)];
       if (holder == nullptr || RankOf(alert) < RankOf(*holder)) holder = &alert;
     }
     std::vector<Alert> changed;
-    for (size_t at = 0; at < alerts.size(); ++at) {
-      Alert alert = alerts[at];
-      if (matches[at] == nullptr) {
+    for (size_t at = 0; at < alerts_.size(); ++at) {
+      Alert alert = alerts_[at];
+      if (!FollowsSeries(alert)) {
+        if (IsPinned(alert)) UpdatePinned(alert);
+      } else if (matches[at] == nullptr) {
         Withdraw(alert, WhyGone(alert));
-      } else if (const Alert* holder = holders[matches[at]]; holder != &alerts[at]) {
+      } else if (const Alert* holder = holders_[matches[at]]; holder != &alerts_[at]) {
         Withdraw(alert, absl::StrCat("it is the same change as alert ", holder->id()));
       } else {
         Update(alert, *matches[at]);
       }
-      if (!google::protobuf::util::MessageDifferencer::Equals(alert, alerts[at]))
+      if (!google::protobuf::util::MessageDifferencer::Equals(alert, alerts_[at]))
         changed.push_back(std::move(alert));
     }
     std::vector<const Group*> fresh;
     for (const Group& group : survey_.groups()) {
-      if (survey_.IsStrong(group) && !holders.contains(&group) && IsNews(group))
+      if (survey_.IsStrong(group) && !holders_.contains(&group) && IsNews(group) &&
+          !claims_.IsHeldBack(group))
         fresh.push_back(&group);
     }
     std::ranges::stable_sort(fresh, {}, [](const Group* one) { return one->place.Likely().last; });
-    for (const Group* group : fresh) changed.push_back(Raise(*group));
+    for (const Group* group : fresh) changed.push_back(Raise(*group, Alert::STATE_OPEN));
+    for (const Group& hints : Hints()) changed.push_back(Raise(hints, Alert::STATE_SUSPECTED));
     return changed;
   }
 
  private:
+  // Otherwise a paired run has the last word on it, or is about to.
+  static bool FollowsSeries(const Alert& alert) {
+    return !IsPinned(alert) && !IsRefuted(alert) && alert.state() != Alert::STATE_SUSPECTED;
+  }
+
+  // Regressions that the series cannot yet vouch for. Those at one place share a paired run.
+  std::vector<Group> Hints() const {
+    const auto waiting = std::ranges::count(alerts_, Alert::STATE_SUSPECTED, &Alert::state);
+    std::vector<Group> bundles;
+    for (const Group& group : survey_.groups()) {
+      const uint32_t place = group.place.Likely().last;
+      const bool current = std::ranges::any_of(group.members, [&](const Shift* shift) {
+        return shift->fresh || (shift->clear && !shift->undone &&
+                                place + kOldestHint >= survey_.line().revisions.size());
+      });
+      if (!around_.investigates || survey_.IsStrong(group) || !group.first().worse ||
+          group.first().creep || !current || claims_.IsKnown(group) || !IsNews(group) ||
+          !survey_.CanRerun(group))
+        continue;
+      auto bundle = std::ranges::find(bundles, place,
+                                      [](const Group& one) { return one.place.Likely().last; });
+      if (bundle != bundles.end()) {
+        bundle->members.insert(bundle->members.end(), group.members.begin(), group.members.end());
+        bundle->place.Widen(group.place);
+        bundle->platforms.insert(group.platforms.begin(), group.platforms.end());
+      } else if (waiting + std::ssize(bundles) < kMostSuspected) {
+        bundles.push_back(group);
+      }
+    }
+    for (Group& bundle : bundles) bundle.sure_platforms = bundle.platforms;
+    return bundles;
+  }
+
   // Of two alerts for one change, the older stays, unless it has already given way.
   static int RankOf(const Alert& alert) {
-    return alert.state() == Alert::STATE_WITHDRAWN || alert.state() == Alert::STATE_DUPLICATE ? 1
-                                                                                              : 0;
+    const bool gave_way =
+        alert.state() == Alert::STATE_WITHDRAWN || alert.state() == Alert::STATE_DUPLICATE;
+    return gave_way && !IsPinned(alert) ? 1 : 0;
   }
 
   void Tell(Alert& alert, const std::string& text) const {
@@ -98,7 +144,8 @@ class Reconciler {
     const auto is_tracked = [&](const v1::Movement& movement) {
       return IsTracked(survey_.tracked(), movement.subject(), movement.machine());
     };
-    if (!SpanOf(survey_.line(), alert.finding().range())) return "its commits have left the branch";
+    if (!SpanOf(survey_.line(), MeasuredRange(survey_.line(), alert.finding())))
+      return "its commits have left the branch";
     if (std::ranges::none_of(alert.finding().movements(), is_tracked))
       return "its series are muted";
     return "the series no longer show a change past the threshold there";
@@ -112,14 +159,16 @@ class Reconciler {
     Tell(alert, "withdrew it: " + reason);
   }
 
+  // Takes in the commits that nobody measured.
+  void Complete(v1::Range& range, const v1::Range& earlier) const {
+    const bool same = range.base() == earlier.base() && range.last() == earlier.last();
+    range.set_first(same ? earlier.first() : around_.first_suspect(range));
+  }
+
   v1::Finding Describe(const Group& group, const v1::Finding& known) const {
     v1::Finding finding = FindingOf(survey_, group, around_.now);
-    const auto complete = [&](v1::Range& range, const v1::Range& earlier) {
-      const bool same = range.base() == earlier.base() && range.last() == earlier.last();
-      range.set_first(same ? earlier.first() : around_.first_suspect(range));
-    };
-    complete(*finding.mutable_range(), known.range());
-    if (finding.has_fix()) complete(*finding.mutable_fix(), known.fix());
+    Complete(*finding.mutable_range(), known.range());
+    if (finding.has_fix()) Complete(*finding.mutable_fix(), known.fix());
     return finding;
   }
 
@@ -143,8 +192,35 @@ class Reconciler {
     v1::Finding finding = Describe(group, earlier);
     if (recovered && finding.has_fix()) return;
     finding.set_old(earlier.old());
-    *alert.mutable_finding() = finding;
-    if (withdrawn || recovered) {
+    Show(finding, alert);
+    if (!followed && results::IsOpen(alert)) AskForRun(group, alert);
+  }
+
+  void UpdatePinned(Alert& alert) const {
+    const bool withdrawn = alert.state() == Alert::STATE_WITHDRAWN;
+    if (!results::IsOpen(alert) && alert.state() != Alert::STATE_CLOSED && !withdrawn) return;
+    std::set<const Group*> groups;
+    for (const v1::Movement& movement : alert.finding().movements()) {
+      const std::optional<uint32_t> series = survey_.SeriesOf(movement);
+      if (!series || !by_series_.contains(*series)) continue;
+      for (const auto& [shift, group] : by_series_.at(*series)) {
+        const Alert* owner = claims_.OwnerOf(*shift);
+        if (owner != nullptr && owner->investigation() == alert.investigation())
+          groups.insert(group);
+      }
+    }
+    std::optional<v1::Finding> finding = PinnedFinding(
+        survey_, claims_, alert, std::vector(groups.begin(), groups.end()), around_.now);
+    if (!finding) return Withdraw(alert, WhyGone(alert));
+    if (finding->has_fix()) Complete(*finding->mutable_fix(), alert.finding().fix());
+    Show(*finding, alert);
+  }
+
+  // Gives the alert a new finding, and the state that follows from it.
+  void Show(const v1::Finding& finding, Alert& alert) const {
+    const bool withdrawn = alert.state() == Alert::STATE_WITHDRAWN;
+    const v1::Finding earlier = std::exchange(*alert.mutable_finding(), finding);
+    if (withdrawn || alert.state() == Alert::STATE_RECOVERED) {
       alert.set_state(Alert::STATE_OPEN);
       Tell(alert, "opened it again: " + Summary(finding));
     } else if (Summary(finding) != Summary(earlier) && !finding.creep()) {
@@ -153,27 +229,33 @@ class Reconciler {
     if (finding.has_fix() && (withdrawn || !earlier.has_fix())) Recover(alert);
   }
 
-  Alert Raise(const Group& group) const {
+  void AskForRun(const Group& group, Alert& alert) const {
+    if (!around_.investigates) return;
+    alert.clear_investigation();
+    const bool possible = survey_.CanRerun(group);
+    alert.set_confirmation(possible ? v1::CONFIRMATION_PENDING : v1::CONFIRMATION_IMPOSSIBLE);
+    if (!possible) Tell(alert, "relies on the series, as imported results cannot be run again");
+  }
+
+  Alert Raise(const Group& group, Alert::State state) const {
     Alert alert;
     alert.set_project(survey_.tracked().config().project());
     alert.set_branch(around_.branch);
     alert.set_kind(group.first().worse ? Alert::KIND_REGRESSION : Alert::KIND_IMPROVEMENT);
-    alert.set_state(Alert::STATE_OPEN);
+    alert.set_state(state);
     *alert.mutable_finding() = Describe(group, {});
-    Tell(alert, "raised it: " + Summary(alert.finding()));
-    for (const v1::Movement& movement : alert.finding().movements()) {
-      const v1::Rule rule = config::RuleFor(survey_.tracked().config().settings().rules(),
-                                            movement.subject().benchmark());
-      if (rule.owners().empty()) continue;
-      alert.set_assignee(rule.owners(0));
-      break;
-    }
-    if (alert.finding().has_fix()) Recover(alert);
+    Tell(alert,
+         (state == Alert::STATE_OPEN ? "raised it: " : "suspects ") + Summary(alert.finding()));
+    alert.set_assignee(FirstOwner(survey_.tracked().config().settings(), alert.finding()));
+    alert.finding().has_fix() ? Recover(alert) : AskForRun(group, alert);
     return alert;
   }
 
   const Survey& survey_;
+  std::span<const Alert> alerts_;
   const Surroundings& around_;
+  const Claims claims_;
+  std::map<const Group*, const Alert*> holders_;
   std::map<uint32_t, std::vector<std::pair<const Shift*, const Group*>>> by_series_;
 };
 
@@ -181,7 +263,15 @@ class Reconciler {
 
 std::vector<v1::Alert> Reconcile(const Survey& survey, std::span<const v1::Alert> alerts,
                                  const Surroundings& around) {
-  return Reconciler(survey, around).Run(alerts);
+  return Reconciler(survey, alerts, around).Run();
+}
+
+std::string FirstOwner(const v1::Settings& settings, const v1::Finding& finding) {
+  for (const v1::Movement& movement : finding.movements()) {
+    const v1::Rule rule = config::RuleFor(settings.rules(), movement.subject().benchmark());
+    if (!rule.owners().empty()) return rule.owners(0);
+  }
+  return "";
 }
 
 }  // namespace perflab::analyzer

@@ -38,6 +38,11 @@ std::optional<Span> SpanOf(const Line& line, const v1::Range& range) {
   return Span{base ? std::min(*base + 1, *last) : *last, *last};
 }
 
+const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding) {
+  return line.PositionOf(finding.range().last()) || !finding.has_widest() ? finding.range()
+                                                                          : finding.widest();
+}
+
 Survey::Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
                std::span<const v1::Alert> alerts, StepCache& cache)
     : results_(results), line_(line), tracked_(tracked), floors_(results.series().size()) {
@@ -69,13 +74,22 @@ Survey::Survey(const Results& results, const Line& line, const v1::Tracked& trac
 std::map<uint32_t, std::vector<Span>> Survey::AcceptedOf(std::span<const v1::Alert> alerts) const {
   std::map<uint32_t, std::vector<Span>> accepted;
   for (const v1::Alert& alert : alerts) {
-    const std::optional<Span> span = SpanOf(line_, alert.finding().range());
+    const std::optional<Span> span = SpanOf(line_, MeasuredRange(line_, alert.finding()));
     if (alert.state() != v1::Alert::STATE_ACCEPTED || !span) continue;
     for (const v1::Movement& movement : alert.finding().movements()) {
       if (const auto series = SeriesOf(movement)) accepted[*series].push_back(*span);
     }
   }
   return accepted;
+}
+
+bool Survey::CanRerun(const Group& group) const {
+  return std::ranges::any_of(group.members, [&](const Shift* shift) {
+    const std::vector<Point> points = results_.Along(line_, shift->series);
+    const auto next =
+        std::ranges::lower_bound(points, shift->place.Likely().last, {}, &Point::revision);
+    return next != points.end() && !results_.IsImported(*next);
+  });
 }
 
 }  // namespace perflab::analyzer

@@ -30,6 +30,9 @@ bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std
 // The positions of a range's suspects, unless its last one has left the line.
 std::optional<Span> SpanOf(const Line& line, const v1::Range& range);
 
+// Its range, or if experiments have narrowed that to commits without results, the one around it.
+const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding);
+
 // Refers to all that it is given.
 class Survey {
  public:
@@ -44,6 +47,9 @@ class Survey {
   const std::vector<Group>& groups() const { return groups_; }
   double evidence_needed() const { return evidence_needed_; }
   bool IsStrong(const Group& group) const { return group.evidence >= evidence_needed_; }
+
+  // False if only imported results show it.
+  bool CanRerun(const Group& group) const;
 
   // Empty for a series that is not tracked.
   const std::optional<detect::Floors>& FloorsOf(uint32_t series) const { return floors_[series]; }

@@ -46,6 +46,9 @@ std::vector<Benchmark> JudgeAll(const Comparison& comparison) {
   for (size_t row = 0; row < rows.size(); ++row) {
     if (rows[row].cells().empty()) continue;
     *rows[row].mutable_subject() = index.rows()[row].subject;
+    for (const std::string& suite : index.rows()[row].suites) {
+      if (!suite.empty()) rows[row].add_suites(suite);
+    }
     const auto [entry, is_new] =
         by_name.emplace(rows[row].subject().benchmark(), benchmarks.size());
     if (is_new) benchmarks.emplace_back();
@@ -159,6 +162,20 @@ void NoteWeakBases(v1::Matrix& matrix) {
   }
 }
 
+void NoteRechecks(v1::Matrix& matrix) {
+  int checked = 0;
+  int held = 0;
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) {
+      checked += cell.rechecked() ? 1 : 0;
+      held += cell.rechecked() && cell.verdict() == v1::VERDICT_SLOWER ? 1 : 0;
+    }
+  }
+  if (checked == 0) return;
+  matrix.add_notes(absl::StrCat("Whatever came out Slower was measured again, and shows those ",
+                                "fresh rounds alone: ", held, " of ", checked, " held."));
+}
+
 void SetGeometricMeans(v1::Matrix& matrix) {
   std::vector<GeometricMean> means(matrix.platforms_size());
   for (const v1::Row& row : matrix.rows()) {
@@ -211,6 +228,7 @@ v1::Matrix BuildMatrix(Comparison comparison) {
   }
   SetGeometricMeans(matrix);
   if (matrix.has_base()) NoteWeakBases(matrix);
+  NoteRechecks(matrix);
   return matrix;
 }
 

@@ -22,6 +22,7 @@ struct Trial {
   // The job that measured the sides back to back, if one did.
   std::optional<v1::Job> job;
   BySide<std::vector<const v1::Launch*>> launches;
+  bool adaptive = false;  // As in its run.
 };
 
 struct PlatformResults {

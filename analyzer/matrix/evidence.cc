@@ -51,6 +51,8 @@ Evidence PairedEvidence(std::span<const Observation> base, std::span<const Obser
     if (in_diff == diff_rounds.end()) continue;
     evidence.base.tested.push_back(ValuesOf(in_base).median);
     evidence.diff.tested.push_back(ValuesOf(in_diff->second).median);
+    if (const uint32_t layout = in_base.front().launch->layout(); layout != 0)
+      evidence.layouts.push_back(layout);
   }
   return evidence;
 }

@@ -28,6 +28,8 @@ struct Evidence {
   v1::Basis basis = v1::BASIS_UNSPECIFIED;
   SideValues base;
   SideValues diff;
+  bool adaptive = false;          // The rounds went on for as long as the verdict was open.
+  std::vector<uint32_t> layouts;  // Of each round, if there were several.
 };
 
 // All of these take measurements that are OK, and at least one a side.

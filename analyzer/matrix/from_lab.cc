@@ -57,7 +57,7 @@ class Sorter {
   }
 
   void AddJob(const v1::Run& run, const v1::Job& job, BySide<uint32_t> arms) {
-    Trial trial{.job = job};
+    Trial trial{.job = job, .adaptive = run.adaptive()};
     for (const v1::Launch* launch : by_job_[job.id()]) {
       // An earlier attempt may have run on another machine of the pool.
       if (launch->machine() != job.machine()) continue;

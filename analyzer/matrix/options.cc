@@ -23,4 +23,22 @@ v1::Rule RuleOf(const v1::MatrixOptions& options, const std::string& benchmark) 
   return config::RuleFor(options.rules(), benchmark, std::move(rule));
 }
 
+v1::MatrixOptions OptionsOf(const v1::Criteria& criteria) {
+  v1::MatrixOptions options;
+  if (criteria.has_threshold()) *options.mutable_threshold() = criteria.threshold();
+  if (criteria.has_noise()) *options.mutable_noise() = criteria.noise();
+  *options.mutable_rules() = criteria.rules();
+  *options.mutable_metrics() = criteria.metrics();
+  return options;
+}
+
+v1::Criteria CriteriaOf(const v1::MatrixOptions& options) {
+  v1::Criteria criteria;
+  if (options.has_threshold()) *criteria.mutable_threshold() = options.threshold();
+  if (options.has_noise()) *criteria.mutable_noise() = options.noise();
+  *criteria.mutable_rules() = options.rules();
+  *criteria.mutable_metrics() = options.metrics();
+  return criteria;
+}
+
 }  // namespace perflab::analyzer

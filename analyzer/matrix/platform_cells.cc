@@ -107,6 +107,35 @@ std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) 
       {job.state() == v1::STATE_FAILED ? v1::STATUS_FAILED : v1::STATUS_SKIPPED, job.message()}};
 }
 
+bool IsRecheck(const Observation& one) { return one.launch->recheck(); }
+
+// From the first rounds alone, or from those that check them.
+v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findings& findings,
+                     bool recheck, const v1::MatrixOptions& options) {
+  BySide<std::vector<Observation>> values = findings.values;
+  uint32_t disturbed = 0;
+  double nanoseconds = 0;
+  for (std::vector<Observation>& side : values) {
+    const auto is_other = [&](const Observation& one) { return IsRecheck(one) != recheck; };
+    if (trial.job && !std::ranges::all_of(side, is_other)) std::erase_if(side, is_other);
+    for (const Observation& one : side) {
+      disturbed += one.launch->conditions().disturbance().empty() ? 0 : 1;
+      nanoseconds += static_cast<double>(one.launch->wall_ns());
+    }
+  }
+  Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(values[kBase], values[kDiff]);
+  evidence.adaptive = trial.job && (trial.adaptive || recheck);
+  v1::Cell cell = Judge(subject, evidence, options);
+  cell.set_disturbed(disturbed);
+  cell.set_launch_seconds(nanoseconds * 1e-9 /
+                          static_cast<double>(values[kBase].size() + values[kDiff].size()));
+  if (options.distributions()) {
+    *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
+    *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);
+  }
+  return cell;
+}
+
 std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Findings& findings,
                                const v1::MatrixOptions& options) {
   // Other shards' benchmarks are not this one's to fail. What it missed shows under its suite's
@@ -119,20 +148,13 @@ std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Fin
     return Unjudged(v1::STATUS_FAILED, *findings.failed, findings, options);
   }
   if (findings.has_both()) {
-    const Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(
-        findings.values[kBase], findings.values[kDiff]);
-    v1::Cell cell = Judge(row.subject, evidence, options);
-    for (const std::vector<Observation>& side : findings.values) {
-      const auto quiet = [](const Observation& one) {
-        return one.launch->conditions().disturbance().empty();
-      };
-      cell.set_disturbed(cell.disturbed() + side.size() - std::ranges::count_if(side, quiet));
+    v1::Cell cell = JudgeRounds(row.subject, trial, findings, /*recheck=*/false, options);
+    if (cell.verdict() == v1::VERDICT_SLOWER && !cell.exact() &&
+        std::ranges::any_of(findings.values[kDiff], IsRecheck)) {
+      cell = JudgeRounds(row.subject, trial, findings, /*recheck=*/true, options);
+      cell.set_rechecked(true);
     }
     if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
-    if (options.distributions()) {
-      *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
-      *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);
-    }
     return cell;
   }
   if (findings.skipped) return Unjudged(v1::STATUS_SKIPPED, *findings.skipped, findings, options);

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include <map>
+#include <set>
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/results_comparer.h"
+#include "analyzer/statistics/describe.h"
 #include "analyzer/statistics/shift.h"
 #include "common/config/settings.h"
 #include "common/formats/result.h"
+#include "common/results/looks.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -76,6 +80,31 @@ bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
   return !IsTime(subject) && constant(evidence.base) && constant(evidence.diff);
 }
 
+bool IsEarlyLook(const Evidence& evidence) {
+  return evidence.adaptive && evidence.base.tested.size() < results::kLooks.back();
+}
+
+// Over all looks, the chances of missing the true ratio add up to under 5%.
+double ConfidenceOf(const Evidence& evidence) {
+  constexpr double kFirstLook = 0.992;  // The most that eight values can reach.
+  constexpr double kMiddleLook = 0.9972;
+  constexpr double kLastLook = 0.975;
+  if (!evidence.layouts.empty()) return kFirstLook;
+  if (!evidence.adaptive) return kConfidence;
+  if (evidence.base.tested.size() < results::kLooks[1]) return kFirstLook;
+  return IsEarlyLook(evidence) ? kMiddleLook : kLastLook;
+}
+
+// A layout's rounds share its luck, so each layout counts once.
+std::vector<double> ByLayout(std::vector<double> differences, std::span<const uint32_t> layouts) {
+  if (layouts.size() != differences.size()) return differences;
+  std::map<uint32_t, std::vector<double>> grouped;
+  for (size_t at = 0; at < layouts.size(); ++at) grouped[layouts[at]].push_back(differences[at]);
+  differences.clear();
+  for (const auto& [layout, own] : grouped) differences.push_back(statistics::Median(own));
+  return differences;
+}
+
 statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exact) {
   std::vector<double> base = scale.Transform(evidence.base.tested);
   const std::vector<double> diff = scale.Transform(evidence.diff.tested);
@@ -87,7 +116,8 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
     if (exact) shift.interval = {.low = shift.estimate, .high = shift.estimate};
   } else if (evidence.basis == v1::BASIS_ROUNDS) {
     std::ranges::transform(base, diff, base.begin(), std::minus());
-    shift = statistics::PairedShift(base, kConfidence);
+    shift = statistics::PairedShift(ByLayout(std::move(base), evidence.layouts),
+                                    ConfidenceOf(evidence));
   } else {
     shift = statistics::UnpairedShift(base, diff, kConfidence);
   }
@@ -98,16 +128,19 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
 }
 
 void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
-                const v1::MatrixOptions& options, v1::Cell& cell) {
+                bool early, const v1::MatrixOptions& options, v1::Cell& cell) {
   const v1::Threshold threshold = ThresholdFor(subject, options);
   const double limit = scale.Limit(threshold);
   const double size = std::abs(gain.estimate);
   const auto [low, high] = *gain.interval;
-  const double clear = cell.basis() == v1::BASIS_SAMPLES ? limit : 0;
+  const double reach = std::max(-low, high);
+  const double floor =
+      IsTime(subject) ? scale.Limit(RuleOf(options, subject.benchmark()).noise()) : 0;
+  const double clear = early || cell.basis() == v1::BASIS_SAMPLES ? limit : 0;
   if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
-    cell.set_inconclusive(size > limit || std::max(-low, high) > scale.Limit(threshold, 2));
-  } else if (IsTime(subject) && size <= scale.Limit(RuleOf(options, subject.benchmark()).noise())) {
+    cell.set_inconclusive((size > limit || reach > scale.Limit(threshold, 2)) && reach > floor);
+  } else if (IsTime(subject) && size <= floor) {
     cell.set_verdict(v1::VERDICT_NOISE);
   } else {
     cell.set_verdict(gain.estimate < 0 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
@@ -130,7 +163,7 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
     cell.set_ratio_low(std::exp(gain.interval->low));
     cell.set_ratio_high(std::exp(gain.interval->high));
   }
-  SetVerdict(subject, gain, scale, options, cell);
+  SetVerdict(subject, gain, scale, IsEarlyLook(evidence), options, cell);
 }
 
 }  // namespace
@@ -143,6 +176,8 @@ v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
   cell.set_diff(evidence.diff.median);
   cell.set_base_count(static_cast<uint32_t>(evidence.base.tested.size()));
   cell.set_diff_count(static_cast<uint32_t>(evidence.diff.tested.size()));
+  cell.set_layouts(
+      static_cast<uint32_t>(std::set(evidence.layouts.begin(), evidence.layouts.end()).size()));
   if (options.results_comparer()) {
     JudgeAsResultsComparer(subject, evidence, options, cell);
   } else if (!evidence.base.tested.empty()) {

@@ -33,6 +33,7 @@ std::string MarkOf(const std::string& text) {
 std::string HeadlineOf(const Alert& alert) {
   const v1::Finding& finding = alert.finding();
   return MarkOf(absl::StrCat(results::StateText(alert), alert.assignee(), alert.culprit(),
+                             alert.change(),
                              finding.creep() ? "" : results::RangeText(finding.range()),
                              finding.scope(), finding.series(), " ", finding.recovered()));
 }
@@ -241,7 +242,7 @@ class IssueKeeper {
 }  // namespace
 
 bool IsForOutside(const v1::Settings& settings, const Alert& alert) {
-  const bool usual = !alert.finding().old() &&
+  const bool usual = !alert.finding().old() && alert.confirmation() != v1::CONFIRMATION_PENDING &&
                      (alert.kind() == Alert::KIND_REGRESSION || settings.file_improvements());
   return results::IsOpen(alert) && (usual || alert.filing().asked());
 }

@@ -45,7 +45,11 @@ absl::StatusOr<bool> IsTrusted(GitHub& github, const Json& pull) {
 }
 
 absl::StatusOr<v1::Run> SubmitFor(const rpc::Peer& submitter, v1::RunRequest request,
-                                  const Json& pull) {
+                                  const v1::Settings& settings, const Json& pull) {
+  // Its commit status is a gate.
+  request.set_recheck(true);
+  request.clear_criteria();
+  *request.mutable_criteria()->mutable_rules() = settings.rules();
   request.mutable_pull_request()->set_number(NumberOf(pull));
   request.mutable_pull_request()->set_head(TextAt(pull, "/head/sha"));
   request.mutable_pull_request()->set_base_branch(TextAt(pull, "/base/ref"));
@@ -68,7 +72,8 @@ absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Js
   });
 }
 
-absl::Status Consider(const Lab& lab, GitHub& github, const v1::Watch& watch, const Json& pull) {
+absl::Status Consider(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                      const v1::Watch& watch, const Json& pull) {
   ASSIGN_OR_RETURN(const bool has_run, HasRun(lab, watch.request().config().project(), pull));
   if (has_run) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool trusted, IsTrusted(github, pull));
@@ -76,10 +81,11 @@ absl::Status Consider(const Lab& lab, GitHub& github, const v1::Watch& watch, co
   v1::RunRequest request = watch.request();
   request.clear_rounds();
   request.set_priority(v1::PRIORITY_INVESTIGATION);
-  return SubmitFor(lab.peer(), std::move(request), pull).status();
+  return SubmitFor(lab.peer(), std::move(request), settings, pull).status();
 }
 
-absl::Status Poll(const Lab& lab, GitHub& github, const v1::Watch& watch) {
+absl::Status Poll(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                  const v1::Watch& watch) {
   const std::string oldest =
       absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", absl::Now() - kOldestPolled, absl::UTCTimeZone());
   std::vector<Json> pulls;
@@ -93,7 +99,7 @@ absl::Status Poll(const Lab& lab, GitHub& github, const v1::Watch& watch) {
                             })
                       .status());
   absl::Status considered;
-  for (const Json& pull : pulls) considered.Update(Consider(lab, github, watch, pull));
+  for (const Json& pull : pulls) considered.Update(Consider(lab, github, settings, watch, pull));
   return considered;
 }
 
@@ -205,7 +211,7 @@ absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submi
         "pull request ", request.number(), " comes from a fork, and nobody has approved ",
         "its newest commit; read it, then approve it on GitHub or give --approve ", head);
   }
-  return SubmitFor(submitter, request.request(), pull);
+  return SubmitFor(submitter, request.request(), tracked->config().settings(), pull);
 }
 
 void KeepPullRequests(const Lab& lab, GitHub& github, const v1::Tracked& tracked,
@@ -224,7 +230,7 @@ void KeepPullRequests(const Lab& lab, GitHub& github, const v1::Tracked& tracked
   for (const v1::Branch& branch : tracked.branches()) {
     if (!branch.watch().pull_requests()) continue;
     attempt("pull requests for " + branch.name(), true,
-            [&] { return Poll(lab, github, branch.watch()); });
+            [&] { return Poll(lab, github, tracked.config().settings(), branch.watch()); });
   }
 }
 

@@ -11,8 +11,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "analyzer/alerts/reach.h"
+#include "analyzer/alerts/survey.h"
 #include "analyzer/report/alert_series.h"
 #include "analyzer/report/cell_text.h"
+#include "analyzer/report/investigation.h"
 #include "common/command/placeholders.h"
 #include "common/config/settings.h"
 #include "common/output/quantity.h"
@@ -69,7 +71,7 @@ class AlertWriter {
     }
     if (where.empty()) where.push_back(output::Count(platforms_.size(), "platform"));
     std::string when = "at " + results::ShortId(range_.last());
-    if (const auto last = sources_.line.PositionOf(range_.last());
+    if (const auto last = sources_.line.PositionOf(MeasuredRange(sources_.line, finding_).last());
         last && sources_.line.revisions[*last].has_date()) {
       when = absl::FormatTime("on %E4Y-%m-%d %H:%M:%S",
                               results::FromProto(sources_.line.revisions[*last].date()),
@@ -110,6 +112,8 @@ class AlertWriter {
 
   // With at most `rows` rows in each table.
   void Write(size_t rows, output::Page& page) const {
+    const v1::Change* change = Change();
+    if (change != nullptr) WriteChange(*change, site_, page);
     WriteRunInformation(page);
     WriteSuspects(rows, page);
     const std::span shown = std::span(worst_).first(std::min(rows, worst_.size()));
@@ -119,23 +123,40 @@ class AlertWriter {
                                   " `perflab alert series ", alert_.id(), "` lists them."));
     }
     if (platforms_.size() > 1) WritePlatforms(shown, page);
+    if (change != nullptr && change->has_evidence())
+      WriteEvidence(change->evidence(), rows / 4, page);
+    if (alert_.investigation() != 0) WriteExperiments(sources_.investigation, rows / 4, page);
     WriteCommands(page);
     page.Heading("Why it was flagged");
     page.Paragraph(absl::StrFormat(
-        "The evidence, over all machines, is %.1f, and this project needs %.1f. The detector "
-        "decides; the other checks below only inform.",
+        "The series' evidence, over all machines, is %.1f, and this project needs %.1f without a "
+        "paired run. The other checks below only inform.",
         finding_.evidence(), finding_.evidence_needed()));
     for (size_t at = 0; at < std::min(shown.size(), rows / kRowsForEachDetail + 1); ++at)
       SeriesFor(*shown[at]).WriteDetails(settings_, page);
   }
 
  private:
+  const v1::Change* Change() const {
+    const auto& changes = sources_.investigation.conclusion().changes();
+    const auto number = static_cast<int>(alert_.change());
+    return number > 0 && number <= changes.size() ? &changes[number - 1] : nullptr;
+  }
+
+  std::string ConfirmationText() const {
+    const std::string& summary = sources_.investigation.conclusion().summary();
+    if (alert_.confirmation() != v1::CONFIRMATION_IMPOSSIBLE)
+      return results::WordOf(alert_.confirmation()) + (summary.empty() ? "" : ": " + summary);
+    return "none, so this rests on the series: " +
+           (alert_.investigation() == 0 ? "imported results cannot be run again" : summary);
+  }
+
   bool IsHash() const { return results::ShortId(range_.last()) != range_.last(); }
   std::string Noun() const { return results::Capitalised(results::WordOf(alert_.kind())); }
   std::string Link(const std::string& path) const { return site_.empty() ? "" : site_ + path; }
 
   AlertSeries SeriesFor(const v1::Movement& movement) const {
-    return {sources_.results, sources_.line, range_, movement};
+    return {sources_.results, sources_.line, MeasuredRange(sources_.line, finding_), movement};
   }
 
   std::set<std::string> Distinct(
@@ -169,6 +190,7 @@ class AlertWriter {
     add("Alert",
         absl::StrCat(alert_.id(), " of ", alert_.project(), ", ", results::StateText(alert_)));
     add("Assignee", alert_.assignee());
+    add("Confirmation", ConfirmationText());
     add("Branch", BranchName());
     add("Scope", finding_.scope());
     add("Architecture", all([](const v1::Platform& one) { return one.facts().arch(); }));

@@ -4,6 +4,7 @@
 #include "analyzer/history/results.h"
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
+#include "perflab/v1/investigation.pb.h"
 #include "perflab/v1/tracking.pb.h"
 
 namespace perflab::analyzer {
@@ -17,6 +18,7 @@ struct ReportSources {
   const Results& results;
   const Line& line;
   const v1::Commits& suspects;
+  const v1::Investigation& investigation = v1::Investigation::default_instance();
 };
 
 v1::AlertReport ReportOf(const ReportSources& sources, output::Style style);

@@ -45,6 +45,7 @@ Record RecordOf(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform
       {"geometric_mean", ValueIf(platform.has_geometric_mean(), platform.geometric_mean())},
       {"scope", row.scope()},
       {"message", cell.message()},
+      {"rechecked", cell.rechecked()},
   };
 }
 

@@ -54,7 +54,9 @@ absl::Status Detection::RunOn(const Library::Project& project, const std::string
                                                          : range.first();
   };
   const std::vector<v1::Alert> changed =
-      Reconcile(survey, alerts, {branch, main, first_suspect, absl::Now()});
+      Reconcile(survey, alerts,
+                {branch, main, first_suspect, absl::Now(),
+                 !project.tracked().config().settings().skip_investigations()});
   RETURN_IF_ERROR(listed);
   for (const v1::Alert& alert : changed) {
     ASSIGN_OR_RETURN(const v1::Alert saved, library_.lab().Save(alert));

@@ -1,4 +1,6 @@
 #include "analyzer/tracker/lab.h"
+#include "absl/strings/match.h"
+#include "common/results/inspection.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -102,6 +104,50 @@ absl::StatusOr<v1::Alert> Lab::Change(uint64_t id,
     absl::StatusOr<v1::Alert> saved = Save(alert);
     if (!absl::IsAborted(saved.status()) || tries == kMostSaveTries) return saved;
   }
+}
+
+absl::StatusOr<v1::Investigation> Lab::Investigation(uint64_t id) const {
+  v1::InvestigationId request;
+  request.set_id(id);
+  return peer_.Call(&TrackingStub::GetInvestigation, request);
+}
+
+absl::StatusOr<std::vector<v1::Investigation>> Lab::RunningInvestigations(
+    const std::string& project) const {
+  v1::ListInvestigationsRequest request;
+  request.set_project(project);
+  return AllPages(peer_, &TrackingStub::ListInvestigations, request,
+                  &v1::ListInvestigationsResponse::investigations);
+}
+
+absl::Status Lab::CancelInvestigation(uint64_t id) const {
+  v1::InvestigationId request;
+  request.set_id(id);
+  return peer_.Call(&TrackingStub::CancelInvestigation, request).status();
+}
+
+absl::StatusOr<v1::Investigation> Lab::Save(const v1::Investigation& investigation) const {
+  v1::SaveInvestigationRequest request;
+  request.set_analyzer(id_);
+  *request.mutable_investigation() = investigation;
+  return peer_.Call(&TrackingStub::SaveInvestigation, request);
+}
+
+absl::StatusOr<std::map<std::string, std::string>> Lab::Files(uint64_t run) const {
+  v1::RunId request;
+  request.set_id(run);
+  std::map<std::string, std::string> files;
+  RETURN_IF_ERROR(peer_.Read(&ControllerStub::ReadFiles, request, *peer_.NewContext(rpc::kBulkCall),
+                             [&](const v1::FilePiece& piece) {
+                               std::string& file = files[piece.path()];
+                               // A trace can be huge, and only people read it.
+                               if (!absl::StrContains(
+                                       piece.path(), absl::StrCat("/", results::kTraceTool, "/")) ||
+                                   file.empty())
+                                 file += piece.data();
+                               return absl::OkStatus();
+                             }));
+  return files;
 }
 
 }  // namespace perflab::analyzer

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "common/rpc/peer.h"
 #include "perflab/v1/controller.grpc.pb.h"
 #include "perflab/v1/tracking.grpc.pb.h"
@@ -45,6 +46,15 @@ class Lab {
   // Reads, changes and saves an alert, again if somebody else was quicker.
   absl::StatusOr<v1::Alert> Change(uint64_t id,
                                    const std::function<void(v1::Alert&)>& change) const;
+
+  absl::StatusOr<v1::Investigation> Investigation(uint64_t id) const;
+  absl::StatusOr<std::vector<v1::Investigation>> RunningInvestigations(
+      const std::string& project) const;
+  absl::Status CancelInvestigation(uint64_t id) const;
+  // Aborted as for an alert.
+  absl::StatusOr<v1::Investigation> Save(const v1::Investigation& investigation) const;
+  // Of an inspection, by path.
+  absl::StatusOr<std::map<std::string, std::string>> Files(uint64_t run) const;
 
  private:
   rpc::Peer peer_;

@@ -98,7 +98,12 @@ absl::StatusOr<v1::AlertReport> Library::Report(const v1::Alert& alert, output::
   ASSIGN_OR_RETURN(const v1::Commits suspects,
                    lab_.Commits(alert.project(), alert.finding().range(),
                                 project.tracked().config().settings()));
-  return ReportOf({alert, project.tracked(), project.results(), line, suspects}, style);
+  v1::Investigation investigation;
+  if (alert.investigation() != 0) {
+    ASSIGN_OR_RETURN(investigation, lab_.Investigation(alert.investigation()));
+  }
+  return ReportOf({alert, project.tracked(), project.results(), line, suspects, investigation},
+                  style);
 }
 
 }  // namespace perflab::analyzer

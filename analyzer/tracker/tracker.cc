@@ -25,6 +25,9 @@ Tracker::Tracker(Library& library, std::string lab_key)
     Follow(stop, /*detects=*/true, std::bind_front(&Tracker::Detect, this));
   });
   threads_.emplace_back([this](const std::stop_token& stop) {
+    Follow(stop, /*detects=*/false, std::bind_front(&Tracker::Investigate, this));
+  });
+  threads_.emplace_back([this](const std::stop_token& stop) {
     Follow(stop, /*detects=*/false,
            [&](const std::string& project) { return Speak(project, stop); });
   });
@@ -116,6 +119,11 @@ absl::StatusOr<absl::Time> Tracker::Detect(const std::string& project) {
     health.mutable_silences()->Assign(silences.begin(), silences.end());
   }));
   return detection.next_due();
+}
+
+absl::StatusOr<absl::Time> Tracker::Investigate(const std::string& project) {
+  RETURN_IF_ERROR(investigators_.try_emplace(project, lab_, project).first->second.Run());
+  return absl::InfiniteFuture();
 }
 
 absl::Status Tracker::SaveHealth(const std::string& project,

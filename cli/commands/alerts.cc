@@ -33,7 +33,9 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
           {alert.milestone()},
           {finding.creep()},
           {finding.fix().first()},
-          {finding.fix().last()}};
+          {finding.fix().last()},
+          {results::WordOf(alert.confirmation())},
+          {output::ValueIf(alert.investigation() != 0, alert.investigation())}};
 }
 
 class AlertsCommand : public Command {
@@ -77,7 +79,9 @@ class AlertsCommand : public Command {
                                       {"milestone"},
                                       {"creep"},
                                       {"fix_first_revision"},
-                                      {"fix_last_revision"}});
+                                      {"fix_last_revision"},
+                                      {"confirmation", "Paired run"},
+                                      {"investigation"}});
     std::vector<std::string> warnings;
     RETURN_IF_ERROR(
         lab.controller().Pages(&TrackingStub::ListAlerts, request, [&](const auto& page) {

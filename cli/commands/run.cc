@@ -1,5 +1,9 @@
+#include "analyzer/matrix/options.h"
 #include "cli/commands/commands.h"
+#include "cli/lab/chosen_lab.h"
 #include "cli/lab/push.h"
+#include "cli/lab/trial.h"
+#include "cli/lab/waiting.h"
 #include "cli/parts/arms.h"
 #include "cli/parts/presenter.h"
 #include "cli/parts/progress.h"
@@ -10,10 +14,6 @@
 #include "common/results/time.h"
 #include "common/system/stop.h"
 #include "common/text/glob.h"
-
-#ifdef PERFLAB_SERVER
-#include "cli/server/local_lab.h"
-#endif
 
 namespace perflab::cli {
 namespace {
@@ -49,6 +49,11 @@ class RunCommand : public Command {
          &pull_request_},
         {"--approve", "COMMIT", "The commit of a fork's pull request that you have reviewed",
          &approve_},
+        {"--alert", "ID", "Try --diff as a fix: measure the alert's series against their old level",
+         &alert_},
+        {"--budget", "TIME", "Add no rounds that would take a machine past this", &budget_},
+        {"--layouts", "", "Rotate through eight builds, where the build command has {seed}",
+         &layouts_},
         {"--priority", "CLASS",
          "interactive, investigation or routine (default: routine if detached)", &priority_},
         {"--queue-timeout", "TIME", "Fail a job that waits this long for its machine",
@@ -72,23 +77,19 @@ class RunCommand : public Command {
     if (attach_ != 0) return Attach();
     if (local_ && detach_) return BadInput("--detach needs a lab; leave out --local");
     ASSIGN_OR_RETURN(v1::RunRequest request, Request());
-    if (!local_) {
-      ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-      return Submit(lab, std::move(request));
-    }
-#ifdef PERFLAB_SERVER
-    system::CatchStopSignals();
-    ASSIGN_OR_RETURN(const std::unique_ptr<LocalLab> lab, LocalLab::Start());
-    return Submit(Client(lab->connection()), std::move(request));
-#else
-    return BadInput("this perflab was built without the controller, which --local needs");
-#endif
+    ASSIGN_OR_RETURN(const ChosenLab lab, ChosenLab::Open(connection_, local_));
+    return Submit(lab.client(), std::move(request));
   }
 
  private:
   absl::StatusOr<v1::RunRequest> Request() const {
     ASSIGN_OR_RETURN(v1::RunRequest request, work_.Request());
-    if (pull_request_ == 0) {
+    if (alert_ != 0) {
+      if (local_ || pull_request_ != 0 || arms_.diffs.size() != 1 || !arms_.base.empty())
+        return BadInput("--alert needs a lab and one --diff, and brings its own base");
+      ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+      RETURN_IF_ERROR(PlanTrial(lab, alert_, arms_.diffs.front(), request));
+    } else if (pull_request_ == 0) {
       ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
       request.mutable_arms()->Assign(arms.begin(), arms.end());
     } else if (!arms_.empty() || local_) {
@@ -96,6 +97,11 @@ class RunCommand : public Command {
     }
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
     request.set_request_id(request_id_);
+    request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.options()));
+    request.set_recheck(presenter_.is_gate() && request.arms_size() > 1);
+    request.set_layouts(layouts_ || alert_ != 0);
+    ASSIGN_OR_RETURN(const absl::Duration budget, ParseTime("--budget", budget_));
+    *request.mutable_budget() = results::ToProto(budget);
     ASSIGN_OR_RETURN(const absl::Duration timeout, ParseTime("--queue-timeout", queue_timeout_));
     *request.mutable_queue_timeout() = results::ToProto(timeout);
     request.set_priority(detach_ ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE);
@@ -131,38 +137,15 @@ class RunCommand : public Command {
     ASSIGN_OR_RETURN(v1::Run run,
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
     Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
-        output::Count(run.rounds(), "round"), ".");
+        output::Count(run.rounds(), "round"), run.adaptive() ? ", and more where needed." : ".");
     if (!detach_) return Finish(lab, std::move(run));
     Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
     WriteRunId(run.id(), presenter_.destination());
     return kExitDone;
   }
 
-  // Whoever submitted a run and interrupts the wait no longer wants it.
-  absl::StatusOr<v1::Run> Wait(const Client& lab, v1::Run run) const {
-    system::CatchStopSignals();
-    const v1::RunId id = RunIdOf(run.id());
-    ProgressDisplay display;
-    const absl::Status followed = lab.KeepFollowing(
-        [&](grpc::ClientContext& context) {
-          return lab.controller().Read(&ControllerStub::WatchRun, id, context,
-                                       [&](const v1::Run& now) {
-                                         display.Show(run = now);
-                                         return absl::OkStatus();
-                                       });
-        },
-        [&] { display.Release(); });
-    if (results::HasEnded(run.state())) return run;
-    if (attach_ == 0 && system::WaitForStop(absl::ZeroDuration())) {
-      return lab.controller().Call(&ControllerStub::CancelRun, id);
-    }
-    return absl::UnavailableError(absl::StrCat(followed.message(), "\nRun ", run.id(),
-                                               " goes on; `perflab run --attach ", run.id(),
-                                               "` waits for it again."));
-  }
-
   absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
-    ASSIGN_OR_RETURN(run, Wait(lab, std::move(run)));
+    ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*own=*/attach_ == 0));
     const auto matrices = lab.MatricesOf(run, presenter_.options());
     if (!matrices.ok()) {
       ReportFailures(run);
@@ -175,6 +158,7 @@ class RunCommand : public Command {
       presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
     }
     if (presented.ok()) WarnOfIdleFilters(run, matrices->front());
+    if (presented.ok() && alert_ != 0) RETURN_IF_ERROR(ReportTrial(lab, alert_, matrices->front()));
     const uint32_t missing = ReportFailures(run);
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
     if (missing > allowed_missing_ || run.state() == v1::STATE_CANCELLED) return kExitLabFailure;
@@ -190,11 +174,14 @@ class RunCommand : public Command {
   std::string priority_;
   std::string queue_timeout_ = "1d";
   std::string request_id_;
+  std::string budget_ = "1h";
   uint64_t pull_request_ = 0;
   uint64_t attach_ = 0;
+  uint64_t alert_ = 0;
   uint32_t allowed_missing_ = 0;
   bool local_ = false;
   bool detach_ = false;
+  bool layouts_ = false;
 };
 
 }  // namespace

@@ -6,7 +6,8 @@ namespace perflab::cli {
 
 Flags WorkFlags::flags() {
   return {{"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config},
-          {"--rounds", "N", "Launches of each side (default: 20, or 5 of one revision)", &rounds},
+          {"--rounds", "N", "Launches of each side (default: until sure, or 5 of one revision)",
+           &rounds},
           {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters},
           {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector},
           {"--suite", "NAME", "Only this suite; may be repeated", &suites},

@@ -1,5 +1,6 @@
 #include "cli/server/controller_flags.h"
 
+#include "analyzer/matrix/referee.h"
 #include "cli/parts/words.h"
 
 namespace perflab::cli {
@@ -22,8 +23,10 @@ Flags ControllerFlags::flags() {
 }
 
 absl::StatusOr<controller::ControllerOptions> ControllerFlags::Options() const {
-  controller::ControllerOptions options{
-      .data = data, .advertise = advertise, .reserved_bytes = uint64_t{reserved_mib} << 20U};
+  controller::ControllerOptions options{.data = data,
+                                        .advertise = advertise,
+                                        .reserved_bytes = uint64_t{reserved_mib} << 20U,
+                                        .referee = analyzer::NextStretch};
   if (data.empty()) return BadInput("--data is empty; give a folder");
   ASSIGN_OR_RETURN(options.listen, At("--listen", rpc::Address::Parse(listen)));
   if (!metrics.empty()) {

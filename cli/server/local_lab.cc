@@ -1,5 +1,6 @@
 #include "cli/server/local_lab.h"
 
+#include "analyzer/matrix/referee.h"
 #include "common/system/home.h"
 #include "common/system/log.h"
 
@@ -23,7 +24,8 @@ absl::StatusOr<std::unique_ptr<LocalLab>> LocalLab::Start() {
   std::unique_ptr<LocalLab> self(new LocalLab());
   RETURN_IF_ERROR(self->ChooseFolder());
   ASSIGN_OR_RETURN(self->lab_, WholeLab::Start({.data = self->folder_ / "lab",
-                                                .listen = {.host = "127.0.0.1", .port = 0}}));
+                                                .listen = {.host = "127.0.0.1", .port = 0},
+                                                .referee = analyzer::NextStretch}));
   const std::filesystem::path log_file = self->folder_ / "agent.log";
   ASSIGN_OR_RETURN(const system::Descriptor log, system::CreateFile(log_file));
   const absl::Status started = self->lab_->StartAgent(self->folder_ / "agent", log.get());

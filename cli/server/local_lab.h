@@ -12,6 +12,9 @@ class LocalLab {
   static absl::StatusOr<std::unique_ptr<LocalLab>> Start();
   ~LocalLab();
 
+  // Carries out investigations from now on.
+  void StartTracking() { lab_->StartTracking(); }
+
   v1::Connection connection() const { return lab_->local_connection(); }
 
  private:

@@ -107,6 +107,8 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                              {"setup", Commands(suite->mutable_setup())},
                              {"list", Commands(suite->mutable_list())},
                              {"run", Commands(suite->mutable_run())},
+                             {"trace", Commands(suite->mutable_trace())},
+                             {"disassemble", Commands(suite->mutable_disassemble())},
                              {"format", Text(suite->mutable_format())},
                              {"env", Variables(suite->mutable_env())},
                              {"timeout", Time(suite->mutable_timeout())},

@@ -35,6 +35,8 @@ absl::Status ReadAlerts(v1::Settings* settings, const toml::node& node) {
       {{"metrics", Names(settings->mutable_metrics())},
        {"webhook", Text(settings->mutable_webhook())},
        {"silence", Time(settings->mutable_silence())},
+       {"budget", Time(settings->mutable_budget())},
+       {"investigate", Switch([=](bool on) { settings->set_skip_investigations(!on); })},
        {"dry_run", Switch([=](bool on) { settings->set_dry_run(on); })},
        {"file_improvements", Switch([=](bool on) { settings->set_file_improvements(on); })}});
   return ReadTable(node, "in [alerts]", setters);

@@ -24,8 +24,9 @@ constexpr size_t kLargestConfig = size_t{256} << 10U;
 constexpr uint32_t kLargestBatch = 200;
 constexpr int64_t kLongestTimeoutSeconds = int64_t{7} * 24 * 3600;
 
-constexpr std::array<absl::string_view, 9> kBuiltInPlaceholders = {
-    "output", "product", "revision", "configuration", "os", "arch", "benchmark", "filter", "args"};
+constexpr std::array<absl::string_view, 10> kBuiltInPlaceholders = {
+    "output", "product",   "revision", "configuration", "os",
+    "arch",   "benchmark", "filter",   "args",          "seed"};
 
 absl::Status CheckEnvironment(const google::protobuf::Map<std::string, std::string>& env) {
   for (const auto& [name, value] : env) {
@@ -108,6 +109,8 @@ absl::Status CheckSuite(const v1::Suite& suite) {
   RETURN_IF_ERROR(CheckCommand("setup", suite.setup()));
   RETURN_IF_ERROR(CheckCommand("list", suite.list()));
   RETURN_IF_ERROR(CheckCommand("run", suite.run()));
+  RETURN_IF_ERROR(CheckCommand("trace", suite.trace()));
+  RETURN_IF_ERROR(CheckCommand("disassemble", suite.disassemble()));
   if (!suite.secrets().empty() && suite.fetch().by_os().empty()) {
     return BadInput("secrets reach only a suite's fetch command, and this one has none");
   }

@@ -17,7 +17,7 @@ constexpr const char* kLabActor = "perflab";
 
 inline bool IsOpen(const v1::Alert& alert) {
   return alert.state() == v1::Alert::STATE_OPEN || alert.state() == v1::Alert::STATE_ACKNOWLEDGED ||
-         alert.state() == v1::Alert::STATE_DEFERRED;
+         alert.state() == v1::Alert::STATE_DEFERRED || alert.state() == v1::Alert::STATE_SUSPECTED;
 }
 
 inline void AddEvent(v1::Alert& alert, const std::string& actor, const std::string& text,

@@ -18,6 +18,10 @@ std::string ListingKey(const v1::Lease& lease, uint32_t suite, uint32_t arm) {
   return Key(Table::kListing, lease.job_id(), lease.attempt(), suite, arm);
 }
 
+std::string StretchKey(const v1::Lease& lease) {
+  return Key(Table::kStretch, lease.job_id(), lease.attempt());
+}
+
 absl::StatusOr<Listings> ListingsOf(const v1::Run& run, const v1::Lease& lease,
                                     const Store& store) {
   Listings listings;
@@ -38,8 +42,10 @@ void NoteFailure(Assignment& assignment, const std::string& group, const v1::Ste
   if (attempt.failures_size() < kMostFailuresKept) *attempt.add_failures() = failure;
 }
 
-// Takes over the slots and the failures of earlier attempts with the same machine and benchmarks.
-absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store) {
+// Takes over the slots, the failures and the stretch of earlier attempts with the same machine and
+// benchmarks.
+absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store,
+                                     std::optional<v1::Stretch>& stretch) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(now.run, now.lease, store));
   v1::Lease lease = now.lease;
   for (lease.set_attempt(1); lease.attempt() < now.lease.attempt();
@@ -50,6 +56,7 @@ absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store) {
     ASSIGN_OR_RETURN(const Listings listed, ListingsOf(now.run, lease, store));
     if (listed != listings) continue;
     now.job.add_continued_attempts(lease.attempt());
+    ASSIGN_OR_RETURN(stretch, store.Find<v1::Stretch>(StretchKey(lease)));
     now.attempt.set_next_slot(std::max(now.attempt.next_slot(), earlier.slots_done()));
     for (int at = 0; at < earlier.failed_groups_size(); ++at) {
       NoteFailure(now, earlier.failed_groups(at),
@@ -59,11 +66,12 @@ absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store) {
+absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
+                                      const std::optional<v1::Stretch>& stretch) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
   const auto& failed = assignment.attempt.failed_groups();
   return MeasuringSteps(assignment.run, assignment.job, listings, {failed.begin(), failed.end()},
-                        assignment.attempt.first_slot());
+                        assignment.attempt.first_slot(), stretch);
 }
 
 v1::Stage StageOf(const Assignment& assignment, std::vector<v1::Step> steps) {
@@ -92,6 +100,8 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   launch.set_suite_commit(suite.repository().revision());
   launch.set_batch(tag.batch());
   launch.set_round(tag.round());
+  launch.set_recheck(tag.recheck());
+  launch.set_layout(tag.layout());
   launch.set_format(found.format);
   launch.set_failure(text::ValidUtf8(found.failure));
   if (!found.failure.empty()) *launch.mutable_listed() = tag.listed();
@@ -133,15 +143,42 @@ absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
     RETURN_IF_ERROR(RevealSecrets(store, job.project(), stage));
     return stage;
   }
-  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
+  ASSIGN_OR_RETURN(const auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
+  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store, stretch));
   return StageOf(*this, std::move(measuring.steps));
 }
 
-absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store) {
-  if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store));
+absl::StatusOr<std::optional<v1::Stretch>> Assignment::Consult(const results::Referee& referee,
+                                                               Launches& launches) const {
+  if (!referee || !(run.adaptive() || run.request().recheck())) return std::optional<v1::Stretch>();
+  v1::ReadLaunchesRequest request;
+  request.set_project(job.project());
+  request.set_run_id(run.id());
+  for (const v1::Arm& arm : run.request().arms()) request.add_revisions(arm.revision().id());
+  v1::ReadLaunchesResponse own;
+  RETURN_IF_ERROR(launches.Read(request, [&](const v1::ReadLaunchesResponse& some) {
+    own.mutable_subjects()->MergeFrom(some.subjects());
+    for (const v1::Launch& launch : some.launches()) {
+      if (launch.job_id() == job.id() && launch.machine_id() == job.machine_id())
+        *own.add_launches() = launch;
+    }
+    return absl::OkStatus();
+  }));
+  return referee(run, job, std::move(own));
+}
+
+absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(
+    const Store& store, const std::optional<v1::Stretch>& further, Batch& batch) {
+  ASSIGN_OR_RETURN(auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
+  if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store, stretch));
   attempt.set_stage(attempt.stage() + 1);
   attempt.set_first_slot(attempt.next_slot());
-  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store));
+  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store, stretch));
+  if (measuring.steps.empty() && further) {
+    stretch = further;
+    ASSIGN_OR_RETURN(measuring, MeasuringOf(*this, store, stretch));
+  }
+  if (stretch) batch.Put(StretchKey(lease), *stretch);
   attempt.set_next_slot(measuring.next_slot);
   PlanLaunches(job, measuring.launches_left, absl::Now());
   if (!measuring.steps.empty()) return std::optional(StageOf(*this, std::move(measuring.steps)));
@@ -157,11 +194,19 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
     listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());
     batch.Put(ListingKey(lease, tag.suite(), tag.arm()), listing);
   }
+  for (const archive::File& file : found.files) {
+    v1::RawFile record;
+    record.set_path(text::ValidUtf8(file.path));
+    record.set_data(file.bytes);
+    *record.mutable_receive_time() = results::ToProto(absl::Now());
+    batch.Put(Key(Table::kRunFile, run.id(), record.path()), record);
+  }
   const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
   if (!launched && found.failure.empty()) return absl::OkStatus();
 
   v1::Launch launch = LaunchOf(*this, tag, found);
   launch.set_repeat(result.repeat());
+  launch.set_wall_ns(result.usage().wall_ns());
   if (result.has_conditions()) *launch.mutable_conditions() = result.conditions();
   if (launched && result.repeat() == 0) CountLaunch(job, absl::Now());
   if (!found.failure.empty()) {

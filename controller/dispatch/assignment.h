@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "common/results/referee.h"
 #include "controller/ingest/interpret.h"
 #include "controller/ingest/launches.h"
 #include "controller/store/store.h"
@@ -28,7 +29,14 @@ struct Assignment {
 
   // Moves on to the next stage, or completes the job if there is none. Measuring starts where an
   // earlier attempt on this machine left off.
-  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store);
+  // `further` is what follows if the rounds that were planned are done.
+  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store,
+                                                   const std::optional<v1::Stretch>& further,
+                                                   Batch& batch);
+
+  // What the referee makes of the job's launches so far. Slow for a large job.
+  absl::StatusOr<std::optional<v1::Stretch>> Consult(const results::Referee& referee,
+                                                     Launches& launches) const;
 
   // Takes in how a step ended. Results count under their attempt even if that is not current.
   absl::Status Record(const v1::StepResult& result, const Interpretation& found,

@@ -163,16 +163,23 @@ absl::Status Dispatcher::Receive(uint64_t machine, const v1::Report& report,
     }
     found = *std::move(read);
   }
+  std::optional<v1::Stretch> further;
+  if (report.stage_done() != 0) {
+    ASSIGN_OR_RETURN(const auto early, Assignment::Load(store_, machine, report.lease()));
+    if (!early) return absl::OkStatus();
+    ASSIGN_OR_RETURN(further, early->Consult(referee_, launches_));
+  }
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(auto assignment, Assignment::Load(store_, machine, report.lease()));
   if (!assignment || report.sequence() <= assignment->attempt.last_sequence()) {
     return absl::OkStatus();
   }
-  return Apply(*assignment, report, found, std::move(collected));
+  return Apply(*assignment, report, found, std::move(collected), further);
 }
 
 absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
-                               const Interpretation& found, std::string collected) {
+                               const Interpretation& found, std::string collected,
+                               const std::optional<v1::Stretch>& further) {
   const bool current = assignment.IsCurrent();
   v1::Job& job = assignment.job;
   Batch batch;
@@ -184,7 +191,7 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
   }
   std::optional<v1::Stage> next;
   if (current && report.stage_done() == assignment.attempt.stage()) {
-    ASSIGN_OR_RETURN(next, assignment.Advance(store_));
+    ASSIGN_OR_RETURN(next, assignment.Advance(store_, further, batch));
   }
   if (current && !report.fault().empty())
     Interrupt(job, report.fault(), limits_.attempts, absl::Now());

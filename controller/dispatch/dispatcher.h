@@ -29,6 +29,9 @@ class Dispatcher {
     on_results_ = std::move(listener);
   }
 
+  // Without one, every job ends after its run's own rounds. To be set before agents connect.
+  void SetReferee(results::Referee referee) { referee_ = std::move(referee); }
+
   // Takes up the jobs that were open when the controller last stopped. Must be called first.
   absl::Status Recover();
 
@@ -82,7 +85,7 @@ class Dispatcher {
   absl::Status StartNext(uint64_t machine);
   absl::Status TakeAway(const JobRef& held, const std::string& cause);
   absl::Status Apply(Assignment& assignment, const v1::Report& report, const Interpretation& found,
-                     std::string collected);
+                     std::string collected, const std::optional<v1::Stretch>& further);
   void SendStage(uint64_t machine, v1::Stage stage);
   void SendRelease(const v1::Job& job);
   v1::Lease LeaseOf(const v1::Job& job) const;
@@ -92,6 +95,7 @@ class Dispatcher {
   Launches& launches_;
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
+  results::Referee referee_;
   std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;
   uint64_t epoch_ = 0;

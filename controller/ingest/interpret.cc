@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "common/formats/read.h"
+#include "common/results/inspection.h"
 #include "common/results/runs.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -18,6 +19,7 @@ namespace {
 constexpr size_t kMostListed = 200'000;
 constexpr size_t kLongestListedName = 4096;
 constexpr size_t kMostWarningsLogged = 20;
+constexpr uint64_t kMostInspectedBytes = uint64_t{256} << 20U;
 
 absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format) {
   return formats::Read({{.file = {.path = "{output}", .bytes = bytes}}}, format);
@@ -134,6 +136,21 @@ Interpretation OfLaunch(const v1::Run& run, const SuitePlan& plan, const v1::Ste
   return found;
 }
 
+// A tool that fails takes nothing from the others, so its failure is only one more file.
+Interpretation OfInspection(const v1::StepResult& result, const std::string& collected) {
+  const std::string& folder = result.tag().folder();
+  const auto failed = [&](absl::string_view why) {
+    return Interpretation{.files = {{absl::StrCat(folder, "/", results::kErrorFile),
+                                     absl::StrCat(why, "\n", result.log_tail())}}};
+  };
+  if (!result.failure().empty()) return failed(result.failure());
+  if (collected.empty()) return failed("it wrote nothing");
+  if (!archive::IsArchive(collected)) return {.files = {{folder + "/output", collected}}};
+  auto members = archive::Unpack({folder, collected}, kMostInspectedBytes);
+  return members.ok() ? Interpretation{.files = *std::move(members)}
+                      : failed(members.status().message());
+}
+
 }  // namespace
 
 absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
@@ -145,6 +162,7 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
   if (plan == plans.end() || tag.arm() >= static_cast<uint32_t>(run.request().arms_size())) {
     return BadInput("the report is of a step that job ", job.id(), " does not have");
   }
+  if (tag.kind() == v1::StepTag::KIND_INSPECT) return OfInspection(result, collected);
   Interpretation found{.failure = result.failure()};
   if (tag.kind() == v1::StepTag::KIND_LIST) {
     found = OfListing(*plan, result, collected);

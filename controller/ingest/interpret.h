@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/archive/archive.h"
 #include "common/formats/result.h"
 #include "perflab/v1/agent.pb.h"
 #include "perflab/v1/run.pb.h"
@@ -18,6 +19,7 @@ struct Interpretation {
   std::optional<std::vector<std::string>> listing;
   std::string format;
   std::vector<formats::Measurement> measurements;  // Only those that the run asked for.
+  std::vector<archive::File> files;  // Of an inspection, under the paths to store them at.
 };
 
 // An error means that the result's tag is not of this job.

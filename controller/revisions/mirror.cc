@@ -19,12 +19,12 @@ namespace {
 constexpr absl::string_view kKeptRefs = "refs/perflab/kept/";
 constexpr size_t kLongestSubject = 200;
 constexpr int kMostCommitsListed = 5000;
-constexpr const char* kLogFormat = "--format=%H%x00%ct%x00%an%x00%s";
+constexpr const char* kLogFormat = "--format=%H%x00%ct%x00%an%x00%s%x00%P";
 
 // From a line in kLogFormat.
 v1::Revision Described(const std::string& line) {
   std::vector<std::string> fields = absl::StrSplit(line, '\0');
-  fields.resize(4);
+  fields.resize(5);
   v1::Revision revision;
   revision.set_id(fields[0]);
   revision.set_name(fields[0]);
@@ -33,6 +33,8 @@ v1::Revision Described(const std::string& line) {
     revision.mutable_date()->set_seconds(seconds);
   revision.set_author(text::ValidUtf8(fields[2].substr(0, kLongestSubject)));
   revision.set_subject(text::ValidUtf8(fields[3].substr(0, kLongestSubject)));
+  for (const absl::string_view parent : absl::StrSplit(fields[4], ' ', absl::SkipEmpty()))
+    revision.add_parents(std::string(parent));
   return revision;
 }
 
@@ -244,14 +246,16 @@ std::optional<v1::Revision> Mirror::Find(const std::string& name) const {
 
 absl::StatusOr<v1::Commits> Mirror::Range(const v1::ListCommitsRequest& request) const {
   v1::Commits range;
-  const std::vector<std::string> ends = {request.base(), request.last()};
+  std::vector<std::string> ends = {request.last(), request.base()};
+  ends.insert(ends.end(), request.known().begin(), request.known().end());
   if (!Exists() || !std::ranges::all_of(ends, git::IsFullHash)) return range;
   ASSIGN_OR_RETURN(const std::vector<std::string> present, git_.Present(ends));
   if (present != ends) return range;
-  ASSIGN_OR_RETURN(const std::string log,
-                   git_.Run({"log", "--first-parent", "--reverse", "--no-show-signature",
-                             absl::StrCat("--max-count=", kMostCommitsListed), kLogFormat,
-                             absl::StrJoin(ends, "..")}));
+  ASSIGN_OR_RETURN(
+      const std::string log,
+      git_.RunOnText({"log", "--first-parent", "--reverse", "--no-show-signature",
+                      absl::StrCat("--max-count=", kMostCommitsListed), kLogFormat, "--stdin"},
+                     absl::StrJoin(ends, "\n^") + "\n"));
   for (const std::string& line : git::Lines(log)) *range.add_commits() = Described(line);
   if (request.paths().empty()) return range;
   ASSIGN_OR_RETURN(const std::string changed,

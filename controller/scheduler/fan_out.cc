@@ -6,7 +6,9 @@
 #include <set>
 #include "absl/strings/str_join.h"
 #include "common/config/selector.h"
+#include "common/config/settings.h"
 #include "common/config/validate.h"
+#include "common/results/looks.h"
 #include "common/results/time.h"
 #include "common/results/words.h"
 #include "common/status/status.h"
@@ -28,8 +30,7 @@ constexpr size_t kLargestRequest = size_t{512} << 10U;
 // Under gRPC's limit on a message.
 constexpr size_t kLargestFirstStage = size_t{3} << 20U;
 constexpr size_t kMachinesInError = 8;
-// On a busy machine 20 paired rounds find nine in ten slowdowns of twice the threshold.
-constexpr uint32_t kComparisonRounds = 20;
+constexpr int kMostSymbols = 32;
 // The fewest launches that an unpaired comparison can later rest on.
 constexpr uint32_t kRoutineRounds = 5;
 
@@ -71,6 +72,31 @@ absl::Status CheckSizes(const v1::RunRequest& request) {
                                       : config::CheckName("request", request.request_id());
 }
 
+absl::Status CheckCriteria(const v1::Criteria& criteria) {
+  v1::Rule own = config::UsualRule();
+  if (criteria.has_threshold()) *own.mutable_threshold() = criteria.threshold();
+  if (criteria.has_noise()) *own.mutable_noise() = criteria.noise();
+  for (const v1::Rule& rule : criteria.rules()) RETURN_IF_ERROR(config::CheckRule(rule));
+  return config::CheckRule(own);
+}
+
+absl::Status CheckInspection(const v1::RunRequest& request) {
+  const bool sound = request.arms_size() == 2 && request.platforms_size() == 1 &&
+                     !request.filters().empty() && !request.recheck() &&
+                     request.inspection().symbols_size() <= kMostSymbols;
+  if (sound || !request.has_inspection()) return absl::OkStatus();
+  return BadInput("an inspection takes two arms, one platform, a filter, no recheck, and at most ",
+                  kMostSymbols, " symbols");
+}
+
+bool IsPlacedOn(const v1::RunRequest& request, const std::string& machine,
+                const std::string& configuration) {
+  return request.platforms().empty() ||
+         std::ranges::any_of(request.platforms(), [&](const v1::Placement& one) {
+           return one.machine() == machine && one.configuration() == configuration;
+         });
+}
+
 absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machine> machines) {
   std::vector<std::string> described;
   for (const v1::Machine& machine : machines) {
@@ -91,6 +117,8 @@ absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machin
     conditions.push_back(absl::StrCat("on = ", text::Quoted(configuration.on()),
                                       " of configuration ", configuration.name()));
   }
+  if (!request.platforms().empty())
+    conditions.push_back("the name " + text::Quoted(request.platforms(0).machine()));
   return NotFound("no machine matches ", absl::StrJoin(conditions, " and "), "; the lab has ",
                   absl::StrJoin(described, ", "), "; `perflab machines` lists them all");
 }
@@ -160,6 +188,8 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
     request.add_arms();
   }
   RETURN_IF_ERROR(CheckSizes(request));
+  RETURN_IF_ERROR(CheckCriteria(request.criteria()));
+  RETURN_IF_ERROR(CheckInspection(request));
   RETURN_IF_ERROR(config::CheckProject(request.config()));
   RETURN_IF_ERROR(config::RequireSuite(request.config()));
   v1::ProjectConfig& project = *request.mutable_config();
@@ -181,7 +211,8 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
   RETURN_IF_ERROR(KeepOnly("suite", {request.suites().begin(), request.suites().end()},
                            *project.mutable_suites()));
   v1::Run run;
-  const uint32_t usual_rounds = request.arms_size() > 1 ? kComparisonRounds : kRoutineRounds;
+  run.set_adaptive(request.rounds() == 0 && request.arms_size() > 1 && !request.has_inspection());
+  const uint32_t usual_rounds = run.adaptive() ? results::kLooks.front() : kRoutineRounds;
   run.set_rounds(request.rounds() > 0 ? request.rounds() : usual_rounds);
   *run.mutable_request() = std::move(request);
   return run;
@@ -210,6 +241,7 @@ absl::StatusOr<std::vector<v1::Job>> FanOut(const v1::Run& run,
     std::set<uint64_t> offline;
     for (const v1::Machine& machine : machines) {
       if (!machine.enrolled() || !selected.Matches(machine) || !able.Matches(machine)) continue;
+      if (!IsPlacedOn(request, machine.name(), configuration)) continue;
       if (machine.state() == v1::Machine::STATE_OFFLINE) offline.insert(machine.id());
       own.push_back(NewJob(run, machine, configuration));
       RETURN_IF_ERROR(CheckFirstStage(run, own.back()));

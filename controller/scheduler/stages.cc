@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "controller/scheduler/inspection.h"
 #include "controller/scheduler/suite_plan.h"
 
 namespace perflab::controller {
@@ -65,6 +66,24 @@ std::string GroupName(v1::StepTag::Kind kind, uint32_t suite, uint32_t batch) {
   return GroupOf(tag);
 }
 
+// A name is a glob too, and may match others than itself.
+Measuring Inspecting(const v1::Run& run, const v1::Job& job,
+                     std::span<const BatchOfSuite> batches) {
+  Measuring inspecting{.next_slot = 1};
+  if (batches.empty()) return inspecting;
+  const auto named = std::ranges::find_if(batches, [&](const BatchOfSuite& batch) {
+    const std::vector<std::string>& listed = batch.listed_by_arm.begin()->second;
+    return std::ranges::find_first_of(listed, run.request().filters()) != listed.end();
+  });
+  const BatchOfSuite& batch = named == batches.end() ? batches.front() : *named;
+  for (const auto& [arm, listed] : batch.listed_by_arm) {
+    std::ranges::move(
+        InspectionSteps(*batch.plan, run.request().inspection(), job.facts(), arm, listed),
+        std::back_inserter(inspecting.steps));
+  }
+  return inspecting;
+}
+
 }  // namespace
 
 std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
@@ -72,7 +91,7 @@ std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
   std::vector<v1::Step> after_builds;
   for (const SuitePlan& plan : SuitePlans(run, job)) {
     for (int arm = 0; arm < run.request().arms_size(); ++arm) {
-      steps.push_back(plan.BuildStep(arm));
+      std::ranges::move(plan.BuildSteps(arm), std::back_inserter(steps));
       std::ranges::move(plan.ReadySteps(arm), std::back_inserter(after_builds));
     }
   }
@@ -81,7 +100,8 @@ std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
 }
 
 Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
-                         const std::set<std::string>& failed_groups, uint64_t first_slot) {
+                         const std::set<std::string>& failed_groups, uint64_t first_slot,
+                         const std::optional<v1::Stretch>& stretch) {
   const auto arms = static_cast<uint32_t>(run.request().arms_size());
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
   std::vector<BatchOfSuite> batches;
@@ -90,17 +110,29 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
     std::ranges::move(BatchesOf(plan, arms, listings), std::back_inserter(batches));
   }
 
+  if (run.request().has_inspection())
+    return first_slot == 0 ? Inspecting(run, job, batches) : Measuring{.next_slot = first_slot};
+
+  std::set<std::pair<std::string, uint32_t>> chosen;
+  if (stretch) {
+    first_slot = std::max<uint64_t>(first_slot, stretch->first_round() * batches.size());
+    for (const v1::Stretch::Batch& one : stretch->batches())
+      chosen.emplace(one.suite(), one.number());
+  }
+  const uint64_t end_round = stretch ? stretch->end_round() : run.rounds();
   Measuring measuring{.next_slot = first_slot};
-  // A failed batch keeps its slots, empty, so that the numbering of the others holds.
+  // A failed or settled batch keeps its slots, empty, so that the numbering of the others holds.
   for (size_t at = 0; at < batches.size(); ++at) {
     BatchOfSuite& batch = batches[at];
-    if (failed_groups.contains(
+    if ((stretch && !chosen.contains({batch.plan->suite().name(), batch.number})) ||
+        failed_groups.contains(
             GroupName(v1::StepTag::KIND_LAUNCH, batch.plan->index(), batch.number))) {
       batch.listed_by_arm.clear();
     }
     const uint64_t rounds_done =
         first_slot / batches.size() + (at < first_slot % batches.size() ? 1 : 0);
-    measuring.launches_left += (run.rounds() - rounds_done) * batch.listed_by_arm.size();
+    measuring.launches_left +=
+        (end_round - std::min(rounds_done, end_round)) * batch.listed_by_arm.size();
   }
   size_t bytes = 0;
   while (measuring.steps.size() < measuring.launches_left && bytes < kStageBytes) {
@@ -116,6 +148,7 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
       v1::Step& step = measuring.steps.emplace_back(
           batches[at].plan->LaunchStep(arm, batches[at].number, round, listed->second));
       step.set_slot(slot + 1);
+      step.mutable_tag()->set_recheck(stretch && stretch->recheck());
       bytes += step.ByteSizeLong();
     }
   }

@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "perflab/v1/agent.pb.h"
 #include "perflab/v1/run.pb.h"
+#include "perflab/v1/store.pb.h"
 
 namespace perflab::controller {
 
@@ -21,13 +23,15 @@ using Listings = std::map<std::pair<uint32_t, uint32_t>, std::vector<std::string
 std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job);
 
 struct Measuring {
-  std::vector<v1::Step> steps;  // About a megabyte at most. Empty when the job is done.
+  std::vector<v1::Step> steps;  // About a megabyte at most. Empty when the rounds are done.
   uint64_t next_slot = 0;
   uint64_t launches_left = 0;  // These steps included.
 };
 
+// Of the run's own rounds, or else of `stretch`.
 Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
-                         const std::set<std::string>& failed_groups, uint64_t first_slot);
+                         const std::set<std::string>& failed_groups, uint64_t first_slot,
+                         const std::optional<v1::Stretch>& stretch = std::nullopt);
 
 // The order of the arms in one round. Over each `arms` rounds every arm takes every place once, so
 // that going first or last favours none; beyond that the order is random.

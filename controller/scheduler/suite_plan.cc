@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/command/placeholders.h"
 #include "common/config/validate.h"
+#include "common/results/looks.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/rpc/secrets.h"
@@ -75,7 +76,12 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
   if (!HasListCommand() && !IsTimedCommand() && (suite_.batch() > 0 || !filters_.empty())) {
     harness_ = formats::FindHarness(suite_.format(), command::TextOf(*CommandFor(suite_.run())));
   }
-  for (int arm = 0; arm < run.request().arms_size(); ++arm) workspaces_.push_back(WorkspaceOf(arm));
+  const v1::Command* make = CommandFor(suite_.build());
+  if (run.request().layouts() && make != nullptr && command::Mentions(*make, "seed"))
+    layouts_ = results::kLayouts;
+  for (int arm = 0; arm < run.request().arms_size(); ++arm) {
+    for (uint32_t seed = 0; seed < layouts_; ++seed) workspaces_.push_back(WorkspaceOf(arm, seed));
+  }
 }
 
 const v1::Command* SuitePlan::CommandFor(const v1::OsCommand& by_os) const {
@@ -129,7 +135,7 @@ v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Com
   return task;
 }
 
-v1::Build SuitePlan::BuildOf(uint32_t arm) const {
+v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
   const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
   const bool label = revision.kind() == v1::Revision::KIND_LABEL;
   v1::Build build;
@@ -156,12 +162,12 @@ v1::Build SuitePlan::BuildOf(uint32_t arm) const {
     for (const std::string& name : suite_.secrets()) (*task.mutable_secrets())[name] = "";
   }
   if (const auto* make = CommandFor(suite_.build()))
-    *build.add_tasks() = NewTask(arm, "build", *make);
+    SetWord(*build.add_tasks() = NewTask(arm, "build", *make), "seed", absl::StrCat(seed));
   return build;
 }
 
-std::string SuitePlan::WorkspaceOf(uint32_t arm) const {
-  const v1::Build build = BuildOf(arm);
+std::string SuitePlan::WorkspaceOf(uint32_t arm, uint32_t seed) const {
+  const v1::Build build = BuildOf(arm, seed);
   std::string parts = absl::StrCat(run_.request().config().project(), "\n",
                                    run_.request().arms(static_cast<int>(arm)).revision().id(), "\n",
                                    results::ConfigurationOf(run_, job_, arm));
@@ -171,28 +177,37 @@ std::string SuitePlan::WorkspaceOf(uint32_t arm) const {
   return rpc::Digest(parts).substr(0, kWorkspaceKeyLength);
 }
 
-v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what) const {
+v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
+                            uint32_t seed) const {
   v1::Step step;
   step.mutable_tag()->set_kind(kind);
   step.mutable_tag()->set_suite(index_);
   step.mutable_tag()->set_arm(arm);
   step.set_title(
       absl::StrCat(what, " at ", results::ShortName(run_.request().arms(static_cast<int>(arm)))));
-  step.set_workspace(workspaces_[arm]);
+  if (layouts_ > 1) {
+    step.mutable_tag()->set_layout(seed + 1);
+    absl::StrAppend(step.mutable_title(), " with seed ", seed);
+  }
+  step.set_workspace(workspaces_[arm * layouts_ + seed]);
   step.set_group(GroupOf(step.tag()));
   return step;
 }
 
-v1::Step SuitePlan::BuildStep(uint32_t arm) const {
-  v1::Step step = NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name());
-  *step.mutable_build() = BuildOf(arm);
-  return step;
+std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
+  std::vector<v1::Step> steps;
+  for (uint32_t seed = 0; seed < layouts_; ++seed) {
+    steps.push_back(NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name(), seed));
+    *steps.back().mutable_build() = BuildOf(arm, seed);
+  }
+  return steps;
 }
 
 std::vector<v1::Step> SuitePlan::ReadySteps(uint32_t arm) const {
   std::vector<v1::Step> steps;
-  if (const v1::Command* setup = CommandFor(suite_.setup())) {
-    steps.push_back(NewStep(v1::StepTag::KIND_SETUP, arm, "setting up " + suite_.name()));
+  const v1::Command* setup = CommandFor(suite_.setup());
+  for (uint32_t seed = 0; setup != nullptr && seed < layouts_; ++seed) {
+    steps.push_back(NewStep(v1::StepTag::KIND_SETUP, arm, "setting up " + suite_.name(), seed));
     *steps.back().mutable_task() = NewTask(arm, "setup", *setup);
   }
   if (!HasListCommand() && harness_ == nullptr) return steps;
@@ -216,8 +231,10 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
                                std::span<const std::string> listed) const {
   std::string what = listed.empty() ? suite_.name() : text::Printable(listed.front());
   if (listed.size() > 1) absl::StrAppend(&what, " and ", listed.size() - 1, " more");
+  const std::string total =
+      run_.adaptive() || round >= run_.rounds() ? "" : absl::StrCat(" of ", run_.rounds());
   v1::Step step = NewStep(v1::StepTag::KIND_LAUNCH, arm,
-                          absl::StrCat("round ", round + 1, " of ", run_.rounds(), ": ", what));
+                          absl::StrCat("round ", round + 1, total, ": ", what), round % layouts_);
   step.mutable_tag()->set_batch(batch);
   step.mutable_tag()->set_round(round);
   step.mutable_tag()->mutable_listed()->Assign(listed.begin(), listed.end());
@@ -237,6 +254,20 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
   if (!IsTimedCommand()) {
     task.set_collect(names_output ? v1::Task::COLLECT_OUTPUT : v1::Task::COLLECT_STDOUT);
   }
+  return step;
+}
+
+std::optional<v1::Step> SuitePlan::ToolStep(uint32_t arm, const std::string& name,
+                                            const v1::OsCommand& by_os,
+                                            std::span<const std::string> listed) const {
+  const v1::Command* command = CommandFor(by_os);
+  if (command == nullptr) return std::nullopt;
+  v1::Step step = NewStep(v1::StepTag::KIND_INSPECT, arm, name);
+  v1::Task& task = *step.mutable_task() = NewTask(arm, name, *command);
+  SetWord(task, "benchmark", listed.empty() ? filters_.back() : listed.front());
+  *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
+  task.set_collect(command::Mentions(*command, "output") ? v1::Task::COLLECT_OUTPUT
+                                                         : v1::Task::COLLECT_STDOUT);
   return step;
 }
 

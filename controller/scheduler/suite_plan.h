@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "common/formats/harness.h"
 #include "perflab/v1/agent.pb.h"
 #include "perflab/v1/run.pb.h"
@@ -32,7 +33,8 @@ class SuitePlan {
   // False if another shard measures this listed name, or this unlisted suite.
   bool Owns(const std::string& name) const;
 
-  v1::Step BuildStep(uint32_t arm) const;
+  // One for each layout.
+  std::vector<v1::Step> BuildSteps(uint32_t arm) const;
 
   // What follows the builds: setup, then listing, where the suite has them.
   std::vector<v1::Step> ReadySteps(uint32_t arm) const;
@@ -40,14 +42,19 @@ class SuitePlan {
   // An empty `listed` launches the whole suite.
   v1::Step LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
                       std::span<const std::string> listed) const;
+  // One of the suite's own commands that writes a file about the run's benchmark, if it has it.
+  std::optional<v1::Step> ToolStep(uint32_t arm, const std::string& name,
+                                   const v1::OsCommand& by_os,
+                                   std::span<const std::string> listed) const;
 
  private:
   const v1::Command* CommandFor(const v1::OsCommand& by_os) const;
   v1::Task NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                    const formats::Invocation& invocation = {}) const;
-  v1::Build BuildOf(uint32_t arm) const;
-  std::string WorkspaceOf(uint32_t arm) const;
-  v1::Step NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what) const;
+  v1::Build BuildOf(uint32_t arm, uint32_t seed) const;
+  std::string WorkspaceOf(uint32_t arm, uint32_t seed) const;
+  v1::Step NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
+                   uint32_t seed = 0) const;
 
   const v1::Run& run_;
   const v1::Job& job_;
@@ -55,7 +62,8 @@ class SuitePlan {
   uint32_t index_;
   const formats::Harness* harness_ = nullptr;
   std::vector<std::string> filters_;
-  std::vector<std::string> workspaces_;  // By arm.
+  uint32_t layouts_ = 1;
+  std::vector<std::string> workspaces_;  // By arm, then seed.
 };
 
 // The suites that have a `run` command for the job's operating system.

@@ -106,6 +106,12 @@ class ControllerService final : public v1::Controller::Service {
                         [&] { return lab_.launches.Read(*request, rpc::Sender(*writer)); });
   }
 
+  Status ReadFiles(ServerContext* context, const v1::RunId* request,
+                   grpc::ServerWriter<v1::FilePiece>* writer) override {
+    return calls_.Serve(*context, OpenCalls::Length::kFinite,
+                        [&] { return SendFiles(lab_, request->id(), rpc::Sender(*writer)); });
+  }
+
  private:
   template <typename Response, typename Handler>
   Status Receive(ServerContext& context, Response* response, const Handler& handler) {

@@ -115,6 +115,22 @@ absl::StatusOr<v1::ListAlertsResponse> PageOf(LabState& lab, const v1::ListAlert
   return response;
 }
 
+absl::StatusOr<v1::ListInvestigationsResponse> PageOf(
+    LabState& lab, const v1::ListInvestigationsRequest& request) {
+  ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
+  RETURN_IF_ERROR(RequireProject(lab.store, request.project()));
+  v1::ListInvestigationsResponse response;
+  Page page(request.page_size(), response.mutable_investigations(),
+            response.mutable_next_page_token());
+  RETURN_IF_ERROR(lab.store.Scan<v1::Investigation>(
+      Key(Table::kInvestigation, request.project()), after,
+      [&](absl::string_view key, v1::Investigation one) {
+        return (!request.ended() && one.state() != v1::STATE_RUNNING) ||
+               page.Add(key, std::move(one));
+      }));
+  return response;
+}
+
 absl::StatusOr<v1::ListTokensResponse> PageOf(LabState& lab, const v1::ListTokensRequest& request) {
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
   ASSIGN_OR_RETURN(const std::vector<v1::Token> tokens, lab.tokens.All());

@@ -18,4 +18,7 @@ absl::StatusOr<v1::ListAlertsResponse> PageOf(LabState& lab, const v1::ListAlert
 absl::StatusOr<v1::ListTokensResponse> PageOf(LabState& lab, const v1::ListTokensRequest& request);
 absl::StatusOr<v1::ListAuditResponse> PageOf(LabState& lab, const v1::ListAuditRequest& request);
 
+absl::StatusOr<v1::ListInvestigationsResponse> PageOf(LabState& lab,
+                                                      const v1::ListInvestigationsRequest& request);
+
 }  // namespace perflab::controller

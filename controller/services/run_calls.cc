@@ -5,6 +5,7 @@
 #include <google/protobuf/text_format.h>
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
+#include "common/rpc/peer.h"
 #include "common/rpc/server.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
@@ -91,6 +92,22 @@ absl::Status SendLogs(LabState& lab, const grpc::ServerContext& context,
   ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(lab.store, request.run_id()));
   RETURN_IF_ERROR(RequireMachine(run, request.machine()));
   return request.follow() ? Follow(lab, context, run.id(), send_new) : send_new(run);
+}
+
+absl::Status SendFiles(LabState& lab, uint64_t run,
+                       const std::function<absl::Status(const v1::FilePiece&)>& send) {
+  RETURN_IF_ERROR(LoadRun(lab.store, run).status());
+  return lab.store.Scan<v1::RawFile>(
+      Key(Table::kRunFile, run), "",
+      [&](absl::string_view, const v1::RawFile& file) -> absl::StatusOr<bool> {
+        v1::FilePiece piece;
+        piece.set_path(file.path());
+        for (size_t at = 0; at == 0 || at < file.data().size(); at += rpc::kChunkBytes) {
+          piece.set_data(file.data().substr(at, rpc::kChunkBytes));
+          RETURN_IF_ERROR(send(piece));
+        }
+        return true;
+      });
 }
 
 }  // namespace perflab::controller

@@ -24,4 +24,7 @@ absl::Status SendLogs(LabState& lab, const grpc::ServerContext& context,
                       const v1::ReadLogsRequest& request,
                       const std::function<absl::Status(const v1::LogChunk&)>& send);
 
+absl::Status SendFiles(LabState& lab, uint64_t run,
+                       const std::function<absl::Status(const v1::FilePiece&)>& send);
+
 }  // namespace perflab::controller

@@ -118,6 +118,39 @@ class TrackingService final : public v1::Tracking::Service {
     return rpc::Reply(lab_.tracked.OutletsOf(request->project()), response);
   }
 
+  grpc::Status StartInvestigation(Context* context, const v1::Investigation* request,
+                                  v1::Investigation* response) override {
+    const std::shared_lock project_stays(lab_.projects);
+    return Change(*context, response, [&](const std::string& actor) {
+      return lab_.investigations.Start(*request, actor);
+    });
+  }
+
+  grpc::Status GetInvestigation(Context* /*context*/, const v1::InvestigationId* request,
+                                v1::Investigation* response) override {
+    return rpc::Reply(lab_.investigations.Get(request->id()), response);
+  }
+
+  grpc::Status ListInvestigations(Context* /*context*/,
+                                  const v1::ListInvestigationsRequest* request,
+                                  v1::ListInvestigationsResponse* response) override {
+    return rpc::Reply(PageOf(lab_, *request), response);
+  }
+
+  grpc::Status CancelInvestigation(Context* context, const v1::InvestigationId* request,
+                                   v1::Investigation* response) override {
+    const std::shared_lock project_stays(lab_.projects);
+    return Change(*context, response, [&](const std::string& actor) {
+      return lab_.investigations.Cancel(request->id(), actor);
+    });
+  }
+
+  grpc::Status SaveInvestigation(Context* /*context*/, const v1::SaveInvestigationRequest* request,
+                                 v1::Investigation* response) override {
+    const std::shared_lock project_stays(lab_.projects);
+    return rpc::Reply(lab_.investigations.Save(*request), response);
+  }
+
  private:
   template <typename Response, typename Make>
   grpc::Status Change(const Context& context, Response* response, const Make& make) {

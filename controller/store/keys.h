@@ -14,39 +14,44 @@ namespace perflab::controller::keys {
 
 // The first byte of a key. The comments give the rest of the key, then the value.
 enum class Table : char {
-  kVersion = '#',        // -> the format version in decimal
-  kCounter = 'C',        // name -> the last id given out, in decimal
-  kMachine = 'M',        // machine -> Machine
-  kToken = 'T',          // the token's SHA-256 -> Token
-  kTokenUse = 'E',       // join token, machine's token -> Caller
-  kSecret = 'K',         // project, name -> Secret
-  kAudit = 'Z',          // NewestFirst(entry) -> AuditEntry
-  kSubmission = 'D',     // project, submitter, request id -> Submission
-  kProject = 'P',        // project -> Project
-  kRevision = 'V',       // project, revision -> Revision
-  kSubject = 'S',        // project, subject -> Subject
-  kRun = 'U',            // NewestFirst(run) -> Run, without jobs
-  kRunByRevision = 'X',  // project, revision or "", NewestFirst(run) -> RunId
-  kJob = 'J',            // run, job -> Job
-  kOpenJob = 'Q',        // job -> OpenJob
-  kAttempt = 'A',        // job, attempt -> Attempt
-  kListing = 'N',        // job, attempt, suite, arm -> Listing
-  kLaunch = 'L',         // project, revision, run or 0, launch, part -> Launch
-  kImported = 'I',       // project, revision, machine, configuration, SHA-256 -> nothing
-  kRawFile = 'R',        // launch, index -> RawFile
-  kLog = 'G',            // job, attempt, sequence -> LogChunk
-  kConfig = 'F',         // project -> ProjectConfig
-  kBranch = 'B',         // project, branch -> Branch
-  kMute = 'O',           // project, benchmarks, machines -> Mute
-  kHealth = 'H',         // project -> Health
-  kPullRequest = 'Y',    // project, number -> PendingPullRequest
-  kAlert = 'W',          // project, alert -> Alert
-  kAlertProject = 'w',   // alert -> its project's name
+  kVersion = '#',               // -> the format version in decimal
+  kCounter = 'C',               // name -> the last id given out, in decimal
+  kMachine = 'M',               // machine -> Machine
+  kToken = 'T',                 // the token's SHA-256 -> Token
+  kTokenUse = 'E',              // join token, machine's token -> Caller
+  kSecret = 'K',                // project, name -> Secret
+  kAudit = 'Z',                 // NewestFirst(entry) -> AuditEntry
+  kSubmission = 'D',            // project, submitter, request id -> Submission
+  kProject = 'P',               // project -> Project
+  kRevision = 'V',              // project, revision -> Revision
+  kSubject = 'S',               // project, subject -> Subject
+  kRun = 'U',                   // NewestFirst(run) -> Run, without jobs
+  kRunByRevision = 'X',         // project, revision or "", NewestFirst(run) -> RunId
+  kJob = 'J',                   // run, job -> Job
+  kOpenJob = 'Q',               // job -> OpenJob
+  kAttempt = 'A',               // job, attempt -> Attempt
+  kListing = 'N',               // job, attempt, suite, arm -> Listing
+  kLaunch = 'L',                // project, revision, run or 0, launch, part -> Launch
+  kImported = 'I',              // project, revision, machine, configuration, SHA-256 -> nothing
+  kRawFile = 'R',               // launch, index -> RawFile
+  kLog = 'G',                   // job, attempt, sequence -> LogChunk
+  kConfig = 'F',                // project -> ProjectConfig
+  kBranch = 'B',                // project, branch -> Branch
+  kMute = 'O',                  // project, benchmarks, machines -> Mute
+  kHealth = 'H',                // project -> Health
+  kPullRequest = 'Y',           // project, number -> PendingPullRequest
+  kAlert = 'W',                 // project, alert -> Alert
+  kAlertProject = 'w',          // alert -> its project's name
+  kStretch = 'n',               // job, attempt -> Stretch
+  kRunFile = 'r',               // run, path -> RawFile
+  kInvestigation = 'i',         // project, investigation -> Investigation
+  kInvestigationProject = 'j',  // investigation -> its project's name
 };
 
 // Large and rarely read values live in a column family of their own.
 constexpr bool IsBulk(absl::string_view key) {
-  return key[0] == static_cast<char>(Table::kRawFile) || key[0] == static_cast<char>(Table::kLog);
+  const auto table = static_cast<Table>(key[0]);
+  return table == Table::kRawFile || table == Table::kRunFile || table == Table::kLog;
 }
 
 constexpr uint64_t NewestFirst(uint64_t id) { return ~id; }

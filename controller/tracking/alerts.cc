@@ -31,6 +31,8 @@ absl::StatusOr<v1::Alert> Alerts::Save(const v1::SaveAlertRequest& request) {
   RETURN_IF_ERROR(RequireProject(store_, alert.project()));
   if (!feed_.IsLeader(request.analyzer())) return absl::AbortedError("this analyzer does not lead");
   Batch batch;
+  // What an experiment has shown, detection must describe anew.
+  bool concluded = alert.change() != 0;
   if (alert.id() == 0) {
     ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("alert"));
     alert.set_id(id);
@@ -39,10 +41,11 @@ absl::StatusOr<v1::Alert> Alerts::Save(const v1::SaveAlertRequest& request) {
     ASSIGN_OR_RETURN(const v1::Alert stored, Get(alert.id()));
     if (stored.version() != alert.version() || stored.project() != alert.project())
       return absl::AbortedError(absl::StrCat("alert ", alert.id(), " has changed meanwhile"));
+    concluded = stored.confirmation() != alert.confirmation() || stored.change() != alert.change();
   }
   PutAlert(alert, batch);
   RETURN_IF_ERROR(store_.Write(std::move(batch)));
-  feed_.NoteAlerts(alert.project());
+  concluded ? feed_.NoteSettings(alert.project()) : feed_.NoteAlerts(alert.project());
   return alert;
 }
 
@@ -67,6 +70,17 @@ absl::StatusOr<v1::ListAlertsResponse> Alerts::Triage(const v1::TriageRequest& r
                                absl::StrJoin(request.ids(), " ")));
   for (const v1::Alert& alert : changed.alerts()) feed_.NoteSettings(alert.project());
   return changed;
+}
+
+absl::Status Alerts::Attach(const v1::Investigation& investigation, Batch batch) {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(v1::Alert alert, Get(investigation.alert_id()));
+  alert.set_investigation(investigation.id());
+  alert.clear_change();
+  results::AddEvent(alert, investigation.automatic() ? results::kLabActor : investigation.creator(),
+                    absl::StrCat("started investigation ", investigation.id()), absl::Now());
+  PutAlert(alert, batch);
+  return store_.Write(std::move(batch));
 }
 
 }  // namespace perflab::controller

@@ -18,6 +18,9 @@ class Alerts {
   absl::StatusOr<v1::ListAlertsResponse> Triage(const v1::TriageRequest& request,
                                                 const std::string& actor);
 
+  // Points the alert at an investigation, in one write with `batch`.
+  absl::Status Attach(const v1::Investigation& investigation, Batch batch);
+
  private:
   Store& store_;
   Feed& feed_;

@@ -39,6 +39,7 @@ class Checker {
               " is missing");
     });
     Each<v1::Listing>(Key(Table::kListing));
+    Each<v1::Stretch>(Key(Table::kStretch));
     Each<v1::RunId>(Key(Table::kRunByRevision));
     Each<v1::Submission>(Key(Table::kSubmission));
     Each<v1::Secret>(Key(Table::kSecret));
@@ -52,8 +53,14 @@ class Checker {
           Has(Key(Table::kAlertProject, alert.id())) && Has(Key(Table::kProject, alert.project())),
           "alert ", alert.id(), " has lost its project");
     });
+    Each<v1::Investigation>(Key(Table::kInvestigation), [&](const v1::Investigation& one) {
+      Require(Has(Key(Table::kInvestigationProject, one.id())) &&
+                  Has(Key(Table::kProject, one.project())),
+              "investigation ", one.id(), " has lost its project");
+    });
     Each<v1::AuditEntry>(Key(Table::kAudit));
     Each<v1::RawFile>(Key(Table::kRawFile));
+    Each<v1::RawFile>(Key(Table::kRunFile));
     Each<v1::LogChunk>(Key(Table::kLog));
     return found_;
   }

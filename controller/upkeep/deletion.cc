@@ -48,8 +48,9 @@ absl::Status DeleteRecords(Store& store, const std::string& project, const std::
   RETURN_IF_ERROR(ScanRuns(store, runs, "", [&](absl::string_view, const v1::Run& run) {
     batch.Delete(Key(Table::kRun, keys::NewestFirst(run.id())));
     batch.DeleteAll(Key(Table::kJob, run.id()));
+    if (run.request().has_inspection()) batch.DeleteAll(Key(Table::kRunFile, run.id()));
     for (const v1::Job& job : run.jobs()) {
-      for (const Table table : {Table::kAttempt, Table::kListing, Table::kLog})
+      for (const Table table : {Table::kAttempt, Table::kListing, Table::kStretch, Table::kLog})
         batch.DeleteAll(Key(table, job.id()));
     }
     return true;
@@ -60,10 +61,16 @@ absl::Status DeleteRecords(Store& store, const std::string& project, const std::
                                           batch.Delete(Key(Table::kAlertProject, alert.id()));
                                           return true;
                                         }));
+  RETURN_IF_ERROR(store.Scan<v1::Investigation>(
+      Key(Table::kInvestigation, project), "",
+      [&](absl::string_view, const v1::Investigation& investigation) {
+        batch.Delete(Key(Table::kInvestigationProject, investigation.id()));
+        return true;
+      }));
   for (const Table table :
        {Table::kProject, Table::kRevision, Table::kSubject, Table::kRunByRevision, Table::kLaunch,
         Table::kImported, Table::kSecret, Table::kSubmission, Table::kConfig, Table::kBranch,
-        Table::kMute, Table::kHealth, Table::kPullRequest, Table::kAlert}) {
+        Table::kMute, Table::kHealth, Table::kPullRequest, Table::kAlert, Table::kInvestigation}) {
     batch.DeleteAll(Key(table, project));
   }
   return WriteAudited(store, std::move(batch), actor, "project.delete", project);
@@ -73,6 +80,7 @@ absl::Status DeleteRecords(Store& store, const std::string& project, const std::
 
 absl::Status DeleteExpired(Store& store, const Retention& retention, absl::Time now) {
   RETURN_IF_ERROR(DeleteOlder<v1::LogChunk>(store, Table::kLog, now - retention.logs));
+  RETURN_IF_ERROR(DeleteOlder<v1::RawFile>(store, Table::kRunFile, now - retention.raw_files));
   return DeleteOlder<v1::RawFile>(store, Table::kRawFile, now - retention.raw_files);
 }
 

@@ -68,7 +68,11 @@ class TrackedProject {
   void Detect() {
     const analyzer::Line line = Line();
     const analyzer::Survey survey(results, line, tracked, alerts, steps_);
-    for (v1::Alert& alert : analyzer::Reconcile(survey, alerts, {.now = absl::UnixEpoch()})) {
+    Save(analyzer::Reconcile(survey, alerts, {.now = absl::UnixEpoch(), .investigates = investigates}));
+  }
+
+  void Save(std::vector<v1::Alert> changed) {
+    for (v1::Alert& alert : changed) {
       if (alert.id() == 0) alert.set_id(alerts.size() + 1);
       alerts.resize(std::max<size_t>(alerts.size(), alert.id()));
       alerts[alert.id() - 1] = alert;
@@ -98,6 +102,7 @@ class TrackedProject {
   analyzer::Results results;
   std::map<int, v1::Revision> revisions;
   std::vector<v1::Alert> alerts;
+  bool investigates = false;
 
  private:
   int benchmarks_;

@@ -112,7 +112,7 @@ output::TextTable Contests() {
 }  // namespace perflab::test
 
 int main() {
-  return perflab::CatchAll("perflab_bench", [] {
+  return perflab::CatchAll("bench_speed", [] {
     perflab::output::Page(std::cout, perflab::output::Style::kMarkdown)
         .Table(perflab::test::Contests());
     return 0;

@@ -1,0 +1,201 @@
+#include "analyzer/evidence/listing.h"
+
+#include <cxxabi.h>
+#include <re2/re2.h>
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <dtl/dtl.hpp>
+#include <map>
+#include <memory>
+#include <set>
+#include <span>
+#include <sstream>
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+
+namespace perflab::analyzer {
+namespace {
+
+// The time to compare grows with the square of this.
+constexpr size_t kMostLinesCompared = 20'000;
+
+// Replaces each match of `pattern`, which is one group, with what `change` makes of it.
+template <typename Change>
+std::string ReplaceEach(const std::string& line, const RE2& pattern, const Change& change) {
+  std::string changed;
+  re2::StringPiece rest(line);
+  const char* copied = line.data();
+  for (re2::StringPiece match; RE2::FindAndConsume(&rest, pattern, &match);) {
+    changed.append(copied, match.data());
+    changed += change(std::string(match));
+    copied = match.data() + match.size();
+  }
+  return changed.append(copied, line.data() + line.size());
+}
+
+std::string Tidied(std::string line) {
+  std::ranges::replace(line, '\t', ' ');
+  absl::RemoveExtraAsciiWhitespace(&line);
+  return line;
+}
+
+// Pointers have 33 to 47 bits, and no pattern. Masks and flags have few edges between 0 and 1.
+bool LooksLikePointer(const std::string& digits) {
+  constexpr int kFewestEdges = 7;
+  uint64_t value = 0;
+  return absl::SimpleHexAtoi(digits, &value) && std::bit_width(value) > 32 &&
+         std::bit_width(value) < 48 && std::popcount(value ^ (value << 1U)) >= kFewestEdges;
+}
+
+std::string WithoutJitAddresses(std::string line) {
+  static const RE2 long_number(R"(\b((?:0x)?[0-9A-Fa-f]{9,16})\b)");
+  static const RE2 absolute(R"(\[(?:0x)?[0-9A-Fa-f]{7,16}\])");
+  static const RE2 target(R"(^((?:call|j\w+|bl?) (?:near ptr )?)(?:0x)?[0-9A-Fa-f]{7,16}\b)");
+  static const RE2 label(R"(\b(?:G_)?M\d+_((?:L|IG)\d+)\b)");
+  RE2::GlobalReplace(&line, absolute, "[ADDRESS]");
+  RE2::Replace(&line, target, R"(\1ADDRESS)");
+  RE2::GlobalReplace(&line, label, R"(\1)");
+  return ReplaceEach(line, long_number, [](const std::string& digits) {
+    return LooksLikePointer(digits) ? "ADDRESS" : digits;
+  });
+}
+
+// A comment after code names the routine that follows.
+std::vector<Routine> ParseJit(std::span<const absl::string_view> lines) {
+  std::vector<Routine> routines = {{"(unnamed)"}};
+  bool named = false;
+  for (absl::string_view line : lines) {
+    if (absl::StartsWith(line, "```") || absl::StartsWith(line, "#") ||
+        absl::StartsWith(line, "; Total bytes"))
+      continue;
+    if (!absl::ConsumePrefix(&line, ";")) {
+      routines.back().lines.push_back(WithoutJitAddresses(Tidied(std::string(line))));
+      named = false;
+    } else if (!std::exchange(named, true)) {
+      routines.push_back({Tidied(std::string(line))});
+    }
+  }
+  return routines;
+}
+
+using Instructions = std::vector<std::pair<std::string, std::string>>;  // Address and text.
+
+// Jumps get labels, other targets keep only their names, and padding goes.
+std::vector<std::string> WithoutObjectAddresses(const Instructions& instructions) {
+  static const RE2 reference(R"((.*?)\b([0-9a-f]+) <(.*?)(?:[-+]0x[0-9a-f]+)?>)");
+  static const RE2 relative(R"(-?0x[0-9a-f]+(\(%rip\))|(\[rip)[-+]0x[0-9a-f]+)");
+  static const RE2 padding(R"((?:data16 |cs )*nop.*|xchg %?ax,%?ax)");
+  static const RE2 symbol(R"((_Z[\w$.]+))");
+  std::set<std::string> targets;
+  std::string before;
+  std::string target;
+  std::string name;
+  for (const auto& [address, text] : instructions) {
+    if (RE2::FullMatch(text, reference, &before, &target)) targets.insert(target);
+  }
+  std::map<std::string, std::string> labels;
+  for (const auto& [address, text] : instructions) {
+    if (targets.contains(address)) labels.emplace(address, absl::StrCat("L", labels.size()));
+  }
+  std::vector<std::string> lines;
+  for (auto [address, text] : instructions) {
+    if (labels.contains(address)) lines.push_back(labels[address] + ":");
+    if (RE2::FullMatch(text, padding)) continue;
+    if (RE2::FullMatch(text, reference, &before, &target, &name))
+      text = before +
+             (labels.contains(target) ? labels[target] : ReplaceEach(name, symbol, Demangled));
+    RE2::GlobalReplace(&text, relative, R"(\2ADDRESS\1)");
+    lines.push_back(std::move(text));
+  }
+  return lines;
+}
+
+std::vector<Routine> ParseObjdump(std::span<const absl::string_view> lines) {
+  static const RE2 heading(R"([0-9a-f]+ <(.+)>:)");
+  static const RE2 instruction(R"(\s*([0-9a-f]+):\s*\t(?:(?:[0-9a-f]{2,8} )+\s*(?:\t|$))?(.*))");
+  std::vector<std::pair<std::string, Instructions>> found;
+  for (const absl::string_view view : lines) {
+    const re2::StringPiece line(view.data(), view.size());
+    std::string first;
+    std::string text;
+    if (RE2::FullMatch(line, heading, &first)) {
+      found.emplace_back(Demangled(first), Instructions());
+    } else if (!found.empty() && RE2::FullMatch(line, instruction, &first, &text) &&
+               !text.empty()) {
+      found.back().second.emplace_back(first, Tidied(text));
+    }
+  }
+  std::vector<Routine> routines;
+  routines.reserve(found.size());
+  for (const auto& [name, code] : found) routines.push_back({name, WithoutObjectAddresses(code)});
+  return routines;
+}
+
+uint32_t LengthOf(const Routine& routine) {
+  return static_cast<uint32_t>(std::ranges::count_if(
+      routine.lines, [](const std::string& line) { return !line.ends_with(':'); }));
+}
+
+}  // namespace
+
+std::vector<Routine> ParseListing(absl::string_view text) {
+  std::vector<absl::string_view> lines =
+      absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
+  std::vector<Routine> routines = ParseObjdump(lines);
+  if (routines.empty() && !absl::StrContains(text, " file format ")) routines = ParseJit(lines);
+  std::erase_if(routines, [](const Routine& routine) { return routine.lines.empty(); });
+  return routines;
+}
+
+v1::CodeDiff DiffCode(const Routine& base, const Routine& diff) {
+  v1::CodeDiff code;
+  code.set_function(diff.name.empty() ? base.name : diff.name);
+  code.set_base_length(LengthOf(base));
+  code.set_diff_length(LengthOf(diff));
+  if (base.lines == diff.lines) return code;
+  if (std::max(base.lines.size(), diff.lines.size()) > kMostLinesCompared) {
+    code.add_lines("@@ too long to compare line by line @@");
+    return code;
+  }
+  dtl::Diff<std::string> difference(base.lines, diff.lines);
+  difference.compose();
+  difference.composeUnifiedHunks();
+  std::ostringstream unified;
+  difference.printUnifiedFormat<std::ostream>(unified);
+  const std::vector<std::string> lines = absl::StrSplit(unified.str(), '\n', absl::SkipEmpty());
+  code.mutable_lines()->Assign(lines.begin(), lines.end());
+  return code;
+}
+
+std::vector<v1::CodeDiff> DiffListings(const std::vector<Routine>& base,
+                                       const std::vector<Routine>& diff) {
+  std::map<std::string, std::deque<const Routine*>> unpaired;
+  for (const Routine& routine : base) unpaired[routine.name].push_back(&routine);
+  std::vector<v1::CodeDiff> code;
+  for (const Routine& routine : diff) {
+    std::deque<const Routine*>& same = unpaired[routine.name];
+    code.push_back(DiffCode(same.empty() ? Routine() : *same.front(), routine));
+    if (!same.empty()) same.pop_front();
+  }
+  for (const auto& [name, routines] : unpaired) {
+    for (const Routine* routine : routines) code.push_back(DiffCode(*routine, {}));
+  }
+  return code;
+}
+
+std::string Demangled(const std::string& symbol) {
+  static const RE2 rust_hash("::h[0-9a-f]{16}$");
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  std::string name = plain ? plain.get() : symbol;
+  RE2::Replace(&name, rust_hash, "");
+  return name;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,153 @@
+#include "analyzer/investigate/outcome.h"
+
+#include <cmath>
+#include <set>
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "common/output/quantity.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/results/words.h"
+#include "common/text/glob.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kMostBenchmarksTested = 500;
+constexpr size_t kMostSeriesBytes = size_t{256} << 10U;
+
+void NoteProblems(const v1::Run& run, Outcome& outcome) {
+  std::set<uint32_t> failed_arms;
+  for (const v1::Job& job : run.jobs()) {
+    for (const v1::StepFailure& failure : job.failures()) failed_arms.insert(failure.arm());
+    const std::string& problem = job.failures().empty() ? job.message() : job.failures(0).message();
+    if (outcome.problem.empty() && !problem.empty())
+      outcome.problem = absl::StrCat(results::ShortName(job), ": ", problem);
+  }
+  outcome.diff_failed = failed_arms == std::set<uint32_t>{1};
+}
+
+}  // namespace
+
+std::string SeriesKey(const v1::Movement& series) {
+  const v1::Subject& subject = series.subject();
+  return absl::StrJoin({subject.benchmark(), subject.metric(), subject.unit(), series.machine(),
+                        series.configuration()},
+                       absl::string_view("\0", 1));
+}
+
+v1::Placement PlacementOf(const v1::Movement& series) {
+  v1::Placement placement;
+  placement.set_machine(series.machine());
+  placement.set_configuration(series.configuration());
+  return placement;
+}
+
+std::string Reading::Key() const {
+  return absl::StrCat(SeriesKey(series), "\n", absl::StrJoin(suites, "\n"));
+}
+
+Size Reading::SizeOf(v1::Verdict sought) const {
+  // A change from or to zero has no ratio, and any size serves to tell it from none.
+  if (!cell.has_ratio()) return Shows(sought) ? Size{1, 1, 1} : Size{};
+  const double sign = sought == v1::VERDICT_SLOWER ? -1 : 1;
+  const double estimate = sign * std::log(cell.ratio());
+  if (!cell.has_ratio_low()) return {estimate, -HUGE_VAL, HUGE_VAL};
+  const double one = sign * std::log(cell.ratio_low());
+  const double other = sign * std::log(cell.ratio_high());
+  return {estimate, std::min(one, other), std::max(one, other)};
+}
+
+const Reading* Outcome::Find(const std::string& key) const {
+  const auto found = by_key.find(key);
+  return found == by_key.end() ? nullptr : &readings[found->second];
+}
+
+Outcome OutcomeOf(const v1::Run& run, const v1::Matrix& matrix) {
+  Outcome outcome{.run = run.id()};
+  NoteProblems(run, outcome);
+  std::map<std::pair<std::string, std::string>, double> setup_seconds;
+  for (const v1::Job& job : run.jobs()) {
+    setup_seconds[{job.machine(), job.configuration()}] =
+        absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
+                              results::FromProto(job.start_time()));
+  }
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) {
+      const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
+      Reading& reading = outcome.readings.emplace_back(
+          Reading{.suites = {row.suites().begin(), row.suites().end()},
+                  .cell = cell,
+                  .setup_seconds = setup_seconds[{platform.machine(), platform.configuration()}]});
+      v1::Subject& subject = *reading.series.mutable_subject() = row.subject();
+      subject.clear_id();
+      // A matrix puts the suite before a name that several suites have.
+      if (row.suites_size() == 1)
+        subject.set_benchmark(
+            std::string(absl::StripPrefix(row.subject().benchmark(), row.suites(0) + ": ")));
+      reading.series.set_machine(platform.machine());
+      reading.series.set_configuration(platform.configuration());
+      reading.series.set_before(cell.base());
+      reading.series.set_after(cell.diff());
+      outcome.by_key[reading.Key()] = outcome.readings.size() - 1;
+    }
+  }
+  return outcome;
+}
+
+std::string Described(const Outcome& outcome, const v1::Criteria& criteria) {
+  const std::vector<std::string> metrics(criteria.metrics().begin(), criteria.metrics().end());
+  std::map<std::string, int> verdicts;
+  std::vector<const v1::Cell*> cells;
+  for (const Reading& reading : outcome.readings) {
+    if (reading.cell.status() != v1::STATUS_OK ||
+        !text::PassesFilter(metrics, reading.series.subject().metric()))
+      continue;
+    cells.push_back(&reading.cell);
+    ++verdicts[reading.cell.inconclusive() ? "inconclusive"
+                                           : results::WordOf(reading.cell.verdict())];
+  }
+  std::vector<std::string> parts;
+  if (cells.size() == 1 && cells[0]->has_ratio_low()) {
+    parts.push_back(absl::StrFormat("ratio %s (%s-%s) in %s", output::RatioText(cells[0]->ratio()),
+                                    output::RatioText(cells[0]->ratio_low()),
+                                    output::RatioText(cells[0]->ratio_high()),
+                                    output::Count(cells[0]->base_count(), "round")));
+  } else {
+    for (const auto& [verdict, count] : verdicts)
+      parts.push_back(absl::StrCat(count, " ", verdict));
+  }
+  if (!outcome.files.empty()) parts.push_back(output::Count(outcome.files.size(), "file"));
+  if (!outcome.problem.empty()) parts.push_back(outcome.problem);
+  return parts.empty() ? "nothing was measured on both sides" : absl::StrJoin(parts, ", ");
+}
+
+void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request) {
+  std::set<std::string> benchmarks;
+  std::set<std::string> metrics;
+  std::set<std::pair<std::string, std::string>> platforms;
+  request.clear_platforms();
+  for (const v1::Movement& one : series) {
+    benchmarks.insert(one.subject().benchmark());
+    metrics.insert(one.subject().metric());
+    if (platforms.emplace(one.machine(), one.configuration()).second)
+      *request.add_platforms() = PlacementOf(one);
+  }
+  request.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
+  request.mutable_criteria()->mutable_metrics()->Assign(metrics.begin(), metrics.end());
+  request.set_spread(v1::SPREAD_EVERY);
+}
+
+size_t CountFitting(std::span<const v1::Movement> series) {
+  std::set<absl::string_view> benchmarks;
+  size_t bytes = 0;
+  for (size_t count = 0; count < series.size(); ++count) {
+    benchmarks.insert(series[count].subject().benchmark());
+    bytes += series[count].ByteSizeLong();
+    if (benchmarks.size() > kMostBenchmarksTested || bytes > kMostSeriesBytes) return count;
+  }
+  return series.size();
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,54 @@
+// What an experiment gave, series by series. No I/O.
+
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+#include "analyzer/investigate/bisect.h"
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::analyzer {
+
+// One series in one experiment.
+struct Reading {
+  // The same for this series in every experiment.
+  std::string Key() const;
+  bool Shows(v1::Verdict sought) const { return cell.verdict() == sought; }
+  // `sought` is Slower or Faster.
+  Size SizeOf(v1::Verdict sought) const;
+
+  v1::Movement series;
+  std::vector<std::string> suites;
+  v1::Cell cell;
+  double setup_seconds = 0;  // What its job took before it measured.
+};
+
+struct Outcome {
+  const Reading* Find(const std::string& key) const;
+
+  uint64_t run = 0;
+  std::vector<Reading> readings;
+  std::map<std::string, size_t> by_key;
+  std::map<std::string, std::string> files;  // Of an inspection, by path.
+  std::string problem;                       // The first thing that went wrong, if any did.
+  bool diff_failed = false;                  // The diff's commands did, and the base's did not.
+};
+
+// `run` has ended.
+Outcome OutcomeOf(const v1::Run& run, const v1::Matrix& matrix);
+
+// For people. Only the metrics that `criteria` are about count.
+std::string Described(const Outcome& outcome, const v1::Criteria& criteria);
+
+std::string SeriesKey(const v1::Movement& series);
+v1::Placement PlacementOf(const v1::Movement& series);
+
+// Narrows `request` to the benchmarks, metrics and platforms of these series.
+void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request);
+
+// How many of these series, from the first, one request and one investigation have room for.
+size_t CountFitting(std::span<const v1::Movement> series);
+
+}  // namespace perflab::analyzer

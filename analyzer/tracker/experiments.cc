@@ -1,0 +1,132 @@
+#include "analyzer/tracker/experiments.h"
+
+#include "absl/strings/str_join.h"
+#include "analyzer/lab_reader.h"
+#include "analyzer/matrix/options.h"
+#include "common/results/runs.h"
+#include "common/results/time.h"
+#include "common/rpc/secrets.h"
+#include "common/text/escape.h"
+#include "google/protobuf/text_format.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kExperimentKeyLength = 24;
+// A search that has not ended by then never will.
+constexpr int kMostExperiments = 1000;
+constexpr size_t kLongestOutcome = 500;
+
+absl::Status Waiting() { return absl::OutOfRangeError("waiting for a run"); }
+
+std::string KeyOf(v1::Experiment::Aim aim, const v1::RunRequest& request, int repeat) {
+  // The text form, because it puts maps in order.
+  std::string text;
+  google::protobuf::TextFormat::PrintToString(request, &text);
+  return rpc::Digest(absl::StrCat(aim, " ", repeat, " ", text)).substr(0, kExperimentKeyLength);
+}
+
+}  // namespace
+
+absl::Duration Experiments::Spent() const {
+  absl::Duration spent;
+  for (const v1::Experiment& one : investigation_.experiments())
+    spent += results::FromProto(one.machine_time());
+  return spent;
+}
+
+absl::Status Experiments::Submit(v1::RunRequest request, v1::Experiment& experiment) {
+  for (const v1::Placement& platform : request.platforms()) {
+    if (taken_.contains(platform.machine())) return Waiting();
+  }
+  // With it, a crash between this and saving the investigation makes no second run.
+  request.set_request_id(
+      absl::StrCat("investigation ", investigation_.id(), " ", experiment.key()));
+  request.set_priority(v1::PRIORITY_INVESTIGATION);
+  const absl::Duration left = results::FromProto(investigation_.budget()) - Spent();
+  if (left < absl::Hours(1)) *request.mutable_budget() = results::ToProto(left);
+  for (v1::Arm& arm : *request.mutable_arms()) {
+    if (arm.revision().kind() == v1::Revision::KIND_LABEL) arm.mutable_revision()->clear_id();
+  }
+  const auto run = lab_.peer().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall);
+  if (absl::IsInvalidArgument(run.status()) || absl::IsNotFound(run.status())) {
+    experiment.set_outcome(std::string(run.status().message()));
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(run.status());
+  experiment.set_run_id(run->id());
+  for (const v1::Job& job : run->jobs()) taken_.insert(job.machine());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Outcome> Experiments::Read(const v1::RunRequest& request,
+                                          v1::Experiment& experiment) const {
+  if (experiment.run_id() == 0) return Outcome{.problem = experiment.outcome()};
+  ASSIGN_OR_RETURN(const v1::Run run, lab_.Run(experiment.run_id()));
+  if (!results::HasEnded(run.state())) return Waiting();
+
+  v1::MatrixRequest asked;
+  asked.mutable_run()->set_run_id(run.id());
+  asked.mutable_run()->set_diff(1);
+  *asked.mutable_options() = OptionsOf(request.criteria());
+  asked.mutable_options()->clear_metrics();
+  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(lab_.peer(), asked));
+  Outcome outcome = OutcomeOf(run, matrix);
+  if (request.has_inspection()) {
+    ASSIGN_OR_RETURN(outcome.files, lab_.Files(run.id()));
+  }
+  absl::Duration spent;
+  for (const v1::Job& job : run.jobs()) {
+    if (job.has_start_time())
+      spent += results::FromProto(job.end_time()) - results::FromProto(job.start_time());
+  }
+  *experiment.mutable_machine_time() = results::ToProto(spent);
+  experiment.set_outcome(
+      text::ValidUtf8(Described(outcome, request.criteria()).substr(0, kLongestOutcome)));
+  return outcome;
+}
+
+absl::StatusOr<const Outcome*> Experiments::Run(v1::Experiment::Aim aim,
+                                                const v1::RunRequest& request, int repeat) {
+  const std::string key = KeyOf(aim, request, repeat);
+  auto& experiments = *investigation_.mutable_experiments();
+  auto known = std::ranges::find(experiments, key, &v1::Experiment::key);
+  if (known == experiments.end()) {
+    const absl::Duration budget = results::FromProto(investigation_.budget());
+    if (Spent() >= budget || experiments.size() >= kMostExperiments) {
+      const std::string limit = Spent() >= budget
+                                    ? absl::FormatDuration(budget) + " of machine time"
+                                    : absl::StrCat(kMostExperiments, " runs");
+      return &(notebook_.outcomes[""] = {.problem = "the budget of " + limit + " is spent"});
+    }
+    v1::Experiment experiment;
+    experiment.set_aim(aim);
+    experiment.set_base(request.arms(0).revision().id());
+    experiment.set_diff(request.arms(1).revision().id());
+    experiment.set_key(key);
+    RETURN_IF_ERROR(Submit(request, experiment));
+    experiments.Add(std::move(experiment));
+    known = experiments.end() - 1;
+  }
+  if (known->outcome().empty() || !notebook_.outcomes.contains(key)) {
+    ASSIGN_OR_RETURN(notebook_.outcomes[key], Read(request, *known));
+  }
+  return &notebook_.outcomes[key];
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Experiments::LineTo(const std::string& last,
+                                                              std::span<const std::string> known) {
+  const std::string key = absl::StrCat(last, " ", absl::StrJoin(known, " "));
+  if (!notebook_.lines.contains(key)) {
+    v1::ListCommitsRequest request;
+    request.set_project(investigation_.project());
+    request.set_last(last);
+    request.set_base(known.front());
+    request.mutable_known()->Assign(known.begin() + 1, known.end());
+    ASSIGN_OR_RETURN(const v1::Commits line, lab_.peer().Call(&TrackingStub::ListCommits, request));
+    notebook_.lines[key].assign(line.commits().begin(), line.commits().end());
+  }
+  return notebook_.lines[key];
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include "analyzer/investigate/laboratory.h"
+#include "analyzer/tracker/lab.h"
+
+namespace perflab::analyzer {
+
+// What one investigation has read from the lab, so that it is read once.
+struct Notebook {
+  std::map<std::string, Outcome> outcomes;                 // By experiment's key.
+  std::map<std::string, std::vector<v1::Revision>> lines;  // By the commits that were asked about.
+};
+
+// The real lab as a laboratory. It answers from the investigation's experiments, and adds one for a
+// new question. Refers to all that it is given.
+class Experiments : public Laboratory {
+ public:
+  // No run is submitted to one of `taken`, and each new run adds its machines there.
+  Experiments(const Lab& lab, v1::Investigation& investigation, Notebook& notebook,
+              std::set<std::string>& taken)
+      : lab_(lab), investigation_(investigation), notebook_(notebook), taken_(taken) {}
+
+  absl::StatusOr<const Outcome*> Run(v1::Experiment::Aim aim, const v1::RunRequest& request,
+                                     int repeat) override;
+  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
+                                                   std::span<const std::string> known) override;
+
+  // True for the error that says only that a run has yet to end.
+  static bool IsWaiting(const absl::Status& status) { return absl::IsOutOfRange(status); }
+
+ private:
+  absl::Status Submit(v1::RunRequest request, v1::Experiment& experiment);
+  absl::StatusOr<Outcome> Read(const v1::RunRequest& request, v1::Experiment& experiment) const;
+  absl::Duration Spent() const;
+
+  const Lab& lab_;
+  v1::Investigation& investigation_;
+  Notebook& notebook_;
+  std::set<std::string>& taken_;
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include "analyzer/tracker/experiments.h"
+
+namespace perflab::analyzer {
+
+// Starts an investigation for each of a project's alerts that needs one, and takes each running one
+// as far as it can go without waiting. For one thread.
+class Investigator {
+ public:
+  Investigator(Lab lab, std::string project) : lab_(std::move(lab)), project_(std::move(project)) {}
+
+  absl::Status Run();
+
+ private:
+  absl::Status StartForAlerts(const std::vector<v1::Alert>& alerts);
+  absl::Status Prepare(v1::Investigation& investigation) const;
+  absl::StatusOr<v1::ProjectConfig> ConfigAt(const v1::Finding& finding) const;
+  absl::Status Advance(const v1::Investigation& stored, std::set<std::string>& taken);
+  absl::Status ChangeAlerts(const v1::Investigation& investigation) const;
+
+  Lab lab_;
+  std::string project_;
+  v1::ProjectConfig config_;  // As stored.
+  std::map<uint64_t, Notebook> notebooks_;
+};
+
+}  // namespace perflab::analyzer

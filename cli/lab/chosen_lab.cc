@@ -1,0 +1,25 @@
+#include "cli/lab/chosen_lab.h"
+
+#include "common/system/stop.h"
+#ifdef PERFLAB_SERVER
+#include "cli/server/local_lab.h"
+#endif
+
+namespace perflab::cli {
+
+absl::StatusOr<ChosenLab> ChosenLab::Open(const ConnectionFlag& connection, bool local) {
+  if (!local) {
+    ASSIGN_OR_RETURN(Client client, connection.Connect());
+    return ChosenLab(nullptr, std::move(client));
+  }
+#ifdef PERFLAB_SERVER
+  system::CatchStopSignals();
+  ASSIGN_OR_RETURN(const std::shared_ptr<LocalLab> lab, LocalLab::Start());
+  lab->StartTracking();
+  return ChosenLab(lab, Client(lab->connection()));
+#else
+  return BadInput("this perflab was built without the controller, which --local needs");
+#endif
+}
+
+}  // namespace perflab::cli

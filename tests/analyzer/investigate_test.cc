@@ -1,0 +1,210 @@
+#include "absl/strings/numbers.h"
+#include "tests/analyzer/recorded_lab.h"
+#include "tests/support/protos.h"
+#include "tests/support/testing.h"
+
+namespace perflab::test {
+namespace {
+
+using Steps = std::map<int, double>;
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+const Recording& Quiet() {
+  static const Recording noise = MadeUpNoise(0.01);
+  return noise;
+}
+
+double After(const Steps& steps, const std::string& commit) {
+  double cost = 1;
+  for (const auto& [at, factor] : steps) cost *= std::stoi(commit) >= at ? factor : 1;
+  return cost;
+}
+
+RecordedLab LabWith(const Steps& steps, const std::set<int>& broken = {}) {
+  return {Quiet(), 1,
+          [=](const std::string& commit, const auto&...) -> std::optional<double> {
+            if (broken.contains(std::stoi(commit))) return std::nullopt;
+            return After(steps, commit);
+          },
+          64};
+}
+
+// "20" for a culprit, and "19-22" for a range.
+std::vector<std::string> Named(const v1::Conclusion& conclusion) {
+  std::vector<std::string> named;
+  for (const v1::Change& change : conclusion.changes()) {
+    named.push_back(change.has_culprit() ? change.culprit().id()
+                                         : change.range().first() + "-" + change.range().last());
+  }
+  return named;
+}
+
+TEST(Adaptive, OnlyUndecidedBenchmarksGetMoreRoundsAndABudgetEndsThem) {
+  const Recording noise = MadeUpNoise(0.02);
+  RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {
+    return commit == "0" ? 1 : (benchmark == "clear" ? 2 : 1.06);
+  });
+  lab.benchmarks = {"clear", "close"};
+  v1::RunRequest request = lab.Request();
+  const v1::Matrix sure = lab.Measure(request).second;
+  EXPECT_EQ(sure.rows(0).cells(0).base_count(), 8);
+  EXPECT_GT(sure.rows(1).cells(0).base_count(), 12);
+  EXPECT_EQ(sure.rows(1).cells(0).verdict(), v1::VERDICT_SLOWER);
+
+  // Launches take a second: 32 for the first look, and 8 for the second.
+  request.mutable_budget()->set_seconds(41);
+  const v1::Cell cut_short = lab.Measure(request).second.rows(1).cells(0);
+  EXPECT_EQ(cut_short.base_count(), 12);
+  EXPECT_EQ(cut_short.verdict(), v1::VERDICT_SAME);
+  EXPECT_TRUE(cut_short.inconclusive());
+}
+
+TEST(Adaptive, AGateOverThousandsOfBenchmarksDoesNotFailByChance) {
+  const Recording noise = MadeUpNoise(0.06);
+  RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {
+    return commit != "0" && benchmark == "b" ? 1.5 : 1;
+  });
+  for (int at = 0; at < 2000; ++at) lab.benchmarks.push_back(absl::StrCat("same ", at));
+  v1::RunRequest request = lab.Request();
+  request.set_rounds(8);
+  request.set_recheck(true);
+  const v1::Matrix matrix = lab.Measure(request).second;
+  const auto count = [&](const auto& holds) {
+    return std::ranges::count_if(matrix.rows(), [&](const auto& row) { return holds(row.cells(0)); });
+  };
+  EXPECT_GT(count([](const v1::Cell& cell) { return cell.rechecked(); }), 10);
+  EXPECT_EQ(count([](const v1::Cell& cell) { return cell.verdict() == v1::VERDICT_SLOWER; }), 1);
+  EXPECT_EQ(matrix.rows(0).subject().benchmark(), "b");
+}
+
+TEST(Bisect, FindsEveryCommitOfALine) {
+  for (int culprit = 1; culprit <= 64; ++culprit) {
+    RecordedLab lab = LabWith({{culprit, 1.2}});
+    const v1::Conclusion conclusion = lab.Investigate();
+    ASSERT_THAT(Named(conclusion), ElementsAre(absl::StrCat(culprit)));
+    EXPECT_NEAR(conclusion.changes(0).ratio(), 1 / 1.2, 0.02);
+    EXPECT_THAT(lab.experiments, testing::Contains(absl::StrCat("verify ", culprit - 1, " ", culprit)));
+    EXPECT_LE(lab.experiments.size(), 11);
+  }
+}
+
+TEST(Bisect, NamesNobodyWhereNothingChanged) {
+  const v1::Conclusion conclusion = LabWith({}).Investigate();
+  EXPECT_EQ(conclusion.confirmation(), v1::CONFIRMATION_REFUTED);
+  EXPECT_TRUE(conclusion.changes().empty());
+}
+
+TEST(Bisect, FindsSeveralCulpritsAndBlamesNoImprovement) {
+  EXPECT_THAT(Named(LabWith({{7, 1.1}, {33, 2}, {34, 1.2}}).Investigate()),
+              UnorderedElementsAre("7", "33", "34"));
+  EXPECT_THAT(Named(LabWith({{10, 0.7}, {40, 1.6}}).Investigate()), ElementsAre("40"));
+  EXPECT_THAT(Named(LabWith({{10, 1.6}, {40, 0.7}}).Investigate()), ElementsAre("10"));
+  const v1::Conclusion gain = LabWith({{10, 0.7}}).Investigate();
+  ASSERT_THAT(Named(gain), ElementsAre("10"));
+  EXPECT_GT(gain.changes(0).ratio(), 1);
+}
+
+TEST(Bisect, SurvivesAWrongStep) {
+  for (size_t wrong = 2; wrong <= 7; ++wrong) {
+    RecordedLab lab(
+        Quiet(), 1,
+        [&](const std::string& commit, const auto&...) {
+          const double truth = After({{21, 1.2}}, commit);
+          const bool lies = lab.experiments.size() == wrong && lab.experiments.back().ends_with(" " + commit);
+          return lies ? 1.2 / truth : truth;
+        },
+        64);
+    EXPECT_THAT(Named(lab.Investigate()), ElementsAre("21")) << wrong;
+  }
+}
+
+TEST(Bisect, SkipsBrokenCommitsAndGivesARangeIfTheyHideTheCulprit) {
+  EXPECT_THAT(Named(LabWith({{21, 1.2}}, {16, 24, 31, 32, 33}).Investigate()), ElementsAre("21"));
+  const v1::Conclusion hidden = LabWith({{21, 1.2}}, {20, 21, 22}).Investigate();
+  ASSERT_THAT(Named(hidden), ElementsAre("20-23"));
+  EXPECT_EQ(hidden.changes(0).reason(), "3 commits in it failed to build or run");
+  EXPECT_EQ(LabWith({{21, 1.2}}, {64}).Investigate().confirmation(), v1::CONFIRMATION_IMPOSSIBLE);
+}
+
+TEST(Bisect, GivesARangeAndTheReasonWhereItCannotDecide) {
+  Steps creep;
+  for (int at = 33; at <= 48; ++at) creep[at] = 1.01;
+  const v1::Conclusion spread = LabWith(creep).Investigate();
+  ASSERT_FALSE(spread.changes().empty());
+  for (const v1::Change& change : spread.changes()) {
+    EXPECT_FALSE(change.has_culprit());
+    EXPECT_THAT(change.reason(), testing::HasSubstr("spread over several commits"));
+  }
+  RecordedLab poor = LabWith({{21, 1.2}});
+  poor.most_experiments = 3;
+  const v1::Conclusion stopped = poor.Investigate();
+  ASSERT_THAT(Named(stopped), ElementsAre("17-32"));
+  EXPECT_EQ(stopped.changes(0).reason(), "the budget is spent");
+}
+
+TEST(Bisect, TestsASuspectFirstAndGoesOnIfItIsInnocent) {
+  for (const std::string suspect : {"21", "50"}) {
+    RecordedLab lab = LabWith({{21, 1.2}});
+    EXPECT_THAT(Named(lab.Investigate(Proto<v1::Investigation>("suspects: '" + suspect + "'"))),
+                ElementsAre("21"));
+    EXPECT_THAT(lab.experiments[1], testing::EndsWith(" " + suspect));
+    EXPECT_EQ(lab.experiments.size() == 5, suspect == "21");
+  }
+}
+
+// Commit 6 merges a, b, m and c. The branch left at 1, and m merges 4 into it.
+v1::Conclusion InvestigateMerge(const std::set<std::string>& slow, const std::set<std::string>& slower = {}) {
+  RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const auto&...) {
+    return (slow.contains(commit) ? 1.2 : 1) * (slower.contains(commit) ? 1.5 : 1);
+  }, 8);
+  lab.parents.merge(decltype(lab.parents){{"a", {"1"}}, {"b", {"a"}}, {"m", {"b", "4"}}, {"c", {"m"}}});
+  lab.parents["6"].emplace_back("c");
+  return lab.Investigate();
+}
+
+TEST(Bisect, DescendsIntoMerges) {
+  const v1::Conclusion inside = InvestigateMerge({"b", "m", "c", "6", "7", "8"});
+  ASSERT_THAT(Named(inside), ElementsAre("b"));
+  EXPECT_EQ(inside.changes(0).landing().last(), "6");
+  EXPECT_THAT(Named(InvestigateMerge({"6", "7", "8"})), ElementsAre("6"));
+  // The branch took commit 3 over, and is not to blame for it.
+  EXPECT_THAT(Named(InvestigateMerge({"c", "6", "7", "8"}, {"3", "4", "5", "m", "c", "6", "7", "8"})),
+              UnorderedElementsAre("3", "c"));
+}
+
+TEST(Bisect, EachSeriesGoesToTheCommitThatExplainsIt) {
+  const std::map<std::string, Steps> steps = {
+      {"a", {{10, 2}}}, {"b", {{10, 1.2}}}, {"c", {{50, 1.3}}}, {"d", {{10, 1.2}, {60, 1.2}}}, {"e", {}}};
+  RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const std::string& benchmark, uint32_t) {
+    return After(steps.at(benchmark), commit);
+  }, 64);
+  lab.benchmarks = {"a", "b", "c", "d", "e"};
+  std::map<std::string, std::set<std::string>> found;
+  const v1::Conclusion conclusion = lab.Investigate();
+  for (const v1::Change& change : conclusion.changes()) {
+    for (const v1::Movement& one : change.movements())
+      found[change.culprit().id()].insert(one.subject().benchmark());
+  }
+  EXPECT_EQ(found, (decltype(found){{"10", {"a", "b", "d"}}, {"50", {"c"}}, {"60", {"d"}}}));
+}
+
+TEST(Bisect, LuckInOneLayoutIsNotBlamedOnACommit) {
+  for (const double real : {1.0, 1.5}) {
+    // From commit 9 on, other seeds are the unlucky ones, the default among them.
+    RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const std::string&, uint32_t layout) {
+      const bool unlucky = std::stoi(commit) >= 9 ? layout <= 3 : layout >= 7;
+      return (unlucky ? 1.2 : 1) * After({{9, real}}, commit);
+    }, 16);
+    EXPECT_THAT(Named(lab.Investigate()), ElementsAre("9"));
+    v1::Investigation asked;
+    *asked.mutable_request() = lab.Request();
+    asked.mutable_request()->set_layouts(true);
+    const v1::Conclusion conclusion = lab.Investigate(asked);
+    EXPECT_EQ(std::ranges::count_if(conclusion.changes(), &v1::Change::has_culprit), real > 1 ? 1 : 0);
+  }
+}
+
+}  // namespace
+
+}  // namespace perflab::test

@@ -1,0 +1,215 @@
+#include "tests/analyzer/recorded_lab.h"
+
+#include "analyzer/investigate/investigate.h"
+#include "analyzer/matrix/build.h"
+#include "analyzer/matrix/from_lab.h"
+#include "analyzer/matrix/options.h"
+#include "analyzer/matrix/referee.h"
+#include "common/results/looks.h"
+#include "common/results/words.h"
+#include "common/text/glob.h"
+#include "tests/support/table.h"
+#include "tests/support/testing.h"
+
+namespace perflab::test {
+namespace {
+
+v1::Run RunOf(const v1::RunRequest& request) {
+  v1::Run run;
+  *run.mutable_request() = request;
+  run.set_adaptive(request.rounds() == 0);
+  run.set_rounds(run.adaptive() ? results::kLooks.front() : request.rounds());
+  v1::Job& job = *run.add_jobs();
+  job.set_state(v1::STATE_SUCCEEDED);
+  job.set_machine("linux-x64");
+  return run;
+}
+
+}  // namespace
+
+std::vector<Recording> RecordedNoise() {
+  std::map<std::string, Recording> by_benchmark;
+  for (TableRow& row : SimpleTable(RealData() / "noise/pairs.csv")) {
+    Recording& own = by_benchmark[row["benchmark"]];
+    const size_t launch = std::stoul(row["launch"]);
+    own.resize(std::max(own.size(), launch + 1));
+    own[launch].push_back(std::stod(row["value"]));
+  }
+  std::vector<Recording> recordings;
+  recordings.reserve(by_benchmark.size());
+  for (auto& [benchmark, own] : by_benchmark) recordings.push_back(std::move(own));
+  return recordings;
+}
+
+Recording MadeUpNoise(double spread) {
+  std::mt19937 random(1);
+  Recording noise(2000);
+  for (auto& launch : noise) launch = {1000 * std::normal_distribution(1.0, spread)(random)};
+  return noise;
+}
+
+RecordedLab::RecordedLab(const Recording& noise, unsigned seed, Cost cost, int commits)
+    : noise_(noise), random_(seed), cost_(std::move(cost)), last_(absl::StrCat(commits)) {
+  for (int at = 1; at <= commits; ++at) parents[absl::StrCat(at)] = {absl::StrCat(at - 1)};
+}
+
+void RecordedLab::Launch(const v1::Run& run, const v1::Stretch& stretch, size_t start,
+                         v1::ReadLaunchesResponse& stored) {
+  for (uint32_t round = stretch.first_round(); round < stretch.end_round(); ++round) {
+    for (const v1::Stretch::Batch& batch : stretch.batches()) {
+      const size_t pair = (start + round + size_t{97} * batch.number()) % (noise_.size() / 2);
+      const size_t first = random_() % 2;
+      for (int arm = 0; arm < 2; ++arm) {
+        v1::Launch& launch = *stored.add_launches();
+        launch.set_id(++launches);
+        launch.set_machine(run.jobs(0).machine());
+        launch.set_arm(arm);
+        launch.set_batch(batch.number());
+        launch.set_round(round);
+        launch.set_recheck(stretch.recheck());
+        launch.set_layout(run.request().layouts() ? round % results::kLayouts + 1 : 0);
+        launch.set_wall_ns(1'000'000'000);
+        const double cost = *cost_(run.request().arms(arm).revision().id(),
+                                   benchmarks[batch.number() - 1], launch.layout());
+        v1::Measurement& measurement = *launch.add_measurements();
+        measurement.set_subject(batch.number());
+        for (const double sample : noise_[2 * pair + (first + arm) % 2])
+          measurement.add_samples(sample * cost);
+      }
+    }
+  }
+}
+
+std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& request) {
+  v1::Run run = RunOf(request);
+  for (int arm = 0; arm < 2; ++arm) {
+    if (cost_(request.arms(arm).revision().id(), benchmarks.front(), 0)) continue;
+    v1::StepFailure& failure = *run.mutable_jobs(0)->add_failures();
+    failure.set_arm(arm);
+    failure.set_message("the build failed");
+    return {run, {}};
+  }
+  v1::ReadLaunchesResponse stored;
+  std::optional stretch = v1::Stretch();
+  stretch->set_end_round(run.rounds());
+  const std::vector<std::string> filters(request.filters().begin(), request.filters().end());
+  for (uint32_t number = 1; number <= benchmarks.size(); ++number) {
+    if (!text::PassesFilter(filters, benchmarks[number - 1])) continue;
+    stretch->add_batches()->set_number(number);
+    v1::Subject& subject = *stored.add_subjects();
+    subject.set_id(number);
+    subject.set_benchmark(benchmarks[number - 1]);
+    subject.set_metric("time");
+    subject.set_unit("ns");
+    subject.set_direction(v1::DIRECTION_LOWER_IS_BETTER);
+  }
+  for (const size_t start = random_(); stretch;) {
+    Launch(run, *stretch, start, stored);
+    stretch = analyzer::NextStretch(run, run.jobs(0), stored);
+  }
+  analyzer::LabRecords records{.launches = {stored.launches().begin(), stored.launches().end()},
+                               .runs = {run}};
+  for (const v1::Subject& subject : stored.subjects()) records.subjects[subject.id()] = subject;
+  v1::Matrix heading;
+  *heading.mutable_base() = request.arms(0);
+  *heading.mutable_diff() = request.arms(1);
+  *heading.mutable_options() = Must(analyzer::CompleteOptions(analyzer::OptionsOf(request.criteria())));
+  return {run, analyzer::BuildMatrix(analyzer::CompareArms(records, {0, 1}, heading))};
+}
+
+absl::StatusOr<const analyzer::Outcome*> RecordedLab::Run(v1::Experiment::Aim aim,
+                                                          const v1::RunRequest& request,
+                                                          int /*repeat*/) {
+  if (experiments.size() >= most_experiments)
+    return &outcomes_.emplace_back(analyzer::Outcome{.problem = "the budget is spent"});
+  experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(), " ",
+                                     request.arms(1).revision().id()));
+  const auto [run, matrix] = Measure(request);
+  return &outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
+}
+
+absl::StatusOr<std::vector<v1::Revision>> RecordedLab::LineTo(const std::string& last,
+                                                              std::span<const std::string> known) {
+  std::set<std::string> excluded;
+  for (std::vector<std::string> left(known.begin(), known.end()); !left.empty();) {
+    const std::string commit = left.back();
+    left.pop_back();
+    if (excluded.insert(commit).second) std::ranges::copy(parents[commit], std::back_inserter(left));
+  }
+  std::vector<v1::Revision> line;
+  for (std::string commit = last; !excluded.contains(commit); commit = parents[commit].front()) {
+    line.emplace_back().set_id(commit);
+    line.back().mutable_parents()->Assign(parents[commit].begin(), parents[commit].end());
+  }
+  std::ranges::reverse(line);
+  return line;
+}
+
+v1::RunRequest RecordedLab::Request() const {
+  v1::RunRequest request;
+  request.add_arms()->mutable_revision()->set_id("0");
+  request.add_arms()->mutable_revision()->set_id(last_);
+  request.mutable_criteria()->mutable_noise()->set_nanoseconds(0);
+  return request;
+}
+
+v1::Conclusion RecordedLab::Investigate(v1::Investigation asked) {
+  if (!asked.has_request()) *asked.mutable_request() = Request();
+  asked.set_skip_evidence(true);
+  v1::Conclusion conclusion;
+  Must(analyzer::Investigate(asked, *this, conclusion));
+  return conclusion;
+}
+
+void VerdictRates::Add(const v1::Cell& cell, double true_ratio) {
+  ++trials;
+  slower += cell.verdict() == v1::VERDICT_SLOWER ? 1 : 0;
+  faster += cell.verdict() == v1::VERDICT_FASTER ? 1 : 0;
+  covered += cell.ratio_low() <= true_ratio && true_ratio <= cell.ratio_high() ? 1 : 0;
+  rounds += static_cast<int>(cell.base_count());
+}
+
+VerdictRates ReplayVerdicts(const std::vector<Recording>& noise, double slowdown, uint32_t rounds,
+                            int trials, bool recheck) {
+  VerdictRates rates;
+  int launches = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    RecordedLab lab(noise[trial % noise.size()], trial,
+                    [&](const std::string& commit, const auto&...) { return commit == "0" ? 1 : slowdown; });
+    v1::RunRequest request = lab.Request();
+    request.set_rounds(rounds);
+    request.set_recheck(recheck);
+    rates.Add(lab.Measure(request).second.rows(0).cells(0), 1 / slowdown);
+    launches += static_cast<int>(lab.launches);
+  }
+  rates.rounds = launches / 2;
+  return rates;
+}
+
+BisectRates ReplayBisections(const std::vector<Recording>& noise, double slowdown, int trials) {
+  constexpr int kCommits = 64;
+  std::mt19937 random(1);
+  BisectRates rates;
+  for (int trial = 0; trial < trials; ++trial) {
+    const int culprit = 1 + static_cast<int>(random() % kCommits);
+    RecordedLab lab(
+        noise[trial % noise.size()], trial,
+        [&](const std::string& commit, const auto&...) { return std::stoi(commit) < culprit ? 1 : slowdown; },
+        kCommits);
+    bool right = false;
+    bool wrong = false;
+    const v1::Conclusion conclusion = lab.Investigate();
+    for (const v1::Change& change : conclusion.changes()) {
+      const bool is_it = slowdown != 1 && change.culprit().id() == absl::StrCat(culprit);
+      right = right || is_it;
+      wrong = wrong || (change.has_culprit() && !is_it);
+    }
+    rates.right += right && !wrong ? 1 : 0;
+    rates.wrong += wrong ? 1 : 0;
+    rates.ranges += !right && !wrong && !conclusion.changes().empty() ? 1 : 0;
+    rates.experiments += static_cast<int>(lab.experiments.size());
+  }
+  return rates;
+}
+
+}  // namespace perflab::test

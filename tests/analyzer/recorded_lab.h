@@ -1,0 +1,89 @@
+// A simulated lab: the product's referee, statistics and search, over launches that are replayed
+// from a recording or made up.
+
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <random>
+#include <set>
+#include "analyzer/investigate/laboratory.h"
+
+namespace perflab::test {
+
+// The samples of each launch. Launches 2k and 2k + 1 ran back to back.
+using Recording = std::vector<std::vector<double>>;
+
+// Of each benchmark in the real data's noise/pairs.csv.
+std::vector<Recording> RecordedNoise();
+
+// Normal noise of this spread around 1,000 ns.
+Recording MadeUpNoise(double spread);
+
+class RecordedLab : public analyzer::Laboratory {
+ public:
+  // How many times its usual time a benchmark takes. Nothing if the commit does not build.
+  using Cost = std::function<std::optional<double>(const std::string& commit,
+                                                   const std::string& benchmark, uint32_t layout)>;
+
+  // Its commits are "0" to the number of `commits`, in one line.
+  RecordedLab(const Recording& noise, unsigned seed, Cost cost, int commits = 1);
+
+  // One job, of every benchmark that the request's filters name, from a random place in the noise.
+  std::pair<v1::Run, v1::Matrix> Measure(const v1::RunRequest& request);
+
+  absl::StatusOr<const analyzer::Outcome*> Run(v1::Experiment::Aim aim,
+                                               const v1::RunRequest& request, int repeat) override;
+  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
+                                                   std::span<const std::string> known) override;
+
+  // From "0" to the last commit.
+  v1::Conclusion Investigate(v1::Investigation asked = {});
+
+  // Of "0" against the last commit, at 5% with no noise floor.
+  v1::RunRequest Request() const;
+
+  std::map<std::string, std::vector<std::string>> parents;
+  std::vector<std::string> benchmarks = {"b"};
+  std::vector<std::string> experiments;  // "verify 3 4", for each so far.
+  size_t most_experiments = SIZE_MAX;
+  uint64_t launches = 0;
+
+ private:
+  void Launch(const v1::Run& run, const v1::Stretch& stretch, size_t start,
+              v1::ReadLaunchesResponse& stored);
+
+  const Recording& noise_;
+  std::mt19937 random_;
+  Cost cost_;
+  std::string last_;
+  std::deque<analyzer::Outcome> outcomes_;
+};
+
+struct VerdictRates {
+  void Add(const v1::Cell& cell, double true_ratio);
+  double Share(int count) const { return static_cast<double>(count) / trials; }
+
+  int trials = 0;
+  int slower = 0;
+  int faster = 0;
+  int covered = 0;  // By the interval.
+  int rounds = 0;
+};
+
+// Trials of one benchmark each, whose diff takes `slowdown` times as long. `rounds` is as in a run.
+VerdictRates ReplayVerdicts(const std::vector<Recording>& noise, double slowdown, uint32_t rounds,
+                            int trials, bool recheck = false);
+
+struct BisectRates {
+  int right = 0;  // That commit, and no other.
+  int wrong = 0;  // Any other commit.
+  int ranges = 0;
+  int experiments = 0;
+};
+
+// Over 64 commits, of which a random one makes a benchmark take `slowdown` times as long.
+BisectRates ReplayBisections(const std::vector<Recording>& noise, double slowdown, int trials);
+
+}  // namespace perflab::test
