@@ -24,12 +24,16 @@ perflab_library(report
   SOURCES report/alert.cc report/alert_series.cc report/calibration.cc
           report/cell_text.cc report/histogram.cc
           report/joined.cc report/plot.cc report/records.cc report/tables.cc report/top.cc
-          report/investigation.cc report/totals.cc
+          report/graph.cc report/investigation.cc report/totals.cc
   DEPENDS perflab_investigate)
+perflab_library(pages
+  SOURCES web/heat_map.cc web/standalone.cc
+  DEPENDS perflab_assets perflab_credentials perflab_report)
 if(PERFLAB_BUILD_SERVER)
   perflab_library(analyzer
     SOURCES analyzer.cc lab_reader.cc service.cc outlets/github.cc outlets/issues.cc
             outlets/pull_requests.cc outlets/webhook.cc tracker/detection.cc tracker/lab.cc
             tracker/experiments.cc tracker/investigator.cc tracker/library.cc tracker/tracker.cc
-    DEPENDS perflab_git perflab_http perflab_report perflab_rpc_server)
+            web/documents.cc web/gateway.cc web/replies.cc web/sign_in.cc web/site.cc web/upload.cc
+    DEPENDS perflab_git perflab_http perflab_pages perflab_rpc_server)
 endif()

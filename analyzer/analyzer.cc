@@ -31,13 +31,17 @@ absl::Status RunAnalyzer(const AnalyzerOptions& options) {
   const rpc::Peer controller("controller", lab.controller(), lab.certificate_authority(),
                              lab.token());
   const std::unique_ptr<Service> service = Service::Create();
-  RETURN_IF_ERROR(service->Connect(controller));
+  RETURN_IF_ERROR(service->Connect(controller, options.web.site));
   ASSIGN_OR_RETURN(const auto server,
                    rpc::Server::Start({.listen = options.listen,
                                        .certificate = lab.server_certificate(),
                                        .key = lab.server_key(),
                                        .authenticate = std::bind_front(AskWhoHolds, controller),
                                        .services = {service->grpc_service()}}));
+  const rpc::Peer self("analyzer", server->address().Local().ToString(),
+                       lab.certificate_authority(), lab.token());
+  ASSIGN_OR_RETURN(const auto web, At("--web", WebSite::Start(options.web, {controller, self})));
+  system::Log("its pages are at ", web->url());
   service->StartTracking(lab.certificate_authority());
   v1::AnnounceAnalyzerRequest announcement;
   announcement.set_address(server->address().Advertised(options.advertise).ToString());

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "analyzer/web/site.h"
 #include "common/rpc/address.h"
 #include "perflab/v1/access.pb.h"
 
@@ -12,6 +13,7 @@ struct AnalyzerOptions {
   v1::Connection lab;  // With the certificate and key to serve with.
   rpc::Address listen;
   std::string advertise;  // The host that clients are told. If empty, as for a controller.
+  WebOptions web;
 };
 
 // Serves on a port of its own until a stop is requested. It outlasts the controller's restarts.

@@ -2,8 +2,10 @@
 
 #include <future>
 
+#include "analyzer/history/query.h"
 #include "analyzer/lab_reader.h"
 #include "analyzer/outlets/pull_requests.h"
+#include "analyzer/report/investigation.h"
 #include "analyzer/tracker/tracker.h"
 #include "common/rpc/secrets.h"
 #include "common/rpc/server.h"
@@ -40,10 +42,10 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
 
   grpc::Service* grpc_service() override { return this; }
 
-  absl::Status Connect(const rpc::Peer& controller) override {
+  absl::Status Connect(const rpc::Peer& controller, const PublicSite& site) override {
     const absl::StatusOr<std::string> id = rpc::NewToken();
     connected_.set_value(
-        std::make_unique<Library>(Lab(controller, id.value_or("")), stop_.get_token()));
+        std::make_unique<Library>(Lab(controller, id.value_or("")), site, stop_.get_token()));
     return id.status();
   }
 
@@ -74,13 +76,28 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
     return rpc::ToGrpc(sent);
   }
 
+  grpc::Status GetCatalog(Context* /*context*/, const v1::CatalogRequest* request,
+                          grpc::ServerWriter<v1::Catalog>* writer) override {
+    const auto catalog = [&]() -> absl::StatusOr<v1::Catalog> {
+      ASSIGN_OR_RETURN(const Library::Project project, library().Open(request->project()));
+      return CatalogOf(project.results(), request->platforms_only());
+    };
+    return rpc::ToGrpc(SendInPieces(catalog(), &v1::Catalog::mutable_subjects, *writer));
+  }
+
   grpc::Status GetReport(Context* /*context*/, const v1::ReportRequest* request,
                          v1::AlertReport* response) override {
-    const absl::StatusOr<v1::Alert> alert = library().lab().Alert(request->id());
-    if (!alert.ok()) return rpc::ToGrpc(alert.status());
     output::Style style = output::Style::kMarkdown;
     if (request->style() == v1::ReportRequest::STYLE_PLAIN) style = output::Style::kPlain;
     if (request->style() == v1::ReportRequest::STYLE_HTML) style = output::Style::kHtml;
+    if (request->investigation_id() != 0) {
+      const auto investigation = library().lab().Investigation(request->investigation_id());
+      if (!investigation.ok()) return rpc::ToGrpc(investigation.status());
+      *response = ReportOf(*investigation, style);
+      return grpc::Status::OK;
+    }
+    const absl::StatusOr<v1::Alert> alert = library().lab().Alert(request->id());
+    if (!alert.ok()) return rpc::ToGrpc(alert.status());
     return rpc::Reply(library().Report(*alert, style), response);
   }
 

@@ -2,7 +2,7 @@ perflab_library(cli_parts
   SOURCES parts/arms.cc parts/checkout.cc parts/console.cc parts/pairing.cc parts/presenter.cc
           parts/progress.cc parts/project_file.cc parts/result_files.cc parts/sample_sheet.cc
           parts/words.cc parts/work_flags.cc
-  DEPENDS perflab_git perflab_report)
+  DEPENDS perflab_git perflab_pages)
 perflab_library(cli
   SOURCES lab/client.cc lab/push.cc commands/cancel.cc commands/compare.cc commands/export.cc
           commands/import.cc commands/init.cc commands/logs.cc commands/machines.cc
@@ -15,7 +15,8 @@ perflab_library(cli
   DEPENDS perflab_cli_parts perflab_rpc)
 if(PERFLAB_BUILD_SERVER)
   target_sources(perflab_cli PRIVATE server/controller_flags.cc server/local_lab.cc
-    server/whole_lab.cc commands/analyzer.cc commands/controller.cc commands/restore.cc commands/up.cc)
+    server/web_flags.cc server/whole_lab.cc
+    commands/analyzer.cc commands/controller.cc commands/restore.cc commands/up.cc)
   target_link_libraries(perflab_cli PUBLIC perflab_analyzer perflab_controller)
   target_compile_definitions(perflab_cli PUBLIC PERFLAB_SERVER)
 endif()

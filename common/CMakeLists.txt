@@ -30,7 +30,7 @@ perflab_library(credentials
   SOURCES rpc/address.cc rpc/connection.cc rpc/json.cc rpc/secrets.cc
   DEPENDS perflab_messages perflab_system OpenSSL::Crypto)
 perflab_library(rpc
-  SOURCES rpc/peer.cc
+  SOURCES rpc/peer.cc rpc/upload.cc
   DEPENDS perflab_credentials perflab_services)
 if(PERFLAB_BUILD_SERVER)
   perflab_library(rpc_server

@@ -23,6 +23,11 @@ foreach(folder agent analyzer bench cli common controller end_to_end)
   add_subdirectory(${folder})
 endforeach()
 
+add_test(NAME Web COMMAND node_modules/.bin/playwright test --config tests/web --project tests
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(Web PROPERTIES TIMEOUT 900 COST 1000
+  ENVIRONMENT PERFLAB_BIN=${PROJECT_BINARY_DIR}/bin)
+
 # Other builds compile these. They are named here so that the linter knows their flags.
 add_library(perflab_only_linted OBJECT EXCLUDE_FROM_ALL
   fuzz/harness_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)

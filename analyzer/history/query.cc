@@ -5,6 +5,8 @@
 #include <tuple>
 
 #include "analyzer/history/floors.h"
+#include "analyzer/matrix/verdict.h"
+#include "analyzer/statistics/describe.h"
 #include "common/config/selector.h"
 #include "common/config/settings.h"
 #include "common/status/status.h"
@@ -86,6 +88,26 @@ absl::StatusOr<v1::History> HistoryOf(const Results& results, const Line& line,
     if (!shown.values().empty()) *history.add_series() = std::move(shown);
   }
   return history;
+}
+
+v1::Catalog CatalogOf(const Results& results, bool platforms_only) {
+  v1::Catalog catalog;
+  std::vector<std::vector<double>> spreads(results.platforms().size());
+  for (uint32_t at = 0; at < results.series().size(); ++at) {
+    const Results::Series& series = results.series()[at];
+    if (!platforms_only && results.SiblingsOf(at).front() == at)
+      *catalog.add_subjects() = results.SubjectOf(at);
+    if (!series.points.empty() && IsTime(results.SubjectOf(at)))
+      spreads[series.platform].push_back(series.points.back().spread * Point::kSpreadUnit);
+  }
+  for (size_t at = 0; at < spreads.size(); ++at) {
+    v1::Catalog::Noise& noise = *catalog.add_platforms();
+    noise.mutable_platform()->set_machine(results.platforms()[at].machine());
+    noise.mutable_platform()->set_configuration(results.platforms()[at].configuration());
+    if (!spreads[at].empty()) noise.set_spread(statistics::Median(spreads[at]));
+  }
+  catalog.mutable_branches()->Assign(results.branches().begin(), results.branches().end());
+  return catalog;
 }
 
 }  // namespace perflab::analyzer

@@ -16,4 +16,6 @@ absl::StatusOr<v1::History> HistoryOf(const Results& results, const Line& line,
                                       std::span<const v1::Machine> machines,
                                       const v1::HistoryRequest& request);
 
+v1::Catalog CatalogOf(const Results& results, bool platforms_only);
+
 }  // namespace perflab::analyzer

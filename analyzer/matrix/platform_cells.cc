@@ -109,6 +109,12 @@ std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) 
 
 bool IsRecheck(const Observation& one) { return one.launch->recheck(); }
 
+void ListLaunches(const SideValues& side, v1::Distribution& distribution) {
+  constexpr size_t kMostListed = 200;
+  const auto listed = std::span(side.tested).first(std::min(side.tested.size(), kMostListed));
+  distribution.mutable_launches()->Assign(listed.begin(), listed.end());
+}
+
 // From the first rounds alone, or from those that check them.
 v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findings& findings,
                      bool recheck, const v1::MatrixOptions& options) {
@@ -132,6 +138,10 @@ v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findi
   if (options.distributions()) {
     *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
     *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);
+    if (evidence.basis == v1::BASIS_ROUNDS || evidence.basis == v1::BASIS_LAUNCHES) {
+      ListLaunches(evidence.base, *cell.mutable_base_distribution());
+      ListLaunches(evidence.diff, *cell.mutable_diff_distribution());
+    }
   }
   return cell;
 }

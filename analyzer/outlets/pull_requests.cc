@@ -12,6 +12,7 @@
 #include "common/results/alerts.h"
 #include "common/rpc/secrets.h"
 #include "common/system/log.h"
+#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -91,7 +92,7 @@ absl::Status Poll(const Lab& lab, GitHub& github, const v1::Settings& settings,
   std::vector<Json> pulls;
   RETURN_IF_ERROR(github
                       .Find(github.CodeUrl("/pulls?state=open&sort=updated&direction=desc&base=" +
-                                           http::EscapeUrl(watch.branch())),
+                                           text::EscapeUrl(watch.branch())),
                             [&](const Json& pull) {
                               if (TextAt(pull, "/updated_at") < oldest) return true;
                               if (!pull.value("draft", false)) pulls.push_back(pull);
@@ -113,10 +114,7 @@ std::string DetailsOf(const v1::Matrix& matrix) {
   for (size_t count = kMostBenchmarksInComment; count > 0; count /= 2) {
     std::ostringstream details;
     output::Page page(details, output::Style::kMarkdown);
-    const v1::Matrix worst = WorstBenchmarks(matrix, count);
-    WriteLegend(matrix, page);
-    (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(worst, {}, page);
-    WriteSummary(matrix, page);
+    WriteWorst(matrix, count, page);
     if (details.str().size() < kLargestBody) return details.str();
   }
   return "";

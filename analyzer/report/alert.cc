@@ -125,15 +125,19 @@ class AlertWriter {
     if (platforms_.size() > 1) WritePlatforms(shown, page);
     if (change != nullptr && change->has_evidence())
       WriteEvidence(change->evidence(), rows / 4, page);
-    if (alert_.investigation() != 0) WriteExperiments(sources_.investigation, rows / 4, page);
+    // The web view shows them by itself, as they happen.
+    if (alert_.investigation() != 0 && page.style() != output::Style::kHtml)
+      WriteExperiments(sources_.investigation, rows / 4, page);
     WriteCommands(page);
     page.Heading("Why it was flagged");
     page.Paragraph(absl::StrFormat(
         "The series' evidence, over all machines, is %.1f, and this project needs %.1f without a "
         "paired run. The other checks below only inform.",
         finding_.evidence(), finding_.evidence_needed()));
-    for (size_t at = 0; at < std::min(shown.size(), rows / kRowsForEachDetail + 1); ++at)
+    for (size_t at = 0; at < std::min(shown.size(), rows / kRowsForEachDetail + 1); ++at) {
       SeriesFor(*shown[at]).WriteDetails(settings_, page);
+      WriteHistoryLink(*shown[at], page);
+    }
   }
 
  private:
@@ -149,6 +153,22 @@ class AlertWriter {
       return results::WordOf(alert_.confirmation()) + (summary.empty() ? "" : ": " + summary);
     return "none, so this rests on the series: " +
            (alert_.investigation() == 0 ? "imported results cannot be run again" : summary);
+  }
+
+  std::string WebLink(const std::string& path) const {
+    return sources_.web.url.empty() ? "" : sources_.web.url + path;
+  }
+
+  void WriteHistoryLink(const v1::Movement& movement, output::Page& page) const {
+    if (sources_.web.url.empty()) return;
+    const std::string query =
+        absl::StrCat("?project=", text::EscapeUrl(alert_.project()),
+                     "&branch=", text::EscapeUrl(alert_.branch()),
+                     "&benchmark=", text::EscapeUrl(movement.subject().benchmark()),
+                     "&metric=", text::EscapeUrl(movement.subject().metric()));
+    page.Link({.text = "The history of " + TitleOf(movement.subject()),
+               .link = WebLink("history" + query)},
+              sources_.web.open ? WebLink("history.svg" + query) : "");
   }
 
   bool IsHash() const { return results::ShortId(range_.last()) != range_.last(); }
@@ -188,7 +208,8 @@ class AlertWriter {
       return absl::StrJoin(Distinct(name), ", ");
     };
     add("Alert",
-        absl::StrCat(alert_.id(), " of ", alert_.project(), ", ", results::StateText(alert_)));
+        absl::StrCat(alert_.id(), " of ", alert_.project(), ", ", results::StateText(alert_)),
+        WebLink(absl::StrCat("alert?id=", alert_.id())));
     add("Assignee", alert_.assignee());
     add("Confirmation", ConfirmationText());
     add("Branch", BranchName());

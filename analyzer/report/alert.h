@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/history/results.h"
+#include "analyzer/report/public_site.h"
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
 #include "perflab/v1/investigation.pb.h"
@@ -19,6 +20,7 @@ struct ReportSources {
   const Line& line;
   const v1::Commits& suspects;
   const v1::Investigation& investigation = v1::Investigation::default_instance();
+  PublicSite web;
 };
 
 v1::AlertReport ReportOf(const ReportSources& sources, output::Style style);

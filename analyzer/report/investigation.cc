@@ -1,6 +1,7 @@
 #include "analyzer/report/investigation.h"
 
 #include <cmath>
+#include <sstream>
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -157,6 +158,24 @@ void WriteExperiments(const v1::Investigation& investigation, size_t rows, outpu
 std::string ExperimentText(const v1::Experiment& experiment) {
   return absl::StrCat(results::WordOf(experiment.aim()), " ", results::ShortId(experiment.base()),
                       "..", results::ShortId(experiment.diff()));
+}
+
+void WriteConclusion(const v1::Conclusion& conclusion, output::Page& page) {
+  constexpr size_t kCodeLinesShown = 60;
+  for (const v1::Change& change : conclusion.changes()) {
+    WriteChange(change, "", page);
+    if (change.has_evidence()) WriteEvidence(change.evidence(), kCodeLinesShown, page);
+  }
+}
+
+v1::AlertReport ReportOf(const v1::Investigation& investigation, output::Style style) {
+  std::ostringstream body;
+  output::Page page(body, style);
+  WriteConclusion(investigation.conclusion(), page);
+  v1::AlertReport report;
+  report.set_title(absl::StrCat("Investigation ", investigation.id()));
+  report.set_body(body.str());
+  return report;
 }
 
 }  // namespace perflab::analyzer

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include "common/output/page.h"
+#include "perflab/v1/analyzer.pb.h"
 #include "perflab/v1/investigation.pb.h"
 
 namespace perflab::analyzer {
@@ -21,5 +22,9 @@ void WriteExperiments(const v1::Investigation& investigation, size_t rows, outpu
 
 // "narrow a1b2c3..d4e5f6".
 std::string ExperimentText(const v1::Experiment& experiment);
+
+// Each change, with its evidence.
+void WriteConclusion(const v1::Conclusion& conclusion, output::Page& page);
+v1::AlertReport ReportOf(const v1::Investigation& investigation, output::Style style);
 
 }  // namespace perflab::analyzer

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <set>
+#include "analyzer/report/tables.h"
+#include "analyzer/report/totals.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -46,6 +48,14 @@ v1::Matrix LargestChanges(v1::Matrix matrix, size_t count) {
     return std::ranges::count(row.cells(), v1::STATUS_FAILED, &v1::Cell::status) > 0;
   }));
   return Keeping(std::move(matrix), kept);
+}
+
+void WriteWorst(const v1::Matrix& matrix, size_t count, output::Page& page) {
+  const v1::Matrix worst = WorstBenchmarks(matrix, count);
+  if (!matrix.has_base()) return WriteValues(worst, page);
+  WriteLegend(matrix, page);
+  (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(worst, {}, page);
+  WriteSummary(matrix, page);
 }
 
 }  // namespace perflab::analyzer

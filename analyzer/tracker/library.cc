@@ -102,8 +102,8 @@ absl::StatusOr<v1::AlertReport> Library::Report(const v1::Alert& alert, output::
   if (alert.investigation() != 0) {
     ASSIGN_OR_RETURN(investigation, lab_.Investigation(alert.investigation()));
   }
-  return ReportOf({alert, project.tracked(), project.results(), line, suspects, investigation},
-                  style);
+  return ReportOf(
+      {alert, project.tracked(), project.results(), line, suspects, investigation, site_}, style);
 }
 
 }  // namespace perflab::analyzer

@@ -8,6 +8,7 @@
 #include <stop_token>
 
 #include "analyzer/history/results.h"
+#include "analyzer/report/public_site.h"
 #include "analyzer/tracker/lab.h"
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
@@ -43,7 +44,8 @@ class Library {
   };
 
   // `stop` cuts short whatever is being read.
-  Library(Lab lab, std::stop_token stop) : lab_(std::move(lab)), stop_(std::move(stop)) {}
+  Library(Lab lab, PublicSite site, std::stop_token stop)
+      : lab_(std::move(lab)), site_(std::move(site)), stop_(std::move(stop)) {}
 
   const Lab& lab() const { return lab_; }
 
@@ -58,6 +60,7 @@ class Library {
   absl::Status Refresh(const v1::ProjectConfig& config, Shelf& shelf);
 
   const Lab lab_;
+  const PublicSite site_;
   const std::stop_token stop_;
   std::mutex mutex_;
   v1::Cursor cursor_;

@@ -1,5 +1,6 @@
 #include "analyzer/analyzer.h"
 #include "cli/commands/commands.h"
+#include "cli/server/web_flags.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/peer.h"
 #include "common/system/stop.h"
@@ -7,16 +8,20 @@
 namespace perflab::cli {
 namespace {
 
+constexpr const char* kAnalyzerAddress = "0.0.0.0:7456";
+
 class AnalyzerCommand : public Command {
  public:
   Usage Describe() override {
-    return {"analyzer",
-            "Run only an analyzer, which turns a controller's results into matrices and alerts",
-            {"perflab analyzer --connection /var/lib/perflab/analyzer.json"},
-            {{"--connection", "FILE", "analyzer.json from the controller's data folder",
-              &connection_, Need::kRequired},
-             {"--listen", "HOST:PORT", "Where to serve gRPC; port 0 picks a free one", &listen_},
-             {"--advertise", "HOST", "The host that clients are told to call", &advertise_}}};
+    return {
+        "analyzer",
+        "Run only an analyzer, which turns a controller's results into matrices and alerts",
+        {"perflab analyzer --connection /var/lib/perflab/analyzer.json"},
+        Flags{{"--connection", "FILE", "analyzer.json from the controller's data folder",
+               &connection_, Need::kRequired},
+              {"--listen", "HOST:PORT", "Where to serve gRPC; port 0 picks a free one", &listen_},
+              {"--advertise", "HOST", "The host that clients are told to call", &advertise_}} +
+            web_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
@@ -25,13 +30,15 @@ class AnalyzerCommand : public Command {
     analyzer::AnalyzerOptions options{.advertise = advertise_};
     ASSIGN_OR_RETURN(options.listen, At("--listen", rpc::Address::Parse(listen_)));
     ASSIGN_OR_RETURN(options.lab, rpc::LoadConnection(connection_));
+    ASSIGN_OR_RETURN(options.web, web_.Options(listen_ == kAnalyzerAddress, advertise_));
     RETURN_IF_ERROR(analyzer::RunAnalyzer(options));
     return kExitDone;
   }
 
  private:
   std::string connection_;
-  std::string listen_ = "0.0.0.0:7456";
+  WebFlags web_;
+  std::string listen_ = kAnalyzerAddress;
   std::string advertise_;
 };
 

@@ -23,7 +23,6 @@ namespace perflab::cli {
 namespace {
 
 constexpr absl::Duration kBetweenLooks = absl::Milliseconds(250);
-constexpr size_t kCodeLinesShown = 40;
 
 v1::InvestigationId InvestigationIdOf(uint64_t id) {
   v1::InvestigationId named;
@@ -34,10 +33,7 @@ v1::InvestigationId InvestigationIdOf(uint64_t id) {
 void WriteChanges(const v1::Investigation& ended, const output::Destination& destination) {
   if (destination.for_people()) {
     output::Page page = destination.NewPage();
-    for (const v1::Change& change : ended.conclusion().changes()) {
-      analyzer::WriteChange(change, "", page);
-      if (change.has_evidence()) analyzer::WriteEvidence(change.evidence(), kCodeLinesShown, page);
-    }
+    analyzer::WriteConclusion(ended.conclusion(), page);
     return;
   }
   output::Sheet sheet(destination, {{"culprit"},

@@ -8,37 +8,11 @@
 #include "common/output/quantity.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
+#include "common/rpc/upload.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
 namespace {
-
-absl::StatusOr<v1::ImportResponse> SendFiles(const Client& lab, const v1::ImportTarget& target,
-                                             const std::vector<formats::Input>& inputs) {
-  Upload upload(lab.controller(), &ControllerStub::Import);
-  v1::ImportRequest opening;
-  *opening.mutable_target() = target;
-  upload.Send(opening);
-  for (const formats::Input& input : inputs) {
-    if (input.role == formats::Input::Role::kForeign) {
-      Warn(input.file.path + " is of no known format, and was passed over");
-      continue;
-    }
-    v1::ImportRequest message;
-    message.set_path(text::ValidUtf8(input.file.path));
-    message.set_found_in_folder(!input.named);
-    message.set_companion(input.role == formats::Input::Role::kCompanion);
-    for (size_t at = 0; at == 0 || at < input.file.bytes.size(); at += rpc::kChunkBytes) {
-      message.set_data(input.file.bytes.substr(at, rpc::kChunkBytes));
-      upload.Send(message);
-      message.Clear();
-    }
-  }
-  v1::ImportRequest closing;
-  closing.set_last(true);
-  upload.Send(closing);
-  return upload.Finish();
-}
 
 class ImportCommand : public Command {
  public:
@@ -76,7 +50,12 @@ class ImportCommand : public Command {
     facts.set_arch(formats::NormaliseArch(facts.arch()));
     ASSIGN_OR_RETURN(const auto inputs, history_.empty() ? LoadResults() : LoadHistory());
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    ASSIGN_OR_RETURN(const v1::ImportResponse response, SendFiles(lab, target_, inputs));
+    for (const formats::Input& input : inputs) {
+      if (input.role == formats::Input::Role::kForeign)
+        Warn(input.file.path + " is of no known format, and was passed over");
+    }
+    ASSIGN_OR_RETURN(const v1::ImportResponse response,
+                     rpc::ImportFiles(lab.controller(), target_, inputs));
     for (const std::string& warning : response.warnings()) Warn(warning);
     output::Sheet sheet(destination, {{"file", "File"},
                                       {"format", "Format"},

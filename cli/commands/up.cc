@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/server/controller_flags.h"
+#include "cli/server/web_flags.h"
 #include "cli/server/whole_lab.h"
-#include "common/http/server.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/json.h"
 #include "common/system/files.h"
@@ -12,7 +12,6 @@ namespace perflab::cli {
 namespace {
 
 constexpr const char* kUpAddress = "127.0.0.1:7455";
-constexpr int kUsualWebPort = 7457;
 constexpr absl::Duration kBetweenAgentChecks = absl::Seconds(2);
 
 // Lets this user's commands find the lab while it runs. A lab works without that.
@@ -43,23 +42,19 @@ class UpCommand : public Command {
     return {"up",
             "Run a whole lab on this machine: controller, analyzer and one agent",
             {"perflab up", "perflab up --data /var/lib/perflab --listen 0.0.0.0:7455 --no-agent"},
-            controller_.flags() +
-                Flags{{"--web", "HOST:PORT",
-                       "Where to serve HTTP (default: 127.0.0.1:7457, or any port with --listen)",
-                       &web_},
-                      {"--no-agent", "", "Leave the measuring to other machines", &no_agent_}}};
+            controller_.flags() + web_.flags() +
+                Flags{{"--no-agent", "", "Leave the measuring to other machines", &no_agent_}}};
   }
 
   absl::StatusOr<int> Run() override {
     system::CatchStopSignals();
     ASSIGN_OR_RETURN(const controller::ControllerOptions options, controller_.Options());
-    rpc::Address web = {.host = "127.0.0.1",
-                        .port = controller_.listen == kUpAddress ? kUsualWebPort : 0};
-    if (!web_.empty()) {
-      ASSIGN_OR_RETURN(web, At("--web", rpc::Address::Parse(web_)));
-    }
-    ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options));
-    ASSIGN_OR_RETURN(const auto page, At("--web", http::Server::Start({.listen = web})));
+    ASSIGN_OR_RETURN(analyzer::WebOptions web,
+                     web_.Options(controller_.listen == kUpAddress, options.advertise));
+    ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options, web.site));
+    web.owner_token = lab->connection().token();
+    ASSIGN_OR_RETURN(const auto pages,
+                     At("--web", analyzer::WebSite::Start(web, {lab->self(), lab->self()})));
     lab->StartTracking();
     const auto start_agent = [&] { return lab->StartAgent(options.data / "agent", STDERR_FILENO); };
     const absl::Status started = no_agent_ ? absl::OkStatus() : start_agent();
@@ -68,8 +63,8 @@ class UpCommand : public Command {
 
     const LocalAdvertisement advertisement(lab->local_connection());
     v1::Connection connection = lab->connection();
-    connection.set_web(
-        absl::StrCat("http://", page->address().Advertised(options.advertise).ToString(), "/"));
+    connection.set_web(pages->url());
+    system::Log("to open its pages, signed in: ", pages->owner_link());
     const std::filesystem::path file = options.data / controller::kAdminFile;
     RETURN_IF_ERROR(rpc::WriteSecretJsonFile(file, connection));
     system::Log("the lab is ready at ", connection.controller(), "; its connection file is ",
@@ -87,7 +82,7 @@ class UpCommand : public Command {
 
  private:
   ControllerFlags controller_{.listen = kUpAddress};
-  std::string web_;
+  WebFlags web_;
   bool no_agent_ = false;
 };
 

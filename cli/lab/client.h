@@ -85,35 +85,4 @@ class ConnectionFlag {
 
 v1::RunId RunIdOf(uint64_t id);
 
-// Sends a stream of requests, for calls that upload.
-template <typename Request, typename Response>
-class Upload {
- public:
-  using Method = std::unique_ptr<grpc::ClientWriter<Request>> (ControllerStub::*)(
-      grpc::ClientContext*, Response*);
-
-  Upload(const rpc::Peer& peer, Method method)
-      : peer_(peer),
-        stub_(peer.channel()),
-        context_(peer.NewContext(rpc::kBulkCall)),
-        writer_((stub_.*method)(context_.get(), &response_)) {}
-
-  // If the controller has ended the call, Finish says why.
-  void Send(const Request& request) { open_ = open_ && writer_->Write(request); }
-
-  absl::StatusOr<Response> Finish() {
-    writer_->WritesDone();
-    RETURN_IF_ERROR(peer_.Explain(writer_->Finish()));
-    return response_;
-  }
-
- private:
-  const rpc::Peer& peer_;
-  ControllerStub stub_;
-  std::unique_ptr<grpc::ClientContext> context_;
-  Response response_;
-  std::unique_ptr<grpc::ClientWriter<Request>> writer_;
-  bool open_ = true;
-};
-
 }  // namespace perflab::cli

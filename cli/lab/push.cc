@@ -2,6 +2,7 @@
 
 #include <set>
 #include "cli/parts/checkout.h"
+#include "common/rpc/upload.h"
 
 namespace perflab::cli {
 namespace {
@@ -71,7 +72,7 @@ class Pusher {
     ASSIGN_OR_RETURN(
         const std::filesystem::path pack,
         checkout.Pack({mirror.commits().begin(), mirror.commits().end()}, with_history_, push));
-    Upload upload(controller_, &ControllerStub::PushCommits);
+    rpc::Upload upload(controller_, &ControllerStub::PushCommits);
     v1::PushCommitsRequest message;
     *message.mutable_push() = std::move(push);
     upload.Send(message);

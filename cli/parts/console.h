@@ -1,6 +1,7 @@
 // Data goes to standard output, in the format asked for; all else goes to standard error.
 #pragma once
 
+#include "absl/strings/match.h"
 #include "absl/time/time.h"
 #include "cli/command.h"
 #include "common/output/sheet.h"
@@ -11,9 +12,13 @@ class FormatFlag {
  public:
   explicit FormatFlag(std::string usual = "table") : name_(std::move(usual)) {}
 
-  Flags flags() { return {{"--format", "FORMAT", "table, markdown, csv, json or jsonl", &name_}}; }
+  Flags flags(const std::string& more = "") {
+    return {{"--format", "FORMAT", "table, markdown, " + more + "csv, json or jsonl", &name_}};
+  }
 
   absl::StatusOr<output::Destination> Destination() const;
+  // Only a matrix can be, and it has no destination then.
+  bool IsHtml() const { return absl::EqualsIgnoreCase(name_, "html"); }
 
  private:
   std::string name_;

@@ -12,6 +12,7 @@
 #include "analyzer/report/records.h"
 #include "analyzer/report/top.h"
 #include "analyzer/report/totals.h"
+#include "analyzer/web/standalone.h"
 #include "common/config/settings.h"
 #include "common/system/files.h"
 
@@ -55,7 +56,7 @@ Flags Presenter::flags() {
                {"--csv", "FILE", "Also write every cell to a CSV file", &csv_file_},
                {"--fail-on-regression", "", "Exit with 1 if anything is Slower",
                 &fail_on_regression_}} +
-         format_.flags();
+         format_.flags("html, ");
 }
 
 Flags Presenter::filter_flags() {
@@ -65,7 +66,7 @@ Flags Presenter::filter_flags() {
 }
 
 absl::Status Presenter::Prepare() {
-  ASSIGN_OR_RETURN(destination_, format_.Destination());
+  ASSIGN_OR_RETURN(destination_, (format_.IsHtml() ? FormatFlag() : format_).Destination());
   ASSIGN_OR_RETURN(*options_.mutable_threshold(),
                    At("--threshold", config::ParseThreshold(threshold_)));
   ASSIGN_OR_RETURN(*options_.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
@@ -117,12 +118,7 @@ void Presenter::WriteCells(const v1::Matrix& matrix, output::Page& page) const {
                                                                                     page);
 }
 
-absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
-  if (std::ranges::all_of(matrices, [](const v1::Matrix& one) { return one.rows().empty(); })) {
-    return NothingToShow();
-  }
-  const bool regressed = std::ranges::any_of(matrices, HasRegression);
-  const bool joined = matrices.front().has_base() && (join_ || matrices.size() > 1);
+void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) const {
   // Totals are of everything, whatever --top leaves out.
   std::vector<v1::Matrix> cut;
   if (top_ > 0)
@@ -130,6 +126,10 @@ absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) 
                            std::bind_front(&Presenter::Top, this));
   const std::vector<v1::Matrix>& shown = top_ > 0 ? cut : matrices;
 
+  if (format_.IsHtml()) {
+    *destination_.out << analyzer::StandalonePage(shown);
+    return;
+  }
   output::Page page = destination_.for_people() ? destination_.NewPage()
                                                 : output::Page(std::cerr, output::Style::kPlain);
   if (!destination_.for_people()) {
@@ -146,6 +146,15 @@ absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) 
     if (stats_) analyzer::WriteBreakdown(matrix, page);
   }
   for (const std::string& note : DistinctNotes(matrices)) page.Paragraph(note);
+}
+
+absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
+  if (std::ranges::all_of(matrices, [](const v1::Matrix& one) { return one.rows().empty(); })) {
+    return NothingToShow();
+  }
+  const bool regressed = std::ranges::any_of(matrices, HasRegression);
+  const bool joined = matrices.front().has_base() && (join_ || matrices.size() > 1);
+  Print(matrices, joined);
   if (!csv_file_.empty()) {
     std::ostringstream csv;
     analyzer::WriteRecords(matrices, joined, {.out = &csv, .format = output::Format::kCsv});

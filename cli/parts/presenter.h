@@ -27,6 +27,7 @@ class Presenter {
 
  private:
   v1::Matrix Top(v1::Matrix matrix) const;
+  void Print(const std::vector<v1::Matrix>& matrices, bool joined) const;
   void WriteCells(const v1::Matrix& matrix, output::Page& page) const;
   absl::Status NothingToShow() const;
 

@@ -14,7 +14,8 @@ constexpr absl::Duration kAgentStop = absl::Seconds(10);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::ControllerOptions options) {
+absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::ControllerOptions options,
+                                                          const analyzer::PublicSite& site) {
   rpc::QuietLibraries();
   std::unique_ptr<WholeLab> lab(new WholeLab());
   lab->data_ = std::filesystem::absolute(options.data);
@@ -22,8 +23,10 @@ absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::Controller
   ASSIGN_OR_RETURN(lab->controller_, controller::Controller::Start(options));
   v1::Connection own;
   const absl::Status read = rpc::ReadJsonFile(lab->data_ / controller::kAnalyzerFile, own);
-  RETURN_IF_ERROR(lab->analyzer_->Connect(lab->self_.emplace(
-      "controller", lab->controller_->local_address(), own.certificate_authority(), own.token())));
+  RETURN_IF_ERROR(
+      lab->analyzer_->Connect(lab->self_.emplace("controller", lab->controller_->local_address(),
+                                                 own.certificate_authority(), own.token()),
+                              site));
   RETURN_IF_ERROR(read);
   // For the holders of other tokens, whose connection files name no analyzer.
   v1::AnnounceAnalyzerRequest announcement;

@@ -10,12 +10,16 @@ namespace perflab::cli {
 // It serves until destroyed.
 class WholeLab {
  public:
-  static absl::StatusOr<std::unique_ptr<WholeLab>> Start(controller::ControllerOptions options);
+  static absl::StatusOr<std::unique_ptr<WholeLab>> Start(controller::ControllerOptions options,
+                                                         const analyzer::PublicSite& site = {});
   ~WholeLab();
 
   // The admin's connection from anywhere, and from this host.
   v1::Connection connection() const;
   v1::Connection local_connection() const;
+
+  // Both services, with the analyzer's token.
+  const rpc::Peer& self() const { return *self_; }
 
   // Starts the perflab-agent that is beside this program, and waits until it has connected.
   // `log` becomes its standard error.

@@ -53,6 +53,4 @@ std::string OriginOf(const std::string& url) {
   return url.substr(0, url.find_first_of("/?#", url.find("//") + 2));
 }
 
-std::string EscapeUrl(const std::string& text) { return httplib::detail::encode_query_param(text); }
-
 }  // namespace perflab::http

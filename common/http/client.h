@@ -38,7 +38,4 @@ absl::StatusOr<Answer> Send(const Outgoing& request);
 // "https://host:port".
 std::string OriginOf(const std::string& url);
 
-// Makes any text one part of a URL's path or query.
-std::string EscapeUrl(const std::string& text);
-
 }  // namespace perflab::http

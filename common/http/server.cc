@@ -1,10 +1,115 @@
 #include "common/http/server.h"
 
 #include <httplib.h>
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/status/status.h"
 
 namespace perflab::http {
+namespace {
+
+using Answerer = std::function<Response(const Request&)>;
+
+Request Translated(const httplib::Request& sent) {
+  Request request{.path = sent.path, .query = sent.params};
+  for (const auto& [name, value] : sent.headers)
+    request.headers[absl::AsciiStrToLower(name)] = value;
+  return request;
+}
+
+absl::StatusOr<std::vector<Part>> ReadParts(const httplib::Request& sent,
+                                            const httplib::ContentReader& reader, size_t limit) {
+  std::vector<Part> parts;
+  if (!sent.has_header("Content-Length") && !sent.has_header("Transfer-Encoding")) return parts;
+  size_t bytes = 0;
+  const auto take = [&](const char* data, size_t size) {
+    if ((bytes += size) <= limit) parts.back().bytes.append(data, size);
+    return bytes <= limit;
+  };
+  const auto start = [&](const httplib::MultipartFormData& file) {
+    parts.push_back({file.filename.empty() ? file.name : file.filename});
+    return (bytes += sizeof(Part) + parts.back().name.size()) <= limit;
+  };
+  const bool too_long = sent.get_header_value<uint64_t>("Content-Length") > limit;
+  if (!sent.is_multipart_form_data()) parts.emplace_back();
+  if (!too_long && (sent.is_multipart_form_data() ? reader(start, take) : reader(take)))
+    return parts;
+  if (!too_long && bytes <= limit) return BadInput("the request's body was cut short");
+  return absl::ResourceExhaustedError(
+      absl::StrCat("this takes a body of at most ", limit, " bytes"));
+}
+
+void Respond(const httplib::Request& asked, Response response, httplib::Response& sent) {
+  // The library prefers Brotli, at a level that takes seconds for each megabyte.
+  if (absl::StrContains(asked.get_header_value("Accept-Encoding"), "br"))
+    const_cast<httplib::Request&>(asked).headers.find("Accept-Encoding")->second = "gzip";
+  sent.status = response.status;
+  for (const auto& [name, value] : response.headers) sent.set_header(name, value);
+  if (!response.more) return sent.set_content(response.text, response.type);
+  sent.set_chunked_content_provider(
+      response.type, [response](size_t offset, httplib::DataSink& sink) {
+        const std::string piece =
+            offset == 0 && !response.text.empty() ? response.text : response.more();
+        if (!piece.empty()) return sink.write(piece.data(), piece.size());
+        sink.done();
+        return true;
+      });
+}
+
+void Route(httplib::Server& server, const Answerer& answer) {
+  server.set_pre_routing_handler([answer](const httplib::Request& asked, httplib::Response& sent) {
+    if (asked.method == "POST" || asked.method == "PUT")
+      return httplib::Server::HandlerResponse::Unhandled;
+    if (asked.method != "GET" && asked.method != "HEAD") {
+      Respond(asked, {405, "only GET, HEAD, POST and PUT are served\n"}, sent);
+    } else {
+      Respond(asked, asked.path == "/healthz" ? Response{200, "ok\n"} : answer(Translated(asked)),
+              sent);
+    }
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  const httplib::Server::HandlerWithContentReader with_body =
+      [answer](const httplib::Request& asked, httplib::Response& sent,
+               const httplib::ContentReader& reader) {
+        Request request = Translated(asked);
+        request.writes = true;
+        request.read_body = [&](size_t limit) { return ReadParts(asked, reader, limit); };
+        Respond(asked, answer(request), sent);
+      };
+  // A path that no handler matched would have its body read whole.
+  server.Post(R"([\s\S]*)", with_body).Put(R"([\s\S]*)", with_body);
+}
+
+}  // namespace
+
+std::string Request::Header(const std::string& name) const {
+  return headers.contains(name) ? headers.at(name) : "";
+}
+
+std::string Request::Parameter(const std::string& name) const {
+  return query.contains(name) ? query.find(name)->second : "";
+}
+
+std::vector<std::string> Request::Parameters(const std::string& name) const {
+  std::vector<std::string> values;
+  for (auto [one, end] = query.equal_range(name); one != end; ++one) values.push_back(one->second);
+  return values;
+}
+
+std::string Request::BearerToken() const {
+  const std::string header = Header("authorization");
+  return absl::StartsWithIgnoreCase(header, "Bearer ") ? header.substr(header.find(' ') + 1) : "";
+}
+
+std::string Request::Cookie(const std::string& name) const {
+  const std::string header = Header("cookie");
+  for (absl::string_view cookie : absl::StrSplit(header, "; ")) {
+    if (absl::ConsumePrefix(&cookie, name + "=")) return std::string(cookie);
+  }
+  return "";
+}
 
 Server::Server(std::unique_ptr<httplib::Server> server) : server_(std::move(server)) {}
 
@@ -19,20 +124,14 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
     const int on = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   });
+  // A body that was left unread must not be taken for the next request.
   server.set_keep_alive_max_count(1);
-  server.set_pre_routing_handler([answer = options.answer](const httplib::Request& request,
-                                                           httplib::Response& sent) {
-    Response response = {404, "there is only /healthz here\n"};
-    if (request.path == "/healthz") {
-      response = {200, "ok\n"};
-    } else if (answer) {
-      response = answer({request.path, std::string(absl::StripPrefix(
-                                           request.get_header_value("Authorization"), "Bearer "))});
-    }
-    sent.status = response.status;
-    sent.set_content(response.text, "text/plain");
-    return httplib::Server::HandlerResponse::Handled;
-  });
+  server.new_task_queue = [threads = options.threads] { return new httplib::ThreadPool(threads); };
+  Route(server, options.answer);
+  if (!server.is_valid()) {
+    return BadInput("cannot use ", options.certificate.string(), " and ", options.key.string(),
+                    "; give a certificate and its key, as PEM files");
+  }
   const rpc::Address& listen = options.listen;
   const std::string host(absl::StripSuffix(absl::StripPrefix(listen.host, "["), "]"));
   const int port = listen.port == 0 ? server.bind_to_any_port(host)

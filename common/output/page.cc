@@ -69,6 +69,18 @@ void Page::Paragraph(absl::string_view paragraph) {
   out_ << (html ? "<p>" : "") << Escape(paragraph) << (html ? "</p>\n" : "\n");
 }
 
+void Page::Link(const Text& text, const std::string& image) {
+  StartBlock();
+  if (style_ == Style::kHtml) {
+    out_ << "<p>" << Linked(text) << "</p>\n";
+  } else if (style_ != Style::kMarkdown) {
+    out_ << Escape(text.text) << ": " << Escape(text.link) << '\n';
+  } else {
+    if (!image.empty()) out_ << '!' << Linked({.text = text.text, .link = image}) << "\n\n";
+    out_ << Linked(text) << '\n';
+  }
+}
+
 void Page::List(const std::vector<std::string>& items) {
   if (items.empty()) return;
   StartBlock();

@@ -37,9 +37,13 @@ class Page {
  public:
   Page(std::ostream& out, Style style) : out_(out), style_(style) {}
 
+  Style style() const { return style_; }
+
   void Heading(absl::string_view heading);
   void Paragraph(absl::string_view paragraph);
   void List(const std::vector<std::string>& items);
+  // A paragraph of one link. In Markdown it shows `image`, if that is a URL.
+  void Link(const Text& text, const std::string& image = "");
   void Table(const TextTable& table);
 
   // Lines whose spacing matters. Nothing in them is markup, so they can be copied as they are.

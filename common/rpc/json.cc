@@ -7,15 +7,24 @@
 
 namespace perflab::rpc {
 
-std::string ToJson(const google::protobuf::Message& message) {
+namespace {
+
+std::string Printed(const google::protobuf::Message& message, bool for_api) {
   google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
+  options.add_whitespace = !for_api;
+  options.always_print_primitive_fields = for_api;
   options.preserve_proto_field_names = true;
   std::string json;
   // Fails only for an Any of unknown type, which our messages do not have.
   static_cast<void>(google::protobuf::util::MessageToJsonString(message, &json, options));
   return json;
 }
+
+}  // namespace
+
+std::string ToJson(const google::protobuf::Message& message) { return Printed(message, false); }
+
+std::string ToApiJson(const google::protobuf::Message& message) { return Printed(message, true); }
 
 absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::Message& message) {
   ASSIGN_OR_RETURN(const std::string json, system::ReadFile(path, system::kMiB));

@@ -11,6 +11,9 @@ namespace perflab::rpc {
 
 std::string ToJson(const google::protobuf::Message& message);
 
+// On one line, and with the fields that are zero or empty.
+std::string ToApiJson(const google::protobuf::Message& message);
+
 // Ignores keys that it does not know, which a later release may have written.
 absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::Message& message);
 

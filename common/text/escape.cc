@@ -109,6 +109,18 @@ std::string EscapeHtml(absl::string_view text) {
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
+std::string EscapeUrl(absl::string_view text) {
+  std::string escaped;
+  for (const char byte : text) {
+    if (absl::ascii_isalnum(byte) || absl::StrContains("-._~", byte)) {
+      escaped += byte;
+    } else {
+      absl::StrAppendFormat(&escaped, "%%%02X", static_cast<unsigned char>(byte));
+    }
+  }
+  return escaped;
+}
+
 std::string EscapeShell(absl::string_view text) {
   const bool plain = !text.empty() && std::ranges::all_of(text, [](char letter) {
     return absl::ascii_isalnum(letter) || absl::StrContains("_-./:,+=", letter);

@@ -30,6 +30,9 @@ std::string EscapeMarkdown(absl::string_view text);
 // Text for an HTML element or a quoted attribute.
 std::string EscapeHtml(absl::string_view text);
 
+// One part of a URL's path or query.
+std::string EscapeUrl(absl::string_view text);
+
 // One word for a POSIX shell.
 std::string EscapeShell(absl::string_view text);
 

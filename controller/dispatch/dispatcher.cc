@@ -189,6 +189,8 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
     RETURN_IF_ERROR(
         assignment.Record(report.result(), found, std::move(collected), launches_, batch));
   }
+  if (report.result().has_conditions())
+    NoteConditions(job.machine_id(), report.result().conditions());
   std::optional<v1::Stage> next;
   if (current && report.stage_done() == assignment.attempt.stage()) {
     ASSIGN_OR_RETURN(next, assignment.Advance(store_, further, batch));

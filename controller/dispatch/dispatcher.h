@@ -77,6 +77,7 @@ class Dispatcher {
   // The rest need `mutex_`.
   absl::Status Commit(const v1::Job& job, Batch batch = {});
   void Committed(std::span<const v1::Job> jobs);
+  void NoteConditions(uint64_t machine, const v1::Conditions& conditions);
   absl::Status JudgeMachines(uint64_t run_id);
   absl::StatusOr<v1::Machine> SetStanding(const v1::UpdateMachineRequest& request,
                                           const std::string& actor);
@@ -102,6 +103,7 @@ class Dispatcher {
   mutable std::condition_variable changed_;
   uint64_t changes_ = 1;
   std::map<v1::State, uint64_t> attempts_ended_;
+  std::map<uint64_t, v1::Machine> lately_;  // The conditions of each machine's launches.
   Scheduler scheduler_;
   std::map<uint64_t, std::shared_ptr<AgentLink>> links_;
 };

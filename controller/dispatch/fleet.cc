@@ -1,4 +1,5 @@
 // The dispatcher's care of machines: what they are doing, and whether they are in service.
+#include <cmath>
 #include "absl/time/clock.h"
 #include "common/results/time.h"
 #include "controller/dispatch/dispatcher.h"
@@ -11,6 +12,7 @@ namespace perflab::controller {
 void Dispatcher::Describe(v1::Machine& machine) const {
   const std::lock_guard lock(mutex_);
   const std::optional<JobRef> held = scheduler_.HeldBy(machine.id());
+  if (lately_.contains(machine.id())) machine.MergeFrom(lately_.at(machine.id()));
   if (held) machine.set_run_id(held->run);
   machine.set_queued_jobs(static_cast<uint32_t>(scheduler_.QueuedFor(machine.id())));
   if (links_.contains(machine.id())) {
@@ -20,6 +22,14 @@ void Dispatcher::Describe(v1::Machine& machine) const {
     machine.set_state(machine.enrolled() || machine.has_standing() ? v1::Machine::STATE_OFFLINE
                                                                    : v1::Machine::STATE_IMPORTED);
   }
+}
+
+void Dispatcher::NoteConditions(uint64_t machine, const v1::Conditions& conditions) {
+  constexpr double kWeightOfLatest = 0.01;
+  v1::Machine& lately = lately_[machine];
+  *lately.mutable_conditions() = conditions;
+  lately.set_disturbed_share(std::lerp(
+      lately.disturbed_share(), conditions.disturbance().empty() ? 0.0 : 1.0, kWeightOfLatest));
 }
 
 std::map<v1::State, uint64_t> Dispatcher::AttemptsEnded() const {

@@ -7,7 +7,7 @@ namespace perflab::controller {
 absl::StatusOr<std::unique_ptr<http::Server>> ServeMetrics(LabState& lab,
                                                            const rpc::Address& listen) {
   const auto answer = [&lab](const http::Request& request) -> http::Response {
-    const absl::StatusOr<v1::Caller> caller = lab.tokens.HolderOf(request.bearer_token);
+    const absl::StatusOr<v1::Caller> caller = lab.tokens.HolderOf(request.BearerToken());
     if (!caller.ok()) return {401, absl::StrCat(caller.status().message(), "\n")};
     if (caller->role() != v1::ROLE_VIEWER && caller->role() != v1::ROLE_OPERATOR &&
         caller->role() != v1::ROLE_ADMIN) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -121,6 +122,29 @@ absl::StatusOr<v1::Run> LoadRunWithJobs(const Store& store, uint64_t id) {
   return run;
 }
 
+namespace {
+
+absl::Status ScanOpenRuns(const Store& store, const v1::ListRunsRequest& request,
+                          absl::string_view after,
+                          const std::function<bool(absl::string_view, v1::Run)>& visit) {
+  if (!request.revision().empty()) return BadInput("open runs cannot be listed by revision");
+  ASSIGN_OR_RETURN(const auto jobs, store.All<v1::OpenJob>(Key(Table::kOpenJob)));
+  std::map<std::string, uint64_t> by_position;
+  for (const v1::OpenJob& job : jobs)
+    by_position[Key(Table::kRun, keys::NewestFirst(job.run_id())).substr(1)] = job.run_id();
+  for (const auto& [position, id] : by_position) {
+    if (position <= after) continue;
+    ASSIGN_OR_RETURN(v1::Run run, LoadRunWithJobs(store, id));
+    const std::string& project = run.request().config().project();
+    if ((request.project().empty() || request.project() == project) &&
+        !visit(position, std::move(run)))
+      break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
 absl::Status ScanRuns(const Store& store, const v1::ListRunsRequest& request,
                       absl::string_view after,
                       const std::function<bool(absl::string_view, v1::Run)>& visit) {
@@ -128,6 +152,7 @@ absl::Status ScanRuns(const Store& store, const v1::ListRunsRequest& request,
     ASSIGN_OR_RETURN(v1::Run run, LoadRunWithJobs(store, record.id()));
     return visit(suffix, std::move(run));
   };
+  if (request.open_only()) return ScanOpenRuns(store, request, after, visit);
   if (request.project().empty()) {
     if (!request.revision().empty()) return BadInput("listing a revision's runs needs its project");
     return store.Scan<v1::Run>(Key(Table::kRun), after, load);

@@ -233,9 +233,9 @@ absl::StatusOr<bool> Watcher::IsPrebuilt(const v1::Job& lane, const std::string&
       .method = "HEAD",
       .url = command::ExpandText(seen.watch.prebuilt(),
                                  {{"revision", {commit}},
-                                  {"os", {http::EscapeUrl(lane.facts().os())}},
-                                  {"arch", {http::EscapeUrl(lane.facts().arch())}},
-                                  {"configuration", {http::EscapeUrl(lane.configuration())}}})};
+                                  {"os", {text::EscapeUrl(lane.facts().os())}},
+                                  {"arch", {text::EscapeUrl(lane.facts().arch())}},
+                                  {"configuration", {text::EscapeUrl(lane.configuration())}}})};
   if (seen.prebuilt.contains(probe.url)) return seen.prebuilt[probe.url];
   ASSIGN_OR_RETURN(const auto secrets, SecretsOf(lab_.store, lane.project()));
   if (const v1::Secret* login = LoginFor(secrets, probe.url))

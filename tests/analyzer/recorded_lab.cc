@@ -58,7 +58,9 @@ void RecordedLab::Launch(const v1::Run& run, const v1::Stretch& stretch, size_t 
   for (uint32_t round = stretch.first_round(); round < stretch.end_round(); ++round) {
     for (const v1::Stretch::Batch& batch : stretch.batches()) {
       const size_t pair = (start + round + size_t{97} * batch.number()) % (noise_.size() / 2);
-      const size_t first = random_() % 2;
+      // As in the lab, each side goes first once in every two rounds.
+      size_t& first = firsts_[batch.number()];
+      first = round % 2 == 0 ? random_() % 2 : 1 - first;
       for (int arm = 0; arm < 2; ++arm) {
         v1::Launch& launch = *stored.add_launches();
         launch.set_id(++launches);
@@ -113,7 +115,8 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
   v1::Matrix heading;
   *heading.mutable_base() = request.arms(0);
   *heading.mutable_diff() = request.arms(1);
-  *heading.mutable_options() = Must(analyzer::CompleteOptions(analyzer::OptionsOf(request.criteria())));
+  *heading.mutable_options() =
+      Must(analyzer::CompleteOptions(analyzer::OptionsOf(request.criteria())));
   return {run, analyzer::BuildMatrix(analyzer::CompareArms(records, {0, 1}, heading))};
 }
 
@@ -122,8 +125,8 @@ absl::StatusOr<const analyzer::Outcome*> RecordedLab::Run(v1::Experiment::Aim ai
                                                           int /*repeat*/) {
   if (experiments.size() >= most_experiments)
     return &outcomes_.emplace_back(analyzer::Outcome{.problem = "the budget is spent"});
-  experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(), " ",
-                                     request.arms(1).revision().id()));
+  experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(),
+                                     " ", request.arms(1).revision().id()));
   const auto [run, matrix] = Measure(request);
   return &outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
 }
@@ -134,7 +137,8 @@ absl::StatusOr<std::vector<v1::Revision>> RecordedLab::LineTo(const std::string&
   for (std::vector<std::string> left(known.begin(), known.end()); !left.empty();) {
     const std::string commit = left.back();
     left.pop_back();
-    if (excluded.insert(commit).second) std::ranges::copy(parents[commit], std::back_inserter(left));
+    if (excluded.insert(commit).second)
+      std::ranges::copy(parents[commit], std::back_inserter(left));
   }
   std::vector<v1::Revision> line;
   for (std::string commit = last; !excluded.contains(commit); commit = parents[commit].front()) {
@@ -174,8 +178,9 @@ VerdictRates ReplayVerdicts(const std::vector<Recording>& noise, double slowdown
   VerdictRates rates;
   int launches = 0;
   for (int trial = 0; trial < trials; ++trial) {
-    RecordedLab lab(noise[trial % noise.size()], trial,
-                    [&](const std::string& commit, const auto&...) { return commit == "0" ? 1 : slowdown; });
+    RecordedLab lab(
+        noise[trial % noise.size()], trial,
+        [&](const std::string& commit, const auto&...) { return commit == "0" ? 1 : slowdown; });
     v1::RunRequest request = lab.Request();
     request.set_rounds(rounds);
     request.set_recheck(recheck);
@@ -194,7 +199,9 @@ BisectRates ReplayBisections(const std::vector<Recording>& noise, double slowdow
     const int culprit = 1 + static_cast<int>(random() % kCommits);
     RecordedLab lab(
         noise[trial % noise.size()], trial,
-        [&](const std::string& commit, const auto&...) { return std::stoi(commit) < culprit ? 1 : slowdown; },
+        [&](const std::string& commit, const auto&...) {
+          return std::stoi(commit) < culprit ? 1 : slowdown;
+        },
         kCommits);
     bool right = false;
     bool wrong = false;

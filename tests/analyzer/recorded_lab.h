@@ -9,6 +9,7 @@
 #include <random>
 #include <set>
 #include "analyzer/investigate/laboratory.h"
+#include "common/results/referee.h"
 
 namespace perflab::test {
 
@@ -58,6 +59,7 @@ class RecordedLab : public analyzer::Laboratory {
   std::mt19937 random_;
   Cost cost_;
   std::string last_;
+  std::map<uint32_t, size_t> firsts_;  // By batch, the side that went first in the last round.
   std::deque<analyzer::Outcome> outcomes_;
 };
 

@@ -61,6 +61,7 @@ const std::map<std::string, std::string>& WhoMayCall() {
       {"Agents/Enroll", "admin join"},
       {"Agents/FetchSource", "agent"},
       {"Agents/Work", "agent"},
+      {"Analyzer/GetCatalog", readers},
       {"Analyzer/GetHistory", readers},
       {"Analyzer/GetMatrix", readers},
       {"Analyzer/GetReport", readers},

@@ -93,7 +93,7 @@ TEST_F(Filing, OldHistoryAndADryRunOpenNoIssue) {
             [&] { return absl::StrContains(world.Perflab("alert log 1").out, "would file"); });
   EXPECT_TRUE(github.List(kIssues).empty());
   // The rehearsal came only once it was asked for.
-  EXPECT_EQ(world.Data("alert log 1").Rows()[1]["text"], "asked for an issue");
+  EXPECT_EQ(world.Data("alert log 1").Rows()[2]["text"], "asked for an issue");
   Configure("webhook = 'HOOK'");
   WaitUntil("it is told", [&] { return !github.Now().hooks.empty(); });
   EXPECT_THAT(github.Now().hooks[0]["text"], HasSubstr("/issues/1"));

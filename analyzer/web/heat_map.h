@@ -1,0 +1,18 @@
+// A matrix as the page takes it: web/matrix/model.ts describes the form. No I/O.
+
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include "perflab/v1/matrix.pb.h"
+
+namespace perflab::analyzer {
+
+// A few bytes for each cell, where the API's form takes hundreds.
+nlohmann::json HeatMapOf(const v1::Matrix& matrix);
+
+// Its worst benchmarks and its summary.
+std::string MarkdownOf(const v1::Matrix& matrix);
+std::string CsvOf(const v1::Matrix& matrix);
+
+}  // namespace perflab::analyzer

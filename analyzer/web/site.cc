@@ -1,0 +1,161 @@
+#include "analyzer/web/site.h"
+
+#include <re2/re2.h>
+#include <nlohmann/json.hpp>
+#include "absl/strings/ascii.h"
+#include "analyzer/web/documents.h"
+#include "analyzer/web/replies.h"
+#include "analyzer/web/upload.h"
+#include "common/results/words.h"
+#include "common/rpc/secrets.h"
+#include "common/system/process.h"
+#include "common/text/escape.h"
+#include "web/assets.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kWebThreads = 48;
+
+constexpr const char* kContentPolicy =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+// "example.com:8080" of a URL, or of itself.
+std::string AuthorityOf(const std::string& url) {
+  const size_t start = absl::StrContains(url, "://") ? url.find("://") + 3 : 0;
+  return absl::AsciiStrToLower(url.substr(start, url.find('/', start) - start));
+}
+
+std::string HostOf(const std::string& url) {
+  static const RE2 port(":[0-9]*$");
+  std::string host = AuthorityOf(url);
+  RE2::Replace(&host, port, "");
+  return host;
+}
+
+bool IsPage(const std::string& path) {
+  static const std::set<std::string> pages = {
+      "/", "/matrix", "/history", "/alerts", "/alert", "/investigation", "/runs", "/run", "/fleet"};
+  return pages.contains(path);
+}
+
+std::string TargetOf(const http::Request& request) {
+  std::string target = request.path;
+  for (const auto& [name, value] : request.query)
+    absl::StrAppend(&target, target == request.path ? "?" : "&", text::EscapeUrl(name), "=",
+                    text::EscapeUrl(value));
+  return target;
+}
+
+http::Response Shell(const Visitor& visitor) {
+  return PageReply(
+      200,
+      R"(<link rel="icon" href="/assets/icon.svg"><link rel="stylesheet" href="/assets/style.css">)"
+      R"(<script src="/assets/app.js" defer></script>)",
+      absl::StrCat("<header data-role=\"", results::WordOf(visitor.caller.role()),
+                   "\" data-name=\"", text::EscapeHtml(visitor.caller.name()), "\"></header>",
+                   "<main><noscript>These pages need JavaScript.</noscript></main>"));
+}
+
+absl::StatusOr<http::Response> AssetReply(const std::string& path) {
+  static const std::map<std::string, std::string> types = {
+      {"/assets/app.js", "text/javascript; charset=utf-8"},
+      {"/assets/style.css", "text/css; charset=utf-8"},
+      {"/assets/icon.svg", "image/svg+xml"}};
+  if (!types.contains(path)) return NotFound("there is nothing at ", text::Quoted(path));
+  return http::Response{200, std::string(web::Asset(path.substr(path.rfind('/') + 1))),
+                        types.at(path)};
+}
+
+}  // namespace
+
+WebSite::WebSite(const WebOptions& options, Services own, const std::string& owner_code)
+    : owner_code_(owner_code),
+      public_origin_(AuthorityOf(options.site.url)),
+      host_names_{"localhost", HostOf(system::HostName()), HostOf(options.listen.host),
+                  HostOf(options.advertise), HostOf(options.site.url)},
+      sign_in_(std::move(own),
+               {.open_reading = options.site.open,
+                .secure = !options.key.empty() || options.site.url.starts_with("https:"),
+                .owner_code = owner_code,
+                .owner_token = options.owner_token}) {
+  host_names_.erase("");
+}
+
+absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& options, Services own) {
+  ASSIGN_OR_RETURN(const std::string code, rpc::NewToken());
+  std::unique_ptr<WebSite> site(new WebSite(options, std::move(own), code));
+  ASSIGN_OR_RETURN(site->server_,
+                   http::Server::Start({.listen = options.listen,
+                                        .certificate = options.certificate,
+                                        .key = options.key,
+                                        .threads = kWebThreads,
+                                        .answer = std::bind_front(&WebSite::Answer, site.get())}));
+  site->url_ =
+      !options.site.url.empty()
+          ? options.site.url
+          : absl::StrCat(options.key.empty() ? "http://" : "https://",
+                         site->server_->address().Advertised(options.advertise).ToString(), "/");
+  return site;
+}
+
+absl::Status WebSite::CheckOrigin(const http::Request& request) const {
+  // Another site can point a name of its own at this address, but cannot be at the address itself.
+  static const RE2 address(R"([0-9]+(\.[0-9]+){3}|\[[0-9a-f:.]+\])");
+  const std::string host = HostOf(request.Header("host"));
+  if (!host_names_.contains(host) && !RE2::FullMatch(host, address)) {
+    return absl::PermissionDeniedError(absl::StrCat("this lab is not known as ", text::Quoted(host),
+                                                    "; if it should be, start it with --web-url"));
+  }
+  if (!request.writes) return absl::OkStatus();
+  const std::string origin = request.Header("origin");
+  const std::string from = AuthorityOf(origin);
+  const bool own = origin.empty()
+                       ? request.Header("cookie").empty() || !request.BearerToken().empty()
+                       : from == AuthorityOf(request.Header("host")) ||
+                             (!from.empty() && from == public_origin_);
+  return own ? absl::OkStatus()
+             : absl::PermissionDeniedError(
+                   "a change must come from the lab's own pages, or with a bearer token and no "
+                   "Origin");
+}
+
+absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) const {
+  RETURN_IF_ERROR(CheckOrigin(request));
+  const std::string& path = request.path;
+  if (path == "/login") return sign_in_.Login(request);
+  if (path == "/logout") return sign_in_.Logout(request);
+  const absl::StatusOr<Visitor> visitor = sign_in_.VisitorOf(request);
+  if (IsPage(path) && absl::IsUnauthenticated(visitor.status()))
+    return SignIn::Form(401, "", TargetOf(request));
+  RETURN_IF_ERROR(visitor.status());
+  const Services& services = visitor->services;
+  if (path.starts_with(std::string(kApiPrefix)))
+    return CallApi(services, request, visitor->anonymous, stop_.get_token());
+  if (path == "/upload") {
+    if (visitor->anonymous) return absl::UnauthenticatedError("uploading needs a token");
+    const v1::Role role = visitor->caller.role();
+    // The controller would refuse too, but only after the body had been read.
+    if (role == v1::ROLE_VIEWER || role == v1::ROLE_ANALYZER)
+      return absl::PermissionDeniedError("uploading needs an uploader's or an operator's token");
+    return Upload(services.controller, request);
+  }
+  if (path == "/matrix.json" || path == "/matrix.csv" || path == "/matrix.md")
+    return MatrixDocument(services, request);
+  if (path == "/history.svg") return HistoryGraph(services, request);
+  if (path == "/files") return RunFiles(services, request);
+  return IsPage(path) ? Shell(*visitor) : AssetReply(path);
+}
+
+http::Response WebSite::Answer(const http::Request& request) const {
+  absl::StatusOr<http::Response> routed = Route(request);
+  http::Response response = routed.ok() ? *std::move(routed) : ErrorReply(routed.status());
+  response.headers.insert({{"Content-Security-Policy", kContentPolicy},
+                           {"X-Content-Type-Options", "nosniff"},
+                           {"Referrer-Policy", "same-origin"},
+                           {"Cache-Control", "private, no-cache"}});
+  return response;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,90 @@
+// Numbers and names for people, as the command line writes them.
+
+import type { Arm, Facts, Placement, Range, Revision, Subject } from "./types";
+
+const MULTIPLES: Record<string, [number, string[]]> = {
+  ns: [1000, ["ns", "µs", "ms", "s"]],
+  B: [1024, ["B", "KiB", "MiB", "GiB"]],
+};
+
+export function quantity(value: number, unit: string): string {
+  const [step, names] = (Object.hasOwn(MULTIPLES, unit) && MULTIPLES[unit]) || [1, [unit]];
+  let at = 0;
+  for (; at + 1 < names.length && Math.abs(value) >= step; at++) value /= step;
+  return `${Number(value.toPrecision(4))} ${names[at]}`.trim();
+}
+
+export function ratio(value: number): string {
+  return value >= 100 ? value.toFixed(0) : value < 0.01 ? value.toPrecision(1) : value.toFixed(2);
+}
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** "failed" for STATE_FAILED. */
+export function word(value: string): string {
+  return value
+    .slice(value.lastIndexOf("_") + 1)
+    .toLowerCase()
+    .replace("unspecified", "");
+}
+
+export function shortId(id: string): string {
+  return /^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 10) : id;
+}
+
+export function revisionName(revision: Revision): string {
+  if (revision.kind === "KIND_WORKING_TREE") return "working tree";
+  return revision.tagged ? revision.name : shortId(revision.id || revision.name);
+}
+
+export function armName(arm: Arm): string {
+  return revisionName(arm.revision) + (arm.configuration && ` (${arm.configuration})`);
+}
+
+export function rangeName(range: Range): string {
+  return [...new Set([range.first, range.last])].map(shortId).join(" to ");
+}
+
+export function platformName({ machine, configuration }: Placement): string {
+  return ["", "default"].includes(configuration) ? machine : `${machine}/${configuration}`;
+}
+
+export function systemName(facts?: Facts): string {
+  const os = facts?.os ?? "";
+  return os === "macos" ? "macOS" : os.charAt(0).toUpperCase() + os.slice(1);
+}
+
+export function title({ benchmark, metric }: Pick<Subject, "benchmark" | "metric">): string {
+  return metric === "time" ? benchmark : `${benchmark} [${metric}]`;
+}
+
+/** Under 1 is worse. Undefined where there is a zero. */
+export function speedRatio(subject: Subject, before: number, after: number): number | undefined {
+  if (before <= 0 || after <= 0) return undefined;
+  return subject.direction === "DIRECTION_HIGHER_IS_BETTER" ? after / before : before / after;
+}
+
+export function moment(time?: string): string {
+  return time
+    ? new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" })
+    : "";
+}
+
+/** Of a proto's duration, such as "200.5s". */
+export function duration(text?: string): string {
+  const seconds = Math.ceil(parseFloat(text ?? ""));
+  if (Number.isNaN(seconds)) return "";
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** One word for a shell. */
+export function quoted(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,147 @@
+// A matrix in the compact form of analyzer/web/heat_map.cc, and the choice of what to show of it.
+
+import { armName, quantity, ratio, systemName } from "../lib/format";
+import type { Cell, Matrix } from "../lib/types";
+
+/** Benchmark, metric, unit, main, has a direction, scope, then a code and a figure for each platform. */
+type PackedRow = [string, string, string, boolean, boolean, string, string, number[]];
+export type HeatMap = Matrix<PackedRow>;
+
+export interface Line {
+  index: number;
+  benchmark: string;
+  metric: string;
+  unit: string;
+  main: boolean;
+  directed: boolean;
+  scope: string;
+  codes: string;
+  figures: number[]; // Ratios in ten-thousandths, or values for the code V. 0 for none.
+}
+
+export interface Filter {
+  search: string;
+  show: string;
+  metrics: string;
+  arch: string;
+  os: string;
+}
+export interface Selection {
+  lines: Line[];
+  platforms: number[];
+}
+
+/** Where a matrix's details come from: the lab, or the file that the page is in. */
+export interface Source {
+  map: HeatMap;
+  cell(line: Line, platform: number): Promise<Cell | undefined>;
+  text(format: "md" | "csv", filter: Filter): Promise<string>;
+  historyLink?(line: Line): string;
+}
+
+export interface Kind {
+  name: string;
+  sign: string;
+  style: string;
+}
+
+export const KINDS: Record<string, Kind> = {
+  S: { name: "Slower", sign: "▼", style: "slower" },
+  F: { name: "Faster", sign: "▲", style: "faster" },
+  "=": { name: "Same", sign: "", style: "same" },
+  "?": { name: "Inconclusive", sign: "?", style: "unsure" },
+  N: { name: "Noise", sign: "~", style: "same" },
+  X: { name: "Failed", sign: "✕", style: "broken" },
+  K: { name: "Skipped", sign: "–", style: "absent" },
+  A: { name: "Added", sign: "+", style: "absent" },
+  R: { name: "Removed", sign: "−", style: "absent" },
+  V: { name: "Measured", sign: "", style: "same" },
+};
+
+const CODES_SHOWN: Record<string, string> = {
+  changed: "SF",
+  slower: "S",
+  faster: "F",
+  unsure: "?X",
+};
+
+export function nameOf(map: HeatMap): string {
+  return armName(map.diff) + (map.base ? ` against ${armName(map.base)}` : "");
+}
+
+export function linesOf(map: HeatMap): Line[] {
+  return map.rows.map(
+    ([benchmark, metric, unit, main, directed, scope, codes, figures], index) => ({
+      index,
+      benchmark,
+      metric,
+      unit,
+      main,
+      directed,
+      scope,
+      codes,
+      figures,
+    }),
+  );
+}
+
+export function ratioAt(line: Line, platform: number): number | undefined {
+  const figure = line.figures[platform];
+  return figure && line.codes[platform] !== "V" ? figure / 1e4 : undefined;
+}
+
+export function textAt(line: Line, platform: number): string {
+  const code = line.codes.charAt(platform);
+  if (code === "V") return quantity(line.figures[platform] ?? 0, line.unit);
+  const own = ratioAt(line, platform);
+  return `${KINDS[code]?.sign ?? ""} ${own ? ratio(own) : ""}`.trim();
+}
+
+export function select(map: HeatMap, lines: Line[], filter: Filter): Selection {
+  const platforms = [...map.platforms.keys()].filter((at) => {
+    const facts = map.platforms[at]?.facts;
+    return (!filter.arch || facts?.arch === filter.arch) && (!filter.os || facts?.os === filter.os);
+  });
+  const search = filter.search.toLowerCase();
+  const codes = CODES_SHOWN[filter.show];
+  // A benchmark's other metrics are noise unless one of them is what changed.
+  const mainCodes = new Map(
+    lines.filter((line) => line.main).map((line) => [line.benchmark, line.codes]),
+  );
+  const tellsMore = (line: Line): boolean =>
+    platforms.some((at) => line.codes[at] === "S" && mainCodes.get(line.benchmark)?.[at] !== "S");
+  return {
+    platforms,
+    lines: lines.filter(
+      (line) =>
+        line.benchmark.toLowerCase().includes(search) &&
+        (line.main || filter.metrics === "all" || tellsMore(line)) &&
+        (!codes || platforms.some((at) => codes.includes(line.codes.charAt(at)))),
+    ),
+  };
+}
+
+export function geometricMean(lines: Line[], platform: number): number | undefined {
+  let sum = 0;
+  let count = 0;
+  for (const line of lines) {
+    const own = ratioAt(line, platform);
+    if (!own || !line.main || !line.directed || line.codes[platform] === "N") continue;
+    sum += Math.log(own);
+    count++;
+  }
+  return count > 0 ? Math.exp(sum / count) : undefined;
+}
+
+/** Runs of platforms that share an architecture and a system, with their lengths. */
+export function groupsOf(map: HeatMap, platforms: number[]): [string, number][] {
+  const groups: [string, number][] = [];
+  for (const at of platforms) {
+    const facts = map.platforms[at]?.facts;
+    const name = `${facts?.arch ?? ""} ${systemName(facts)}`.trim() || "Unknown";
+    const last = groups.at(-1);
+    if (last?.[0] === name) last[1]++;
+    else groups.push([name, 1]);
+  }
+  return groups;
+}
