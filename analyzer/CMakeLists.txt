@@ -1,7 +1,9 @@
 perflab_library(statistics
   SOURCES statistics/describe.cc statistics/distributions.cc statistics/shift.cc
           statistics/welch.cc
-  DEPENDS Boost::headers)
+  DEPENDS Boost::headers absl::inlined_vector)
+# At -O2, GCC 12 vectorises none of its loops.
+target_compile_options(perflab_statistics PRIVATE -ftree-vectorize -fno-math-errno)
 perflab_library(detect
   SOURCES detect/creep.cc detect/noise.cc detect/propose.cc detect/steps.cc
   DEPENDS perflab_statistics)
@@ -9,7 +11,7 @@ perflab_library(matrix
   SOURCES matrix/build.cc matrix/distribution.cc matrix/evidence.cc matrix/from_files.cc
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
           matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
-  DEPENDS perflab_config perflab_results perflab_statistics)
+  DEPENDS perflab_config perflab_results perflab_statistics absl::flat_hash_map)
 perflab_library(alerts
   SOURCES alerts/claims.cc alerts/pinned.cc
           alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc

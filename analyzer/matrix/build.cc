@@ -4,6 +4,9 @@
 #include <cmath>
 #include <tuple>
 
+#include <atomic>
+#include <future>
+#include <thread>
 #include "absl/strings/str_cat.h"
 #include "analyzer/matrix/evidence.h"
 #include "analyzer/matrix/platform_cells.h"
@@ -27,11 +30,32 @@ auto PlatformOrder(const PlatformResults& results) {
                   platform.configuration());
 }
 
+using Column = std::vector<std::optional<v1::Cell>>;
+
+// By platform. A large matrix takes seconds, so every core takes its share of the platforms.
+std::vector<Column> JudgePlatforms(const Comparison& comparison, const RowIndex& index) {
+  constexpr size_t kLeastCellsForThread = 2000;
+  std::vector<Column> columns(comparison.platforms.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t at = next++; at < columns.size(); at = next++)
+      columns[at] = PlatformCells(comparison.platforms[at], index, comparison.heading.options());
+  };
+  const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, columns.size(),
+                                   columns.size() * index.rows().size() / kLeastCellsForThread});
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  return columns;
+}
+
 std::vector<Benchmark> JudgeAll(const Comparison& comparison) {
   const RowIndex index(comparison);
   std::vector<v1::Row> rows(index.rows().size());
-  for (size_t platform = 0; platform < comparison.platforms.size(); ++platform) {
-    auto cells = PlatformCells(comparison.platforms[platform], index, comparison.heading.options());
+  std::vector<Column> columns = JudgePlatforms(comparison, index);
+  for (size_t platform = 0; platform < columns.size(); ++platform) {
+    Column cells = std::move(columns[platform]);
     for (size_t row = 0; row < rows.size(); ++row) {
       if (!cells[row]) continue;
       cells[row]->set_platform(static_cast<uint32_t>(platform));

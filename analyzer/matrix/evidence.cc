@@ -37,7 +37,9 @@ SideValues ValuesOf(std::span<const Observation> observations) {
     }
   }
   if (!side.summaries.empty()) side.samples.clear();
-  side.median = statistics::Median(side.samples.empty() ? side.tested : side.samples);
+  // One launch's median is that of all the samples.
+  const bool pooled = !side.samples.empty() && side.tested.size() > 1;
+  side.median = statistics::Median(pooled ? side.samples : side.tested);
   return side;
 }
 

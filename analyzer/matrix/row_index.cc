@@ -61,7 +61,7 @@ RowIndex::RowIndex(const Comparison& comparison)
 }
 
 RowIndex::Key RowIndex::KeyOf(const v1::Launch& launch, uint32_t subject) const {
-  return {subject, in_several_suites_.contains(subject) ? launch.suite() : ""};
+  return {subject, in_several_suites_.contains(subject) ? launch.suite() : absl::string_view()};
 }
 
 std::optional<size_t> RowIndex::RowOf(const v1::Launch& launch,
@@ -86,7 +86,7 @@ void RowIndex::AddMeasured(const v1::Launch& launch) {
     if (is_new) {
       const v1::Subject& subject = comparison_.subjects.at(measurement.subject());
       RowHead row{.subject = subject, .own_name = subject.benchmark()};
-      if (const std::string& suite = entry->first.second; !suite.empty()) {
+      if (const absl::string_view suite = entry->first.second; !suite.empty()) {
         row.subject.set_benchmark(absl::StrCat(suite, ": ", row.own_name));
       }
       if (text::PassesFilter(filters_, row.own_name)) entry->second = Add(std::move(row));

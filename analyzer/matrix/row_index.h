@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "analyzer/matrix/comparison.h"
 
 namespace perflab::analyzer {
@@ -35,7 +36,8 @@ class RowIndex {
   std::vector<size_t> RowsMissedBy(const v1::Launch& failed) const;
 
  private:
-  using Key = std::pair<uint32_t, std::string>;  // The subject, and its suite if that is needed.
+  using Key =
+      std::pair<uint32_t, absl::string_view>;  // The subject, and its suite if that is needed.
 
   Key KeyOf(const v1::Launch& launch, uint32_t subject) const;
   void AddMeasured(const v1::Launch& launch);
@@ -47,7 +49,7 @@ class RowIndex {
   std::vector<std::string> filters_;
   std::set<uint32_t> in_several_suites_;
   std::vector<RowHead> rows_;
-  std::map<Key, std::optional<size_t>> by_key_;
+  absl::flat_hash_map<Key, std::optional<size_t>> by_key_;
   std::unordered_map<std::string, std::vector<size_t>> by_name_;
 };
 

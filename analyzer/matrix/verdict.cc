@@ -127,6 +127,10 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
   return shift;
 }
 
+v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
+  return options.rules().empty() ? options.noise() : RuleOf(options, subject.benchmark()).noise();
+}
+
 void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
                 bool early, const v1::MatrixOptions& options, v1::Cell& cell) {
   const v1::Threshold threshold = ThresholdFor(subject, options);
@@ -134,8 +138,7 @@ void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const
   const double size = std::abs(gain.estimate);
   const auto [low, high] = *gain.interval;
   const double reach = std::max(-low, high);
-  const double floor =
-      IsTime(subject) ? scale.Limit(RuleOf(options, subject.benchmark()).noise()) : 0;
+  const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
   const double clear = early || cell.basis() == v1::BASIS_SAMPLES ? limit : 0;
   if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);

@@ -296,7 +296,10 @@ class AlertWriter {
     for (const std::string& name : benchmarks) filters += " --filter=" + EscapeShell(name);
     page.Heading("Repro");
     const v1::ProjectConfig& config = sources_.tracked.config();
-    if (sources_.suspects.commits().empty() || config.suites().empty()) {
+    if (!sources_.suspects.commits().empty() && config.suites().empty()) {
+      page.Paragraph("From the folder of its perflab.toml; add --local for your own machine:");
+      page.Figure({absl::StrCat("perflab run", sides, filters)});
+    } else if (sources_.suspects.commits().empty()) {
       page.Paragraph("The lab cannot build these revisions. This shows what it has stored:");
       page.Figure({absl::StrCat("perflab matrix", project, sides, filters)});
     } else {

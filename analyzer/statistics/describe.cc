@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "absl/container/inlined_vector.h"
 #include "analyzer/statistics/distributions.h"
 
 namespace perflab::statistics {
@@ -38,8 +39,8 @@ double Resolution(std::span<const double> sorted) {
 }  // namespace
 
 double Median(std::span<const double> values) {
-  std::vector<double> copy(values.begin(), values.end());
-  const auto upper = copy.begin() + static_cast<ptrdiff_t>(copy.size() / 2);
+  absl::InlinedVector<double, 64> copy(values.begin(), values.end());
+  auto* const upper = copy.begin() + static_cast<ptrdiff_t>(copy.size() / 2);
   std::nth_element(copy.begin(), upper, copy.end());
   if (copy.size() % 2 == 1) return *upper;
   return std::midpoint(*std::max_element(copy.begin(), upper), *upper);

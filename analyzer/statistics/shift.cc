@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include <array>
+#include <cstring>
 #include "analyzer/statistics/distributions.h"
 
 namespace perflab::statistics {
@@ -61,6 +63,60 @@ struct PairSums {
   bool unordered = false;  // The lists are one, and each pair of it counts once.
 };
 
+// The same for few sums, which is the usual case, and several times faster there: they are stored
+// with the bin that each falls in, so that finding one means ordering only its own bin.
+class BinnedSums {
+ public:
+  static constexpr size_t kMostSums = 2048;
+
+  static bool Fits(const PairSums& pairs) {
+    const double range =
+        (pairs.rows.back() + pairs.columns.back()) - (pairs.rows.front() + pairs.columns.front());
+    return pairs.size() <= kMostSums && std::isnormal(range) && std::isnormal(kBins / range);
+  }
+
+  explicit BinnedSums(const PairSums& pairs) {
+    const double low = pairs.rows.front() + pairs.columns.front();
+    const double scale = (kBins - 1) / (pairs.rows.back() + pairs.columns.back() - low);
+    size_t size = 0;
+    for (size_t row = 0; row < pairs.rows.size(); ++row) {
+      const double own = pairs.rows[row];
+      for (const double other : std::span(pairs.columns).subspan(pairs.unordered ? row : 0))
+        sums_[size++] = own + other;
+    }
+    for (size_t at = 0; at < size; ++at) {
+      const auto bin = static_cast<uint8_t>((sums_[at] - low) * scale);
+      bins_[at] = bin;
+      ++counts_[bin];
+    }
+    size_ = size;
+  }
+
+  uint64_t size() const { return size_; }
+
+  double operator[](uint64_t index) const {
+    int bin = 0;
+    for (; index >= counts_[bin]; ++bin) index -= counts_[bin];
+    std::array<double, kMostSums> own;
+    size_t from = 0;
+    for (size_t found = 0; found < counts_[bin]; ++found) {
+      from =
+          static_cast<const uint8_t*>(std::memchr(&bins_[from], bin, size_ - from)) - bins_.data();
+      own[found] = sums_[from++];
+    }
+    std::nth_element(own.begin(), own.begin() + index, own.begin() + counts_[bin]);
+    return own[index];
+  }
+
+ private:
+  static constexpr int kBins = 256;
+
+  std::array<double, kMostSums> sums_;
+  std::array<uint8_t, kMostSums> bins_;
+  std::array<uint16_t, kBins> counts_ = {};
+  size_t size_ = 0;
+};
+
 // A rank statistic's distribution when nothing has changed.
 struct Null {
   // How many of the lowest values of the statistic together have no more than this chance.
@@ -103,7 +159,7 @@ Null RankSumNull(size_t first, size_t second) {
 double TieWeight(std::span<const double> sorted) {
   double weight = 0;
   for (auto run = sorted.begin(); run != sorted.end();) {
-    const auto end = std::upper_bound(run, sorted.end(), *run);
+    const auto end = std::find_if(run + 1, sorted.end(), [&](double next) { return next != *run; });
     const auto length = static_cast<double>(end - run);
     weight += length * length * length - length;
     run = end;
@@ -117,7 +173,8 @@ double CountUnder(std::span<const double> sorted, double value) {
   return static_cast<double>((from - sorted.begin()) + (to - sorted.begin())) / 2;
 }
 
-Shift ShiftOf(const PairSums& sums, const Null& null, double confidence) {
+template <typename Sums>
+Shift ShiftAmong(const Sums& sums, const Null& null, double confidence) {
   const uint64_t count = sums.size();
   Shift shift{.estimate = sums[count / 2]};
   if (count % 2 == 0) shift.estimate = std::midpoint(sums[count / 2 - 1], shift.estimate);
@@ -126,6 +183,24 @@ Shift ShiftOf(const PairSums& sums, const Null& null, double confidence) {
     shift.interval = {.low = sums[tail - 1], .high = sums[count - tail]};
   }
   return shift;
+}
+
+Shift ShiftOf(const PairSums& sums, const Null& null, double confidence) {
+  return BinnedSums::Fits(sums) ? ShiftAmong(BinnedSums(sums), null, confidence)
+                                : ShiftAmong(sums, null, confidence);
+}
+
+double CountGreaterInSorted(std::span<const double> first, std::span<const double> second) {
+  size_t under = 0;
+  size_t at_most = 0;
+  size_t halves = 0;
+  for (const double value : first) {
+    while (under < second.size() && second[under] < value) ++under;
+    for (at_most = std::max(at_most, under); at_most < second.size() && second[at_most] == value;)
+      ++at_most;
+    halves += under + at_most;
+  }
+  return static_cast<double>(halves) / 2;
 }
 
 }  // namespace
@@ -150,21 +225,21 @@ Shift PairedShift(std::span<const double> differences, double confidence) {
 Shift UnpairedShift(std::span<const double> first, std::span<const double> second,
                     double confidence) {
   const Null null = RankSumNull(first.size(), second.size());
-  Shift shift = ShiftOf({.rows = Sorted(first), .columns = Sorted(second, -1)}, null, confidence);
-  std::vector<double> all(first.begin(), first.end());
-  all.insert(all.end(), second.begin(), second.end());
-  std::ranges::sort(all);
+  PairSums differences{.rows = Sorted(first), .columns = Sorted(second)};
+  std::vector<double> all(first.size() + second.size());
+  std::ranges::merge(differences.rows, differences.columns, all.begin());
+  const double greater = CountGreaterInSorted(differences.rows, differences.columns);
+  std::ranges::reverse(differences.columns);
+  for (double& value : differences.columns) value = -value;
+
+  Shift shift = ShiftOf(differences, null, confidence);
   const auto n = static_cast<double>(all.size());
-  shift.p_value =
-      null.TwoSidedP(CountGreater(first, second), null.variance * TieWeight(all) / (n * n * n - n));
+  shift.p_value = null.TwoSidedP(greater, null.variance * TieWeight(all) / (n * n * n - n));
   return shift;
 }
 
 double CountGreater(std::span<const double> first, std::span<const double> second) {
-  const std::vector<double> sorted = Sorted(second);
-  double count = 0;
-  for (const double value : first) count += CountUnder(sorted, value);
-  return count;
+  return CountGreaterInSorted(Sorted(first), Sorted(second));
 }
 
 }  // namespace perflab::statistics

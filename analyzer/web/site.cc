@@ -145,6 +145,7 @@ absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) cons
     return MatrixDocument(services, request);
   if (path == "/history.svg") return HistoryGraph(services, request);
   if (path == "/files") return RunFiles(services, request);
+  if (path == "/favicon.ico") return AssetReply("/assets/icon.svg");
   return IsPage(path) ? Shell(*visitor) : AssetReply(path);
 }
 

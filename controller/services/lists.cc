@@ -99,7 +99,10 @@ absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsReq
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
   v1::ListRunsResponse response;
   Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
-  RETURN_IF_ERROR(ScanRuns(lab.store, request, after, std::bind_front(&Page<v1::Run>::Add, &page)));
+  RETURN_IF_ERROR(ScanRuns(lab.store, request, after, [&](absl::string_view key, v1::Run run) {
+    if (request.open_only()) lab.dispatcher.Describe(run);
+    return page.Add(key, std::move(run));
+  }));
   return response;
 }
 

@@ -78,6 +78,29 @@ int CountOverMValue(double limit, size_t count, double gap) {
   return over;
 }
 
+TEST(Statistics, TheEstimateIsTheMedianOfAllDifferencesAtAnySize) {
+  std::mt19937 random(1);
+  for (const size_t size : {1, 2, 7, 20, 45, 46, 70}) {
+    for (const double grain : {1e-9, 0.5, 1e9}) {
+      const auto draw = [&] {
+        std::vector<double> values(size);
+        for (double& value : values)
+          value = grain * std::round(std::cauchy_distribution()(random) / grain);
+        return values;
+      };
+      const std::vector<double> first = draw();
+      const std::vector<double> second = draw();
+      std::vector<double> differences;
+      for (const double one : first) {
+        for (const double other : second) differences.push_back(one - other);
+      }
+      EXPECT_DOUBLE_EQ(statistics::UnpairedShift(first, second, 0.95).estimate,
+                       statistics::Median(differences))
+          << size;
+    }
+  }
+}
+
 TEST(Statistics, MValueTellsOneModeFromTwo) {
   EXPECT_FALSE(MValue(Sequence(11, 37, 1009, 0)));
   for (const size_t count : {15, 30, 100}) {

@@ -15,8 +15,8 @@ namespace {
 
 constexpr int kVerdictTrials = 6000;
 constexpr int kBisectTrials = 2400;
-constexpr int kLiveUnchanged = 250;
-constexpr int kLiveSlowed = 100;
+constexpr int kLiveUnchanged = 100;
+constexpr int kLiveSlowed = 40;
 constexpr double kSlowdown = 1.1;
 
 output::Text Percent(int count, int of) {
@@ -41,8 +41,12 @@ std::vector<output::Text> RatesRow(const std::string& method, const VerdictRates
 }
 
 output::TextTable RatesTable(const std::string& title) {
-  return {{{title}, {"False verdicts"}, {"10% slowdowns found"}, {"Intervals that cover"},
-           {"Rounds, unchanged"}, {"Rounds, slowed"}}};
+  return {{{title},
+           {"False verdicts"},
+           {"10% slowdowns found"},
+           {"Intervals that cover"},
+           {"Rounds, unchanged"},
+           {"Rounds, slowed"}}};
 }
 
 void Recorded() {
@@ -50,25 +54,29 @@ void Recorded() {
   output::TextTable verdicts = RatesTable("Recorded noise");
   const auto add = [&](const std::string& method, uint32_t rounds, bool recheck) {
     const VerdictRates slowed = ReplayVerdicts(noise, kSlowdown, rounds, kVerdictTrials, recheck);
-    verdicts.rows.push_back(RatesRow(method, ReplayVerdicts(noise, 1, rounds, kVerdictTrials, recheck), slowed));
+    verdicts.rows.push_back(
+        RatesRow(method, ReplayVerdicts(noise, 1, rounds, kVerdictTrials, recheck), slowed));
     return slowed.slower;
   };
   const int found = add("Until sure", 0, false);
   add("Until sure, as a gate", 0, true);
   add("20 rounds", 20, false);
   uint32_t rounds = 20;
-  while (rounds < 200 && ReplayVerdicts(noise, kSlowdown, rounds, kVerdictTrials).slower < found) rounds += 4;
+  while (rounds < 200 && ReplayVerdicts(noise, kSlowdown, rounds, kVerdictTrials).slower < found)
+    rounds += 4;
   add(absl::StrCat(rounds, " rounds, for the same power"), rounds, false);
   Print(verdicts);
 
-  output::TextTable bisections{{{"64 commits"}, {"Right commit"}, {"Wrong commit"}, {"Only a range"}, {"Runs"}}};
+  output::TextTable bisections{
+      {{"64 commits"}, {"Right commit"}, {"Wrong commit"}, {"Only a range"}, {"Runs"}}};
   for (const double slowdown : {kSlowdown, 1.0}) {
     const BisectRates rates = ReplayBisections(noise, slowdown, kBisectTrials);
-    bisections.rows.push_back({{slowdown == 1 ? "No change" : "A step of 10%"},
-                               slowdown == 1 ? output::Text{"-"} : Percent(rates.right, kBisectTrials),
-                               Percent(rates.wrong, kBisectTrials),
-                               Percent(rates.ranges, kBisectTrials),
-                               Mean(rates.experiments, kBisectTrials)});
+    bisections.rows.push_back(
+        {{slowdown == 1 ? "No change" : "A step of 10%"},
+         slowdown == 1 ? output::Text{"-"} : Percent(rates.right, kBisectTrials),
+         Percent(rates.wrong, kBisectTrials),
+         Percent(rates.ranges, kBisectTrials),
+         Mean(rates.experiments, kBisectTrials)});
   }
   Print(bisections);
 }
@@ -78,7 +86,8 @@ void BeBusy(const std::stop_token& stop, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<char> memory(size_t{64} << 20U);
   while (!stop.stop_requested()) {
-    for (const absl::Time end = absl::Now() + absl::Milliseconds(random() % 1000); absl::Now() < end;)
+    for (const absl::Time end = absl::Now() + absl::Milliseconds(random() % 1000);
+         absl::Now() < end;)
       std::memset(memory.data(), static_cast<char>(random()), memory.size());
     absl::SleepFor(absl::Milliseconds(random() % 1000));
   }
@@ -96,16 +105,20 @@ void AddComparePy(World& world, absl::Duration time, const std::string& when,
   world.Shell(SubjectCommand() + " --benchmark_repetitions=4 >/dev/null 2>&1");
   const int64_t repetitions = 4 * time / (2 * (absl::Now() - start));
   for (const char* side : {"base", "SLOW"}) {
-    Background& running = world.Start(absl::StrCat("env ", side, "=1 ", SubjectCommand(), " --benchmark_repetitions=", repetitions,
-                             " --benchmark_out=$HOME/", side, ".json >/dev/null 2>&1"));
+    Background& running = world.Start(absl::StrCat(
+        "env ", side, "=1 ", SubjectCommand(), " --benchmark_repetitions=", repetitions,
+        " --benchmark_out=$HOME/", side, ".json >/dev/null 2>&1"));
     while (!running.HasEnded()) absl::SleepFor(absl::Seconds(1));
   }
-  world.Shell("cd; /usr/bin/python3 /usr/share/benchmark/compare.py -d told.json benchmarks base.json SLOW.json >/dev/null");
+  world.Shell(
+      "cd; /usr/bin/python3 /usr/share/benchmark/compare.py -d told.json benchmarks base.json "
+      "SLOW.json >/dev/null");
   const Json told = Json::parse(Contents(world / "told.json"));
   std::map<std::string, double> changes;
   for (const Json& row : told) {
     const std::string name = row["name"];
-    if (name.ends_with("_median")) changes[name.substr(0, name.rfind('_'))] = row["measurements"][0]["time"];
+    if (name.ends_with("_median"))
+      changes[name.substr(0, name.rfind('_'))] = row["measurements"][0]["time"];
   }
   for (const double threshold : {0.0, 0.05}) {
     int wrong = 0;
@@ -116,9 +129,13 @@ void AddComparePy(World& world, absl::Duration time, const std::string& when,
       wrong += name.starts_with("same") && std::abs(changes[name]) > threshold ? 1 : 0;
       found += name.starts_with("slowed") && changes[name] > threshold ? 1 : 0;
     }
-    table.rows.push_back({{absl::StrCat(when, ": compare.py", threshold > 0 ? ", ignoring under 5%" : "")},
-                          Percent(wrong, kLiveUnchanged), Percent(found, kLiveSlowed), {"-"},
-                          {absl::StrCat(repetitions)}, {absl::StrCat(repetitions)}});
+    table.rows.push_back(
+        {{absl::StrCat(when, ": compare.py", threshold > 0 ? ", ignoring under 5%" : "")},
+         Percent(wrong, kLiveUnchanged),
+         Percent(found, kLiveSlowed),
+         {"-"},
+         {absl::StrCat(repetitions)},
+         {absl::StrCat(repetitions)}});
   }
 }
 
@@ -127,12 +144,15 @@ void Live(bool busy, output::TextTable& table) {
   for (unsigned seed = 0; busy && seed < std::thread::hardware_concurrency(); ++seed)
     neighbours.emplace_back(BeBusy, seed);
   World world;
-  world.Commit({{"perflab.toml", ProjectWith(absl::StrCat("run = '", SubjectCommand(), " --benchmark_out={output}'\n",
-      "[configurations.usual]\n[configurations.slow]\nenv = { SLOW = '1' }"))}});
+  world.Commit({{"perflab.toml",
+                 ProjectWith(absl::StrCat(
+                     "run = '", SubjectCommand(), " --benchmark_out={output}'\n",
+                     "[configurations.usual]\n[configurations.slow]\nenv = { SLOW = '1' }"))}});
   world.Up();
   const absl::Time start = absl::Now();
-  world.Shell("perflab run --revision HEAD --base-configuration usual --diff-configuration slow "
-              "--noise 0 --metric time --detach");
+  world.Shell(
+      "perflab run --revision HEAD --base-configuration usual --diff-configuration slow "
+      "--noise 0 --metric time --detach");
   Background& waiting = world.Start("perflab run --attach 1");
   while (!waiting.HasEnded()) absl::SleepFor(absl::Seconds(1));
   const absl::Duration time = absl::Now() - start;
@@ -146,9 +166,11 @@ void Live(bool busy, output::TextTable& table) {
     cell.set_ratio_low(row["ratio_low"]);
     cell.set_ratio_high(row["ratio_high"]);
     cell.set_base_count(row["base_count"]);
-    row["benchmark"].get<std::string>().starts_with("same") ? same.Add(cell, 1) : slowed.Add(cell, 1 / kSlowdown);
+    row["benchmark"].get<std::string>().starts_with("same") ? same.Add(cell, 1)
+                                                            : slowed.Add(cell, 1 / kSlowdown);
   }
-  const std::string when = absl::StrCat(busy ? "Busy" : "Alone", ", ", absl::ToInt64Seconds(time), " s");
+  const std::string when =
+      absl::StrCat(busy ? "Busy" : "Alone", ", ", absl::ToInt64Seconds(time), " s");
   table.rows.push_back(RatesRow(when + ": perflab", same, slowed));
   AddComparePy(world, time, when, table);
 }

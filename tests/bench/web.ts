@@ -34,7 +34,9 @@ async function measure(page, url) {
     await page.goto(url, { waitUntil: "commit" });
     loads.push(
       await (
-        await page.waitForFunction("document.querySelector('td.slower') && performance.now()")
+        await page.waitForFunction(
+          () => globalThis.document.querySelector("td.slower") && performance.now(),
+        )
       ).jsonValue(),
     );
   }

@@ -86,6 +86,7 @@ async function expectMatrixToWork(page) {
   await expect(cell.getByRole("img")).toHaveCount(3);
   await expectAccessible(page);
   await page.keyboard.press("Escape");
+  await expect(page).not.toHaveURL(/cell=/);
 
   await page.getByLabel("Search").fill("wild");
   await page.reload();
@@ -178,8 +179,8 @@ test("alerts are triaged in bulk, and one shows its report", async ({ page }) =>
   await expect(page.locator(".report")).toContainText(HOSTILE);
   await expect(page.locator(".facts")).toContainText("all 2 platforms");
   await page.getByLabel("Action").selectOption("Close as noise");
-  await page.getByLabel("Note").fill(HOSTILE);
-  await page.getByLabel("Note").press("Enter");
+  await page.getByPlaceholder("Optional").fill(HOSTILE);
+  await page.getByPlaceholder("Optional").press("Enter");
   await expect(page.getByRole("group", { name: "Log" })).toContainText(`noted: ${HOSTILE}`);
   await expectAccessible(page);
   expect(lab.shell("perflab alerts --project past --all --format csv")).toContain(

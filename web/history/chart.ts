@@ -10,6 +10,7 @@ import { type Lines, linesOf } from "./lines";
 const COLOURS = ["#3d7ff0", "#e8710a", "#12a37f", "#c857b5", "#b79100", "#8892a0", "#e5484d"];
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3], [5, 5]];
 const MOST_PLATFORMS_READ_OUT = 8;
+const MOST_REVISIONS_JOINED = 80;
 
 export interface Look {
   window: number;
@@ -115,6 +116,7 @@ export class Chart {
     const axis = { stroke: color, font: `12px ${fontFamily}`, grid: line, ticks: line };
     const { spread, window } = this.look;
     const [first, last] = this.range();
+    const sparse = last - first < MOST_REVISIONS_JOINED;
     const margin = Math.max(0.3, (last - first) / 100);
     const name = (at: number): string => {
       const revision = this.history.revisions[at];
@@ -139,9 +141,15 @@ export class Chart {
             edge,
             edge,
             {
-              stroke: colour,
-              width: 0,
-              points: { show: true, size: 4, width: 0, fill: `${colour}99` },
+              stroke: `${colour}55`,
+              width: sparse ? 1 : 0,
+              spanGaps: true,
+              points: {
+                show: true,
+                size: sparse ? 7 : 4,
+                width: 0,
+                fill: sparse ? colour : `${colour}88`,
+              },
             },
             {
               stroke: colour,
@@ -186,12 +194,21 @@ export class Chart {
     ctx.font = `bold ${14 * devicePixelRatio}px sans-serif`;
     ctx.textAlign = "center";
     ctx.textBaseline = "bottom";
-    for (const [index, { values }] of this.lines) {
+    for (const index of this.lines.keys()) {
       const series = this.history.series[index];
       for (const { point, annotation, before = 0, after = 0 } of series?.marks ?? []) {
         const at = series?.revisions[point] ?? 0;
-        const y = plot.valToPos(values[at] ?? 0, "y", true) - 4 * devicePixelRatio;
-        write(annotation ? "■" : after > before ? "▲" : "▼", at, y, penOf(index).colour);
+        const x = plot.valToPos(at, "x", true);
+        write(
+          annotation ? "■" : after > before ? "▲" : "▼",
+          at,
+          bbox.top + 16 * devicePixelRatio,
+          penOf(index).colour,
+        );
+        if (at < first || at > last) continue;
+        ctx.globalAlpha = 0.35;
+        ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
+        ctx.globalAlpha = 1;
       }
     }
     this.look.picks.forEach((at, place) => {

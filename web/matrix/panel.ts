@@ -154,6 +154,12 @@ export function matrixPanel(source: Source): HTMLElement {
     ),
     key,
     grid.element,
-    map.notes.map((note) => h("p", { class: "muted" }, note)),
+    map.notes.map((note) =>
+      h(
+        "p",
+        { class: "muted" },
+        note.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part)),
+      ),
+    ),
   );
 }

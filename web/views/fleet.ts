@@ -58,6 +58,15 @@ function rowOf(machine: Machine, catalog?: Catalog): Child[] {
   ];
 }
 
+/** Those that take no work go last. */
+function agentsFirst(machines: Machine[]): Machine[] {
+  const rank = ({ state }: Machine): number => Number(state === "STATE_IMPORTED");
+  return machines.sort(
+    (one, other) =>
+      rank(one) - rank(other) || one.name.localeCompare(other.name, "en", { numeric: true }),
+  );
+}
+
 export const fleetView: View = async ({ project }) => {
   const catalog = project
     ? await gather<Catalog>("Analyzer/GetCatalog", { project, platforms_only: true })
@@ -66,7 +75,7 @@ export const fleetView: View = async ({ project }) => {
     heading("Fleet"),
     await live(
       async () =>
-        (await all<Machine>("Controller/ListMachines", "machines")).map((machine) =>
+        agentsFirst(await all<Machine>("Controller/ListMachines", "machines")).map((machine) =>
           machine.state === "STATE_OFFLINE" ? machine : { ...machine, last_seen: undefined },
         ),
       (machines) =>
