@@ -51,6 +51,11 @@ const v1::Alert* Claims::OwnerOf(const Group& group) const {
   return oldest;
 }
 
+bool Claims::Has(const v1::Alert& alert, const Shift& shift) const {
+  return std::ranges::any_of(On(shift),
+                             [&](const Claim& one) { return one.alert->id() == alert.id(); });
+}
+
 bool Claims::IsKnown(const Group& group) const {
   return std::ranges::any_of(group.members, [&](const Shift* one) { return !On(*one).empty(); });
 }

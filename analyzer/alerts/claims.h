@@ -25,6 +25,8 @@ class Claims {
   const v1::Alert* OwnerOf(const Shift& shift) const;
   const v1::Alert* OwnerOf(const Group& group) const;
 
+  bool Has(const v1::Alert& alert, const Shift& shift) const;
+
   // True if any alert has one of its shifts.
   bool IsKnown(const Group& group) const;
   // True if a paired run is about to decide on some of it, or has refuted most of it.

@@ -204,9 +204,7 @@ class Reconciler {
       const std::optional<uint32_t> series = survey_.SeriesOf(movement);
       if (!series || !by_series_.contains(*series)) continue;
       for (const auto& [shift, group] : by_series_.at(*series)) {
-        const Alert* owner = claims_.OwnerOf(*shift);
-        if (owner != nullptr && owner->investigation() == alert.investigation())
-          groups.insert(group);
+        if (claims_.Has(alert, *shift)) groups.insert(group);
       }
     }
     std::optional<v1::Finding> finding = PinnedFinding(

@@ -151,6 +151,8 @@ class Bisection {
       if (side.low == side.high) continue;
       ASSIGN_OR_RETURN(const Shown shown, Ask(Experiment::AIM_SEARCH, path, side));
       side.size = shown.size.estimate;
+      if (!shown.measured() && !changes_.empty() && changes_.back().reason().empty())
+        changes_.back().set_reason("the rest of the range may have more: " + shown.why);
       if (!IsWorthSearching(shown)) continue;
       ASSIGN_OR_RETURN(const bool more, Explore(path, side));
       found = found || more;

@@ -107,9 +107,9 @@ absl::StatusOr<v1::ProjectConfig> Investigator::ConfigAt(const v1::Finding& find
 
 absl::Status Investigator::Prepare(v1::Investigation& investigation) const {
   const v1::Settings& settings = config_.settings();
-  if (!investigation.has_budget()) {
-    *investigation.mutable_budget() =
-        settings.has_budget() ? settings.budget() : results::ToProto(kUsualInvestigationBudget);
+  for (const auto& usual : {settings.budget(), results::ToProto(kUsualInvestigationBudget)}) {
+    if (results::FromProto(investigation.budget()) <= absl::ZeroDuration())
+      *investigation.mutable_budget() = usual;
   }
   if (investigation.has_request()) return absl::OkStatus();
 

@@ -58,7 +58,8 @@ absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text) {
   const auto [end, error] = absl::from_chars(text.begin(), text.end(), amount);
   const absl::string_view written = absl::StripAsciiWhitespace(text.substr(end - text.begin()));
   v1::Threshold threshold;
-  if (written == "%") {
+  // Zero is the same in every unit.
+  if (written == "%" || (written.empty() && amount == 0)) {
     threshold.set_relative(amount / 100);
   } else if (const formats::Unit unit = formats::NormaliseUnit(written);
              !written.empty() && unit.name == formats::kNanoseconds) {

@@ -60,7 +60,8 @@ TEST_P(AlertRates, AThousandUnchangedBenchmarksFileAtMostOneIssueInAHundredRevis
     const TrackedProject::Value value = Replayed(GetParam(), seed);
     for (int revision = 0; revision < 100; revision += stride)
       project.Measure(revision, revision + stride, value);
-    const auto raised = std::ranges::count(project.alerts, v1::Alert::KIND_REGRESSION, &v1::Alert::kind);
+    const auto raised =
+        std::ranges::count(project.alerts, v1::Alert::KIND_REGRESSION, &v1::Alert::kind);
     std::cout << "seed " << seed << ": " << raised << '\n' << std::flush;
     filed += raised;
   }

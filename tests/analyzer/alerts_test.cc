@@ -92,7 +92,8 @@ TEST(Alerts, AQuickFixClosesItToo) {
     TrackedProject project(1);
     for (int revision = 0; revision < 13 + length; ++revision)
       project.Measure(revision, revision + 1, Levels({{10, 1.5}, {10 + length, 1}}));
-    EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("recovered regression at 10"))) << length;
+    EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("recovered regression at 10")))
+        << length;
   }
 }
 

@@ -26,9 +26,12 @@ class Confirming : public testing::Test {
     v1::Alert& alert = project.alerts.at(index);
     ASSERT_EQ(alert.confirmation(), v1::CONFIRMATION_PENDING);
     const Recording noise = MadeUpNoise(0.01);
-    RecordedLab lab(noise, 1, [&](const std::string& commit, const std::string& name, uint32_t) {
-      return truth(name.back() - '0', std::stoi(commit));
-    }, 1000);
+    RecordedLab lab(
+        noise, 1,
+        [&](const std::string& commit, const std::string& name, uint32_t) {
+          return truth(name.back() - '0', std::stoi(commit));
+        },
+        1000);
     lab.benchmarks = {project.prefix + "0", project.prefix + "1", project.prefix + "2"};
     v1::Investigation asked;
     asked.set_id(alert.id());
@@ -36,8 +39,10 @@ class Confirming : public testing::Test {
     asked.set_kind(alert.kind());
     alert.set_investigation(asked.id());
     *asked.mutable_finding() = alert.finding();
-    asked.mutable_request()->add_arms()->mutable_revision()->set_id(alert.finding().widest().base());
-    asked.mutable_request()->add_arms()->mutable_revision()->set_id(alert.finding().widest().last());
+    asked.mutable_request()->add_arms()->mutable_revision()->set_id(
+        alert.finding().widest().base());
+    asked.mutable_request()->add_arms()->mutable_revision()->set_id(
+        alert.finding().widest().last());
     *asked.mutable_conclusion() = lab.Investigate(asked);
     asked.set_state(v1::STATE_SUCCEEDED);
     project.Save(analyzer::AlertsAfter(asked, project.alerts, {}, absl::UnixEpoch()));
@@ -51,13 +56,15 @@ class Confirming : public testing::Test {
 TEST_F(Confirming, OnePointIsSuspectedThenConfirmedAndKeepsItsAlert) {
   const Truth truth = [](int benchmark, int at) { return benchmark < 2 && at >= 195 ? 1.3 : 1; };
   Measure(0, 201, truth, 10);
-  EXPECT_THAT(project.Summaries(), testing::ElementsAre("suspected regression at 200 in 2: linux-x64"));
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre("suspected regression at 200 in 2: linux-x64"));
   Investigate(0, truth);
   Measure(210, 400, truth, 10);
   EXPECT_THAT(project.Summaries(), testing::ElementsAre("open regression at 195 in 2: linux-x64"));
   EXPECT_EQ(project.alerts[0].culprit(), "195");
   Measure(400, 450, [](int, int) { return 1; }, 10);
-  EXPECT_THAT(project.Summaries(), testing::ElementsAre("recovered regression at 195 in 2: linux-x64"));
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre("recovered regression at 195 in 2: linux-x64"));
 }
 
 TEST_F(Confirming, ASpikeClosesAsNoiseAndHidesNoLaterChange) {
@@ -77,7 +84,8 @@ TEST_F(Confirming, AMachineThatChangedByItselfIsRefutedOnce) {
   Measure(0, 60, [](int, int at) { return at >= 30 ? 1.3 : 1; });
   Investigate(0, [](int, int) { return 1; });
   Measure(60, 70, [](int, int) { return 1.3; });
-  EXPECT_THAT(project.Summaries(), testing::ElementsAre(testing::StartsWith("noise regression at 30")));
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre(testing::StartsWith("noise regression at 30")));
 }
 
 TEST_F(Confirming, SeriesThatTheCulpritDoesNotExplainAreSplitOffAndRecoverApart) {
@@ -87,8 +95,9 @@ TEST_F(Confirming, SeriesThatTheCulpritDoesNotExplainAreSplitOffAndRecoverApart)
   Measure(0, 201, truth, 10);
   Investigate(0, truth);
   Measure(210, 400, truth, 10);
-  EXPECT_THAT(project.Summaries(), testing::ElementsAre("recovered regression at 192 in 1: linux-x64",
-                                                        "open regression at 198 in 2: linux-x64"));
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre("recovered regression at 192 in 1: linux-x64",
+                                   "open regression at 198 in 2: linux-x64"));
 }
 
 TEST_F(Confirming, ARevertAfterOnePointClosesAConfirmedAlert) {
@@ -96,7 +105,8 @@ TEST_F(Confirming, ARevertAfterOnePointClosesAConfirmedAlert) {
   Measure(0, 21, truth);
   Investigate(0, truth);
   Measure(21, 25, truth);
-  EXPECT_THAT(project.Summaries(), testing::ElementsAre("recovered regression at 20 in 1: linux-x64"));
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre("recovered regression at 20 in 1: linux-x64"));
   EXPECT_EQ(project.alerts[0].finding().fix().last(), "21");
 }
 

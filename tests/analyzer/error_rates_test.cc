@@ -1,5 +1,5 @@
-// Replays a recording of one unchanged binary on a busy machine. `./dev bench verdicts` does the same
-// with enough trials to measure the rates; these bounds leave room for the few trials here.
+// Replays a recording of one unchanged binary on a busy machine. `./dev bench verdicts` does the
+// same with enough trials to measure the rates; these bounds leave room for the few trials here.
 
 #include "tests/analyzer/recorded_lab.h"
 #include "tests/support/testing.h"

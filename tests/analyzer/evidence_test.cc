@@ -47,11 +47,13 @@ TEST(Listings, ObjdumpsAddressesAndPaddingDoNotCountButAJumpsTargetDoes) {
       "    220f:\t75 ef                \tjne    2200 <_Z1fv>\n"
       "    2211:\tc3                   \tret\n";
   EXPECT_THAT(analyzer::ParseListing(base).at(0).lines,
-              testing::ElementsAre("L0:", "lea ADDRESS(%rip),%rdi # text", "call puts@plt", "jne L0", "ret"));
+              testing::ElementsAre("L0:", "lea ADDRESS(%rip),%rdi # text", "call puts@plt",
+                                   "jne L0", "ret"));
   EXPECT_EQ(analyzer::ParseListing(base).at(0).name, "f()");
   EXPECT_THAT(ChangedLines(base, moved), testing::IsEmpty());
-  EXPECT_THAT(ChangedLines(base, absl::StrReplaceAll(base, {{"1100 <_Z1fv>\n", "1107 <_Z1fv+0x7>\n"}})),
-              testing::Not(testing::IsEmpty()));
+  EXPECT_THAT(
+      ChangedLines(base, absl::StrReplaceAll(base, {{"1100 <_Z1fv>\n", "1107 <_Z1fv+0x7>\n"}})),
+      testing::Not(testing::IsEmpty()));
   EXPECT_TRUE(analyzer::ParseListing("a.out:     file format elf64-x86-64\n").empty());
 }
 
@@ -68,8 +70,8 @@ class FileLab : public analyzer::Laboratory {
                                                int /*repeat*/) override {
     return &outcome;
   }
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& /*last*/,
-                                                   std::span<const std::string> /*known*/) override {
+  absl::StatusOr<std::vector<v1::Revision>> LineTo(
+      const std::string& /*last*/, std::span<const std::string> /*known*/) override {
     return std::vector<v1::Revision>();
   }
 
@@ -94,7 +96,8 @@ TEST(Evidence, NamesTheFunctionThatGrewOrElseLayout) {
   EXPECT_TRUE(grew.notes().empty());
 
   lab.outcome.files["diff/callgrind/callgrind.out.9"] = CallgrindFile(851);
-  EXPECT_THAT(lab.Collect().notes(), testing::ElementsAre(testing::HasSubstr("layout or hardware")));
+  EXPECT_THAT(lab.Collect().notes(),
+              testing::ElementsAre(testing::HasSubstr("layout or hardware")));
 }
 
 TEST(Evidence, HardwareCountersComeFirstWhereThereAreAny) {
@@ -103,14 +106,16 @@ TEST(Evidence, HardwareCountersComeFirstWhereThereAreAny) {
   };
   EXPECT_FALSE(analyzer::ParseCounters(counters("<not supported>")));
   FileLab lab;
-  lab.outcome.files = {{"base/counters/counters.csv", counters("5000")},
-                       {"diff/counters/counters.csv", counters("9000")},
-                       {"base/callgrind/error.txt", "valgrind exited with status 127\nnot found\n"}};
+  lab.outcome.files = {
+      {"base/counters/counters.csv", counters("5000")},
+      {"diff/counters/counters.csv", counters("9000")},
+      {"base/callgrind/error.txt", "valgrind exited with status 127\nnot found\n"}};
   const v1::Evidence evidence = lab.Collect();
   EXPECT_EQ(evidence.instructions().ShortDebugString(),
             R"(name: "instructions a launch, by hardware counters" base: 5000 diff: 9000)");
-  EXPECT_THAT(evidence.notes(),
-              testing::ElementsAre("There is no profile: valgrind exited with status 127: not found"));
+  EXPECT_THAT(
+      evidence.notes(),
+      testing::ElementsAre("There is no profile: valgrind exited with status 127: not found"));
 }
 
 }  // namespace

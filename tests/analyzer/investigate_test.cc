@@ -71,7 +71,8 @@ TEST(Adaptive, AGateOverThousandsOfBenchmarksDoesNotFailByChance) {
   request.set_recheck(true);
   const v1::Matrix matrix = lab.Measure(request).second;
   const auto count = [&](const auto& holds) {
-    return std::ranges::count_if(matrix.rows(), [&](const auto& row) { return holds(row.cells(0)); });
+    return std::ranges::count_if(matrix.rows(),
+                                 [&](const auto& row) { return holds(row.cells(0)); });
   };
   EXPECT_GT(count([](const v1::Cell& cell) { return cell.rechecked(); }), 10);
   EXPECT_EQ(count([](const v1::Cell& cell) { return cell.verdict() == v1::VERDICT_SLOWER; }), 1);
@@ -84,7 +85,8 @@ TEST(Bisect, FindsEveryCommitOfALine) {
     const v1::Conclusion conclusion = lab.Investigate();
     ASSERT_THAT(Named(conclusion), ElementsAre(absl::StrCat(culprit)));
     EXPECT_NEAR(conclusion.changes(0).ratio(), 1 / 1.2, 0.02);
-    EXPECT_THAT(lab.experiments, testing::Contains(absl::StrCat("verify ", culprit - 1, " ", culprit)));
+    EXPECT_THAT(lab.experiments,
+                testing::Contains(absl::StrCat("verify ", culprit - 1, " ", culprit)));
     EXPECT_LE(lab.experiments.size(), 11);
   }
 }
@@ -111,7 +113,8 @@ TEST(Bisect, SurvivesAWrongStep) {
         Quiet(), 1,
         [&](const std::string& commit, const auto&...) {
           const double truth = After({{21, 1.2}}, commit);
-          const bool lies = lab.experiments.size() == wrong && lab.experiments.back().ends_with(" " + commit);
+          const bool lies =
+              lab.experiments.size() == wrong && lab.experiments.back().ends_with(" " + commit);
           return lies ? 1.2 / truth : truth;
         },
         64);
@@ -154,11 +157,16 @@ TEST(Bisect, TestsASuspectFirstAndGoesOnIfItIsInnocent) {
 }
 
 // Commit 6 merges a, b, m and c. The branch left at 1, and m merges 4 into it.
-v1::Conclusion InvestigateMerge(const std::set<std::string>& slow, const std::set<std::string>& slower = {}) {
-  RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const auto&...) {
-    return (slow.contains(commit) ? 1.2 : 1) * (slower.contains(commit) ? 1.5 : 1);
-  }, 8);
-  lab.parents.merge(decltype(lab.parents){{"a", {"1"}}, {"b", {"a"}}, {"m", {"b", "4"}}, {"c", {"m"}}});
+v1::Conclusion InvestigateMerge(const std::set<std::string>& slow,
+                                const std::set<std::string>& slower = {}) {
+  RecordedLab lab(
+      Quiet(), 1,
+      [&](const std::string& commit, const auto&...) {
+        return (slow.contains(commit) ? 1.2 : 1) * (slower.contains(commit) ? 1.5 : 1);
+      },
+      8);
+  lab.parents.merge(
+      decltype(lab.parents){{"a", {"1"}}, {"b", {"a"}}, {"m", {"b", "4"}}, {"c", {"m"}}});
   lab.parents["6"].emplace_back("c");
   return lab.Investigate();
 }
@@ -169,16 +177,23 @@ TEST(Bisect, DescendsIntoMerges) {
   EXPECT_EQ(inside.changes(0).landing().last(), "6");
   EXPECT_THAT(Named(InvestigateMerge({"6", "7", "8"})), ElementsAre("6"));
   // The branch took commit 3 over, and is not to blame for it.
-  EXPECT_THAT(Named(InvestigateMerge({"c", "6", "7", "8"}, {"3", "4", "5", "m", "c", "6", "7", "8"})),
-              UnorderedElementsAre("3", "c"));
+  EXPECT_THAT(
+      Named(InvestigateMerge({"c", "6", "7", "8"}, {"3", "4", "5", "m", "c", "6", "7", "8"})),
+      UnorderedElementsAre("3", "c"));
 }
 
 TEST(Bisect, EachSeriesGoesToTheCommitThatExplainsIt) {
-  const std::map<std::string, Steps> steps = {
-      {"a", {{10, 2}}}, {"b", {{10, 1.2}}}, {"c", {{50, 1.3}}}, {"d", {{10, 1.2}, {60, 1.2}}}, {"e", {}}};
-  RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const std::string& benchmark, uint32_t) {
-    return After(steps.at(benchmark), commit);
-  }, 64);
+  const std::map<std::string, Steps> steps = {{"a", {{10, 2}}},
+                                              {"b", {{10, 1.2}}},
+                                              {"c", {{50, 1.3}}},
+                                              {"d", {{10, 1.2}, {60, 1.2}}},
+                                              {"e", {}}};
+  RecordedLab lab(
+      Quiet(), 1,
+      [&](const std::string& commit, const std::string& benchmark, uint32_t) {
+        return After(steps.at(benchmark), commit);
+      },
+      64);
   lab.benchmarks = {"a", "b", "c", "d", "e"};
   std::map<std::string, std::set<std::string>> found;
   const v1::Conclusion conclusion = lab.Investigate();
@@ -192,16 +207,20 @@ TEST(Bisect, EachSeriesGoesToTheCommitThatExplainsIt) {
 TEST(Bisect, LuckInOneLayoutIsNotBlamedOnACommit) {
   for (const double real : {1.0, 1.5}) {
     // From commit 9 on, other seeds are the unlucky ones, the default among them.
-    RecordedLab lab(Quiet(), 1, [&](const std::string& commit, const std::string&, uint32_t layout) {
-      const bool unlucky = std::stoi(commit) >= 9 ? layout <= 3 : layout >= 7;
-      return (unlucky ? 1.2 : 1) * After({{9, real}}, commit);
-    }, 16);
+    RecordedLab lab(
+        Quiet(), 1,
+        [&](const std::string& commit, const std::string&, uint32_t layout) {
+          const bool unlucky = std::stoi(commit) >= 9 ? layout <= 3 : layout >= 7;
+          return (unlucky ? 1.2 : 1) * After({{9, real}}, commit);
+        },
+        16);
     EXPECT_THAT(Named(lab.Investigate()), ElementsAre("9"));
     v1::Investigation asked;
     *asked.mutable_request() = lab.Request();
     asked.mutable_request()->set_layouts(true);
     const v1::Conclusion conclusion = lab.Investigate(asked);
-    EXPECT_EQ(std::ranges::count_if(conclusion.changes(), &v1::Change::has_culprit), real > 1 ? 1 : 0);
+    EXPECT_EQ(std::ranges::count_if(conclusion.changes(), &v1::Change::has_culprit),
+              real > 1 ? 1 : 0);
   }
 }
 

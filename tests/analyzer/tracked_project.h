@@ -68,7 +68,8 @@ class TrackedProject {
   void Detect() {
     const analyzer::Line line = Line();
     const analyzer::Survey survey(results, line, tracked, alerts, steps_);
-    Save(analyzer::Reconcile(survey, alerts, {.now = absl::UnixEpoch(), .investigates = investigates}));
+    Save(analyzer::Reconcile(survey, alerts,
+                             {.now = absl::UnixEpoch(), .investigates = investigates}));
   }
 
   void Save(std::vector<v1::Alert> changed) {

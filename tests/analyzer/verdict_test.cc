@@ -47,6 +47,7 @@ TEST(Verdict, ThresholdsNeedAUnit) {
   EXPECT_EQ(Must(config::ParseThreshold("2.5%")).relative(), 0.025);
   EXPECT_EQ(Must(config::ParseThreshold("10ms")).nanoseconds(), 1e7);
   EXPECT_EQ(Must(config::ParseThreshold("1s")).nanoseconds(), 1e9);
+  EXPECT_TRUE(Must(config::ParseThreshold("0")).has_relative());
   for (const char* bad : {"5", "", "-1%", "5 B", "nan%", "fast"}) {
     EXPECT_THAT(ErrorOf(config::ParseThreshold(bad)), testing::HasSubstr("such as 5%")) << bad;
   }

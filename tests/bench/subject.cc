@@ -1,5 +1,6 @@
-// What `./dev bench verdicts` measures live. Each iteration does a piece of work ten times. With SLOW
-// set, those named "slowed" do it eleven times, so the true ratio is known and the binary is the same.
+// What `./dev bench verdicts` measures live. Each iteration does a piece of work ten times. With
+// SLOW set, those named "slowed" do it eleven times, so the true ratio is known and the binary is
+// the same.
 
 #include <benchmark/benchmark.h>
 

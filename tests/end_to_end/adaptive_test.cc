@@ -6,9 +6,10 @@ namespace {
 // "steady" never changes. "flaky" is slow at HEAD in its first eight launches only, and "wild"
 // swings there until its 30th.
 void CommitMoodyBenchmarks(const World& world) {
-  world.Commit({{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
-                {"names", "steady\nflaky\nwild\n"},
-                {"bench.sh", R"sh(value=100
+  world.Commit(
+      {{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
+       {"names", "steady\nflaky\nwild\n"},
+       {"bench.sh", R"sh(value=100
 if [ -e new ]; then
   echo >>~/count-$1; count=$(wc -l <~/count-$1)
   [ $1 = flaky -a $count -le 8 ] && value=200

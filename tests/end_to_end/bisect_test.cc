@@ -8,11 +8,13 @@ using testing::HasSubstr;
 
 // Its benchmarks "work" and "rest" take what the files of those names say.
 void CommitTwoCosts(const World& world, const std::string& more = "") {
-  world.Commit({{"perflab.toml",
-                 ProjectWith("build = 'test ! -e broken && until [ ! -e ~/pause ]; do sleep 0.05; done'\n"
-                             "run = 'printf \"benchmark,value\\nwork,%s\\nrest,%s\\n\" $(cat work rest)'\n" + more)},
-                {"work", "100\n"},
-                {"rest", "50\n"}});
+  world.Commit(
+      {{"perflab.toml",
+        ProjectWith("build = 'test ! -e broken && until [ ! -e ~/pause ]; do sleep 0.05; done'\n"
+                    "run = 'printf \"benchmark,value\\nwork,%s\\nrest,%s\\n\" $(cat work rest)'\n" +
+                    more)},
+       {"work", "100\n"},
+       {"rest", "50\n"}});
 }
 
 void CommitNothing(const World& world, int count) {
@@ -38,7 +40,8 @@ TEST(Culprits, BisectSkipsBrokenCommitsDescendsIntoAMergeAndOutlastsARestart) {
 
   Background& lab = world.Up();
   world.Shell("perflab bisect --good good --bad HEAD --filter '*' --detach --no-evidence");
-  WaitUntil("it is under way", [&] { return world.Data("bisect --list --project p").Rows()[0]["runs"] >= 3; });
+  WaitUntil("it is under way",
+            [&] { return world.Data("bisect --list --project p").Rows()[0]["runs"] >= 3; });
   world.Shell("touch ~/pause");
   lab.Stop(SIGKILL);
   world.Shell("rm ~/pause");
@@ -48,7 +51,8 @@ TEST(Culprits, BisectSkipsBrokenCommitsDescendsIntoAMergeAndOutlastsARestart) {
   EXPECT_NEAR(found.Row({{"culprit", first}, {"first_revision", first}})["ratio"], 1 / 1.2, 1e-9);
   EXPECT_NEAR(found.Row({{"culprit", second}, {"last_revision", second}})["ratio"], 0.5, 1e-9);
   EXPECT_THAT(found.err, HasSubstr("build exited with status 1"));
-  EXPECT_EQ(world.Data("runs").Rows().size(), world.Data("bisect --list --project p").Rows()[0]["runs"]);
+  EXPECT_EQ(world.Data("runs").Rows().size(),
+            world.Data("bisect --list --project p").Rows()[0]["runs"]);
   world.Shell("perflab check");
 }
 
@@ -59,7 +63,8 @@ TEST(Culprits, BisectSaysWhatIsWrongAndNamesNobodyForNoChange) {
   world.Up();
   const Outcome same = world.Perflab("bisect --good HEAD~2 --bad HEAD --filter work --format csv");
   EXPECT_EQ(same.status, 0);
-  EXPECT_THAT(same.out, testing::MatchesRegex("culprit,first_revision,last_revision,ratio[a-z_,]*\r?\n"));
+  EXPECT_THAT(same.out,
+              testing::MatchesRegex("culprit,first_revision,last_revision,ratio[a-z_,]*\r?\n"));
   for (const auto& [flags, cause] : std::map<std::string, std::string>{
            {"--good HEAD --bad HEAD~2", "give the older one as --good"},
            {"--good nope --bad HEAD", "unknown revision"},
@@ -107,7 +112,10 @@ TEST(Culprits, OnePointLeadsToTwoFiledCulpritsOnBothMachinesAndAFixCanBeTried) {
   const Outcome alerts = world.Data("alerts --project p");
   EXPECT_EQ(alerts.Rows().size(), 2);
   for (const std::string& culprit : {work, rest}) {
-    alerts.Row({{"culprit", culprit}, {"first_revision", culprit}, {"state", "open"}, {"series", 2},
+    alerts.Row({{"culprit", culprit},
+                {"first_revision", culprit},
+                {"state", "open"},
+                {"series", 2},
                 {"scope", "all 2 platforms"}});
   }
   world.Write("work", "100\n");
@@ -119,8 +127,9 @@ TEST(Culprits, OnePointLeadsToTwoFiledCulpritsOnBothMachinesAndAFixCanBeTried) {
 
 TEST(Culprits, ALayoutThatIsOnlyUnluckyIsRefuted) {
   World world;
-  world.Commit({{"perflab.toml", ProjectWith("build = 'if [ {seed} = 0 ]; then cat luck; else echo 100; fi >cost'\n"
-                                             "run = 'printf \"benchmark,value\\nwork,%s\\n\" $(cat cost)'")},
+  world.Commit({{"perflab.toml",
+                 ProjectWith("build = 'if [ {seed} = 0 ]; then cat luck; else echo 100; fi >cost'\n"
+                             "run = 'printf \"benchmark,value\\nwork,%s\\n\" $(cat cost)'")},
                 {"luck", "100"}});
   world.Up();
   for (int at = 0; at < 9; ++at) {
@@ -131,18 +140,22 @@ TEST(Culprits, ALayoutThatIsOnlyUnluckyIsRefuted) {
     const Json alerts = world.Data("alerts --project p --all").Rows();
     return alerts.size() == 1 && alerts[0]["state"] == "noise";
   });
-  EXPECT_THAT(world.Shell("perflab alert show 1"), HasSubstr("refuted: run 10 found 0 of 1 series slower"));
+  EXPECT_THAT(world.Shell("perflab alert show 1"),
+              HasSubstr("refuted: run 10 found 0 of 1 series slower"));
 }
 
 TEST(RealBenchmarks, TheEvidenceNamesTheFunctionAndCanBeDownloaded) {
   World world;
-  world.Shell("$EXAMPLES/make-repository.sh . 1 0 && "
-              "sed -i '/^run = /a trace = \"echo {benchmark} >{output}\"' perflab.toml");
+  world.Shell(
+      "$EXAMPLES/make-repository.sh . 1 0 && "
+      "sed -i '/^run = /a trace = \"echo {benchmark} >{output}\"' perflab.toml");
   world.Up();
   const std::string report = world.Shell(
-      "perflab bisect --good HEAD~2 --bad HEAD --filter LookUp --configuration gcc --threshold 100%");
+      "perflab bisect --good HEAD~2 --bad HEAD --filter LookUp --configuration gcc --threshold "
+      "100%");
   EXPECT_THAT(report, HasSubstr("Simplify the dictionary lookup"));
-  EXPECT_THAT(report, testing::ContainsRegex("instructions an operation, by [a-zA-Z ()']+ +[0-9]+ +[0-9]+ +[2-9]\\."));
+  EXPECT_THAT(report, testing::ContainsRegex(
+                          "instructions an operation, by [a-zA-Z ()']+ +[0-9]+ +[0-9]+ +[2-9]\\."));
   EXPECT_THAT(report, HasSubstr("words::IsKnown changed"));
   const size_t command = report.find("perflab download");
   ASSERT_NE(command, std::string::npos);

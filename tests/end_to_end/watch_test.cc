@@ -44,8 +44,11 @@ TEST(Watch, ASlowCommitGetsAnAlertAndAnIssueAndAFixClosesBoth) {
     return github.List(kIssues).size() == 1 && github.List(kIssues)[0].contains("assignees");
   });
   WaitForCommit(world, slow);
+  WaitUntil("the issue names the culprit", [&] {
+    return absl::StrContains(github.List(kIssues)[0]["body"].dump(), "### Culprit");
+  });
   world.Data("alerts --project p")
-      .Row({{"first_revision", slow}, {"last_revision", slow}, {"series", 1}});
+      .Row({{"first_revision", slow}, {"last_revision", slow}, {"series", 1}, {"culprit", slow}});
   const Json issue = github.List(kIssues)[0];
   EXPECT_THAT(issue["title"], HasSubstr("1 Regression on 20"));
   EXPECT_THAT(issue["labels"], testing::IsSupersetOf({"PGO", "branch-main", "os-linux"}));

@@ -146,12 +146,10 @@ test("a history is zoomed, normalised and restored from its URL", async ({ page 
 
 test("two clicked points lead to their commits, a bisection and its evidence", async ({ page }) => {
   await page.goto(`${lab.url}/history?project=built&benchmark=work`);
-  for (const share of [12 / 13, 0.995]) {
-    await page.getByRole("link", { name: "As SVG" }).waitFor();
-    const { width } = await page.locator(".u-over").boundingBox();
-    await page
-      .locator(".u-over")
-      .click({ position: { x: width * (share - 0.05 * Number(share < 0.99)), y: 60 } });
+  const plot = page.locator(".u-over");
+  for (const share of [0.75, 0.98]) {
+    const { width } = await plot.boundingBox();
+    await plot.click({ position: { x: width * share, y: 60 } });
   }
   await expect(page.getByRole("group", { name: "Commits" })).toContainText("Change 13");
   await expectAccessible(page);

@@ -36,7 +36,7 @@ export function drawHeader(header: HTMLElement, { project, projects }: Context):
       "a",
       { class: "brand", href: "/" },
       h("img", { src: "/assets/icon.svg", alt: "" }),
-      "perflab",
+      h("span", {}, "perflab"),
     ),
     projects.length > 0 && picker,
     h(

@@ -22,8 +22,7 @@ export function loadInvestigation(id: string): Promise<Investigation> {
 }
 
 export function stepsOf({ experiments }: Investigation): Child {
-  if (experiments.length === 0)
-    return h("p", { class: "muted" }, "It is waiting for its first run.");
+  if (experiments.length === 0) return h("p", { class: "muted" }, "It has made no run.");
   return table(
     "Steps",
     [">Step", "Question", "From", "To", "Answer", ">Machine time", "Run"],
