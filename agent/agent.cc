@@ -7,24 +7,37 @@
 #include "agent/platform.h"
 #include "agent/session.h"
 #include "agent/worker.h"
+#include "common/results/capabilities.h"
 #include "common/system/lock.h"
+#include "common/system/log.h"
 #include "common/system/stop.h"
 #include "common/text/escape.h"
 
 namespace perflab::agent {
 namespace {
 
-v1::Hello HelloOf(const v1::AgentIdentity& identity) {
+v1::Hello HelloOf(const v1::AgentIdentity& identity, const AgentOptions& options) {
   v1::Hello hello;
   *hello.mutable_facts() = DetectFacts();
   hello.set_version(PERFLAB_VERSION);
-  hello.add_capabilities("steps.1");
+  for (const results::Capability& capability : results::kCapabilities)
+    hello.add_capabilities(capability.name);
+  hello.set_transient(options.longest_idle != absl::InfiniteDuration());
   for (const std::string& label : identity.labels()) {
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(label, absl::MaxSplits('=', 1));
     (*hello.mutable_labels())[parts.first] = parts.second;
   }
   return hello;
+}
+
+absl::StatusOr<v1::AgentIdentity> Join(const std::filesystem::path& data,
+                                       const AgentOptions& options) {
+  if (!options.job_user.empty())
+    RETURN_IF_ERROR(At("--job-user", FindJobUser(options.job_user)).status());
+  ASSIGN_OR_RETURN(v1::AgentIdentity identity, EnsureEnrolled(data, options.join, options.name));
+  RETURN_IF_ERROR(Remember(data, options.labels, options.job_user, identity));
+  return identity;
 }
 
 }  // namespace
@@ -37,15 +50,13 @@ absl::Status RunAgent(const AgentOptions& options) {
       .data = data,
       .cache = options.cache,
       .cpus = options.cpus,
-      .most_load = options.most_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0))};
+      .most_load = options.most_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0)),
+      .longest_idle = options.longest_idle};
   if (!options.cpus.empty()) {
     ASSIGN_OR_RETURN(const std::vector<int> own, At("--cpus", PinThread(options.cpus)));
     RETURN_IF_ERROR(PinThread(own).status());
   }
-  if (!options.job_user.empty())
-    RETURN_IF_ERROR(At("--job-user", FindJobUser(options.job_user)).status());
-  ASSIGN_OR_RETURN(v1::AgentIdentity identity, EnsureEnrolled(data, options.join, options.name));
-  RETURN_IF_ERROR(Remember(data, options.labels, options.job_user, identity));
+  ASSIGN_OR_RETURN(const v1::AgentIdentity identity, Join(data, options));
   if (!identity.job_user().empty()) {
     ASSIGN_OR_RETURN(work.user, At("--job-user", FindJobUser(identity.job_user())));
     // Jobs must be able to reach their workspace. The agent's own files are private each by itself.
@@ -66,14 +77,34 @@ absl::Status RunAgent(const AgentOptions& options) {
   RETURN_IF_ERROR(outbox.Recover());
   work.download = std::bind_front(Download, controller);
   Worker worker(std::move(work), std::move(host_lock), inbox, outbox);
-  const std::jthread working([&] { worker.Run(); });
-  absl::Status ended = KeepConnected(controller, HelloOf(identity), inbox, outbox);
+  const std::jthread working([&] {
+    worker.Run();
+    if (!inbox.closed()) system::Log("leaving, since there is no work");
+    system::RequestStop();
+  });
+  absl::Status ended = KeepConnected(controller, HelloOf(identity, options), inbox, outbox);
   inbox.Close();
   system::RequestStop();
   if (!absl::IsUnauthenticated(ended)) return ended;
   return absl::UnauthenticatedError(absl::StrCat(
       "this machine's token was revoked, or the lab does not know it; to join again, retire the ",
       "machine, delete ", (data / "identity.json").string(), " and give --join"));
+}
+
+absl::Status JoinAsService(AgentOptions options) {
+  rpc::QuietLibraries();
+  ASSIGN_OR_RETURN(options.data, At("--service", ServiceFolder(options.job_user)));
+  std::string name;
+  {
+    // Released before the service claims it.
+    ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(options.data));
+    ASSIGN_OR_RETURN(const v1::AgentIdentity identity, Join(options.data, options));
+    name = identity.name();
+  }
+  RETURN_IF_ERROR(InstallService(options.data));
+  system::Log(name, " has joined, and its agent now runs as a service from ",
+              options.data.string());
+  return absl::OkStatus();
 }
 
 }  // namespace perflab::agent

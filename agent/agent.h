@@ -6,6 +6,7 @@
 
 #include <optional>
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "agent/build_cache.h"
 #include "perflab/v1/access.pb.h"
 
@@ -20,9 +21,13 @@ struct AgentOptions {
   std::vector<int> cpus;
   std::optional<double> most_load;
   std::string job_user;
+  absl::Duration longest_idle = absl::InfiniteDuration();
 };
 
 // Works for the lab until a stop is requested.
 absl::Status RunAgent(const AgentOptions& options);
+
+// Enrols the machine, and leaves the work to the system's service manager.
+absl::Status JoinAsService(AgentOptions options);
 
 }  // namespace perflab::agent

@@ -8,7 +8,8 @@ namespace perflab::agent {
 
 std::filesystem::path HostLock::DefaultPath() {
   const std::string named = system::Environment("PERFLAB_HOST_LOCK");
-  return named.empty() ? "/tmp/perflab-host.lock" : named;
+  return named.empty() ? system::SharedFolder() / "perflab-host.lock"
+                       : std::filesystem::path(named);
 }
 
 absl::StatusOr<HostLock> HostLock::Open(const std::filesystem::path& path) {

@@ -26,11 +26,16 @@ void Inbox::Close() {
   changed_.notify_all();
 }
 
-std::optional<v1::Stage> Inbox::Take() {
+std::optional<v1::Stage> Inbox::Take(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return closed_ || waiting_; });
+  changed_.wait_for(lock, timeout, [&] { return closed_ || waiting_; });
   if (closed_) return std::nullopt;
   return std::exchange(waiting_, std::nullopt);
+}
+
+bool Inbox::closed() const {
+  const std::lock_guard lock(mutex_);
+  return closed_;
 }
 
 bool Inbox::HasStage() const {

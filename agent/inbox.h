@@ -24,8 +24,10 @@ class Inbox {
   // Ends the present lease, and makes Take return nothing from now on.
   void Close();
 
-  // Waits for a stage.
-  std::optional<v1::Stage> Take();
+  // Waits for a stage, for `timeout` at most.
+  std::optional<v1::Stage> Take(std::chrono::milliseconds timeout = std::chrono::seconds(1));
+
+  bool closed() const;
 
   // True if Take would not wait.
   bool HasStage() const;

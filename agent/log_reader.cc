@@ -1,7 +1,5 @@
 #include "agent/log_reader.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <vector>
 
@@ -20,15 +18,9 @@ constexpr size_t kTailLines = 20;
 
 }  // namespace
 
-uint64_t LogReader::size() const {
-  struct stat info = {};
-  return fstat(file_.get(), &info) == 0 ? static_cast<uint64_t>(info.st_size) : 0;
-}
-
 std::string LogReader::ReadAt(uint64_t offset, uint64_t length) const {
   std::string bytes(length, '\0');
-  const ssize_t count = pread(file_.get(), bytes.data(), length, static_cast<off_t>(offset));
-  bytes.resize(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  bytes.resize(static_cast<size_t>(std::max<int64_t>(file_.ReadAt(offset, bytes), 0)));
   return bytes;
 }
 

@@ -23,7 +23,7 @@ class LogReader {
   // The last few lines.
   std::string Tail() const;
 
-  uint64_t size() const;
+  uint64_t size() const { return file_.Size(); }
 
  private:
   std::string ReadAt(uint64_t offset, uint64_t length) const;

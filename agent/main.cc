@@ -5,10 +5,13 @@
 #include "absl/strings/str_split.h"
 #include "agent/agent.h"
 #include "agent/doctor.h"
+#include "agent/platform.h"
+#include "common/results/time.h"
 #include "common/rpc/connection.h"
 #include "common/status/exit_code.h"
 #include "common/status/status.h"
 #include "common/system/home.h"
+#include "common/system/os.h"
 #include "common/system/stop.h"
 
 namespace {
@@ -37,6 +40,8 @@ struct Given {
   std::string join_file;
   std::string join_code;
   std::string cpus;
+  std::string longest_idle;
+  bool service = false;
   double cache_gib = 20;
   bool until_input_ends = false;
 };
@@ -52,7 +57,14 @@ absl::Status Run(Given given, bool doctor) {
                                        ? perflab::rpc::LoadConnection(given.join_file)
                                        : perflab::rpc::FromJoinCode(given.join_code));
   }
+  if (!given.longest_idle.empty()) {
+    options.longest_idle = perflab::results::ParseLength(given.longest_idle);
+    if (options.longest_idle <= absl::ZeroDuration())
+      return perflab::BadInput("--leave-when-idle takes a time such as 90s, 5m or 2h, not ",
+                               perflab::text::Quoted(given.longest_idle));
+  }
   perflab::system::CatchStopSignals();
+  if (given.service) return perflab::agent::JoinAsService(options);
   if (given.until_input_ends) perflab::system::StopWhenInputEnds();
   return perflab::agent::RunAgent(options);
 }
@@ -96,6 +108,12 @@ int Main(int count, char** arguments) {
       ->type_name("USER");
   app.add_flag("--until-input-ends", given.until_input_ends,
                "Stop when standard input closes, so as never to outlive a parent");
+  app.add_option("--leave-when-idle", given.longest_idle,
+                 "Stop after this long without work, as on a cluster's node: 5m")
+      ->type_name("TIME");
+  app.add_flag("--service", given.service, "Join, then run as a service, now and after each boot")
+      ->excludes("--data", "--cached-builds", "--cache-size", "--cpus", "--max-load",
+                 "--until-input-ends", "--leave-when-idle");
   const CLI::App* doctor =
       app.add_subcommand("doctor", "Measure this machine's noise, and say what to change")
           ->fallthrough()
@@ -106,11 +124,14 @@ int Main(int count, char** arguments) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? perflab::kExitDone : perflab::kExitBadInput;
   }
-  return perflab::ReportExit("perflab-agent", Run(given, doctor->parsed()));
+  return perflab::agent::RunUnderServiceManager(given.data, [&] {
+    return perflab::ReportExit("perflab-agent", Run(given, doctor->parsed()));
+  });
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
+  perflab::system::PrepareStreams();
   return perflab::CatchAll("perflab-agent", [&] { return Main(count, arguments); });
 }

@@ -1,26 +1,34 @@
-// All that the agent needs of an operating system. Each system has a folder that implements it.
+// All that the agent needs of an operating system. linux/, macos/ and windows/ implement it, the
+// first two with the help of posix/.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-
 #include <vector>
+
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "agent/quiet.h"
+#include "common/command/placeholders.h"
 #include "common/system/process.h"
 #include "perflab/v1/agent.pb.h"
 
 namespace perflab::agent {
 
+command::Shell OwnShell();
+
 v1::Facts DetectFacts();
 
 Vitals ReadVitals();
 
-// Keeps the calling thread, and what it starts, on these processors. Gives those that it had.
+// Keeps the calling thread on these processors. Gives those that it had.
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus);
+
+// Asks the machine not to sleep while the result lives. To be released on the same thread.
+std::shared_ptr<void> StayAwake();
 
 // An account that jobs run under, so that they cannot read the agent's credential.
 struct JobUser {
@@ -38,7 +46,7 @@ bool IsOwnWork(const JobUser& user, const std::filesystem::path& path);
 
 struct Exit {
   std::string failure;        // Empty for success; else as in "exited with status 2".
-  bool from_outside = false;  // As in a shutdown. The tree may then have left strays.
+  bool from_outside = false;  // As in a shutdown.
   v1::Usage usage;
   absl::Duration tree_cpu_time;  // Also of the processes that nobody waited for.
 };
@@ -56,12 +64,23 @@ class ProcessTree {
 // Readies `folder`, which must allow programs to run, for StartTree.
 absl::Status PrepareLauncher(const std::filesystem::path& folder);
 
-// `spawn` gives descriptors 0 to 2; standard input is always empty.
+// `spawn` gives descriptors 0 to 2; standard input is always empty. No `cpus` means any.
 absl::StatusOr<std::unique_ptr<ProcessTree>> StartTree(const std::filesystem::path& folder,
                                                        system::Spawn spawn,
-                                                       const std::optional<JobUser>& user);
+                                                       const std::optional<JobUser>& user,
+                                                       const std::vector<int>& cpus);
 
 // Kills what trees of this folder left behind, as when the agent and its launcher died together.
 void KillStrays(const std::filesystem::path& folder);
+
+// The data folder of the agent that the system's service manager runs. Fails if this process may
+// not set that up, or not with this job user.
+absl::StatusOr<std::filesystem::path> ServiceFolder(const std::string& job_user);
+
+// Has the service manager run the agent of that folder, now and after each boot.
+absl::Status InstallService(const std::filesystem::path& folder);
+
+// Calls `work`, in the way that the service manager wants if that started this process.
+int RunUnderServiceManager(const std::filesystem::path& folder, const std::function<int()>& work);
 
 }  // namespace perflab::agent

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "common/results/time.h"
+#include "common/system/files.h"
 #include "common/system/log.h"
-#include "common/system/process.h"
 #include "common/system/stop.h"
 #include "perflab/v1/agent.grpc.pb.h"
 
@@ -90,7 +90,7 @@ absl::Status KeepConnected(const rpc::Peer& controller, const v1::Hello& hello, 
 
 absl::Status Download(const rpc::Peer& controller, const v1::FetchSourceRequest& request,
                       const std::filesystem::path& to) {
-  ASSIGN_OR_RETURN(const system::Descriptor file, system::CreateFile(to));
+  ASSIGN_OR_RETURN(const system::Descriptor file, system::CreateLog(to));
   const auto context = controller.NewContext(rpc::kBulkCall);
   const std::jthread canceller = rpc::CancelOnStop(*context);
   return controller.Read(&v1::Agents::Stub::FetchSource, request, *context,

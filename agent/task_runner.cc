@@ -6,6 +6,7 @@
 #include "agent/platform.h"
 #include "common/archive/archive.h"
 #include "common/command/placeholders.h"
+#include "common/results/capabilities.h"
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
@@ -13,7 +14,6 @@
 namespace perflab::agent {
 namespace {
 
-constexpr uint64_t kMostCollected = 256 * system::kMiB;
 // A command stuck in a printing loop must not fill the disk.
 constexpr uint64_t kMostPrinted = 1024 * system::kMiB;
 constexpr uint64_t kBuildLogBudget = 8 * system::kMiB;
@@ -29,7 +29,7 @@ system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
   }
   for (const auto& [name, folder] : task.folders()) values[name] = {(workspace / folder).string()};
 
-  command::Expanded expanded = command::Expand(task.command(), values);
+  command::Expanded expanded = command::Expand(task.command(), values, OwnShell());
   for (auto word = task.wrapper().rbegin(); word != task.wrapper().rend(); ++word) {
     expanded.arguments.insert(
         expanded.arguments.begin(),
@@ -51,15 +51,6 @@ system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
   for (const auto& [name, value] : expanded.environment) spawn.environment[name] = value;
   for (const auto& [name, value] : task.secrets()) spawn.environment[name] = value;
   return spawn;
-}
-
-absl::StatusOr<std::unique_ptr<ProcessTree>> StartPinned(system::Spawn spawn,
-                                                         const TaskContext& context) {
-  if (context.cpus.empty()) return StartTree(context.data, std::move(spawn), context.user);
-  ASSIGN_OR_RETURN(const std::vector<int> own, PinThread(context.cpus));
-  auto tree = StartTree(context.data, std::move(spawn), context.user);
-  RETURN_IF_ERROR(PinThread(own).status());
-  return tree;
 }
 
 void ForwardLines(LogReader& log, const TaskContext& context) {
@@ -87,9 +78,9 @@ Exit Supervise(ProcessTree& tree, const v1::Task& task, const TaskContext& conte
 absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
-    return archive::PackFolder(path, kMostCollected);
+    return archive::PackFolder(path, results::kMostCollected);
   if (!std::filesystem::is_regular_file(path, ignored)) return std::string();
-  return system::ReadFile(path, kMostCollected);
+  return system::ReadFile(path, results::kMostCollected);
 }
 
 }  // namespace
@@ -100,22 +91,20 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
   RETURN_IF_ERROR(system::RemoveTree(scratch));
   RETURN_IF_ERROR(system::MakeFolder(output.parent_path()));
   if (context.user) RETURN_IF_ERROR(GiveTo(*context.user, output.parent_path()));
-  ASSIGN_OR_RETURN(const system::Descriptor log_file, system::CreateFile(scratch / "log"));
-  ASSIGN_OR_RETURN(const system::Descriptor out_file, system::CreateFile(scratch / "stdout"));
+  ASSIGN_OR_RETURN(const system::Descriptor log_file, system::CreateLog(scratch / "log"));
+  ASSIGN_OR_RETURN(const system::Descriptor out_file, system::CreateLog(scratch / "stdout"));
   const bool collects_stdout = task.collect() == v1::Task::COLLECT_STDOUT;
   LogReader log(log_file, context.timed ? kLaunchLogBudget : kBuildLogBudget);
   LogReader standard_output(out_file, 0);
 
   system::Spawn spawn = SpawnOf(task, context, output);
   spawn.descriptors = {-1, (collects_stdout ? out_file : log_file).get(), log_file.get()};
-  ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree, StartPinned(std::move(spawn), context));
+  ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree,
+                   StartTree(context.data, std::move(spawn), context.user, context.cpus));
   const Exit exit = Supervise(*tree, task, context, log, standard_output);
   context.ended();
   tree.reset();
-  if (exit.from_outside) {
-    KillStrays(context.data);
-    return Failure(task.name(), " was killed from outside");
-  }
+  if (exit.from_outside) return Failure(task.name(), " was killed from outside");
 
   // Harnesses that print their results print their errors there too.
   if (!exit.failure.empty()) log_file.WriteAll(standard_output.Rest());

@@ -2,6 +2,7 @@
 
 #include "absl/time/clock.h"
 #include "common/archive/archive.h"
+#include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
@@ -35,7 +36,17 @@ Worker::Worker(WorkerOptions options, HostLock host_lock, Inbox& inbox, Outbox& 
       outbox_(outbox) {}
 
 void Worker::Run() {
-  while (const std::optional<v1::Stage> stage = inbox_.Take()) {
+  std::shared_ptr<void> awake;
+  absl::Time worked = results::SteadyNow();
+  while (!inbox_.closed()) {
+    const std::optional<v1::Stage> stage = inbox_.Take();
+    if (!stage) {
+      if (!Abandoned() || outbox_.bytes() > 0) continue;
+      awake.reset();
+      if (results::SteadyNow() - worked > options_.longest_idle) return;
+      continue;
+    }
+    if (awake == nullptr) awake = StayAwake();
     if (!SameLease(lease_, stage->lease())) {
       lease_ = stage->lease();
       log_ = LogFilter();
@@ -47,6 +58,7 @@ void Worker::Run() {
     }
     const absl::Status ended = RunStage(*stage);
     host_lock_.Release();
+    worked = results::SteadyNow();
     if (Abandoned()) continue;
     v1::Report report;
     ended.ok() ? report.set_stage_done(stage->number())

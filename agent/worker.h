@@ -21,6 +21,7 @@ struct WorkerOptions {
   CacheLimits cache;
   std::vector<int> cpus;  // For launches. Empty for any.
   double most_load = 0;
+  absl::Duration longest_idle = absl::InfiniteDuration();
   std::optional<JobUser> user;
   DownloadSource download;
   std::function<Vitals()> vitals = ReadVitals;
@@ -31,7 +32,7 @@ class Worker {
  public:
   Worker(WorkerOptions options, HostLock host_lock, Inbox& inbox, Outbox& outbox);
 
-  // Returns once the inbox is closed.
+  // Returns once the inbox is closed, or there has been no work for too long.
   void Run();
 
  private:

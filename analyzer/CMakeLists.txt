@@ -2,11 +2,13 @@ perflab_library(statistics
   SOURCES statistics/describe.cc statistics/distributions.cc statistics/shift.cc
           statistics/welch.cc
   DEPENDS Boost::headers absl::inlined_vector)
-# At -O2, GCC 12 vectorises none of its loops.
-target_compile_options(perflab_statistics PRIVATE -ftree-vectorize -fno-math-errno)
 perflab_library(detect
   SOURCES detect/creep.cc detect/noise.cc detect/propose.cc detect/steps.cc
   DEPENDS perflab_statistics)
+# At -O2, GCC 12 vectorises none of their loops.
+foreach(library perflab_detect perflab_statistics)
+  target_compile_options(${library} PRIVATE -ftree-vectorize -fno-math-errno -fno-trapping-math)
+endforeach()
 perflab_library(matrix
   SOURCES matrix/build.cc matrix/distribution.cc matrix/evidence.cc matrix/from_files.cc
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
@@ -21,7 +23,7 @@ perflab_library(investigate
   SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/profile.cc
           investigate/bisect.cc investigate/investigate.cc investigate/outcome.cc
           investigate/verdicts.cc
-  DEPENDS perflab_alerts PkgConfig::libre2 nlohmann_json::nlohmann_json)
+  DEPENDS perflab_alerts re2::re2 nlohmann_json::nlohmann_json)
 perflab_library(report
   SOURCES report/alert.cc report/alert_series.cc report/calibration.cc
           report/cell_text.cc report/histogram.cc

@@ -23,7 +23,4 @@ endif()
 # Commands only call the libraries, so optimising them costs build time and gains nothing.
 target_compile_options(perflab_cli PRIVATE -O1)
 
-add_executable(perflab main.cc parse.cc)
-target_link_libraries(perflab PRIVATE perflab_cli CLI11::CLI11)
-target_compile_options(perflab PRIVATE -O0)
-install(TARGETS perflab COMPONENT client)
+perflab_program(perflab COMPONENT client SOURCES main.cc parse.cc DEPENDS perflab_cli)

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "common/system/os.h"
 
 namespace perflab::cli {
 namespace {
@@ -25,6 +26,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
 }  // namespace perflab::cli
 
 int main(int count, char** arguments) {
+  perflab::system::PrepareStreams();
   return perflab::CatchAll("perflab", [&] {
     return perflab::cli::ParseAndRun(perflab::cli::AllCommands(), count, arguments);
   });

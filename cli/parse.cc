@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include <span>
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -41,8 +42,10 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag, Number* target) {
   return *target == 0 ? option : option->default_str(std::to_string(*target));
 }
 
-CLI::App* AddCommand(CLI::App& program, const Usage& usage) {
+CLI::App* AddCommand(CLI::App& program, const Usage& usage, std::span<char*> arguments) {
   CLI::App* app = program.add_subcommand(usage.name, usage.summary);
+  // Adding the flags of every command would double the time that the program takes to start.
+  if (std::ranges::count(arguments, usage.name) == 0) return app;
   for (const Flag& flag : usage.flags) {
     std::visit([&](auto* target) { return AddOption(*app, flag, target); }, flag.target)
         ->type_name(std::string(absl::StripSuffix(flag.value, "...")))
@@ -85,7 +88,8 @@ int ParseAndRun(const std::vector<std::unique_ptr<Command>>& commands, int count
   program.get_formatter()->column_width(34);
   std::vector<CLI::App*> apps;
   apps.reserve(commands.size());
-  for (const auto& command : commands) apps.push_back(AddCommand(program, command->Describe()));
+  for (const auto& command : commands)
+    apps.push_back(AddCommand(program, command->Describe(), std::span(arguments, count)));
   try {
     program.parse(count, arguments);
   } catch (const CLI::Success& help) {

@@ -1,21 +1,42 @@
-# Every dependency is a system package; ./dev lists their Debian names.
+# Every dependency is a system package. ./dev lists their Debian names, and vcpkg.json their ports.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
-find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-find_package(Protobuf MODULE REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
+# Debian's Protobuf has no CMake package, and a newer one is not complete without its own.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
+find_package(gRPC CONFIG REQUIRED)  # With re2::re2.
+find_package(ICU REQUIRED COMPONENTS uc OPTIONAL_COMPONENTS data)
+if(TARGET ICU::data)
+  # A static library does not bring it along.
+  target_link_libraries(ICU::uc INTERFACE ICU::data)
+endif()
 find_package(LibArchive MODULE REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
-find_package(simdjson CONFIG REQUIRED)
-find_package(tomlplusplus CONFIG REQUIRED)
-find_library(LIBCSV csv REQUIRED)
-find_path(DTL dtl/dtl.hpp REQUIRED)
-pkg_check_modules(libre2 REQUIRED IMPORTED_TARGET re2)
+
+if(CMAKE_CROSSCOMPILING)
+  find_program(PROTOC protoc REQUIRED)
+  find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
+else()
+  set(PROTOC protobuf::protoc)
+  set(GRPC_PLUGIN $<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+endif()
+
+if(PERFLAB_STATIC)
+  include(${CMAKE_CURRENT_LIST_DIR}/static.cmake)
+endif()
+
+if(PERFLAB_BUILD_CLIENT)
+  find_package(Boost CONFIG REQUIRED)
+  find_package(pugixml CONFIG REQUIRED)
+  find_package(simdjson CONFIG REQUIRED)
+  find_package(tomlplusplus CONFIG REQUIRED)
+  find_library(LIBCSV csv REQUIRED)
+endif()
 
 if(PERFLAB_BUILD_SERVER)
   find_package(RocksDB CONFIG REQUIRED)

@@ -1,9 +1,31 @@
 perflab_library(text
-  SOURCES text/escape.cc text/glob.cc text/suggest.cc
+  SOURCES text/diff.cc text/escape.cc text/glob.cc text/suggest.cc text/windows.cc
   DEPENDS ICU::uc)
+set(system_sources descriptor.cc os.cc process.cc stop.cc)
+if(WIN32)
+  list(APPEND system_sources api.cc)
+  list(TRANSFORM system_sources PREPEND system/windows/)
+else()
+  list(TRANSFORM system_sources PREPEND system/posix/)
+endif()
 perflab_library(system
-  SOURCES system/files.cc system/lock.cc system/log.cc system/process.cc system/stop.cc
+  SOURCES system/files.cc system/lock.cc system/log.cc system/process.cc ${system_sources}
   DEPENDS perflab_text absl::time nlohmann_json::nlohmann_json Threads::Threads)
+add_subdirectory(archive)
+
+perflab_library(command
+  SOURCES command/placeholders.cc
+  DEPENDS perflab_messages perflab_text)
+perflab_library(credentials
+  SOURCES rpc/address.cc rpc/connection.cc rpc/json.cc rpc/secrets.cc
+  DEPENDS perflab_messages perflab_system OpenSSL::Crypto)
+perflab_library(rpc
+  SOURCES rpc/peer.cc rpc/upload.cc
+  DEPENDS perflab_credentials perflab_services)
+
+if(NOT PERFLAB_BUILD_CLIENT)
+  return()
+endif()
 perflab_library(git
   SOURCES git/git.cc git/submodules.cc
   DEPENDS perflab_system)
@@ -12,12 +34,7 @@ perflab_library(output
   SOURCES output/page.cc output/quantity.cc output/sheet.cc
   DEPENDS perflab_text nlohmann_json::nlohmann_json)
 
-add_subdirectory(archive)
 add_subdirectory(formats)
-
-perflab_library(command
-  SOURCES command/placeholders.cc
-  DEPENDS perflab_messages)
 perflab_library(config
   SOURCES config/parse.cc config/parse_settings.cc config/selector.cc config/settings.cc
           config/toml_setters.cc config/validate.cc
@@ -26,12 +43,6 @@ perflab_library(results
   SOURCES results/launch.cc results/subjects.cc
   DEPENDS perflab_messages absl::time)
 
-perflab_library(credentials
-  SOURCES rpc/address.cc rpc/connection.cc rpc/json.cc rpc/secrets.cc
-  DEPENDS perflab_messages perflab_system OpenSSL::Crypto)
-perflab_library(rpc
-  SOURCES rpc/peer.cc rpc/upload.cc
-  DEPENDS perflab_credentials perflab_services)
 if(PERFLAB_BUILD_SERVER)
   perflab_library(rpc_server
     SOURCES rpc/server.cc

@@ -17,10 +17,10 @@ foreach(name ${definitions})
     list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
     list(APPEND service_sources ${stem}.grpc.pb.cc)
     set(grpc_flags --grpc_out=${generated}
-      --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+      --plugin=protoc-gen-grpc=${GRPC_PLUGIN})
   endif()
   add_custom_command(OUTPUT ${outputs} DEPENDS ${protos} VERBATIM
-    COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${grpc_flags}
+    COMMAND ${PROTOC} -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${grpc_flags}
             ${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/${name}.proto)
 endforeach()
 
@@ -37,4 +37,6 @@ add_library(perflab_services STATIC ${service_sources})
 target_link_libraries(perflab_services PUBLIC perflab_messages gRPC::grpc++)
 target_compile_options(perflab_services PRIVATE -O1)
 
-install(DIRECTORY perflab DESTINATION ${CMAKE_INSTALL_DATADIR}/perflab/proto COMPONENT client)
+if(PERFLAB_BUILD_CLIENT)
+  install(DIRECTORY perflab DESTINATION ${CMAKE_INSTALL_DATADIR}/perflab/proto COMPONENT client)
+endif()

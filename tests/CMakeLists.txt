@@ -19,7 +19,7 @@ function(perflab_test name)
     PROPERTIES TIMEOUT 600 ${arg_PROPERTIES})
 endfunction()
 
-foreach(folder agent analyzer bench cli common controller end_to_end)
+foreach(folder agent analyzer bench cli common controller cross end_to_end)
   add_subdirectory(${folder})
 endforeach()
 
@@ -30,6 +30,6 @@ set_tests_properties(Web PROPERTIES TIMEOUT 900 COST 1000
 
 # Other builds compile these. They are named here so that the linter knows their flags.
 add_library(perflab_only_linted OBJECT EXCLUDE_FROM_ALL
-  fuzz/harness_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)
+  cross/subject.cc fuzz/harness_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)
 target_link_libraries(perflab_only_linted PRIVATE perflab_formats)
 set_target_properties(perflab_only_linted PROPERTIES UNITY_BUILD OFF)

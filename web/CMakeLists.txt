@@ -1,5 +1,6 @@
 # Bundles the front end with the packages of the lock file, and compiles it into a library.
-find_program(NPM npm REQUIRED)
+find_program(NODE node REQUIRED)
+find_program(NPM NAMES npm.cmd npm REQUIRED)
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/node_modules)
 set(manifests ${PROJECT_SOURCE_DIR}/package.json ${PROJECT_SOURCE_DIR}/package-lock.json)
@@ -10,7 +11,7 @@ add_custom_command(OUTPUT ${modules}/.package-lock.json DEPENDS ${manifests} VER
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.css *.svg)
 set(assets ${PROJECT_BINARY_DIR}/generated/assets.cc)
 add_custom_command(OUTPUT ${assets} DEPENDS ${modules}/.package-lock.json ${sources} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${modules} ${modules}/.bin/esbuild
+  COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${modules} ${NODE} ${modules}/esbuild/bin/esbuild
           ${CMAKE_CURRENT_SOURCE_DIR}/app.ts ${CMAKE_CURRENT_SOURCE_DIR}/standalone.ts
           ${CMAKE_CURRENT_SOURCE_DIR}/style.css ${CMAKE_CURRENT_SOURCE_DIR}/icon.svg
           --loader:.svg=copy --bundle --minify --target=es2022 --outdir=dist --log-level=warning

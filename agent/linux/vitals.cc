@@ -1,6 +1,5 @@
 #include "agent/linux/vitals.h"
 
-#include <sched.h>
 #include <unistd.h>
 #include <set>
 #include "absl/strings/ascii.h"
@@ -8,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "agent/platform.h"
+#include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/text/escape.h"
@@ -39,7 +39,7 @@ absl::Duration BusyTime(const std::string& statistics) {
 
 Vitals ReadLinuxVitals(const std::filesystem::path& root) {
   const std::filesystem::path processors = root / "sys/devices/system/cpu";
-  Vitals vitals;
+  Vitals vitals{.time = results::SteadyNow()};
   std::error_code absent;
   std::set<std::string> governors;
   for (const auto& processor : std::filesystem::directory_iterator(processors, absent)) {
@@ -65,29 +65,9 @@ Vitals ReadLinuxVitals(const std::filesystem::path& root) {
     }
   }
   vitals.busy = BusyTime(system::ReadFile(root / "proc/stat", 16 * system::kMiB).value_or(""));
-  vitals.time =
-      absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
   return vitals;
 }
 
 Vitals ReadVitals() { return ReadLinuxVitals("/"); }
-
-absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus) {
-  cpu_set_t set;
-  std::vector<int> before;
-  sched_getaffinity(0, sizeof set, &set);
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &set)) before.push_back(cpu);
-  }
-  CPU_ZERO(&set);
-  for (const int cpu : cpus) CPU_SET(cpu, &set);
-  cpu_set_t granted;
-  if (sched_setaffinity(0, sizeof set, &set) == 0 &&
-      sched_getaffinity(0, sizeof granted, &granted) == 0 && CPU_EQUAL(&set, &granted)) {
-    return before;
-  }
-  return BadInput("cannot use the processors ", absl::StrJoin(cpus, ","), "; this process has ",
-                  absl::StrJoin(before, ","));
-}
 
 }  // namespace perflab::agent

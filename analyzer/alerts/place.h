@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 namespace perflab::analyzer {
@@ -75,7 +76,7 @@ class Place {
   Span Under(double limit) const {
     const auto is_under = [=](double cost) { return cost < limit; };
     const auto first = std::ranges::find_if(costs_, is_under);
-    const auto end = std::find_if(costs_.rbegin(), costs_.rend(), is_under).base();
+    const auto end = std::ranges::find_if(std::views::reverse(costs_), is_under).base();
     return {static_cast<uint32_t>(first_ + (first - costs_.begin())),
             static_cast<uint32_t>(first_ + (end - costs_.begin()) - 1)};
   }

@@ -7,14 +7,28 @@
 
 namespace perflab::analyzer {
 
-std::span<const detect::Step> StepCache::StepsOf(uint32_t series, std::span<const double> values,
-                                                 const detect::Floors& floors) {
-  if (entries_.size() <= series) entries_.resize(series + 1);
-  const absl::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-  const size_t fingerprint = absl::HashOf(bytes, floors.relative, floors.absolute, floors.noise);
+void ShiftCache::MoveTo(const Results& results, const Line& line) {
+  // A revision that is new to the results changes the version of every series that has it.
+  if (std::ranges::mismatch(position_by_index_, line.position_by_index).in1 !=
+      position_by_index_.end()) {
+    entries_.clear();
+  }
+  position_by_index_ = line.position_by_index;
+  entries_.resize(results.series().size());
+}
+
+const ShiftCache::Entry& ShiftCache::Of(const Results& results, const Line& line, uint32_t series,
+                                        const detect::Floors& floors,
+                                        std::span<const Span> accepted) {
+  size_t fingerprint = absl::HashOf(results.series()[series].version, floors.relative,
+                                    floors.absolute, floors.noise);
+  for (const Span& span : accepted) fingerprint = absl::HashOf(fingerprint, span.first, span.last);
   Entry& entry = entries_[series];
-  if (entry.fingerprint != fingerprint) entry = {fingerprint, detect::FindSteps(values, floors)};
-  return entry.steps;
+  if (entry.fingerprint == fingerprint) return entry;
+  const std::vector<Point> points = results.Along(line, series);
+  const std::vector<detect::Step> steps = detect::FindSteps(ValuesOf(points), floors);
+  return entry = {fingerprint, points.size(),
+                  ShiftsOf(results, series, points, steps, floors, accepted)};
 }
 
 bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std::string& machine) {
@@ -44,10 +58,11 @@ const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding) {
 }
 
 Survey::Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
-               std::span<const v1::Alert> alerts, StepCache& cache)
+               std::span<const v1::Alert> alerts, ShiftCache& cache)
     : results_(results), line_(line), tracked_(tracked), floors_(results.series().size()) {
   std::map<uint32_t, std::vector<Span>> accepted = AcceptedOf(alerts);
   absl::flat_hash_map<uint32_t, detect::Floors> floors_by_subject;
+  cache.MoveTo(results, line);
   size_t live = 0;
   size_t point_count = 0;
   for (uint32_t series = 0; series < floors_.size(); ++series) {
@@ -59,13 +74,12 @@ Survey::Survey(const Results& results, const Line& line, const v1::Tracked& trac
           config::RuleFor(tracked.config().settings().rules(), subject.benchmark()), subject);
     }
     const detect::Floors& floors = floors_[series].emplace(known->second);
-    const std::vector<Point> points = results.Along(line, series);
-    live += points.empty() ? 0 : 1;
-    point_count += points.size();
-    std::ranges::move(
-        ShiftsOf(results, series, points, cache.StepsOf(series, ValuesOf(points), floors), floors,
-                 accepted.contains(series) ? accepted[series] : std::span<const Span>()),
-        std::back_inserter(shifts_));
+    const ShiftCache::Entry& found =
+        cache.Of(results, line, series, floors,
+                 accepted.contains(series) ? accepted[series] : std::span<const Span>());
+    live += found.points == 0 ? 0 : 1;
+    point_count += found.points;
+    shifts_.insert(shifts_.end(), found.shifts.begin(), found.shifts.end());
   }
   evidence_needed_ = EvidenceNeeded(live);
   groups_ = GroupShifts(results, shifts_, evidence_needed_, point_count);

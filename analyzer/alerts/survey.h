@@ -10,17 +10,23 @@
 
 namespace perflab::analyzer {
 
-// Each series' steps, kept from one survey of a branch to the next.
-class StepCache {
+// Each series' shifts, kept from one survey of a branch to the next.
+class ShiftCache {
  public:
-  std::span<const detect::Step> StepsOf(uint32_t series, std::span<const double> values,
-                                        const detect::Floors& floors);
-
- private:
   struct Entry {
     size_t fingerprint = 0;
-    std::vector<detect::Step> steps;
+    size_t points = 0;
+    std::vector<Shift> shifts;
   };
+
+  // Must come first in each survey. Forgets everything, unless the line has only grown at its end.
+  void MoveTo(const Results& results, const Line& line);
+
+  const Entry& Of(const Results& results, const Line& line, uint32_t series,
+                  const detect::Floors& floors, std::span<const Span> accepted);
+
+ private:
+  std::vector<int> position_by_index_;
   std::vector<Entry> entries_;
 };
 
@@ -38,7 +44,7 @@ class Survey {
  public:
   // `alerts` are the branch's.
   Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
-         std::span<const v1::Alert> alerts, StepCache& cache);
+         std::span<const v1::Alert> alerts, ShiftCache& cache);
   Survey(const Survey&) = delete;
 
   const Results& results() const { return results_; }

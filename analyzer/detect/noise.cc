@@ -22,8 +22,7 @@ constexpr double kPriorPeak = 0.3676;
 // Bins are even in asinh(distance / kNear): narrow near the level, and in proportion far from it.
 constexpr double kNear = 4;
 constexpr double kBinsPerUnit = 12;
-constexpr int kMiddleBin = 60;
-constexpr int kBins = 2 * kMiddleBin + 1;
+constexpr int kMiddleBin = Noise::kBins / 2;
 constexpr std::array kSmoothing = {0.03, 0.10, 0.22, 0.30, 0.22, 0.10, 0.03};
 constexpr int kSmoothingReach = kSmoothing.size() / 2;
 // Outliers count in the correlation as if they were this many spreads out.
@@ -31,7 +30,8 @@ constexpr double kClip = 4;
 constexpr double kMostCorrelation = 0.8;
 
 double BinOf(double spreads) {
-  return std::clamp(kMiddleBin + kBinsPerUnit * std::asinh(spreads / kNear), 0.0, kBins - 1.0);
+  return std::clamp(kMiddleBin + kBinsPerUnit * std::asinh(spreads / kNear), 0.0,
+                    Noise::kBins - 1.0);
 }
 
 double PriorDensity(double spreads) {
@@ -39,9 +39,28 @@ double PriorDensity(double spreads) {
   return kPriorPeak / (base * base);
 }
 
+struct Bin {
+  double width = 0;
+  double prior = 0;  // As a density of points.
+};
+
+const std::array<Bin, Noise::kBins>& Bins() {
+  static const auto bins = [] {
+    std::array<Bin, Noise::kBins> all;
+    for (int bin = 0; bin < Noise::kBins; ++bin) {
+      const double place = (bin - kMiddleBin) / kBinsPerUnit;
+      all[bin] = {kNear * std::cosh(place) / kBinsPerUnit,
+                  kPriorPoints * PriorDensity(kNear * std::sinh(place))};
+    }
+    return all;
+  }();
+  return bins;
+}
+
 // Neighbours differ by noise alone, except at the few steps.
 double SpreadOf(std::span<const double> values) {
   std::vector<double> gaps;
+  gaps.reserve(2 * values.size());
   for (size_t at = 1; at < values.size(); ++at) {
     gaps.push_back(std::abs(values[at] - values[at - 1]));
     if (at > 1) gaps.push_back(std::abs(values[at] - values[at - 2]));
@@ -50,14 +69,25 @@ double SpreadOf(std::span<const double> values) {
 }
 
 std::vector<double> RunningMedian(std::span<const double> values) {
-  std::vector<double> medians;
-  std::vector<double> window;
+  std::vector<double> medians(values.size());
+  std::array<double, 2 * kMedianReach + 2> window = {};
+  size_t size = 0;
+  // Counting has no branch to guess wrong, which makes it faster than a binary search here.
+  const auto place_of = [&](double value) {
+    return std::count_if(window.begin(), window.begin() + size,
+                         [&](double other) { return other < value; });
+  };
   for (size_t at = 0, next = 0; at < values.size(); ++at) {
-    for (; next < std::min(values.size(), at + kMedianReach + 1); ++next)
-      window.insert(std::ranges::upper_bound(window, values[next]), values[next]);
-    if (at > kMedianReach)
-      window.erase(std::ranges::lower_bound(window, values[at - kMedianReach - 1]));
-    medians.push_back(window[window.size() / 2]);
+    for (; next < std::min(values.size(), at + kMedianReach + 1); ++next, ++size) {
+      double* const place = window.data() + place_of(values[next]);
+      std::copy_backward(place, window.data() + size, window.data() + size + 1);
+      *place = values[next];
+    }
+    if (at > kMedianReach) {
+      double* const place = window.data() + place_of(values[at - kMedianReach - 1]);
+      std::copy(place + 1, window.data() + size--, place);
+    }
+    medians[at] = window[size / 2];
   }
   return medians;
 }
@@ -81,14 +111,18 @@ std::vector<double> Scaled(std::span<const double> values, double floor) {
 
 Noise::Noise(std::span<const double> values, double least_spread)
     : spread_(std::max(SpreadOf(values), least_spread)), residuals_(RunningMedian(values)) {
-  for (size_t at = 0; at < values.size(); ++at)
+  bins_.reserve(values.size());
+  for (size_t at = 0; at < values.size(); ++at) {
     residuals_[at] = (values[at] - residuals_[at]) / spread_;
+    bins_.push_back(static_cast<uint8_t>(std::lround(BinOf(residuals_[at]))));
+  }
 }
 
 Noise::Model Noise::Without(size_t from, size_t to) const {
   Model model;
   model.spread_ = spread_;
-  std::array<double, kBins> counts{};
+  // With empty bins past both ends, for the smoothing.
+  std::array<double, kBins + 2 * kSmoothingReach> counts{};
   double points = 0;
   double squares = kPriorPoints;
   double products = 0;
@@ -101,20 +135,16 @@ Noise::Model Noise::Without(size_t from, size_t to) const {
     products += clipped * std::exchange(previous, clipped);
     if (on_trial) continue;
     ++points;
-    ++counts[std::lround(BinOf(residuals_[at]))];
+    ++counts[bins_[at] + kSmoothingReach];
   }
   const double correlation = std::clamp(products / squares, 0.0, kMostCorrelation);
   model.lingering_ = (1 + correlation) / (1 - correlation);
+  const std::array<Bin, kBins>& bins = Bins();
   for (int bin = 0; bin < kBins; ++bin) {
     double count = 0;
-    for (int near = std::max(0, bin - kSmoothingReach);
-         near <= std::min(kBins - 1, bin + kSmoothingReach); ++near) {
-      count += counts[near] * kSmoothing[near - bin + kSmoothingReach];
-    }
-    const double place = (bin - kMiddleBin) / kBinsPerUnit;
-    const double width = kNear * std::cosh(place) / kBinsPerUnit;
-    const double prior = kPriorPoints * PriorDensity(kNear * std::sinh(place));
-    model.density_.push_back((count / width + prior) / (points + kPriorPoints));
+    for (size_t tap = 0; tap < kSmoothing.size(); ++tap)
+      count += counts[bin + tap] * kSmoothing[tap];
+    model.density_[bin] = (count / bins[bin].width + bins[bin].prior) / (points + kPriorPoints);
   }
   return model;
 }

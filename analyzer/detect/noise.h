@@ -1,6 +1,8 @@
 // What a series does when nothing changes. Values here are on a scale where differences are ratios.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -13,6 +15,8 @@ std::vector<double> Scaled(std::span<const double> values, double floor);
 // Learnt from the series itself: its spread, its spikes, its second mode, and how long it lingers.
 class Noise {
  public:
+  static constexpr int kBins = 121;
+
   // Needs two values. The spread is taken to be at least `least_spread`, which must be positive.
   Noise(std::span<const double> values, double least_spread);
 
@@ -34,13 +38,14 @@ class Noise {
 
     double spread_ = 0;
     double lingering_ = 1;
-    std::vector<double> density_;  // By bin.
+    std::array<double, kBins> density_ = {};
   };
   Model Without(size_t from, size_t to) const;
 
  private:
   double spread_;
   std::vector<double> residuals_;  // From the running median, in spreads.
+  std::vector<uint8_t> bins_;      // Of the residuals.
 };
 
 }  // namespace perflab::detect

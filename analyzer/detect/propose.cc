@@ -15,31 +15,36 @@ constexpr size_t kBlock = 256;
 
 // Viterbi's algorithm over the levels near the values of `block`.
 void ProposeWithin(std::span<const double> block, double spread, std::vector<size_t>& starts) {
-  std::vector<float> points;
+  std::vector<float> points(block.size());
   std::vector<float> levels;
-  for (const double value : block) {
-    points.push_back(static_cast<float>((value - block.front()) / spread));
-    levels.push_back(
-        static_cast<float>(std::round(points.back() * kLevelsPerSpread) / kLevelsPerSpread));
+  for (size_t at = 0; at < block.size(); ++at) {
+    points[at] = static_cast<float>((block[at] - block.front()) / spread);
+    const auto level =
+        static_cast<float>(std::round(points[at] * kLevelsPerSpread) / kLevelsPerSpread);
+    // There are far fewer levels than points.
+    const auto place =
+        levels.begin() + std::ranges::count_if(levels, [&](float other) { return other < level; });
+    if (place == levels.end() || *place != level) levels.insert(place, level);
   }
-  std::ranges::sort(levels);
-  levels.erase(std::ranges::unique(levels).begin(), levels.end());
 
   std::vector<float> losses(levels.size());
   std::vector<int> since(levels.size());
-  std::vector<int> best_since;  // For each point, where the best fit up to it last changed.
+  std::vector<int> best_since(points.size());  // Where the best fit up to each last changed.
   float best = 0;
   for (int at = 0; at < std::ssize(points); ++at) {
     const float fresh = best + kPriceOfChange;
+    const float point = points[at];
     for (size_t level = 0; level < levels.size(); ++level) {
-      const float distance = points[at] - levels[level];
-      since[level] = fresh < losses[level] ? at : since[level];
+      const float loss = losses[level];
+      const float distance = point - levels[level];
+      const float price = distance * distance / 2;
+      since[level] = fresh < loss ? at : since[level];
       losses[level] =
-          std::min(losses[level], fresh) + std::min(distance * distance / 2, kPriceOfSpike);
+          (fresh < loss ? fresh : loss) + (kPriceOfSpike < price ? kPriceOfSpike : price);
     }
     const auto lowest = std::ranges::min_element(losses);
     best = *lowest;
-    best_since.push_back(since[lowest - losses.begin()]);
+    best_since[at] = since[lowest - losses.begin()];
   }
   for (int start = best_since.back(); start > 0; start = best_since[start - 1])
     starts.push_back(start);

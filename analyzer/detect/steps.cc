@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <list>
 
 #include "analyzer/detect/noise.h"
 #include "analyzer/detect/propose.h"
@@ -190,6 +189,19 @@ class Fit {
   std::vector<Level> levels_;  // The last only marks the end.
 };
 
+// A level is the median of three or more neighbours, or of the last points. So it is no higher than
+// two points that are at most three apart, and no lower. Most series never pass the floors even so.
+bool MayPass(std::span<const double> values, const Floors& floors) {
+  auto [low, high] = std::ranges::minmax(values.last(kShortestLevel - 1));
+  for (size_t apart = 1; apart <= 3; ++apart) {
+    for (size_t at = apart; at < values.size(); ++at) {
+      low = std::min(low, std::max(values[at], values[at - apart]));
+      high = std::max(high, std::min(values[at], values[at - apart]));
+    }
+  }
+  return low < 0 || floors.ArePassedBy(low, high);
+}
+
 }  // namespace
 
 bool Floors::ArePassedBy(double before, double after) const {
@@ -199,7 +211,7 @@ bool Floors::ArePassedBy(double before, double after) const {
 }
 
 std::vector<Step> FindSteps(std::span<const double> values, const Floors& floors) {
-  if (values.size() <= kShortestLevel) return {};
+  if (values.size() <= kShortestLevel || !MayPass(values, floors)) return {};
   Fit fit(values, floors);
   fit.Prune(kHintEvidence);
   fit.Settle();

@@ -5,18 +5,17 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
-#include <dtl/dtl.hpp>
 #include <map>
 #include <memory>
 #include <set>
 #include <span>
-#include <sstream>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/text/diff.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -162,12 +161,7 @@ v1::CodeDiff DiffCode(const Routine& base, const Routine& diff) {
     code.add_lines("@@ too long to compare line by line @@");
     return code;
   }
-  dtl::Diff<std::string> difference(base.lines, diff.lines);
-  difference.compose();
-  difference.composeUnifiedHunks();
-  std::ostringstream unified;
-  difference.printUnifiedFormat<std::ostream>(unified);
-  const std::vector<std::string> lines = absl::StrSplit(unified.str(), '\n', absl::SkipEmpty());
+  const std::vector<std::string> lines = text::UnifiedDiff(base.lines, diff.lines);
   code.mutable_lines()->Assign(lines.begin(), lines.end());
   return code;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atomic>
 #include "absl/strings/str_join.h"
 #include "analyzer/statistics/describe.h"
 #include "common/config/settings.h"
@@ -95,14 +96,21 @@ void Results::TakeRevision() {
         gathered.medians.push_back(statistics::Median(gathered.samples = process));
     }
   }
+  static std::atomic<uint64_t> versions = 0;
+  const uint64_t version = ++versions;
   for (const auto& [series, gathered] : by_series) {
     std::vector<Point>& points = series_[series].points;
+    const Point point = PointOf(gathered, revision);
+    // Doubling would leave a quarter of the analyzer's memory unused.
+    if (points.size() == points.capacity()) points.reserve(points.size() + points.size() / 8 + 4);
     const auto at = std::ranges::lower_bound(points, revision, {}, &Point::revision);
     if (at != points.end() && at->revision == revision) {
-      *at = PointOf(gathered, revision);
+      if (*at == point) continue;
+      *at = point;
     } else {
-      points.insert(at, PointOf(gathered, revision));
+      points.insert(at, point);
     }
+    series_[series].version = version;
   }
 }
 

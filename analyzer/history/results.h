@@ -18,6 +18,8 @@ namespace perflab::analyzer {
 struct Point {
   static constexpr double kSpreadUnit = 1e-3;
 
+  bool operator==(const Point&) const = default;
+
   double value = 0;
   // In Results, an index of its own. Along a line, the revision's position.
   uint32_t revision = 0;
@@ -40,6 +42,7 @@ class Results {
     uint32_t subject = 0;
     uint32_t platform = 0;
     std::vector<Point> points;  // By revision's index.
+    uint64_t version = 0;       // Changes with the points. No two Results share one.
   };
 
   // Benchmarks are kept under the names that these settings give them.

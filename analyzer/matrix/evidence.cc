@@ -3,6 +3,8 @@
 #include <map>
 #include <tuple>
 
+#include <algorithm>
+#include <numeric>
 #include "analyzer/statistics/describe.h"
 #include "common/results/launch.h"
 
@@ -26,6 +28,16 @@ std::map<RoundKey, std::vector<Observation>> ByRound(std::span<const Observation
 
 SideValues ValuesOf(std::span<const Observation> observations) {
   SideValues side;
+  // One process. Everything that follows sorts its samples, which is quick once they are in order.
+  if (const v1::Measurement& only = *observations.front().measurement;
+      observations.size() == 1 && only.process_sizes().empty() && !only.samples().empty()) {
+    side.samples.assign(only.samples().begin(), only.samples().end());
+    std::ranges::sort(side.samples);
+    const size_t count = side.samples.size();
+    side.median = std::midpoint(side.samples[(count - 1) / 2], side.samples[count / 2]);
+    side.tested = {side.median};
+    return side;
+  }
   for (const auto& [launch, measurement] : observations) {
     if (measurement->samples().empty()) {
       side.summaries.push_back(&measurement->summary());

@@ -2,19 +2,24 @@
 
 #include <algorithm>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "analyzer/matrix/distribution.h"
 #include "analyzer/matrix/verdict.h"
+#include "analyzer/statistics/describe.h"
 
 namespace perflab::analyzer {
 namespace {
+
+// Files and imports give a row one observation a side, which then needs no allocation.
+using Observations = absl::InlinedVector<Observation, 1>;
 
 // What one trial holds for one row.
 struct Findings {
   bool has_values() const { return !values[kBase].empty() || !values[kDiff].empty(); }
   bool has_both() const { return !values[kBase].empty() && !values[kDiff].empty(); }
 
-  BySide<std::vector<Observation>> values;
+  BySide<Observations> values;
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
   bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
@@ -45,7 +50,7 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
   for (const auto& [row, measurement] : missing) {
     const bool failed = measurement->status() == v1::STATUS_FAILED;
     for (const size_t metric : index.RowsNamed(index.rows()[row].own_name, launch.suite())) {
-      const std::vector<Observation>& values = found[metric].values[side];
+      const Observations& values = found[metric].values[side];
       if (metric != row && !values.empty() && values.back().launch == &launch) continue;
       std::optional<std::string>& said = failed ? found[metric].failed : found[metric].skipped;
       const std::string what = failed ? "failed" : "skipped";
@@ -56,7 +61,7 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
 }
 
 FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
-  FindingsByRow found;
+  FindingsByRow found(index.rows().size());
   for (const size_t side : {kBase, kDiff}) {
     for (const v1::Launch* launch : trial.launches[side]) {
       AddMeasurements(*launch, side, index, found);
@@ -73,6 +78,11 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
   return found;
 }
 
+void NoteModality(const SideValues& side, const v1::MatrixOptions& options, v1::Cell& cell) {
+  if (!options.modality() && !options.distributions()) return;
+  cell.set_m_value(std::max(cell.m_value(), statistics::MValue(side.samples).value_or(0)));
+}
+
 v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings& findings,
                   const v1::MatrixOptions& options) {
   v1::Cell cell;
@@ -84,6 +94,7 @@ v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings&
     if (findings.values[side].empty() || findings.has_both()) continue;
     const SideValues values = ValuesOf(findings.values[side]);
     side == kBase ? cell.set_base(values.median) : cell.set_diff(values.median);
+    NoteModality(values, options, cell);
     if (!options.distributions()) continue;
     *(side == kBase ? cell.mutable_base_distribution() : cell.mutable_diff_distribution()) =
         DistributionOf(values, {});
@@ -118,12 +129,13 @@ void ListLaunches(const SideValues& side, v1::Distribution& distribution) {
 // From the first rounds alone, or from those that check them.
 v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findings& findings,
                      bool recheck, const v1::MatrixOptions& options) {
-  BySide<std::vector<Observation>> values = findings.values;
+  BySide<Observations> values = findings.values;
   uint32_t disturbed = 0;
   double nanoseconds = 0;
-  for (std::vector<Observation>& side : values) {
+  for (Observations& side : values) {
     const auto is_other = [&](const Observation& one) { return IsRecheck(one) != recheck; };
-    if (trial.job && !std::ranges::all_of(side, is_other)) std::erase_if(side, is_other);
+    if (trial.job && !std::ranges::all_of(side, is_other))
+      side.erase(std::ranges::remove_if(side, is_other).begin(), side.end());
     for (const Observation& one : side) {
       disturbed += one.launch->conditions().disturbance().empty() ? 0 : 1;
       nanoseconds += static_cast<double>(one.launch->wall_ns());
@@ -135,6 +147,8 @@ v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findi
   cell.set_disturbed(disturbed);
   cell.set_launch_seconds(nanoseconds * 1e-9 /
                           static_cast<double>(values[kBase].size() + values[kDiff].size()));
+  NoteModality(evidence.base, options, cell);
+  NoteModality(evidence.diff, options, cell);
   if (options.distributions()) {
     *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
     *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);

@@ -261,7 +261,7 @@ absl::Status KeepIssue(Library& library, GitHub& github, const v1::Settings& set
   const std::string work = absl::StrCat("issue ", brief.id());
   const bool has_news = !filed || filing.told() != HeadlineOf(brief);
   if (!retries.IsDue(work) && !(has_news && filing.problem().empty())) return absl::OkStatus();
-  const absl::Status kept = filed ? keeper.Update() : keeper.File(wanted);
+  absl::Status kept = filed ? keeper.Update() : keeper.File(wanted);
   const absl::Duration age = absl::Now() - results::FromProto(brief.events().rbegin()->time());
   // A little under the poll, so that the next pass finds it due.
   retries.Postpone(work, std::max(0.9 * github.poll(), results::IsOpen(brief) || !kept.ok()

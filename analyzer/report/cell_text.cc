@@ -45,10 +45,7 @@ std::string BasisText(const v1::Cell& cell) {
   return absl::StrCat(cell.base_count(), "+", cell.diff_count(), " ", word);
 }
 
-std::string ModalityText(const v1::Cell& cell) {
-  return ModalityText(
-      std::max(cell.base_distribution().m_value(), cell.diff_distribution().m_value()));
-}
+std::string ModalityText(const v1::Cell& cell) { return ModalityText(cell.m_value()); }
 
 std::string ModalityText(double m_value) {
   if (m_value > 4.2) return "multimodal";

@@ -9,79 +9,79 @@ namespace {
 
 using output::Value;
 using output::ValueIf;
-using Record = std::vector<std::pair<std::string, Value>>;
 
-Record RecordOf(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& platform,
-                const v1::Cell& cell) {
+// Calls `put` with the key and the value of each column, in order.
+template <typename Put>
+void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& platform,
+             const v1::Cell& cell, Put put) {
   const bool counted = cell.basis() != v1::BASIS_UNSPECIFIED;
-  return {
-      {"benchmark", row.subject().benchmark()},
-      {"metric", row.subject().metric()},
-      {"unit", row.subject().unit()},
-      {"machine", platform.machine()},
-      {"configuration", platform.configuration()},
-      {"os", platform.facts().os()},
-      {"arch", platform.facts().arch()},
-      {"processor", platform.facts().processor()},
-      {"verdict", results::Capitalised(results::WordOf(cell.verdict()))},
-      {"inconclusive", cell.inconclusive()},
-      {"status", results::WordOf(cell.status())},
-      {"basis", results::WordOf(cell.basis())},
-      {"base", ValueIf(cell.has_base(), cell.base())},
-      {"diff", ValueIf(cell.has_diff(), cell.diff())},
-      {"ratio", ValueIf(cell.has_ratio(), cell.ratio())},
-      {"ratio_low", ValueIf(cell.has_ratio_low(), cell.ratio_low())},
-      {"ratio_high", ValueIf(cell.has_ratio_high(), cell.ratio_high())},
-      {"p_value", ValueIf(cell.has_p_value(), cell.p_value())},
-      {"base_count", ValueIf(counted, uint64_t{cell.base_count()})},
-      {"diff_count", ValueIf(counted, uint64_t{cell.diff_count()})},
-      {"allocation_change", ValueIf(cell.has_allocation_change(), cell.allocation_change())},
-      {"disturbed", uint64_t{cell.disturbed()}},
-      {"modality", ModalityText(cell)},
-      {"direction", results::WordOf(row.subject().direction())},
-      {"os_version", platform.facts().os_version()},
-      {"base_name", results::ShortName(matrix.base())},
-      {"diff_name", results::ShortName(matrix.diff())},
-      {"geometric_mean", ValueIf(platform.has_geometric_mean(), platform.geometric_mean())},
-      {"scope", row.scope()},
-      {"message", cell.message()},
-      {"rechecked", cell.rechecked()},
-  };
+  put("benchmark", row.subject().benchmark());
+  put("metric", row.subject().metric());
+  put("unit", row.subject().unit());
+  put("machine", platform.machine());
+  put("configuration", platform.configuration());
+  put("os", platform.facts().os());
+  put("arch", platform.facts().arch());
+  put("processor", platform.facts().processor());
+  put("verdict", results::Capitalised(results::WordOf(cell.verdict())));
+  put("inconclusive", cell.inconclusive());
+  put("status", results::WordOf(cell.status()));
+  put("basis", results::WordOf(cell.basis()));
+  put("base", ValueIf(cell.has_base(), cell.base()));
+  put("diff", ValueIf(cell.has_diff(), cell.diff()));
+  put("ratio", ValueIf(cell.has_ratio(), cell.ratio()));
+  put("ratio_low", ValueIf(cell.has_ratio_low(), cell.ratio_low()));
+  put("ratio_high", ValueIf(cell.has_ratio_high(), cell.ratio_high()));
+  put("p_value", ValueIf(cell.has_p_value(), cell.p_value()));
+  put("base_count", ValueIf(counted, uint64_t{cell.base_count()}));
+  put("diff_count", ValueIf(counted, uint64_t{cell.diff_count()}));
+  put("allocation_change", ValueIf(cell.has_allocation_change(), cell.allocation_change()));
+  put("disturbed", uint64_t{cell.disturbed()});
+  put("modality", ModalityText(cell));
+  put("direction", results::WordOf(row.subject().direction()));
+  put("os_version", platform.facts().os_version());
+  put("base_name", results::ShortName(matrix.base()));
+  put("diff_name", results::ShortName(matrix.diff()));
+  put("geometric_mean", ValueIf(platform.has_geometric_mean(), platform.geometric_mean()));
+  put("scope", row.scope());
+  put("message", cell.message());
+  put("rechecked", cell.rechecked());
 }
 
-void AddMoments(const v1::Cell& cell, Record& record) {
+template <typename Put>
+void PutMoments(const v1::Cell& cell, Put put) {
   for (const auto& [side, summary] :
        {std::pair(std::string("base_"), &cell.base_distribution().summary()),
         std::pair(std::string("diff_"), &cell.diff_distribution().summary())}) {
-    record.emplace_back(side + "mean", ValueIf(summary->has_mean(), summary->mean()));
-    record.emplace_back(side + "error", ValueIf(summary->has_error(), summary->error()));
-    record.emplace_back(side + "stddev", ValueIf(summary->has_stddev(), summary->stddev()));
-    record.emplace_back(side + "min", ValueIf(summary->has_min(), summary->min()));
-    record.emplace_back(side + "max", ValueIf(summary->has_max(), summary->max()));
+    put(side + "mean", ValueIf(summary->has_mean(), summary->mean()));
+    put(side + "error", ValueIf(summary->has_error(), summary->error()));
+    put(side + "stddev", ValueIf(summary->has_stddev(), summary->stddev()));
+    put(side + "min", ValueIf(summary->has_min(), summary->min()));
+    put(side + "max", ValueIf(summary->has_max(), summary->max()));
   }
   const std::optional<MeanRatio> ratio = MeanRatioOf(cell);
-  record.emplace_back("mean_ratio", ratio ? Value(ratio->ratio) : Value());
-  record.emplace_back("mean_ratio_sd",
-                      ratio && ratio->deviation ? Value(*ratio->deviation) : Value());
+  put("mean_ratio", ratio ? Value(ratio->ratio) : Value());
+  put("mean_ratio_sd", ratio && ratio->deviation ? Value(*ratio->deviation) : Value());
 }
 
 }  // namespace
 
 void WriteRecords(std::span<const v1::Matrix> matrices, bool moments,
                   output::Destination destination) {
-  Record blank = RecordOf({}, {}, {}, {});
-  if (moments) AddMoments({}, blank);
   std::vector<output::Column> columns;
-  for (const auto& [key, value] : blank) columns.push_back({.key = key});
+  const auto name = [&](const std::string& key, const Value&) { columns.push_back({.key = key}); };
+  PutCell({}, {}, {}, {}, name);
+  if (moments) PutMoments({}, name);
+  // Filled again for each cell, so that its strings keep their memory.
+  std::vector<output::Field> fields(columns.size());
   output::Sheet sheet(destination, std::move(columns));
   for (const v1::Matrix& matrix : matrices) {
     for (const v1::Row& row : matrix.rows()) {
       for (const v1::Cell& cell : row.cells()) {
-        Record record =
-            RecordOf(matrix, row, matrix.platforms(static_cast<int>(cell.platform())), cell);
-        if (moments) AddMoments(cell, record);
-        std::vector<output::Field> fields;
-        for (auto& [key, value] : record) fields.push_back({std::move(value)});
+        auto next = fields.begin();
+        const auto fill = [&](const auto& /*key*/, const auto& value) { (next++)->value = value; };
+        PutCell(matrix, row, matrix.platforms(static_cast<int>(cell.platform())), cell, fill);
+        if (moments) PutMoments(cell, fill);
         sheet.Add(fields);
       }
     }

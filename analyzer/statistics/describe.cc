@@ -14,14 +14,12 @@ constexpr size_t kFewestForModes = 12;
 constexpr double kOneMode = 2;
 
 // Within Tukey's fences, so that a stray value is not a mode and does not widen the bins.
-std::vector<double> WithoutOutliers(std::span<const double> values) {
-  std::vector<double> kept(values.begin(), values.end());
-  std::ranges::sort(kept);
-  const double lower = kept[kept.size() / 4];
-  const double upper = kept[kept.size() - 1 - kept.size() / 4];
+std::span<const double> WithoutOutliers(std::span<const double> sorted) {
+  const double lower = sorted[sorted.size() / 4];
+  const double upper = sorted[sorted.size() - 1 - sorted.size() / 4];
   const double reach = 1.5 * (upper - lower);
-  std::erase_if(kept, [&](double value) { return value < lower - reach || value > upper + reach; });
-  return kept;
+  return {std::ranges::lower_bound(sorted, lower - reach),
+          std::ranges::upper_bound(sorted, upper + reach)};
 }
 
 // A timer's ticks would otherwise each be a mode.
@@ -76,7 +74,9 @@ std::vector<uint32_t> CountInBins(std::span<const double> values, double start, 
 
 std::optional<double> MValue(std::span<const double> values) {
   if (values.size() < kFewestForModes) return std::nullopt;
-  const std::vector<double> kept = WithoutOutliers(values);
+  absl::InlinedVector<double, 64> sorted(values.begin(), values.end());
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
+  const std::span<const double> kept = WithoutOutliers(sorted);
   // Scott's bin width would merge two modes, and a much narrower one finds modes in normal noise.
   const double width =
       std::max(1.45 * StandardDeviation(kept) * std::pow(kept.size(), -0.2), Resolution(kept));
@@ -87,15 +87,20 @@ std::optional<double> MValue(std::span<const double> values) {
   constexpr ptrdiff_t kShifts = 8;
   const auto fine =
       CountInBins(kept, kept.front(), width / kShifts, static_cast<size_t>(bins * kShifts) + 1);
-  std::vector<double> heights(fine.size() + 2 * kShifts);
-  for (ptrdiff_t at = 0; at < std::ssize(fine); ++at) {
-    for (ptrdiff_t shift = 1 - kShifts; shift < kShifts; ++shift) {
-      heights[at + kShifts + shift] += fine[at] * static_cast<double>(kShifts - std::abs(shift));
-    }
+  const auto count = [&](ptrdiff_t at) -> int64_t {
+    return at >= 0 && at < std::ssize(fine) ? fine[at] : 0;
+  };
+  // That mean weighs the fine bins in a triangle, whose slope changes only at its three corners.
+  int64_t slope = 0;
+  int64_t height = 0;
+  int64_t highest = 0;
+  int64_t climb = 0;
+  for (ptrdiff_t at = 0; at < std::ssize(fine) + 2 * kShifts; ++at) {
+    slope += count(at) - 2 * count(at - kShifts) + count(at - 2 * kShifts);
+    highest = std::max(highest, height += slope);
+    climb += std::abs(slope);
   }
-  double climb = 0;
-  for (size_t at = 1; at < heights.size(); ++at) climb += std::abs(heights[at] - heights[at - 1]);
-  return climb / std::ranges::max(heights);
+  return static_cast<double>(climb) / static_cast<double>(highest);
 }
 
 }  // namespace perflab::statistics

@@ -27,7 +27,14 @@ double NormalCdf(double z) { return cdf(boost::math::normal(), z); }
 double NormalQuantile(double probability) { return quantile(boost::math::normal(), probability); }
 
 double StudentQuantile(double probability, double degrees_of_freedom) {
-  return quantile(boost::math::students_t(degrees_of_freedom), probability);
+  // It takes several microseconds, and the cells of a matrix mostly ask the same.
+  thread_local std::pair<double, double> asked;
+  thread_local double answer = 0;
+  if (asked != std::pair(probability, degrees_of_freedom)) {
+    answer = quantile(boost::math::students_t(degrees_of_freedom), probability);
+    asked = {probability, degrees_of_freedom};
+  }
+  return answer;
 }
 
 std::span<const double> SignedRankCdf(size_t pairs) {

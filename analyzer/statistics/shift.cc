@@ -16,7 +16,7 @@ namespace {
 std::vector<double> Sorted(std::span<const double> values, double factor = 1) {
   std::vector<double> sorted(values.begin(), values.end());
   for (double& value : sorted) value *= factor;
-  std::ranges::sort(sorted);
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   return sorted;
 }
 

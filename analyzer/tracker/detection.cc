@@ -45,7 +45,7 @@ absl::StatusOr<Silences> Detection::Run() {
 absl::Status Detection::RunOn(const Library::Project& project, const std::string& branch,
                               const Line& line, const Line* main, std::vector<v1::Alert> alerts) {
   std::erase_if(alerts, [&](const v1::Alert& alert) { return alert.branch() != branch; });
-  const Survey survey(project.results(), line, project.tracked(), alerts, steps_[branch]);
+  const Survey survey(project.results(), line, project.tracked(), alerts, shifts_[branch]);
   absl::Status listed;
   const auto first_suspect = [&](const v1::Range& range) {
     const absl::StatusOr<v1::Commits> suspects = library_.lab().Commits(project_, range);

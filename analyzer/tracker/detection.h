@@ -27,7 +27,7 @@ class Detection {
 
   Library& library_;
   std::string project_;
-  std::map<std::string, StepCache> steps_;  // By branch.
+  std::map<std::string, ShiftCache> shifts_;  // By branch.
   absl::Time next_due_ = absl::InfinitePast();
 };
 

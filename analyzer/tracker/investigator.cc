@@ -153,7 +153,7 @@ absl::Status Investigator::Advance(const v1::Investigation& stored, std::set<std
   RETURN_IF_ERROR(Prepare(now));
   Experiments experiments(lab_, now, notebooks_[now.id()], taken);
   v1::Conclusion conclusion;
-  const absl::Status went = Investigate(now, experiments, conclusion);
+  absl::Status went = Investigate(now, experiments, conclusion);
   if (!went.ok() && !Experiments::IsWaiting(went)) return went;
   *now.mutable_conclusion() = conclusion;
   if (went.ok()) {

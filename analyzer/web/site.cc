@@ -8,7 +8,7 @@
 #include "analyzer/web/upload.h"
 #include "common/results/words.h"
 #include "common/rpc/secrets.h"
-#include "common/system/process.h"
+#include "common/system/os.h"
 #include "common/text/escape.h"
 #include "web/assets.h"
 

@@ -94,9 +94,7 @@ class AlertCommand : public Command {
                                 {"show", "series", "log", "assign", "note", "file", "reopen",
                                  "acknowledge", "defer", "accept", "duplicate", "noise"}));
     for (const std::string& word : ids_) {
-      uint64_t id = 0;
-      if (!absl::SimpleAtoi(word, &id))
-        return BadInput(text::Quoted(word), " is not an alert's id");
+      ASSIGN_OR_RETURN(const uint64_t id, ParseId("an alert", word));
       triage_.add_ids(id);
     }
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());

@@ -12,7 +12,7 @@ class BackupCommand : public Command {
   Usage Describe() override {
     return {"backup",
             "Add a verified backup to a folder, while the lab goes on",
-            {"perflab backup /mnt/backups/perflab --keep 14"},
+            {"perflab backup /var/backups/perflab --keep 14"},
             Flags{{"folder", "DIR", "A folder on the controller's host", &folder_, Need::kRequired},
                   {"--keep", "N", "How many backups to keep there; 0 for all", &keep_}} +
                 connection_.flags()};

@@ -93,10 +93,10 @@ class BisectCommand : public Command {
         {"--alert", "ID", "Investigate an alert again, in place of --good and --bad", &alert_},
         {"--suspect", "REV", "Test this commit first; may be repeated", &suspects_},
         {"-t,--threshold", "SIZE", "The smallest change worth finding: 5%, 10ms", &threshold_},
-        {"-n,--noise", "SIZE", "A smaller change in a time is none", &noise_},
+        {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_},
         {"--metric", "GLOB", "Only these metrics; may be repeated", &metrics_},
         {"--budget", "TIME", "Stop after this much machine time (default: 4h)", &budget_},
-        {"--no-evidence", "", "Run no profiler; CSV and JSON imply it", &no_evidence_},
+        {"--no-evidence", "", "Run no profiler; with --good, CSV and JSON imply it", &no_evidence_},
         {"--project", "NAME", "Use the perflab.toml that the lab has stored for it", &project_},
         {"--local", "", "Measure on this machine, with no lab", &local_},
         {"--detach", "", "Leave it running", &detach_},
@@ -120,6 +120,11 @@ class BisectCommand : public Command {
           "give --good REV and --bad REV, or else one of --alert, --attach, --cancel and --list");
     if (local_ && (!ranged || detach_))
       return BadInput("--local takes --good and --bad, and no --detach");
+    ASSIGN_OR_RETURN(const v1::RunRequest work, work_.Request());
+    if (!ranged && (work.ByteSizeLong() > 0 || !metrics_.empty())) {
+      return BadInput("flags that choose what to measure go with --good and --bad; an alert ",
+                      "brings its own series and thresholds");
+    }
     v1::Investigation asked;
     if (ranged) {
       ASSIGN_OR_RETURN(*asked.mutable_request(), Request());
@@ -136,6 +141,7 @@ class BisectCommand : public Command {
     asked.set_skip_evidence(no_evidence_ || (ranged && !destination.for_people()));
     ASSIGN_OR_RETURN(const uint64_t id, Start(lab, std::move(asked)));
     if (!detach_) return Finish(lab, id, destination);
+    WriteId(id, destination);
     Say("Wait for it with `perflab bisect --attach ", id, "`.");
     return kExitDone;
   }
@@ -236,7 +242,7 @@ class BisectCommand : public Command {
     request.set_project(project_);
     request.set_ended(true);
     output::Sheet sheet(destination, {{"id", "Id"},
-                                      {"time", "Started"},
+                                      {"created", "Created"},
                                       {"creator", "By"},
                                       {"alert", "Alert"},
                                       {"state", "State"},

@@ -53,23 +53,24 @@ class CompareCommand : public Command {
     analyzer::FileResults results;
     ASSIGN_OR_RETURN(const std::vector<std::string> sides,
                      diffs_.empty() ? AddJobs(results) : AddPaths(results));
-    return presenter_.Present(results.CompareWithFirst(sides, presenter_.options()));
+    return presenter_.Present(results.CompareWithFirst(sides, presenter_.OptionsFor(sides.size())));
   }
 
  private:
   absl::StatusOr<std::vector<std::string>> AddPaths(analyzer::FileResults& results) const {
     std::vector<std::string> sides = diffs_;
     sides.insert(sides.begin(), base_);
-    std::set<std::string> added;
+    std::vector<std::string> distinct;
     for (const std::string& side : sides) {
-      if (!added.insert(side).second) continue;
+      if (std::ranges::count(distinct, side) == 0) distinct.push_back(side);
       if (std::error_code ignored;
           std::filesystem::equivalent(side, presenter_.csv_file(), ignored)) {
         return BadInput("--csv would overwrite ", side, "; name another file");
       }
-      ASSIGN_OR_RETURN(const std::vector<formats::Results> files, files_.Read({side}));
-      for (const formats::Results& file : files) results.Add("", side, file);
     }
+    RETURN_IF_ERROR(files_.ReadEach(distinct, [&](size_t at, const formats::Results& file) {
+      results.Add("", distinct[at], file);
+    }));
     return sides;
   }
 

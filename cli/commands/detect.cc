@@ -72,7 +72,7 @@ class DetectCommand : public Command {
             Flags{{"file", "FILE.csv", "The history", &path_, Need::kRequired},
                   {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
                    &threshold_},
-                  {"-n,--noise", "SIZE", "A smaller change in a time is noise", &noise_}} +
+                  {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_}} +
                 format_.flags()};
   }
 

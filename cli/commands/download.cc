@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
+#include "cli/parts/words.h"
 #include "common/status/exit_code.h"
 #include "common/system/files.h"
 #include "common/text/escape.h"
@@ -14,7 +15,7 @@ namespace {
 absl::StatusOr<std::filesystem::path> PathUnder(const std::filesystem::path& folder,
                                                 const std::string& name) {
   const std::filesystem::path relative = std::filesystem::path(name).lexically_normal();
-  if (relative.is_absolute() || !relative.has_filename() || *relative.begin() == "..")
+  if (relative.has_root_path() || !relative.has_filename() || *relative.begin() == "..")
     return Failure("the lab sent a file named ", text::Quoted(name),
                    ", which leads out of the folder");
   return folder / relative;
@@ -34,10 +35,9 @@ class DownloadCommand : public Command {
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    output::Sheet sheet(destination, {{"path", "File"}, {"bytes", "Bytes", output::Align::kRight}});
+    output::Sheet sheet(destination, {{"file", "File"}, {"bytes", "Bytes", output::Align::kRight}});
     for (const std::string& word : runs_) {
-      uint64_t run = 0;
-      if (!absl::SimpleAtoi(word, &run)) return BadInput(text::Quoted(word), " is not a run's id");
+      ASSIGN_OR_RETURN(const uint64_t run, ParseId("a run", word));
       std::map<std::string, std::string> files;
       RETURN_IF_ERROR(lab.controller().Read(&ControllerStub::ReadFiles, RunIdOf(run),
                                             *lab.controller().NewContext(rpc::kBulkCall),

@@ -54,7 +54,7 @@ class LogsCommand : public Command {
             {"perflab logs 12 --follow", "perflab logs 12 --machine ampere-1"},
             Flags{{"run", "RUN", "The run's id (default: the newest run)", &run_},
                   {"--machine", "NAME", "Only this machine's jobs", &machine_},
-                  {"-f,--follow", "", "Keep printing until the run has ended", &follow_}} +
+                  {"--follow", "", "Keep printing until the run has ended", &follow_}} +
                 format_.flags() + connection_.flags()};
   }
 

@@ -38,7 +38,11 @@ std::vector<output::Field> MachineFields(const v1::Machine& machine) {
           machine.has_last_seen() ? TimeField(results::FromProto(machine.last_seen()))
                                   : output::Field(),
           {facts.host()},
-          {machine.agent_version()}};
+          {machine.agent_version()},
+          {facts.machine_arch()},
+          {facts.agent_arch()},
+          {facts.emulation()},
+          {absl::StrJoin(machine.lacks(), "; ")}};
 }
 
 class MachinesCommand : public Command {
@@ -71,7 +75,11 @@ class MachinesCommand : public Command {
                                       {"queued_jobs", "Queued", kRight},
                                       {"last_seen", "Last Seen"},
                                       {"host"},
-                                      {"agent_version"}});
+                                      {"agent_version"},
+                                      {"machine_arch"},
+                                      {"agent_arch"},
+                                      {"emulation"},
+                                      {"lacks", "Its Agent Cannot"}});
     v1::ListMachinesRequest request;
     request.set_selector(selector_);
     RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListMachines, request,

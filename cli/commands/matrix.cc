@@ -63,7 +63,7 @@ class MatrixCommand : public Command {
       return BadInput("a run has its own revisions; leave them out, or use --project");
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
-    return lab.MatricesOf(run, presenter_.options());
+    return lab.MatricesOf(run, presenter_.OptionsFor(run.request().arms_size()));
   }
 
   absl::StatusOr<std::vector<v1::Matrix>> OfProject() const {
@@ -76,7 +76,7 @@ class MatrixCommand : public Command {
     }
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     v1::MatrixRequest request;
-    *request.mutable_options() = presenter_.options();
+    *request.mutable_options() = presenter_.OptionsFor(arms.size());
     request.mutable_stored()->set_project(project_);
     *request.mutable_stored()->mutable_base() = arms.front();
     std::vector<v1::Matrix> matrices;
@@ -116,7 +116,7 @@ class MatrixCommand : public Command {
       for (const formats::Results& file : *files)
         results.Add(entry.machine, texts[entry.side], file);
     }
-    return results.CompareWithFirst(texts, presenter_.options());
+    return results.CompareWithFirst(texts, presenter_.OptionsFor(texts.size()));
   }
 
   ArmFlags arms_;

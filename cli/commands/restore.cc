@@ -10,7 +10,7 @@ class RestoreCommand : public Command {
   Usage Describe() override {
     return {"restore",
             "Make a lab's data folder from a backup",
-            {"perflab restore /mnt/backups/perflab --data /var/lib/perflab"},
+            {"perflab restore /var/backups/perflab --data /var/lib/perflab"},
             {{"folder", "DIR", "The folder that `perflab backup` wrote", &folder_, Need::kRequired},
              {"--data", "DIR", "A new or empty folder", &data_, Need::kRequired},
              {"--backup", "N", "Which backup (default: the newest)", &id_}}};

@@ -18,17 +18,6 @@
 namespace perflab::cli {
 namespace {
 
-// For people, the bare number, so that a script can take it as it is.
-void WriteRunId(uint64_t id, const output::Destination& destination) {
-  if (destination.for_people()) {
-    *destination.out << id << '\n';
-    return;
-  }
-  output::Sheet sheet(destination, {{.key = "id"}});
-  sheet.Add({{id}});
-  sheet.Finish();
-}
-
 // Among several filters, a misspelt one would otherwise go unnoticed.
 void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
   if (run.request().filters_size() < 2) return;
@@ -97,7 +86,7 @@ class RunCommand : public Command {
     }
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
     request.set_request_id(request_id_);
-    request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.options()));
+    request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.OptionsFor(/*arms=*/2)));
     request.set_recheck(presenter_.is_gate() && request.arms_size() > 1);
     request.set_layouts(layouts_ || alert_ != 0);
     ASSIGN_OR_RETURN(const absl::Duration budget, ParseTime("--budget", budget_));
@@ -140,13 +129,13 @@ class RunCommand : public Command {
         output::Count(run.rounds(), "round"), run.adaptive() ? ", and more where needed." : ".");
     if (!detach_) return Finish(lab, std::move(run));
     Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
-    WriteRunId(run.id(), presenter_.destination());
+    WriteId(run.id(), presenter_.destination());
     return kExitDone;
   }
 
   absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
     ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*own=*/attach_ == 0));
-    const auto matrices = lab.MatricesOf(run, presenter_.options());
+    const auto matrices = lab.MatricesOf(run, presenter_.OptionsFor(run.request().arms_size()));
     if (!matrices.ok()) {
       ReportFailures(run);
       return Failure(matrices.status().message(),

@@ -90,8 +90,8 @@ class RunsCommand : public Command {
                                       {"jobs_ended", "Ended", kRight},
                                       {"jobs_failed", "Failed", kRight},
                                       {"rounds"},
-                                      {"submitter", "By"},
-                                      {"submitted", "Submitted"}});
+                                      {"creator", "By"},
+                                      {"created", "Created"}});
     v1::ListRunsRequest request;
     request.set_project(project_);
     RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListRuns, request,

@@ -1,10 +1,10 @@
-#include <unistd.h>
 #include <iostream>
 #include "absl/strings/ascii.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"
 #include "cli/parts/words.h"
+#include "common/system/os.h"
 
 namespace perflab::cli {
 namespace {
@@ -35,7 +35,7 @@ class SecretCommand : public Command {
     if (action == kList) return List(lab);
     if (action == kSet) {
       // Never from the command line, which other users and the shell's history can see.
-      if (IsTerminal(STDIN_FILENO)) Say("Type the value, then Enter and Ctrl-D.");
+      if (system::IsTerminal(system::Stream::kInput)) Say("Type the value, then Enter and Ctrl-D.");
       const std::string typed(std::istreambuf_iterator<char>(std::cin), {});
       secret_.set_value(std::string(
           absl::StripTrailingAsciiWhitespace(absl::StripPrefix(typed, "\xEF\xBB\xBF"))));

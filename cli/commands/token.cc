@@ -75,7 +75,8 @@ class TokenCommand : public Command {
     ASSIGN_OR_RETURN(const v1::CreateTokenResponse made,
                      controller.Call(&AdminStub::CreateToken, request));
     if (role == v1::ROLE_JOIN) {
-      Say("Token ", made.token().id(), ". Paste this on the new machine:");
+      Say("Token ", made.token().id(), ". Paste this on the new machine; as root or an ",
+          "administrator, add --service to keep it running:");
       std::cout << "perflab-agent --join " << rpc::ToJoinCode(made.connection()) << '\n';
     } else {
       Say("Token ", made.token().id(),

@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include "cli/commands/commands.h"
 #include "cli/server/controller_flags.h"
 #include "cli/server/web_flags.h"

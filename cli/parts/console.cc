@@ -1,7 +1,5 @@
 #include "cli/parts/console.h"
 
-#include <unistd.h>
-
 #include <iostream>
 #include <map>
 
@@ -19,19 +17,15 @@ absl::StatusOr<output::Destination> FormatFlag::Destination() const {
                                                  {"json", Format::kJson},
                                                  {"jsonl", Format::kJsonLines}};
   if (const auto found = formats.find(absl::AsciiStrToLower(name_)); found != formats.end()) {
-    return output::Destination{
-        .out = &std::cout,
-        .format = found->second,
-        .colour = IsTerminal(STDOUT_FILENO) && system::Environment("NO_COLOR").empty()};
+    return output::Destination{.out = &std::cout,
+                               .format = found->second,
+                               .colour = system::IsTerminal(system::Stream::kOutput) &&
+                                         system::Environment("NO_COLOR").empty()};
   }
   std::vector<std::string> names;
   names.reserve(formats.size());
   for (const auto& [name, format] : formats) names.push_back(name);
   return BadInput("unknown --format ", text::Quoted(name_), "; ", text::Suggest(name_, names));
-}
-
-bool IsTerminal(int descriptor) {
-  return isatty(descriptor) == 1 && system::Environment("TERM") != "dumb";
 }
 
 void SayLine(absl::string_view line) { std::cerr << text::PrintableLines(line) + "\n"; }
@@ -52,6 +46,16 @@ output::Field TimeField(std::optional<absl::Time> time) {
 std::string DurationText(absl::Duration duration) {
   const absl::Duration step = duration < absl::Hours(1) ? absl::Seconds(1) : absl::Minutes(1);
   return absl::FormatDuration(std::max(absl::Ceil(duration, step), step));
+}
+
+void WriteId(uint64_t id, const output::Destination& destination) {
+  if (destination.for_people()) {
+    *destination.out << id << '\n';
+    return;
+  }
+  output::Sheet sheet(destination, {{.key = "id"}});
+  sheet.Add({{id}});
+  sheet.Finish();
 }
 
 }  // namespace perflab::cli

@@ -24,9 +24,6 @@ class FormatFlag {
   std::string name_;
 };
 
-// True if colour and cursor movement may be written there.
-bool IsTerminal(int descriptor);
-
 void SayLine(absl::string_view line);
 
 template <typename... Parts>
@@ -44,5 +41,8 @@ output::Field TimeField(std::optional<absl::Time> time);
 
 // "45s", "3m20s", "2h5m".
 std::string DurationText(absl::Duration duration);
+
+// For people, the bare number, so that a script can take it as it is.
+void WriteId(uint64_t id, const output::Destination& destination);
 
 }  // namespace perflab::cli

@@ -78,7 +78,7 @@ absl::Status Presenter::Prepare() {
   // Now, so that a long run is not wasted.
   if (!csv_file_.empty()) RETURN_IF_ERROR(At("--csv", system::CheckWritable(csv_file_)));
   options_.set_results_comparer(!compat_.empty());
-  options_.set_distributions(true);
+  options_.set_modality(true);
   options_.mutable_filters()->Assign(filters_.begin(), filters_.end());
   options_.mutable_metrics()->Assign(metrics_.begin(), metrics_.end());
   options_.set_selector(selector_);
@@ -88,6 +88,12 @@ absl::Status Presenter::Prepare() {
   }
   ASSIGN_OR_RETURN(options_, analyzer::CompleteOptions(options_));
   return absl::OkStatus();
+}
+
+v1::MatrixOptions Presenter::OptionsFor(size_t arms) const {
+  v1::MatrixOptions options = options_;
+  options.set_distributions(arms != 2 || join_ || tables_.histograms || format_.IsHtml());
+  return options;
 }
 
 absl::Status Presenter::NothingToShow() const {

@@ -16,7 +16,8 @@ class Presenter {
   // Checks the flags. It must succeed before the rest is used.
   absl::Status Prepare();
 
-  const v1::MatrixOptions& options() const { return options_; }
+  // For matrices of that many arms in all.
+  v1::MatrixOptions OptionsFor(size_t arms) const;
   const output::Destination& destination() const { return destination_; }
   const std::string& csv_file() const { return csv_file_; }
   bool is_gate() const { return fail_on_regression_; }

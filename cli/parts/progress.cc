@@ -1,8 +1,5 @@
 #include "cli/parts/progress.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 
@@ -14,6 +11,7 @@
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/results/words.h"
+#include "common/system/os.h"
 
 namespace perflab::cli {
 namespace {
@@ -35,9 +33,8 @@ bool IsMeasuring(const v1::Job& job) {
 }
 
 size_t TerminalRows() {
-  winsize size = {};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 2 ? size.ws_row
-                                                                         : kUsualTerminalRows;
+  const size_t rows = system::TerminalRows();
+  return rows > 2 ? rows : kUsualTerminalRows;
 }
 
 }  // namespace
@@ -66,7 +63,7 @@ std::string JobStatusText(const v1::Job& job) {
 }
 
 void ProgressDisplay::Show(const v1::Run& run) {
-  IsTerminal(STDERR_FILENO) ? Redraw(run) : Append(run);
+  system::IsTerminal(system::Stream::kError) ? Redraw(run) : Append(run);
 }
 
 void ProgressDisplay::Redraw(const v1::Run& run) {

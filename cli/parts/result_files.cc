@@ -1,20 +1,48 @@
 #include "cli/parts/result_files.h"
 
+#include <future>
+
 #include "cli/parts/console.h"
 
 namespace perflab::cli {
+namespace {
 
-absl::StatusOr<std::vector<formats::Results>> InputFormatFlag::Read(
-    const std::vector<std::string>& paths) const {
+absl::StatusOr<formats::Reading> ReadQuietly(const std::vector<std::string>& paths,
+                                             const std::string& format) {
   ASSIGN_OR_RETURN(
       std::vector<formats::Input> inputs,
       formats::LoadPaths(std::vector<std::filesystem::path>(paths.begin(), paths.end())));
-  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), name_));
+  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), format));
+  for (formats::ResultFile& file : reading.files) file.raw.clear();
+  return reading;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<formats::Results>> InputFormatFlag::Read(
+    const std::vector<std::string>& paths) const {
+  ASSIGN_OR_RETURN(formats::Reading reading, ReadQuietly(paths, name_));
   for (const std::string& warning : reading.warnings) Warn(warning);
   std::vector<formats::Results> files;
   files.reserve(reading.files.size());
   for (formats::ResultFile& file : reading.files) files.push_back(std::move(file.results));
   return files;
+}
+
+absl::Status InputFormatFlag::ReadEach(
+    const std::vector<std::string>& paths,
+    const std::function<void(size_t, const formats::Results&)>& take) const {
+  std::vector<std::future<absl::StatusOr<formats::Reading>>> readings;
+  for (size_t at = 0; at < paths.size(); ++at) {
+    while (readings.size() < std::min(at + 2, paths.size())) {
+      readings.push_back(
+          std::async(std::launch::async, ReadQuietly, std::vector{paths[readings.size()]}, name_));
+    }
+    ASSIGN_OR_RETURN(const formats::Reading reading, readings[at].get());
+    for (const std::string& warning : reading.warnings) Warn(warning);
+    for (const formats::ResultFile& file : reading.files) take(at, file.results);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace perflab::cli

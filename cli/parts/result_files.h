@@ -1,6 +1,7 @@
 // Result files on this machine.
 #pragma once
 
+#include <functional>
 #include "cli/command.h"
 #include "common/formats/read.h"
 
@@ -17,6 +18,10 @@ class InputFormatFlag {
 
   // Reads files, folders and archives, and prints the warnings.
   absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths) const;
+
+  // The same for each of several paths apart, two at a time.
+  absl::Status ReadEach(const std::vector<std::string>& paths,
+                        const std::function<void(size_t, const formats::Results&)>& take) const;
 
  private:
   std::string name_;

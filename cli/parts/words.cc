@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "common/results/time.h"
 #include "common/text/suggest.h"
 
@@ -19,6 +20,12 @@ absl::StatusOr<absl::Duration> ParseTime(absl::string_view flag, const std::stri
   const absl::Duration time = results::ParseLength(text);
   if (time >= absl::Milliseconds(1) && time <= kCentury) return time;
   return BadInput(flag, " takes a time such as 90s, 5m, 2h or 30d, not ", text::Quoted(text));
+}
+
+absl::StatusOr<uint64_t> ParseId(absl::string_view what, const std::string& text) {
+  uint64_t id = 0;
+  if (absl::SimpleAtoi(text, &id)) return id;
+  return BadInput(text::Quoted(text), " is not ", what, "'s id");
 }
 
 }  // namespace perflab::cli

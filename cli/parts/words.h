@@ -14,6 +14,9 @@ absl::StatusOr<size_t> ChooseWord(absl::string_view what, const std::string& giv
 // Reads "90s", "5m", "2h" or "30d".
 absl::StatusOr<absl::Duration> ParseTime(absl::string_view flag, const std::string& text);
 
+// `what` is as in "a run".
+absl::StatusOr<uint64_t> ParseId(absl::string_view what, const std::string& text);
+
 template <typename Enum>
 absl::StatusOr<Enum> ChooseValue(absl::string_view what, const std::string& given,
                                  const std::vector<Enum>& values) {

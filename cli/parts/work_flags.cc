@@ -5,15 +5,16 @@
 namespace perflab::cli {
 
 Flags WorkFlags::flags() {
-  return {{"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config},
-          {"--rounds", "N", "Launches of each side (default: until sure, or 5 of one revision)",
-           &rounds},
-          {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters},
-          {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector},
-          {"--suite", "NAME", "Only this suite; may be repeated", &suites},
-          {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations},
-          {"--any", "", "Use whichever matching machine is free first", &any},
-          {"--shard", "", "Split the benchmarks among the matching machines", &shard}};
+  return {
+      {"-c,--config", "FILE", "The project (default: perflab.toml, here or above)", &config},
+      {"--rounds", "N",
+       "Launches of each side (default: until sure; 5 of one revision; 20 to calibrate)", &rounds},
+      {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters},
+      {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector},
+      {"--suite", "NAME", "Only this suite; may be repeated", &suites},
+      {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations},
+      {"--any", "", "Use whichever matching machine is free first", &any},
+      {"--shard", "", "Split the benchmarks among the matching machines", &shard}};
 }
 
 absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {

@@ -1,6 +1,7 @@
 #include "cli/server/local_lab.h"
 
 #include "analyzer/matrix/referee.h"
+#include "common/system/files.h"
 #include "common/system/home.h"
 #include "common/system/log.h"
 
@@ -27,7 +28,7 @@ absl::StatusOr<std::unique_ptr<LocalLab>> LocalLab::Start() {
                                                 .listen = {.host = "127.0.0.1", .port = 0},
                                                 .referee = analyzer::NextStretch}));
   const std::filesystem::path log_file = self->folder_ / "agent.log";
-  ASSIGN_OR_RETURN(const system::Descriptor log, system::CreateFile(log_file));
+  ASSIGN_OR_RETURN(const system::Descriptor log, system::CreateLog(log_file));
   const absl::Status started = self->lab_->StartAgent(self->folder_ / "agent", log.get());
   if (started.ok()) return self;
   return Failure(started.message(), "\n", system::ReadFile(log_file, system::kMiB).value_or(""));

@@ -2,6 +2,7 @@
 
 #include "common/rpc/json.h"
 #include "common/system/files.h"
+#include "common/system/os.h"
 #include "common/system/stop.h"
 #include "perflab/v1/controller.grpc.pb.h"
 #include "perflab/v1/store.pb.h"

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 #include <memory>
 
 #include "absl/functional/function_ref.h"
@@ -15,6 +14,7 @@
 #include "absl/strings/strip.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/os.h"
 #include "common/text/escape.h"
 
 namespace perflab::archive {
@@ -29,18 +29,17 @@ constexpr size_t kChunkBytes = size_t{64} << 10U;
 constexpr int64_t kTarBlockBytes = 512;
 
 // libarchive converts member names to the thread's locale, and loses those that "C" cannot spell.
-class Utf8Names {
- public:
-  Utf8Names() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    previous_ = uselocale(utf8);
-  }
-  Utf8Names(const Utf8Names&) = delete;
-  ~Utf8Names() { uselocale(previous_); }
+using Utf8Names = system::Utf8Locale;
 
- private:
-  locale_t previous_;
-};
+#ifdef _WIN32
+constexpr auto kOpenFile = archive_read_open_filename_w;
+constexpr auto kSetPath = archive_entry_copy_pathname_w;
+constexpr auto kSetHardLink = archive_entry_copy_hardlink_w;
+#else
+constexpr auto kOpenFile = archive_read_open_filename;
+constexpr auto kSetPath = archive_entry_copy_pathname;
+constexpr auto kSetHardLink = archive_entry_copy_hardlink;
+#endif
 
 std::string CauseOf(const Handle& handle) {
   const char* cause = archive_error_string(handle.get());
@@ -105,7 +104,9 @@ absl::Status ForEachChunk(const Handle& reader,
 absl::StatusOr<std::string> ContainedPath(const char* written) {
   if (written == nullptr) return Damaged("a member has no readable name");
   std::vector<absl::string_view> parts = absl::StrSplit(written, '/', absl::SkipEmpty());
-  if (written[0] == '/' || std::ranges::find(parts, "..") != parts.end()) {
+  // As a path too, since Windows has drives and a second separator.
+  const fs::path native = text::ValidUtf8(written);
+  if (native.has_root_path() || std::find(native.begin(), native.end(), "..") != native.end()) {
     return BadInput("the member ", text::Quoted(written),
                     " points outside the archive's folder; pack it again with relative paths");
   }
@@ -117,11 +118,11 @@ absl::Status ExtractMember(const Handle& reader, archive_entry* member, const fs
                            const Handle& disk) {
   ASSIGN_OR_RETURN(const std::string path, ContainedPath(archive_entry_pathname(member)));
   if (path.empty()) return absl::OkStatus();
-  archive_entry_copy_pathname(member, (root / path).c_str());
+  kSetPath(member, (root / path).c_str());
   const auto type = archive_entry_filetype(member);
   if (archive_entry_hardlink(member) != nullptr) {
     ASSIGN_OR_RETURN(const std::string target, ContainedPath(archive_entry_hardlink(member)));
-    archive_entry_copy_hardlink(member, (root / target).c_str());
+    kSetHardLink(member, (root / target).c_str());
   } else if (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK) {
     return BadInput("the member ", text::Quoted(path), " is not a file, folder or link");
   }
@@ -207,7 +208,8 @@ absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {
   for (const fs::path& file : files) {
     ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, limit));
     const Entry member(archive_entry_new(), archive_entry_free);
-    archive_entry_copy_pathname(member.get(), file.lexically_relative(folder).c_str());
+    archive_entry_copy_pathname(member.get(),
+                                file.lexically_relative(folder).generic_string().c_str());
     archive_entry_set_mode(member.get(), AE_IFREG | 0644U);
     archive_entry_set_size(member.get(), static_cast<la_int64_t>(bytes.size()));
     written = written && archive_write_header(writer.get(), member.get()) >= ARCHIVE_WARN &&
@@ -229,7 +231,7 @@ absl::Status ExtractTree(const fs::path& archive, const fs::path& into) {
 
   const Utf8Names names;
   const Handle reader = NewReader();
-  if (archive_read_open_filename(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK) {
+  if (kOpenFile(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK) {
     return BadInput(archive.string(), ": ", CauseOf(reader));
   }
   // Files get the present time, so that a build beside older outputs sees them as new.

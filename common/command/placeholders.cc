@@ -6,6 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/text/windows.h"
 
 namespace perflab::command {
 namespace {
@@ -64,10 +67,52 @@ Expanded ExpandShell(absl::string_view text, const Values& values) {
   return expanded;
 }
 
+// cmd.exe fills in a variable before it parses the line, so the value is quoted for it.
+std::string CmdWord(const std::string& word, bool quoted, bool closed,
+                    std::map<std::string, std::string>& environment) {
+  // A batch file splits its arguments at these two.
+  if (IsPlainWord(word) && word.find_first_of(",=") == std::string::npos) return word;
+  if (word.empty()) return quoted ? "" : R"("")";
+  const std::string name = absl::StrCat("PERFLAB_WORD_", environment.size());
+  environment[name] =
+      text::InsideWindowsQuotes(absl::StrReplaceAll(word, {{"\r", " "}, {"\n", " "}}),
+                                closed || !quoted, /*through_cmd=*/true);
+  return quoted ? absl::StrCat("%", name, "%") : absl::StrCat("\"%", name, "%\"");
+}
+
+Expanded ExpandCmd(absl::string_view lines, const Values& values) {
+  // It would run the first line alone.
+  std::vector<absl::string_view> commands = absl::StrSplit(lines, '\n', absl::SkipWhitespace());
+  for (absl::string_view& line : commands) line = absl::StripAsciiWhitespace(line);
+  const std::string text = absl::StrJoin(commands, "&& ");
+  Expanded expanded;
+  std::string script;
+  bool quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (const auto* placeholder = PlaceholderAt(text, at, values)) {
+      at += placeholder->first.size() + 1;
+      script += absl::StrJoin(placeholder->second, " ", [&](std::string* out, const auto& word) {
+        const bool closed = &word == &placeholder->second.back() && text[at + 1] == '"';
+        *out += CmdWord(word, quoted, closed, expanded.environment);
+      });
+      continue;
+    }
+    script += text[at];
+    if (text[at] == '^' && !quoted && at + 1 < text.size()) {
+      script += text[++at];
+    } else if (text[at] == '"') {
+      quoted = !quoted;
+    }
+  }
+  expanded.arguments = text::CmdArguments(script);
+  return expanded;
+}
+
 }  // namespace
 
-Expanded Expand(const v1::Command& command, const Values& values) {
-  if (command.arguments().empty()) return ExpandShell(command.shell(), values);
+Expanded Expand(const v1::Command& command, const Values& values, Shell shell) {
+  if (command.arguments().empty())
+    return (shell == Shell::kCmd ? ExpandCmd : ExpandShell)(command.shell(), values);
   Expanded expanded;
   for (const std::string& argument : command.arguments()) {
     const auto* whole = argument.empty() ? nullptr : PlaceholderAt(argument, 0, values);

@@ -20,8 +20,11 @@ struct Expanded {
   std::map<std::string, std::string> environment;
 };
 
-// The program and arguments that carry out `command` on a POSIX system.
-Expanded Expand(const v1::Command& command, const Values& values);
+// What reads a command that is written as one string: /bin/sh or cmd.exe.
+enum class Shell : uint8_t { kPosix, kCmd };
+
+// The program and arguments that carry out `command`.
+Expanded Expand(const v1::Command& command, const Values& values, Shell shell = Shell::kPosix);
 
 // For text that no shell will read. A value's words are joined with spaces.
 std::string ExpandText(absl::string_view text, const Values& values);

@@ -24,6 +24,7 @@ std::optional<std::string> ValueOf(const std::string& key, const v1::Machine& ma
   if (key == "arch") return machine.facts().arch();
   if (key == "processor") return machine.facts().processor();
   if (key == "host") return machine.facts().host();
+  if (key == "emulated" && !machine.facts().emulation().empty()) return machine.facts().emulation();
   for (const auto* labels : {&machine.assigned_labels(), &machine.labels()}) {
     for (const auto& [label, value] : *labels) {
       if (absl::EqualsIgnoreCase(label, key)) return value;

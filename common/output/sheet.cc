@@ -1,9 +1,11 @@
 #include "common/output/sheet.h"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_cat.h"
 #include "common/text/escape.h"
 
 namespace perflab::output {
@@ -22,21 +24,37 @@ Json JsonOf(const Value& value) {
   return {};
 }
 
-// A real number always has a point or an exponent, so that no reader takes its column for integers.
-std::string PlainText(const Value& value) {
-  if (const auto* words = std::get_if<std::string>(&value)) return *words;
-  const Json json = JsonOf(value);
-  return json.is_null() ? "" : json.dump();
+// The shortest text that reads back the same. It always has a point or an exponent, so that no
+// reader takes its column for integers.
+void AppendReal(double real, std::string& text) {
+  if (!std::isfinite(real)) return;
+  const bool plain = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e15);
+  std::array<char, 32> digits;
+  char* end = std::to_chars(digits.data(), digits.data() + digits.size(), real,
+                            plain ? std::chars_format::fixed : std::chars_format::scientific)
+                  .ptr;
+  text.append(digits.data(), end);
+  if (plain && real == std::trunc(real)) text += ".0";
+}
+
+void AppendPlain(const Value& value, std::string& text) {
+  if (const auto* words = std::get_if<std::string>(&value)) text += *words;
+  if (const auto* real = std::get_if<double>(&value)) AppendReal(*real, text);
+  if (const auto* whole = std::get_if<uint64_t>(&value)) absl::StrAppend(&text, *whole);
+  if (const auto* truth = std::get_if<bool>(&value)) text += *truth ? "true" : "false";
 }
 
 std::string CsvLine(const std::vector<Column>& columns, const std::vector<Field>& fields) {
-  std::vector<std::string> cells;
+  std::string line;
+  line.reserve(16 * columns.size());
   for (size_t at = 0; at < columns.size(); ++at) {
     if (columns[at].key.empty()) continue;
     const auto* words = std::get_if<std::string>(&fields[at].value);
-    cells.push_back(words != nullptr ? text::EscapeCsv(*words) : PlainText(fields[at].value));
+    words != nullptr ? text::AppendCsv(*words, line) : AppendPlain(fields[at].value, line);
+    line += ',';
   }
-  return absl::StrJoin(cells, ",");
+  line.pop_back();
+  return line;
 }
 
 std::string JsonLine(const std::vector<Column>& columns, const std::vector<Field>& fields) {
@@ -76,8 +94,10 @@ void Sheet::Add(const std::vector<Field>& fields) {
   if (!destination_.for_people()) return;
   std::vector<Text>& row = table_.rows.emplace_back();
   for (size_t at = 0; at < columns_.size(); ++at) {
-    if (!columns_[at].title.empty())
-      row.push_back({fields[at].shown.value_or(PlainText(fields[at].value))});
+    if (columns_[at].title.empty()) continue;
+    std::string plain;
+    AppendPlain(fields[at].value, plain);
+    row.push_back({fields[at].shown.value_or(plain)});
   }
 }
 

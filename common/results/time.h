@@ -43,4 +43,9 @@ inline absl::Duration ParseLength(absl::string_view text) {
   return absl::ParseDuration(text, &length) ? length : absl::ZeroDuration();
 }
 
+// By a clock that nobody can set, for leases and lengths of time.
+inline absl::Time SteadyNow() {
+  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
+}
+
 }  // namespace perflab::results

@@ -1,6 +1,7 @@
 // The API's enums as they are written in output.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -11,11 +12,18 @@ namespace perflab::results {
 // The last word of a value's name, in lower case: "failed" for STATUS_FAILED. Empty if unspecified.
 template <typename Enum>
 std::string WordOf(Enum value) {
-  const auto* described = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
-  if (described == nullptr) return "";
-  const std::string word =
-      absl::AsciiStrToLower(described->name().substr(described->name().rfind('_') + 1));
-  return word == "unspecified" ? "" : word;
+  static const std::map<int, std::string> words = [] {
+    std::map<int, std::string> all;
+    const auto* described = google::protobuf::GetEnumDescriptor<Enum>();
+    for (int at = 0; at < described->value_count(); ++at) {
+      const std::string name(described->value(at)->name());
+      const std::string word = absl::AsciiStrToLower(name.substr(name.rfind('_') + 1));
+      if (word != "unspecified") all[described->value(at)->number()] = word;
+    }
+    return all;
+  }();
+  const auto found = words.find(value);
+  return found == words.end() ? "" : found->second;
 }
 
 inline std::string WordOf(v1::Direction direction) {

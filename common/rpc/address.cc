@@ -4,7 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "common/status/status.h"
-#include "common/system/process.h"
+#include "common/system/os.h"
 #include "common/text/escape.h"
 
 namespace perflab::rpc {

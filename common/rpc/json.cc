@@ -12,7 +12,11 @@ namespace {
 std::string Printed(const google::protobuf::Message& message, bool for_api) {
   google::protobuf::util::JsonPrintOptions options;
   options.add_whitespace = !for_api;
+#if GOOGLE_PROTOBUF_VERSION < 5026000
   options.always_print_primitive_fields = for_api;
+#else
+  options.always_print_fields_with_no_presence = for_api;
+#endif
   options.preserve_proto_field_names = true;
   std::string json;
   // Fails only for an Any of unknown type, which our messages do not have.

@@ -1,6 +1,6 @@
 #include "common/rpc/peer.h"
 
-#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/stubs/common.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
@@ -11,6 +11,11 @@
 #include "common/system/home.h"
 #include "common/system/periodic.h"
 #include "common/system/stop.h"
+
+// Newer releases of both libraries log through Abseil.
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+#include "absl/log/globals.h"
+#endif
 
 namespace perflab::rpc {
 
@@ -76,8 +81,12 @@ std::jthread CancelOnStop(grpc::ClientContext& context) {
 
 void QuietLibraries() {
   if (!system::Environment("GRPC_VERBOSITY").empty()) return;
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
+#else
   gpr_set_log_function([](gpr_log_func_args*) {});
   google::protobuf::SetLogHandler(nullptr);
+#endif
 }
 
 }  // namespace perflab::rpc

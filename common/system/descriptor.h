@@ -1,8 +1,10 @@
+// Open files. posix/ and windows/ implement this; where a call fails, errno says why.
 #pragma once
 
-#include <unistd.h>
-
 #include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <span>
 #include <system_error>
 #include <utility>
 
@@ -10,9 +12,23 @@
 
 namespace perflab::system {
 
-// Owns a POSIX file descriptor. Negative means none.
+enum class Access : uint8_t { kEveryone, kOwnerOnly, kOwnerRuns };
+
+enum class Opening : uint8_t {
+  kRead,
+  kNew,        // To write a file that must not exist yet.
+  kOverwrite,  // As by the shell's >.
+  kLog,        // Emptied, to append to and read back.
+  kLock,       // Created if need be, whoever owns it.
+};
+
+// Owns a file descriptor of the C library. Negative means none. No child inherits it unasked.
 class Descriptor {
  public:
+  // `access` applies to a file that this creates.
+  static Descriptor Open(const std::filesystem::path& path, Opening opening,
+                         Access access = Access::kEveryone);
+
   Descriptor() = default;
   explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
@@ -24,19 +40,21 @@ class Descriptor {
 
   int get() const { return number_; }
   bool valid() const { return number_ >= 0; }
-  void Close() {
-    if (valid()) close(std::exchange(number_, -1));
-  }
+  void Close();
 
-  // Writes all of `bytes`. On false, errno says why not.
-  bool WriteAll(absl::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = write(number_, bytes.data(), bytes.size());
-      if (written < 0 && errno != EINTR) return false;
-      if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
-    }
-    return true;
-  }
+  bool WriteAll(absl::string_view bytes) const;
+  bool Sync() const;
+
+  // Both give the count of bytes: 0 at the end, and negative on failure.
+  int64_t Read(std::span<char> into) const;
+  int64_t ReadAt(uint64_t offset, std::span<char> into) const;
+
+  // 0 for a pipe.
+  uint64_t Size() const;
+
+  // False if another holder is in the way.
+  bool TryLock(bool shared) const;
+  void Unlock() const;
 
  private:
   int number_ = -1;

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "common/system/descriptor.h"
 
 namespace perflab::system {
 
@@ -21,8 +22,6 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uint64_t
 absl::Status ReadInPieces(const std::filesystem::path& path, size_t size,
                           const std::function<absl::Status(absl::string_view)>& take);
 
-enum class Access : uint8_t { kEveryone, kOwnerOnly, kOwnerRuns };
-
 // Replaces `path` durably and in one step: readers see the old file or the whole new one.
 absl::Status WriteFile(const std::filesystem::path& path, absl::string_view bytes,
                        Access access = Access::kEveryone);
@@ -30,6 +29,9 @@ absl::Status WriteFile(const std::filesystem::path& path, absl::string_view byte
 // Writes to a path that the user named. A new file appears whole or not at all. Whatever is there
 // already is written through, as by the shell's >, so a link, pipe or device stays what it is.
 absl::Status WriteUsersFile(const std::filesystem::path& path, absl::string_view bytes);
+
+// Creates or empties a private file, to append to and read back.
+absl::StatusOr<Descriptor> CreateLog(const std::filesystem::path& path);
 
 // Whether WriteUsersFile would be allowed to. Changes nothing.
 absl::Status CheckWritable(const std::filesystem::path& path);

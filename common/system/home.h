@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string>
+#include "common/system/os.h"
 
 namespace perflab::system {
 
@@ -13,8 +14,6 @@ inline std::string Environment(const char* name) {
 }
 
 // Where perflab keeps a user's files.
-inline std::filesystem::path UserFolder() {
-  return std::filesystem::path(Environment("HOME")) / ".perflab";
-}
+inline std::filesystem::path UserFolder() { return HomeFolder() / ".perflab"; }
 
 }  // namespace perflab::system

@@ -17,8 +17,8 @@ class FileLock {
   static absl::StatusOr<FileLock> Open(const std::filesystem::path& path);
 
   // False if another holder is in the way.
-  bool TryLock(Mode mode) const;
-  void Unlock() const;
+  bool TryLock(Mode mode) const { return file_.TryLock(mode == Mode::kShared); }
+  void Unlock() const { file_.Unlock(); }
 
  private:
   explicit FileLock(Descriptor file) : file_(std::move(file)) {}

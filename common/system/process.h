@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,30 +23,28 @@ struct Spawn {
   std::vector<int> descriptors = {-1, -1, -1};
 };
 
-// A child in a process group of its own. Destroying it kills the group, unless the child has
-// been waited for. Not for sharing between threads.
+// A child in a process group or job object of its own. Destroying it kills the group, unless the
+// child has been waited for. Not for sharing between threads.
 class Process {
  public:
   static absl::StatusOr<Process> Start(const Spawn& spawn);
 
-  Process(Process&& other) noexcept
-      : id_(std::exchange(other.id_, 0)), exit_status_(other.exit_status_) {}
+  Process(Process&& other) noexcept;
   Process& operator=(Process&&) = delete;
   ~Process();
 
-  int id() const { return id_; }
-
-  // Does nothing once the child has been waited for.
+  // Does nothing once the child has been waited for. On Windows every signal ends it.
   void Signal(int signal) const;
 
   // The exit status, or 128 plus the signal that ended it. Empty if it still runs after `timeout`.
   std::optional<int> Wait(absl::Duration timeout);
 
  private:
-  explicit Process(int id) : id_(id) {}
+  struct Child;
 
-  int id_;
-  std::optional<int> exit_status_;
+  explicit Process(std::unique_ptr<Child> child);
+
+  std::unique_ptr<Child> child_;
 };
 
 struct Pipe {
@@ -54,9 +53,6 @@ struct Pipe {
   Descriptor read;
   Descriptor write;
 };
-
-// Creates or empties a private file, to append to and read back.
-absl::StatusOr<Descriptor> CreateFile(const std::filesystem::path& path);
 
 struct Captured {
   int exit_status = 0;
@@ -67,10 +63,5 @@ struct Captured {
 // Runs a child to its end with the file `input` (if not empty) as its standard input.
 absl::StatusOr<Captured> Capture(Spawn spawn, absl::Duration timeout,
                                  const std::filesystem::path& input = {});
-
-// The running program's file.
-std::filesystem::path OwnExecutable();
-
-std::string HostName();
 
 }  // namespace perflab::system

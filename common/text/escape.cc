@@ -55,9 +55,10 @@ std::string SpellOutControls(absl::string_view text, bool keep_lines) {
 
 // Looks past apostrophes, so that guarding and unguarding are exact inverses.
 bool LooksLikeFormula(absl::string_view text) {
-  const size_t first = text.find_first_not_of('\'');
-  return first != absl::string_view::npos &&
-         absl::string_view("=+-@\t\r").find(text[first]) != absl::string_view::npos;
+  const char* const end = text.data() + text.size();
+  const char* const first = std::find_if(text.data(), end, [](char byte) { return byte != '\''; });
+  return first != end && (*first == '=' || *first == '+' || *first == '-' || *first == '@' ||
+                          *first == '\t' || *first == '\r');
 }
 
 }  // namespace
@@ -129,13 +130,21 @@ std::string EscapeShell(absl::string_view text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 
-std::string EscapeCsv(absl::string_view text) {
-  std::string field = absl::StrCat(LooksLikeFormula(text) ? "'" : "", text);
+void AppendCsv(absl::string_view text, std::string& line) {
   // Semicolons and tabs separate cells in some spreadsheets, and readers trim bare fields.
-  const bool bare = field.find_first_of(",;\"\t\r\n") == std::string::npos &&
-                    absl::StripAsciiWhitespace(field).size() == field.size();
-  if (bare) return field;
-  return absl::StrCat("\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
+  const auto is_special = [](char byte) {
+    return byte == ',' || byte == ';' || byte == '"' || byte == '\t' || byte == '\r' ||
+           byte == '\n';
+  };
+  const bool bare = std::ranges::none_of(text, is_special) &&
+                    absl::StripAsciiWhitespace(text).size() == text.size();
+  if (!bare) line += '"';
+  if (LooksLikeFormula(text)) line += '\'';
+  if (bare) {
+    line.append(text.data(), text.size());
+  } else {
+    absl::StrAppend(&line, absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+  }
 }
 
 absl::string_view WithoutFormulaGuard(absl::string_view field) {

@@ -37,9 +37,14 @@ std::string EscapeUrl(absl::string_view text);
 std::string EscapeShell(absl::string_view text);
 
 // A CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
-std::string EscapeCsv(absl::string_view text);
+void AppendCsv(absl::string_view text, std::string& line);
+inline std::string EscapeCsv(absl::string_view text) {
+  std::string field;
+  AppendCsv(text, field);
+  return field;
+}
 
-// Removes the apostrophe that EscapeCsv added to a parsed field.
+// Removes the apostrophe that AppendCsv added to a parsed field.
 absl::string_view WithoutFormulaGuard(absl::string_view field);
 
 // The columns that `text` takes on a terminal.

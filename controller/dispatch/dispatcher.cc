@@ -31,10 +31,6 @@ std::string WhyOverdue(Overdue::Cause cause, const v1::Job& job, const Scheduler
 
 }  // namespace
 
-absl::Time SteadyNow() {
-  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
-
 Dispatcher::Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
                        std::function<absl::Time()> clock)
     : store_(store),
@@ -282,6 +278,11 @@ absl::Status Dispatcher::StartNext(uint64_t machine) {
   assignment.job.set_machine_id(machine);
   assignment.job.set_machine(taker.name());
   SetFacts(assignment.run, taker.facts(), assignment.job);
+  // The agent may have been replaced since the job was queued.
+  if (const std::string why = Shortfall(assignment.run, assignment.job, taker); !why.empty()) {
+    End(assignment.job, v1::STATE_SKIPPED, why, absl::Now());
+    return Commit(assignment.job);
+  }
   *assignment.attempt.mutable_facts() = assignment.job.facts();
   StartAttempt(assignment.job, absl::Now());
   assignment.lease = LeaseOf(assignment.job);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include <functional>
+#include "common/results/time.h"
 #include "controller/dispatch/agent_link.h"
 #include "controller/dispatch/assignment.h"
 #include "controller/registry/machines.h"
@@ -13,15 +14,12 @@
 
 namespace perflab::controller {
 
-// Leases go by a clock that nobody can set.
-absl::Time SteadyNow();
-
 // Carries out the scheduler's decisions. Each change is on disk before the scheduler, an agent or a
 // client learns of it. Safe to share between threads.
 class Dispatcher {
  public:
   Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
-             std::function<absl::Time()> clock = SteadyNow);
+             std::function<absl::Time()> clock = results::SteadyNow);
 
   // `listener` hears of each job that has ended, and again if a late result of it is stored. It
   // must not call the dispatcher. To be set before Recover.

@@ -1,6 +1,7 @@
 // The dispatcher's care of machines: what they are doing, and whether they are in service.
 #include <cmath>
 #include "absl/time/clock.h"
+#include "common/results/capabilities.h"
 #include "common/results/time.h"
 #include "controller/dispatch/dispatcher.h"
 #include "controller/scheduler/pools.h"
@@ -15,6 +16,9 @@ void Dispatcher::Describe(v1::Machine& machine) const {
   if (lately_.contains(machine.id())) machine.MergeFrom(lately_.at(machine.id()));
   if (held) machine.set_run_id(held->run);
   machine.set_queued_jobs(static_cast<uint32_t>(scheduler_.QueuedFor(machine.id())));
+  for (const results::Capability& capability : results::kCapabilities) {
+    if (results::Lacks(machine, capability)) machine.add_lacks(capability.deed);
+  }
   if (links_.contains(machine.id())) {
     machine.set_state(held ? v1::Machine::STATE_BUSY : v1::Machine::STATE_IDLE);
     *machine.mutable_last_seen() = results::ToProto(absl::Now());
@@ -53,10 +57,7 @@ absl::StatusOr<v1::Machine> Dispatcher::SetStanding(const v1::UpdateMachineReque
 }
 
 absl::Status Dispatcher::EndTimedStandings() {
-  for (const v1::Machine& machine : machines_.All()) {
-    if (!machine.standing().has_until() ||
-        results::FromProto(machine.standing().until()) > absl::Now())
-      continue;
+  for (const v1::Machine& machine : machines_.WithLapsedStanding(absl::Now())) {
     v1::UpdateMachineRequest resume;
     resume.set_name(machine.name());
     *resume.mutable_standing() = machine.lasting_standing();

@@ -69,11 +69,16 @@ Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& resul
                                 .launches = {{static_cast<double>(value)}}};
   };
   const v1::Usage& usage = result.usage();
-  return {
+  Interpretation found{
       .format = plan.suite().format(),
       .measurements = {measured(formats::kTime, formats::kNanoseconds, usage.wall_ns()),
-                       measured(formats::kCpuTime, formats::kNanoseconds, usage.cpu_ns()),
-                       measured(formats::kPeakMemory, formats::kBytes, usage.peak_memory_bytes())}};
+                       measured(formats::kCpuTime, formats::kNanoseconds, usage.cpu_ns())}};
+  // No process runs in no memory: its system did not tell.
+  if (usage.peak_memory_bytes() > 0) {
+    found.measurements.push_back(
+        measured(formats::kPeakMemory, formats::kBytes, usage.peak_memory_bytes()));
+  }
+  return found;
 }
 
 // Drops what another batch measures, and what the run's filters leave out.

@@ -125,6 +125,7 @@ absl::StatusOr<v1::Machine> Machines::Greet(uint64_t id, const v1::Hello& hello)
   *machine.mutable_capabilities() = hello.capabilities();
   *machine.mutable_last_seen() = results::ToProto(absl::Now());
   machine.set_agent_version(hello.version());
+  machine.set_transient(hello.transient());
   return Save(std::move(machine));
 }
 
@@ -154,6 +155,16 @@ std::vector<v1::Machine> Machines::All() const {
   std::vector<v1::Machine> machines;
   machines.reserve(by_id_.size());
   for (const auto& [name, id] : ids_by_name_) machines.push_back(by_id_.at(id));
+  return machines;
+}
+
+std::vector<v1::Machine> Machines::WithLapsedStanding(absl::Time now) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<v1::Machine> machines;
+  for (const auto& [id, machine] : by_id_) {
+    if (machine.standing().has_until() && results::FromProto(machine.standing().until()) <= now)
+      machines.push_back(machine);
+  }
   return machines;
 }
 

@@ -46,6 +46,9 @@ class Machines {
   // By name.
   std::vector<v1::Machine> All() const;
 
+  // Those whose standing was to last until before `now`.
+  std::vector<v1::Machine> WithLapsedStanding(absl::Time now) const;
+
  private:
   absl::StatusOr<v1::Machine> NamedOrNew(const std::string& name);
   absl::StatusOr<v1::Machine> Save(v1::Machine machine);

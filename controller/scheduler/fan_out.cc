@@ -143,6 +143,12 @@ v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string
   if (!Accepts(machine.standing(), run.submitter())) {
     job.set_state(v1::STATE_SKIPPED);
     job.set_message(absl::StrCat(machine.name(), " is ", results::Described(machine.standing())));
+  } else if (machine.transient() && machine.state() == v1::Machine::STATE_OFFLINE) {
+    job.set_state(v1::STATE_SKIPPED);
+    job.set_message(absl::StrCat(machine.name(), " left when it had no work"));
+  } else if (std::string shortfall = Shortfall(run, job, machine); !shortfall.empty()) {
+    job.set_state(v1::STATE_SKIPPED);
+    job.set_message(std::move(shortfall));
   } else if (SuitePlans(run, job).empty()) {
     job.set_state(v1::STATE_SKIPPED);
     job.set_message(absl::StrCat("no suite has a \"run\" command for ", machine.facts().os()));

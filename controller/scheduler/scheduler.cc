@@ -28,19 +28,28 @@ bool Accepts(const v1::Standing& standing, const std::string& submitter) {
          (standing.mode() == v1::Standing::MODE_RESERVED && standing.reserved_for() == submitter);
 }
 
+absl::Time Scheduler::OpenJob::expiry() const {
+  return since + results::FromProto(job.queue_timeout());
+}
+
 void Scheduler::Apply(const v1::Job& job, absl::Time now) {
   if (const auto known = jobs_.find(job.id()); known != jobs_.end()) {
     if (known->second.job.state() == job.state()) {
+      const bool queued = expiries_.erase({known->second.expiry(), job.id()}) > 0;
       known->second.job = job;
+      if (queued) expiries_.emplace(known->second.expiry(), job.id());
       return;
     }
     Remove(known->second, job.state() == v1::STATE_SUCCEEDED, now);
     jobs_.erase(known);
   }
   if (results::HasEnded(job.state())) return;
-  jobs_[job.id()] = {job, now};
+  const OpenJob& open = jobs_[job.id()] = {job, now};
   Account& account = accounts_[job.project()];
+  ++account.open;
+  ++open_by_run_[job.run_id()];
   if (job.state() == v1::STATE_QUEUED) {
+    expiries_.emplace(open.expiry(), job.id());
     for (const uint64_t machine : MachinesFor(job)) lanes_[machine].queued.insert(job.id());
     return;
   }
@@ -50,19 +59,24 @@ void Scheduler::Apply(const v1::Job& job, absl::Time now) {
   lane.times_passed_over =
       oldest != lane.queued.end() && *oldest < job.id() ? lane.times_passed_over + 1 : 0;
   lane.held = job.id();
-  account.running.insert(job.id());
+  ++account.running;
+  account.starts += now - absl::UnixEpoch();
 }
 
 void Scheduler::Remove(const OpenJob& open, bool succeeded, absl::Time now) {
   const v1::Job& job = open.job;
+  Account& account = accounts_[job.project()];
+  --account.open;
+  if (--open_by_run_[job.run_id()] == 0) open_by_run_.erase(job.run_id());
   if (job.state() == v1::STATE_QUEUED) {
+    expiries_.erase({open.expiry(), job.id()});
     for (const uint64_t machine : MachinesFor(job)) lanes_[machine].queued.erase(job.id());
     return;
   }
   lanes_[job.machine_id()].held.reset();
-  Account& account = accounts_[job.project()];
   const absl::Duration spent = now - open.since;
-  account.running.erase(job.id());
+  --account.running;
+  account.starts -= open.since - absl::UnixEpoch();
   account.seconds = Faded(account.seconds, now - account.time) + absl::ToDoubleSeconds(spent);
   account.time = now;
   if (succeeded) account.usual_job = (account.usual_job.value_or(spent) + spent) / 2;
@@ -95,10 +109,9 @@ bool Scheduler::MayStart(const Lane& lane, uint64_t id, absl::Time now) const {
 Scheduler::Rank Scheduler::RankOf(uint64_t id, absl::Time now) const {
   const v1::Job& job = jobs_.at(id).job;
   const Account& account = accounts_.at(job.project());
-  double seconds = Faded(account.seconds, now - account.time);
-  for (const uint64_t running : account.running)
-    seconds += absl::ToDoubleSeconds(now - jobs_.at(running).since);
-  return {job.priority(), seconds, id};
+  const absl::Duration running = account.running * (now - absl::UnixEpoch()) - account.starts;
+  return {job.priority(),
+          Faded(account.seconds, now - account.time) + absl::ToDoubleSeconds(running), id};
 }
 
 std::optional<JobRef> Scheduler::NextFor(uint64_t machine, absl::Time now) const {
@@ -122,14 +135,10 @@ std::optional<JobRef> Scheduler::HeldBy(uint64_t machine) const {
 size_t Scheduler::QueuedFor(uint64_t machine) const { return LaneOf(machine).queued.size(); }
 
 bool Scheduler::HasOpenJobs(const std::string& project) const {
-  return std::ranges::any_of(
-      jobs_, [&](const auto& entry) { return entry.second.job.project() == project; });
+  return accounts_.contains(project) && accounts_.at(project).open > 0;
 }
 
-bool Scheduler::HasOpenJobs(uint64_t run) const {
-  return std::ranges::any_of(jobs_,
-                             [&](const auto& entry) { return entry.second.job.run_id() == run; });
-}
+bool Scheduler::HasOpenJobs(uint64_t run) const { return open_by_run_.contains(run); }
 
 std::optional<absl::Duration> Scheduler::TimeLeft(uint64_t id, absl::Time now) const {
   const auto& [job, since] = jobs_.at(id);
@@ -174,26 +183,33 @@ std::vector<JobRef> Scheduler::ExpiredLeases(absl::Time now) const {
   return expired;
 }
 
+bool Scheduler::IsAway(const Lane& lane, absl::Time now) const {
+  // A machine that was taken out of service is expected to be off.
+  return lane.standing.mode() == v1::Standing::MODE_RETIRED ||
+         (!lane.online && lane.standing.mode() != v1::Standing::MODE_DRAINED &&
+          Silence(lane, now) > limits_.offline);
+}
+
 std::vector<Overdue> Scheduler::OverdueJobs(absl::Time now) const {
-  std::vector<Overdue> overdue;
-  for (const auto& [id, open] : jobs_) {
-    if (open.job.state() != v1::STATE_QUEUED) continue;
-    bool retired = true;
-    bool away = true;
-    for (const uint64_t machine : MachinesFor(open.job)) {
-      const Lane& lane = LaneOf(machine);
-      if (lane.standing.mode() == v1::Standing::MODE_RETIRED) continue;
-      retired = false;
-      // A machine that was taken out of service is expected to be off.
-      away = away && !lane.online && lane.standing.mode() != v1::Standing::MODE_DRAINED &&
-             Silence(lane, now) > limits_.offline;
-    }
-    if (away) {
-      overdue.push_back({RefOf(id), retired ? Overdue::Cause::kRetired : Overdue::Cause::kOffline});
-    } else if (now - open.since > results::FromProto(open.job.queue_timeout())) {
-      overdue.push_back({RefOf(id), Overdue::Cause::kExpired});
+  std::map<uint64_t, Overdue::Cause> causes;
+  for (auto next = expiries_.begin(); next != expiries_.end() && next->first < now; ++next)
+    causes[next->second] = Overdue::Cause::kExpired;
+  const auto is_away = [&](uint64_t machine) { return IsAway(LaneOf(machine), now); };
+  const auto is_retired = [&](uint64_t machine) {
+    return LaneOf(machine).standing.mode() == v1::Standing::MODE_RETIRED;
+  };
+  for (const auto& [machine, lane] : lanes_) {
+    if (!IsAway(lane, now)) continue;
+    for (const uint64_t id : lane.queued) {
+      const std::vector<uint64_t> machines = MachinesFor(jobs_.at(id).job);
+      if (!std::ranges::all_of(machines, is_away)) continue;
+      causes[id] = std::ranges::all_of(machines, is_retired) ? Overdue::Cause::kRetired
+                                                             : Overdue::Cause::kOffline;
     }
   }
+  std::vector<Overdue> overdue;
+  overdue.reserve(causes.size());
+  for (const auto& [id, cause] : causes) overdue.push_back({RefOf(id), cause});
   return overdue;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 #include <vector>
 #include "absl/time/time.h"
 #include "perflab/v1/run.pb.h"
@@ -80,6 +81,8 @@ class Scheduler {
 
  private:
   struct OpenJob {
+    absl::Time expiry() const;
+
     v1::Job job;
     absl::Time since;  // Of its present state.
   };
@@ -97,13 +100,16 @@ class Scheduler {
     double seconds = 0;  // Of machine time, fading, as of `time`.
     absl::Time time;
     std::optional<absl::Duration> usual_job;
-    std::set<uint64_t> running;
+    size_t open = 0;
+    int64_t running = 0;
+    absl::Duration starts;  // The sum of the running jobs' starts, since 1970.
   };
 
   using Rank = std::tuple<v1::Priority, double, uint64_t>;
 
   void Remove(const OpenJob& open, bool succeeded, absl::Time now);
   bool MayStart(const Lane& lane, uint64_t id, absl::Time now) const;
+  bool IsAway(const Lane& lane, absl::Time now) const;
   Rank RankOf(uint64_t id, absl::Time now) const;
   std::optional<absl::Duration> TimeLeft(uint64_t id, absl::Time now) const;
   JobRef RefOf(uint64_t job) const;
@@ -112,7 +118,9 @@ class Scheduler {
 
   SchedulerLimits limits_;
   absl::Time started_;
-  std::map<uint64_t, OpenJob> jobs_;
+  std::unordered_map<uint64_t, OpenJob> jobs_;
+  std::map<uint64_t, size_t> open_by_run_;
+  std::set<std::pair<absl::Time, uint64_t>> expiries_;  // Of the queued jobs.
   std::map<uint64_t, Lane> lanes_;
   std::map<std::string, Account> accounts_;
 };

@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "common/command/placeholders.h"
 #include "common/config/validate.h"
+#include "common/results/capabilities.h"
+#include "common/results/emulation.h"
 #include "common/results/looks.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -281,6 +283,20 @@ std::vector<SuitePlan> SuitePlans(const v1::Run& run, const v1::Job& job) {
   return plans;
 }
 
+std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
+  const bool secrets = std::ranges::any_of(run.request().config().suites(), [&](const auto& suite) {
+    return !suite.secrets().empty() && ForOs(suite.fetch(), job.facts().os()) != nullptr;
+  });
+  for (const auto& [needed, capability] : {std::pair(true, results::kSteps),
+                                           {secrets, results::kSecrets},
+                                           {run.request().has_inspection(), results::kWrappers}}) {
+    if (!needed || !results::Lacks(machine, capability)) continue;
+    return absl::StrCat("the agent of ", machine.name(), " cannot ", capability.deed,
+                        "; upgrade perflab-agent there");
+  }
+  return "";
+}
+
 std::string GroupOf(const v1::StepTag& tag) {
   if (tag.kind() != v1::StepTag::KIND_LAUNCH) return absl::StrCat(tag.suite());
   return absl::StrCat(tag.suite(), "/", tag.batch());
@@ -290,6 +306,7 @@ v1::Facts FactsOf(const v1::Run& run, const v1::Job& job, uint32_t arm) {
   v1::Facts facts = job.facts();
   const auto& configuration = ConfigurationNamed(run, results::ConfigurationOf(run, job, arm));
   if (!configuration.arch().empty()) facts.set_arch(configuration.arch());
+  results::MarkIfForeign(facts);
   return facts;
 }
 

@@ -78,4 +78,7 @@ v1::Facts FactsOf(const v1::Run& run, const v1::Job& job, uint32_t arm);
 // Gives a job its machine's facts, with the architecture of its configuration.
 void SetFacts(const v1::Run& run, const v1::Facts& machine, v1::Job& job);
 
+// Why this machine's agent cannot do the job. Empty if it can.
+std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine& machine);
+
 }  // namespace perflab::controller

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "common/results/capabilities.h"
 #include "common/results/time.h"
 #include "common/rpc/peer.h"
 #include "common/rpc/server.h"
@@ -14,7 +15,6 @@ namespace {
 
 using WorkStream = grpc::ServerReaderWriter<v1::ControllerMessage, v1::AgentMessage>;
 
-constexpr size_t kMostCollected = 256 * system::kMiB;
 constexpr absl::Duration kLongestHeartbeat = absl::Seconds(10);
 constexpr int kHeartbeatsInLease = 5;
 
@@ -76,7 +76,8 @@ class AgentsService final : public v1::Agents::Service {
       }
       lab_.dispatcher.Heard(machine);
       collected += message.chunk().data();
-      if (collected.size() > kMostCollected) return BadInput("a result may take at most 256 MiB");
+      if (collected.size() > results::kMostCollected)
+        return BadInput("a result may take at most 256 MiB");
       if (!message.has_report()) continue;
       const v1::Report& report = message.report();
       RETURN_IF_ERROR(lab_.dispatcher.Receive(machine, report, std::exchange(collected, {})));

@@ -43,7 +43,7 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
   const v1::Push push = message.push();
   RETURN_IF_ERROR(config::CheckName("project", push.project()));
   ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab.scratch));
-  ASSIGN_OR_RETURN(const system::Descriptor pack, system::CreateFile(folder.path() / "pack"));
+  ASSIGN_OR_RETURN(const system::Descriptor pack, system::CreateLog(folder.path() / "pack"));
   uint64_t bytes = 0;
   do {
     bytes += message.data().size();

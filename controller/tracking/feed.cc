@@ -1,6 +1,7 @@
 #include "controller/tracking/feed.h"
 
 #include "absl/time/clock.h"
+#include "common/results/time.h"
 #include "controller/dispatch/dispatcher.h"
 #include "controller/store/records.h"
 
@@ -74,9 +75,9 @@ absl::StatusOr<v1::Changes> Feed::Since(const v1::Cursor& cursor) const {
 
 v1::Leadership Feed::Lead(const v1::LeadRequest& request) {
   std::unique_lock lock(mutex_);
-  if (leader_ == request.analyzer() || led_until_ < SteadyNow()) {
+  if (leader_ == request.analyzer() || led_until_ < results::SteadyNow()) {
     leader_ = request.analyzer();
-    led_until_ = request.resign() ? absl::InfinitePast() : SteadyNow() + kLeadLasts;
+    led_until_ = request.resign() ? absl::InfinitePast() : results::SteadyNow() + kLeadLasts;
     if (request.detected().start() == start_ && request.detected().sequence() > detected_) {
       detected_ = request.detected().sequence();
       changed_.notify_all();
@@ -94,16 +95,16 @@ v1::Leadership Feed::Lead(const v1::LeadRequest& request) {
 
 bool Feed::IsLeader(const std::string& analyzer) const {
   const std::lock_guard lock(mutex_);
-  return leader_ == analyzer && led_until_ >= SteadyNow();
+  return leader_ == analyzer && led_until_ >= results::SteadyNow();
 }
 
 absl::Status Feed::WaitForDetection(const std::function<bool()>& cancelled) const {
   std::unique_lock lock(mutex_);
   const uint64_t wanted = sequence_;
-  const absl::Time asked = SteadyNow();
+  const absl::Time asked = results::SteadyNow();
   while (!changed_.wait_for(lock, kLongestFeedWait, [&] { return detected_ >= wanted; })) {
     if (cancelled()) return absl::CancelledError("the caller went away");
-    if (std::max(asked, led_until_) + kLeadLasts > SteadyNow()) continue;
+    if (std::max(asked, led_until_) + kLeadLasts > results::SteadyNow()) continue;
     return absl::FailedPreconditionError(
         "no analyzer is detecting changes; start `perflab analyzer`, or give --no-wait");
   }

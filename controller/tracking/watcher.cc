@@ -140,7 +140,7 @@ absl::Status Watcher::Tick() {
 absl::Status Watcher::Advance(v1::Branch& branch, Sighting& seen) {
   const absl::Duration poll =
       seen.watch.has_poll() ? results::FromProto(seen.watch.poll()) : kUsualPoll;
-  if (SteadyNow() >= seen.time + poll || PeriodOf(seen.watch, absl::Now()) != seen.period)
+  if (results::SteadyNow() >= seen.time + poll || PeriodOf(seen.watch, absl::Now()) != seen.period)
     RETURN_IF_ERROR(Poll(branch, seen));
   // One lane's failure must not hold up the others. It is tried again after the next poll.
   absl::Status served;
@@ -154,7 +154,7 @@ absl::Status Watcher::Advance(v1::Branch& branch, Sighting& seen) {
 }
 
 absl::Status Watcher::Poll(v1::Branch& branch, Sighting& seen) {
-  seen.time = SteadyNow();
+  seen.time = results::SteadyNow();
   seen.period = PeriodOf(seen.watch, absl::Now());
   seen.lanes.clear();
   seen.prebuilt.clear();

@@ -1,6 +1,6 @@
 #include "controller/upkeep/backup.h"
 
-#include <fcntl.h>
+#include <unistd.h>
 #include "absl/time/clock.h"
 #include "common/system/files.h"
 #include "common/system/lock.h"
@@ -65,7 +65,7 @@ absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& 
   for (const v1::Project& project : projects) {
     RETURN_IF_ERROR(lab.revisions.MirrorOf(project.name()).CopyInto(folder / "mirrors"));
   }
-  const system::Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  const system::Descriptor opened = system::Descriptor::Open(folder, system::Opening::kRead);
   if (syncfs(opened.get()) != 0)
     return Failure("cannot sync ", folder.string(), ": ", system::ErrnoText());
   RETURN_IF_ERROR(WriteAudited(lab.store, {}, actor, "lab.backup",

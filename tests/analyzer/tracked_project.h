@@ -108,7 +108,7 @@ class TrackedProject {
  private:
   int benchmarks_;
   uint64_t launches_ = 0;
-  analyzer::StepCache steps_;
+  analyzer::ShiftCache steps_;
 };
 
 // The same 1% of noise for the same arguments.

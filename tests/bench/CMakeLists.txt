@@ -8,8 +8,8 @@ function(perflab_bench name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
-perflab_bench(speed SOURCES speed.cc
-  DEPENDS perflab_formats perflab_output perflab_statistics perflab_world simdjson::simdjson)
+perflab_bench(speed SOURCES agent.cc compare.cc contest.cc detection.cc dispatch.cc speed.cc store.cc
+  DEPENDS perflab_alerts perflab_rpc perflab_world RocksDB::rocksdb-shared)
 perflab_bench(subject SOURCES subject.cc DEPENDS perflab_options benchmark::benchmark)
 perflab_bench(verdicts SOURCES verdicts.cc DEPENDS perflab_recorded_lab perflab_world)
 add_dependencies(bench_verdicts bench_subject)

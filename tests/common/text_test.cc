@@ -1,8 +1,10 @@
 #include "common/command/placeholders.h"
 #include "common/output/quantity.h"
 #include "common/system/process.h"
+#include "common/text/diff.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "common/text/windows.h"
 #include "tests/support/testing.h"
 
 namespace perflab::text {
@@ -42,6 +44,36 @@ TEST(Placeholders, AValueReachesTheCommandAsOneWordInAnyQuotes) {
 
 TEST(Placeholders, LeavesTheShellsOwnBracesAlone) {
   EXPECT_EQ(command::ExpandText("${os} {os} {print}", {{"os", {"linux"}}}), "${os} linux {print}");
+}
+
+TEST(Windows, QuotesArgumentsForTheRuntimeAndForCmd) {
+  EXPECT_EQ(
+      *text::WindowsCommandLine({"a.exe", R"(C:\plain\)", R"(C:\with space\)", R"(say \"hi")", ""}),
+      R"(a.exe C:\plain\ "C:\with space\\" "say \\\"hi\"" "")");
+  EXPECT_THAT(
+      text::WindowsCommandLine(text::CmdArguments(std::string(8200, 'x'))).status().message(),
+      testing::HasSubstr("limit of 8191"));
+
+  v1::Command command;
+  command.set_shell("build {x}\r\n\n  run \"--name={x}\" {y}\n");
+  const command::Expanded expanded =
+      command::Expand(command, {{"x", {R"(a" & del *\)"}}, {"y", {"plain"}}}, command::Shell::kCmd);
+  EXPECT_EQ(
+      *text::WindowsCommandLine(expanded.arguments),
+      R"(cmd.exe /d /v:off /s /c "build "%PERFLAB_WORD_0%"&& run "--name=%PERFLAB_WORD_1%" plain")");
+  EXPECT_EQ(expanded.environment.at("PERFLAB_WORD_1"), R"(a"" & del *\\)");
+}
+
+TEST(Diff, GivesHunksWithThreeLinesOfContext) {
+  const auto lines = [](const std::string& letters) {
+    std::vector<std::string> all;
+    for (const char letter : letters) all.emplace_back(1, letter);
+    return all;
+  };
+  EXPECT_THAT(text::UnifiedDiff(lines("abcdefghijkl"), lines("aXcdefghijklm")),
+              testing::ElementsAre("@@ -1,5 +1,5 @@", " a", "-b", "+X", " c", " d", " e",
+                                   "@@ -10,3 +10,4 @@", " j", " k", " l", "+m"));
+  EXPECT_THAT(text::UnifiedDiff(lines("ab"), lines("ab")), testing::IsEmpty());
 }
 
 }  // namespace

@@ -1,5 +1,9 @@
 #include <csignal>
 #include "absl/strings/match.h"
+#include "common/rpc/connection.h"
+#include "common/rpc/json.h"
+#include "common/rpc/peer.h"
+#include "perflab/v1/agent.grpc.pb.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
@@ -40,6 +44,46 @@ TEST_F(Fleet, AMachineOutOfServiceIsSkippedVisibly) {
   world.Shell("perflab machine drain one; perflab machine reserve one --for 1ms");
   WaitUntil("it is as it was",
             [&] { return world.Data("machines").Row({{"name", "one"}})["mode"] == "drained"; });
+}
+
+TEST_F(Fleet, AnOlderAgentGetsOnlyTheJobsThatItCanDo) {
+  CommitScriptedSlowdown(world, "fetch = 'true'\nsecrets = ['KEY']");
+  world.Shell(
+      "perflab run --revision HEAD --on two --detach || true; echo x | perflab secret set "
+      "--project p KEY");
+  one->Stop(SIGTERM);
+  v1::AgentIdentity identity;
+  Must(rpc::ReadJsonFile(world / "one/identity.json", identity));
+  const v1::Connection& lab = identity.connection();
+  const rpc::Peer peer("lab", lab.controller(), lab.certificate_authority(), lab.token());
+  const auto context = peer.NewContext(absl::Minutes(5));
+  v1::Agents::Stub stub(peer.channel());
+  const auto stream = stub.Work(context.get());
+  v1::AgentMessage opening;
+  opening.mutable_hello()->set_version("0.0.1");
+  opening.mutable_hello()->add_capabilities("steps.1");
+  v1::ControllerMessage told;
+  ASSERT_TRUE(stream->Write(opening) && stream->Read(&told));
+
+  EXPECT_THAT(world.Shell("perflab machines"), HasSubstr("give secrets to a fetch command"));
+  EXPECT_THAT(WorkOn("one")["message"].get<std::string>(), HasSubstr("upgrade perflab-agent"));
+  CommitScriptedSlowdown(world);
+  world.Shell("perflab run --revision HEAD --on one --detach");
+  ASSERT_TRUE(stream->Read(&told));
+  EXPECT_TRUE(told.has_stage());
+  context->TryCancel();
+}
+
+TEST_F(Fleet, RunsDoNotWaitForAnAgentThatLeftWhenIdle) {
+  CommitScriptedSlowdown(world);
+  EXPECT_EQ(world
+                .Start("perflab-agent --connection ~/lab/join.json --data ~/node --name node "
+                       "--leave-when-idle 3s")
+                .Wait(),
+            0);
+  WaitUntil("the lab knows",
+            [&] { return world.Data("machines").Row({{"name", "node"}})["state"] == "offline"; });
+  EXPECT_EQ(WorkOn("node")["message"], "node left when it had no work");
 }
 
 TEST_F(Fleet, AnyTakesWhicheverMachineOfThePoolIsThere) {

@@ -35,7 +35,7 @@ Json Outcome::Row(const Json& fields) const {
 }
 
 Background::Background(system::Spawn spawn, const std::filesystem::path& log) : log_(log) {
-  const system::Descriptor file = Must(system::CreateFile(log));
+  const system::Descriptor file = Must(system::CreateLog(log));
   spawn.descriptors = {-1, file.get(), file.get()};
   process_.emplace(Must(system::Process::Start(spawn)));
 }
@@ -133,9 +133,10 @@ Background& World::StartAnalyzer() {
   return StartLab("perflab analyzer --connection ~/lab/analyzer.json --listen 127.0.0.1:0");
 }
 
-Background& World::StartAgent(const std::string& name, const std::string& flags) {
-  Background& agent = Start(absl::StrCat("perflab-agent --connection ~/lab/join.json --data ~/",
-                                         name, " --name ", name, " ", flags));
+Background& World::StartAgent(const std::string& name, const std::string& flags,
+                              const std::string& program) {
+  Background& agent = Start(absl::StrCat(program, " --connection ~/lab/join.json --data ~/", name,
+                                         " --name ", name, " ", flags));
   WaitUntil(name + " has connected", [&] {
     const Json rows = Data("machines --on name=" + name).Rows();
     return !rows.empty() && rows[0]["state"] != "offline";

@@ -76,7 +76,8 @@ class World {
   Background& Up(const std::string& flags = "");
   Background& StartController(const std::string& flags = "");
   Background& StartAnalyzer();
-  Background& StartAgent(const std::string& name, const std::string& flags = "");
+  Background& StartAgent(const std::string& name, const std::string& flags = "",
+                         const std::string& program = "perflab-agent");
 
   // Of a run's first job.
   void WaitForLaunches(int run, int count) const;

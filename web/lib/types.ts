@@ -152,6 +152,7 @@ export interface Machine {
   run_id: string;
   queued_jobs: number;
   agent_version: string;
+  lacks: string[];
   labels: Record<string, string>;
   assigned_labels: Record<string, string>;
   standing?: { mode: string; reason: string };

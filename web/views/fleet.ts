@@ -26,6 +26,8 @@ function rowOf(machine: Machine, catalog?: Catalog): Child[] {
         standing?.reason ||
           (state === "STATE_OFFLINE" && machine.last_seen && `since ${moment(machine.last_seen)}`),
       ),
+      machine.lacks.length > 0 &&
+        h("small", {}, `Agent ${machine.agent_version} cannot ${machine.lacks.join(", or ")}. Upgrade it.`),
     ],
     [facts?.os_version || systemName(facts), h("small", {}, facts?.arch)],
     [

@@ -12,7 +12,7 @@ namespace perflab::agent {
 
 // When this closes, the launcher kills the tree.
 constexpr int kLifelineDescriptor = 0;
-// The launcher writes one LaunchReport here, once no process is left.
+// The launcher writes one LaunchReport here, once it has killed what it can.
 constexpr int kReportDescriptor = 3;
 
 struct LaunchReport {
@@ -22,6 +22,8 @@ struct LaunchReport {
   int64_t cpu_ns = 0;
   int64_t peak_memory_bytes = 0;
   int64_t tree_cpu_ns = 0;
+  // 0 if the system would not hand it the orphans, so that those which left the group still run.
+  int64_t killed_all = 0;
 };
 
 // The launcher's executable file.

@@ -1,15 +1,16 @@
 #include <poll.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstring>
 
 #include <csignal>
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "agent/linux/launcher.h"
 #include "agent/platform.h"
+#include "agent/posix/launcher.h"
+#include "agent/posix/parts.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/home.h"
 #include "common/text/escape.h"
 
 namespace perflab::agent {
@@ -37,11 +38,22 @@ std::string DescribeExit(const LaunchReport& report, const std::string& program)
                       signalled ? absl::StrCat(" (", strsignal(status - 128), ")") : "");
 }
 
+// A child inherits its processors from the thread that starts it.
+absl::StatusOr<system::Process> StartPinned(const system::Spawn& spawn,
+                                            const std::vector<int>& cpus) {
+  if (cpus.empty()) return system::Process::Start(spawn);
+  ASSIGN_OR_RETURN(const std::vector<int> own, PinThread(cpus));
+  absl::StatusOr<system::Process> process = system::Process::Start(spawn);
+  RETURN_IF_ERROR(PinThread(own).status());
+  return process;
+}
+
 class LaunchedTree : public ProcessTree {
  public:
-  LaunchedTree(std::string program, system::Process launcher, system::Descriptor lifeline,
-               system::Descriptor report)
-      : program_(std::move(program)),
+  LaunchedTree(std::filesystem::path folder, std::string program, system::Process launcher,
+               system::Descriptor lifeline, system::Descriptor report)
+      : folder_(std::move(folder)),
+        program_(std::move(program)),
         launcher_(std::move(launcher)),
         lifeline_(std::move(lifeline)),
         report_(std::move(report)) {}
@@ -49,6 +61,7 @@ class LaunchedTree : public ProcessTree {
   ~LaunchedTree() override {
     lifeline_.Close();
     launcher_.Wait(absl::Seconds(30));
+    if (!killed_all_) KillStrays(folder_);
   }
 
   std::optional<Exit> Wait(absl::Duration timeout) override {
@@ -60,6 +73,7 @@ class LaunchedTree : public ProcessTree {
     if (read(report_.get(), &report, sizeof report) != sizeof report) {
       return Exit{.from_outside = true};
     }
+    killed_all_ = report.killed_all != 0;
     Exit exit{.failure = DescribeExit(report, program_)};
     exit.usage.set_wall_ns(report.wall_ns);
     exit.usage.set_cpu_ns(report.cpu_ns);
@@ -69,6 +83,8 @@ class LaunchedTree : public ProcessTree {
   }
 
  private:
+  std::filesystem::path folder_;
+  bool killed_all_ = false;
   std::string program_;
   system::Process launcher_;
   system::Descriptor lifeline_;
@@ -85,7 +101,8 @@ absl::Status PrepareLauncher(const std::filesystem::path& folder) {
 
 absl::StatusOr<std::unique_ptr<ProcessTree>> StartTree(const std::filesystem::path& folder,
                                                        system::Spawn spawn,
-                                                       const std::optional<JobUser>& user) {
+                                                       const std::optional<JobUser>& user,
+                                                       const std::vector<int>& cpus) {
   if (spawn.arguments.empty()) return BadInput("the command is empty");
   std::string program = spawn.arguments.front();
   ASSIGN_OR_RETURN(system::Pipe lifeline, system::Pipe::Open());
@@ -93,27 +110,24 @@ absl::StatusOr<std::unique_ptr<ProcessTree>> StartTree(const std::filesystem::pa
   spawn.arguments.insert(spawn.arguments.begin(),
                          {(folder / kLauncherName).string(), absl::StrCat(user ? user->user : 0),
                           absl::StrCat(user ? user->group : 0)});
+  // For an agent that runs under an emulator which the kernel does not know of.
+  if (std::string emulator = system::Environment("PERFLAB_EMULATOR"); !emulator.empty())
+    spawn.arguments.insert(spawn.arguments.begin(), std::move(emulator));
   spawn.environment[kTreeMark] = folder.string();
   spawn.descriptors.resize(kReportDescriptor + 1);
   spawn.descriptors[kLifelineDescriptor] = lifeline.read.get();
   spawn.descriptors[kReportDescriptor] = report.write.get();
-  ASSIGN_OR_RETURN(system::Process launcher, system::Process::Start(spawn));
-  return std::make_unique<LaunchedTree>(std::move(program), std::move(launcher),
+  ASSIGN_OR_RETURN(system::Process launcher, StartPinned(spawn, cpus));
+  return std::make_unique<LaunchedTree>(folder, std::move(program), std::move(launcher),
                                         std::move(lifeline.write), std::move(report.read));
 }
 
 void KillStrays(const std::filesystem::path& folder) {
-  const std::string mark = '\0' + absl::StrCat(kTreeMark, "=", folder.string()) + '\0';
   // Again and again, since a stray may start another while this looks.
   for (int pass = 0, killed = 1; killed > 0 && pass < 100; ++pass) {
     killed = 0;
-    std::error_code ignored;
-    for (const auto& process : std::filesystem::directory_iterator("/proc", ignored)) {
-      int id = 0;
-      if (!absl::SimpleAtoi(process.path().filename().string(), &id) || id == getpid()) continue;
-      const std::string environment =
-          '\0' + system::ReadFile(process.path() / "environ", 16 * system::kMiB).value_or("");
-      if (absl::StrContains(environment, mark) && kill(id, SIGKILL) == 0) ++killed;
+    for (const int id : ProcessesWith(absl::StrCat(kTreeMark, "=", folder.string()))) {
+      if (id != getpid() && kill(id, SIGKILL) == 0) ++killed;
     }
   }
 }

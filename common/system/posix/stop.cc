@@ -21,7 +21,8 @@ std::array<int, 2> stop_pipe = {-1, -1};
 }  // namespace
 
 void CatchStopSignals() {
-  if (stop_pipe[0] >= 0 || pipe2(stop_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0) return;
+  if (stop_pipe[0] >= 0 || pipe(stop_pipe.data()) != 0) return;
+  fcntl(stop_pipe[1], F_SETFL, O_NONBLOCK);
   struct sigaction action = {};
   action.sa_handler = [](int) { RequestStop(); };
   action.sa_flags = SA_RESTART;

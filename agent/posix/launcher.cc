@@ -1,15 +1,13 @@
 // launcher USER GROUP PROGRAM [ARGUMENT...]: runs and measures a command, then kills whatever it
 // left. USER and GROUP are numbers, and 0 keeps the caller's.
 // Uses the C library alone, to stay small.
-#include "agent/linux/launcher.h"
+#include "agent/posix/launcher.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,14 +19,33 @@
 #include <cstring>
 #include <ctime>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#else
+extern char** environ;
+#endif
+
 namespace perflab::agent {
 namespace {
 
 constexpr int64_t kNanosecondsInSecond = 1'000'000'000;
 
+#ifdef __linux__
+constexpr clockid_t kClock = CLOCK_MONOTONIC;
+constexpr int64_t kBytesInMemoryUnit = 1024;
+bool AdoptOrphans() { return prctl(PR_SET_CHILD_SUBREAPER, 1) == 0; }
+#else
+// macOS rounds CLOCK_MONOTONIC to microseconds.
+constexpr clockid_t kClock = CLOCK_UPTIME_RAW;
+constexpr int64_t kBytesInMemoryUnit = 1;
+bool AdoptOrphans() { return false; }
+#endif
+
+volatile std::sig_atomic_t told_to_stop = 0;
+
 int64_t Now() {
   timespec now = {};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(kClock, &now);
   return now.tv_sec * kNanosecondsInSecond + now.tv_nsec;
 }
 
@@ -73,36 +90,39 @@ void KillDescendants() {
 }
 
 // Returns when `command` has exited, or at once when told to give up.
-bool Await(pid_t command, int signals, int64_t start, LaunchReport& report) {
-  std::array<pollfd, 2> events = {
-      {{.fd = signals, .events = POLLIN}, {.fd = kLifelineDescriptor, .events = POLLIN}}};
+bool Await(pid_t command, const sigset_t& unblocked, int64_t start, LaunchReport& report) {
   while (true) {
-    if (poll(events.data(), events.size(), -1) <= 0) continue;
+    fd_set lifeline;
+    FD_ZERO(&lifeline);
+    FD_SET(kLifelineDescriptor, &lifeline);
+    const int ready = pselect(1, &lifeline, nullptr, nullptr, nullptr, &unblocked);
     report.wall_ns = Now() - start;
-    signalfd_siginfo signal = {};
-    if (events[1].revents != 0 || read(signals, &signal, sizeof signal) <= 0 ||
-        signal.ssi_signo != SIGCHLD) {
-      return false;
-    }
+    if (ready > 0 || told_to_stop != 0) return false;
     rusage usage = {};
     for (pid_t ended = 0; (ended = wait4(-1, &report.wait_status, WNOHANG, &usage)) > 0;) {
       if (ended != command) continue;
       report.cpu_ns = Nanoseconds(usage.ru_utime) + Nanoseconds(usage.ru_stime);
-      report.peak_memory_bytes = int64_t{usage.ru_maxrss} * 1024;
+      report.peak_memory_bytes = int64_t{usage.ru_maxrss} * kBytesInMemoryUnit;
       return true;
     }
   }
 }
 
 int Launch(char** command) {
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  LaunchReport report{.killed_all = AdoptOrphans() ? 1 : 0};
   fcntl(kReportDescriptor, F_SETFD, FD_CLOEXEC);
   sigset_t watched;
   sigset_t before;
   sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&watched, signal);
+  struct sigaction action = {};
+  action.sa_handler = [](int signal) {
+    if (signal != SIGCHLD) told_to_stop = 1;
+  };
+  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) {
+    sigaddset(&watched, signal);
+    sigaction(signal, &action, nullptr);
+  }
   sigprocmask(SIG_BLOCK, &watched, &before);
-  const int signals = signalfd(-1, &watched, SFD_CLOEXEC);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -112,12 +132,11 @@ int Launch(char** command) {
   posix_spawnattr_setsigmask(&attributes, &before);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-  LaunchReport report;
   pid_t child = 0;
   const int64_t start = Now();
   report.spawn_error = posix_spawnp(&child, command[0], &actions, &attributes, command, environ);
-  const bool abandoned = report.spawn_error == 0 && !Await(child, signals, start, report);
-  if (abandoned) kill(-child, SIGKILL);
+  const bool abandoned = report.spawn_error == 0 && !Await(child, before, start, report);
+  if (report.spawn_error == 0) kill(-child, SIGKILL);
   KillDescendants();
   rusage all = {};
   getrusage(RUSAGE_CHILDREN, &all);

@@ -1,0 +1,33 @@
+# cmake -DPROGRAM=perflab -DOUTPUT=perflab.1 -P man_page.cmake
+# Writes a man page from the --help of a program and of each of its commands.
+cmake_path(GET PROGRAM FILENAME name)
+
+function(help_as_roff result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\nUsage: [^ ]*/" "\nUsage: " text "${text}")
+  string(REGEX REPLACE "\nUsage: ([^\n]*)" "\n.PP\n.B \\1" text "${text}")
+  string(REGEX MATCH "\nExamples?:.*" examples "${text}")
+  string(REGEX REPLACE "\nExamples?:.*" "" text "${text}")
+  # An entry's description follows two spaces, or stands on the next line.
+  string(REGEX REPLACE "\n   +" "  " text "${text}")
+  string(REGEX REPLACE "\n  (([^ \n]| [^ \n])+) *" "\n.TP\n.B \\1\n\\\\&" text "${text}")
+  string(REGEX REPLACE "\n+[A-Z][a-z]+:\n" "\n" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n" text "${text}")
+  set(${result} "${text}.nf${examples}.fi\n" PARENT_SCOPE)
+endfunction()
+
+help_as_roff(overview)
+string(REGEX MATCH "^[^\n]*" summary "${overview}")
+execute_process(COMMAND ${PROGRAM} --version OUTPUT_VARIABLE version OUTPUT_STRIP_TRAILING_WHITESPACE)
+string(TOUPPER ${name} title)
+set(page ".TH ${title} 1 \"\" \"${version}\"\n.SH NAME\n${name} \\- ${summary}\n")
+string(APPEND page ".SH DESCRIPTION\n${overview}.SH COMMANDS\n")
+string(REGEX MATCHALL "\\.TP\n\\.B [a-z]+" commands "${overview}")
+list(TRANSFORM commands REPLACE ".* " "")
+foreach(command ${commands})
+  help_as_roff(help ${command})
+  string(APPEND page ".SS ${name} ${command}\n${help}")
+endforeach()
+file(WRITE ${OUTPUT} "${page}")

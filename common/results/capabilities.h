@@ -1,0 +1,31 @@
+// What a controller may ask of an agent. A release that asks for more adds a name here, so that
+// older agents go on working and get only the jobs that they can do.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "perflab/v1/lab.pb.h"
+
+namespace perflab::results {
+
+// Of what one step sends back.
+constexpr uint64_t kMostCollected = uint64_t{256} << 20U;
+
+struct Capability {
+  const char* name;
+  const char* deed;  // Follows "cannot".
+};
+
+constexpr Capability kSteps = {"steps.1", "run this release's jobs"};
+constexpr Capability kSecrets = {"secrets.1", "give secrets to a fetch command"};
+constexpr Capability kWrappers = {"wrappers.1", "run profilers"};
+inline constexpr std::array kCapabilities = {kSteps, kSecrets, kWrappers};
+
+// An agent that has yet to connect lacks nothing.
+inline bool Lacks(const v1::Machine& machine, const Capability& capability) {
+  return !machine.agent_version().empty() &&
+         std::ranges::count(machine.capabilities(), capability.name) == 0;
+}
+
+}  // namespace perflab::results

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# compile.sh windows|macos: compiles and lints that system's own sources against its real headers,
+# without linking. For macOS it also compiles the rest of the agent and of the client.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+out=build-cross/compile-$1
+mkdir -p "$out/include" "$out/configuration"
+
+# These libraries' headers are the same for every system.
+ln -sf /usr/include/{absl,boost,CLI,google,grpc,grpcpp,nlohmann,openssl,re2,toml++,unicode} \
+  /usr/include/{archive.h,archive_entry.h,csv.h,pugiconfig.hpp,pugixml.hpp,simdjson.h} "$out/include"
+ln -sf /usr/include/*/openssl "$out/configuration"
+flags=(-std=c++20 -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -I. '-DPERFLAB_VERSION="0"'
+  -isystem build/generated -isystem "$out/include" -isystem "$out/configuration")
+
+# together NAME FILE...: one file that includes them all.
+together() {
+  printf '#include "%s"\n' "${@:2}" >"$out/$1.cc"
+  echo "$out/$1.cc"
+}
+
+if [[ $1 == windows ]]; then
+  flags+=(-D_WIN32_WINNT=0x0A00 -DNOGDI -DNOMINMAX= -DWIN32_LEAN_AND_MEAN=)
+  layer=$(together layer {common/system,agent}/windows/*.cc)
+  x86_64-w64-mingw32-g++-posix "${flags[@]}" -fsyntax-only "$layer"
+  library=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
+  clang-tidy-19 -quiet "$layer" -- "${flags[@]}" --target=x86_64-w64-mingw32 -Wno-deprecated-declarations \
+    -isystem "$library" -isystem "$library/x86_64-w64-mingw32"
+  exit
+fi
+
+# Apple's library holds std::jthread back.
+flags+=(-fexperimental-library -Wno-nullability-completeness)
+layer=$(together layer common/system/posix/*.cc agent/macos/*.cc agent/posix/{job_user,process_tree,tools}.cc)
+files=("$layer" agent/posix/launcher.cc agent/main.cc cli/{main,parse}.cc)
+for folder in agent common/{archive,command,config,formats,git,output,results,system,text} \
+  analyzer/{alerts,detect,evidence,history,investigate,matrix,report,statistics} cli/{commands,lab,parts}; do
+  mapfile -t own < <(find "$folder" -name '*.cc' |
+    grep -vE '/(linux|macos|posix|windows)/|agent/main|commands/(analyzer|controller|restore|up)\.cc')
+  files+=("$(together "${folder//\//-}" "${own[@]}")")
+done
+files+=("$(together rpc common/rpc/{address,connection,json,peer,secrets,upload}.cc analyzer/web/{heat_map,standalone}.cc)")
+for file in "${files[@]}"; do
+  echo "macOS: $file" >&2
+  zig c++ -target aarch64-macos "${flags[@]}" -g0 -c "$file" -o "$out/discarded.o"
+done
