@@ -103,3 +103,5 @@ for pool in first second; do
   await "the lab shows it as offline" prints "$node offline" machines
 done
 expect "both jobs' results are one machine's" "$node" "$(measured_on)"
+check "a new run is told that the machine has left, and does not wait" \
+  grep "$node left when it had no work" <(measure pool=slurm true 2>&1)
