@@ -35,7 +35,8 @@ class TokenCommand : public Command {
     return {"token",
             "Create, list or revoke the tokens of people, programs and machines",
             {"perflab token create --role uploader --name ci > ci.json   # a connection file",
-             "perflab token create --role join --uses 5 --expires 2h     # prints a command",
+             "perflab token create --role join --uses 5 --expires 2h     # a command; a file with "
+             "--format json",
              "perflab token revoke 7"},
             Flags{{"action", "ACTION", "create, list or revoke", &action_, Need::kRequired},
                   {"id", "ID", "The token to revoke", &id_},
@@ -64,6 +65,7 @@ class TokenCommand : public Command {
                      ChooseValue<v1::Role>("--role", role_,
                                            {v1::ROLE_ADMIN, v1::ROLE_OPERATOR, v1::ROLE_UPLOADER,
                                             v1::ROLE_VIEWER, v1::ROLE_ANALYZER, v1::ROLE_JOIN}));
+    ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::CreateTokenRequest request;
     request.mutable_holder()->set_role(role);
     request.mutable_holder()->set_name(name_.empty() ? results::WordOf(role) : name_);
@@ -74,7 +76,7 @@ class TokenCommand : public Command {
     }
     ASSIGN_OR_RETURN(const v1::CreateTokenResponse made,
                      controller.Call(&AdminStub::CreateToken, request));
-    if (role == v1::ROLE_JOIN) {
+    if (role == v1::ROLE_JOIN && destination.for_people()) {
       Say("Token ", made.token().id(), ". Paste this on the new machine; as root or an ",
           "administrator, add --service to keep it running:");
       std::cout << "perflab-agent --join " << rpc::ToJoinCode(made.connection()) << '\n';

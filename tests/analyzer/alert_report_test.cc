@@ -30,9 +30,8 @@ TEST(AlertReport, HasAllThatItsReadersKnow) {
        {"https://github.com/o/r/compare/24...25", "[64688](https://github.com/o/r/pull/64688)",
         "### Regressions in Suite.Class",
         "| Test/Base | Test Quality | Modality | Baseline Outlier | Edge Detector |",
-        "Test/Base on each platform", "perflab matrix --project p --base 24 --diff 25",
-        "Over 5%: yes", "Three later builds: yes", "The window: yes", "Welch's t: yes", "@@@",
-        "^ 25: "})
+        "Test/Base on each platform", "perflab run --base 24 --diff 25", "Over 5%: yes",
+        "Three later builds: yes", "The window: yes", "Welch's t: yes", "@@@", "^ 25: "})
     EXPECT_THAT(report.body(), testing::HasSubstr(part));
 }
 

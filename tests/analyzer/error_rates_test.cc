@@ -21,7 +21,8 @@ TEST(ErrorRates, ATenPercentSlowdownIsFoundInFewRounds) {
   const VerdictRates rates = ReplayVerdicts(RecordedNoise(), 1.1, 0, 1200);
   EXPECT_GE(rates.Share(rates.slower), 0.98);
   EXPECT_EQ(rates.faster, 0);
-  EXPECT_LT(rates.Share(rates.rounds), 30);
+  // Half of the fixed rounds that find as many.
+  EXPECT_LT(rates.Share(rates.rounds), 34);
 }
 
 TEST(ErrorRates, BisectionNamesTheRightCommitOrNobody) {

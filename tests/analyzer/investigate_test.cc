@@ -41,9 +41,9 @@ std::vector<std::string> Named(const v1::Conclusion& conclusion) {
 }
 
 TEST(Adaptive, OnlyUndecidedBenchmarksGetMoreRoundsAndABudgetEndsThem) {
-  const Recording noise = MadeUpNoise(0.02);
+  const Recording noise = MadeUpNoise(0.04);
   RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {
-    return commit == "0" ? 1 : (benchmark == "clear" ? 2 : 1.06);
+    return commit == "0" ? 1 : (benchmark == "clear" ? 2 : 1.09);
   });
   lab.benchmarks = {"clear", "close"};
   v1::RunRequest request = lab.Request();

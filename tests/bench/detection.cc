@@ -90,8 +90,7 @@ void BenchDetection() {
   }
   world.Write("sample", sample);
   world.Write("peer.py", kPeerScript);
-  const double peer =
-      std::stod(world.Shell("$(dirname $(command -v pyperf))/python peer.py sample"));
+  const double peer = std::stod(world.Shell("python peer.py sample"));
   Print({"Detection in 155,000 series of 300 points, for each",
          "ruptures' `KernelCPD`",
          {whole / (kBenchmarks * kPlatforms), peer},

@@ -8,7 +8,8 @@ root=$cross/arm64-libraries
 
 private_apt arm64 deb arm64 install -y --download-only --no-install-recommends \
   libabsl-dev libacl1-dev libarchive-dev libcli11-dev libgrpc++-dev libicu-dev libprotobuf-dev \
-  libssl-dev nlohmann-json3-dev protobuf-compiler-grpc
+  libbz2-dev liblz4-dev liblzma-dev libssl-dev libxml2-dev libzstd-dev nettle-dev \
+  nlohmann-json3-dev protobuf-compiler-grpc
 mkdir -p "$root"
 for package in "$cross"/apt-arm64/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
 # An absolute link would lead to this machine's own files.

@@ -114,7 +114,7 @@ TEST_F(Cross, TheWindowsClientComparesFilesAndReadsTheLab) {
 TEST_F(Cross, AWindowsAgentJoinsAsAService) {
   const std::string folder = cross_folder + "wine/drive_c/ProgramData/perflab-agent";
   world.Shell(wine + "sc delete perflab-agent || true; rm -rf " + folder);
-  world.Shell(windows_agent +
+  world.Shell("env -u PERFLAB_MAX_LOAD " + windows_agent +
               " --name served --service $(perflab token create --role join | cut -d' ' -f2-) "
               ">~/joined 2>&1");
   const auto state = [&] { return world.Data("machines").Row({{"name", "served"}})["state"]; };

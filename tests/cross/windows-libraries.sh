@@ -41,6 +41,15 @@ openssl() (
   make -j "$jobs" install_dev
 )
 
+# CMake 3.25 crashes on its CMakeLists.txt.
+libarchive() (
+  cd "$sources"/libarchive-*/
+  ./configure --host=x86_64-w64-mingw32 --prefix="$prefix" CFLAGS=-O0 \
+    --disable-{acl,bsdcat,bsdcpio,bsdtar,dependency-tracking,maintainer-mode,shared,xattr} \
+    --without-{bz2lib,cng,expat,iconv,libb2,lz4,lzma,openssl,xml2,zstd}
+  make -j "$jobs" install
+)
+
 libcsv() (
   cd "$sources"/libcsv-*/
   x86_64-w64-mingw32-gcc-posix -c libcsv.c
@@ -65,8 +74,7 @@ once re2 with_cmake "$sources"/re2-*/ -DRE2_BUILD_TESTING=OFF
 once protobuf with_cmake "$sources"/protobuf-*/ -Dprotobuf_{BUILD_TESTS,BUILD_PROTOC_BINARIES,WITH_ZLIB}=OFF
 once openssl openssl
 once grpc with_cmake "$here/libraries" -DGRPC="$(echo "$sources"/grpc-*/)" -DICU="$(echo "$sources"/icu-*/)"
-once libarchive with_cmake "$sources"/libarchive-*/ \
-  -DENABLE_{ACL,CAT,CNG,CPIO,ICONV,OPENSSL,TAR,TEST,WERROR,XATTR}=OFF
+once libarchive libarchive
 once pugixml with_cmake "$sources"/pugixml-*/
 once simdjson with_cmake "$sources"/simdjson-*/ -DSIMDJSON_DEVELOPER_MODE=OFF
 once libcsv libcsv

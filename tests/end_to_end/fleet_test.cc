@@ -4,6 +4,7 @@
 #include "common/rpc/json.h"
 #include "common/rpc/peer.h"
 #include "perflab/v1/agent.grpc.pb.h"
+#include "perflab/v1/store.pb.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
@@ -49,7 +50,7 @@ TEST_F(Fleet, AMachineOutOfServiceIsSkippedVisibly) {
 TEST_F(Fleet, AnOlderAgentGetsOnlyTheJobsThatItCanDo) {
   CommitScriptedSlowdown(world, "fetch = 'true'\nsecrets = ['KEY']");
   world.Shell(
-      "perflab run --revision HEAD --on two --detach || true; echo x | perflab secret set "
+      "echo hush | perflab secret set "
       "--project p KEY");
   one->Stop(SIGTERM);
   v1::AgentIdentity identity;

@@ -27,7 +27,11 @@ function rowOf(machine: Machine, catalog?: Catalog): Child[] {
           (state === "STATE_OFFLINE" && machine.last_seen && `since ${moment(machine.last_seen)}`),
       ),
       machine.lacks.length > 0 &&
-        h("small", {}, `Agent ${machine.agent_version} cannot ${machine.lacks.join(", or ")}. Upgrade it.`),
+        h(
+          "small",
+          {},
+          `Agent ${machine.agent_version} cannot ${machine.lacks.join(", or ")}. Upgrade it.`,
+        ),
     ],
     [facts?.os_version || systemName(facts), h("small", {}, facts?.arch)],
     [
