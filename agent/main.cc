@@ -124,9 +124,8 @@ int Main(int count, char** arguments) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? perflab::kExitDone : perflab::kExitBadInput;
   }
-  return perflab::agent::RunUnderServiceManager(given.data, [&] {
-    return perflab::ReportExit("perflab-agent", Run(given, doctor->parsed()));
-  });
+  return perflab::agent::RunUnderServiceManager(given.data,
+                                                [&] { return Run(given, doctor->parsed()); });
 }
 
 }  // namespace

@@ -80,7 +80,9 @@ absl::StatusOr<std::filesystem::path> ServiceFolder(const std::string& job_user)
 // Has the service manager run the agent of that folder, now and after each boot.
 absl::Status InstallService(const std::filesystem::path& folder);
 
-// Calls `work`, in the way that the service manager wants if that started this process.
-int RunUnderServiceManager(const std::filesystem::path& folder, const std::function<int()>& work);
+// Calls `work`, in the way that the service manager wants if that started this process, and gives
+// the exit status.
+int RunUnderServiceManager(const std::filesystem::path& folder,
+                           const std::function<absl::Status()>& work);
 
 }  // namespace perflab::agent

@@ -26,10 +26,6 @@ else()
   set(GRPC_PLUGIN $<TARGET_FILE:gRPC::grpc_cpp_plugin>)
 endif()
 
-if(PERFLAB_STATIC)
-  include(${CMAKE_CURRENT_LIST_DIR}/static.cmake)
-endif()
-
 if(PERFLAB_BUILD_CLIENT)
   find_package(Boost CONFIG REQUIRED)
   find_package(pugixml CONFIG REQUIRED)
@@ -43,3 +39,5 @@ if(PERFLAB_BUILD_SERVER)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/static.cmake)

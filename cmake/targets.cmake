@@ -7,7 +7,7 @@ endif()
 if(PERFLAB_STATIC)
   set(perflab_link_options -static)
 elseif(LINUX)
-  set(perflab_link_options LINKER:--as-needed)
+  set(perflab_link_options LINKER:--as-needed,--gc-sections)
 endif()
 
 add_library(perflab_options INTERFACE)

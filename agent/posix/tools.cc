@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "agent/platform.h"
 #include "agent/posix/parts.h"
+#include "common/status/exit_code.h"
 
 namespace perflab::agent {
 
@@ -32,8 +33,8 @@ absl::Status RequireRoot() {
 }
 
 int RunUnderServiceManager(const std::filesystem::path& /*folder*/,
-                           const std::function<int()>& work) {
-  return work();
+                           const std::function<absl::Status()>& work) {
+  return ReportExit("perflab-agent", work());
 }
 
 }  // namespace perflab::agent

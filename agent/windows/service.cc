@@ -5,6 +5,7 @@
 #include "agent/platform.h"
 #include "common/status/exit_code.h"
 #include "common/system/files.h"
+#include "common/system/log.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
 #include "common/system/windows/api.h"
@@ -98,19 +99,23 @@ absl::Status InstallService(const std::filesystem::path& folder) {
   return Failure("cannot start the service: ", system::WindowsErrorText());
 }
 
-int RunUnderServiceManager(const std::filesystem::path& folder, const std::function<int()>& work) {
+int RunUnderServiceManager(const std::filesystem::path& folder,
+                           const std::function<absl::Status()>& work) {
   service_work = [&] {
     // A service has no standard error.
     const std::filesystem::path log = folder / "agent.log";
     std::error_code absent;
     const bool long_log = std::filesystem::file_size(log, absent) > kLongestServiceLog;
-    if (_wfreopen(log.c_str(), long_log ? L"w" : L"a", stderr) != nullptr)
-      std::setvbuf(stderr, nullptr, _IONBF, 0);
-    return CatchAll("perflab-agent", work);
+    system::LogTo(_wfopen(log.c_str(), long_log ? L"w" : L"a"));
+    return CatchAll("perflab-agent", [&] {
+      const absl::Status status = work();
+      if (!status.ok()) system::Log(status.message());
+      return ReportExit("perflab-agent", status);
+    });
   };
   std::wstring name = kServiceName;
   const std::array<SERVICE_TABLE_ENTRYW, 2> table = {{{name.data(), ServiceMain}, {}}};
-  return StartServiceCtrlDispatcherW(table.data()) ? 0 : work();
+  return StartServiceCtrlDispatcherW(table.data()) ? 0 : ReportExit("perflab-agent", work());
 }
 
 }  // namespace perflab::agent

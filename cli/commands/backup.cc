@@ -21,7 +21,7 @@ class BackupCommand : public Command {
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     v1::CreateBackupRequest request;
-    request.set_folder(std::filesystem::absolute(folder_));
+    request.set_folder(std::filesystem::absolute(folder_).string());
     request.set_keep(keep_);
     ASSIGN_OR_RETURN(const v1::Backup backup,
                      lab.controller().Call(&AdminStub::CreateBackup, request, kWholeStoreCall));

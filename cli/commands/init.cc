@@ -93,7 +93,7 @@ class InitCommand : public Command {
     }
     const std::filesystem::path folder =
         std::filesystem::absolute(file_).lexically_normal().parent_path();
-    if (project_.empty()) project_ = folder.filename();
+    if (project_.empty()) project_ = folder.filename().string();
     RETURN_IF_ERROR(At("--project", config::CheckName("project", project_)));
     const std::string quoted = absl::StrReplaceAll(project_, {{"\\", "\\\\"}, {"\"", "\\\""}});
     RETURN_IF_ERROR(system::WriteFile(

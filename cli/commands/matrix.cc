@@ -14,7 +14,7 @@ absl::StatusOr<std::set<std::string>> VisibleEntries(const std::string& folder) 
   std::set<std::string> names;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (!name.starts_with('.')) names.insert(name);
   }
   if (error) return BadInput(folder, ": ", error.message(), "; --input takes a folder");
@@ -108,7 +108,7 @@ class MatrixCommand : public Command {
     analyzer::FileResults results;
     for (const PairedEntry& entry : entries) {
       const std::filesystem::path path = std::filesystem::path(input_) / entry.name;
-      const auto files = files_.Read({path});
+      const auto files = files_.Read({path.string()});
       // A lone file may be anything, such as an earlier report.
       if (!files.ok() && !entry.has_partner && !std::filesystem::is_directory(path)) continue;
       RETURN_IF_ERROR(files.status());

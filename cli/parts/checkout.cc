@@ -40,8 +40,8 @@ absl::StatusOr<Checkout> Checkout::Open(const fs::path& location) {
     fs::last_write_time(scratch.path() / "index", fs::last_write_time(index));
   }
   std::map<std::string, std::string> environment = {
-      {"GIT_OBJECT_DIRECTORY", scratch.path() / "objects"},
-      {"GIT_INDEX_FILE", scratch.path() / "index"}};
+      {"GIT_OBJECT_DIRECTORY", (scratch.path() / "objects").string()},
+      {"GIT_INDEX_FILE", (scratch.path() / "index").string()}};
   // Equal working trees then make equal commits, and share a cached build.
   for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
     environment.insert({{who + "NAME", "perflab"},
@@ -103,7 +103,7 @@ absl::StatusOr<std::vector<git::Submodule>> Checkout::PresentSubmodules(
   ASSIGN_OR_RETURN(std::vector<git::Submodule> submodules, git::SubmodulesOf(git_, commit));
   const fs::path root =
       submodules.empty() ? "" : git_.Run({"rev-parse", "--show-toplevel"}).value_or("");
-  for (git::Submodule& submodule : submodules) submodule.path = root / submodule.path;
+  for (git::Submodule& submodule : submodules) submodule.path = (root / submodule.path).string();
   std::erase_if(submodules, [&](const git::Submodule& submodule) {
     return root.empty() || !fs::exists(fs::path(submodule.path) / ".git") ||
            !git::Git(submodule.path).FindCommit(submodule.commit);
@@ -156,7 +156,7 @@ absl::StatusOr<fs::path> Checkout::Pack(const std::vector<std::string>& known, b
   }
   ASSIGN_OR_RETURN(const std::vector<std::string> shared, git_.Present(known));
   for (const std::string& commit : shared) absl::StrAppend(&wanted, "^", commit, "\n");
-  const std::string stem = scratch_.path() / "push";
+  const std::string stem = (scratch_.path() / "push").string();
   ASSIGN_OR_RETURN(const std::string name, git_.RunOnText({"pack-objects", "--revs", "--non-empty",
                                                            "--quiet", "--delta-base-offset", stem},
                                                           wanted));

@@ -29,15 +29,23 @@ constexpr size_t kChunkBytes = size_t{64} << 10U;
 constexpr int64_t kTarBlockBytes = 512;
 
 // libarchive converts member names to the thread's locale, and loses those that "C" cannot spell.
-using Utf8Names = system::Utf8Locale;
+constexpr auto kUseUtf8Names = system::UseUtf8Locale;
 
 #ifdef _WIN32
+// There it would take names for text in an MS-DOS code page, and only its wide calls keep them
+// whole.
+constexpr const char* kNameOptions = "hdrcharset=UTF-8";
 constexpr auto kOpenFile = archive_read_open_filename_w;
+constexpr auto kPathOf = archive_entry_pathname_w;
 constexpr auto kSetPath = archive_entry_copy_pathname_w;
+constexpr auto kHardLinkOf = archive_entry_hardlink_w;
 constexpr auto kSetHardLink = archive_entry_copy_hardlink_w;
 #else
+constexpr const char* kNameOptions = "";
 constexpr auto kOpenFile = archive_read_open_filename;
+constexpr auto kPathOf = archive_entry_pathname;
 constexpr auto kSetPath = archive_entry_copy_pathname;
+constexpr auto kHardLinkOf = archive_entry_hardlink;
 constexpr auto kSetHardLink = archive_entry_copy_hardlink;
 #endif
 
@@ -61,6 +69,7 @@ Handle NewReader() {
   archive_read_support_format_tar(reader.get());
   // The streaming reader would take a zip that has lost its end for a whole one.
   archive_read_support_format_zip_seekable(reader.get());
+  archive_read_set_options(reader.get(), kNameOptions);
   return reader;
 }
 
@@ -101,8 +110,9 @@ absl::Status ForEachChunk(const Handle& reader,
 }
 
 // A member's path without "." and empty parts.
-absl::StatusOr<std::string> ContainedPath(const char* written) {
-  if (written == nullptr) return Damaged("a member has no readable name");
+absl::StatusOr<std::string> ContainedPath(const fs::path::value_type* name) {
+  if (name == nullptr) return Damaged("a member has no readable name");
+  const std::string written = fs::path(name).string();
   std::vector<absl::string_view> parts = absl::StrSplit(written, '/', absl::SkipEmpty());
   // As a path too, since Windows has drives and a second separator.
   const fs::path native = text::ValidUtf8(written);
@@ -116,12 +126,12 @@ absl::StatusOr<std::string> ContainedPath(const char* written) {
 
 absl::Status ExtractMember(const Handle& reader, archive_entry* member, const fs::path& root,
                            const Handle& disk) {
-  ASSIGN_OR_RETURN(const std::string path, ContainedPath(archive_entry_pathname(member)));
+  ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
   if (path.empty()) return absl::OkStatus();
   kSetPath(member, (root / path).c_str());
   const auto type = archive_entry_filetype(member);
-  if (archive_entry_hardlink(member) != nullptr) {
-    ASSIGN_OR_RETURN(const std::string target, ContainedPath(archive_entry_hardlink(member)));
+  if (kHardLinkOf(member) != nullptr) {
+    ASSIGN_OR_RETURN(const std::string target, ContainedPath(kHardLinkOf(member)));
     kSetHardLink(member, (root / target).c_str());
   } else if (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK) {
     return BadInput("the member ", text::Quoted(path), " is not a file, folder or link");
@@ -165,7 +175,7 @@ absl::StatusOr<std::vector<File>> Unpack(const File& archive, uint64_t limit) {
 
 absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit,
                                              bool (*wanted)(absl::string_view path)) {
-  const Utf8Names names;
+  const auto names = kUseUtf8Names();
   const Handle reader = NewReader();
   archive_read_support_format_raw(reader.get());
   archive_read_support_format_empty(reader.get());
@@ -179,7 +189,7 @@ absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit
       if (archive_filter_code(reader.get(), 0) == ARCHIVE_FILTER_NONE) return Damaged("no index");
       files.push_back({std::string(absl::StripSuffix(archive.path, ".gz"))});
     } else {
-      ASSIGN_OR_RETURN(const std::string path, ContainedPath(archive_entry_pathname(member)));
+      ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
       if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
       if (archive_entry_is_encrypted(member) != 0) return BadInput("is encrypted; unpack it first");
       const auto declared = static_cast<uint64_t>(archive_entry_size(member));
@@ -199,17 +209,17 @@ absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit
 
 absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {
   ASSIGN_OR_RETURN(const std::vector<fs::path> files, RegularFilesUnder(folder));
-  const Utf8Names names;
+  const auto names = kUseUtf8Names();
   std::string tar;
   const Handle writer(archive_write_new(), archive_free);
   archive_write_set_format_gnutar(writer.get());
+  archive_write_set_options(writer.get(), kNameOptions);
   archive_write_set_bytes_per_block(writer.get(), 0);
   bool written = archive_write_open(writer.get(), &tar, nullptr, AppendTo, nullptr) == ARCHIVE_OK;
   for (const fs::path& file : files) {
     ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, limit));
     const Entry member(archive_entry_new(), archive_entry_free);
-    archive_entry_copy_pathname(member.get(),
-                                file.lexically_relative(folder).generic_string().c_str());
+    kSetPath(member.get(), fs::path(file.lexically_relative(folder).generic_string()).c_str());
     archive_entry_set_mode(member.get(), AE_IFREG | 0644U);
     archive_entry_set_size(member.get(), static_cast<la_int64_t>(bytes.size()));
     written = written && archive_write_header(writer.get(), member.get()) >= ARCHIVE_WARN &&
@@ -229,7 +239,7 @@ absl::Status ExtractTree(const fs::path& archive, const fs::path& into) {
   const fs::path root = fs::canonical(into, error);
   if (error) return BadInput(into.string(), ": ", error.message());
 
-  const Utf8Names names;
+  const auto names = kUseUtf8Names();
   const Handle reader = NewReader();
   if (kOpenFile(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK) {
     return BadInput(archive.string(), ": ", CauseOf(reader));

@@ -10,12 +10,13 @@
 namespace perflab::system {
 namespace {
 
-std::atomic<bool> log_is_silent = false;
+std::atomic<std::FILE*> log_stream = stderr;
 
 }  // namespace
 
 void LogEvent(absl::string_view message, const LogFields& fields) {
-  if (log_is_silent) return;
+  std::FILE* const stream = log_stream;
+  if (stream == nullptr) return;
   const std::string time =
       absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
   std::string line = absl::StrCat(time, " ", text::Printable(message));
@@ -24,9 +25,10 @@ void LogEvent(absl::string_view message, const LogFields& fields) {
     for (const auto& [name, value] : fields) event[name] = value;
     line = event.dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
   }
-  std::fputs((line + "\n").c_str(), stderr);
+  std::fputs((line + "\n").c_str(), stream);
+  std::fflush(stream);
 }
 
-void SilenceLog() { log_is_silent = true; }
+void LogTo(std::FILE* stream) { log_stream = stream; }
 
 }  // namespace perflab::system

@@ -1,6 +1,7 @@
 // What long-running programs say of themselves, on standard error. Any thread may log.
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 #include "absl/strings/str_cat.h"
@@ -18,7 +19,10 @@ void Log(const Parts&... parts) {
   LogEvent(absl::StrCat(parts...));
 }
 
+// In place of standard error.
+void LogTo(std::FILE* stream);
+
 // For a lab that runs inside a client command.
-void SilenceLog();
+inline void SilenceLog() { LogTo(nullptr); }
 
 }  // namespace perflab::system

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 namespace perflab::system {
@@ -36,15 +37,7 @@ size_t TerminalRows();
 // Makes the standard streams carry UTF-8, byte for byte. To be called first.
 void PrepareStreams();
 
-// While it lives, the C library takes this thread's text for UTF-8.
-class Utf8Locale {
- public:
-  Utf8Locale();
-  Utf8Locale(const Utf8Locale&) = delete;
-  ~Utf8Locale();
-
- private:
-  [[maybe_unused]] void* previous_ = nullptr;
-};
+// While the result lives, the C library takes this thread's text for UTF-8.
+std::shared_ptr<void> UseUtf8Locale();
 
 }  // namespace perflab::system

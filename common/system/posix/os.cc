@@ -61,16 +61,14 @@ size_t TerminalRows() {
 
 void PrepareStreams() {}
 
-Utf8Locale::Utf8Locale() {
+std::shared_ptr<void> UseUtf8Locale() {
 #ifdef __APPLE__
   constexpr const char* kName = "UTF-8";
 #else
   constexpr const char* kName = "C.UTF-8";
 #endif
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, kName, nullptr);
-  previous_ = uselocale(utf8);
+  return {uselocale(utf8), uselocale};
 }
-
-Utf8Locale::~Utf8Locale() { uselocale(static_cast<locale_t>(previous_)); }
 
 }  // namespace perflab::system

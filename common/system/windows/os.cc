@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <io.h>
+#include <shlobj.h>
 
 #include <array>
 #include <cstdio>
@@ -35,7 +36,12 @@ bool MayWrite(const std::filesystem::path& path) { return _waccess(path.c_str(),
 
 std::filesystem::path HomeFolder() { return Wide(Environment("USERPROFILE")); }
 
-std::filesystem::path SharedFolder() { return Wide(Environment("ProgramData")); }
+// Not from the environment, since a service's may differ from a person's.
+std::filesystem::path SharedFolder() {
+  std::array<wchar_t, MAX_PATH> path = {};
+  SHGetFolderPathW(nullptr, CSIDL_COMMON_APPDATA, nullptr, SHGFP_TYPE_CURRENT, path.data());
+  return path.data();
+}
 
 std::filesystem::path OwnExecutable() {
   std::wstring path(kLongestPath, L'\0');
@@ -69,7 +75,6 @@ void PrepareStreams() {
 }
 
 // The program's manifest makes UTF-8 the code page of the whole process.
-Utf8Locale::Utf8Locale() = default;
-Utf8Locale::~Utf8Locale() = default;
+std::shared_ptr<void> UseUtf8Locale() { return nullptr; }
 
 }  // namespace perflab::system
