@@ -5,6 +5,10 @@ elseif(APPLE OR LINUX)
   target_include_directories(perflab-launcher PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(perflab-launcher PRIVATE ${perflab_warnings} -fno-exceptions -fno-sanitize=all)
   target_link_options(perflab-launcher PRIVATE -s -fno-sanitize=all ${perflab_link_options})
+  if(LINUX)
+    # A command's peak memory is never less than the launcher's, which a shared C library doubles.
+    target_link_options(perflab-launcher PRIVATE -static)
+  endif()
   set_target_properties(perflab-launcher PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

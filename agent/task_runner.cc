@@ -30,10 +30,10 @@ system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
   for (const auto& [name, folder] : task.folders()) values[name] = {(workspace / folder).string()};
 
   command::Expanded expanded = command::Expand(task.command(), values, OwnShell());
-  for (auto word = task.wrapper().rbegin(); word != task.wrapper().rend(); ++word) {
-    expanded.arguments.insert(
-        expanded.arguments.begin(),
-        command::ExpandText(*word, {{"files", {output.parent_path().string()}}}));
+  for (auto place = expanded.arguments.begin(); const std::string& word : task.wrapper()) {
+    const std::string filled =
+        command::ExpandText(word, {{"files", {output.parent_path().string()}}});
+    place = std::next(expanded.arguments.insert(place, filled));
   }
   system::Spawn spawn{.arguments = std::move(expanded.arguments),
                       .directory = workspace / task.directory()};

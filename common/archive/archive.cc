@@ -116,7 +116,7 @@ absl::StatusOr<std::string> ContainedPath(const fs::path::value_type* name) {
   std::vector<absl::string_view> parts = absl::StrSplit(written, '/', absl::SkipEmpty());
   // As a path too, since Windows has drives and a second separator.
   const fs::path native = text::ValidUtf8(written);
-  if (native.has_root_path() || std::find(native.begin(), native.end(), "..") != native.end()) {
+  if (native.has_root_path() || std::ranges::count(native, fs::path("..")) > 0) {
     return BadInput("the member ", text::Quoted(written),
                     " points outside the archive's folder; pack it again with relative paths");
   }

@@ -25,7 +25,8 @@ absl::StatusOr<std::vector<Part>> ReadParts(const httplib::Request& sent,
   if (!sent.has_header("Content-Length") && !sent.has_header("Transfer-Encoding")) return parts;
   size_t bytes = 0;
   const auto take = [&](const char* data, size_t size) {
-    if ((bytes += size) <= limit) parts.back().bytes.append(data, size);
+    bytes += size;
+    if (bytes <= limit) parts.back().bytes.append(data, size);
     return bytes <= limit;
   };
   const auto start = [&](const httplib::MultipartFormData& file) {
@@ -41,7 +42,7 @@ absl::StatusOr<std::vector<Part>> ReadParts(const httplib::Request& sent,
       absl::StrCat("this takes a body of at most ", limit, " bytes"));
 }
 
-void Respond(const httplib::Request& asked, Response response, httplib::Response& sent) {
+void Respond(const httplib::Request& asked, const Response& response, httplib::Response& sent) {
   // The library prefers Brotli, at a level that takes seconds for each megabyte.
   if (absl::StrContains(asked.get_header_value("Accept-Encoding"), "br"))
     const_cast<httplib::Request&>(asked).headers.find("Accept-Encoding")->second = "gzip";

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "absl/strings/match.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "common/rpc/connection.h"
 #include "common/rpc/peer.h"
@@ -33,6 +34,7 @@ class SimulatedAgent {
     v1::AgentMessage opening;
     opening.mutable_hello()->mutable_facts()->set_os("linux");
     Send(opening);
+    reader_ = std::jthread([this] { Listen(); });
   }
   SimulatedAgent(const SimulatedAgent&) = delete;
   ~SimulatedAgent() { context_->TryCancel(); }
@@ -60,12 +62,21 @@ class SimulatedAgent {
   }
 
  private:
-  void AwaitStage() {
-    v1::ControllerMessage message;
-    while (!message.has_stage()) {
-      if (!stream_->Read(&message)) throw std::runtime_error("an agent lost its stream");
+  // As a real agent does, or gRPC would leave the controller's pings unanswered.
+  void Listen() {
+    for (v1::ControllerMessage message; stream_->Read(&message);) {
+      if (!message.has_stage()) continue;
+      const absl::MutexLock lock(&reading_);
+      arrived_ = message.stage();
     }
-    stage_ = message.stage();
+  }
+
+  void AwaitStage() {
+    const absl::MutexLock lock(&reading_);
+    const auto has_come = [this] { return arrived_.has_lease(); };
+    if (!reading_.AwaitWithTimeout(absl::Condition(&has_come), absl::Minutes(1)))
+      throw std::runtime_error("an agent got no work");
+    stage_ = std::exchange(arrived_, {});
   }
 
   rpc::Peer peer_;
@@ -73,11 +84,16 @@ class SimulatedAgent {
   std::unique_ptr<grpc::ClientReaderWriter<v1::AgentMessage, v1::ControllerMessage>> stream_;
   std::mutex writing_;
   v1::Stage stage_;
+  absl::Mutex reading_;
+  v1::Stage arrived_;
+  std::jthread reader_;
 };
 
 // The 99th percentile of dispatch. `meanwhile` runs while every agent holds a job.
 double SlowDispatch(World& world, int count, const std::function<void()>& meanwhile) {
-  const v1::Connection join = Must(rpc::LoadConnection(world / "lab/join.json"));
+  world.Shell(
+      absl::StrCat("perflab token create --role join --format json >~/join --uses ", count));
+  const v1::Connection join = Must(rpc::LoadConnection(world / "join"));
   std::deque<SimulatedAgent> agents;
   for (int at = 0; at < count; ++at) agents.emplace_back(join, absl::StrCat("agent", at));
   v1::AgentMessage heartbeat;
