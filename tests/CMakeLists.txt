@@ -5,14 +5,15 @@ add_library(perflab_test_support INTERFACE)
 target_link_libraries(perflab_test_support INTERFACE perflab_system GTest::gmock_main GTest::gmock)
 target_compile_definitions(perflab_test_support INTERFACE
   PERFLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PERFLAB_BINARY_DIR="${PROJECT_BINARY_DIR}")
-# Optimising test code takes far longer than it saves.
-target_compile_options(perflab_test_support INTERFACE -O0)
 
 # perflab_test(NAME SOURCES ... DEPENDS ... [PROPERTIES ...]) defines NAME_test.
 function(perflab_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS;PROPERTIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE perflab_test_support ${arg_DEPENDS})
+  # Optimising tests takes far longer than it saves. Nothing that is timed may do without: the linker
+  # would take these unoptimised templates for every library's.
+  target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

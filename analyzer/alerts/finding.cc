@@ -137,7 +137,8 @@ class Describer {
     const std::vector<double> ends = detect::Scaled({{shift.before, shift.after}}, floors.noise);
     shift.size = std::abs(ends[1] - ends[0]);
     shift.spread = detect::Noise(detect::Scaled(sides.before, floors.noise), 1e-4).spread();
-    const double errors = std::min<double>(std::ssize(sides.after), detect::kShortestLevel);
+    const auto errors =
+        static_cast<double>(std::min<size_t>(sides.after.size(), detect::kShortestLevel));
     if (shift.size * std::sqrt(errors) < kStandardErrorsToMove * shift.spread) return;
     ++tally.moved;
     shifts_[series] = shift;

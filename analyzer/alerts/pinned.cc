@@ -84,8 +84,8 @@ std::optional<v1::Finding> PinnedFinding(const Survey& survey, const Claims& cla
 
   std::map<uint32_t, Shift> shifts;
   for (const v1::Movement& movement : known.movements()) {
-    if (auto shift = ExpectedShift(survey, alert, movement, *span))
-      shifts[shift->series] = *std::move(shift);
+    if (const auto shift = ExpectedShift(survey, alert, movement, *span))
+      shifts[shift->series] = *shift;
   }
   for (const Group* seen : groups) {
     const bool adopts = survey.IsStrong(*seen) && claims.OwnerOf(*seen)->id() == alert.id();

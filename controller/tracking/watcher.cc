@@ -227,7 +227,7 @@ absl::StatusOr<std::string> Watcher::NextCommit(const v1::Job& lane, Sighting& s
 }
 
 absl::StatusOr<bool> Watcher::IsPrebuilt(const v1::Job& lane, const std::string& commit,
-                                         Sighting& seen) {
+                                         Sighting& seen) const {
   if (seen.watch.prebuilt().empty()) return true;
   http::Outgoing probe{
       .method = "HEAD",

@@ -35,7 +35,8 @@ class Watcher {
   absl::Status Poll(v1::Branch& branch, Sighting& seen);
   absl::StatusOr<bool> Serve(const v1::Job& lane, v1::Lane& progress, Sighting& seen);
   absl::StatusOr<std::string> NextCommit(const v1::Job& lane, Sighting& seen);
-  absl::StatusOr<bool> IsPrebuilt(const v1::Job& lane, const std::string& commit, Sighting& seen);
+  absl::StatusOr<bool> IsPrebuilt(const v1::Job& lane, const std::string& commit,
+                                  Sighting& seen) const;
   absl::Status Fetch(const v1::ProjectConfig& config);
   absl::StatusOr<std::vector<std::string>> CommitsOf(const v1::Watch& watch);
 

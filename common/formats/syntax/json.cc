@@ -19,8 +19,9 @@ Json Json::operator[](absl::string_view key) const {
   if (is_object()) {
     for (const auto *member = node_ + 1, *end = node_->Next(); member != end;
          member = member->Next()) {
-      const absl::string_view own = KeyOf(*member);
-      if (own.size() != key.size() || (!key.empty() && own[0] != key[0]) || own != key) continue;
+      // Most keys differ in length, which is known without a visit to the text.
+      if ((member->key_size != key.size() && !member->key_escaped) || KeyOf(*member) != key)
+        continue;
       if (found != nullptr) {
         tree_->source_.Fail(member->place, "the key ", text::Quoted(key),
                             " appears twice in one object; remove one");
