@@ -22,7 +22,8 @@ nlohmann::json Embedded(const v1::Matrix& matrix) {
   nlohmann::json details = nlohmann::json::array();
   int cells = 0;
   for (const v1::Row& row : matrix.rows()) {
-    if ((cells += row.cells_size()) > kMostCellsDetailed) break;
+    cells += row.cells_size();
+    if (cells > kMostCellsDetailed) break;
     details.push_back(nlohmann::json::parse(rpc::ToApiJson(row)));
   }
   return {{"map", HeatMapOf(matrix)},

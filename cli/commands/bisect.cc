@@ -195,7 +195,7 @@ class BisectCommand : public Command {
     system::CatchStopSignals();
     v1::Investigation now;
     int said = 0;
-    const absl::Status followed = lab.KeepFollowing([&](grpc::ClientContext&) {
+    absl::Status followed = lab.KeepFollowing([&](grpc::ClientContext&) {
       do {
         ASSIGN_OR_RETURN(
             now, lab.controller().Call(&TrackingStub::GetInvestigation, InvestigationIdOf(id)));

@@ -60,6 +60,7 @@ class TrackedProject {
 
   analyzer::Line Line() const {
     std::vector<v1::Revision> newest_first;
+    newest_first.reserve(revisions.size());
     for (const auto& [number, revision] : revisions) newest_first.push_back(revision);
     std::ranges::reverse(newest_first);
     return results.LineOf(newest_first);
