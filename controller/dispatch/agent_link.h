@@ -36,7 +36,15 @@ class AgentLink {
   // The messages that are waiting now.
   std::deque<v1::ControllerMessage> TakeAll() {
     const std::lock_guard lock(mutex_);
+    changed_.notify_all();
     return std::exchange(waiting_, {});
+  }
+
+  // Waits while many messages do, so that an agent which reports but never reads takes no memory.
+  void WaitForRoom() {
+    constexpr size_t kMostWaiting = 100;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return closed_ || waiting_.size() < kMostWaiting; });
   }
 
   void Close() {

@@ -85,6 +85,7 @@ class AgentsService final : public v1::Agents::Service {
       *ack.mutable_ack()->mutable_lease() = report.lease();
       ack.mutable_ack()->set_sequence(report.sequence());
       link.Send(std::move(ack));
+      link.WaitForRoom();
     }
     return absl::OkStatus();
   }

@@ -113,10 +113,12 @@ TEST_F(Cross, TheWindowsClientComparesFilesAndReadsTheLab) {
 
 TEST_F(Cross, AWindowsAgentJoinsAsAService) {
   const std::string folder = cross_folder + "wine/drive_c/ProgramData/perflab-agent";
-  world.Shell(wine + "sc delete perflab-agent || true; rm -rf " + folder);
+  // What a failed test has left.
+  world.Shell(absl::StrCat(wine, "net stop perflab-agent || true;", wine,
+                           "sc delete perflab-agent || true; rm -rf ", folder));
   world.Shell("env -u PERFLAB_MAX_LOAD " + windows_agent +
               " --name served --service $(perflab token create --role join | cut -d' ' -f2-) "
-              ">~/joined 2>&1");
+              ">~/joined 2>&1 || { cat ~/joined >&2; false; }");
   const auto state = [&] { return world.Data("machines").Row({{"name", "served"}})["state"]; };
   WaitUntil("the service has connected", [&] { return state() == "idle"; });
   world.Shell(wine + "sc stop perflab-agent");
