@@ -4,6 +4,7 @@
 #include <map>
 
 #include <set>
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/scope.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include "absl/strings/string_view.h"
 #include "perflab/v1/run.pb.h"
 
 namespace perflab::controller {
