@@ -4,6 +4,7 @@
 
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
+#include "common/results/time.h"
 #include "common/text/escape.h"
 #include "controller/registry/secrets.h"
 #include "controller/scheduler/job_state.h"

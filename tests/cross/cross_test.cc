@@ -56,8 +56,9 @@ class Cross : public testing::Test {
 };
 
 TEST_F(Cross, OneRunGivesOneMatrixWithTheEmulatedPlatformsLabelled) {
-  // A name that every shell would like to interpret.
-  const std::string name = R"(a "b" & %PATH% $HOME ^ ü\)";
+  // A name that every shell would like to interpret. It has no %NAME%, which Wine's cmd.exe expands
+  // even within a variable's value.
+  const std::string name = R"(a "b" & (c) $HOME ^ ü\)";
   const std::string suite =
       "list = '{program} list'\nrun = '{program} run wörk/amount {benchmark} >{output}'";
   world.Write("names", name + "\n");
