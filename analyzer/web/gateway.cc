@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 #include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
 #include <atomic>
 #include <nlohmann/json.hpp>
 #include "absl/strings/str_split.h"

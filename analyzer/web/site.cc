@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 #include <nlohmann/json.hpp>
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "analyzer/web/documents.h"
 #include "analyzer/web/replies.h"
 #include "analyzer/web/upload.h"

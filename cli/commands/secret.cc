@@ -1,5 +1,6 @@
 #include <iostream>
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
 #include "cli/parts/console.h"

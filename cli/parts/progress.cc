@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include <span>
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"

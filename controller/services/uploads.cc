@@ -3,6 +3,7 @@
 #include "common/config/validate.h"
 #include "common/system/files.h"
 #include "common/system/process.h"
+#include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::controller {
 namespace {
