@@ -36,7 +36,7 @@ files=("$layer" agent/posix/launcher.cc agent/main.cc cli/{main,parse}.cc)
 for folder in agent common/{archive,command,config,formats,git,output,results,system,text} \
   analyzer/{alerts,detect,evidence,history,investigate,matrix,report,statistics} cli/{commands,lab,parts}; do
   mapfile -t own < <(find "$folder" -name '*.cc' |
-    grep -vE '/(linux|macos|posix|windows)/|agent/main|commands/(analyzer|controller|restore|up)\.cc')
+    grep -vE '/(linux|macos|posix|windows)/|agent/main|commands/(analyzer|controller|restore|up)\.cc' | sort)
   files+=("$(together "${folder//\//-}" "${own[@]}")")
 done
 files+=("$(together rpc common/rpc/{address,connection,json,peer,secrets,upload}.cc analyzer/web/{heat_map,standalone}.cc)")
