@@ -64,6 +64,13 @@ std::string JobStatusText(const v1::Job& job) {
 }
 
 void ProgressDisplay::Show(const v1::Run& run) {
+  for (const v1::Job& job : run.jobs()) {
+    for (const std::string& hint : job.hints()) {
+      if (!hints_.insert(hint).second) continue;
+      Release();
+      Say("perflab: hint: ", hint);
+    }
+  }
   system::IsTerminal(system::Stream::kError) ? Redraw(run) : Append(run);
 }
 

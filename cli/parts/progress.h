@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/time/time.h"
@@ -30,6 +31,7 @@ class ProgressDisplay {
 
   size_t lines_drawn_ = 0;
   std::map<uint64_t, Reported> reported_;
+  std::set<std::string> hints_;  // Those that have been shown.
 };
 
 // Says why each job that went wrong did so, with the end of its log. Gives how many there are.

@@ -43,7 +43,15 @@ struct Harness {
   absl::string_view (*short_name)(absl::string_view name) = [](absl::string_view name) {
     return name;
   };
+
+  // Why a command may have listed nothing, and what to do about it.
+  absl::string_view listing_advice =
+      "if its command does not pass arguments on to the harness, mark their place with {args}";
 };
+
+// A suite's stated format, or else that of the harness that its `run` command plainly starts. Empty
+// if there is neither.
+absl::string_view FormatOfSuite(absl::string_view format, absl::string_view command);
 
 // The harness of a suite with this format (empty if unstated) and `run` command. Null if there is
 // none, or if it cannot list and filter.

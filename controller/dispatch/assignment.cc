@@ -190,6 +190,7 @@ absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(
 absl::Status Assignment::Record(const v1::StepResult& result, const Interpretation& found,
                                 std::string collected, Launches& launches, Batch& batch) {
   const v1::StepTag& tag = result.tag();
+  for (const std::string& hint : found.hints) AddHint(job, text::ValidUtf8(hint));
   if (found.listing) {
     v1::Listing listing;
     listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());

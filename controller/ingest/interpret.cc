@@ -48,8 +48,12 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
     const bool listed = result.failure().empty() && !result.wrote_output() &&
                         !ReadOutput(output, std::string(plan.harness()->format)).ok();
     if (listed) names = plan.harness()->parse_list(output);
-    if (names.empty())
-      return {.notes = {"no benchmark was listed, so the suite is launched whole"}};
+    if (names.empty()) {
+      return {.notes = {"no benchmark was listed, so the suite is launched whole"},
+              .hints = {absl::StrCat("suite ", text::Quoted(plan.suite().name()),
+                                     " listed no benchmark, so every launch runs it whole; ",
+                                     plan.harness()->listing_advice)}};
+    }
   }
   const auto too_long = [](const std::string& name) { return name.size() > kLongestListedName; };
   if (names.size() > kMostListed || std::ranges::any_of(names, too_long)) {

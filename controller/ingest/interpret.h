@@ -16,6 +16,7 @@ namespace perflab::controller {
 struct Interpretation {
   std::string failure;             // Empty if the step did what it was for.
   std::vector<std::string> notes;  // For the job's log.
+  std::vector<std::string> hints;  // For whoever waits for the run.
   std::optional<std::vector<std::string>> listing;
   std::string format;
   std::vector<formats::Measurement> measurements;  // Only those that the run asked for.

@@ -72,7 +72,8 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
     step->set_title("collecting " + step->tag().folder());
     steps.push_back(*std::move(step));
   };
-  const v1::Step launch = plan.LaunchStep(arm, 0, 0, listed);
+  v1::Step launch = plan.LaunchStep(arm, 0, 0, listed);
+  launch.mutable_task()->clear_collect_despite_exit();
   for (int at = 0; at < inspection.symbols_size(); ++at) {
     if (inspection.symbols(at).arm() == arm)
       add(absl::StrCat(results::kObjdumpTool, at), Disassembled(launch, inspection.symbols(at)));

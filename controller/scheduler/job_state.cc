@@ -48,6 +48,11 @@ void AddFailure(v1::Job& job, v1::StepFailure failure) {
   if (job.failures_size() < kMostFailuresKept) *job.add_failures() = std::move(failure);
 }
 
+void AddHint(v1::Job& job, const std::string& hint) {
+  if (job.hints_size() < kMostHintsKept && std::ranges::count(job.hints(), hint) == 0)
+    job.add_hints(hint);
+}
+
 void PlanLaunches(v1::Job& job, uint64_t launches_left, absl::Time now) {
   v1::Progress& progress = *job.mutable_progress();
   progress.set_launches_total(progress.launches_done() + launches_left);

@@ -9,6 +9,7 @@
 namespace perflab::controller {
 
 constexpr int kMostFailuresKept = 20;
+constexpr int kMostHintsKept = 20;
 
 void StartAttempt(v1::Job& job, absl::Time now);
 
@@ -22,6 +23,8 @@ void End(v1::Job& job, v1::State state, const std::string& message, absl::Time n
 void Complete(v1::Job& job, absl::Time now);
 
 void AddFailure(v1::Job& job, v1::StepFailure failure);
+
+void AddHint(v1::Job& job, const std::string& hint);
 
 // Starts a measuring stage, with this many launches still to come in the job.
 void PlanLaunches(v1::Job& job, uint64_t launches_left, absl::Time now);

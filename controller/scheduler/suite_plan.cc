@@ -223,6 +223,7 @@ std::vector<v1::Step> SuitePlan::ReadySteps(uint32_t arm) const {
     *list.mutable_task() = NewTask(arm, "list", run, harness_->list(command::TextOf(run)));
     // If the harness will not list, the suite can still be launched whole.
     list.clear_group();
+    list.mutable_task()->set_collect_despite_exit(true);
   }
   list.mutable_task()->set_collect(v1::Task::COLLECT_STDOUT);
   *list.mutable_task()->mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
@@ -255,6 +256,7 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
       });
   if (!IsTimedCommand()) {
     task.set_collect(names_output ? v1::Task::COLLECT_OUTPUT : v1::Task::COLLECT_STDOUT);
+    task.set_collect_despite_exit(true);
   }
   return step;
 }
