@@ -20,7 +20,8 @@ function(perflab_test name)
     PROPERTIES TIMEOUT 600 ${arg_PROPERTIES})
 endfunction()
 
-foreach(folder agent analyzer bench cli common controller cross end_to_end)
+foreach(folder agent analyzer bench cli common compatibility controller cross dotnet end_to_end
+               harnesses)
   add_subdirectory(${folder})
 endforeach()
 
