@@ -1,5 +1,6 @@
 #include "agent/task_runner.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "agent/log_reader.h"
@@ -10,6 +11,7 @@
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/text/escape.h"
 
 namespace perflab::agent {
 namespace {
@@ -18,6 +20,7 @@ namespace {
 constexpr uint64_t kMostPrinted = 1024 * system::kMiB;
 constexpr uint64_t kBuildLogBudget = 8 * system::kMiB;
 constexpr uint64_t kLaunchLogBudget = uint64_t{16} << 10U;
+constexpr uint64_t kLongTailBytes = uint64_t{256} << 10U;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
 
 system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
@@ -57,19 +60,25 @@ void ForwardLines(LogReader& log, const TaskContext& context) {
   for (std::string lines; !(lines = log.NextLines()).empty();) context.log(lines);
 }
 
-Exit Supervise(ProcessTree& tree, const v1::Task& task, const TaskContext& context, LogReader& log,
-               const LogReader& standard_output) {
+struct Ending {
+  Exit exit;
+  bool by_itself = false;
+};
+
+Ending Supervise(ProcessTree& tree, const v1::Task& task, const TaskContext& context,
+                 LogReader& log, const LogReader& standard_output) {
   const absl::Duration timeout = results::FromProto(task.timeout());
   const auto start = std::chrono::steady_clock::now();
   while (true) {
-    if (std::optional<Exit> exit = tree.Wait(std::min(timeout, kWatchInterval))) return *exit;
-    if (context.abandoned()) return {.failure = "was stopped"};
+    if (std::optional<Exit> exit = tree.Wait(std::min(timeout, kWatchInterval)))
+      return {*exit, true};
+    if (context.abandoned()) return {{.failure = "was stopped"}};
     if (absl::FromChrono(std::chrono::steady_clock::now() - start) >= timeout) {
-      return {.failure = absl::StrCat("timed out after ", absl::FormatDuration(timeout),
-                                      " and was killed")};
+      return {{.failure = absl::StrCat("timed out after ", absl::FormatDuration(timeout),
+                                       " and was killed")}};
     }
     if (log.size() + standard_output.size() > kMostPrinted) {
-      return {.failure = "printed more than 1 GiB and was killed"};
+      return {{.failure = "printed more than 1 GiB and was killed"}};
     }
     if (!context.timed) ForwardLines(log, context);
   }
@@ -81,6 +90,15 @@ absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
     return archive::PackFolder(path, results::kMostCollected);
   if (!std::filesystem::is_regular_file(path, ignored)) return std::string();
   return system::ReadFile(path, results::kMostCollected);
+}
+
+// Some harnesses name a failed or skipped benchmark only in their log, and long before its end.
+std::string LongTail(const system::Descriptor& file) {
+  const uint64_t size = file.Size();
+  std::string bytes(std::min(size, kLongTailBytes), '\0');
+  const int64_t read = file.ReadAt(size - bytes.size(), bytes);
+  bytes.resize(static_cast<size_t>(std::max<int64_t>(read, 0)));
+  return text::ValidUtf8(bytes);
 }
 
 }  // namespace
@@ -101,7 +119,7 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
   spawn.descriptors = {-1, (collects_stdout ? out_file : log_file).get(), log_file.get()};
   ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree,
                    StartTree(context.data, std::move(spawn), context.user, context.cpus));
-  const Exit exit = Supervise(*tree, task, context, log, standard_output);
+  const auto [exit, by_itself] = Supervise(*tree, task, context, log, standard_output);
   context.ended();
   tree.reset();
   if (exit.from_outside) return Failure(task.name(), " was killed from outside");
@@ -120,14 +138,25 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
                     " left a link at {output}; it must write a file or folder of its own");
   }
   *outcome.result.mutable_usage() = exit.usage;
-  outcome.result.set_log_tail(log.size() > 0 ? log.Tail() : standard_output.Tail());
+  if (task.collect_despite_exit() && log.size() > 0) {
+    outcome.result.set_log_tail(LongTail(log_file));
+  } else {
+    outcome.result.set_log_tail(log.size() > 0 ? log.Tail() : standard_output.Tail());
+  }
   outcome.result.set_wrote_output(std::filesystem::exists(output, ignored) &&
                                   !std::filesystem::is_empty(output, ignored));
-  if (!exit.failure.empty()) {
-    outcome.result.set_failure(absl::StrCat(task.name(), " ", exit.failure));
-  } else if (task.collect() != v1::Task::COLLECT_UNSPECIFIED) {
-    ASSIGN_OR_RETURN(outcome.collected, Collect(collects_stdout ? scratch / "stdout" : left));
+  const std::filesystem::path to_collect = collects_stdout ? scratch / "stdout" : left;
+  if (exit.failure.empty()) {
+    if (task.collect() == v1::Task::COLLECT_UNSPECIFIED) return outcome;
+    ASSIGN_OR_RETURN(outcome.collected, Collect(to_collect));
+    return outcome;
   }
+  // What cannot be collected must not hide how the command ended.
+  if (by_itself && task.collect_despite_exit())
+    outcome.collected = Collect(to_collect).value_or("");
+  const std::string failure = absl::StrCat(task.name(), " ", exit.failure);
+  outcome.collected.empty() ? outcome.result.set_failure(failure)
+                            : outcome.result.set_exit_failure(failure);
   return outcome;
 }
 

@@ -143,7 +143,8 @@ absl::StatusOr<TaskOutcome> Worker::RunStep(const v1::Step& step) {
                                         : step.slot() == 0 ? RunTask(step.task(), context)
                                                            : Launch(step.task(), context);
   if (Abandoned()) return absl::CancelledError("the job was taken away");
-  if (outcome.ok() && outcome->result.failure().empty()) return outcome;
+  if (outcome.ok() && outcome->result.failure().empty() && outcome->result.exit_failure().empty())
+    return outcome;
   // On a full disk, the user's command is not to blame.
   RETURN_IF_ERROR(CheckFreeSpace(options_.data));
   if (!absl::IsInvalidArgument(outcome.status())) return outcome;

@@ -1,8 +1,8 @@
 perflab_library(scheduler
   SOURCES scheduler/fan_out.cc scheduler/inspection.cc
           scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
-          scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc revisions/order.cc
-          tracking/triage.cc
+          scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc ingest/launch_output.cc
+          revisions/order.cc tracking/triage.cc
   DEPENDS perflab_config perflab_credentials perflab_results)
 perflab_library(store
   SOURCES store/audit.cc store/records.cc store/store.cc registry/credentials.cc

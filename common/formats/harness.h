@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "common/formats/result.h"
 
 namespace perflab::formats {
 
@@ -14,6 +15,15 @@ namespace perflab::formats {
 struct Invocation {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;
+};
+
+// A benchmark that failed or was skipped.
+struct Mishap {
+  std::string benchmark;  // As listed or as reported. Empty for a failure outside any benchmark.
+  Outcome outcome = Outcome::kFailed;
+  std::string cause;
+
+  bool operator==(const Mishap&) const = default;
 };
 
 // `command` is always the text of the suite's `run` command.
@@ -47,6 +57,23 @@ struct Harness {
   // Why a command may have listed nothing, and what to do about it.
   absl::string_view listing_advice =
       "if its command does not pass arguments on to the harness, mark their place with {args}";
+
+  // True if listing writes to the file of results too. If not, a command that wrote there is taken
+  // to have ignored the request.
+  bool lists_to_output = false;
+
+  // What the end of a launch's log tells, and its results may not. `known` has the names that the
+  // launch selected or reported.
+  std::vector<Mishap> (*mishaps)(absl::string_view log, std::span<const std::string> known) =
+      [](absl::string_view, std::span<const std::string>) { return std::vector<Mishap>(); };
+
+  // What became of a selected benchmark that a launch with no error did not mention.
+  Outcome unmentioned = Outcome::kSkipped;
+
+  // Asked of a launch with no error whose output cannot be read. True if the harness ran to its end
+  // and had nothing to measure; otherwise the launch fails.
+  bool (*measured_nothing)(absl::string_view output, absl::string_view log) =
+      [](absl::string_view, absl::string_view) { return false; };
 };
 
 // A suite's stated format, or else that of the harness that its `run` command plainly starts. Empty

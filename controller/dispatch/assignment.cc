@@ -1,7 +1,13 @@
 #include "controller/dispatch/assignment.h"
 
 #include <algorithm>
+#include <limits>
+#include <span>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -19,6 +25,13 @@ std::string ListingKey(const v1::Lease& lease, uint32_t suite, uint32_t arm) {
   return Key(Table::kListing, lease.job_id(), lease.attempt(), suite, arm);
 }
 
+// With an arm and a batch, the key of a Listing of the benchmarks that leave that batch.
+template <typename... Parts>
+std::string AloneKey(uint64_t job, uint32_t attempt, uint32_t suite, const Parts&... parts) {
+  constexpr uint32_t kNoArm = std::numeric_limits<uint32_t>::max();
+  return Key(Table::kListing, job, attempt, suite, kNoArm, parts...);
+}
+
 std::string StretchKey(const v1::Lease& lease) {
   return Key(Table::kStretch, lease.job_id(), lease.attempt());
 }
@@ -33,6 +46,23 @@ absl::StatusOr<Listings> ListingsOf(const v1::Run& run, const v1::Lease& lease,
     }
   }
   return listings;
+}
+
+absl::StatusOr<LaunchedAlone> LaunchedAloneIn(const Assignment& assignment, const Store& store) {
+  const v1::Job& job = assignment.job;
+  std::vector<uint32_t> attempts(job.continued_attempts().begin(), job.continued_attempts().end());
+  attempts.push_back(assignment.lease.attempt());
+  LaunchedAlone alone;
+  for (const uint32_t attempt : attempts) {
+    for (int suite = 0; suite < assignment.run.request().config().suites_size(); ++suite) {
+      ASSIGN_OR_RETURN(const auto listings,
+                       store.All<v1::Listing>(AloneKey(job.id(), attempt, suite)));
+      for (const v1::Listing& listing : listings) {
+        for (const std::string& name : listing.names()) alone.emplace(suite, name);
+      }
+    }
+  }
+  return alone;
 }
 
 void NoteFailure(Assignment& assignment, const std::string& group, const v1::StepFailure& failure) {
@@ -70,9 +100,21 @@ absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store,
 absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
                                       const std::optional<v1::Stretch>& stretch) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
+  ASSIGN_OR_RETURN(const LaunchedAlone alone, LaunchedAloneIn(assignment, store));
   const auto& failed = assignment.attempt.failed_groups();
   return MeasuringSteps(assignment.run, assignment.job, listings, {failed.begin(), failed.end()},
-                        assignment.attempt.first_slot(), stretch);
+                        assignment.attempt.first_slot(), stretch, alone);
+}
+
+// As much of a launch's log as a person wants to see beside its failure.
+std::string ShortTail(absl::string_view log) {
+  constexpr size_t kMostBytes = 2000;
+  constexpr size_t kMostLines = 20;
+  log = absl::StripTrailingAsciiWhitespace(log);
+  log.remove_prefix(log.size() - std::min(log.size(), kMostBytes));
+  const std::vector<absl::string_view> lines = absl::StrSplit(log, '\n');
+  return text::ValidUtf8(
+      absl::StrJoin(std::span(lines).last(std::min(lines.size(), kMostLines)), "\n"));
 }
 
 v1::Stage StageOf(const Assignment& assignment, std::vector<v1::Step> steps) {
@@ -196,6 +238,12 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
     listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());
     batch.Put(ListingKey(lease, tag.suite(), tag.arm()), listing);
   }
+  if (!found.launch_alone.empty()) {
+    v1::Listing listing;
+    listing.mutable_names()->Assign(found.launch_alone.begin(), found.launch_alone.end());
+    batch.Put(AloneKey(lease.job_id(), lease.attempt(), tag.suite(), tag.arm(), tag.batch()),
+              listing);
+  }
   for (const archive::File& file : found.files) {
     v1::RawFile record;
     record.set_path(text::ValidUtf8(file.path));
@@ -211,13 +259,16 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
   launch.set_wall_ns(result.usage().wall_ns());
   if (result.has_conditions()) *launch.mutable_conditions() = result.conditions();
   if (launched && result.repeat() == 0) CountLaunch(job, absl::Now());
-  if (!found.failure.empty()) {
+  if (!found.failure.empty() || !found.partial_failure.empty()) {
+    const bool partial = found.failure.empty();
     v1::StepFailure failure;
     failure.set_suite(launch.suite());
     failure.set_arm(tag.arm());
-    failure.set_message(launch.failure());
-    failure.set_log_tail(result.log_tail());
-    NoteFailure(*this, GroupOf(tag), failure);
+    failure.set_message(partial ? text::ValidUtf8(found.partial_failure) : launch.failure());
+    failure.set_log_tail(ShortTail(result.log_tail()));
+    // No step is of a partial failure's group, so it is told once and the batch goes on.
+    NoteFailure(*this, partial ? absl::StrCat(GroupOf(tag), " on ", tag.arm()) : GroupOf(tag),
+                failure);
   }
   if (result.slot_done() > attempt.slots_done()) {
     attempt.set_slots_done(result.slot_done());

@@ -4,13 +4,13 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/formats/read.h"
 #include "common/results/inspection.h"
 #include "common/results/runs.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
-#include "common/text/glob.h"
+#include "controller/ingest/launch_output.h"
 #include "controller/scheduler/suite_plan.h"
 
 namespace perflab::controller {
@@ -18,12 +18,7 @@ namespace {
 
 constexpr size_t kMostListed = 200'000;
 constexpr size_t kLongestListedName = 4096;
-constexpr size_t kMostWarningsLogged = 20;
 constexpr uint64_t kMostInspectedBytes = uint64_t{256} << 20U;
-
-absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format) {
-  return formats::Read({{.file = {.path = "{output}", .bytes = bytes}}}, format);
-}
 
 std::vector<std::string> DistinctLines(absl::string_view output) {
   std::vector<std::string> names;
@@ -33,6 +28,13 @@ std::vector<std::string> DistinctLines(absl::string_view output) {
     if (seen.insert(line).second) names.emplace_back(line);
   }
   return names;
+}
+
+// Some programs exit with an error because nothing ran. One that crashed, which a shell tells with
+// the signal's name in brackets, may have listed only a part.
+bool ListedToTheEnd(const v1::StepResult& result) {
+  const std::string& exit = result.exit_failure();
+  return result.failure().empty() && !absl::StrContains(exit, "crashed") && !exit.ends_with(')');
 }
 
 Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
@@ -45,9 +47,9 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
     if (names.empty()) return {.failure = "list printed no name; it must print one a line"};
   } else {
     // A script in front of the harness may ignore the request, and measure instead.
-    const bool listed = result.failure().empty() && !result.wrote_output() &&
-                        !ReadOutput(output, std::string(plan.harness()->format)).ok();
-    if (listed) names = plan.harness()->parse_list(output);
+    const bool measured = (result.wrote_output() && !plan.harness()->lists_to_output) ||
+                          ReadOutput(output, std::string(plan.harness()->format)).ok();
+    if (!measured && ListedToTheEnd(result)) names = plan.harness()->parse_list(output);
     if (names.empty()) {
       return {.notes = {"no benchmark was listed, so the suite is launched whole"},
               .hints = {absl::StrCat("suite ", text::Quoted(plan.suite().name()),
@@ -60,7 +62,10 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
     return {.failure = absl::StrCat("list printed more than ", kMostListed, " names, or one over ",
                                     kLongestListedName, " bytes")};
   }
-  return {.listing = std::move(names)};
+  Interpretation found{.listing = std::move(names)};
+  if (!result.exit_failure().empty())
+    found.notes = {result.exit_failure() + ", but what it listed is used"};
+  return found;
 }
 
 Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& result) {
@@ -82,66 +87,6 @@ Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& resul
     found.measurements.push_back(
         measured(formats::kPeakMemory, formats::kBytes, usage.peak_memory_bytes()));
   }
-  return found;
-}
-
-// Drops what another batch measures, and what the run's filters leave out.
-void KeepAskedFor(const v1::Run& run, const SuitePlan& plan, const v1::StepTag& tag,
-                  Interpretation& found) {
-  const std::vector<std::string> filters(run.request().filters().begin(),
-                                         run.request().filters().end());
-  const auto listed_as = [&](const formats::Measurement& measurement) {
-    return std::ranges::find_if(tag.listed(), [&](const std::string& listed) {
-      return listed == measurement.benchmark ||
-             (plan.harness() != nullptr && plan.harness()->produces(listed, measurement.benchmark));
-    });
-  };
-  const bool any_listed = std::ranges::any_of(
-      found.measurements, [&](const auto& one) { return listed_as(one) != tag.listed().end(); });
-  if (!any_listed && plan.harness() != nullptr && !tag.listed().empty()) {
-    found.failure =
-        "run reported other benchmarks than the one selected; if its command does not "
-        "pass arguments on to the harness, mark their place with {args}, or set "
-        "batch = \"all\"";
-    found.measurements.clear();
-  }
-  const auto asked_for = [&](absl::string_view name) {
-    return text::PassesFilter(filters, name) ||
-           (plan.harness() != nullptr &&
-            text::PassesFilter(filters, plan.harness()->short_name(name)));
-  };
-  std::erase_if(found.measurements, [&](const formats::Measurement& measurement) {
-    // With a `list` command, results need not bear the listed names.
-    if (!any_listed) return tag.listed().empty() && !asked_for(measurement.benchmark);
-    const auto listed = listed_as(measurement);
-    return listed == tag.listed().end() ||
-           !(asked_for(measurement.benchmark) || asked_for(*listed));
-  });
-}
-
-Interpretation OfLaunch(const v1::Run& run, const SuitePlan& plan, const v1::StepResult& result,
-                        const std::string& collected) {
-  if (plan.IsTimedCommand()) return OfTimedCommand(plan, result);
-  if (collected.empty()) {
-    return {.failure =
-                "run wrote no result; it must write a file or folder at {output} (or print "
-                "its results, if it has no {output}), or the suite needs format = \"command\""};
-  }
-  absl::StatusOr<formats::Reading> reading = ReadOutput(collected, plan.suite().format());
-  if (!reading.ok()) {
-    return {.failure = absl::StrCat(
-                "run wrote a result that cannot be read: ", reading.status().message(),
-                result.wrote_output()
-                    ? ""
-                    : " (its standard output was read, since the command has no {output})")};
-  }
-  Interpretation found{.notes = std::move(reading->warnings),
-                       .format = reading->files.front().results.format};
-  found.notes.resize(std::min(found.notes.size(), kMostWarningsLogged));
-  for (formats::ResultFile& file : reading->files) {
-    std::ranges::move(file.results.measurements, std::back_inserter(found.measurements));
-  }
-  KeepAskedFor(run, plan, result.tag(), found);
   return found;
 }
 
@@ -175,14 +120,18 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
   Interpretation found{.failure = result.failure()};
   if (tag.kind() == v1::StepTag::KIND_LIST) {
     found = OfListing(*plan, result, collected);
+  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && !plan->IsTimedCommand()) {
+    found = InterpretLaunch(run, *plan, result, collected);
   } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && result.failure().empty()) {
-    found = OfLaunch(run, *plan, result, collected);
+    found = OfTimedCommand(*plan, result);
   }
-  if (!found.failure.empty()) {
-    found.failure = absl::StrCat(
+  for (std::string* failure : {&found.failure, &found.partial_failure}) {
+    if (failure->empty()) continue;
+    *failure = absl::StrCat(
         tag.listed_size() == 1 ? text::Printable(tag.listed(0)) : plan->suite().name(), " at ",
-        results::ShortName(run.request().arms(static_cast<int>(tag.arm()))), ": ", found.failure);
+        results::ShortName(run.request().arms(static_cast<int>(tag.arm()))), ": ", *failure);
   }
+  if (!found.partial_failure.empty()) found.notes.push_back(found.partial_failure);
   return found;
 }
 

@@ -14,7 +14,12 @@
 namespace perflab::controller {
 
 struct Interpretation {
-  std::string failure;             // Empty if the step did what it was for.
+  std::string failure;  // Empty if the step did what it was for.
+  // Of a launch in which something failed. The job fails, but the launch counts and its batch goes
+  // on.
+  std::string partial_failure;
+  // Listed names that the launch lost, and that are to have launches of their own from now on.
+  std::vector<std::string> launch_alone;
   std::vector<std::string> notes;  // For the job's log.
   std::vector<std::string> hints;  // For whoever waits for the run.
   std::optional<std::vector<std::string>> listing;

@@ -58,6 +58,32 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
   return batches;
 }
 
+// Moves those benchmarks into batches of their own, at the end. Their numbers follow those of their
+// suite's batches, and do not depend on which others are moved.
+void Separate(const LaunchedAlone& alone, std::vector<BatchOfSuite>& batches) {
+  if (alone.empty()) return;
+  std::map<uint32_t, uint32_t> last_numbers;
+  for (const BatchOfSuite& batch : batches) last_numbers[batch.plan->index()] = batch.number;
+  std::vector<BatchOfSuite> singles;
+  for (BatchOfSuite& batch : batches) {
+    const uint32_t suite = batch.plan->index();
+    std::set<std::string> names;
+    for (const auto& [arm, listed] : batch.listed_by_arm)
+      names.insert(listed.begin(), listed.end());
+    for (const std::string& name : names) {
+      const uint32_t number = ++last_numbers[suite];
+      if (!alone.contains({suite, name})) continue;
+      BatchOfSuite single{.plan = batch.plan, .number = number};
+      for (auto& [arm, listed] : batch.listed_by_arm) {
+        if (std::erase(listed, name) > 0) single.listed_by_arm[arm] = {name};
+      }
+      std::erase_if(batch.listed_by_arm, [](const auto& entry) { return entry.second.empty(); });
+      singles.push_back(std::move(single));
+    }
+  }
+  std::ranges::move(singles, std::back_inserter(batches));
+}
+
 std::string GroupName(v1::StepTag::Kind kind, uint32_t suite, uint32_t batch) {
   v1::StepTag tag;
   tag.set_kind(kind);
@@ -101,7 +127,7 @@ std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
 
 Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
                          const std::set<std::string>& failed_groups, uint64_t first_slot,
-                         const std::optional<v1::Stretch>& stretch) {
+                         const std::optional<v1::Stretch>& stretch, const LaunchedAlone& alone) {
   const auto arms = static_cast<uint32_t>(run.request().arms_size());
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
   std::vector<BatchOfSuite> batches;
@@ -112,6 +138,9 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
 
   if (run.request().has_inspection())
     return first_slot == 0 ? Inspecting(run, job, batches) : Measuring{.next_slot = first_slot};
+
+  const size_t planned = batches.size();
+  Separate(alone, batches);
 
   std::set<std::pair<std::string, uint32_t>> chosen;
   if (stretch) {
@@ -138,11 +167,13 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
   while (measuring.steps.size() < measuring.launches_left && bytes < kStageBytes) {
     // Only the controller can tell that a result is unreadable, so the first round is a stage of
     // its own, and a broken suite costs no more than that.
-    if (measuring.next_slot == batches.size() && !measuring.steps.empty()) break;
+    const bool after_first_round =
+        measuring.next_slot == planned || measuring.next_slot == batches.size();
+    if (after_first_round && !measuring.steps.empty()) break;
     const uint64_t slot = measuring.next_slot++;
     const uint64_t at = slot % batches.size();
     const auto round = static_cast<uint32_t>(slot / batches.size());
-    for (const uint32_t arm : BalancedOrder(arms, round, job.id() * batches.size() + at)) {
+    for (const uint32_t arm : BalancedOrder(arms, round, job.id() * planned + at)) {
       const auto listed = batches[at].listed_by_arm.find(arm);
       if (listed == batches[at].listed_by_arm.end()) continue;
       v1::Step& step = measuring.steps.emplace_back(

@@ -2,6 +2,9 @@
 //
 // The first stage builds every arm, then sets up and lists. The rest measure, round by round. In
 // each round every batch has a slot, in which all arms are launched back to back.
+//
+// A harness that dies takes the rest of its batch with it. So the benchmarks that the first round
+// lost become batches of one, whose slots follow all the others, starting with that round.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +23,9 @@ namespace perflab::controller {
 // What each suite and arm listed, by their indexes. Absent or empty where it did not.
 using Listings = std::map<std::pair<uint32_t, uint32_t>, std::vector<std::string>>;
 
+// Listed names, with their suites' indexes, that leave their batches after the first round.
+using LaunchedAlone = std::set<std::pair<uint32_t, std::string>>;
+
 std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job);
 
 struct Measuring {
@@ -31,7 +37,8 @@ struct Measuring {
 // Of the run's own rounds, or else of `stretch`.
 Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
                          const std::set<std::string>& failed_groups, uint64_t first_slot,
-                         const std::optional<v1::Stretch>& stretch = std::nullopt);
+                         const std::optional<v1::Stretch>& stretch = std::nullopt,
+                         const LaunchedAlone& alone = {});
 
 // The order of the arms in one round. Over each `arms` rounds every arm takes every place once, so
 // that going first or last favours none; beyond that the order is random.
