@@ -22,6 +22,7 @@ struct Mishap {
   std::string benchmark;  // As listed or as reported. Empty for a failure outside any benchmark.
   Outcome outcome = Outcome::kFailed;
   std::string cause;
+  bool fatal = false;  // It ended the process, so the benchmarks after it did not run.
 
   bool operator==(const Mishap&) const = default;
 };

@@ -140,6 +140,11 @@ class LaunchOutput {
     for (Mishap& mishap : harness_->mishaps(result_.log_tail(), known)) {
       mishap.cause = text::ValidUtf8(mishap.cause.substr(0, kLongestCause));
       any_failed |= mishap.outcome == Outcome::kFailed;
+      if (mishap.fatal && listed_.empty() && !exit_.empty()) {
+        found_.hints = {absl::StrCat("suite ", text::Quoted(plan_.suite().name()),
+                                     " is launched whole, so the benchmarks after a panic do not "
+                                     "run; to keep them, set batch to a number")};
+      }
       if (mishap.benchmark.empty()) {
         outside_failure_ = text::Printable(mishap.cause);
         continue;
@@ -243,7 +248,7 @@ class LaunchOutput {
     } else if (filters_.empty()) {
       found_.partial_failure = WithCause(exit_, causes);
     } else {
-      found_.hints = {absl::StrCat("outside the filter, ", causes)};
+      found_.hints.push_back("outside the filter, " + causes);
     }
   }
 

@@ -1,3 +1,4 @@
+#include "absl/strings/str_join.h"
 #include "controller/scheduler/fan_out.h"
 #include "controller/scheduler/stages.h"
 #include "tests/support/protos.h"
@@ -68,6 +69,28 @@ TEST(Stages, LaunchesEachBenchmarkOnEveryArmBackToBack) {
               testing::ElementsAre("b0", "b0"));
   EXPECT_THAT(LaunchesOf(RunOf("rounds: 1"), listings, {"0/1"}),
               testing::ElementsAre("b0", "b0", "new0"));
+}
+
+TEST(Stages, BenchmarksThatLeaveTheirBatchStillGetEveryRound) {
+  v1::Run run = RunOf("rounds: 3");
+  run.mutable_request()->mutable_config()->mutable_suites(0)->set_batch(3);
+  const v1::Job job = Must(FanOut(run, ThreeMachines())).front();
+  const std::vector<std::string> names = {"a", "b", "c", "d"};
+  std::vector<std::string> launches;
+  LaunchedAlone alone;
+  Measuring stage;
+  do {
+    stage = MeasuringSteps(run, job, {{{0, 0}, names}, {{0, 1}, names}}, {}, stage.next_slot, {},
+                           alone);
+    for (const v1::Step& step : stage.steps) {
+      const v1::StepTag& tag = step.tag();
+      if (tag.arm() == 0)
+        launches.push_back(
+            absl::StrCat(absl::StrJoin(tag.listed(), ""), tag.round(), "#", tag.batch()));
+    }
+    alone = {{0, "c"}};
+  } while (!stage.steps.empty());
+  EXPECT_EQ(absl::StrJoin(launches, " "), "abc0#1 d0#2 c0#5 ab1#1 d1#2 c1#5 ab2#1 d2#2 c2#5");
 }
 
 TEST(Stages, ALongJobLosesNoLaunchBetweenStages) {

@@ -58,6 +58,36 @@ TEST(FailedJob, ShowsItsCauseItsLogAndAFailedRow) {
   }
 }
 
+TEST(FailedJob, AnErrorExitAfterGoodResultsKeepsThemButFailsEveryGate) {
+  World world;
+  CommitScriptedSlowdown(world, "", "trap 'seq 100; echo last words; exit 5' EXIT");
+  world.Up();
+  const Outcome run = world.Perflab(absl::StrCat("run", kBothCommits));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("run exited with status 5\n  | 82\n"));
+  EXPECT_THAT(run.err, HasSubstr("| last words"));
+  EXPECT_EQ(run.Row({{"benchmark", "work"}, {"verdict", "Slower"}})["diff_count"], 6);
+  EXPECT_EQ(run.Row({{"status", "failed"}})["benchmark"], "micro");
+  EXPECT_EQ(world.Perflab("matrix --run 1 --fail-on-regression").status, 3);
+}
+
+TEST(FailedJob, ABenchmarkThatHangsInABatchCostsOnlyItself) {
+  World world;
+  world.Commit(
+      {{"perflab.toml", ProjectWith("list = 'echo a; echo hangs; echo z'\nbatch = 3\n"
+                                    "run = 'sh bench.sh {benchmark}'\ntimeout = '2s'")},
+       {"bench.sh",
+        "echo benchmark,value; for name; do [ $name != hangs ] || sleep 600; echo $name,1; done"}});
+  world.Commit({});
+  world.Up();
+  const Outcome run = world.Perflab(absl::StrCat("run", kBothCommits));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.Row({{"benchmark", "hangs"}})["message"].get<std::string>(),
+              HasSubstr("timed out"));
+  for (const char* name : {"a", "z"}) EXPECT_EQ(run.Row({{"benchmark", name}})["diff_count"], 6);
+  EXPECT_EQ(world.Perflab("check").status, 0);
+}
+
 TEST(FailedJob, LeavesTheOtherMachinesResults) {
   World world;
   CommitScriptedSlowdown(world, "build = 'case $PWD in */broken/*) exit 1; esac'");

@@ -113,6 +113,17 @@ TEST(Suite, AFilterMayNameAGoFunctionWithoutItsPackage) {
             "x.io/a.BenchmarkJoin/a-2");
 }
 
+TEST(Suite, AHarnessMayExitWithAnErrorAfterItsListing) {
+  const World world;
+  world.Commit({{"perflab.toml", ProjectWith("run = 'sh like-go.sh -test.bench=.'")},
+                {"like-go.sh", R"(case $2 in
+                    -test.list*) printf 'BenchmarkJoin\nBenchmarkSort\n'; exit 1 ;;
+                    *) echo "$2" >>~/launched; echo 'BenchmarkJoin 9 5 ns/op' ;;
+                    esac)"}});
+  world.Data("run --local --revision HEAD --rounds 1 --filter BenchmarkJoin");
+  EXPECT_EQ(Contents(world / "launched"), "-test.bench=^(BenchmarkJoin)$\n");
+}
+
 TEST(Suite, InitWritesAProjectThatRuns) {
   const World world;
   ASSERT_EQ(world.Perflab("init").status, 0);

@@ -2,7 +2,6 @@
 // on the command line, unless a comma starts an alternative.
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/formats/harnesses/adapters.h"
@@ -22,7 +21,7 @@ bool Recognises(absl::string_view command) {
 
 bool CanNarrow(absl::string_view command) { return !absl::StrContains(command, ','); }
 
-// The user's reporter would write the list to its file, so a second one prints it.
+// The user's reporter writes the list to its file, if it has one, so a second one prints it.
 Invocation List(absl::string_view /*command*/) {
   return {{"--list-tests", "--reporter", "xml::out=%stdout"}};
 }
@@ -38,10 +37,7 @@ std::vector<std::string> ParseList(absl::string_view output) {
   for (const XmlElement& element : ParseXml(source, 0)) {
     if (element.name == "Name" && !element.text.empty()) names.push_back(element.text);
     // Only tags can tell that a test case has benchmarks, and one without would give no results.
-    const std::string tags = absl::AsciiStrToLower(element.text);
-    if (element.name == "Tags" && !absl::StrContains(tags, "bench") &&
-        !absl::StrContains(tags, "perf"))
-      return {};
+    if (element.name == "Tags" && !HasCatch2BenchmarkTag(element.text)) return {};
   }
   return WithoutRepeats(std::move(names));
 }
@@ -57,7 +53,8 @@ Invocation Select(absl::string_view /*command*/, std::span<const std::string> li
     }
     filter += '"';
   }
-  return {{filter}};
+  // Or Catch2 would exit with an error if all of these skip.
+  return {{filter, "--allow-running-no-tests"}};
 }
 
 // A benchmark's own name is not listed, so a pattern that starts with * may match in any test case.
@@ -69,12 +66,25 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
   return IsNameOrVariant(listed, benchmark, "/");
 }
 
+// As for a test case that is tagged as a benchmark, but has none.
+bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
+  return absl::StrContains(output, "<TestCase ") && absl::StrContains(output, "</Catch2TestRun>") &&
+         !absl::StrContains(output, "<BenchmarkResults");
+}
+
 }  // namespace
 }  // namespace catch2_harness
 
 Adapter Catch2Adapter() {
-  return {{"catch2", catch2_harness::Recognises, catch2_harness::List, catch2_harness::ParseList,
-           catch2_harness::Select, catch2_harness::Wanted, catch2_harness::Produces},
+  return {{.format = "catch2",
+           .recognises = catch2_harness::Recognises,
+           .list = catch2_harness::List,
+           .parse_list = catch2_harness::ParseList,
+           .select = catch2_harness::Select,
+           .wanted = catch2_harness::Wanted,
+           .produces = catch2_harness::Produces,
+           .lists_to_output = true,
+           .measured_nothing = catch2_harness::MeasuredNothing},
           catch2_harness::CanNarrow};
 }
 

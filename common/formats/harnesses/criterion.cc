@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/formats/harnesses/adapters.h"
 #include "common/formats/harnesses/command_line.h"
+#include "common/formats/syntax/source.h"
 #include "common/text/glob.h"
 
 namespace perflab::formats {
@@ -101,14 +103,46 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
   return Passing(command, ExactlyOneOf(listed));
 }
 
+// A panic ends the process, in the benchmark that has been announced but not yet analysed.
+std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
+  absl::string_view running;
+  std::vector<Mishap> mishaps;
+  size_t settled = 0;  // Panics after these may yet turn out to have been caught.
+  while (!log.empty()) {
+    absl::string_view line = TakeLine(log);
+    if (absl::ConsumePrefix(&line, "Benchmarking ")) {
+      const bool is_phase = !running.empty() && absl::StartsWith(line, absl::StrCat(running, ": "));
+      if (is_phase || running.empty()) mishaps.resize(settled);
+      settled = mishaps.size();
+      if (!is_phase) running = line;
+      if (is_phase && absl::EndsWith(line, ": Analyzing")) running = "";
+    }
+    const size_t panic = line.find(" panicked at ");
+    if (!absl::StartsWith(line, "thread '") || panic == absl::string_view::npos) continue;
+    std::string cause(line.substr(panic + 1));
+    // Since Rust 1.73, the message has a line of its own.
+    if (absl::EndsWith(line, ":")) absl::StrAppend(&cause, " ", TakeLine(log));
+    if (mishaps.size() == settled)
+      mishaps.push_back(
+          {.benchmark = std::string(running), .cause = std::move(cause), .fatal = true});
+  }
+  return mishaps;
+}
+
 }  // namespace
 }  // namespace criterion_harness
 
 Adapter CriterionAdapter() {
-  return {
-      {"criterion", criterion_harness::Recognises, criterion_harness::List,
-       criterion_harness::ParseList, criterion_harness::Select, text::GlobMatches, IsListedName},
-      criterion_harness::CanNarrow};
+  return {{.format = "criterion",
+           .recognises = criterion_harness::Recognises,
+           .list = criterion_harness::List,
+           .parse_list = criterion_harness::ParseList,
+           .select = criterion_harness::Select,
+           .wanted = text::GlobMatches,
+           .produces = IsListedName,
+           .mishaps = criterion_harness::Mishaps,
+           .unmentioned = Outcome::kFailed},
+          criterion_harness::CanNarrow};
 }
 
 }  // namespace perflab::formats

@@ -4,6 +4,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "common/formats/harnesses/adapters.h"
 #include "common/formats/harnesses/command_line.h"
 #include "common/formats/readers/go_lines.h"
@@ -60,12 +63,14 @@ std::vector<std::string> ParseList(absl::string_view output) {
   return ran ? std::vector<std::string>() : WithoutRepeats(std::move(names));
 }
 
+// Without -test.v, a skipped benchmark prints nothing.
 Invocation Select(absl::string_view command, std::span<const std::string> listed) {
   std::vector<std::string> functions;
   for (const std::string& name : listed) functions.push_back(name.substr(name.rfind('.') + 1));
   const std::string pattern = UsersPattern(command).value_or("");
   return {{absl::StrCat("-test.bench=", ExactlyOneOf(WithoutRepeats(std::move(functions))),
-                        absl::ClippedSubstr(pattern, pattern.find('/')))}};
+                        absl::ClippedSubstr(pattern, pattern.find('/'))),
+           "-test.v"}};
 }
 
 // A compiled test binary lists no package but reports one, and a lone file does the opposite.
@@ -83,14 +88,71 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
   return IsNameOrVariant(listed, benchmark, "/-");
 }
 
+// The benchmark of a stack's line such as "x.io/a_test.BenchmarkSort.func1(0xc0)", if it has one.
+std::string BenchmarkInFrame(absl::string_view frame) {
+  const size_t dot = frame.find('.', frame.rfind('/') + 1);
+  if (dot == absl::string_view::npos || !absl::StrContains(frame, '(')) return "";
+  const absl::string_view function =
+      frame.substr(dot + 1, frame.find_first_of(".(", dot + 1) - dot - 1);
+  if (!go::IsBenchmarkName(function)) return "";
+  const absl::string_view package = absl::StripSuffix(frame.substr(0, dot), "_test");
+  if (package == "command-line-arguments") return std::string(function);
+  return absl::StrCat(absl::StrReplaceAll(package, {{"%2e", "."}}), ".", function);
+}
+
+// A panic ends the process before a verdict is printed, and only its stack names the benchmark.
+std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
+  std::vector<Mishap> mishaps;
+  bool panicked = false;
+  int stacks = 0;  // Since the panic. The first is of the goroutine that panicked.
+  go::ForEachLine(log, [&](const go::Line& line) {
+    const go::Words words = line.words;
+    const bool unbuilt = words[0] == "FAIL" && words.back() == "failed]";
+    const bool panics =
+        words[0] == "panic:" || (words[0] == "fatal" && words.size() > 2 && words[1] == "error:");
+    if (unbuilt || (panics && !panicked)) {
+      mishaps.push_back({.cause = absl::StrJoin(words, " "), .fatal = panics});
+      panicked = panics;
+      stacks = 0;
+    } else if (panicked && words[0] == "goroutine") {
+      ++stacks;
+    } else if (go::IsEndOfProcess(words) && stacks > 0) {
+      panicked = false;
+    } else if (panicked && stacks == 1) {
+      // The outermost is the one that was run.
+      if (std::string name = BenchmarkInFrame(words[0]); !name.empty())
+        mishaps.back().benchmark = std::move(name);
+    }
+    return true;
+  });
+  return mishaps;
+}
+
+// As when a pattern leaves none of a function's sub-benchmarks.
+bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
+  bool passed = false;
+  go::ForEachLine(output, [&](const go::Line& line) {
+    passed = line.words.size() == 1 && line.words[0] == "PASS";
+    return !passed;
+  });
+  return passed && !absl::StrContains(output, "ns/op");
+}
+
 }  // namespace
 }  // namespace go_harness
 
 Adapter GoAdapter() {
-  return {
-      {"go", go_harness::Recognises, go_harness::List, go_harness::ParseList, go_harness::Select,
-       go_harness::Wanted, go_harness::Produces, go_harness::WithoutPackage},
-      go_harness::CanNarrow};
+  return {{.format = "go",
+           .recognises = go_harness::Recognises,
+           .list = go_harness::List,
+           .parse_list = go_harness::ParseList,
+           .select = go_harness::Select,
+           .wanted = go_harness::Wanted,
+           .produces = go_harness::Produces,
+           .short_name = go_harness::WithoutPackage,
+           .mishaps = go_harness::Mishaps,
+           .measured_nothing = go_harness::MeasuredNothing},
+          go_harness::CanNarrow};
 }
 
 }  // namespace perflab::formats

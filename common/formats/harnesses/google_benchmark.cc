@@ -1,10 +1,17 @@
 // Google Benchmark reads each flag from the environment too, which passes through wrapper scripts.
 // A flag wins over its variable, and the last of two flags wins.
+#include <utility>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "common/formats/harnesses/adapters.h"
 #include "common/formats/harnesses/command_line.h"
+#include "common/formats/syntax/json.h"
+#include "common/formats/syntax/source.h"
+#include "common/text/escape.h"
 #include "common/text/glob.h"
 
 namespace perflab::formats {
@@ -29,12 +36,44 @@ Invocation List(absl::string_view command) {
   return Setting(command, "benchmark_list_tests", "true");
 }
 
+// Empty for a report of results, which starts with its context. The program may print more.
+std::vector<std::string> ParseJsonList(const std::string& output) {
+  constexpr absl::string_view kEnd = "\n}";
+  const size_t start = output.find("{\n  \"benchmarks\": [");
+  const size_t end = output.find(kEnd.data(), start, kEnd.size());
+  if (end == std::string::npos) return {};
+  std::string json = output.substr(start, end + kEnd.size() - start);
+  Source source("list", json);
+  const JsonTree tree(source, source.text());
+  if (!tree.status().ok()) return {};
+  std::vector<std::string> names;
+  for (const Json benchmark : tree.root()["benchmarks"].Items()) {
+    names.push_back(text::ValidUtf8(benchmark["name"].Text()));
+    if (names.back().empty() || benchmark.Has("real_time")) return {};
+  }
+  return WithoutRepeats(std::move(names));
+}
+
+// One column, with every name in quotes.
+std::vector<std::string> ParseCsvList(absl::string_view rows) {
+  std::vector<std::string> names = NamesInLines(rows, [](absl::string_view line) {
+    return absl::ConsumePrefix(&line, "\"") && absl::ConsumeSuffix(&line, "\"") ? line : "";
+  });
+  for (std::string& name : names) absl::StrReplaceAll({{"\"\"", "\""}}, &name);
+  return WithoutRepeats(std::move(names));
+}
+
+// After version 1.9.5, the list is in the format of --benchmark_format.
 std::vector<std::string> ParseList(absl::string_view output) {
   // The program ignored the request and ran, or is reporting an error.
-  if (absl::StrContains(output, "\"benchmarks\":") || absl::StrContains(output, " Iterations") ||
+  if (absl::StrContains(output, " Iterations") || absl::StrContains(output, "name,iterations,") ||
       absl::StrContains(output, "Failed to match any benchmarks")) {
     return {};
   }
+  const std::string lines = "\n" + absl::StrReplaceAll(text::ValidUtf8(output), {{"\r\n", "\n"}});
+  if (absl::StrContains(lines, "\"benchmarks\":")) return ParseJsonList(lines);
+  if (const size_t header = lines.find("\nname\n\""); header != std::string::npos)
+    return ParseCsvList(lines.substr(header));
   return NamesInLines(output, [](absl::string_view line) {
     return absl::StripAsciiWhitespace(line).empty() ? "" : line;
   });
@@ -48,9 +87,14 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
 }  // namespace google_benchmark_harness
 
 Adapter GoogleBenchmarkAdapter() {
-  return {{"google-benchmark", google_benchmark_harness::Recognises, google_benchmark_harness::List,
-           google_benchmark_harness::ParseList, google_benchmark_harness::Select, text::GlobMatches,
-           IsListedName}};
+  return {{.format = "google-benchmark",
+           .recognises = google_benchmark_harness::Recognises,
+           .list = google_benchmark_harness::List,
+           .parse_list = google_benchmark_harness::ParseList,
+           .select = google_benchmark_harness::Select,
+           .wanted = text::GlobMatches,
+           .produces = IsListedName,
+           .unmentioned = Outcome::kFailed}};
 }
 
 }  // namespace perflab::formats

@@ -1,8 +1,16 @@
 // JMH runs what any of its patterns includes, so another pattern could only add to the user's.
 // Excluding everything else narrows them.
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "common/formats/harnesses/adapters.h"
 #include "common/formats/harnesses/command_line.h"
+#include "common/formats/syntax/source.h"
 
 namespace perflab::formats {
 namespace jmh_harness {
@@ -13,8 +21,10 @@ bool Recognises(absl::string_view command) { return FlagValue(command, {"-rff"})
 Invocation List(absl::string_view /*command*/) { return {{"-l"}}; }
 
 std::vector<std::string> ParseList(absl::string_view output) {
-  const size_t heading = output.find("Benchmarks:");
-  return NamesInLines(absl::ClippedSubstr(output, heading), DottedNameIn);
+  const absl::string_view list = absl::ClippedSubstr(output, output.find("Benchmarks:"));
+  // Java prints ? for a letter that its locale lacks, and such a name could not be selected.
+  if (absl::StrContains(list, '?')) return {};
+  return NamesInLines(list, DottedNameIn);
 }
 
 Invocation Select(absl::string_view /*command*/, std::span<const std::string> listed) {
@@ -29,12 +39,44 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
   return IsNameOrVariant(listed, benchmark, "(: ");
 }
 
+// A failed benchmark is left out of the results, and JMH exits as if all were well. The log has
+// "<failure>" and then the exception, or else what became of the forked process, in brackets.
+std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
+  std::vector<Mishap> mishaps;
+  std::string running;
+  bool awaits_cause = false;
+  while (!log.empty()) {
+    absl::string_view line = absl::StripAsciiWhitespace(TakeLine(log));
+    if (line.empty()) continue;
+    if (std::exchange(awaits_cause, false)) mishaps.back().cause = std::string(line);
+    if (absl::ConsumePrefix(&line, "# Benchmark: ")) running = std::string(line);
+    if (running.empty()) continue;
+    if (absl::ConsumePrefix(&line, "# Parameters: "))
+      running += absl::StrReplaceAll(line, {{" = ", "="}});
+    const size_t mark = std::min({line.find("<failure>"), line.find("<failure: "),
+                                  line.find("<forked VM failed"), line.find("<failed to invoke")});
+    if (mark == absl::string_view::npos) continue;
+    line.remove_prefix(mark);
+    awaits_cause = line == "<failure>";
+    mishaps.push_back({.benchmark = std::exchange(running, ""),
+                       .cause = std::string(absl::StripSuffix(line.substr(1), ">"))});
+  }
+  return mishaps;
+}
+
 }  // namespace
 }  // namespace jmh_harness
 
 Adapter JmhAdapter() {
-  return {{"jmh", jmh_harness::Recognises, jmh_harness::List, jmh_harness::ParseList,
-           jmh_harness::Select, jmh_harness::Wanted, jmh_harness::Produces}};
+  return {{.format = "jmh",
+           .recognises = jmh_harness::Recognises,
+           .list = jmh_harness::List,
+           .parse_list = jmh_harness::ParseList,
+           .select = jmh_harness::Select,
+           .wanted = jmh_harness::Wanted,
+           .produces = jmh_harness::Produces,
+           .mishaps = jmh_harness::Mishaps,
+           .unmentioned = Outcome::kFailed}};
 }
 
 }  // namespace perflab::formats

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/formats/reader.h"
@@ -25,13 +26,13 @@ std::optional<Place> FindRoot(absl::string_view text) {
   return std::nullopt;
 }
 
-// "test case/section/benchmark".
-std::string QualifiedName(const std::vector<XmlElement>& elements, const XmlElement& benchmark) {
-  std::string name(benchmark.Attribute("name"));
-  for (std::optional<size_t> at = benchmark.parent; at; at = elements[*at].parent) {
+// "test case/section/benchmark", without the last part for an element that has no name.
+std::string QualifiedName(const std::vector<XmlElement>& elements, const XmlElement& element) {
+  std::string name(element.Attribute("name"));
+  for (std::optional<size_t> at = element.parent; at; at = elements[*at].parent) {
     const XmlElement& holder = elements[*at];
     if (holder.name != "Section" && holder.name != "TestCase") continue;
-    name = absl::StrCat(holder.Attribute("name"), "/", name);
+    name = absl::StrCat(holder.Attribute("name"), name.empty() ? "" : "/", name);
   }
   return name;
 }
@@ -65,6 +66,48 @@ void ReadBenchmark(const std::vector<XmlElement>& elements, size_t position, Col
   out.SetSummary(elements[position].place, time, summary);
 }
 
+// Why the assertion or exception at `position` failed its test case. Empty for anything else.
+std::string FailureAt(const std::vector<XmlElement>& elements, size_t position) {
+  const XmlElement& element = elements[position];
+  if (element.name == "Expression" && element.Attribute("success") == "false") {
+    // The first child has the expression as it was written.
+    const bool has_child =
+        position + 1 < elements.size() && elements[position + 1].parent == position;
+    return absl::StrCat(element.Attribute("type"), "(",
+                        has_child ? absl::StripAsciiWhitespace(elements[position + 1].text) : "",
+                        ") failed");
+  }
+  if (element.name != "Failure" && element.name != "Exception" &&
+      element.name != "FatalErrorCondition")
+    return "";
+  const absl::string_view message = absl::StripAsciiWhitespace(element.text);
+  return message.empty() ? element.name : std::string(message);
+}
+
+// A test case or section that skips, or fails outside a benchmark, is a result of its own, since
+// the benchmarks that it never reached are not named.
+void ReadTestCase(const std::vector<XmlElement>& elements, size_t position, Collector& out) {
+  size_t end = position + 1;
+  bool failed = false;  // Not if failures are expected of it.
+  for (; end < elements.size() && elements[end].parent >= position; ++end)
+    failed |=
+        elements[end].name == "OverallResult" && elements[end].Attribute("success") == "false";
+  const bool is_benchmark = HasCatch2BenchmarkTag(elements[position].Attribute("tags"));
+  for (size_t at = position + 1; at < end; ++at) {
+    const XmlElement& element = elements[at];
+    const bool skips = element.name == "Skip" && is_benchmark;
+    // A benchmark's exception is told twice.
+    const std::string failure =
+        failed && elements[at - 1].name != "failed" ? FailureAt(elements, at) : "";
+    if (!skips && failure.empty()) continue;
+    const size_t benchmark =
+        out.FindOrAddBenchmark(element.place, QualifiedName(elements, element));
+    out.SetOutcome(out.Measure(element.place, benchmark, kTime, NormaliseUnit(kNanoseconds)),
+                   skips ? Outcome::kSkipped : Outcome::kFailed,
+                   skips ? absl::StripAsciiWhitespace(element.text) : failure);
+  }
+}
+
 bool Recognises(const Document& document) {
   return document.json().missing() && FindRoot(document.text());
 }
@@ -89,10 +132,18 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
                   out.Measure(element.place, benchmark, kTime, NormaliseUnit(kNanoseconds)), source,
                   out);
   }
+  for (size_t at = 0; at < elements.size() && source.ok(); ++at) {
+    if (elements[at].name == "TestCase") ReadTestCase(elements, at, out);
+  }
 }
 
 }  // namespace
 }  // namespace catch2
+
+bool HasCatch2BenchmarkTag(absl::string_view tags) {
+  const std::string lower = absl::AsciiStrToLower(tags);
+  return absl::StrContains(lower, "bench") || absl::StrContains(lower, "perf");
+}
 
 Reader Catch2Reader() { return {"catch2", false, catch2::Recognises, catch2::Read}; }
 

@@ -47,6 +47,7 @@ class LineReader {
     std::string name;
     Outcome outcome;
     std::string message;
+    bool stopped = false;  // After its trial run, with no verdict.
   };
 
   void ReadUnitLine(Words words) {
@@ -58,7 +59,10 @@ class LineReader {
 
   void Read(const Line& line) {
     Words words = line.words;
+    if (IsLogged(words)) return ReadLogged(words);
     if (IsBenchmarkName(words[0])) {
+      if (words.size() == 1) logged_.clear();
+      awaits_reason_ = false;
       running_ = Qualified(words[0]);
       words = words.subspan(1);
     }
@@ -80,6 +84,21 @@ class LineReader {
     }
   }
 
+  // The last line that a benchmark logged is its reason. With -v that precedes the verdict.
+  void ReadLogged(Words words) {
+    if (!awaits_reason_ && running_.empty()) return;
+    std::string& reason = awaits_reason_ ? mishaps_.back().message : logged_;
+    reason = absl::StrJoin(words, " ");
+  }
+
+  // A benchmark that reported no iterations was skipped if its process went on to a verdict.
+  void SettleStopped(bool survived) {
+    for (; unsettled_stops_ < mishaps_.size(); ++unsettled_stops_) {
+      Mishap& mishap = mishaps_[unsettled_stops_];
+      if (mishap.stopped && survived) mishap.outcome = Outcome::kSkipped;
+    }
+  }
+
   void ReadOtherLine(Words words) {
     const std::string value = absl::StrJoin(words.subspan(1), " ");
     if (words[0] == "goos:") out_.facts().os = NormaliseOs(value);
@@ -97,7 +116,10 @@ class LineReader {
     if (words[0] == "panic:" && !running_.empty()) {
       AddMishap(running_, Outcome::kFailed, absl::StrCat("panic: ", value));
     }
+    if (words[0] == "panic:") SettleStopped(/*survived=*/false);
     if (!IsEndOfProcess(words)) return;
+    SettleStopped(/*survived=*/words.size() == 1);
+    awaits_reason_ = false;
     if (words[0] == "FAIL" && words.size() > 1 && !explained_) {
       source_.Warn(place_, "the package ", text::Quoted(words[1]),
                    " failed, so benchmarks may be missing");
@@ -158,8 +180,9 @@ class LineReader {
   void ReadResult(Words words, bool unfinished) {
     if (unfinished && IsStartOfUnit(words.back())) FailAsCutOff();
     has_results_ = true;
-    // A benchmark that panics reports no iterations.
-    if (words[0] == "0") return AddMishap(running_, Outcome::kFailed, "");
+    // A benchmark that panics or skips after its trial run reports no iterations.
+    if (words[0] == "0") return AddMishap(running_, Outcome::kFailed, "", /*stopped=*/true);
+    logged_.clear();
     const size_t benchmark = out_.FindOrAddBenchmark(place_, running_);
     for (size_t at = 1; at < words.size(); at += 2) {
       const auto& [metric, unit] = MetricOf(words[at + 1]);
@@ -171,12 +194,17 @@ class LineReader {
     awaits_verdict_ = saw_header_;
   }
 
-  void AddMishap(std::string name, Outcome outcome, std::string message) {
+  void AddMishap(std::string name, Outcome outcome, std::string message, bool stopped = false) {
     explained_ |= outcome == Outcome::kFailed;
-    // A benchmark fails with its sub-benchmark, and is reported right after it.
-    const bool is_parent = !mishaps_.empty() && absl::StartsWith(mishaps_.back().name, name + "/");
-    if (!is_parent && out_.Charge(place_, name.size())) {
-      mishaps_.push_back({place_, std::move(name), outcome, std::move(message)});
+    // A benchmark fails with its sub-benchmark, and is reported after it.
+    const bool is_parent = absl::StartsWith(last_failed_, name + "/");
+    if (message.empty()) message = logged_;
+    logged_.clear();
+    awaits_reason_ = false;
+    if (!is_parent && out_.Charge(place_, name.size() + message.size())) {
+      if (outcome == Outcome::kFailed && !stopped) last_failed_ = name;
+      awaits_reason_ = message.empty();
+      mishaps_.push_back({place_, std::move(name), outcome, std::move(message), stopped});
     }
     running_.clear();
   }
@@ -197,6 +225,9 @@ class LineReader {
   Place place_ = 0;
   std::string package_;
   std::string running_;  // Named, but with no result yet.
+  std::string logged_;   // By that benchmark.
+  std::string last_failed_;
+  bool awaits_reason_ = false;  // The last mishap does.
   size_t launch_ = 0;
   bool saw_header_ = false;
   bool awaits_verdict_ = false;
@@ -207,6 +238,7 @@ class LineReader {
   absl::flat_hash_set<std::string> suffixes_;
   std::vector<Mishap> mishaps_;
   size_t settled_mishaps_ = 0;  // Those before this have their package, if it is known.
+  size_t unsettled_stops_ = 0;  // The first mishap of the process at hand.
 };
 
 bool Recognises(const Document& document) {

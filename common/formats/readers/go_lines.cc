@@ -71,6 +71,10 @@ size_t FindVerdict(Words words) {
   return words.size();
 }
 
+bool IsLogged(Words words) {
+  return absl::EndsWith(words[0], ":") && absl::StrContains(words[0], ".go:");
+}
+
 bool IsEndOfProcess(Words words) {
   if (words.size() == 1) return words[0] == "PASS" || words[0] == "FAIL";
   if (words.size() < 3 || (words[0] != "ok" && words[0] != "FAIL")) return false;

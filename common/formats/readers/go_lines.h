@@ -32,6 +32,9 @@ bool LooksLikeResult(Words words);
 // The position of the name in "--- FAIL: BenchmarkX" or "--- SKIP: BenchmarkX", else the size.
 size_t FindVerdict(Words words);
 
+// True for what b.Log, b.Skip and b.Fatal print, which starts like "sort_test.go:12:".
+bool IsLogged(Words words);
+
 // "PASS" or "FAIL" alone, or "ok" or "FAIL" with a package and more.
 bool IsEndOfProcess(Words words);
 

@@ -43,6 +43,68 @@ TEST(Harness, GoogleBenchmarkUsesTheEnvironmentUnlessAFlagWouldWin) {
               IsEmpty());
 }
 
+TEST(Harness, GoogleBenchmarkMayListInEachOfItsFormats) {
+  const Harness& harness = HarnessOf("google-benchmark", "./b --benchmark_format=json");
+  for (const char* list :
+       {"name\nF<a, b>/\"c\"\n", "ready\r\nname\r\n\"name\"\r\n\"F<a, b>/\"\"c\"\"\"\r\n",
+        R"(ready
+{
+  "benchmarks": [
+    {
+      "name": "name"
+    },
+    {
+      "name": "F<a, b>/\"c\""
+    }
+  ]
+}
+done)"}) {
+    EXPECT_THAT(harness.parse_list(list), ElementsAre("name", R"(F<a, b>/"c")")) << list;
+  }
+  for (const char* results : {"name,iterations,real_time\n\"F\",1,2\n",
+                              "{\n  \"context\": {},\n  \"benchmarks\": [{\"name\": \"F\"}]\n}"})
+    EXPECT_THAT(harness.parse_list(results), IsEmpty()) << results;
+}
+
+TEST(Harness, GoPutsAPanicDownToTheBenchmarkInItsStack) {
+  const Harness& harness = HarnessOf("go", "go test -bench . ./...");
+  EXPECT_THAT(
+      harness.mishaps("FAIL\tx.io/b [build failed]\npanic: oh no\n\ngoroutine 7 [running]:\n"
+                      "x.io/a%2ev2_test.BenchmarkSort.func1(0xc0)\n\t/a/a_test.go:8 +0x3b\n\n"
+                      "goroutine 1 [chan receive]:\nx.io/a.BenchmarkOther(0xc0)\n",
+                      {}),
+      ElementsAre(Mishap{"", Outcome::kFailed, "FAIL x.io/b [build failed]"},
+                  Mishap{"x.io/a.v2.BenchmarkSort", Outcome::kFailed, "panic: oh no", true}));
+}
+
+TEST(Harness, CriterionPutsAPanicDownToTheUnfinishedBenchmark) {
+  const Harness& harness = HarnessOf("criterion", "CRITERION_HOME={output} cargo bench");
+  const std::string started = "Benchmarking a: b\nBenchmarking a: b: Warming up for 1 s\n";
+  const std::string ended = "Benchmarking a: b: Analyzing\n";
+  const std::string panic = "thread 'main' (41) panicked at b.rs:4:2:\noh no\n";
+  const std::string cause = "panicked at b.rs:4:2: oh no";
+  EXPECT_THAT(harness.mishaps(started + panic, {}),
+              ElementsAre(Mishap{"a: b", Outcome::kFailed, cause, true}));
+  EXPECT_THAT(harness.mishaps(started + ended + panic, {}),
+              ElementsAre(Mishap{"", Outcome::kFailed, cause, true}));
+  EXPECT_THAT(harness.mishaps(started + panic + ended, {}), IsEmpty()) << "it was caught";
+}
+
+TEST(Harness, JmhTellsOfAForkThatDied) {
+  const Harness& harness = HarnessOf("jmh", "java -jar b.jar -rff {output}");
+  EXPECT_THAT(harness.mishaps("# Benchmark: a.B.c\n# Parameters: (m = 1, n = 2)\n\n# Fork: 1 of 1\n"
+                              "Iteration   1: <forked VM failed with exit code 134>\n",
+                              {}),
+              ElementsAre(Mishap{"a.B.c(m=1, n=2)", Outcome::kFailed,
+                                 "forked VM failed with exit code 134"}));
+}
+
+TEST(Harness, JmhDoesNotListNamesThatJavaCouldNotPrint) {
+  EXPECT_THAT(HarnessOf("jmh", "java -jar b.jar -rff {output}")
+                  .parse_list("Benchmarks: \na.B.c\na.B.gr??e\n"),
+              IsEmpty());
+}
+
 TEST(Harness, GoKeepsTheUsersPatternForSubBenchmarks) {
   const std::string command = "go test -run=^$ -bench 'Sort/small' ./... > {output}";
   const Harness& harness = HarnessOf("go", command);
@@ -52,7 +114,7 @@ TEST(Harness, GoKeepsTheUsersPatternForSubBenchmarks) {
       "BenchmarkSort\nok  \tx.io/c\t(cached)\n");
   EXPECT_THAT(names, ElementsAre("x.io/a.BenchmarkSort", "x.io/c.BenchmarkSort"));
   EXPECT_THAT(harness.select(command, names).arguments,
-              ElementsAre("-test.bench=^(BenchmarkSort)$/small"));
+              ElementsAre("-test.bench=^(BenchmarkSort)$/small", "-test.v"));
 }
 
 TEST(Harness, GoTiesResultsToTheirPackageAndFunction) {
@@ -77,7 +139,8 @@ TEST(Harness, PytestNarrowsTheUsersExpressions) {
   const Names names = harness.parse_list(
       "t/test_a.py::C::test_p[1 or 'b']\n\n== warnings ==\nt/test_a.py::test_w\n");
   EXPECT_THAT(harness.select(command, names).arguments,
-              ElementsAre("-k", "(not slow) and ((test_a.py and C and test_p[1 and b and ]))"));
+              ElementsAre("-k", "(not slow) and ((test_a.py and C and test_p[1 and b and ]))",
+                          "--verbosity=1", "--maxfail=0", "--benchmark-only"));
 }
 
 TEST(Harness, JmhExcludesAllButTheSelected) {
@@ -116,7 +179,8 @@ TEST(Harness, Catch2ListsOnlyIfEveryTestCaseIsTaggedAsABenchmark) {
   const std::string start =
       "<MatchingTests><TestCase><Name>A, &lt;b&gt;</Name><Tags>[!benchmark]</Tags></TestCase>";
   const Names names = harness.parse_list(start + "</MatchingTests>");
-  EXPECT_THAT(harness.select("", names).arguments, ElementsAre(R"(~[perflab]"A\, <b>")"));
+  EXPECT_THAT(harness.select("", names).arguments,
+              ElementsAre(R"(~[perflab]"A\, <b>")", "--allow-running-no-tests"));
   EXPECT_TRUE(harness.produces("A, <b>", "A, <b>/sort"));
   EXPECT_THAT(
       harness.parse_list(start + "<TestCase><Name>unit</Name><Tags/></TestCase></MatchingTests>"),

@@ -122,6 +122,25 @@ TEST(Go, FailureBeforeTheHeaderGetsItsPackage) {
   EXPECT_EQ(Get(reading, "m/b.BenchmarkC-2").message, "panic: oh");
 }
 
+TEST(Go, GivesTheLastLoggedLineAsTheReason) {
+  const Reading reading = ReadText(
+      "BenchmarkZ 1 1 ns/op\n--- BENCH: BenchmarkZ\n    a_test.go:2: fine\n"
+      "--- FAIL: BenchmarkA\n    a_test.go:3: hello\n    a_test.go:4: bad\n"
+      "BenchmarkB\nBenchmarkB/x\n    a_test.go:5: no GPU\n--- SKIP: BenchmarkB/x\n"
+      "--- FAIL: BenchmarkB\nFAIL\n");
+  EXPECT_EQ(Get(reading, "BenchmarkA").message, "a_test.go:4: bad");
+  EXPECT_EQ(Get(reading, "BenchmarkB/x").message, "a_test.go:5: no GPU");
+  EXPECT_EQ(Get(reading, "BenchmarkB").outcome, Outcome::kFailed);
+}
+
+TEST(Go, NoIterationsAreASkipOnlyIfTheProcessLivesOn) {
+  const std::string stopped = "goos: linux\nBenchmarkA 0 NaN ns/op\n";
+  EXPECT_EQ(Get(ReadText(stopped + "PASS\n"), "BenchmarkA").outcome, Outcome::kSkipped);
+  for (const char* end : {"", "panic: oh\nFAIL\n", "exit status 2\nFAIL\tm 0.1s\nFAIL\n"})
+    EXPECT_EQ(ReadText(stopped + end).files[0].results.measurements.at(0).outcome, Outcome::kFailed)
+        << end;
+}
+
 TEST(Go, WarnsOfOutputThatMayBeIncomplete) {
   EXPECT_THAT(ReadText("goos: linux\nBenchmarkA 1 1 ns/op\n").warnings,
               ElementsAre(HasSubstr("may be cut off")));
