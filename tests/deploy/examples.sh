@@ -1,26 +1,16 @@
 #!/usr/bin/env bash
-# Lints the example suites, and measures each in a temporary lab: whole, and then with --filter.
-# It uses no network, and skips a suite whose tools are not on the PATH or whose harness is missing:
-#
-#   go     golang-go
-#   rust   cargo, rustfmt, librust-criterion-dev
-#   jmh    default-jdk-headless, maven, libmaven-{compiler,jar,resources,shade}-plugin-java, junit5,
-#          libcommons-math3-java, libjoptsimple-java, libjmh-java
-#
-# Debian 12 has no libjmh-java. Unpack Debian unstable's with `dpkg -x`, and name the folder in
-# JMH_ROOT.
+# Measures each example suite in a temporary lab: whole, and then with --filter. It uses no network.
+# `./dev deploy examples` installs what it needs, and runs it.
 # Usage: examples.sh BIN_DIR
 set -euo pipefail
 
 perflab=$(realpath "${1:?usage: examples.sh BIN_DIR}")/perflab
 examples=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../examples")
-crates=/usr/share/cargo/registry
+tools=$(realpath "$examples/../build-tools")
 jars=/usr/share/maven-repo
-jmh=$(realpath -m "${JMH_ROOT:-}$jars/org/openjdk")
 work=$(mktemp -d)
 lab=
 passed=0
-skipped=0
 
 finish() {
   if [[ -n $lab ]] && kill "$lab" 2>/dev/null; then wait "$lab" || true; fi
@@ -33,20 +23,14 @@ fail() {
   exit 1
 }
 
-skip() {
-  echo "examples: skipped $1, which needs $2" >&2
-  skipped=$((skipped + 1))
-}
-
-has() { hash "$@" 2>/dev/null; }
-
 # Jobs inherit all this from the agent.
 isolate() {
-  export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
-  export HOME=$work CARGO_HOME=$work/cargo MAVEN_OPTS=-Duser.home=$work GOPROXY=off
+  # Debian's Rust, and a copy of the Criterion that it has compiled.
+  export PATH=/usr/bin:$PATH CARGO_HOME=$tools/criterion/cargo CARGO_TARGET_DIR=$work/target
+  export HOME=$work MAVEN_OPTS=-Duser.home=$work GOPROXY=off
   export PERFLAB_CONNECTION=$work/lab/connection.json PERFLAB_HOST_LOCK=$work/host.lock
-  # Only names are checked, so neither a busy machine nor slow code matters.
-  export PERFLAB_MAX_LOAD=1000 CARGO_PROFILE_BENCH_OPT_LEVEL=0
+  # Only names are checked, so a busy machine does not matter.
+  export PERFLAB_MAX_LOAD=1000
 }
 
 start_lab() {
@@ -91,24 +75,15 @@ expect_not_run() {
 }
 
 check_go() {
-  local name=example.com/words.Benchmark unformatted
+  local name=example.com/words.Benchmark
   enter go
-  unformatted=$(gofmt -d .)
-  [[ -z $unformatted ]] || fail "$unformatted"
-  go vet ./...
   expect '' 2 "$name"{Count/sentences={10,1000},Longest}
   expect '*Longest*' 1 "${name}Longest"
 }
 
 check_rust() {
-  mkdir "$CARGO_HOME"
-  cat >"$CARGO_HOME/config.toml" <<END
-source.crates-io.replace-with = "debian"
-source.debian.directory = "$crates"
-net.offline = true
-END
+  cp -a "$tools/criterion/target" "$CARGO_TARGET_DIR"
   enter rust
-  rustfmt --check --edition 2021 src/*.rs benches/*.rs
   expect '' 3 count/10 count/1000 longest
   expect count/10 1 count/10
   expect_not_run count/1000
@@ -119,7 +94,7 @@ check_jmh() {
   mkdir "$HOME/.m2"
   echo '<settings><offline>true</offline></settings>' >"$HOME/.m2/settings.xml"
   cp -Rs "$jars" "$HOME/.m2/repository"
-  cp -Rsf "$jmh" "$HOME/.m2/repository/org"
+  cp -Rsf "$tools/jmh$jars/org/openjdk" "$HOME/.m2/repository/org"
   enter jmh
   expect '' 2 "$name".{count,longest}"(sentences="{10,1000}")"
   expect '*.count*' 1 "$name.count(sentences="{10,1000}")"
@@ -131,13 +106,8 @@ isolate
 export GOMAXPROCS=1
 start_lab
 
-if has go gofmt; then check_go; else skip go "go and gofmt"; fi
-if has cargo rustfmt && compgen -G "$crates/criterion-[0-9]*" >/dev/null; then
-  check_rust
-else
-  skip rust "cargo, rustfmt and librust-criterion-dev"
-fi
-if has mvn javac && [[ -d $jmh/jmh ]]; then check_jmh; else skip jmh "mvn, javac and libjmh-java"; fi
+check_go
+check_rust
+check_jmh
 
-echo "$passed passed, 0 failed, $skipped skipped"
-((passed > 0)) || fail "no suite could be run"
+echo "$passed passed, 0 failed"

@@ -1,6 +1,4 @@
-use std::hint::black_box;
-
-use criterion::{criterion_group, criterion_main, BenchmarkId, Criterion};
+use criterion::{black_box, criterion_group, criterion_main, BenchmarkId, Criterion};
 
 const SENTENCE: &str = "the quick brown fox jumps over the lazy dog ";
 
