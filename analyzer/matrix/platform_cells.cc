@@ -60,6 +60,27 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
   }
 }
 
+// A function that fails or skips is named without the parameters, or Go's "-8", of its results on
+// the other side. Those were not added or removed.
+void ExplainByFunction(const RowIndex& index, FindingsByRow& found) {
+  for (auto& [row, findings] : found) {
+    if (!findings.has_values() || findings.has_both() || findings.failed || findings.skipped)
+      continue;
+    const std::string& name = index.rows()[row].own_name;
+    const Observations& values = findings.values[findings.values[kBase].empty() ? kDiff : kBase];
+    for (size_t end = name.find_first_of("/-("); end != std::string::npos;
+         end = name.find_first_of("/-(", end + 1)) {
+      for (const size_t function :
+           index.RowsNamed(name.substr(0, end), values[0].launch->suite())) {
+        const auto told = found.find(function);
+        if (told == found.end() || told->second.has_values()) continue;
+        if (told->second.failed) findings.failed = told->second.failed;
+        if (told->second.skipped) findings.skipped = told->second.skipped;
+      }
+    }
+  }
+}
+
 FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
   FindingsByRow found(index.rows().size());
   for (const size_t side : {kBase, kDiff}) {
@@ -75,6 +96,7 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
       }
     }
   }
+  if (trial.job) ExplainByFunction(index, found);
   return found;
 }
 

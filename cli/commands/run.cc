@@ -29,6 +29,27 @@ void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
   }
 }
 
+// The jobs that succeeded though a benchmark of theirs failed on the diff side.
+uint32_t JobsWithFailedBenchmarks(const v1::Run& run, const std::vector<v1::Matrix>& matrices) {
+  const auto has_failure = [&](const v1::Job& job, const v1::Matrix& matrix) {
+    for (int at = 0; at < matrix.platforms_size(); ++at) {
+      const v1::Platform& platform = matrix.platforms(at);
+      const bool own =
+          platform.machine() == job.machine() &&
+          (job.configuration().empty() || platform.configuration() == job.configuration());
+      if (own && std::ranges::any_of(matrix.rows(), [&](const v1::Row& row) {
+            return row.cells(at).status() == v1::STATUS_FAILED && !row.cells(at).has_diff();
+          }))
+        return true;
+    }
+    return false;
+  };
+  return static_cast<uint32_t>(std::ranges::count_if(run.jobs(), [&](const v1::Job& job) {
+    return job.state() == v1::STATE_SUCCEEDED &&
+           std::ranges::any_of(matrices, [&](const auto& one) { return has_failure(job, one); });
+  }));
+}
+
 class RunCommand : public Command {
  public:
   Usage Describe() override {
@@ -150,7 +171,10 @@ class RunCommand : public Command {
     if (presented.ok() && alert_ != 0) RETURN_IF_ERROR(ReportTrial(lab, alert_, matrices->front()));
     const uint32_t missing = ReportFailures(run);
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
-    if (missing > allowed_missing_ || run.state() == v1::STATE_CANCELLED) return kExitLabFailure;
+    const uint32_t unmeasured = presenter_.is_gate() ? JobsWithFailedBenchmarks(run, *matrices) : 0;
+    if (unmeasured > 0) Say("perflab: a benchmark failed on the diff side; its row says why.");
+    if (missing + unmeasured > allowed_missing_ || run.state() == v1::STATE_CANCELLED)
+      return kExitLabFailure;
     return presented;
   }
 

@@ -43,6 +43,7 @@ TEST(RealCatch2, NoBenchmarkCostsAnotherItsResults) {
   const Outcome died = RunSides(world, absl::StrCat(kCatch2Suite, 9), "dies.marker");
   ExpectMeasured(died, listed);
   ExpectStatus(died, "Breaks", "failed", "SIGABRT");
+  ExpectStatus(died, "Breaks/b", "failed", "SIGABRT");
   ExpectToldOf(died, "crashed with signal 6");
 
   const Outcome skipped =

@@ -52,6 +52,10 @@ TEST(RealGo, NoBenchmarkCostsAnotherItsResults) {
   ExpectStatus(died, name + "Breaks", "failed", "on the diff side: panic: out of range");
   ExpectToldOf(died, "panic: out of range");
 
+  const Outcome numbered = RunSides(world, absl::StrCat(kGoSuite, " -test.cpu=2'"), "dies.marker",
+                                    "--filter '*Breaks*'");
+  ExpectStatus(numbered, name + "Breaks-2", "failed", "panic: out of range");
+
   const Outcome skipped =
       RunSides(world, absl::StrCat(kGoSuite, "'"), "none.marker", "--filter '*Skips'");
   EXPECT_EQ(skipped.status, 0) << skipped.err;

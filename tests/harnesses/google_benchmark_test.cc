@@ -43,6 +43,14 @@ TEST(RealGoogleBenchmark, NoBenchmarkCostsAnotherItsResults) {
     EXPECT_EQ(run.status, 0) << "the harness exits as if all were well, so no job fails";
   }
 
+  const auto gate = [&](const std::string& flags) {
+    return world.Perflab("run --local --rounds 1 --filter Breaks --fail-on-regression " + flags)
+        .status;
+  };
+  EXPECT_EQ(gate("--base HEAD~1 --diff HEAD"), 3);
+  EXPECT_EQ(gate("--base HEAD~1 --diff HEAD --allow-missing 1"), 0);
+  EXPECT_EQ(gate("--base HEAD --diff HEAD~1"), 0);
+
   const Outcome died = RunSides(world, suite + "9", "dies.marker");
   ExpectMeasured(died, sound);
   ExpectStatus(died, "Breaks", "failed", "crashed with signal 6");
