@@ -1,9 +1,9 @@
 perflab_library(scheduler
-  SOURCES scheduler/fan_out.cc scheduler/inspection.cc
+  SOURCES scheduler/dotnet.cc scheduler/fan_out.cc scheduler/inspection.cc
           scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc ingest/launch_output.cc
           revisions/order.cc tracking/triage.cc
-  DEPENDS perflab_config perflab_credentials perflab_results)
+  DEPENDS perflab_config perflab_credentials perflab_drivers perflab_results)
 perflab_library(store
   SOURCES store/audit.cc store/records.cc store/store.cc registry/credentials.cc
           registry/machines.cc registry/secrets.cc registry/tokens.cc revisions/mirror.cc

@@ -110,6 +110,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                              {"trace", Commands(suite->mutable_trace())},
                              {"disassemble", Commands(suite->mutable_disassemble())},
                              {"format", Text(suite->mutable_format())},
+                             {"runtime", Text(suite->mutable_runtime())},
                              {"env", Variables(suite->mutable_env())},
                              {"timeout", Time(suite->mutable_timeout())},
                              {"build_timeout", Time(suite->mutable_build_timeout())},
@@ -132,6 +133,7 @@ absl::Status ReadConfiguration(const std::string& name, const toml::node& node,
   RETURN_IF_ERROR(ReadTable(node, where,
                             {{"env", Variables(configuration->mutable_env())},
                              {"vars", Variables(configuration->mutable_vars())},
+                             {"runtime", Text(configuration->mutable_runtime())},
                              {"on", Text(configuration->mutable_on())},
                              {"arch", Text(configuration->mutable_arch())}}));
   configuration->set_arch(formats::NormaliseArch(configuration->arch()));

@@ -9,6 +9,8 @@
 #include "common/command/placeholders.h"
 #include "common/config/selector.h"
 #include "common/config/settings.h"
+#include "common/formats/harness.h"
+#include "common/formats/harnesses/benchmarkdotnet.h"
 #include "common/formats/read.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -74,6 +76,21 @@ absl::Status CheckListing(const v1::Suite& suite) {
   return absl::OkStatus();
 }
 
+bool IsBenchmarkDotNet(const v1::Suite& suite) {
+  return std::ranges::all_of(suite.run().by_os(), [&](const auto& run) {
+    return formats::FormatOfSuite(suite.format(), command::TextOf(run.second)) ==
+           formats::kBenchmarkDotNet;
+  });
+}
+
+// Otherwise every runtime would seem as fast as the next.
+absl::Status CheckRuntime(const std::string& runtime, bool is_used) {
+  if (absl::StrContains(runtime, '\0')) return BadInput("\"runtime\" holds a NUL character");
+  if (runtime.empty() || is_used) return absl::OkStatus();
+  return BadInput(R"("runtime" is for a BenchmarkDotNet suite: one whose "run" has )",
+                  R"(--exporters json --artifacts {output}, or with format = "benchmarkdotnet")");
+}
+
 template <typename Named>
 absl::Status CheckAll(absl::string_view what, const google::protobuf::RepeatedPtrField<Named>& all,
                       int most, absl::Status (*check)(const Named&)) {
@@ -123,6 +140,7 @@ absl::Status CheckSuite(const v1::Suite& suite) {
     return BadInput("unknown format ", text::Quoted(suite.format()), "; ",
                     text::Suggest(suite.format(), known));
   }
+  RETURN_IF_ERROR(CheckRuntime(suite.runtime(), IsBenchmarkDotNet(suite)));
   return CheckListing(suite);
 }
 
@@ -147,13 +165,22 @@ absl::Status CheckProject(const v1::ProjectConfig& config) {
   RETURN_IF_ERROR(CheckAll("suite", config.suites(), kMostSuites, CheckSuite));
   RETURN_IF_ERROR(
       CheckAll("configuration", config.configurations(), kMostConfigurations, CheckConfiguration));
+  for (const v1::Configuration& configuration : config.configurations()) {
+    RETURN_IF_ERROR(At("configuration " + text::Quoted(configuration.name()),
+                       CheckRuntime(configuration.runtime(),
+                                    std::ranges::any_of(config.suites(), IsBenchmarkDotNet))));
+  }
   for (const v1::Suite& suite : config.suites()) {
-    if (!config.has_repository() && suite.fetch().by_os().empty()) {
+    if (!config.has_repository() && !TakesLabels(suite)) {
       return BadInput("suite ", text::Quoted(suite.name()), " has nothing to measure; add ",
                       R"(repository = "." at the top, or give the suite a "fetch" command)");
     }
   }
   return absl::OkStatus();
+}
+
+bool TakesLabels(const v1::Suite& suite) {
+  return !suite.fetch().by_os().empty() || absl::StrContains(suite.runtime(), "{revision}");
 }
 
 absl::Status RequireSuite(const v1::ProjectConfig& config) {

@@ -27,4 +27,7 @@ absl::Status CheckProject(const v1::ProjectConfig& config);
 
 absl::Status RequireSuite(const v1::ProjectConfig& config);
 
+// True if the suite can get a release that git does not know.
+bool TakesLabels(const v1::Suite& suite);
+
 }  // namespace perflab::config

@@ -232,7 +232,11 @@ absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(
 absl::Status Assignment::Record(const v1::StepResult& result, const Interpretation& found,
                                 std::string collected, Launches& launches, Batch& batch) {
   const v1::StepTag& tag = result.tag();
-  for (const std::string& hint : found.hints) AddHint(job, text::ValidUtf8(hint));
+  const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
+  // A suite is asked for its list even if it did not build, and then that is all that is wrong.
+  if (launched || std::ranges::count(attempt.failed_groups(), GroupOf(tag)) == 0) {
+    for (const std::string& hint : found.hints) AddHint(job, text::ValidUtf8(hint));
+  }
   if (found.listing) {
     v1::Listing listing;
     listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());
@@ -251,7 +255,6 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
     *record.mutable_receive_time() = results::ToProto(absl::Now());
     batch.Put(Key(Table::kRunFile, run.id(), record.path()), record);
   }
-  const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
   if (!launched && found.failure.empty()) return absl::OkStatus();
 
   v1::Launch launch = LaunchOf(*this, tag, found);

@@ -43,14 +43,14 @@ absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::Pr
     if (asked.kind() == v1::Revision::KIND_WORKING_TREE) commit->set_kind(asked.kind());
     return *commit;
   }
-  const bool fetches = std::ranges::all_of(
-      config.suites(), [](const v1::Suite& suite) { return !suite.fetch().by_os().empty(); });
-  if (fetches && asked.id().empty()) return NewLabel(asked.name());
+  if (std::ranges::all_of(config.suites(), config::TakesLabels) && asked.id().empty())
+    return NewLabel(asked.name());
   return NotFound(
       "unknown revision ", text::Quoted(asked.name()),
       "; give a commit, branch or tag of the repository, or \".\" for the working tree. ",
       "A shallow clone may need `git fetch --deepen`, and a remote branch its origin/. ",
-      "A release label needs a \"fetch\" command in every suite that is run");
+      "A release label needs a \"fetch\" command in every suite that is run, ",
+      "or runtime = \"{revision}\"");
 }
 
 absl::Status PinPullRequest(v1::RunRequest& request, const Mirror::Logins& logins, Mirror& mirror) {

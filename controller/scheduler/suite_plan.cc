@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/command/placeholders.h"
 #include "common/config/validate.h"
+#include "common/formats/harnesses/benchmarkdotnet.h"
 #include "common/results/capabilities.h"
 #include "common/results/emulation.h"
 #include "common/results/looks.h"
@@ -16,6 +17,7 @@
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "controller/scheduler/dotnet.h"
 #include "controller/scheduler/pools.h"
 
 namespace perflab::controller {
@@ -74,9 +76,10 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
       job_(job),
       suite_(run.request().config().suites(static_cast<int>(suite))),
       index_(suite),
+      format_(formats::FormatOfSuite(suite_.format(), RunCommandText())),
       filters_(run.request().filters().begin(), run.request().filters().end()) {
   if (!HasListCommand() && !IsTimedCommand() && (suite_.batch() > 0 || !filters_.empty())) {
-    harness_ = formats::FindHarness(suite_.format(), command::TextOf(*CommandFor(suite_.run())));
+    harness_ = formats::FindHarness(suite_.format(), RunCommandText());
   }
   const v1::Command* make = CommandFor(suite_.build());
   if (run.request().layouts() && make != nullptr && command::Mentions(*make, "seed"))
@@ -89,6 +92,18 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
 const v1::Command* SuitePlan::CommandFor(const v1::OsCommand& by_os) const {
   return ForOs(by_os, job_.facts().os());
 }
+
+bool SuitePlan::HasDotNetDriver() const {
+  return format_ == formats::kBenchmarkDotNet && dotnet::HasDriverFor(job_.facts().os());
+}
+
+std::string SuitePlan::RuntimeOf(uint32_t arm) const {
+  if (format_ != formats::kBenchmarkDotNet) return "";
+  const auto& configuration = ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm));
+  return configuration.runtime().empty() ? suite_.runtime() : configuration.runtime();
+}
+
+std::string SuitePlan::RunCommandText() const { return command::TextOf(*CommandFor(suite_.run())); }
 
 bool SuitePlan::HasListCommand() const { return CommandFor(suite_.list()) != nullptr; }
 
@@ -158,6 +173,7 @@ v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
   } else {
     add_source(kCommandFolder, label ? run_.label_commit() : revision.id());
   }
+  if (HasDotNetDriver()) add_source(dotnet::kStateFolder, "");
   if (const auto* fetch = CommandFor(suite_.fetch())) {
     v1::Task& task = *build.add_tasks() = NewTask(arm, "fetch", *fetch);
     // Their values are filled in as the stage is sent.
@@ -170,9 +186,12 @@ v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
 
 std::string SuitePlan::WorkspaceOf(uint32_t arm, uint32_t seed) const {
   const v1::Build build = BuildOf(arm, seed);
-  std::string parts = absl::StrCat(run_.request().config().project(), "\n",
-                                   run_.request().arms(static_cast<int>(arm)).revision().id(), "\n",
-                                   results::ConfigurationOf(run_, job_, arm));
+  std::string parts = run_.request().config().project();
+  // Arms that differ only in their runtimes share a build.
+  if (RuntimeOf(arm).empty()) {
+    absl::StrAppend(&parts, "\n", run_.request().arms(static_cast<int>(arm)).revision().id(), "\n",
+                    results::ConfigurationOf(run_, job_, arm));
+  }
   for (const v1::Source& source : build.sources()) absl::StrAppend(&parts, "\n", source.commit());
   for (const v1::Task& task : build.tasks())
     absl::StrAppend(&parts, "\n", rpc::Digest(Fingerprint(task)));
@@ -198,6 +217,10 @@ v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::str
 
 std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
   std::vector<v1::Step> steps;
+  if (arm == 0 && HasDotNetDriver()) {
+    dotnet::SetToUnpackDriver(
+        steps.emplace_back(NewStep(v1::StepTag::KIND_BUILD, arm, "getting the .NET driver")));
+  }
   for (uint32_t seed = 0; seed < layouts_; ++seed) {
     steps.push_back(NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name(), seed));
     *steps.back().mutable_build() = BuildOf(arm, seed);
@@ -205,33 +228,53 @@ std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
   return steps;
 }
 
-std::vector<v1::Step> SuitePlan::ReadySteps(uint32_t arm) const {
-  std::vector<v1::Step> steps;
-  const v1::Command* setup = CommandFor(suite_.setup());
-  for (uint32_t seed = 0; setup != nullptr && seed < layouts_; ++seed) {
-    steps.push_back(NewStep(v1::StepTag::KIND_SETUP, arm, "setting up " + suite_.name(), seed));
-    *steps.back().mutable_task() = NewTask(arm, "setup", *setup);
-  }
-  if (!HasListCommand() && harness_ == nullptr) return steps;
+v1::Step SuitePlan::DriverStep(uint32_t arm, uint32_t seed, const std::string& what,
+                               const std::string& verb,
+                               const formats::Invocation& invocation) const {
+  v1::Step step = NewStep(v1::StepTag::KIND_SETUP, arm, what, seed);
+  *step.mutable_task() = NewTask(arm, what, *CommandFor(suite_.run()), invocation);
+  dotnet::Drive(*step.mutable_task(), RuntimeOf(arm), {verb});
+  return step;
+}
 
-  v1::Step& list =
-      steps.emplace_back(NewStep(v1::StepTag::KIND_LIST, arm, "listing " + suite_.name()));
+v1::Step SuitePlan::ListStep(uint32_t arm) const {
+  v1::Step list = NewStep(v1::StepTag::KIND_LIST, arm, "listing " + suite_.name());
+  v1::Task& task = *list.mutable_task();
   if (harness_ == nullptr) {
-    *list.mutable_task() = NewTask(arm, "list", *CommandFor(suite_.list()));
+    task = NewTask(arm, "list", *CommandFor(suite_.list()));
   } else {
-    const v1::Command& run = *CommandFor(suite_.run());
-    *list.mutable_task() = NewTask(arm, "list", run, harness_->list(command::TextOf(run)));
+    task = NewTask(arm, "list", *CommandFor(suite_.run()), harness_->list(RunCommandText()));
+    if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"list"});
     // If the harness will not list, the suite can still be launched whole.
     list.clear_group();
-    list.mutable_task()->set_collect_despite_exit(true);
+    task.set_collect_despite_exit(true);
   }
-  list.mutable_task()->set_collect(v1::Task::COLLECT_STDOUT);
-  *list.mutable_task()->mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
+  task.set_collect(v1::Task::COLLECT_STDOUT);
+  *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
+  return list;
+}
+
+std::vector<v1::Step> SuitePlan::ReadySteps(uint32_t arm) const {
+  std::vector<v1::Step> steps;
+  for (uint32_t seed = 0; seed < layouts_; ++seed) {
+    if (const v1::Command* setup = CommandFor(suite_.setup())) {
+      steps.push_back(NewStep(v1::StepTag::KIND_SETUP, arm, "setting up " + suite_.name(), seed));
+      *steps.back().mutable_task() = NewTask(arm, "setup", *setup);
+    }
+    if (!HasDotNetDriver()) continue;
+    steps.push_back(DriverStep(arm, seed, "preparing .NET", "prepare", {}));
+    // With a `list` command, `run` cannot do without a benchmark's name.
+    if (HasListCommand()) continue;
+    steps.push_back(DriverStep(arm, seed, "building the generated project", "prebuild",
+                               {dotnet::PrebuildArguments(RunCommandText(), filters_)}));
+  }
+  if (HasListCommand() || harness_ != nullptr) steps.push_back(ListStep(arm));
   return steps;
 }
 
 v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
-                               std::span<const std::string> listed) const {
+                               std::span<const std::string> listed,
+                               std::span<const std::string> more_arguments) const {
   std::string what = listed.empty() ? suite_.name() : text::Printable(listed.front());
   if (listed.size() > 1) absl::StrAppend(&what, " and ", listed.size() - 1, " more");
   const std::string total =
@@ -244,10 +287,14 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
   step.set_group(GroupOf(step.tag()));
 
   const v1::Command& run = *CommandFor(suite_.run());
-  const bool selects = harness_ != nullptr && !listed.empty();
-  v1::Task& task = *step.mutable_task() =
-      NewTask(arm, "run", run,
-              selects ? harness_->select(command::TextOf(run), listed) : formats::Invocation());
+  formats::Invocation invocation;
+  if (harness_ != nullptr && !listed.empty()) {
+    invocation = harness_->select(RunCommandText(), listed);
+  } else if (format_ == formats::kBenchmarkDotNet && !HasDotNetDriver() && !HasListCommand()) {
+    invocation.arguments = dotnet::WholeSuiteArguments(RunCommandText());
+  }
+  std::ranges::copy(more_arguments, std::back_inserter(invocation.arguments));
+  v1::Task& task = *step.mutable_task() = NewTask(arm, "run", run, invocation);
   if (HasListCommand()) SetWords(task, "benchmark", listed);
   *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
   const bool names_output =
@@ -258,6 +305,7 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
     task.set_collect(names_output ? v1::Task::COLLECT_OUTPUT : v1::Task::COLLECT_STDOUT);
     task.set_collect_despite_exit(true);
   }
+  if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"launch"});
   return step;
 }
 
@@ -268,7 +316,7 @@ std::optional<v1::Step> SuitePlan::ToolStep(uint32_t arm, const std::string& nam
   if (command == nullptr) return std::nullopt;
   v1::Step step = NewStep(v1::StepTag::KIND_INSPECT, arm, name);
   v1::Task& task = *step.mutable_task() = NewTask(arm, name, *command);
-  SetWord(task, "benchmark", listed.empty() ? filters_.back() : listed.front());
+  SetWord(task, "benchmark", listed.empty() ? InspectedBenchmark() : listed.front());
   *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
   task.set_collect(command::Mentions(*command, "output") ? v1::Task::COLLECT_OUTPUT
                                                          : v1::Task::COLLECT_STDOUT);
@@ -295,6 +343,13 @@ std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine&
     if (!needed || !results::Lacks(machine, capability)) continue;
     return absl::StrCat("the agent of ", machine.name(), " cannot ", capability.deed,
                         "; upgrade perflab-agent there");
+  }
+  if (dotnet::HasDriverFor(job.facts().os())) return "";
+  for (const SuitePlan& plan : SuitePlans(run, job)) {
+    for (int arm = 0; arm < run.request().arms_size(); ++arm) {
+      if (plan.RuntimeOf(arm).empty()) continue;
+      return absl::StrCat("\"runtime\" works on Linux and macOS, and not on ", machine.name());
+    }
   }
   return "";
 }

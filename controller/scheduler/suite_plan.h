@@ -24,6 +24,13 @@ class SuitePlan {
 
   // The harness that lists and filters for this suite, or null.
   const formats::Harness* harness() const { return harness_; }
+  // The stated format, else the harness's if the command shows it, else empty.
+  absl::string_view format() const { return format_; }
+  // True if BenchmarkDotNet runs under the driver.
+  bool HasDotNetDriver() const;
+  // The .NET runtime of this arm, or empty.
+  std::string RuntimeOf(uint32_t arm) const;
+  std::string RunCommandText() const;
   bool HasListCommand() const;
   bool IsTimedCommand() const;
 
@@ -39,9 +46,12 @@ class SuitePlan {
   // What follows the builds: setup, then listing, where the suite has them.
   std::vector<v1::Step> ReadySteps(uint32_t arm) const;
 
-  // An empty `listed` launches the whole suite.
+  // An empty `listed` launches the whole suite. The harness gets `more_arguments` too.
   v1::Step LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
-                      std::span<const std::string> listed) const;
+                      std::span<const std::string> listed,
+                      std::span<const std::string> more_arguments = {}) const;
+  // Of a run that is an inspection.
+  const std::string& InspectedBenchmark() const { return filters_.back(); }
   // One of the suite's own commands that writes a file about the run's benchmark, if it has it.
   std::optional<v1::Step> ToolStep(uint32_t arm, const std::string& name,
                                    const v1::OsCommand& by_os,
@@ -51,6 +61,9 @@ class SuitePlan {
   const v1::Command* CommandFor(const v1::OsCommand& by_os) const;
   v1::Task NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                    const formats::Invocation& invocation = {}) const;
+  v1::Step ListStep(uint32_t arm) const;
+  v1::Step DriverStep(uint32_t arm, uint32_t seed, const std::string& what, const std::string& verb,
+                      const formats::Invocation& invocation) const;
   v1::Build BuildOf(uint32_t arm, uint32_t seed) const;
   std::string WorkspaceOf(uint32_t arm, uint32_t seed) const;
   v1::Step NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
@@ -60,6 +73,7 @@ class SuitePlan {
   const v1::Job& job_;
   const v1::Suite& suite_;
   uint32_t index_;
+  absl::string_view format_;
   const formats::Harness* harness_ = nullptr;
   std::vector<std::string> filters_;
   uint32_t layouts_ = 1;

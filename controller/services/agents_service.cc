@@ -8,6 +8,7 @@
 #include "common/rpc/server.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
+#include "drivers/dotnet.h"
 #include "perflab/v1/agent.grpc.pb.h"
 
 namespace perflab::controller {
@@ -98,15 +99,17 @@ class AgentsService final : public v1::Agents::Service {
     if (!held || !held->IsCurrent() || !held->Needs(request.commit())) {
       return NotFound("this machine holds no job that needs that commit");
     }
+    const auto send = [&](absl::string_view piece) {
+      v1::Chunk chunk;
+      chunk.set_data(piece.data(), piece.size());
+      return rpc::Delivered(writer.Write(chunk));
+    };
+    if (request.commit() == drivers::DotNetId()) return send(drivers::DotNetArchive());
     ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab_.scratch));
     const std::filesystem::path tarball = folder.path() / "source.tar.gz";
     RETURN_IF_ERROR(lab_.revisions.MirrorOf(held->run.request().config().project())
                         .Archive(request.commit(), tarball));
-    return system::ReadInPieces(tarball, rpc::kChunkBytes, [&](absl::string_view piece) {
-      v1::Chunk chunk;
-      chunk.set_data(piece.data(), piece.size());
-      return rpc::Delivered(writer.Write(chunk));
-    });
+    return system::ReadInPieces(tarball, rpc::kChunkBytes, send);
   }
 
   LabState& lab_;

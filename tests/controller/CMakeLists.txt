@@ -1,5 +1,5 @@
 perflab_test(controller
-  SOURCES agent_link_test.cc durability_test.cc interpret_test.cc planning_test.cc
+  SOURCES agent_link_test.cc durability_test.cc interpret_test.cc dotnet_plan_test.cc planning_test.cc
           scheduler_test.cc store_test.cc
   DEPENDS perflab_lab)
 perflab_test(simulation

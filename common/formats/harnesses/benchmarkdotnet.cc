@@ -1,6 +1,10 @@
-// BenchmarkDotNet lists each method once. The program must pass its arguments to BenchmarkSwitcher.
+// BenchmarkDotNet lists each method once, and reports it for each set of parameters and each job.
+#include "common/formats/harnesses/benchmarkdotnet.h"
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "common/formats/harnesses/adapters.h"
 #include "common/formats/harnesses/command_line.h"
 
@@ -9,8 +13,7 @@ namespace benchmarkdotnet_harness {
 namespace {
 
 bool Recognises(absl::string_view command) {
-  return absl::StrContains(command, "dotnet") && FlagValue(command, {"--exporters"}) &&
-         FlagValue(command, {"--artifacts"});
+  return FlagValue(command, {"--exporters"}) && FlagValue(command, {"--artifacts"});
 }
 
 // A second --filter cannot narrow the first. Before "--", dotnet's own -f names a framework.
@@ -27,34 +30,87 @@ std::vector<std::string> ParseList(absl::string_view output) {
   return NamesInLines(output, DottedNameIn);
 }
 
-// Depending on the version, a filter sees a method's name with its arguments or without.
+// Drops the type arguments that end `name`, which may hold others.
+void DropTypeArguments(std::string& name) {
+  for (int depth = 0; !name.empty() && (depth > 0 || name.back() == '>'); name.pop_back())
+    depth += name.back() == '>' ? 1 : (name.back() == '<' ? -1 : 0);
+}
+
+// One spelling for the list's "Space.Outer.G<System.Byte[]>" and a result's
+// "Space.Outer+G<Byte[]>". An array of a generic type is "List<System.Int32>[]" in one and
+// "List`1[]" in the other.
+std::string Plain(absl::string_view name) {
+  const absl::string_view parameters = absl::ClippedSubstr(name, name.find_first_of("(:"));
+  name.remove_suffix(parameters.size());
+  std::string plain;
+  int depth = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    const char character = name[at] == '+' ? '.' : name[at];
+    depth += character == '<' ? 1 : (character == '>' ? -1 : 0);
+    if (depth > 0 && character == '.') {
+      plain.erase(plain.find_last_of("< ") + 1);
+    } else if (character == '`') {
+      while (at + 1 < name.size() && absl::ascii_isdigit(name[at + 1])) ++at;
+    } else {
+      if (depth > 0 && character == '[') DropTypeArguments(plain);
+      plain += character;
+    }
+  }
+  return plain.append(parameters.data(), parameters.size());
+}
+
+// Depending on the version, a filter sees a name as it is listed, or as it is reported.
 Invocation Select(absl::string_view /*command*/, std::span<const std::string> listed) {
   Invocation invocation{{"--filter"}};
   for (const std::string& name : listed) {
     invocation.arguments.push_back(name);
-    invocation.arguments.push_back(name + "(*");
+    const std::string reported = Plain(name);
+    if (reported != name) invocation.arguments.push_back(reported);
+    invocation.arguments.push_back(reported + "(*");
   }
   return invocation;
 }
 
-// Results put a plus before a nested type, where the list may have a dot.
-std::string Dotted(absl::string_view name) { return absl::StrReplaceAll(name, {{"+", "."}}); }
-
 bool Wanted(absl::string_view glob, absl::string_view listed) {
-  return GlobReaches(Dotted(glob), Dotted(listed), "(:");
+  return GlobReaches(Plain(glob), Plain(listed), "(:");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
-  return IsNameOrVariant(Dotted(listed), Dotted(benchmark), "(: ");
+  return IsNameOrVariant(Plain(listed), Plain(benchmark), "(: ");
+}
+
+// drivers/dotnet ends the log with these lines. In process, it does not know a method's namespace.
+std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> known) {
+  std::vector<Mishap> mishaps;
+  for (absl::string_view line : absl::StrSplit(log, '\n')) {
+    if (!absl::ConsumePrefix(&line, "perflab: ")) continue;
+    const std::pair<absl::string_view, absl::string_view> parts =
+        absl::StrSplit(line, absl::MaxSplits(" failed: ", 1));
+    if (parts.second.empty()) continue;
+    Mishap& mishap = mishaps.emplace_back(Mishap{.cause = std::string(parts.second)});
+    const std::string ending = "." + Plain(parts.first);
+    for (const std::string& name : known) {
+      const std::string method = name.substr(0, name.find_first_of("(:"));
+      if (absl::EndsWith("." + Plain(method), ending)) mishap.benchmark = method;
+    }
+  }
+  return mishaps;
 }
 
 }  // namespace
 }  // namespace benchmarkdotnet_harness
 
 Adapter BenchmarkDotNetAdapter() {
-  return {{"benchmarkdotnet", benchmarkdotnet_harness::Recognises, benchmarkdotnet_harness::List,
-           benchmarkdotnet_harness::ParseList, benchmarkdotnet_harness::Select,
-           benchmarkdotnet_harness::Wanted, benchmarkdotnet_harness::Produces},
+  return {{.format = kBenchmarkDotNet,
+           .recognises = benchmarkdotnet_harness::Recognises,
+           .list = benchmarkdotnet_harness::List,
+           .parse_list = benchmarkdotnet_harness::ParseList,
+           .select = benchmarkdotnet_harness::Select,
+           .wanted = benchmarkdotnet_harness::Wanted,
+           .produces = benchmarkdotnet_harness::Produces,
+           .listing_advice = "have its program pass on its arguments, as in "
+                             "BenchmarkSwitcher.FromAssembly(typeof(Program).Assembly).Run(args)",
+           .mishaps = benchmarkdotnet_harness::Mishaps},
           benchmarkdotnet_harness::CanNarrow};
 }
 
