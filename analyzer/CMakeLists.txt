@@ -20,8 +20,8 @@ perflab_library(alerts
           alerts/silence.cc alerts/survey.cc history/floors.cc history/query.cc history/results.cc
   DEPENDS perflab_detect perflab_matrix perflab_output)
 perflab_library(investigate
-  SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/profile.cc
-          investigate/bisect.cc investigate/investigate.cc investigate/outcome.cc
+  SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/managed.cc
+          evidence/profile.cc investigate/bisect.cc investigate/investigate.cc investigate/outcome.cc
           investigate/verdicts.cc
   DEPENDS perflab_alerts re2::re2 nlohmann_json::nlohmann_json)
 perflab_library(report

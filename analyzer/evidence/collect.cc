@@ -44,6 +44,22 @@ v1::Evidence::Count CountOf(const std::string& name, double base, double diff) {
 
 const char* UnitOf(Per per) { return per == Per::kOperation ? "an operation" : "a launch"; }
 
+// Empty unless the tool listed something on both sides.
+std::vector<v1::CodeDiff> DiffOf(const BySide<Inspected>& sides, absl::string_view tool) {
+  const std::vector<Routine> base = sides[kBase].ListingOf(tool);
+  const std::vector<Routine> diff = sides[kDiff].ListingOf(tool);
+  return base.empty() || diff.empty() ? std::vector<v1::CodeDiff>() : DiffListings(base, diff);
+}
+
+// True if a commit can change the runtime, as when that is what the project builds.
+bool MayChangeRuntime(const v1::ProjectConfig& config) {
+  const auto is_built = [](const auto& owner) {
+    return owner.runtime().find_first_of("{/") != std::string::npos;
+  };
+  return std::ranges::any_of(config.suites(), is_built) ||
+         std::ranges::any_of(config.configurations(), is_built);
+}
+
 class Collector {
  public:
   Collector(const Culprit& culprit, Laboratory& laboratory)
@@ -65,6 +81,7 @@ class Collector {
     Interpret();
     AddSuitesOwn(sides);
     RETURN_IF_ERROR(AddDisassembly());
+    RETURN_IF_ERROR(AddManaged(sides, inspection));
     return evidence_;
   }
 
@@ -91,18 +108,77 @@ class Collector {
     }
   }
 
-  void AddAllocations() {
+  // This metric of the benchmark on its platform, at the culprit and its parent. Null if
+  // unmeasured.
+  const v1::Movement* Measured(absl::string_view metric) const {
     for (const Reading& reading : culprit_.direct.readings) {
       v1::Movement series = reading.series;
       const v1::Subject& own = reading.series.subject();
       *series.mutable_subject() = subject_;
-      if ((own.metric() == formats::kAllocated || own.metric() == formats::kAllocations) &&
-          own.benchmark() == subject_.benchmark() && reading.cell.status() == v1::STATUS_OK &&
-          SeriesKey(series) == SeriesKey(culprit_.series.series)) {
-        *evidence_.add_allocations() = CountOf(absl::StrCat(own.metric(), " (", own.unit(), ")"),
-                                               series.before(), series.after());
+      if (own.metric() == metric && own.benchmark() == subject_.benchmark() &&
+          reading.cell.status() == v1::STATUS_OK &&
+          SeriesKey(series) == SeriesKey(culprit_.series.series))
+        return &reading.series;
+    }
+    return nullptr;
+  }
+
+  void AddAllocations() {
+    for (const absl::string_view metric : {formats::kAllocated, formats::kAllocations}) {
+      const v1::Movement* series = Measured(metric);
+      if (series == nullptr) continue;
+      *evidence_.add_allocations() =
+          CountOf(absl::StrCat(metric, " (", series->subject().unit(), ")"), series->before(),
+                  series->after());
+    }
+  }
+
+  absl::Status AddManaged(const BySide<Inspected>& sides, v1::Inspection inspection) {
+    NoteError(sides, results::kEventPipeTool, "profile");
+    const BySide<std::optional<double>> bytes = {sides[kBase].AllocatedBytes(),
+                                                 sides[kDiff].AllocatedBytes()};
+    if (evidence_.allocations().empty() && bytes[kBase] && bytes[kDiff])
+      *evidence_.add_allocations() = CountOf("allocated (B)", *bytes[kBase], *bytes[kDiff]);
+    std::optional<ManagedProfile> base = sides[kBase].EventPipeProfile();
+    std::optional<ManagedProfile> diff = sides[kDiff].EventPipeProfile();
+    const v1::Movement* time = Measured(formats::kTime);
+    if (!base || !diff || time == nullptr) return absl::OkStatus();
+    base->time = time->before();
+    diff->time = time->after();
+    evidence_.set_profile_unit("ns an operation, shared out by EventPipe's samples");
+    const std::vector<v1::Evidence::Count> changed =
+        ChangedMethods(*base, *diff, culprit_.ratio > 1);
+    for (const v1::Evidence::Count& one : changed)
+      *evidence_.add_functions() = CountOf(one.name(), one.base(), one.diff());
+    for (const std::string& note : InliningNotes(*diff, changed))
+      evidence_.add_notes(Clipped(note));
+    if (evidence_.functions().empty()) {
+      evidence_.add_notes(absl::StrCat("No method's time moved by more than chance would, in ",
+                                       base->samples, " and ", diff->samples, " samples."));
+    }
+    return AddJitListings(MethodsToList(*base, *diff, MayChangeRuntime(culprit_.request.config())),
+                          std::move(inspection));
+  }
+
+  absl::Status AddJitListings(const std::vector<std::string>& methods, v1::Inspection inspection) {
+    if (methods.empty()) return absl::OkStatus();
+    for (const size_t side : {kBase, kDiff}) {
+      for (const std::string& method : methods) {
+        v1::Inspection::Symbol& symbol = *inspection.add_symbols();
+        symbol.set_arm(static_cast<uint32_t>(side));
+        symbol.set_name(method);
       }
     }
+    ASSIGN_OR_RETURN(const BySide<Inspected> sides, Inspect(inspection));
+    NoteError(sides, results::kJitTool, "listing from the JIT");
+    std::vector<v1::CodeDiff> all = DiffOf(sides, results::kJitTool);
+    const auto rank = [&](const v1::CodeDiff& code) {
+      return std::ranges::find_if(
+          methods, [&](const std::string& method) { return IsListingOf(code.function(), method); });
+    };
+    std::ranges::stable_sort(all, std::less<>(), rank);
+    KeepChangedFirst(std::move(all));
+    return absl::OkStatus();
   }
 
   void AddProfiles(const BySide<Inspected>& sides) {
@@ -154,6 +230,11 @@ class Collector {
   }
 
   void AddCounters(const BySide<Inspected>& sides) {
+    if (sides[kBase].WereCountersRefused()) {
+      evidence_.add_notes(
+          "The machine refused its hardware counters; `sysctl kernel.perf_event_paranoid=2` there "
+          "lets the agent count its own processes.");
+    }
     const auto base = sides[kBase].CountedInstructions();
     const auto diff = sides[kDiff].CountedInstructions();
     if (!base || !diff || base->second != diff->second) return;
@@ -195,15 +276,15 @@ class Collector {
     *evidence_.add_code() = std::move(code);
   }
 
+  void KeepChangedFirst(std::vector<v1::CodeDiff> all) {
+    std::ranges::stable_partition(all, [](const auto& code) { return !code.lines().empty(); });
+    for (v1::CodeDiff& code : all) Keep(std::move(code));
+  }
+
   void AddSuitesOwn(const BySide<Inspected>& sides) {
     NoteError(sides, results::kTraceTool, "trace");
     NoteError(sides, results::kDisassembleTool, "listing from the suite");
-    const std::vector<Routine> base = sides[kBase].ListingOf(results::kDisassembleTool);
-    const std::vector<Routine> diff = sides[kDiff].ListingOf(results::kDisassembleTool);
-    if (base.empty() || diff.empty()) return;
-    std::vector<v1::CodeDiff> all = DiffListings(base, diff);
-    std::ranges::stable_partition(all, [](const auto& code) { return !code.lines().empty(); });
-    for (v1::CodeDiff& code : all) Keep(std::move(code));
+    KeepChangedFirst(DiffOf(sides, results::kDisassembleTool));
   }
 
   // Of the functions that moved most, or else of the busiest.

@@ -18,14 +18,19 @@ namespace {
 using ToolFiles = std::map<std::string, absl::string_view>;
 
 // What the benchmark reported while the tool ran it.
-std::optional<formats::ResultFile> ResultAmong(const ToolFiles& files) {
+std::vector<formats::ResultFile> ResultsAmong(const ToolFiles& files) {
   std::vector<formats::Input> inputs;
   for (const auto& [path, bytes] : files) {
     if (path.starts_with("output") || (path == "stdout" && inputs.empty()))
       inputs.push_back({.file = {path, std::string(bytes)}, .named = false});
   }
   absl::StatusOr<formats::Reading> reading = formats::Read(std::move(inputs));
-  return reading.ok() ? std::optional(std::move(reading->files.front())) : std::nullopt;
+  return reading.ok() ? std::move(reading->files) : std::vector<formats::ResultFile>();
+}
+
+std::optional<formats::ResultFile> ResultAmong(const ToolFiles& files) {
+  std::vector<formats::ResultFile> all = ResultsAmong(files);
+  return all.empty() ? std::nullopt : std::optional(std::move(all.front()));
 }
 
 // A timed command does, and so is a program taken to that writes its own results.
@@ -87,6 +92,8 @@ std::optional<std::pair<Profile, Per>> Inspected::CallgrindProfile() const {
     if (int pass = 0; absl::SimpleAtoi(parts.second, &pass)) passes[pass] = bytes;
   }
   const auto result = ResultAmong(files);
+  // Callgrind has seen only the script in front of the virtual machine.
+  if (result && results::RunsOnJit(result->results.format)) return std::nullopt;
   const double iterations = result && !passes.empty() ? LastIterations(*result, benchmark_) : 0;
   if (iterations > 0) dumps = {passes.rbegin()->second};
   Profile profile;
@@ -98,9 +105,31 @@ std::optional<std::pair<Profile, Per>> Inspected::CallgrindProfile() const {
   return {{profile, Per::kOperation}};
 }
 
+bool Inspected::WereCountersRefused() const {
+  return absl::StrContains(FilesOf(results::kCountersTool)[std::string(results::kErrorFile)],
+                           "perf_event_paranoid");
+}
+
+std::optional<ManagedProfile> Inspected::EventPipeProfile() const {
+  return ManagedProfile::Parse(
+      FilesOf(results::kEventPipeTool)[std::string(results::kManagedProfileFile)], benchmark_);
+}
+
+std::optional<double> Inspected::AllocatedBytes() const {
+  for (const formats::ResultFile& file : ResultsAmong(FilesOf(results::kEventPipeTool))) {
+    for (const formats::Measurement& one : file.results.measurements) {
+      if (one.benchmark == benchmark_ && one.metric == formats::kAllocated && one.summary)
+        return one.summary->centre;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Routine> Inspected::ListingOf(absl::string_view tool) const {
   std::vector<Routine> routines;
   for (const auto& [path, bytes] : FilesOf(tool)) {
+    // The launch's own results lie beside the JIT's files.
+    if (tool == results::kJitTool && !absl::StartsWith(path, results::kJitFiles)) continue;
     std::string copy(bytes);
     const formats::Source source(path, copy);
     if (path == results::kErrorFile || !source.status().ok()) continue;

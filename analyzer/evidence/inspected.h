@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 #include "analyzer/evidence/listing.h"
+#include "analyzer/evidence/managed.h"
 #include "analyzer/evidence/profile.h"
 
 namespace perflab::analyzer {
@@ -27,6 +28,11 @@ class Inspected {
   // From hardware counters. An operation's are estimated from the launch's rate.
   std::optional<std::pair<double, Per>> CountedInstructions() const;
   std::optional<std::pair<Profile, Per>> CallgrindProfile() const;
+  // True if the kernel's settings kept perf from counting.
+  bool WereCountersRefused() const;
+  std::optional<ManagedProfile> EventPipeProfile() const;
+  // What the benchmark allocated in an operation while it was profiled.
+  std::optional<double> AllocatedBytes() const;
   std::vector<Routine> ListingOf(absl::string_view tool) const;
   // Why the tool failed, or empty.
   std::string ErrorOf(absl::string_view tool) const;

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <span>
 #include "absl/strings/ascii.h"
@@ -82,6 +83,37 @@ std::vector<Routine> ParseJit(std::span<const absl::string_view> lines) {
   return routines;
 }
 
+constexpr absl::string_view kJitHeading = "; Assembly listing for method ";
+
+// What the JIT itself prints. It compiles a method several times, and the last one stays in use.
+// Unoptimised code says nothing about speed, and is left out.
+std::vector<Routine> ParseJitOutput(std::span<const absl::string_view> lines) {
+  static const RE2 tier(R"( \([\w -]*(?:Tier|Opts)[\w -]*\)$)");
+  static const RE2 unoptimised(R"(; (?:compiling with minopt|MinOpts code|debuggable code))");
+  std::vector<Routine> listings;
+  bool is_kept = false;
+  for (absl::string_view line : lines) {
+    std::string text = Tidied(std::string(line));
+    if (absl::StartsWith(text, kJitHeading)) {
+      RE2::Replace(&text, tier, "");
+      listings.push_back({text.substr(kJitHeading.size())});
+      is_kept = true;
+    } else if (is_kept && RE2::FullMatch(text, unoptimised)) {
+      listings.pop_back();
+      is_kept = false;
+    } else if (is_kept && !text.starts_with(';')) {
+      listings.back().lines.push_back(WithoutJitAddresses(text.substr(0, text.find(" ;;"))));
+    }
+  }
+  std::set<std::string> seen;
+  std::vector<Routine> routines;
+  for (Routine& routine : std::views::reverse(listings)) {
+    if (seen.insert(routine.name).second) routines.push_back(std::move(routine));
+  }
+  std::ranges::reverse(routines);
+  return routines;
+}
+
 using Instructions = std::vector<std::pair<std::string, std::string>>;  // Address and text.
 
 // Jumps get labels, other targets keep only their names, and padding goes.
@@ -146,7 +178,8 @@ std::vector<Routine> ParseListing(absl::string_view text) {
   std::vector<absl::string_view> lines =
       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
   std::vector<Routine> routines = ParseObjdump(lines);
-  if (routines.empty() && !absl::StrContains(text, " file format ")) routines = ParseJit(lines);
+  if (routines.empty() && !absl::StrContains(text, " file format "))
+    routines = absl::StrContains(text, kJitHeading) ? ParseJitOutput(lines) : ParseJit(lines);
   std::erase_if(routines, [](const Routine& routine) { return routine.lines.empty(); });
   return routines;
 }

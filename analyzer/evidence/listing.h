@@ -1,5 +1,5 @@
-// Compares machine code, whatever its addresses. It reads the listings of objdump and of
-// BenchmarkDotNet's disassembler. No I/O.
+// Compares machine code, whatever its addresses. It reads the listings of objdump, of .NET's JIT
+// and of BenchmarkDotNet's disassembler. No I/O.
 
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "analyzer/evidence/listing.h"
@@ -62,17 +63,26 @@ void Profile::Scale(double factor) {
 }
 
 std::optional<Counters> ParseCounters(absl::string_view csv) {
+  enum Field : uint8_t { kCount, kUnit, kEvent, kRunTime, kPercentOfTime };
   Counters counters;
+  double percent = 0;
   for (const absl::string_view line : absl::StrSplit(csv, '\n')) {
-    const std::vector<absl::string_view> fields = absl::StrSplit(line, ',');
-    if (fields.size() < 3) continue;
-    // A processor with two kinds of core has a line for each.
-    if (absl::StrContains(fields[2], "instructions"))
-      counters.instructions += NumberAt(fields[0], 0);
-    if (absl::StartsWith(fields[2], "task-clock"))
-      counters.cpu_ns = NumberAt(fields[0], 0) * (fields[1] == "msec" ? 1e6 : 1);
+    const std::vector<absl::string_view> fields =
+        absl::StrSplit(line, absl::StrContains(line, ';') ? ';' : ',');
+    if (fields.size() <= kPercentOfTime) continue;
+    const auto number = [&](Field field) {
+      return NumberAt(absl::StrReplaceAll(fields[field], {{",", "."}}), 0);
+    };
+    // Each kind of core has a line, scaled as if the whole launch had run on that kind.
+    if (absl::StrContains(fields[kEvent], "instructions") && number(kCount) > 0) {
+      counters.instructions += number(kCount) * number(kPercentOfTime);
+      percent += number(kPercentOfTime);
+    }
+    if (absl::StartsWith(fields[kEvent], "task-clock"))
+      counters.cpu_ns = number(kCount) * (fields[kUnit] == "msec" ? 1e6 : 1);
   }
   if (counters.instructions <= 0 || counters.cpu_ns <= 0) return std::nullopt;
+  counters.instructions /= percent;
   return counters;
 }
 

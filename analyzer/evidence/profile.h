@@ -30,7 +30,7 @@ struct Counters {
   double cpu_ns = 0;
 };
 
-// From `perf stat -x,`, which scales counts that were multiplexed. Empty if it counted none.
+// From `perf stat -x';'` in any locale, or from `-x,`. Empty if it counted no instructions.
 std::optional<Counters> ParseCounters(absl::string_view csv);
 
 }  // namespace perflab::analyzer

@@ -23,7 +23,8 @@ std::string BriefName(const std::string& function) {
   static const RE2 innermost(R"(<[^<>]*>|\([^()]*\))");
   constexpr size_t kShortEnough = 60;
   std::string name = function;
-  if (name.size() <= kShortEnough) return name;
+  // A profile's .NET methods have neither, and their brackets are part of their names.
+  if (name.size() <= kShortEnough || name.find_first_of("(:") == std::string::npos) return name;
   for (int removed = 1; removed > 0;) removed = RE2::GlobalReplace(&name, innermost, "");
   // What stands before a space is a return type, and `::` is what an unnamed namespace leaves.
   name = name.substr(0, name.find(" ["));

@@ -1,6 +1,8 @@
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "analyzer/evidence/collect.h"
 #include "analyzer/evidence/listing.h"
+#include "analyzer/evidence/managed.h"
 #include "analyzer/evidence/profile.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
@@ -116,6 +118,83 @@ TEST(Evidence, HardwareCountersComeFirstWhereThereAreAny) {
   EXPECT_THAT(
       evidence.notes(),
       testing::ElementsAre("There is no profile: valgrind exited with status 127: not found"));
+}
+
+TEST(Evidence, CountsOfTwoKindsOfCoreAreWeighedByTheirTimeInAnyLocale) {
+  for (const std::string mark : {".", ","}) {
+    const auto counters = analyzer::ParseCounters(absl::StrReplaceAll(
+        "8000;;cpu_core/instructions:u/;750;75.00;;\n4000;;cpu_atom/instructions:u/;250;25.00;;\n"
+        "1.50;msec;task-clock;1000;100.00;0.9;CPUs utilized\n",
+        {{".", mark}}));
+    ASSERT_TRUE(counters);
+    EXPECT_EQ(counters->instructions, 7000);
+    EXPECT_EQ(counters->cpu_ns, 1.5e6);
+  }
+  EXPECT_EQ(analyzer::ParseCounters("8000;;cpu_core/instructions:u/;9;50.00;;\n"
+                                    "<not counted>;;cpu_atom/instructions:u/;0;0.00;;\n"
+                                    "1.50;msec;task-clock;9;100.00;;\n")
+                ->instructions,
+            8000);
+}
+
+TEST(Evidence, SaysHowToAllowCountersThatTheKernelRefuses) {
+  FileLab lab;
+  lab.outcome.files = {{"base/counters/error.txt",
+                        "perf exited with status 255\nperf_event_paranoid setting is 4:\nmore\n"}};
+  EXPECT_THAT(lab.Collect().notes(),
+              testing::ElementsAre(testing::HasSubstr("kernel.perf_event_paranoid=2")));
+}
+
+std::string JitListing(const std::string& tier, const std::string& code) {
+  return absl::StrCat("; Assembly listing for method App.Text:Find(int):bool (", tier, ")\n",
+                      tier == "Tier0" ? "; compiling with minopt\n" : "; optimized code\n",
+                      "\nG_M000_IG01:        ;; offset=0x0000\n       ", code,
+                      "\n \n; Total bytes of code 4\n");
+}
+
+TEST(Listings, OfAJitsTiersOnlyTheLastOptimisedOneCounts) {
+  const std::string base = JitListing("Tier0", "push rbp") + JitListing("Tier1-OSR", "nop") +
+                           JitListing("Tier1", "mov eax, 1");
+  EXPECT_EQ(analyzer::ParseListing(base).at(0).name, "App.Text:Find(int):bool");
+  EXPECT_THAT(ChangedLines(base, JitListing("FullOpts", "mov eax, 2")),
+              testing::ElementsAre("-mov eax, 1", "+mov eax, 2"));
+  EXPECT_TRUE(analyzer::ParseListing(JitListing("Tier0", "ret")).empty());
+}
+
+TEST(Evidence, NamesTheManagedMethodsThatGrewByMoreThanChance) {
+  const auto profile = [](int find, int equals, int other) {
+    return absl::StrFormat(
+        R"({"b": {"App.Text.Find": {"self": %d, "total": %d, "inlined": ["App.Text.Small"]},
+                  "System.String.Equals": {"self": %d, "total": %d, "framework": true},
+                  "App.Text..ctor": {"self": %d, "total": %d, "framework": false}},
+            "b2": {"App.Else.Where": {"self": 9999, "total": 9999}}})",
+        find, find + equals, equals, equals, other, other);
+  };
+  FileLab lab;
+  lab.outcome.readings = {{Proto<v1::Movement>(
+      "subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 100 after: 200")}};
+  lab.outcome.files = {{"base/eventpipe/profile.json", profile(100, 400, 500)},
+                       {"diff/eventpipe/profile.json", profile(50, 690, 260)},
+                       {"base/jit/jit-1.txt", JitListing("Tier1", "mov eax, 1")},
+                       {"diff/jit/jit-2.txt", JitListing("Tier1", "mov eax, 2")},
+                       {"diff/jit/output/log.txt", "; not code\nat all\n"}};
+  const v1::Evidence evidence = lab.Collect();
+  ASSERT_EQ(evidence.functions_size(), 2);
+  EXPECT_EQ(evidence.functions(0).name(), "System.String.Equals");
+  EXPECT_NEAR(evidence.functions(0).base(), 40, 1e-9);
+  EXPECT_NEAR(evidence.functions(0).diff(), 138, 1e-9);
+  EXPECT_EQ(evidence.functions(1).name(), "App.Text.Find, with what it calls");
+  EXPECT_THAT(evidence.notes(), testing::ElementsAre(testing::EndsWith("there: App.Text.Small.")));
+  ASSERT_EQ(evidence.code_size(), 1);
+  EXPECT_THAT(evidence.code(0).lines(), testing::Contains("+mov eax, 2"));
+
+  const auto base = analyzer::ManagedProfile::Parse(profile(100, 400, 500), "b: Job");
+  const auto diff = analyzer::ManagedProfile::Parse(profile(300, 400, 300), "b");
+  EXPECT_THAT(analyzer::MethodsToList(*base, *diff, false),
+              testing::UnorderedElementsAre("App.Text:Small", "App.Text:Find", "App.Text:.ctor"));
+  EXPECT_EQ(analyzer::MethodsToList(*base, *diff, true).back(), "System.String:Equals");
+  for (const char* bad : {"", "[]", R"({"b": 1})", R"({"b": {"f": []}})", R"({"c": {}})"})
+    EXPECT_FALSE(analyzer::ManagedProfile::Parse(bad, "b")) << bad;
 }
 
 }  // namespace

@@ -1,0 +1,194 @@
+#include "analyzer/evidence/managed.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kMostMethodsNamed = 8;
+constexpr size_t kMostCallersNamed = 3;
+constexpr size_t kMostMethodsListed = 6;
+constexpr size_t kMostCalleesListed = 3;
+// An inspection takes 32 symbols, for its two sides.
+constexpr size_t kMostListings = 16;
+constexpr const char* kWithCallees = ", with what it calls";
+constexpr double kLeastMethodShare = 0.01;
+constexpr double kLeastStandardErrors = 2.5;
+
+using Method = ManagedProfile::Method;
+
+struct MethodChange {
+  std::string name;
+  Method base;
+  Method diff;
+  bool framework() const { return base.framework || diff.framework; }
+};
+
+// A table leaves the quotes off a parameter, and a job may follow the name.
+const nlohmann::json* MethodsOf(const nlohmann::json& benchmarks, absl::string_view benchmark) {
+  const auto unquoted = [](absl::string_view name) {
+    return absl::StrReplaceAll(name, {{"\"", ""}, {"'", ""}});
+  };
+  const std::string wanted = unquoted(benchmark);
+  for (const auto& [name, methods] : benchmarks.items()) {
+    const std::string own = unquoted(name);
+    if (wanted == own || absl::StartsWith(wanted, own + ": ")) return &methods;
+  }
+  return nullptr;
+}
+
+double SamplesAt(const nlohmann::json& method, const char* key) {
+  const auto count = method.find(key);
+  return count != method.end() && count->is_number_unsigned() ? count->get<double>() : 0;
+}
+
+// The methods that score over 0, the highest first.
+std::vector<MethodChange> RankedMethods(const ManagedProfile& base, const ManagedProfile& diff,
+                                        size_t most,
+                                        const std::function<double(const MethodChange&)>& score) {
+  std::map<std::string, MethodChange> all;
+  for (const auto& [name, method] : base.methods) all[name].base = method;
+  for (const auto& [name, method] : diff.methods) all[name].diff = method;
+  std::vector<MethodChange> ranked;
+  for (auto& [name, change] : all) {
+    change.name = name;
+    if (score(change) > 0) ranked.push_back(change);
+  }
+  std::ranges::stable_sort(ranked, std::greater<>(), score);
+  ranked.resize(std::min(ranked.size(), most));
+  return ranked;
+}
+
+// The change in time between two shares, or 0 if it is too small to tell.
+double Growth(const ManagedProfile& base, double was, const ManagedProfile& diff, double is) {
+  const auto error = [](const ManagedProfile& profile, double share) {
+    return profile.time * std::sqrt(share * (1 - share) / profile.samples);
+  };
+  const double growth = is * diff.time - was * base.time;
+  const double least =
+      std::max(kLeastStandardErrors * std::hypot(error(base, was), error(diff, is)),
+               kLeastMethodShare * std::max(base.time, diff.time));
+  return std::abs(growth) > least ? growth : 0;
+}
+
+// "Space.Type..ctor" as "Space.Type:.ctor". Empty for what is no method.
+std::string JitName(std::string name) {
+  size_t dot = name.rfind('.');
+  if (dot == std::string::npos || dot == 0 || absl::StrContains(name, ' ')) return "";
+  if (name[dot - 1] == '.') --dot;
+  name[dot] = ':';
+  return name;
+}
+
+}  // namespace
+
+std::optional<ManagedProfile> ManagedProfile::Parse(absl::string_view json,
+                                                    absl::string_view benchmark) {
+  const auto benchmarks = nlohmann::json::parse(json.begin(), json.end(), nullptr, false);
+  const nlohmann::json* methods =
+      benchmarks.is_object() ? MethodsOf(benchmarks, benchmark) : nullptr;
+  if (methods == nullptr || !methods->is_object()) return std::nullopt;
+  ManagedProfile profile;
+  for (const nlohmann::json& method : *methods) profile.samples += SamplesAt(method, "self");
+  if (profile.samples == 0) return std::nullopt;
+  for (const auto& [name, method] : methods->items()) {
+    profile.methods[name] = {
+        .self = SamplesAt(method, "self") / profile.samples,
+        .total = std::min(1.0, SamplesAt(method, "total") / profile.samples),
+        .framework = method.contains("framework") && method["framework"] == true};
+    if (!method.contains("inlined")) continue;
+    for (const nlohmann::json& callee : method["inlined"]) {
+      if (callee.is_string()) profile.methods[name].inlined.push_back(callee);
+    }
+  }
+  return profile;
+}
+
+std::vector<v1::Evidence::Count> ChangedMethods(const ManagedProfile& base,
+                                                const ManagedProfile& diff, bool shrank) {
+  const auto moved = [&](const MethodChange& one, double Method::* share) {
+    return (shrank ? -1 : 1) * Growth(base, one.base.*share, diff, one.diff.*share);
+  };
+  std::vector<v1::Evidence::Count> counts;
+  const auto add = [&](const std::string& name, const MethodChange& one, double Method::* share) {
+    v1::Evidence::Count& count = counts.emplace_back();
+    count.set_name(name);
+    count.set_base(one.base.*share * base.time);
+    count.set_diff(one.diff.*share * diff.time);
+  };
+  const auto by_itself = [&](const MethodChange& one) { return moved(one, &Method::self); };
+  for (const MethodChange& one : RankedMethods(base, diff, kMostMethodsNamed, by_itself))
+    add(one.name, one, &Method::self);
+  const auto by_its_calls = [&](const MethodChange& one) {
+    const double total = moved(one, &Method::total);
+    return one.framework() || by_itself(one) > total / 2 ? 0 : total;
+  };
+  for (const MethodChange& one : RankedMethods(base, diff, kMostCallersNamed, by_its_calls))
+    add(one.name + kWithCallees, one, &Method::total);
+  return counts;
+}
+
+std::vector<std::string> InliningNotes(const ManagedProfile& profile,
+                                       std::span<const v1::Evidence::Count> changed) {
+  std::vector<std::string> notes;
+  for (const auto& [name, method] : profile.methods) {
+    const bool is_shown = std::ranges::any_of(changed, [&own = name](const auto& row) {
+      return row.name() == own || row.name() == own + kWithCallees;
+    });
+    if (!is_shown || method.inlined.empty()) continue;
+    notes.push_back(absl::StrCat("The time of ", name, " includes what the JIT inlined there: ",
+                                 absl::StrJoin(method.inlined, ", "), "."));
+  }
+  return notes;
+}
+
+std::vector<std::string> MethodsToList(const ManagedProfile& base, const ManagedProfile& diff,
+                                       bool runtime_differs) {
+  std::vector<std::string> names;
+  for (const bool framework : {false, true}) {
+    if (framework && !runtime_differs && !names.empty()) break;
+    const auto score = [&](const MethodChange& one) {
+      if (one.framework() != framework || JitName(one.name).empty() ||
+          std::max(one.base.total, one.diff.total) < kLeastMethodShare)
+        return 0.0;
+      // Of two that moved alike, the one that moved in its own code is the callee.
+      const double own = std::abs(one.diff.self * diff.time - one.base.self * base.time);
+      const double all = std::abs(one.diff.total * diff.time - one.base.total * base.time);
+      return own + (framework ? 0 : all) + std::numeric_limits<double>::min();
+    };
+    for (const MethodChange& one : RankedMethods(base, diff, kMostMethodsListed, score)) {
+      // A callee is compiled alone before it is inlined, and that listing is the shorter to read.
+      std::vector<std::string> own = one.diff.inlined;
+      own.resize(std::min(own.size(), kMostCalleesListed));
+      own.push_back(one.name);
+      for (const std::string& name : own) {
+        const std::string listed = JitName(name);
+        if (!listed.empty() && std::ranges::count(names, listed) == 0) names.push_back(listed);
+      }
+    }
+    names.resize(
+        std::min(names.size(), framework ? kMostListings : kMostListings - kMostMethodsListed));
+  }
+  return names;
+}
+
+bool IsListingOf(absl::string_view heading, absl::string_view method) {
+  std::string plain;
+  int depth = 0;
+  for (const char character : heading.substr(0, heading.find('('))) {
+    if (character == '[') ++depth;
+    if (depth == 0) plain += character;
+    if (character == ']') --depth;
+  }
+  return plain == method;
+}
+
+}  // namespace perflab::analyzer
