@@ -1,6 +1,7 @@
 #include "absl/strings/str_replace.h"
 #include "cli/commands/commands.h"
 #include "cli/parts/console.h"
+#include "cli/parts/dotnet_projects.h"
 #include "cli/parts/project_file.h"
 #include "common/config/validate.h"
 #include "common/system/files.h"
@@ -17,8 +18,7 @@ repository = "."  # A URL, or a path relative to this file.
 
 # A suite is some benchmarks. Its commands run in the root of a fresh checkout.
 # A string goes to the shell, and a list is run directly.
-[suites.micro]
-$SUITE
+$SUITES
 # setup = "./download-inputs"  # Runs in every job, after the build.
 # env = { LC_ALL = "C" }
 # timeout = "10m"              # For one launch.
@@ -66,15 +66,17 @@ constexpr const char* kCommandSuite =
 run = "./benchmark"
 format = "command")";
 
-const char* SuiteFor(const std::filesystem::path& folder) {
+std::string SuitesFor(const std::filesystem::path& folder) {
+  constexpr const char* kHeading = "[suites.micro]\n";
+  if (std::string suites = DotNetSuites(folder); !suites.empty()) return suites;
   for (const auto& [file, suite] : {std::pair("go.mod", kGoSuite),
                                     {"Cargo.toml", kCargoSuite},
                                     {"CMakeLists.txt", kCmakeSuite},
                                     {"pyproject.toml", kPythonSuite},
                                     {"setup.py", kPythonSuite}}) {
-    if (std::filesystem::exists(folder / file)) return suite;
+    if (std::filesystem::exists(folder / file)) return absl::StrCat(kHeading, suite);
   }
-  return kCommandSuite;
+  return absl::StrCat(kHeading, kCommandSuite);
 }
 
 class InitCommand : public Command {
@@ -98,7 +100,7 @@ class InitCommand : public Command {
     const std::string quoted = absl::StrReplaceAll(project_, {{"\\", "\\\\"}, {"\"", "\\\""}});
     RETURN_IF_ERROR(system::WriteFile(
         file_,
-        absl::StrReplaceAll(kStarter, {{"$PROJECT", quoted}, {"$SUITE", SuiteFor(folder)}})));
+        absl::StrReplaceAll(kStarter, {{"$PROJECT", quoted}, {"$SUITES", SuitesFor(folder)}})));
     Say("Wrote ", file_,
         ". Check its commands, then try `perflab run --local --base HEAD~1 --diff HEAD`.");
     return kExitDone;

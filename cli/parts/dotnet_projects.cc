@@ -1,0 +1,172 @@
+#include "cli/parts/dotnet_projects.h"
+
+#include <re2/re2.h>
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/formats/syntax/source.h"
+#include "common/formats/syntax/xml.h"
+#include "common/system/files.h"
+#include "common/system/process.h"
+#include "common/text/escape.h"
+
+namespace perflab::cli {
+namespace {
+
+constexpr int kDeepestProject = 6;
+
+struct DotNetProgram {
+  std::filesystem::path project;
+  std::string assembly;
+  std::string framework;  // "net8.0", or empty if its files do not say.
+  std::pair<int, int> version;
+  bool has_several_frameworks = false;
+};
+
+// Those of the project, after those of the nearest Directory.Build.props.
+std::vector<formats::XmlElement> ElementsOfProject(const std::filesystem::path& project) {
+  std::vector<std::filesystem::path> files = {project};
+  for (auto folder = project.parent_path(); files.size() == 1 && folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (std::filesystem::exists(folder / "Directory.Build.props"))
+      files.insert(files.begin(), folder / "Directory.Build.props");
+  }
+  std::vector<formats::XmlElement> elements;
+  for (const std::filesystem::path& file : files) {
+    std::string bytes = system::ReadFile(file, 16 * system::kMiB).value_or("");
+    formats::Source source(file.string(), bytes);
+    std::ranges::move(formats::ParseXml(source, 0), std::back_inserter(elements));
+  }
+  return elements;
+}
+
+// Takes the newest .NET that this value names.
+void ChooseFramework(const std::string& frameworks, DotNetProgram& program) {
+  static const RE2 core(R"((net(?:coreapp)?(\d+)\.(\d+))(?:[;\s]|$))");
+  re2::StringPiece rest(frameworks);
+  std::string framework;
+  for (std::pair<int, int> version;
+       RE2::FindAndConsume(&rest, core, &framework, &version.first, &version.second);) {
+    if (version < program.version) continue;
+    program.version = version;
+    program.framework = framework;
+  }
+}
+
+// Empty unless the project is a program that refers to BenchmarkDotNet.
+std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project) {
+  DotNetProgram program{.project = project, .assembly = project.stem().string()};
+  bool is_program = false;
+  bool refers = false;
+  for (const formats::XmlElement& element : ElementsOfProject(project)) {
+    const std::string text(absl::StripAsciiWhitespace(element.text));
+    if (element.name == "OutputType") is_program = absl::EqualsIgnoreCase(text, "exe");
+    if (element.name == "AssemblyName" && !absl::StrContains(text, "$(")) program.assembly = text;
+    if (element.name == "TargetFrameworks") {
+      program.has_several_frameworks = true;
+    } else if (element.name == "TargetFramework" && !program.has_several_frameworks) {
+      program.version = {};
+    }
+    if (absl::StartsWith(element.name, "TargetFramework")) ChooseFramework(text, program);
+    refers |=
+        absl::EndsWith(element.name, "Reference") &&
+        absl::StrContains(absl::AsciiStrToLower(element.Attribute("Include")), "benchmarkdotnet");
+  }
+  return is_program && refers ? std::optional(program) : std::nullopt;
+}
+
+std::vector<DotNetProgram> ProgramsBelow(const std::filesystem::path& folder) {
+  std::vector<DotNetProgram> programs;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator
+           entry(folder, std::filesystem::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (entry.depth() == kDeepestProject || name.starts_with('.') || name == "bin" ||
+        name == "obj" || name == "node_modules")
+      entry.disable_recursion_pending();
+    if (!name.ends_with(".csproj") && !name.ends_with(".fsproj") && !name.ends_with(".vbproj"))
+      continue;
+    if (auto program = ProgramOf(entry->path())) programs.push_back(*std::move(program));
+  }
+  std::ranges::sort(programs, std::less<>(), &DotNetProgram::project);
+  return programs;
+}
+
+// A suite's commands run there.
+std::filesystem::path RepositoryRootOf(const std::filesystem::path& folder) {
+  for (auto root = folder; root.has_relative_path(); root = root.parent_path()) {
+    if (std::filesystem::exists(root / ".git")) return root;
+  }
+  return folder;
+}
+
+// Every JSON string is a TOML string too.
+std::string TomlText(const std::string& text) {
+  return nlohmann::json(text::ValidUtf8(text)).dump();
+}
+
+// Empty if there is no dotnet.
+std::string InstalledRuntimes() {
+  const auto listed =
+      system::Capture({.arguments = {"dotnet", "--list-runtimes"}}, absl::Minutes(1));
+  return listed.ok() ? listed->out : "";
+}
+
+std::string SuiteOf(const DotNetProgram& program, const std::string& name,
+                    const std::filesystem::path& root, const std::string& installed) {
+  const std::string project = program.project.lexically_relative(root).generic_string();
+  // Inside the project's own bin folder, where no project takes it for source.
+  const std::string output = project.substr(0, project.rfind('/') + 1) + "bin/perflab";
+  const std::string version = absl::StrCat(program.version.first, ".", program.version.second);
+  std::string framework;
+  if (program.has_several_frameworks && !program.framework.empty())
+    framework = absl::StrCat(", \"--framework\", ", TomlText(program.framework));
+  const bool lacks_runtime =
+      !program.framework.empty() && !installed.empty() &&
+      !absl::StrContains(installed, "Microsoft.NETCore.App " + version + ".");
+  const bool is_bare_key = std::ranges::all_of(name, absl::ascii_isalnum);
+  return absl::StrCat(
+      "[suites.", is_bare_key ? name : TomlText(name), "]\n",  //
+      "build = [\n",                                           //
+      "  \"dotnet\", \"build\", ", TomlText(project), framework, ",\n",
+      "  \"--configuration\", \"Release\", \"--output\", ", TomlText(output),
+      ", \"--disable-build-servers\",\n]\n",
+      "# Each round is a fresh process, so one launch can be short. perflab adds the --filter.\n",
+      "run = [\n  \"dotnet\", ", TomlText(absl::StrCat(output, "/", program.assembly, ".dll")),
+      R"(, "--exporters", "json", "--artifacts", "{output}", "--memory",
+  "--warmupCount", "5", "--iterationCount", "5", "--iterationTime", "100",
+]
+)",
+      lacks_runtime ? absl::StrCat("runtime = \"", version,
+                                   "\"  # This machine lacks it, so agents fetch it.\n")
+                    : "",
+      "# runtime = \"{revision}\"  # To compare runtimes: perflab run --base 8.0 --diff 10.0");
+}
+
+}  // namespace
+
+std::string DotNetSuites(const std::filesystem::path& folder) {
+  const std::vector<DotNetProgram> programs = ProgramsBelow(folder);
+  if (programs.empty()) return "";
+  const std::string installed = InstalledRuntimes();
+  std::map<std::string, int> uses;
+  std::vector<std::string> suites;
+  for (const DotNetProgram& program : programs) {
+    std::string name = programs.size() == 1 ? "micro" : program.project.stem().string();
+    if (const int use = ++uses[name]; use > 1) absl::StrAppend(&name, "-", use);
+    suites.push_back(SuiteOf(program, name, RepositoryRootOf(folder), installed));
+  }
+  return absl::StrJoin(suites, "\n\n");
+}
+
+}  // namespace perflab::cli
