@@ -1,12 +1,20 @@
 #!/usr/bin/env bash
-# Makes FOLDER a git repository: words/, then slowdown.patch. Around that go BEFORE and AFTER harmless
-# commits, if those are given.
-# Usage: make-repository.sh FOLDER [BEFORE AFTER]
+# Makes FOLDER a git repository: an example, then its slowdown. Around that go BEFORE and AFTER harmless
+# commits, if those are given. The example is words/, or with "dotnet" benchmarkdotnet/.
+# Usage: make-repository.sh FOLDER [BEFORE AFTER [dotnet]]
 set -euo pipefail
 examples=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 
+if [[ ${4:-} == dotnet ]]; then
+  example=benchmarkdotnet patch=slowdown-dotnet.patch source=Text.cs
+  rule='public static class LongerThanN { public static bool Holds(string word) => word.Length > N; }'
+else
+  example=words patch=slowdown.patch source=words.cc
+  rule='bool IsLongerThanN(std::string_view word) { return word.size() > N; }'
+fi
+
 mkdir -p "$1"
-cp -R "$examples/words/." "$1"
+cp -R "$examples/$example/." "$1"
 cd "$1"
 
 commit() {
@@ -19,8 +27,7 @@ commit() {
 add_rules() {
   local length
   for ((length = $1; length <= $2; length++)); do
-    printf '\nbool IsLongerThan%d(std::string_view word) { return word.size() > %d; }\n' \
-      "$length" "$length" >>words.cc
+    printf '\n%s\n' "${rule//N/$length}" >>"$source"
     commit "Add a rule for words of over $length letters"
   done
 }
@@ -28,6 +35,6 @@ add_rules() {
 git init --quiet --initial-branch=main
 commit "Add a small text library"
 add_rules 1 "${2:-0}"
-git apply "$examples/slowdown.patch"
+git apply "$examples/$patch"
 commit "Simplify the dictionary lookup"
 add_rules $((${2:-0} + 1)) $((${2:-0} + ${3:-0}))

@@ -3,10 +3,11 @@ namespace Words;
 /// <summary>A small text library to measure.</summary>
 public static class Text
 {
-    public static int Count(string text) => Split(text).Length;
+    public static string[] Split(string text) => text.Split(' ', StringSplitOptions.RemoveEmptyEntries);
 
-    public static string? Longest(string text) => Split(text).MaxBy(word => word.Length);
-
-    private static string[] Split(string text) =>
-        text.Split(' ', StringSplitOptions.RemoveEmptyEntries);
+    /// <summary>The dictionary is in ordinal order.</summary>
+    public static bool IsKnown(string[] dictionary, string word)
+    {
+        return Array.BinarySearch(dictionary, word, StringComparer.Ordinal) >= 0;
+    }
 }

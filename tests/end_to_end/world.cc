@@ -53,7 +53,7 @@ int Background::Stop(int signal) {
 
 int Background::Wait() { return process_->Wait(absl::Minutes(2)).value_or(-1); }
 
-World::World() { Must(system::MakeFolder(repository())); }
+World::World(absl::Duration patience) : patience_(patience) { Must(system::MakeFolder(repository())); }
 
 World::~World() {
   const bool failed = testing::Test::HasFailure() || std::uncaught_exceptions() > 0;
@@ -88,7 +88,7 @@ system::Spawn World::SpawnOf(const std::string& script) const {
 
 std::string World::Shell(const std::string& script) const {
   const system::Captured done =
-      Must(system::Capture(SpawnOf("set -e; " + script), absl::Minutes(5)));
+      Must(system::Capture(SpawnOf("set -e; " + script), patience_));
   if (done.exit_status != 0) throw std::runtime_error(script + " failed: " + done.err);
   return std::string(absl::StripTrailingAsciiWhitespace(done.out));
 }
@@ -100,7 +100,7 @@ std::string World::Commit(const std::map<std::string, std::string>& files) const
 }
 
 Outcome World::Perflab(const std::string& line) const {
-  system::Captured done = Must(system::Capture(SpawnOf("exec perflab " + line), absl::Minutes(5)));
+  system::Captured done = Must(system::Capture(SpawnOf("exec perflab " + line), patience_));
   return {done.exit_status, std::move(done.out), std::move(done.err)};
 }
 

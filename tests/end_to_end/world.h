@@ -51,7 +51,8 @@ class Background {
 // Commands run in repository(). Labs listen on free ports of the loopback address.
 class World {
  public:
-  World();
+  // A command that takes longer than `patience` is taken to hang.
+  explicit World(absl::Duration patience = absl::Minutes(5));
   ~World();
 
   std::filesystem::path operator/(const std::string& name) const { return home_ / name; }
@@ -86,6 +87,7 @@ class World {
   system::Spawn SpawnOf(const std::string& script) const;
   Background& StartLab(const std::string& line);
 
+  absl::Duration patience_;
   Scratch home_;
   std::list<Background> running_;
 };
