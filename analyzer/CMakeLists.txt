@@ -1,6 +1,6 @@
 perflab_library(statistics
   SOURCES statistics/describe.cc statistics/distributions.cc statistics/shift.cc
-          statistics/welch.cc
+          statistics/adaptive_modes.cc statistics/welch.cc
   DEPENDS Boost::headers absl::inlined_vector)
 perflab_library(detect
   SOURCES detect/creep.cc detect/noise.cc detect/propose.cc detect/steps.cc

@@ -1,24 +1,50 @@
 #include "analyzer/matrix/results_comparer.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 #include "analyzer/matrix/verdict.h"
+#include "analyzer/statistics/adaptive_modes.h"
 #include "analyzer/statistics/describe.h"
 #include "analyzer/statistics/distributions.h"
-#include "analyzer/statistics/shift.h"
 
 namespace perflab::analyzer {
 namespace {
 
 constexpr double kSignificance = 0.05;
-constexpr size_t kLargestExactSide = 32;
+constexpr size_t kMostValuesTestedExactly = 65;
+// So that 0.1 + 0.2 ties with 0.3.
+constexpr double kTie = 1e-9;
+
+// Mann and Whitney's U: in how many pairs x is over y + margin, a tie counting as half.
+double PairsAhead(const std::vector<double>& x, const std::vector<double>& y, double margin) {
+  std::vector<std::pair<double, bool>> all;
+  all.reserve(x.size() + y.size());
+  for (const double value : x) all.emplace_back(value, true);
+  for (const double value : y) all.emplace_back(value + margin, false);
+  std::ranges::sort(all);
+  double ahead = 0;
+  double y_below = 0;
+  for (auto tie = all.begin(); tie != all.end();) {
+    const auto end = std::find_if(
+        tie + 1, all.end(), [&](const auto& next) { return next.first - tie->first >= kTie; });
+    const auto of_x =
+        static_cast<double>(std::count_if(tie, end, [](const auto& one) { return one.second; }));
+    const double of_y = static_cast<double>(end - tie) - of_x;
+    ahead += of_x * (y_below + of_y / 2);
+    y_below += of_y;
+    tie = end;
+  }
+  return ahead;
+}
 
 // A one-sided Mann-Whitney test, with no correction for ties or continuity.
-bool Exceeds(const std::vector<double>& x, std::vector<double> y, const v1::Threshold& by) {
+bool Exceeds(const std::vector<double>& x, const std::vector<double>& y, const v1::Threshold& by) {
   const double margin = by.has_relative() ? by.relative() * statistics::Mean(x) : by.nanoseconds();
-  for (double& value : y) value += margin;
-  const double u = statistics::CountGreater(x, y);
-  if (std::max(x.size(), y.size()) <= kLargestExactSide) {
+  const double u = PairsAhead(x, y, margin);
+  if (x.size() + y.size() <= kMostValuesTestedExactly) {
     return u >= 1 && 1 - statistics::RankSumCdf(x.size(), y.size())[static_cast<size_t>(u) - 1] <
                          kSignificance;
   }
@@ -37,6 +63,13 @@ v1::Verdict VerdictAt(const v1::Subject& subject, const std::vector<double>& bas
   return v1::VERDICT_SAME;
 }
 
+// The diff is looked at only if the base has one mode.
+double ReportedMValue(const std::vector<double>& base, const std::vector<double>& diff) {
+  constexpr double kMostForOneMode = 2.8;
+  const double of_base = statistics::AdaptiveMValue(base).value_or(0);
+  return of_base > kMostForOneMode ? of_base : statistics::AdaptiveMValue(diff).value_or(of_base);
+}
+
 }  // namespace
 
 void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence,
@@ -47,6 +80,7 @@ void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence
   cell.set_basis(fewer == 0 ? v1::BASIS_SUMMARY : v1::BASIS_SAMPLES);
   cell.set_base_count(static_cast<uint32_t>(base.size()));
   cell.set_diff_count(static_cast<uint32_t>(diff.size()));
+  if (options.modality() || options.distributions()) cell.set_m_value(ReportedMValue(base, diff));
   if (fewer > 0 && base == diff) {
     cell.set_verdict(v1::VERDICT_SAME);
   } else if (fewer >= 3 && more >= 5) {
@@ -57,6 +91,7 @@ void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence
       return;
     }
   }
+  if (IsTime(subject) && cell.base() == 0) return;
   if (const auto ratio = SpeedRatio(subject, cell.base(), cell.diff())) cell.set_ratio(*ratio);
 }
 

@@ -4,8 +4,8 @@
 
 namespace perflab::analyzer {
 
-// Gives the cell the verdict and ratio of dotnet/performance's ResultsComparer, which pools all
-// samples and has no interval.
+// Gives the cell the verdict, ratio and modality of dotnet/performance's ResultsComparer, which
+// pools all samples and has no interval.
 void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence,
                             const v1::MatrixOptions& options, v1::Cell& cell);
 

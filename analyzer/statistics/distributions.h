@@ -10,7 +10,8 @@ double NormalCdf(double z);
 double NormalQuantile(double probability);
 double StudentQuantile(double probability, double degrees_of_freedom);
 
-// The largest sizes for which the exact distributions below are offered.
+// The largest sizes for which intervals use the exact distributions below. RankSumCdf can count up
+// to 67 values.
 constexpr size_t kMostExactPairs = 50;
 constexpr size_t kMostExactValues = 64;
 

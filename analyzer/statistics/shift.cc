@@ -238,8 +238,4 @@ Shift UnpairedShift(std::span<const double> first, std::span<const double> secon
   return shift;
 }
 
-double CountGreater(std::span<const double> first, std::span<const double> second) {
-  return CountGreaterInSorted(Sorted(first), Sorted(second));
-}
-
 }  // namespace perflab::statistics

@@ -26,7 +26,4 @@ Shift PairedShift(std::span<const double> differences, double confidence);
 Shift UnpairedShift(std::span<const double> first, std::span<const double> second,
                     double confidence);
 
-// Mann and Whitney's U: in how many pairs `first` is the greater, a tie counting as half.
-double CountGreater(std::span<const double> first, std::span<const double> second);
-
 }  // namespace perflab::statistics

@@ -49,7 +49,6 @@ TEST(Statistics, TiesAndZerosAreCorrectedAsInScipy) {
   EXPECT_NEAR(PairedShift(differences, 0.95).p_value, 0.035564379058193644, 1e-12);
   const std::vector<double> first = {1, 2, 2, 3, 3, 3, 7};
   const std::vector<double> second = {2, 3, 4, 4, 5, 7, 8, 8};
-  EXPECT_EQ(CountGreater(first, second), 11);
   EXPECT_NEAR(UnpairedShift(first, second, 0.95).p_value, 0.05248130584343236, 1e-12);
 }
 

@@ -1,3 +1,6 @@
+#include <numeric>
+
+#include "analyzer/statistics/adaptive_modes.h"
 #include "common/config/settings.h"
 #include "tests/analyzer/comparing.h"
 
@@ -175,6 +178,45 @@ TEST(ResultsComparer, NeedsThreeSamplesASideAndFiveOnOne) {
   EXPECT_EQ(Compatible(Around(100, 4), Around(200, 4)).verdict(), v1::VERDICT_UNKNOWN);
   EXPECT_EQ(Compatible(Around(100, 3), Around(200, 5)).verdict(), v1::VERDICT_SLOWER);
   EXPECT_EQ(Compatible({1, 2}, {1, 2}).verdict(), v1::VERDICT_SAME);
+}
+
+v1::Verdict AtNoThreshold(const Values& base, const Values& diff, const std::string& noise = "0") {
+  return CellOfFiles(Samples("b", base), Samples("b", diff),
+                     "results_comparer: true threshold { relative: 0 } noise { nanoseconds: " +
+                         noise + " }")
+      .verdict();
+}
+
+TEST(ResultsComparer, TestsExactlyUpToSixtyFiveSamplesInAll) {
+  // Each pair is significant by the normal approximation, and not by the exact test.
+  Values base(62);
+  std::iota(base.begin(), base.end(), 0);
+  EXPECT_EQ(AtNoThreshold(base, {47.5, 48.5, 48.5}), v1::VERDICT_SAME);
+  base.push_back(62);
+  EXPECT_EQ(AtNoThreshold(base, {48.5, 48.5, 49.5}), v1::VERDICT_SLOWER);
+}
+
+TEST(ResultsComparer, ValuesThatDifferOnlyByRoundingAreTied) {
+  EXPECT_EQ(AtNoThreshold(Values(5, 0.6), Values(5, 0.9), "0.3"), v1::VERDICT_NOISE);
+}
+
+TEST(ResultsComparer, TimesOfZeroHaveNoRatio) {
+  const v1::Cell cell = Compatible(Values(5, 0), Values(6, 0));
+  EXPECT_EQ(cell.verdict(), v1::VERDICT_SAME);
+  EXPECT_FALSE(cell.has_ratio());
+}
+
+TEST(ResultsComparer, CountsModesThatAreTwoPercentApart) {
+  const auto m_value = [](size_t count, double first, size_t others, double second) {
+    Values values(count, first);
+    values.insert(values.end(), others, second);
+    return statistics::AdaptiveMValue(values);
+  };
+  EXPECT_EQ(m_value(6, 100, 6, 120), 4);
+  EXPECT_EQ(m_value(8, 100, 4, 120), 3);
+  EXPECT_EQ(m_value(6, 1000, 6, 1010), 2);
+  EXPECT_EQ(m_value(6, 0, 6, 0), 2);
+  EXPECT_EQ(m_value(6, 100, 5, 120), std::nullopt);
 }
 
 TEST(ResultsComparer, NoiseHasNoRatio) {
