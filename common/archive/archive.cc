@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/archive/members.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/os.h"
@@ -109,6 +110,20 @@ absl::Status ForEachChunk(const Handle& reader,
   }
 }
 
+// `used` bytes of `limit` are taken already.
+absl::StatusOr<std::string> ReadMember(const Handle& reader, archive_entry* member, uint64_t used,
+                                       uint64_t limit) {
+  if (archive_entry_is_encrypted(member) != 0) return BadInput("is encrypted; unpack it first");
+  if (static_cast<uint64_t>(archive_entry_size(member)) > limit - used) return PastLimit(limit);
+  std::string bytes;
+  RETURN_IF_ERROR(ForEachChunk(reader, [&](absl::string_view chunk) {
+    if (bytes.size() + chunk.size() > limit - used) return PastLimit(limit);
+    bytes.append(chunk.data(), chunk.size());
+    return absl::OkStatus();
+  }));
+  return bytes;
+}
+
 // A member's path without "." and empty parts.
 absl::StatusOr<std::string> ContainedPath(const fs::path::value_type* name) {
   if (name == nullptr) return Damaged("a member has no readable name");
@@ -191,20 +206,32 @@ absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit
     } else {
       ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
       if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
-      if (archive_entry_is_encrypted(member) != 0) return BadInput("is encrypted; unpack it first");
-      const auto declared = static_cast<uint64_t>(archive_entry_size(member));
-      if (declared > limit - total) return PastLimit(limit);
       files.push_back({absl::StrCat(archive.path, "/", text::ValidUtf8(path))});
     }
-    return ForEachChunk(reader, [&](absl::string_view chunk) {
-      total += chunk.size();
-      if (total > limit) return PastLimit(limit);
-      files.back().bytes.append(chunk.data(), chunk.size());
-      return absl::OkStatus();
-    });
+    ASSIGN_OR_RETURN(files.back().bytes, ReadMember(reader, member, total, limit));
+    total += files.back().bytes.size();
+    return absl::OkStatus();
   });
   RETURN_IF_ERROR(At(archive.path, status));
   return files;
+}
+
+absl::Status ForEachFile(const fs::path& archive, uint64_t limit,
+                         absl::FunctionRef<bool(absl::string_view path)> wanted,
+                         absl::FunctionRef<absl::Status(File)> take) {
+  const std::string name = text::ValidUtf8(archive.generic_string());
+  const auto names = kUseUtf8Names();
+  const Handle reader = NewReader();
+  if (kOpenFile(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK)
+    return At(name, Damaged(CauseOf(reader)));
+  absl::Status taken;  // Names its own place.
+  const absl::Status status = ForEachMember(reader, [&](archive_entry* member) -> absl::Status {
+    ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
+    if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::string bytes, ReadMember(reader, member, 0, limit));
+    return taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes)});
+  });
+  return taken.ok() ? At(name, status) : taken;
 }
 
 absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {

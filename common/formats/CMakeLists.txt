@@ -1,6 +1,7 @@
 perflab_library(formats
   SOURCES
     collector.cc document.cc expand.cc folder_rules.cc harness.cc history.cc load.cc
+    dotnet_paths.cc dotnet_runs.cc
     platform_names.cc read.cc reader.cc reconcile.cc revision_order.cc units.cc
     harnesses/benchmarkdotnet.cc
     harnesses/catch2.cc
@@ -15,6 +16,7 @@ perflab_library(formats
     readers/benchmarkdotnet_csv.cc
     readers/catch2.cc
     readers/criterion.cc
+    readers/dotnet_perf_lab.cc
     readers/fields.cc
     readers/github_action_benchmark.cc
     readers/go.cc

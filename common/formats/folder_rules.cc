@@ -33,6 +33,15 @@ std::string PathBeside(absl::string_view path, absl::string_view relative) {
   return std::filesystem::path(absl::StrCat(path, relative)).lexically_normal().generic_string();
 }
 
+absl::string_view WithoutArchiveEnding(absl::string_view name) {
+  for (const absl::string_view ending : {".zip", ".tar", ".tgz", ".tar.gz"}) {
+    if (absl::EndsWithIgnoreCase(name, ending)) return name.substr(0, name.size() - ending.size());
+  }
+  return name;
+}
+
+bool HasArchiveEnding(absl::string_view name) { return WithoutArchiveEnding(name) != name; }
+
 bool FolderMayHoldResults(absl::string_view name) { return !Lists(kToolFolders, name); }
 
 bool FileMayHoldResults(absl::string_view path) {

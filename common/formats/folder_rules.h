@@ -17,6 +17,10 @@ absl::string_view FileNameOf(absl::string_view path);
 // The normal form of `relative`, taken from the folder that holds `path`.
 std::string PathBeside(absl::string_view path, absl::string_view relative);
 
+// `name` without .zip, .tar, .tgz or .tar.gz.
+absl::string_view WithoutArchiveEnding(absl::string_view name);
+bool HasArchiveEnding(absl::string_view name);
+
 // False for a folder such as .git, which is never entered.
 bool FolderMayHoldResults(absl::string_view name);
 

@@ -1,9 +1,14 @@
 // LoadPaths: the only I/O in this library.
+#include "common/formats/load.h"
+
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <set>
 #include <utility>
 
+#include "absl/strings/strip.h"
+#include "common/archive/members.h"
 #include "common/formats/folder_rules.h"
 #include "common/formats/read.h"
 #include "common/formats/read_limits.h"
@@ -20,23 +25,16 @@ namespace fs = std::filesystem;
 // A larger file in a folder is loaded only if this much of it shows results.
 constexpr uint64_t kGlanceBytes = 2 * system::kMiB;
 
-absl::StatusOr<std::vector<fs::path>> CandidatesUnder(const fs::path& folder) {
-  std::vector<fs::path> files;
+// The archive that `path` leads into, as results.zip/run-1 does. Empty if there is none.
+fs::path ArchiveAbove(fs::path path) {
   std::error_code error;
-  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
-       at.increment(error)) {
-    const std::string name = at->path().filename().string();
-    std::error_code broken_link;
-    if (!FolderMayHoldResults(name)) at.disable_recursion_pending();
-    if (at->is_regular_file(broken_link) && FileMayHoldResults(name)) files.push_back(at->path());
-    if (files.size() > kMaxFiles) {
-      return BadInput(folder.string(), ": holds more than the limit of ", kMaxFiles, " files");
-    }
-  }
-  if (error) return BadInput(folder.string(), ": ", error.message());
-  if (files.empty()) return BadInput(folder.string(), ": the folder holds no result files");
-  std::ranges::sort(files);
-  return files;
+  if (fs::exists(path, error)) return {};
+  while (path.has_relative_path() && !fs::exists(path, error)) path = path.parent_path();
+  return HasArchiveEnding(path.string()) && fs::is_regular_file(path, error) ? path : fs::path();
+}
+
+bool IsAtOrUnder(absl::string_view path, absl::string_view folder) {
+  return absl::ConsumePrefix(&path, folder) && (path.empty() || path.front() == '/');
 }
 
 bool IsLargeAndForeign(const fs::path& path) {
@@ -55,6 +53,7 @@ bool IsLargeAndForeign(const fs::path& path) {
 class Loader {
  public:
   absl::Status AddPath(const fs::path& path) {
+    if (const fs::path packed = ArchiveAbove(path); !packed.empty()) return AddPart(packed, path);
     std::error_code error;
     if (!fs::is_directory(path, error)) return AddFile(path, {.named = true});
     ASSIGN_OR_RETURN(const std::vector<fs::path> files, CandidatesUnder(path));
@@ -84,6 +83,35 @@ class Loader {
   std::vector<Input> TakeInputs() { return std::move(inputs_); }
 
  private:
+  absl::Status AddPart(const fs::path& packed, const fs::path& path) {
+    const std::string part(absl::StripSuffix(text::ValidUtf8(path.generic_string()), "/"));
+    const std::string root = text::ValidUtf8(packed.generic_string());
+    const auto wanted = [&](absl::string_view member) {
+      const std::string full = absl::StrCat(root, "/", member);
+      return FileMayHoldResults(member) && (IsAtOrUnder(full, part) || IsAtOrUnder(part, full));
+    };
+    RETURN_IF_ERROR(archive::ForEachFile(packed, kMaxInputBytes, wanted, [&](archive::File member) {
+      return AddMember(std::move(member), part, 1);
+    }));
+    const auto in_part = [&](const std::string& member) { return IsAtOrUnder(member, part); };
+    if (std::ranges::any_of(members_, in_part)) return absl::OkStatus();
+    return BadInput(text::Printable(part), ": the archive has no such result file or folder; ",
+                    "`perflab show ", text::Printable(root), "` lists its files");
+  }
+
+  absl::Status AddMember(archive::File member, const std::string& part, int depth) {
+    if (IsAtOrUnder(member.path, part)) {
+      if (!members_.insert(member.path).second) return absl::OkStatus();
+      const bool named = member.path == part;
+      return Keep({std::move(member), named});
+    }
+    if (!IsAtOrUnder(part, member.path) || depth == kMaxArchiveDepth) return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::vector<archive::File> inner,
+                     archive::UnpackSome(member, kMaxInputBytes, FileMayHoldResults));
+    for (archive::File& file : inner) RETURN_IF_ERROR(AddMember(std::move(file), part, depth + 1));
+    return absl::OkStatus();
+  }
+
   absl::Status AddFile(const fs::path& path, Input input) {
     // A file that is reached twice, by a link or through its folder, must count once.
     std::error_code error;
@@ -100,9 +128,13 @@ class Loader {
     if (input.role != Input::Role::kForeign) {
       ASSIGN_OR_RETURN(input.file.bytes, system::ReadFile(path, kMaxInputBytes));
     }
+    return Keep(std::move(input));
+  }
+
+  absl::Status Keep(Input input) {
     total_bytes_ += input.file.bytes.size();
     if (total_bytes_ > kMaxInputBytes) {
-      return BadInput(path.string(), ": the files pass the limit of ",
+      return BadInput(text::Printable(input.file.path), ": the files pass the limit of ",
                       kMaxInputBytes / system::kMiB, " MiB in all; read fewer at once");
     }
     inputs_.push_back(std::move(input));
@@ -111,10 +143,30 @@ class Loader {
 
   std::vector<Input> inputs_;
   std::map<fs::path, size_t> index_by_real_path_;
+  std::set<std::string> members_;
   uint64_t total_bytes_ = 0;
 };
 
 }  // namespace
+
+absl::StatusOr<std::vector<fs::path>> CandidatesUnder(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string name = at->path().filename().string();
+    std::error_code broken_link;
+    if (!FolderMayHoldResults(name)) at.disable_recursion_pending();
+    if (at->is_regular_file(broken_link) && FileMayHoldResults(name)) files.push_back(at->path());
+    if (files.size() > kMaxFiles) {
+      return BadInput(folder.string(), ": holds more than the limit of ", kMaxFiles, " files");
+    }
+  }
+  if (error) return BadInput(folder.string(), ": ", error.message());
+  if (files.empty()) return BadInput(folder.string(), ": the folder holds no result files");
+  std::ranges::sort(files);
+  return files;
+}
 
 absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const fs::path> paths) {
   Loader loader;

@@ -32,7 +32,8 @@ constexpr auto kSystems = std::to_array<Family>({
     {"macos", " macos macosx mac osx darwin "},
     {"linux",
      " linux ubuntu debian fedora centos rhel redhat red alpine arch archlinux manjaro suse "
-     "opensuse sles gentoo nixos rocky almalinux amazon amzn mariner raspbian linuxmint pop kali "},
+     "opensuse sles gentoo nixos rocky almalinux amazon amzn mariner raspbian linuxmint pop kali "
+     "azurelinux "},
 });
 
 }  // namespace

@@ -8,8 +8,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "common/formats/dotnet_runs.h"
 #include "common/formats/folder_rules.h"
+#include "common/formats/read_rules.h"
 #include "common/formats/reader.h"
+#include "common/formats/readers/dotnet_perf_lab.h"
 #include "common/formats/reconcile.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -64,6 +67,12 @@ bool IsDamagedResult(const Document& document) {
                                         unclosed && (text.empty() || StartsLikeJson(text)));
 }
 
+// Until September 2020 the .NET lab's exporter left an empty file when it was run outside the lab.
+bool IsBlankLabReport(Document& document) {
+  return absl::EndsWith(document.file().path, kDotNetPerfLabEnding) && document.source().ok() &&
+         absl::StripAsciiWhitespace(document.text()).empty();
+}
+
 std::string ListOfPaths(const std::vector<std::string>& paths) {
   const size_t shown = std::min<size_t>(paths.size(), 3);
   return absl::StrCat(
@@ -80,6 +89,7 @@ class Batch {
     if (input.role == Input::Role::kCompanion) return absl::OkStatus();
     if (input.role == Input::Role::kForeign) return PassOver(input);
     Document document(input.file);
+    if (!input.named && IsBlankLabReport(document)) return absl::OkStatus();
     const Reader* reader = RecogniseReader(document);
     if (stated_ != nullptr && reader != nullptr && !stated_->recognises(document)) {
       if (!input.named) return PassOver(input);
@@ -96,9 +106,14 @@ class Batch {
     return Parse(*reader, document, input);
   }
 
-  absl::StatusOr<Reading> Finish() {
+  absl::StatusOr<Reading> Finish(ReadRules rules) {
     RETURN_IF_ERROR(Reconcile(files_));
+    if (!rules.apart) RETURN_IF_ERROR(CheckOneDotNetPlatform(files_));
     Reading reading;
+    if (!without_tests_.empty()) {
+      reading.warnings.push_back(absl::StrCat(
+          ListOfPaths(without_tests_), ": no test; the .NET lab leaves out those that failed"));
+    }
     for (ParsedFile& file : files_) {
       std::ranges::move(file.warnings, std::back_inserter(reading.warnings));
       file.companions.insert(file.companions.begin(), std::move(file.input->file));
@@ -110,6 +125,12 @@ class Batch {
                        stated_ == nullptr ? "a known" : "the given", " format"));
     }
     return reading;
+  }
+
+  // Even if they were then dropped as a second copy.
+  bool FoundResultsAt(absl::string_view prefix) const {
+    return std::ranges::any_of(
+        with_results_, [&](absl::string_view path) { return absl::StartsWith(path, prefix); });
   }
 
  private:
@@ -132,10 +153,15 @@ class Batch {
     file.results = {text::ValidUtf8(input.file.path), std::string(reader.format), collector.facts(),
                     collector.TakeMeasurements()};
     if (file.results.measurements.empty()) {
+      if (!input.named && reader.format == kDotNetPerfLab) {
+        without_tests_.push_back(input.file.path);
+        return absl::OkStatus();
+      }
       return BadInput(path, ": no benchmark in this ", reader.format,
                       " file; check that the benchmarks ran and that a filter left some");
     }
     file.warnings = document.source().warnings();
+    with_results_.push_back(input.file.path);
     files_.push_back(std::move(file));
     return absl::OkStatus();
   }
@@ -144,12 +170,18 @@ class Batch {
   const Reader* stated_;
   Usage usage_;
   std::vector<ParsedFile> files_;
+  std::vector<std::string> with_results_;
   std::vector<std::string> passed_over_;
+  std::vector<std::string> without_tests_;
 };
 
 }  // namespace
 
 absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format) {
+  return Read(std::move(inputs), format, {});
+}
+
+absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format, ReadRules rules) {
   const Reader* stated = FindReader(format);
   if (stated == nullptr && !format.empty()) {
     return BadInput("unknown format ", text::Quoted(format), "; ",
@@ -171,15 +203,12 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
   ASSIGN_OR_RETURN(inputs, ExpandArchives(std::move(inputs)));
   Batch batch(inputs, stated);
   for (Input& input : inputs) RETURN_IF_ERROR(batch.Add(input));
-  ASSIGN_OR_RETURN(Reading reading, batch.Finish());
+  ASSIGN_OR_RETURN(Reading reading, batch.Finish(rules));
 
   std::erase_if(named_archives, [&](absl::string_view archive) {
-    const absl::string_view stem = absl::StripSuffix(archive, ".gz");
-    return std::ranges::any_of(reading.files, [&](const ResultFile& file) {
-      return absl::StartsWith(file.raw.front().path, stem);
-    });
+    return batch.FoundResultsAt(absl::StripSuffix(archive, ".gz"));
   });
-  if (!reading.files.empty() && named_archives.empty()) return reading;
+  if ((!reading.files.empty() || rules.may_be_empty) && named_archives.empty()) return reading;
   return BadInput(ListOfPaths(named_archives.empty() ? given : named_archives),
                   ": no benchmark results of a known format (",
                   stated == nullptr ? absl::StrJoin(FormatNames(), ", ") : std::string(format),

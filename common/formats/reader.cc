@@ -11,6 +11,7 @@ namespace perflab::formats {
 std::span<const Reader> AllReaders() {
   static const std::array readers = {GoogleBenchmarkReader(),
                                      BenchmarkDotNetReader(),
+                                     DotNetPerfLabReader(),
                                      JmhReader(),
                                      HyperfineReader(),
                                      PytestBenchmarkReader(),
@@ -39,9 +40,10 @@ const Reader* RecogniseReader(const Document& document) {
 
 bool ResemblesJsonResults(absl::string_view text) {
   // Each format has one of these keys near its start.
-  constexpr std::array kKeys = {"benchmarks", "benchmark",   "context",  "machine_info",
-                                "results",    "commit_hash", "iters",    "HostEnvironmentInfo",
-                                "unit",       "jmhVersion",  "metadata", "reason"};
+  constexpr std::array kKeys = {"benchmarks",    "benchmark",   "context",  "machine_info",
+                                "results",       "commit_hash", "iters",    "HostEnvironmentInfo",
+                                "unit",          "jmhVersion",  "metadata", "reason",
+                                "defaultCounter"};
   return StartsLikeJson(text) && std::ranges::any_of(kKeys, [&](const char* key) {
            return absl::StrContains(text, absl::StrCat("\"", key, "\""));
          });

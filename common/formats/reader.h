@@ -27,6 +27,7 @@ Reader BenchmarkDotNetCsvReader();
 Reader BenchmarkDotNetReader();
 Reader Catch2Reader();
 Reader CriterionReader();
+Reader DotNetPerfLabReader();
 Reader GithubActionBenchmarkReader();
 Reader GoReader();
 Reader GoogleBenchmarkReader();

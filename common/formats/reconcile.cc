@@ -8,7 +8,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "common/formats/dotnet_runs.h"
 #include "common/formats/folder_rules.h"
+#include "common/formats/readers/dotnet_perf_lab.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 
@@ -18,7 +20,8 @@ namespace {
 // BenchmarkDotNet writes one run once for each exporter. The richest comes first.
 constexpr auto kReportSuffixes = std::to_array<absl::string_view>(
     {"-report-full.json", "-report-full-compressed.json", "-report.json", "-report-compressed.json",
-     "-report-brief.json", "-report-brief-compressed.json", "-report.csv"});
+     "-report-brief.json", "-report-brief-compressed.json", "-perf-lab-report.json",
+     "-report.csv"});
 
 bool IsBenchmarkDotNet(const ParsedFile& file) {
   return absl::StartsWith(file.results.format, "benchmarkdotnet");
@@ -27,7 +30,8 @@ bool IsBenchmarkDotNet(const ParsedFile& file) {
 void DropPoorerReports(std::vector<ParsedFile>& files) {
   absl::flat_hash_set<std::string> paths;
   for (const ParsedFile& file : files) {
-    if (IsBenchmarkDotNet(file)) paths.insert(file.results.path);
+    if (IsBenchmarkDotNet(file) || file.results.format == kDotNetPerfLab)
+      paths.insert(file.results.path);
   }
   std::erase_if(files, [&](const ParsedFile& file) {
     absl::string_view stem = file.results.path;
@@ -136,6 +140,7 @@ absl::Status Reconcile(std::vector<ParsedFile>& files) {
   if (files.size() < 2) return absl::OkStatus();
   DropUnpackedTwins(files);
   DropPoorerReports(files);
+  DropRepeatedDotNetRuns(files);
   RETURN_IF_ERROR(DropCriterionBaselines(files));
   QualifySharedMethods(files);
   return CheckAgreement(files);

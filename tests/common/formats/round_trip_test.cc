@@ -140,8 +140,8 @@ TEST(RoundTrip, JsonKeepsAnyNameAndValueThroughAnyArchive) {
 TEST(RoundTrip, EveryFormatReadsTheSameFromAWindowsEditor) {
   for (const char* name :
        {"asv.json", "benchmarkdotnet.csv", "benchmarkdotnet.json", "catch2.xml", "criterion.jsonl",
-        "github-action-benchmark.json", "go.txt", "google-benchmark.json", "hyperfine.json",
-        "jmh.json", "plain.csv", "pyperf.json", "pytest-benchmark.json"}) {
+        "dotnet-perf-lab.json", "github-action-benchmark.json", "go.txt", "google-benchmark.json",
+        "hyperfine.json", "jmh.json", "plain.csv", "pyperf.json", "pytest-benchmark.json"}) {
     const std::vector<Measurement> clean = MeasurementsOf(ReadText(Example(name)));
     const std::string crlf = absl::StrReplaceAll(Example(name), {{"\n", "\r\n"}});
     EXPECT_EQ(MeasurementsOf(ReadText("\xEF\xBB\xBF" + crlf)), clean) << name;
