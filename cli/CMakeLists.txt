@@ -2,6 +2,7 @@ perflab_library(cli_parts
   SOURCES parts/arms.cc parts/checkout.cc parts/console.cc parts/dotnet_projects.cc
           parts/pairing.cc parts/presenter.cc
           parts/progress.cc parts/project_file.cc parts/result_files.cc parts/sample_sheet.cc
+          parts/upload_pairing.cc parts/uploads.cc
           parts/words.cc parts/work_flags.cc
   DEPENDS perflab_git perflab_pages)
 perflab_library(cli

@@ -6,6 +6,8 @@
 #include "cli/parts/presenter.h"
 #include "cli/parts/project_file.h"
 #include "cli/parts/result_files.h"
+#include "cli/parts/uploads.h"
+#include "common/formats/folder_rules.h"
 
 namespace perflab::cli {
 namespace {
@@ -17,7 +19,9 @@ absl::StatusOr<std::set<std::string>> VisibleEntries(const std::string& folder) 
     const std::string name = entry.path().filename().string();
     if (!name.starts_with('.')) names.insert(name);
   }
-  if (error) return BadInput(folder, ": ", error.message(), "; --input takes a folder");
+  if (error)
+    return BadInput(folder, ": ", error.message(),
+                    "; --input takes a folder, or a zip or tar file of .NET runs");
   return names;
 }
 
@@ -33,12 +37,15 @@ class MatrixCommand : public Command {
     const Flags own = {
         {"--project", "NAME", "Compare this project's stored results", &project_},
         {"--run", "RUN", "Show one run's results alone", &run_},
-        {"-i,--input", "DIR", "Pair the subfolders whose names hold the --base and --diff text",
+        {"-i,--input", "DIR",
+         "Pair the subfolders whose names hold the --base and --diff text, or the .NET runs in a "
+         "folder or archive",
          &input_}};
     return {"matrix",
             "Compare stored results, or folders of result files, on every platform",
             {"perflab matrix --project sorting --base v1.0 --diff main", "perflab matrix --run 12",
-             "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ..."},
+             "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ...",
+             "perflab matrix --input Performance-Runs.zip --base net6.0 --diff net7.0-rc1"},
             own + arms_.flags() + presenter_.filter_flags() + presenter_.flags() + files_.flags() +
                 connection_.flags()};
   }
@@ -97,8 +104,12 @@ class MatrixCommand : public Command {
           "--input takes --base TEXT and --diff TEXT, each a different part of its subfolders' "
           "names");
     }
+    std::error_code ignored;
+    if (formats::HasArchiveEnding(input_) && std::filesystem::is_regular_file(input_, ignored))
+      return OfUploads(texts);
     ASSIGN_OR_RETURN(std::set<std::string> names, VisibleEntries(input_));
     const std::vector<PairedEntry> entries = PairEntries(names, texts);
+    if (NeedsPairingByMachine(input_, entries, texts)) return OfUploads(texts);
     if (std::ranges::none_of(entries, &PairedEntry::has_partner)) {
       return NotFound(input_, " has no two subfolders whose names differ only in ",
                       text::Quoted(texts[0]), " and ", text::Quoted(texts[1]),
@@ -117,6 +128,18 @@ class MatrixCommand : public Command {
         results.Add(entry.machine, texts[entry.side], file);
     }
     return results.CompareWithFirst(texts, presenter_.OptionsFor(texts.size()));
+  }
+
+  absl::StatusOr<std::vector<v1::Matrix>> OfUploads(const std::vector<std::string>& texts) const {
+    const v1::MatrixOptions options = presenter_.OptionsFor(texts.size());
+    ASSIGN_OR_RETURN(std::vector<UploadedFile> files,
+                     ReadUploads(input_, {.versions = texts,
+                                          .format = files_.name(),
+                                          .newest_only = options.results_comparer()}));
+    analyzer::FileResults results;
+    for (UploadedFile& file : files)
+      results.Add(file.machine, texts[file.side], std::exchange(file.results, {}));
+    return results.CompareWithFirst(texts, options);
   }
 
   ArmFlags arms_;

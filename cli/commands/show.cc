@@ -60,7 +60,8 @@ class ShowCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const std::vector<formats::Results> files, files_.Read(paths_));
+    ASSIGN_OR_RETURN(const std::vector<formats::Results> files,
+                     files_.Read(paths_, {.apart = true}));
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"benchmark", "Benchmark"},
                                       {"metric", "Metric"},

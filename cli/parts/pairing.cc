@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "common/formats/folder_rules.h"
 
 namespace perflab::cli {
 namespace {
@@ -21,14 +22,9 @@ struct Parse {
   size_t length = 0;
 };
 
-// One machine may send a zip of one side and a folder of the other.
-std::string WithoutArchiveEnding(absl::string_view name) {
-  for (const char* ending : {".gz", ".tgz", ".tar", ".zip"}) absl::ConsumeSuffix(&name, ending);
-  return std::string(name);
-}
-
 std::vector<Parse> ParsesOf(const std::string& entry, const std::vector<std::string>& texts) {
-  const std::string name = WithoutArchiveEnding(entry);
+  // One machine may send a zip of one side and a folder of the other.
+  const std::string name(formats::WithoutArchiveEnding(absl::StripSuffix(entry, ".gz")));
   std::vector<Parse> parses;
   for (size_t side = 0; side < texts.size(); ++side) {
     const std::string& text = texts[side];

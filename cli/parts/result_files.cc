@@ -8,11 +8,11 @@ namespace perflab::cli {
 namespace {
 
 absl::StatusOr<formats::Reading> ReadQuietly(const std::vector<std::string>& paths,
-                                             const std::string& format) {
+                                             const std::string& format, formats::ReadRules rules) {
   ASSIGN_OR_RETURN(
       std::vector<formats::Input> inputs,
       formats::LoadPaths(std::vector<std::filesystem::path>(paths.begin(), paths.end())));
-  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), format));
+  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), format, rules));
   for (formats::ResultFile& file : reading.files) file.raw.clear();
   return reading;
 }
@@ -20,8 +20,8 @@ absl::StatusOr<formats::Reading> ReadQuietly(const std::vector<std::string>& pat
 }  // namespace
 
 absl::StatusOr<std::vector<formats::Results>> InputFormatFlag::Read(
-    const std::vector<std::string>& paths) const {
-  ASSIGN_OR_RETURN(formats::Reading reading, ReadQuietly(paths, name_));
+    const std::vector<std::string>& paths, formats::ReadRules rules) const {
+  ASSIGN_OR_RETURN(formats::Reading reading, ReadQuietly(paths, name_, rules));
   for (const std::string& warning : reading.warnings) Warn(warning);
   std::vector<formats::Results> files;
   files.reserve(reading.files.size());
@@ -35,8 +35,9 @@ absl::Status InputFormatFlag::ReadEach(
   std::vector<std::future<absl::StatusOr<formats::Reading>>> readings;
   for (size_t at = 0; at < paths.size(); ++at) {
     while (readings.size() < std::min(at + 2, paths.size())) {
-      readings.push_back(
-          std::async(std::launch::async, ReadQuietly, std::vector{paths[readings.size()]}, name_));
+      readings.push_back(std::async(std::launch::async, ReadQuietly,
+                                    std::vector{paths[readings.size()]}, name_,
+                                    formats::ReadRules()));
     }
     ASSIGN_OR_RETURN(const formats::Reading reading, readings[at].get());
     for (const std::string& warning : reading.warnings) Warn(warning);

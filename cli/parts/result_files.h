@@ -3,7 +3,7 @@
 
 #include <functional>
 #include "cli/command.h"
-#include "common/formats/read.h"
+#include "common/formats/read_rules.h"
 
 namespace perflab::cli {
 
@@ -17,7 +17,8 @@ class InputFormatFlag {
   const std::string& name() const { return name_; }
 
   // Reads files, folders and archives, and prints the warnings.
-  absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths) const;
+  absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths,
+                                                     formats::ReadRules rules = {}) const;
 
   // The same for each of several paths apart, two at a time.
   absl::Status ReadEach(const std::vector<std::string>& paths,

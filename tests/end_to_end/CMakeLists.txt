@@ -7,4 +7,4 @@ perflab_test(end_to_end
           chaos_test.cc fleet_test.cc sources_test.cc upkeep_test.cc fake_github.cc filing_test.cc
           history_test.cc http_test.cc adaptive_test.cc bisect_test.cc
           pull_request_test.cc watch_test.cc
-  DEPENDS perflab_rpc perflab_world PkgConfig::httplib)
+  DEPENDS perflab_rpc perflab_world PkgConfig::httplib LibArchive::LibArchive)

@@ -1,4 +1,5 @@
 #include "absl/strings/str_split.h"
+#include "tests/common/formats/dotnet_runs.h"
 #include "tests/end_to_end/world.h"
 #include "tests/support/table.h"
 
@@ -60,6 +61,30 @@ TEST(Files, SaysWhatCouldNotBeCompared) {
        {"Removed", "Added", "mixed units", "failed on both sides", "nothing was compared", " Mb"}) {
     EXPECT_THAT(table, HasSubstr(said));
   }
+}
+
+TEST(Files, AZipOfMonthlyDotNetRunsIsShownComparedAndImportedWithoutUnpacking) {
+  using formats::MonthlyArchive;
+  World world;
+  world.Write(
+      "runs.zip",
+      formats::Pack(formats::Packing::kZip,
+                    {MonthlyArchive("Runs/net6.0/ann/", "x64-2022-03-01-10-00-net6.0", {100}),
+                     MonthlyArchive("Runs/net7.0/ann/", "x64-2022-11-11-10-00-net7.0", {200}),
+                     MonthlyArchive("Runs/net6.0/bob/", "x64-2022-03-02-10-00-net6.0", {300}),
+                     MonthlyArchive("Runs/net7.0/bob/", "x64-2022-11-12-10-00-net7.0", {150})}));
+  const Outcome matrix = world.Data("matrix --input runs.zip --base net6.0 --diff net7.0");
+  EXPECT_EQ(matrix.Row({{"machine", "ann"}})["verdict"], "Slower");
+  EXPECT_EQ(matrix.Row({{"machine", "bob"}})["verdict"], "Faster");
+  EXPECT_EQ(world.Data("show runs.zip").Rows().size(), 4);
+  EXPECT_EQ(world.Data("compare -b runs.zip/Runs/net6.0/bob -d runs.zip/Runs/net7.0/bob")
+                .Rows()[0]["diff"],
+            150.2);
+
+  world.Up("--no-agent");
+  const std::string import = "import --project p --machine ann --revision net6.0 runs.zip";
+  EXPECT_THAT(world.Perflab(import).err, HasSubstr("ran on \"net7.0\" here but on \"net6.0\""));
+  EXPECT_EQ(world.Data(import + "/Runs/net6.0/ann").Rows().size(), 1);
 }
 
 TEST(Files, MatrixPairsFoldersAndArchivesAndShowsALoneSide) {
