@@ -12,6 +12,8 @@ namespace perflab::analyzer {
 namespace {
 
 constexpr size_t kFewestLaunches = 5;
+// Fewer samples keep their order, by which ResultsComparer tells whether two sides are identical.
+constexpr int kFewestSorted = 5;
 
 // Attempt, batch and round.
 using RoundKey = std::tuple<uint32_t, uint32_t, uint32_t>;
@@ -30,7 +32,8 @@ SideValues ValuesOf(std::span<const Observation> observations) {
   SideValues side;
   // One process. Everything that follows sorts its samples, which is quick once they are in order.
   if (const v1::Measurement& only = *observations.front().measurement;
-      observations.size() == 1 && only.process_sizes().empty() && !only.samples().empty()) {
+      observations.size() == 1 && only.process_sizes().empty() &&
+      only.samples_size() >= kFewestSorted) {
     side.samples.assign(only.samples().begin(), only.samples().end());
     std::ranges::sort(side.samples);
     const size_t count = side.samples.size();

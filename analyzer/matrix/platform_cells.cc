@@ -102,6 +102,7 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
 
 void NoteModality(const SideValues& side, const v1::MatrixOptions& options, v1::Cell& cell) {
   if (!options.modality() && !options.distributions()) return;
+  if (options.results_comparer()) return;  // Its judge has noted its own.
   cell.set_m_value(std::max(cell.m_value(), statistics::MValue(side.samples).value_or(0)));
 }
 

@@ -219,6 +219,21 @@ TEST(ResultsComparer, CountsModesThatAreTwoPercentApart) {
   EXPECT_EQ(m_value(6, 100, 5, 120), std::nullopt);
 }
 
+TEST(ResultsComparer, FewSamplesAreIdenticalOnlyInTheSameOrder) {
+  EXPECT_EQ(Compatible({1, 2, 3}, {3, 2, 1}).verdict(), v1::VERDICT_UNKNOWN);
+}
+
+TEST(ResultsComparer, GivesTheModesOfTheBaseIfItHasSeveralAndElseOfTheDiff) {
+  const auto with_slow = [](size_t count) {
+    Values values(12, 100);
+    std::fill_n(values.begin(), count, 120);
+    return Samples("b", values);
+  };
+  const std::string options = "results_comparer: true modality: true";
+  EXPECT_EQ(CellOfFiles(with_slow(4), with_slow(6), options).m_value(), 3);
+  EXPECT_EQ(CellOfFiles(with_slow(0), with_slow(6), options).m_value(), 4);
+}
+
 TEST(ResultsComparer, NoiseHasNoRatio) {
   const v1::Cell cell = Compatible(Around(0.1), Around(0.3));
   EXPECT_EQ(cell.verdict(), v1::VERDICT_NOISE);

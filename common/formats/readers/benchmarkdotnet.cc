@@ -105,11 +105,26 @@ void ReadTimes(Json benchmark, Collector::Slot time, Collector& out) {
                          .max = statistics["Max"].OptionalNumber()});
 }
 
-void ReadMemory(Json memory, size_t benchmark, Collector& out) {
+// Version 0.13.1 gives it only among the metrics.
+std::optional<double> BytesAllocated(Json entry) {
+  const std::optional<double> stated =
+      entry["Memory"]["BytesAllocatedPerOperation"].OptionalNumber();
+  if (stated.value_or(0) != 0) return stated;
+  for (const Json metric : entry["Metrics"].Items()) {
+    if (metric["Descriptor"]["Id"].Text() == "Allocated Memory" && metric["Value"].is_number() &&
+        metric["Value"].Number() >= 0) {
+      return metric["Value"].Number();
+    }
+  }
+  return stated;
+}
+
+void ReadMemory(Json entry, size_t benchmark, Collector& out) {
+  const Json memory = entry["Memory"];
   // Without a memory diagnoser some versions write the object all the same, with zeros.
   const double operations = memory["TotalOperations"].OptionalNumber().value_or(0);
   if (!(operations > 0)) return;
-  if (const std::optional<double> bytes = memory["BytesAllocatedPerOperation"].OptionalNumber()) {
+  if (const std::optional<double> bytes = BytesAllocated(entry)) {
     out.SetSummary(memory.place(),
                    out.Measure(memory.place(), benchmark, kAllocated, NormaliseUnit(kBytes)),
                    Summary{*bytes});
@@ -145,7 +160,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
         out.Measure(entry.place(), benchmark, kTime, NormaliseUnit(kNanoseconds));
     if (entry["Statistics"].has_value()) {
       ReadTimes(entry, time, out);
-      ReadMemory(entry["Memory"], benchmark, out);
+      ReadMemory(entry, benchmark, out);
     } else {
       out.SetOutcome(time, Outcome::kFailed, "");
     }

@@ -156,6 +156,14 @@ TEST(MonthlyRuns, AreNotPooledAcrossVersionsOrMachines) {
   EXPECT_EQ(with("x64-2022-03-02-10-00-pi-net7.0", {}, {.apart = true}), "OK");
 }
 
+TEST(MonthlyRuns, KeepAnAllocationThatIsOnlyAmongTheMetrics) {
+  const Reading reading = ReadText(absl::StrReplaceAll(
+      FullReport({}), {{R"("Statistics")", R"("Memory": {"TotalOperations": 8}, "Metrics": [
+          {"Value": 3, "Descriptor": {"Id": "Gen0Collects"}},
+          {"Value": 536, "Descriptor": {"Id": "Allocated Memory"}}], "Statistics")"}}));
+  EXPECT_EQ(Get(reading, "App.Text.Join", kAllocated).summary, Summary{536});
+}
+
 TEST(MonthlyRuns, CountOnceBesideTheirUnpackedFolder) {
   const test::Scratch scratch;
   const std::string name = "x64-2022-03-01-10-00-net6.0";
