@@ -1,5 +1,7 @@
 #include "tests/compatibility/protocol.h"
 
+#include <array>
+
 #include "absl/strings/str_replace.h"
 #include "tests/compatibility/release.h"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "tests/compatibility/release.h"
 #include "tests/compatibility/replay.h"
@@ -46,7 +48,7 @@ Words BreaksWith(const std::string& program, const std::string& script,
 
 // Passes the output of the commands that match `pattern` through sed.
 std::string Editing(const std::string& pattern, const std::string& edit) {
-  return absl::StrCat("[[ $* != ", pattern, " ]] || { \"$real\" \"$@\" | sed -E '", edit,
+  return absl::StrCat("[[ $* != ", pattern, R"( ]] || { "$real" "$@" | sed -E ')", edit,
                       "'; exit; }\n");
 }
 
@@ -86,7 +88,7 @@ TEST(PlantedBreak, InAnActionAKeyOrAVariableIsNoticed) {
       BreaksWith("perflab", script, "commands.txt",
                  {"perflab up", "connection web", "sed 1q", "token revoke", "every-key", "=keys"}),
       ElementsAre(HasSubstr("sed 1q"), HasSubstr("token revoke"),
-                  HasSubstr("build_timeout is missing")));
+                  HasSubstr("build_timeout was \"600s\"")));
 }
 
 TEST(PlantedBreak, InAStoredValueIsNoticed) {
