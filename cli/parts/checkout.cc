@@ -18,6 +18,18 @@ absl::StatusOr<fs::path> GitPath(const git::Git& git, const std::string& name) {
   return git.directory() / path;
 }
 
+// Without the filter such a file would travel whole, and be compared with a commit's pointer.
+absl::Status RequireLfsFilterIfUsed(const git::Git& git) {
+  if (git.Run({"config", "--get-regexp", R"(^filter\.lfs\.(clean|process)$)", "."}).ok())
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string changed,
+                   git.Run({"diff", "--cached", "--name-only", "-z", "--no-renames",
+                            "--no-relative", "--diff-filter=AM", "--", ":(top,attr:filter=lfs)"}));
+  if (changed.empty()) return absl::OkStatus();
+  return BadInput(text::Quoted(changed.substr(0, changed.find('\0'))),
+                  " is kept in Git LFS, which is not set up here; run `git lfs install`");
+}
+
 }  // namespace
 
 absl::StatusOr<Checkout> Checkout::Open(const fs::path& location) {
@@ -70,6 +82,7 @@ absl::StatusOr<v1::Revision> Checkout::Snapshot() const {
     revision.set_id(*head);
     return revision;
   }
+  RETURN_IF_ERROR(RequireLfsFilterIfUsed(git_));
   std::vector<std::string> commit = {"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work",
                                      tree};
   if (head) commit.insert(commit.end(), {"-p", *head});

@@ -26,7 +26,8 @@ absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
   arguments.insert(arguments.begin(), {"git", "-C", directory_.string()});
   system::Spawn spawn{.arguments = std::move(arguments)};
   // Inside a git hook these would point every command at the hook's repository.
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}) {
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ATTR_SOURCE"}) {
     spawn.environment[name] = std::nullopt;
   }
   spawn.environment["GIT_TERMINAL_PROMPT"] = "0";

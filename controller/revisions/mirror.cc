@@ -277,7 +277,17 @@ absl::StatusOr<std::vector<std::string>> Mirror::FirstParents(const std::string&
 
 absl::Status Mirror::Archive(const std::string& commit, const std::filesystem::path& to) const {
   if (!git::IsFullHash(commit)) return BadInput(text::Quoted(commit), " is not a full hash");
-  return git_.Run({"archive", "--format=tar.gz", "-1", "--output=" + to.string(), commit}).status();
+  // The host's settings and attributes would run filters such as LFS's, and change line ends and
+  // modes. The commit's own attributes still count, as they do in any checkout.
+  const git::Git plain = git_.With({{"GIT_CONFIG_NOSYSTEM", "1"},
+                                    {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                                    {"GIT_CONFIG_PARAMETERS", ""},
+                                    {"GIT_ATTR_NOSYSTEM", "1"},
+                                    {"GIT_CONFIG_COUNT", "1"},
+                                    {"GIT_CONFIG_KEY_0", "core.attributesFile"},
+                                    {"GIT_CONFIG_VALUE_0", "/dev/null"}});
+  return plain.Run({"archive", "--format=tar.gz", "-1", "--output=" + to.string(), commit})
+      .status();
 }
 
 }  // namespace perflab::controller

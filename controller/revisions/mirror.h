@@ -50,7 +50,7 @@ class Mirror {
 
   absl::StatusOr<v1::Commits> Range(const v1::ListCommitsRequest& request) const;
 
-  // Writes a commit's files as a gzipped tar.
+  // Writes a commit's files as a gzipped tar, the same however this host's git is set up.
   absl::Status Archive(const std::string& commit, const std::filesystem::path& to) const;
 
  private:

@@ -36,6 +36,44 @@ TEST(Sources, NestedSubmodulesReachTheAgentFromACheckoutOrAUrl) {
               HasSubstr("\"outer\" has uncommitted changes"));
 }
 
+TEST(Sources, OnlyTheCommitDecidesWhatAnAgentsFilesHold) {
+  World world;
+  world.Commit({{".gitattributes",
+                 "filtered filter=shout\nscript.cmd eol=crlf\nunreleased export-ignore\n"
+                 "stamped export-subst\n"},
+                {"filtered", "quiet\n"},
+                {"script.cmd", "line\n"},
+                {"unreleased", "here\n"},
+                {"stamped", "$Format:%H$ $Id$\n"}});
+  CommitScriptedSlowdown(world, "build = 'cp -p filtered script.cmd unreleased stamped ~/seen'");
+  world.Shell(R"(mkdir -p ~/seen ~/.config/git; echo '* ident' >~/.config/git/attributes
+      git config --global filter.shout.smudge 'tr a-z A-Z'
+      git config --global core.autocrlf true
+      git config --global tar.umask 077)");
+  world.Data("run --local --revision HEAD --rounds 1");
+  EXPECT_EQ(Contents(world / "seen/filtered"), "quiet\n");
+  EXPECT_EQ(Contents(world / "seen/script.cmd"), "line\r\n");
+  EXPECT_EQ(Contents(world / "seen/unreleased"), "here\n");
+  EXPECT_EQ(Contents(world / "seen/stamped"), "$Format:%H$ $Id$\n");
+  EXPECT_EQ(world.Shell("stat -c %a ~/seen/stamped"), "664");
+}
+
+TEST(Sources, AnLfsFileIsItsPointerInACommitAndInAWorkingTree) {
+  World world;
+  if (world.Shell("command -v git-lfs || true").empty()) GTEST_SKIP() << "there is no git-lfs";
+  world.Shell("git lfs install --skip-repo");
+  world.Commit({{".gitattributes", "*.bin filter=lfs -text\n"}, {"data.bin", "large"}});
+  CommitScriptedSlowdown(world, "build = 'grep -v oid data.bin >>~/seen'");
+  world.Write("data.bin", "larger");
+  world.Data("run --local --base HEAD --diff . --rounds 1");
+  const std::string pointer = "version https://git-lfs.github.com/spec/v1\nsize ";
+  EXPECT_THAT(Contents(world / "seen"),
+              testing::AllOf(HasSubstr(pointer + "5\n"), HasSubstr(pointer + "6\n")));
+  EXPECT_THAT(world.Shell("rm ~/.gitconfig; GIT_CONFIG_NOSYSTEM=1 perflab run --local --revision . "
+                          "2>&1 || true"),
+              HasSubstr("\"data.bin\" is kept in Git LFS, which is not set up here"));
+}
+
 TEST(Sources, TheMirrorLogsInToAPrivateRepository) {
   World world;
   CommitScriptedSlowdown(world);
