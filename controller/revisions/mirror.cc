@@ -59,6 +59,9 @@ Mirror::Mirror(const std::filesystem::path& folder)
     // Other protocols, such as ext::, would run a submitter's command on the controller.
     : git_(folder, {{"GIT_DIR", folder.string()},
                     {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"},
+                    // Whatever this host's default, so that any git can open a backup.
+                    {"GIT_DEFAULT_REF_FORMAT", "files"},
+                    {"GIT_DEFAULT_HASH", "sha1"},
                     // A stalled server must not hold up every watch.
                     {"GIT_HTTP_LOW_SPEED_LIMIT", "1"},
                     {"GIT_HTTP_LOW_SPEED_TIME", "120"}}) {}
@@ -97,7 +100,9 @@ absl::Status Mirror::CopyInto(const std::filesystem::path& folder) {
     if (!std::filesystem::copy_file(entry, to, error))
       return Failure("cannot write ", to.string(), ": ", error.message());
   }
-  for (const char* name : {"config", "info", "HEAD", "shallow", "packed-refs", "refs"}) {
+  // A mirror that perflab 0.1.0 made may keep its refs in reftable.
+  for (const char* name :
+       {"config", "info", "HEAD", "shallow", "packed-refs", "refs", "reftable"}) {
     RETURN_IF_ERROR(system::RemoveTree(copy / name));
     if (!std::filesystem::exists(git_.directory() / name)) continue;
     std::filesystem::copy(git_.directory() / name, copy / name, Options::recursive, error);

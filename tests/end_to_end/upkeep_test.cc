@@ -33,6 +33,24 @@ TEST(Upkeep, ARestoredBackupGivesTheSameMatrixAndItsAgentsGoOn) {
   EXPECT_EQ(world.Data(run).Row({{"benchmark", "work"}})["verdict"], "Slower");
 }
 
+TEST(Upkeep, ABackupKeepsAMirrorsRefsInEitherFormat) {
+  World world;
+  CommitScriptedSlowdown(world);
+  if (world.Shell("git refs migrate --ref-format=reftable && echo done || true") != "done")
+    GTEST_SKIP() << "this git cannot migrate to reftable; 2.48 and later can";
+  world.Shell(R"(git config --global init.defaultRefFormat reftable
+      git config --global init.defaultObjectFormat sha256)");
+  world.Up();
+  world.Data("run --revision HEAD --rounds 1");
+  const std::string in_mirror = "git -C ~/lab/mirrors/*.git ";
+  const std::string refs = world.Shell(in_mirror + "show-ref --head");
+  EXPECT_EQ(world.Shell(in_mirror + "rev-parse --show-ref-format"), "files");
+  // As perflab 0.1.0 made it on such a host.
+  world.Shell(in_mirror + "refs migrate --ref-format=reftable");
+  world.Shell("perflab backup ~/backups; perflab restore ~/backups --data ~/restored");
+  EXPECT_EQ(world.Shell("git -C ~/restored/mirrors/*.git show-ref --head"), refs);
+}
+
 TEST(Upkeep, DamageIsFoundInABackupAndInAStore) {
   World world;
   CommitScriptedSlowdown(world);
