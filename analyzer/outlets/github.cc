@@ -84,7 +84,7 @@ absl::Status GitHub::Judge(const http::Outgoing& request, const http::Answer& an
                               : absl::FailedPreconditionError(message);
 }
 
-absl::StatusOr<http::Answer> GitHub::Send(http::Outgoing request) {
+absl::StatusOr<http::Answer> GitHub::Send(http::Outgoing request, Missing missing) {
   if (stop_.stop_requested()) return absl::CancelledError("the analyzer is stopping");
   if (token_.empty()) {
     return absl::FailedPreconditionError(absl::StrCat(
@@ -112,6 +112,7 @@ absl::StatusOr<http::Answer> GitHub::Send(http::Outgoing request) {
       request.url = answer.Header("location");
       continue;
     }
+    if (answer.status == 404 && missing == Missing::kIsAnAnswer) return answer;
     RETURN_IF_ERROR(Judge(request, answer));
     if (memory_.answers.size() >= kMostAnswersKept) memory_.answers.clear();
     if (reads && answer.headers.contains("etag")) memory_.answers[request.url] = answer;
@@ -123,6 +124,18 @@ absl::StatusOr<http::Answer> GitHub::Send(http::Outgoing request) {
 absl::StatusOr<Json> GitHub::Get(const std::string& url) {
   ASSIGN_OR_RETURN(const http::Answer answer, Send({.url = url}));
   return BodyOf(answer);
+}
+
+absl::StatusOr<bool> GitHub::MayPush(const std::string& login) {
+  ASSIGN_OR_RETURN(
+      const http::Answer answer,
+      Send({.url = CodeUrl(absl::StrCat("/collaborators/", text::EscapeUrl(login), "/permission"))},
+           Missing::kIsAnAnswer));
+  if (!answer.ok()) return false;
+  ASSIGN_OR_RETURN(const Json body, BodyOf(answer));
+  // Every role, custom ones too, is given here as admin, write, read or none.
+  const std::string permission = TextAt(body, "/permission");
+  return permission == "admin" || permission == "write";
 }
 
 absl::StatusOr<Json> GitHub::Write(const std::string& method, const std::string& url,

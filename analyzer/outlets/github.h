@@ -1,6 +1,7 @@
 // GitHub's REST API, used as its documentation asks.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
@@ -43,6 +44,9 @@ class GitHub {
   absl::StatusOr<Json> Get(const std::string& url);
   absl::StatusOr<Json> Write(const std::string& method, const std::string& url, const Json& body);
 
+  // Whether this user may write to the repository of the code. False if there is no such user.
+  absl::StatusOr<bool> MayPush(const std::string& login);
+
   // Waits until a write may be sent, or says why none may for now.
   absl::Status AwaitTurn();
 
@@ -50,7 +54,9 @@ class GitHub {
   absl::StatusOr<Json> Find(std::string url, const std::function<bool(const Json&)>& wanted);
 
  private:
-  absl::StatusOr<http::Answer> Send(http::Outgoing request);
+  enum class Missing : uint8_t { kIsAnError, kIsAnAnswer };
+
+  absl::StatusOr<http::Answer> Send(http::Outgoing request, Missing missing = Missing::kIsAnError);
   absl::Status Judge(const http::Outgoing& request, const http::Answer& answer);
 
   const v1::GitHub& settings_;

@@ -28,21 +28,25 @@ uint64_t NumberOf(const Json& pull) { return pull.value("number", uint64_t{0}); 
 absl::StatusOr<bool> IsTrusted(GitHub& github, const Json& pull) {
   if (TextAt(pull, "/head/repo/full_name") == TextAt(pull, "/base/repo/full_name")) return true;
   std::map<std::string, bool> approves;  // By reviewer, whose last word counts.
-  RETURN_IF_ERROR(github
-                      .Find(github.CodeUrl(absl::StrCat("/pulls/", NumberOf(pull), "/reviews")),
-                            [&](const Json& review) {
-                              const std::string role = TextAt(review, "/author_association");
-                              const std::string state = TextAt(review, "/state");
-                              if (state != "COMMENTED" &&
-                                  (role == "OWNER" || role == "MEMBER" || role == "COLLABORATOR")) {
-                                approves[TextAt(review, "/user/login")] =
-                                    state == "APPROVED" &&
-                                    TextAt(review, "/commit_id") == TextAt(pull, "/head/sha");
-                              }
-                              return false;
-                            })
-                      .status());
-  return std::ranges::any_of(approves, [](const auto& entry) { return entry.second; });
+  const auto note = [&](const Json& review) {
+    const std::string state = TextAt(review, "/state");
+    if (state != "COMMENTED") {
+      approves[TextAt(review, "/user/login")] =
+          state == "APPROVED" && TextAt(review, "/commit_id") == TextAt(pull, "/head/sha");
+    }
+    return false;
+  };
+  RETURN_IF_ERROR(
+      github.Find(github.CodeUrl(absl::StrCat("/pulls/", NumberOf(pull), "/reviews")), note)
+          .status());
+  // A review's author_association will not do: it counts members who can only read, and leaves out
+  // those whose membership is private.
+  for (const auto& [login, approved] : approves) {
+    if (!approved || login.empty()) continue;
+    ASSIGN_OR_RETURN(const bool may_push, github.MayPush(login));
+    if (may_push) return true;
+  }
+  return false;
 }
 
 absl::StatusOr<v1::Run> SubmitFor(const rpc::Peer& submitter, v1::RunRequest request,
@@ -202,12 +206,13 @@ absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submi
   ASSIGN_OR_RETURN(const Json pull,
                    github.Get(github.CodeUrl(absl::StrCat("/pulls/", request.number()))));
   const std::string head = TextAt(pull, "/head/sha");
-  ASSIGN_OR_RETURN(const bool trusted, IsTrusted(github, pull));
-  if (!trusted && (request.approve().size() < kShortestApproval ||
-                   !absl::StartsWithIgnoreCase(head, request.approve()))) {
-    return BadInput(
-        "pull request ", request.number(), " comes from a fork, and nobody has approved ",
-        "its newest commit; read it, then approve it on GitHub or give --approve ", head);
+  const bool vouched_for = request.approve().size() >= kShortestApproval &&
+                           absl::StartsWithIgnoreCase(head, request.approve());
+  ASSIGN_OR_RETURN(const bool trusted, vouched_for ? true : IsTrusted(github, pull));
+  if (!trusted) {
+    return BadInput("pull request ", request.number(),
+                    " comes from a fork, and nobody with write access has approved its newest ",
+                    "commit; read it, then approve it on GitHub or give --approve ", head);
   }
   return SubmitFor(submitter, request.request(), tracked->config().settings(), pull);
 }

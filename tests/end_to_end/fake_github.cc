@@ -91,7 +91,7 @@ bool FakeGitHub::Admits(const httplib::Request& request, httplib::Response& resp
 Json FakeGitHub::Read(const httplib::Request& request, const std::string& path,
                       httplib::Response& response) {
   if (state_.items.contains(path)) return state_.items[path];
-  if (absl::ascii_isdigit(path.back())) return nullptr;
+  if (absl::ascii_isdigit(path.back()) || path.ends_with("/permission")) return nullptr;
   const std::string wanted = request.has_param("state") ? request.get_param_value("state") : "all";
   const size_t page = request.has_param("page") ? std::stoul(request.get_param_value("page")) : 1;
   Json items = Json::array();

@@ -32,6 +32,20 @@ class PullRequests : public testing::Test {
     return head;
   }
 
+  // Without a permission, GitHub knows no such user.
+  void Approve(const std::string& commit, const std::string& login, const std::string& association,
+               const std::string& permission = "") {
+    github.With([&](FakeGitHub::State& state) {
+      if (permission.empty()) return;
+      state.items["/repos/o/r/collaborators/" + login + "/permission"] = {
+          {"permission", permission}};
+    });
+    github.Add("/repos/o/r/pulls/1/reviews", {{"state", "APPROVED"},
+                                              {"commit_id", commit},
+                                              {"author_association", association},
+                                              {"user", {{"login", login}}}});
+  }
+
   void WaitForStatus(const std::string& commit, const std::string& state) {
     WaitUntil(commit + " is " + state, [&] {
       const Json statuses = github.Now().statuses;
@@ -62,23 +76,33 @@ TEST_F(PullRequests, OneCommentAndAStatusFollowEachPush) {
 TEST_F(PullRequests, AForkRunsOnlyOnceApprovedAndANewPushCancelsIt) {
   Open("stranger/r");
   const std::string head = Push("touch held ~/hold");
-  const auto review = [&](const char* role) {
-    github.Add("/repos/o/r/pulls/1/reviews", {{"state", "APPROVED"},
-                                              {"commit_id", head},
-                                              {"author_association", role},
-                                              {"user", {{"login", role}}}});
-  };
-  review("NONE");
+  Approve(head, "stranger", "NONE", "read");
   world.Shell("perflab watch --pull-requests --rounds 1");
   EXPECT_THAT(world.Perflab("run --pull-request 1 --approve 0000000").err,
               testing::HasSubstr("--approve " + head));
-  review("MEMBER");
+  Approve(head, "writer", "MEMBER", "write");
   WaitForStatus(head, "pending");
   const std::string newer = Push("touch other");
   WaitForStatus(head, "error");
   EXPECT_EQ(world.Perflab("run --pull-request 1").status, 2);
   world.Data("run --pull-request 1 --rounds 6 --approve " + newer);
   EXPECT_EQ(world.Data("runs").Rows().size(), 3);
+}
+
+TEST_F(PullRequests, OnlyAReviewerWhoMayWriteApprovesAFork) {
+  Open("stranger/r");
+  world.Shell("perflab project configure");
+  const std::string head = Push("touch README");
+  Approve(head, "reader", "MEMBER", "read");
+  Approve(head, "triager", "COLLABORATOR", "read");
+  Approve(head, "former", "MEMBER", "none");
+  Approve(head, "app[bot]", "COLLABORATOR");
+  Approve(std::string(head.size(), '0'), "owner", "OWNER", "admin");
+  const std::string run = "run --pull-request 1 --rounds 1";
+  EXPECT_THAT(world.Perflab(run).err, testing::HasSubstr("nobody with write access has approved"));
+  // So GitHub shows a member whose membership is private.
+  Approve(head, "private", "CONTRIBUTOR", "admin");
+  EXPECT_EQ(world.Data(run).Row({{"benchmark", "work"}})["diff"], 100);
 }
 
 }  // namespace
