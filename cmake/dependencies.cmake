@@ -31,7 +31,6 @@ if(PERFLAB_BUILD_CLIENT)
   find_package(pugixml CONFIG REQUIRED)
   find_package(simdjson CONFIG REQUIRED)
   find_package(tomlplusplus CONFIG REQUIRED)
-  find_library(LIBCSV csv REQUIRED)
 endif()
 
 if(PERFLAB_BUILD_SERVER)

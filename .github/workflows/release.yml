@@ -103,7 +103,7 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
-      - name: Install what the ports of ICU and libcsv need
+      - name: Install what the port of ICU needs
         if: runner.os == 'macOS'
         run: brew install autoconf autoconf-archive automake libtool
       # Debug libraries double the time, and gRPC's are too big for MinGW's assembler.

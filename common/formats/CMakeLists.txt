@@ -33,4 +33,4 @@ perflab_library(formats
     syntax/numbers.cc syntax/source.cc syntax/xml.cc
   DEPENDS perflab_archive perflab_system perflab_text absl::flat_hash_map absl::flat_hash_set
           absl::time)
-target_link_libraries(perflab_formats PRIVATE ICU::uc simdjson::simdjson pugixml::pugixml ${LIBCSV})
+target_link_libraries(perflab_formats PRIVATE ICU::uc simdjson::simdjson pugixml::pugixml Boost::headers)

@@ -8,7 +8,7 @@ mkdir -p "$out/include" "$out/configuration"
 
 # These libraries' headers are the same for every system.
 ln -sf /usr/include/{absl,boost,CLI,google,grpc,grpcpp,nlohmann,openssl,re2,toml++,unicode} \
-  /usr/include/{archive.h,archive_entry.h,csv.h,pugiconfig.hpp,pugixml.hpp,simdjson.h} "$out/include"
+  /usr/include/{archive.h,archive_entry.h,pugiconfig.hpp,pugixml.hpp,simdjson.h} "$out/include"
 ln -sf /usr/include/*/openssl "$out/configuration"
 flags=(-std=c++20 -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -I. '-DPERFLAB_VERSION="0"'
   -isystem build/generated -isystem "$out/include" -isystem "$out/configuration")

@@ -19,7 +19,7 @@ once() {
 fetch() (
   cd "$sources"
   private_apt sources deb-src amd64 source abseil grpc icu libarchive openssl protobuf re2 \
-    libcsv pugixml simdjson
+    pugixml simdjson
   # Debian leaves out what can be generated.
   make -C re2-*/ REBUILD_TABLES=1 re2/{perl_groups,unicode_casefold,unicode_groups}.cc
 )
@@ -50,13 +50,6 @@ libarchive() (
   make -j "$jobs" install
 )
 
-libcsv() (
-  cd "$sources"/libcsv-*/
-  x86_64-w64-mingw32-gcc-posix -c libcsv.c
-  x86_64-w64-mingw32-ar rcs "$prefix/lib/libcsv.a" libcsv.o
-  cp csv.h "$prefix/include"
-)
-
 # These are the same for every system.
 headers_only() {
   ln -sf /usr/include/{boost,CLI,nlohmann,toml++} "$prefix/include"
@@ -77,5 +70,4 @@ once grpc with_cmake "$here/libraries" -DGRPC="$(echo "$sources"/grpc-*/)" -DICU
 once libarchive libarchive
 once pugixml with_cmake "$sources"/pugixml-*/
 once simdjson with_cmake "$sources"/simdjson-*/ -DSIMDJSON_DEVELOPER_MODE=OFF
-once libcsv libcsv
 once headers headers_only

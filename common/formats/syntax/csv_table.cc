@@ -1,12 +1,17 @@
 #include "common/formats/syntax/csv_table.h"
 
-#include <csv.h>
-
 #include <algorithm>
+#include <boost/spirit/home/x3/auxiliary/eoi.hpp>
+#include <boost/spirit/home/x3/auxiliary/eol.hpp>
+#include <boost/spirit/home/x3/char.hpp>
+#include <boost/spirit/home/x3/core.hpp>
+#include <boost/spirit/home/x3/directive/raw.hpp>
+#include <boost/spirit/home/x3/operator.hpp>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
 
@@ -16,47 +21,28 @@ namespace {
 constexpr int kMostLinesAboveHeader = 100;
 constexpr size_t kHeaderSearchBytes = size_t{256} << 10U;
 
-// Takes a line at a time, so that its caller knows where each row starts.
-class CsvParser {
- public:
-  explicit CsvParser(char delimiter) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-    csv_set_blk_size(&parser_, size_t{64} << 10U);
-    // By default a tab is padding, and would be trimmed instead of ending a cell.
-    if (delimiter == '\t') {
-      csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
-    }
-  }
-  CsvParser(const CsvParser&) = delete;
-  ~CsvParser() { csv_free(&parser_); }
-
-  // Each is false at a quote that is out of place or never closed.
-  bool Feed(absl::string_view line) {
-    return csv_parse(&parser_, line.data(), line.size(), OnCell, OnRow, this) == line.size();
-  }
-  bool Finish() { return csv_fini(&parser_, OnCell, OnRow, this) == 0; }
-
-  bool has_row() const { return has_row_; }
-  const std::vector<std::string>& cells() const { return cells_; }
-  void DropRow() {
-    cells_.clear();
-    has_row_ = false;
-  }
-
- private:
-  static void OnCell(void* bytes, size_t size, void* self) {
-    static_cast<CsvParser*>(self)->cells_.emplace_back(
-        absl::string_view(static_cast<const char*>(bytes), size));
-  }
-  static void OnRow(int /*terminator*/, void* self) {
-    static_cast<CsvParser*>(self)->has_row_ = true;
-  }
-
-  csv_parser parser_ = {};
-  std::vector<std::string> cells_;
-  bool has_row_ = false;
-};
+// Moves the first row of `rest` into `cells`. That is RFC 4180, but with any line end, and padding
+// around a cell. False at a quote that is out of place or never closed.
+bool TakeCsvRow(absl::string_view& rest, char delimiter, std::vector<std::string>& cells) {
+  namespace x3 = boost::spirit::x3;
+  cells.clear();
+  const auto keep = [&](const auto& match) {
+    cells.emplace_back(x3::_attr(match).begin(), x3::_attr(match).end());
+  };
+  const auto unescape = [&] { absl::StrReplaceAll({{R"("")", R"(")"}}, &cells.back()); };
+  const auto quote = x3::lit('"');
+  const auto pad = x3::lit(' ') | x3::lit(delimiter == '\t' ? ' ' : '\t');
+  const auto word =
+      +(x3::char_ - (x3::lit(delimiter) | pad | quote | x3::lit('\n') | x3::lit('\r')));
+  const auto quoted = quote >> x3::raw[*(~x3::char_('"') | (quote >> quote))][keep] >> quote;
+  const auto bare = x3::raw[*(*pad >> word)][keep];
+  const auto cell = *pad >> (quoted[unescape] | bare) >> *pad;
+  const char* at = rest.data();
+  const bool sound =
+      x3::parse(at, rest.data() + rest.size(), (cell % x3::lit(delimiter)) >> (x3::eol | x3::eoi));
+  rest.remove_prefix(static_cast<size_t>(at - rest.data()));
+  return sound;
+}
 
 // Splits "Mean [ns]" or "Value (ms)" into the name and the unit.
 std::pair<absl::string_view, absl::string_view> SplitHeading(absl::string_view cell) {
@@ -88,12 +74,13 @@ std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
     const absl::string_view line = TakeLine(rest);
     for (const char delimiter : {',', ';', '\t'}) {
       if (!absl::StrContains(line, delimiter)) continue;
-      CsvParser parser(delimiter);
+      std::vector<std::string> cells;
       const auto has_column = [&](absl::string_view name) {
         return std::ranges::any_of(
-            parser.cells(), [&](const std::string& cell) { return NamesColumn(cell, name); });
+            cells, [&](const std::string& cell) { return NamesColumn(cell, name); });
       };
-      if (parser.Feed(line) && parser.Finish() && std::ranges::all_of(columns, has_column)) {
+      absl::string_view row = line;
+      if (TakeCsvRow(row, delimiter, cells) && std::ranges::all_of(columns, has_column)) {
         return CsvHeader{static_cast<Place>(line.data() - text.data()), delimiter};
       }
     }
@@ -102,24 +89,19 @@ std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
 }
 
 CsvTable::CsvTable(Source& source, CsvHeader header) : source_(source), header_(header) {
-  CsvParser parser(header.delimiter);
-  std::optional<Place> row_start;
+  std::vector<std::string> cells;
   for (absl::string_view rest = source.text().substr(header.place); !rest.empty() && source.ok();) {
-    const absl::string_view from_here = rest;
-    const absl::string_view line = TakeLine(rest);
-    if (!row_start) {
-      const bool comment = absl::StartsWith(line, "#") && !absl::StrContains(line, delimiter());
-      if (comment || TrimSpaces(line).empty()) continue;
-      row_start = source.PlaceOf(line);
-    }
-    if (!parser.Feed(from_here.substr(0, from_here.size() - rest.size())) ||
-        (rest.empty() && !parser.Finish())) {
-      source.Fail(*row_start,
+    absl::string_view after_line = rest;
+    const absl::string_view line = TakeLine(after_line);
+    const bool comment = absl::StartsWith(line, "#") && !absl::StrContains(line, delimiter());
+    if (comment || TrimSpaces(line).empty()) {
+      rest = after_line;
+    } else if (TakeCsvRow(rest, delimiter(), cells)) {
+      AddRow(cells, source.PlaceOf(line));
+    } else {
+      source.Fail(source.PlaceOf(line),
                   "a quote is out of place or never closed; put the whole cell in quotes, and "
                   "double each quote inside it");
-    } else if (parser.has_row()) {
-      AddRow(parser.cells(), *std::exchange(row_start, std::nullopt));
-      parser.DropRow();
     }
   }
 }

@@ -42,6 +42,18 @@ TEST(PlainCsv, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(PlainCsv, QuotesKeepWhatIsInsideAndPaddingOutsideGoes) {
+  const Reading reading =
+      ReadText("benchmark,value\n\t\"a, \"\"b\"\"\" ,1\n c  d\t, \"2\"\n\"\"\"\"\"\",3");
+  EXPECT_EQ(Get(reading, "a, \"b\"").launches, (Launches{{1}}));
+  EXPECT_EQ(Get(reading, "c  d").launches, (Launches{{2}}));
+  EXPECT_EQ(Get(reading, "\"\"").launches, (Launches{{3}}));
+  for (const std::string row : {R"(a"b,1)", R"("a"b,1)", R"("a" "b",1)", R"("a"",1)"}) {
+    EXPECT_THAT(ErrorOf(TryText("benchmark,value\n" + row)),
+                StartsWith("in:2: a quote is out of place"));
+  }
+}
+
 TEST(PlainCsv, OtherValuesSettleAnAmbiguousOne) {
   EXPECT_EQ(Get(ReadText("benchmark;value\na;1.234\na;0,5\n"), "a").launches,
             (Launches{{1234, 0.5}}));
