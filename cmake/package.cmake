@@ -39,4 +39,30 @@ if(PERFLAB_BUILD_CLIENT)
 endif()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}-agent COMPONENT agent)
 
+if(LINUX)
+  set(agent_docs ${CMAKE_INSTALL_DOCDIR}-agent)
+  install(FILES deploy/NOTICE.txt DESTINATION ${agent_docs} COMPONENT agent)
+  # The Debian packages whose code ends up inside the programs. Other systems keep notices elsewhere.
+  set(linked libc6-dev libcli11-dev nlohmann-json3-dev)
+  if(PERFLAB_QUICK_START OR PERFLAB_STATIC)
+    list(APPEND linked libabsl-dev libgrpc++-dev libprotobuf-dev)
+  endif()
+  if(PERFLAB_QUICK_START AND PERFLAB_BUILD_SERVER)
+    list(APPEND linked librocksdb-dev)
+  endif()
+  if(PERFLAB_STATIC)
+    list(APPEND linked libacl1 libarchive-dev libbz2-dev libc-ares-dev libicu-dev liblz4-dev
+      liblzma-dev libre2-dev libssl-dev libxml2-dev libzstd-dev nettle-dev zlib1g-dev)
+  endif()
+  foreach(package ${linked})
+    install(FILES /usr/share/doc/${package}/copyright RENAME ${package}.txt OPTIONAL
+      DESTINATION ${agent_docs}/licenses COMPONENT agent)
+  endforeach()
+  # Version 3 of the LGPL is a supplement to the GPL.
+  foreach(licence GPL-3 LGPL-2.1 LGPL-3)
+    install(FILES /usr/share/common-licenses/${licence} OPTIONAL
+      DESTINATION ${agent_docs}/licenses COMPONENT agent)
+  endforeach()
+endif()
+
 include(CPack)

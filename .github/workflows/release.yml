@@ -55,11 +55,24 @@ jobs:
           node-version: 22
       - run: ./dev test
       - run: ./dev package
+      # deploy/NOTICE.txt promises it.
+      - name: Pack the source of the LGPL libraries that are linked statically
+        env:
+          PLATFORM: ${{ matrix.platform }}
+        run: |
+          sed -i 's/^Types: deb$/Types: deb deb-src/' /etc/apt/sources.list.d/debian.sources
+          apt-get update -qq
+          mapfile -t sources < <(dpkg-query -W -f '${source:Package}=${source:Version}\n' \
+            libc6-dev libacl1-dev nettle-dev)
+          mkdir build/lgpl-sources
+          (cd build/lgpl-sources && apt-get source --download-only "${sources[@]}")
+          tar -cf "build/packages/perflab-lgpl-sources-$PLATFORM.tar" -C build lgpl-sources
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: |
             build/packages/perflab*.deb
+            build/packages/perflab*.tar
             build/packages/perflab*.tar.gz
           if-no-files-found: error
 
