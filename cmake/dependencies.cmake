@@ -34,6 +34,7 @@ if(PERFLAB_BUILD_CLIENT)
 endif()
 
 if(PERFLAB_BUILD_SERVER)
+  find_package(CURL 7.85 MODULE REQUIRED)
   find_package(RocksDB CONFIG REQUIRED)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)

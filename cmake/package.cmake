@@ -18,6 +18,10 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_CLIENT_PACKAGE_NAME perflab)
 set(CPACK_DEBIAN_CLIENT_DESCRIPTION "The client commands, the controller and the analyzer.")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS "git, perflab-agent (= ${PROJECT_VERSION})")
+if(PERFLAB_BUILD_SERVER)
+  # It is loaded on first use, so dpkg cannot find that out.
+  string(APPEND CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS ", libcurl4 (>= 7.85)")
+endif()
 set(CPACK_DEBIAN_AGENT_PACKAGE_NAME perflab-agent)
 set(CPACK_DEBIAN_AGENT_DESCRIPTION "The agent, which builds and measures on a lab machine.")
 

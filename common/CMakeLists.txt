@@ -48,6 +48,8 @@ if(PERFLAB_BUILD_SERVER)
     SOURCES rpc/server.cc
     DEPENDS perflab_rpc gRPC::grpc++_reflection)
   perflab_library(http
-    SOURCES http/client.cc http/server.cc
-    DEPENDS perflab_credentials PkgConfig::httplib)
+    SOURCES http/client.cc http/libcurl.cc http/server.cc
+    DEPENDS perflab_credentials PkgConfig::httplib ${CMAKE_DL_LIBS})
+  # Only its headers: see http/libcurl.h.
+  target_include_directories(perflab_http SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 endif()

@@ -1,2 +1,3 @@
 add_subdirectory(formats)
 perflab_test(common SOURCES config_test.cc text_test.cc DEPENDS perflab_config perflab_output)
+perflab_test(http_client SOURCES http_client_test.cc DEPENDS perflab_http)
