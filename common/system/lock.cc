@@ -8,6 +8,14 @@ namespace perflab::system {
 absl::StatusOr<FileLock> FileLock::Open(const std::filesystem::path& path) {
   Descriptor file = Descriptor::Open(path, Opening::kLock);
   if (!file.valid()) return Failure("cannot open the lock ", path.string(), ": ", ErrnoText());
+  // Found out now, since a lock that cannot work would later pass for one that is always held.
+  // SMB says EACCES of one that is held.
+  if (!file.TryLock(/*shared=*/false) && errno != EWOULDBLOCK && errno != EACCES) {
+    const std::string cause = errno == EBADF ? "this user may not write it" : ErrnoText();
+    return Failure("cannot lock ", path.string(), ": ", cause,
+                   "; it must be on a local disk, or writable on a network's that has locks");
+  }
+  file.Unlock();
   return FileLock(std::move(file));
 }
 

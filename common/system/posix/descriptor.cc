@@ -17,7 +17,8 @@ int FlagsOf(Opening opening) {
     case Opening::kLog:
       return O_RDWR | O_CREAT | O_TRUNC | O_APPEND;
     case Opening::kLock:
-      return O_RDONLY | O_NOFOLLOW;
+      // NFS gives an exclusive lock only on a file that is open for writing.
+      return O_RDWR | O_NOFOLLOW;
     case Opening::kRead:
       break;
   }
@@ -29,16 +30,25 @@ mode_t ModeOf(Access access) {
   return access == Access::kOwnerOnly ? 0600 : 0700;
 }
 
+Descriptor OpenLock(const std::filesystem::path& path, int flags) {
+  // It holds no data, and each user who takes it must be able to open it for writing.
+  constexpr mode_t kMode = 0666;
+  // Not O_CREAT alone, which a shared folder refuses on another user's file.
+  Descriptor file(open(path.c_str(), flags | O_CREAT | O_EXCL, kMode));
+  if (file.valid()) fchmod(file.get(), kMode);
+  if (file.valid() || errno != EEXIST) return file;
+  file = Descriptor(open(path.c_str(), flags));
+  if (file.valid()) return file;
+  // Another user's file, or a read-only mount. On a local disk, reading is enough.
+  return Descriptor(open(path.c_str(), (flags & ~O_ACCMODE) | O_RDONLY));
+}
+
 }  // namespace
 
 Descriptor Descriptor::Open(const std::filesystem::path& path, Opening opening, Access access) {
   const int flags = FlagsOf(opening) | O_CLOEXEC;
-  Descriptor file(open(path.c_str(), flags, ModeOf(access)));
-  // In a shared folder, O_CREAT is refused on another user's file even if it exists.
-  if (file.valid() || opening != Opening::kLock) return file;
-  file = Descriptor(open(path.c_str(), flags | O_CREAT, ModeOf(access)));
-  if (file.valid()) fchmod(file.get(), ModeOf(access));
-  return file;
+  if (opening == Opening::kLock) return OpenLock(path, flags);
+  return Descriptor(open(path.c_str(), flags, ModeOf(access)));
 }
 
 void Descriptor::Close() {

@@ -91,9 +91,14 @@ uint64_t Descriptor::Size() const {
 
 bool Descriptor::TryLock(bool shared) const {
   OVERLAPPED start = {};
-  return LockFileEx(HandleOf(number_),
-                    LOCKFILE_FAIL_IMMEDIATELY | (shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK), 0, 1, 0,
-                    &start) != 0;
+  if (LockFileEx(HandleOf(number_),
+                 LOCKFILE_FAIL_IMMEDIATELY | (shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK), 0, 1, 0,
+                 &start)) {
+    return true;
+  }
+  if (GetLastError() != ERROR_LOCK_VIOLATION) return Failed();
+  errno = EWOULDBLOCK;
+  return false;
 }
 
 void Descriptor::Unlock() const { UnlockFile(HandleOf(number_), 0, 0, 1, 0); }
