@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 
 namespace perflab::agent {
 namespace {
@@ -35,8 +36,11 @@ absl::Status BuildCache::MarkBuilt(const std::filesystem::path& workspace) {
        end;
        !error && file != end; file.increment(error)) {
     std::error_code ignored;
-    if (!file->is_symlink(ignored) && file->is_regular_file(ignored))
+    if (system::IsLink(file->path())) {
+      file.disable_recursion_pending();
+    } else if (file->is_regular_file(ignored)) {
       bytes += file->file_size(ignored);
+    }
   }
   return system::WriteFile(workspace / kBuiltMarker, absl::StrCat(bytes));
 }
@@ -64,7 +68,7 @@ void BuildCache::Trim(CacheLimits limits) const {
         system::ReadFile(workspace / kBuiltMarker, system::kMiB).value_or(""), &bytes);
     total += bytes;
     if (built && rank < limits.builds && total <= limits.bytes) continue;
-    std::filesystem::remove(workspace / kBuiltMarker, error);
+    if (!system::IsLink(workspace)) system::RemoveTree(workspace / kBuiltMarker).IgnoreError();
     system::RemoveTree(workspace).IgnoreError();
   }
 }

@@ -1,7 +1,7 @@
 perflab_library(text
   SOURCES text/diff.cc text/escape.cc text/glob.cc text/suggest.cc text/windows.cc
   DEPENDS ICU::uc)
-set(system_sources descriptor.cc os.cc process.cc stop.cc)
+set(system_sources descriptor.cc links.cc os.cc process.cc stop.cc)
 if(WIN32)
   list(APPEND system_sources api.cc)
   list(TRANSFORM system_sources PREPEND system/windows/)

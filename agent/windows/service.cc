@@ -5,6 +5,7 @@
 #include "agent/platform.h"
 #include "common/status/exit_code.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 #include "common/system/log.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
@@ -59,6 +60,8 @@ absl::Status GiveToService(const std::filesystem::path& folder) {
   paths.push_back(folder);
   system::Security security(kServiceOnly);
   for (const std::filesystem::path& path : paths) {
+    // Any user may have made this folder beforehand.
+    if (system::IsLink(path)) return BadInput(path.string(), " is a link; remove it");
     if (!SetFileSecurityW(path.c_str(), OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION,
                           security.attributes()->lpSecurityDescriptor)) {
       return Failure("cannot give ", path.string(),

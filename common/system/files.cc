@@ -5,6 +5,7 @@
 #include <random>
 
 #include "common/status/status.h"
+#include "common/system/links.h"
 #include "common/system/os.h"
 
 namespace perflab::system {
@@ -20,16 +21,6 @@ std::string UnusedSuffix() {
 
 absl::Status TooLarge(const fs::path& path, uint64_t limit) {
   return BadInput(path.string(), ": larger than the limit of ", limit / kMiB, " MiB");
-}
-
-void MakeRemovable(const fs::path& root) {
-  std::error_code ignored;
-  if (fs::is_symlink(root, ignored)) return;
-  // Windows also keeps a read-only file from being removed. Elsewhere it could be another's,
-  // linked.
-  if (fs::is_directory(root, ignored) || fs::path::preferred_separator != '/')
-    fs::permissions(root, fs::perms::owner_all, fs::perm_options::add, ignored);
-  for (const auto& entry : fs::directory_iterator(root, ignored)) MakeRemovable(entry);
 }
 
 }  // namespace
@@ -79,7 +70,7 @@ absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access acc
 
 absl::Status WriteUsersFile(const fs::path& path, absl::string_view bytes) {
   std::error_code ignored;
-  if (!fs::exists(fs::symlink_status(path, ignored))) return WriteFile(path, bytes);
+  if (!IsLink(path) && !fs::exists(path, ignored)) return WriteFile(path, bytes);
   const Descriptor file = Descriptor::Open(path, Opening::kOverwrite);
   if (file.valid() && file.WriteAll(bytes)) return absl::OkStatus();
   return BadInput("cannot write ", path.string(), ": ", ErrnoText());
@@ -107,12 +98,7 @@ absl::Status MakeFolder(const fs::path& path) {
 }
 
 absl::Status RemoveTree(const fs::path& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (error) {
-    MakeRemovable(path);
-    fs::remove_all(path, error);
-  }
+  const std::error_code error = RemoveWithoutFollowing(path);
   if (error) return Failure("cannot remove ", path.string(), ": ", error.message());
   return absl::OkStatus();
 }

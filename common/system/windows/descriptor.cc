@@ -38,10 +38,12 @@ std::pair<DWORD, DWORD> ModeOf(Opening opening) {
 
 Descriptor Descriptor::Open(const std::filesystem::path& path, Opening opening, Access access) {
   const auto [rights, disposition] = ModeOf(opening);
+  // A lock is in a folder where anybody could put a link.
+  const DWORD flags = opening == Opening::kLock ? FILE_FLAG_OPEN_REPARSE_POINT : 0;
   Security owner_only(Security::kPrivate);
   HANDLE file = CreateFileW(path.c_str(), rights, kShareAll,
                             access == Access::kEveryone ? nullptr : owner_only.attributes(),
-                            disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
+                            disposition, FILE_ATTRIBUTE_NORMAL | flags, nullptr);
   if (file == INVALID_HANDLE_VALUE) {
     Failed();
     return {};
