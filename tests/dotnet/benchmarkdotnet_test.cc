@@ -13,10 +13,10 @@ public class Arrays {
 public class Odd {
   [Benchmark] public int Throws() => throw new InvalidOperationException("out of tea");
   [Benchmark, Arguments("a \"b\", $c *")] public int Größe(string text) => text.Length;
-  [Benchmark, Never] public int Skipped() => throw new InvalidOperationException("it ran");
 }
+[Never] public class Left { [Benchmark] public int Skipped() => throw new Exception("it ran"); }
 public class Never : FilterConfigBaseAttribute {
-  public Never() : base(new BenchmarkDotNet.Filters.SimpleFilter(one => one.Descriptor.WorkloadMethod.Name != "Skipped")) {}
+  public Never() : base(new BenchmarkDotNet.Filters.SimpleFilter(_ => false)) {}
 }
 [GenericTypeArguments(typeof(byte[])), GenericTypeArguments(typeof(KeyValuePair<int, string>))]
 public class Generic<T> { [Benchmark] public T[] Make() => new T[2]; }
