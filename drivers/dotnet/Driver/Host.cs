@@ -8,6 +8,8 @@ internal sealed class Host(string[] command)
     // The .NET host's status for "no such framework".
     private const int FrameworkMissing = 150;
 
+    private static readonly TimeSpan LastOutputWait = TimeSpan.FromSeconds(2);
+
     private readonly Runtime? _runtime = Runtime.Find();
 
     public Transcript Transcript { get; private set; } = new();
@@ -85,6 +87,14 @@ internal sealed class Host(string[] command)
         }
     }
 
+    // Something that a script has left running may hold the pipe open for ever.
+    private static IEnumerable<string> LinesOf(Process process)
+    {
+        var ended = process.WaitForExitAsync().ContinueWith(_ => Task.Delay(LastOutputWait), TaskScheduler.Default).Unwrap();
+        while (process.StandardOutput.ReadLineAsync() is var next && Task.WaitAny(next, ended) == 0 && next.Result is { } line)
+            yield return line;
+    }
+
     private int? RunOn(string root, Predicate<Transcript> until)
     {
         Transcript = new Transcript();
@@ -94,10 +104,11 @@ internal sealed class Host(string[] command)
                            BenchmarkVariables.Select(variable => $"{variable.Key}={variable.Value}"));
         using var process = Process.Start(StartInfo(root))!;
         AnswerPrompt(process);
-        while (!until(Transcript) && process.StandardOutput.ReadLine() is { } line)
+        foreach (var line in LinesOf(process))
         {
             Transcript.Add(line);
             Output.WriteLine(line);
+            if (until(Transcript)) break;
         }
         var early = until(Transcript);
         if (early) process.Kill(entireProcessTree: true);

@@ -45,7 +45,7 @@ internal sealed partial record Runtime(string Root, Version Version)
     }
 
     /// <summary>For BenchmarkDotNet's words, such as ".NET Core 3.1.32 (CoreCLR 4.700.22.55902), X64 RyuJIT".</summary>
-    public bool IsDescribedBy(string described) => described.Contains($" {Version.ToString(2)}.", StringComparison.Ordinal);
+    public bool IsDescribedBy(string described) => Regex.IsMatch(described, $@" {Regex.Escape(Version.ToString())}\b");
 
     private static string[] PrivateBuild(string path)
     {
