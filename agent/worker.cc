@@ -5,6 +5,7 @@
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
 
@@ -194,7 +195,10 @@ absl::StatusOr<TaskOutcome> Worker::Build(const v1::Build& build, const TaskCont
 
 absl::Status Worker::Unpack(const v1::Source& source, const std::filesystem::path& workspace) {
   const std::filesystem::path folder = workspace / source.directory();
-  if (std::filesystem::weakly_canonical(folder) != folder ||
+  bool linked = false;
+  for (auto at = folder; at != workspace && at.has_relative_path(); at = at.parent_path())
+    linked = linked || system::IsLink(at);
+  if (linked || std::filesystem::weakly_canonical(folder) != folder ||
       !folder.string().starts_with(workspace.string())) {
     return BadInput(text::Quoted(source.directory()), " leads out of the checkout");
   }

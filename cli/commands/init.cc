@@ -5,6 +5,7 @@
 #include "cli/parts/project_file.h"
 #include "common/config/validate.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 
 namespace perflab::cli {
 namespace {
@@ -90,7 +91,7 @@ class InitCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    if (std::filesystem::exists(std::filesystem::symlink_status(file_))) {
+    if (system::IsLink(file_) || std::filesystem::exists(file_)) {
       return BadInput(file_, " exists already; edit it, or name another file with --config");
     }
     const std::filesystem::path folder =

@@ -15,6 +15,7 @@
 #include "common/formats/syntax/source.h"
 #include "common/formats/syntax/xml.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 #include "common/system/process.h"
 #include "common/text/escape.h"
 
@@ -92,7 +93,7 @@ std::vector<DotNetProgram> ProgramsBelow(const std::filesystem::path& folder) {
        !error && entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename().string();
     if (entry.depth() == kDeepestProject || name.starts_with('.') || name == "bin" ||
-        name == "obj" || name == "node_modules")
+        name == "obj" || name == "node_modules" || system::IsLink(entry->path()))
       entry.disable_recursion_pending();
     if (!name.ends_with(".csproj") && !name.ends_with(".fsproj") && !name.ends_with(".vbproj"))
       continue;

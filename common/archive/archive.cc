@@ -15,6 +15,7 @@
 #include "common/archive/members.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 #include "common/system/os.h"
 #include "common/text/escape.h"
 
@@ -162,7 +163,11 @@ absl::StatusOr<std::vector<fs::path>> RegularFilesUnder(const fs::path& folder) 
   for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
        at.increment(error)) {
     std::error_code vanished;
-    if (fs::is_regular_file(at->symlink_status(vanished))) files.push_back(at->path());
+    if (system::IsLink(at->path())) {
+      at.disable_recursion_pending();
+    } else if (at->is_regular_file(vanished)) {
+      files.push_back(at->path());
+    }
   }
   if (error) return BadInput(folder.string(), ": ", error.message());
   std::ranges::sort(files);

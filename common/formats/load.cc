@@ -15,6 +15,7 @@
 #include "common/formats/reader.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/links.h"
 #include "common/text/escape.h"
 
 namespace perflab::formats {
@@ -156,7 +157,7 @@ absl::StatusOr<std::vector<fs::path>> CandidatesUnder(const fs::path& folder) {
        at.increment(error)) {
     const std::string name = at->path().filename().string();
     std::error_code broken_link;
-    if (!FolderMayHoldResults(name)) at.disable_recursion_pending();
+    if (!FolderMayHoldResults(name) || system::IsLink(at->path())) at.disable_recursion_pending();
     if (at->is_regular_file(broken_link) && FileMayHoldResults(name)) files.push_back(at->path());
     if (files.size() > kMaxFiles) {
       return BadInput(folder.string(), ": holds more than the limit of ", kMaxFiles, " files");

@@ -29,7 +29,10 @@ bool TakeCsvRow(absl::string_view& rest, char delimiter, std::vector<std::string
   const auto keep = [&](const auto& match) {
     cells.emplace_back(x3::_attr(match).begin(), x3::_attr(match).end());
   };
-  const auto unescape = [&] { absl::StrReplaceAll({{R"("")", R"(")"}}, &cells.back()); };
+  const auto unescape = [&] {
+    if (absl::StrContains(cells.back(), '"'))
+      absl::StrReplaceAll({{R"("")", R"(")"}}, &cells.back());
+  };
   const auto quote = x3::lit('"');
   const auto pad = x3::lit(' ') | x3::lit(delimiter == '\t' ? ' ' : '\t');
   const auto word =
