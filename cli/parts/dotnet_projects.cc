@@ -11,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_replace.h"
 #include "common/formats/syntax/source.h"
 #include "common/formats/syntax/xml.h"
 #include "common/system/files.h"
@@ -123,35 +123,39 @@ std::string InstalledRuntimes() {
   return listed.ok() ? listed->out : "";
 }
 
+constexpr const char* kDotNetSuite = R"([suites.$NAME]
+build = [
+  "dotnet", "build", $PROJECT,$FRAMEWORK
+  "-c", "Release", "-o", $OUTPUT, "--disable-build-servers",
+]
+# Each round is a fresh process, so one launch can be short. perflab adds the --filter.
+run = [
+  "dotnet", $PROGRAM,
+  "--exporters", "json", "--artifacts", "{output}", "--memory",
+  "--warmupCount", "5", "--iterationCount", "5", "--iterationTime", "100",
+]
+# The .NET to run on, which agents fetch. "{revision}" compares runtimes: --base 8.0 --diff 10.0
+$RUNTIME)";
+
 std::string SuiteOf(const DotNetProgram& program, const std::string& name,
                     const std::filesystem::path& root, const std::string& installed) {
   const std::string project = program.project.lexically_relative(root).generic_string();
   // Inside the project's own bin folder, where no project takes it for source.
   const std::string output = project.substr(0, project.rfind('/') + 1) + "bin/perflab";
   const std::string version = absl::StrCat(program.version.first, ".", program.version.second);
-  std::string framework;
-  if (program.has_several_frameworks && !program.framework.empty())
-    framework = absl::StrCat(", \"--framework\", ", TomlText(program.framework));
+  const bool names_framework = program.has_several_frameworks && !program.framework.empty();
   const bool lacks_runtime =
       !program.framework.empty() && !installed.empty() &&
       !absl::StrContains(installed, "Microsoft.NETCore.App " + version + ".");
-  const bool is_bare_key = std::ranges::all_of(name, absl::ascii_isalnum);
-  return absl::StrCat(
-      "[suites.", is_bare_key ? name : TomlText(name), "]\n",  //
-      "build = [\n",                                           //
-      "  \"dotnet\", \"build\", ", TomlText(project), framework, ",\n",
-      "  \"--configuration\", \"Release\", \"--output\", ", TomlText(output),
-      ", \"--disable-build-servers\",\n]\n",
-      "# Each round is a fresh process, so one launch can be short. perflab adds the --filter.\n",
-      "run = [\n  \"dotnet\", ", TomlText(absl::StrCat(output, "/", program.assembly, ".dll")),
-      R"(, "--exporters", "json", "--artifacts", "{output}", "--memory",
-  "--warmupCount", "5", "--iterationCount", "5", "--iterationTime", "100",
-]
-)",
-      lacks_runtime ? absl::StrCat("runtime = \"", version,
-                                   "\"  # This machine lacks it, so agents fetch it.\n")
-                    : "",
-      "# runtime = \"{revision}\"  # To compare runtimes: perflab run --base 8.0 --diff 10.0");
+  return absl::StrReplaceAll(
+      kDotNetSuite,
+      {{"$NAME", std::ranges::all_of(name, absl::ascii_isalnum) ? name : TomlText(name)},
+       {"$PROJECT", TomlText(project)},
+       {"$FRAMEWORK", names_framework ? R"( "-f", )" + TomlText(program.framework) + "," : ""},
+       {"$OUTPUT", TomlText(output)},
+       {"$PROGRAM", TomlText(absl::StrCat(output, "/", program.assembly, ".dll"))},
+       {"$RUNTIME",
+        lacks_runtime ? "runtime = " + TomlText(version) : R"(# runtime = "{revision}")"}});
 }
 
 }  // namespace
