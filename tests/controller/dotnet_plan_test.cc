@@ -35,8 +35,9 @@ TEST(DotNetPlan, ArmsShareABuildOnlyIfTheyDifferInTheirRuntimeAlone) {
   };
   EXPECT_TRUE(shares("runtime: '{revision}'"));
   EXPECT_FALSE(shares(""));
-  EXPECT_FALSE(shares(
-      "runtime: '{revision}' build { by_os { key: 'default' value { shell: 'make {revision}' } } }"));
+  EXPECT_FALSE(
+      shares("runtime: '{revision}' build { by_os { key: 'default' value { shell: 'make "
+             "{revision}' } } }"));
 }
 
 TEST(DotNetPlan, ARuntimeIsRefusedWhereItWouldBeIgnored) {

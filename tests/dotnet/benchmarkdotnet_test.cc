@@ -98,7 +98,8 @@ TEST(BenchmarkDotNet, AProgramThatIgnoresItsArgumentsRunsWholeWithAHint) {
   world.Shell("perflab init --project p");
   // What a script leaves running must not keep a launch from ending.
   world.Write("start.sh", "sleep 3600 &\nexec dotnet \"$@\"\n");
-  world.Shell(R"(sed -i 's|"dotnet", "bin|"sh", "start.sh", "bin|' perflab.toml; grep -q start.sh perflab.toml)");
+  world.Shell(
+      R"(sed -i 's|"dotnet", "bin|"sh", "start.sh", "bin|' perflab.toml; grep -q start.sh perflab.toml)");
   world.Commit({});
   world.Up();
   const Outcome run = world.Data("run --base HEAD --diff HEAD --rounds 2");

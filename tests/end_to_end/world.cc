@@ -53,7 +53,9 @@ int Background::Stop(int signal) {
 
 int Background::Wait() { return process_->Wait(absl::Minutes(2)).value_or(-1); }
 
-World::World(absl::Duration patience) : patience_(patience) { Must(system::MakeFolder(repository())); }
+World::World(absl::Duration patience) : patience_(patience) {
+  Must(system::MakeFolder(repository()));
+}
 
 World::~World() {
   const bool failed = testing::Test::HasFailure() || std::uncaught_exceptions() > 0;
@@ -87,8 +89,7 @@ system::Spawn World::SpawnOf(const std::string& script) const {
 }
 
 std::string World::Shell(const std::string& script) const {
-  const system::Captured done =
-      Must(system::Capture(SpawnOf("set -e; " + script), patience_));
+  const system::Captured done = Must(system::Capture(SpawnOf("set -e; " + script), patience_));
   if (done.exit_status != 0) throw std::runtime_error(script + " failed: " + done.err);
   return std::string(absl::StripTrailingAsciiWhitespace(done.out));
 }

@@ -4,7 +4,7 @@ namespace Perflab.Driver;
 
 /// <summary>The program that BenchmarkDotNet generates: a Main, then a class for each case. No I/O.</summary>
 /// <param name="Head">What comes before the classes.</param>
-/// <param name="Classes">By a case's number, its class or two, as if that number were 0.</param>
+/// <param name="Classes">By a case's number, its classes, as if that number were 0.</param>
 /// <param name="Tail">What comes after them.</param>
 internal sealed partial record GeneratedCode(string Head, Dictionary<string, string> Classes, string Tail)
 {
@@ -42,6 +42,6 @@ internal sealed partial record GeneratedCode(string Head, Dictionary<string, str
     [GeneratedRegex(@"\bpublic [a-z ]*class Runn(?:able|er)_(?<number>\d+)\b")]
     private static partial Regex ClassStart();
 
-    [GeneratedRegex(@"\b(?<kind>Runnable|Runner)_\d+\b")]
+    [GeneratedRegex(@"\b(?<kind>Runnable|Runner|FieldsContainer|FieldsRef)_\d+\b")]
     private static partial Regex ClassName();
 }
