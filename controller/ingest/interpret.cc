@@ -51,10 +51,15 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
                           ReadOutput(output, std::string(plan.harness()->format)).ok();
     if (!measured && ListedToTheEnd(result)) names = plan.harness()->parse_list(output);
     if (names.empty()) {
-      return {.notes = {"no benchmark was listed, so the suite is launched whole"},
-              .hints = {absl::StrCat("suite ", text::Quoted(plan.suite().name()),
-                                     " listed no benchmark, so every launch runs it whole; ",
-                                     plan.harness()->listing_advice)}};
+      const std::string& failure =
+          result.failure().empty() ? result.exit_failure() : result.failure();
+      const std::string why = failure.empty() || measured
+                                  ? std::string(plan.harness()->listing_advice)
+                                  : failure + ", and the job's log says why";
+      return {
+          .notes = {"no benchmark was listed, so the suite is launched whole"},
+          .hints = {absl::StrCat("suite ", text::Quoted(plan.suite().name()),
+                                 " listed no benchmark, so every launch runs it whole; ", why)}};
     }
   }
   const auto too_long = [](const std::string& name) { return name.size() > kLongestListedName; };

@@ -116,5 +116,11 @@ TEST(Interpret, AListingCountsAfterAnErrorExitButNotAfterACrash) {
   EXPECT_FALSE(listing_after("exited with status 139 (Segmentation fault)"));
 }
 
+TEST(Interpret, AnEmptyListingsHintBlamesTheArgumentsOnlyIfItDidNotFail) {
+  EXPECT_THAT(InterpretStep("kind: KIND_LIST", "", "").hints, ElementsAre(HasSubstr("{args}")));
+  EXPECT_THAT(InterpretStep("kind: KIND_LIST", "failure: 'list exited with status 2'", "").hints,
+              ElementsAre(HasSubstr("whole; list exited with status 2")));
+}
+
 }  // namespace
 }  // namespace perflab::controller
