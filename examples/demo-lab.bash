@@ -34,7 +34,7 @@ show() {
 
 # await WHAT COMMAND...
 await() {
-  local deadline=$((SECONDS + 1800))
+  local deadline=$((SECONDS + 3600))
   echo "Waiting for $1." >&2
   until "${@:2}"; do
     if ((SECONDS > deadline)); then
