@@ -69,7 +69,9 @@ format = "command")";
 
 std::string SuitesFor(const std::filesystem::path& folder) {
   constexpr const char* kHeading = "[suites.micro]\n";
-  if (std::string suites = DotNetSuites(folder); !suites.empty()) return suites;
+  const DotNetSuites dotnet = FindDotNetSuites(folder);
+  for (const std::string& warning : dotnet.warnings) Warn(warning);
+  if (!dotnet.tables.empty()) return dotnet.tables;
   for (const auto& [file, suite] : {std::pair("go.mod", kGoSuite),
                                     {"Cargo.toml", kCargoSuite},
                                     {"CMakeLists.txt", kCmakeSuite},

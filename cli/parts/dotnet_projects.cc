@@ -12,8 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "cli/parts/project_file.h"
 #include "common/formats/syntax/source.h"
 #include "common/formats/syntax/xml.h"
+#include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
 #include "common/system/process.h"
@@ -33,7 +35,8 @@ struct DotNetProgram {
 };
 
 // Those of the project, after those of the nearest Directory.Build.props.
-std::vector<formats::XmlElement> ElementsOfProject(const std::filesystem::path& project) {
+absl::StatusOr<std::vector<formats::XmlElement>> ElementsOfProject(
+    const std::filesystem::path& project) {
   std::vector<std::filesystem::path> files = {project};
   for (auto folder = project.parent_path(); files.size() == 1 && folder.has_relative_path();
        folder = folder.parent_path()) {
@@ -42,9 +45,10 @@ std::vector<formats::XmlElement> ElementsOfProject(const std::filesystem::path& 
   }
   std::vector<formats::XmlElement> elements;
   for (const std::filesystem::path& file : files) {
-    std::string bytes = system::ReadFile(file, 16 * system::kMiB).value_or("");
+    ASSIGN_OR_RETURN(std::string bytes, system::ReadFile(file, 16 * system::kMiB));
     formats::Source source(file.string(), bytes);
     std::ranges::move(formats::ParseXml(source, 0), std::back_inserter(elements));
+    RETURN_IF_ERROR(source.status());
   }
   return elements;
 }
@@ -63,11 +67,12 @@ void ChooseFramework(const std::string& frameworks, DotNetProgram& program) {
 }
 
 // Empty unless the project is a program that refers to BenchmarkDotNet.
-std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project) {
+std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project,
+                                       const std::vector<formats::XmlElement>& elements) {
   DotNetProgram program{.project = project, .assembly = project.stem().string()};
   bool is_program = false;
   bool refers = false;
-  for (const formats::XmlElement& element : ElementsOfProject(project)) {
+  for (const formats::XmlElement& element : elements) {
     const std::string text(absl::StripAsciiWhitespace(element.text));
     if (element.name == "OutputType") is_program = absl::EqualsIgnoreCase(text, "exe");
     if (element.name == "AssemblyName" && !absl::StrContains(text, "$(")) program.assembly = text;
@@ -84,8 +89,8 @@ std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project) {
   return is_program && refers ? std::optional(program) : std::nullopt;
 }
 
-std::vector<DotNetProgram> ProgramsBelow(const std::filesystem::path& folder) {
-  std::vector<DotNetProgram> programs;
+std::vector<std::filesystem::path> ProjectsBelow(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> projects;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator
            entry(folder, std::filesystem::directory_options::skip_permission_denied, error),
@@ -95,20 +100,11 @@ std::vector<DotNetProgram> ProgramsBelow(const std::filesystem::path& folder) {
     if (entry.depth() == kDeepestProject || name.starts_with('.') || name == "bin" ||
         name == "obj" || name == "node_modules" || system::IsLink(entry->path()))
       entry.disable_recursion_pending();
-    if (!name.ends_with(".csproj") && !name.ends_with(".fsproj") && !name.ends_with(".vbproj"))
-      continue;
-    if (auto program = ProgramOf(entry->path())) programs.push_back(*std::move(program));
+    if (name.ends_with(".csproj") || name.ends_with(".fsproj") || name.ends_with(".vbproj"))
+      projects.push_back(entry->path());
   }
-  std::ranges::sort(programs, std::less<>(), &DotNetProgram::project);
-  return programs;
-}
-
-// A suite's commands run there.
-std::filesystem::path RepositoryRootOf(const std::filesystem::path& folder) {
-  for (auto root = folder; root.has_relative_path(); root = root.parent_path()) {
-    if (std::filesystem::exists(root / ".git")) return root;
-  }
-  return folder;
+  std::ranges::sort(projects);
+  return projects;
 }
 
 // Every JSON string is a TOML string too.
@@ -160,18 +156,31 @@ std::string SuiteOf(const DotNetProgram& program, const std::string& name,
 
 }  // namespace
 
-std::string DotNetSuites(const std::filesystem::path& folder) {
-  const std::vector<DotNetProgram> programs = ProgramsBelow(folder);
-  if (programs.empty()) return "";
+DotNetSuites FindDotNetSuites(const std::filesystem::path& folder) {
+  DotNetSuites found;
+  std::vector<DotNetProgram> programs;
+  for (const std::filesystem::path& project : ProjectsBelow(folder)) {
+    const auto elements = ElementsOfProject(project);
+    if (!elements.ok()) {
+      found.warnings.push_back(absl::StrCat(project.filename().string(),
+                                            " gets no suite: ", elements.status().message()));
+    } else if (auto program = ProgramOf(project, *elements)) {
+      programs.push_back(*std::move(program));
+    }
+  }
+  if (programs.empty()) return found;
+  // A suite's commands run there.
+  const std::filesystem::path root = RepositoryRootOf(folder).value_or(folder);
   const std::string installed = InstalledRuntimes();
   std::map<std::string, int> uses;
   std::vector<std::string> suites;
   for (const DotNetProgram& program : programs) {
     std::string name = programs.size() == 1 ? "micro" : program.project.stem().string();
     if (const int use = ++uses[name]; use > 1) absl::StrAppend(&name, "-", use);
-    suites.push_back(SuiteOf(program, name, RepositoryRootOf(folder), installed));
+    suites.push_back(SuiteOf(program, name, root, installed));
   }
-  return absl::StrJoin(suites, "\n\n");
+  found.tables = absl::StrJoin(suites, "\n\n");
+  return found;
 }
 
 }  // namespace perflab::cli

@@ -3,10 +3,16 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace perflab::cli {
 
-// The tables of a perflab.toml for the programs in and below `folder`. Empty if there is none.
-std::string DotNetSuites(const std::filesystem::path& folder);
+struct DotNetSuites {
+  std::string tables;                 // Of a perflab.toml. Empty if there is no program.
+  std::vector<std::string> warnings;  // One for each project that could not be read.
+};
+
+// For the programs in and below `folder`.
+DotNetSuites FindDotNetSuites(const std::filesystem::path& folder);
 
 }  // namespace perflab::cli

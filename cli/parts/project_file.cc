@@ -13,20 +13,24 @@ namespace {
 // It holds commands to run, so the search never leaves the repository for a shared folder.
 absl::StatusOr<std::filesystem::path> FindProjectFile() {
   if (std::filesystem::exists(kProjectFile)) return kProjectFile;
-  std::filesystem::path nearest;
-  for (auto folder = std::filesystem::current_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    if (nearest.empty() && std::filesystem::exists(folder / kProjectFile))
-      nearest = folder / kProjectFile;
-    if (!std::filesystem::exists(folder / ".git")) continue;
-    if (nearest.empty()) break;
-    return nearest;
+  std::filesystem::path folder = std::filesystem::current_path();
+  const std::filesystem::path root = RepositoryRootOf(folder).value_or(folder);
+  while (folder != root) {
+    folder = folder.parent_path();
+    if (std::filesystem::exists(folder / kProjectFile)) return folder / kProjectFile;
   }
   return NotFound("there is no ", kProjectFile,
                   " here; write one with `perflab init`, or name one with --config");
 }
 
 }  // namespace
+
+std::optional<std::filesystem::path> RepositoryRootOf(const std::filesystem::path& folder) {
+  for (auto root = folder; root.has_relative_path(); root = root.parent_path()) {
+    if (std::filesystem::exists(root / ".git")) return root;
+  }
+  return std::nullopt;
+}
 
 absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given) {
   ASSIGN_OR_RETURN(const std::filesystem::path path,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -8,6 +10,9 @@
 namespace perflab::cli {
 
 constexpr const char* kProjectFile = "perflab.toml";
+
+// The nearest folder with a `.git`, from the absolute `folder` upwards.
+std::optional<std::filesystem::path> RepositoryRootOf(const std::filesystem::path& folder);
 
 // Reads the file `given`, or if that is empty, the nearest kProjectFile here or in a folder above.
 absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given);

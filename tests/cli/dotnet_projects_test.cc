@@ -28,15 +28,18 @@ TEST(DotNetSuites, EachBenchmarkDotNetProgramGetsOneWithPathsFromTheRepositorysR
   root.Write("perf/c/Tool.csproj", ProjectXml(program, "xunit"));
   root.Write("perf/c/Broken.csproj", "<Project");
 
+  const DotNetSuites found = FindDotNetSuites(root / "perf");
+  EXPECT_THAT(found.warnings, testing::ElementsAre(testing::ContainsRegex(
+                                  "^Broken.csproj gets no suite: .*c/Broken.csproj:1: ")));
   const v1::ProjectConfig config = test::Must(config::ParseConfig(
-      "project = 'p'\nrepository = '.'\n" + DotNetSuites(root / "perf"), root / "perflab.toml"));
+      "project = 'p'\nrepository = '.'\n" + found.tables, root / "perflab.toml"));
   ASSERT_EQ(config.suites_size(), 2);
   const v1::Suite& suite = config.suites(0);
   EXPECT_EQ(suite.name(), "My.Bench");
   EXPECT_THAT(command::TextOf(suite.build().by_os().at("default")),
               testing::StartsWith("dotnet build perf/a $NAME/My.Bench.fsproj -f net9.0 "));
   EXPECT_EQ(suite.run().by_os().at("default").arguments(1), "perf/a $NAME/bin/perflab/Mine.dll");
-  EXPECT_EQ(DotNetSuites(root / "perf/c"), "");
+  EXPECT_EQ(FindDotNetSuites(root / "perf/c").tables, "");
 }
 
 }  // namespace
