@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "common/system/home.h"
 #include "tests/end_to_end/world.h"
+#include "tests/harnesses/skip.h"
 
 namespace perflab::test {
 
@@ -61,9 +62,4 @@ constexpr const char* kGeneratedBuild = "built BenchmarkDotNet's generated proje
 
 }  // namespace perflab::test
 
-// CI sets PERFLAB_REQUIRE_HARNESSES, so that a broken installation cannot pass.
-#define SKIP_WITHOUT_DOTNET()                                                   \
-  if (!::perflab::test::HasDotNet()) {                                          \
-    ASSERT_EQ(::perflab::system::Environment("PERFLAB_REQUIRE_HARNESSES"), ""); \
-    GTEST_SKIP() << "there is no .NET SDK; `./dev harnesses` installs it";      \
-  }
+#define SKIP_WITHOUT_DOTNET() SKIP_UNLESS_INSTALLED(::perflab::test::HasDotNet(), "the .NET SDK")

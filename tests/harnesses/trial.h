@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "common/system/home.h"
 #include "tests/end_to_end/world.h"
+#include "tests/harnesses/skip.h"
 
 namespace perflab::test {
 
@@ -38,10 +38,4 @@ inline std::vector<std::string> Batches() { return {"1", "3", "'all'"}; }
 
 }  // namespace perflab::test
 
-// CI sets PERFLAB_REQUIRE_HARNESSES, so that a broken installation cannot pass.
-#define SKIP_WITHOUT_HARNESS(path)                                             \
-  if (!std::filesystem::exists(path)) {                                        \
-    ASSERT_EQ(::perflab::system::Environment("PERFLAB_REQUIRE_HARNESSES"), "") \
-        << (path) << " is missing";                                            \
-    GTEST_SKIP() << (path) << " is missing; `./dev harnesses` installs it";    \
-  }
+#define SKIP_WITHOUT_HARNESS(path) SKIP_UNLESS_INSTALLED(std::filesystem::exists(path), path)
