@@ -55,8 +55,7 @@ std::vector<std::vector<uint32_t>> ReportsOf(const Results& results, const Line&
 }  // namespace
 
 absl::Duration PatienceOf(const v1::Tracked& tracked) {
-  const v1::Settings& settings = tracked.config().settings();
-  return settings.has_silence() ? results::FromProto(settings.silence()) : kUsualPatience;
+  return results::LengthOr(tracked.config().settings().silence(), kUsualPatience);
 }
 
 Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {

@@ -4,14 +4,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "common/results/time.h"
+#include "common/config/settings.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr absl::Duration kUsualGitHubPoll = absl::Minutes(1);
 constexpr absl::Duration kBetweenWrites = absl::Seconds(1);
 constexpr size_t kMostWritesInAnHour = 500;
 constexpr int kMostRedirects = 5;
@@ -48,9 +47,7 @@ absl::StatusOr<Json> BodyOf(const http::Answer& answer) {
 
 }  // namespace
 
-absl::Duration GitHub::poll() const {
-  return settings_.has_poll() ? results::FromProto(settings_.poll()) : kUsualGitHubPoll;
-}
+absl::Duration GitHub::poll() const { return config::PollOf(settings_); }
 
 std::string GitHub::CodeUrl(const std::string& path) const {
   return absl::StrCat(settings_.api(), "/repos/", settings_.repository(), path);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/formats/units.h"
+#include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
@@ -17,6 +18,7 @@ namespace perflab::config {
 namespace {
 
 constexpr double kUsualNoiseNanoseconds = 0.3;
+constexpr absl::Duration kUsualGitHubPoll = absl::Minutes(1);
 // GitHub's limit.
 constexpr size_t kLongestLabel = 50;
 
@@ -101,6 +103,10 @@ std::string Renamed(const v1::Settings& settings, std::string benchmark) {
       benchmark.replace(0, from.size(), std::string(to));
   }
   return benchmark;
+}
+
+absl::Duration PollOf(const v1::GitHub& github) {
+  return results::LengthOr(github.poll(), kUsualGitHubPoll);
 }
 
 absl::Status CheckRule(const v1::Rule& rule) {

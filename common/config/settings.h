@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 #include "perflab/v1/settings.pb.h"
 
 namespace perflab::config {
@@ -23,6 +24,9 @@ v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
 
 // The name under which a benchmark's history is kept today.
 std::string Renamed(const v1::Settings& settings, std::string benchmark);
+
+// How often to look for changes there.
+absl::Duration PollOf(const v1::GitHub& github);
 
 absl::Status CheckRule(const v1::Rule& rule);
 absl::Status CheckSettings(const v1::Settings& settings);

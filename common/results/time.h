@@ -32,6 +32,11 @@ inline absl::Time FromProto(const google::protobuf::Timestamp& proto) {
   return absl::FromUnixSeconds(proto.seconds()) + absl::Nanoseconds(proto.nanos());
 }
 
+// A length that perflab.toml leaves out may be present in its message, as zero.
+inline absl::Duration LengthOr(const google::protobuf::Duration& given, absl::Duration usual) {
+  return FromProto(given) > absl::ZeroDuration() ? FromProto(given) : usual;
+}
+
 // Reads "90s", "1h30m" or "30d". Zero if it is none of these.
 inline absl::Duration ParseLength(absl::string_view text) {
   constexpr int kHoursInDay = 24;

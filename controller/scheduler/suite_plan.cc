@@ -43,7 +43,7 @@ const v1::Configuration& ConfigurationNamed(const v1::Run& run, const std::strin
 
 google::protobuf::Duration TimeoutOr(const google::protobuf::Duration& given,
                                      absl::Duration usual) {
-  return results::FromProto(given) > absl::ZeroDuration() ? given : results::ToProto(usual);
+  return results::ToProto(results::LengthOr(given, usual));
 }
 
 void SetWords(v1::Task& task, const std::string& name, std::span<const std::string> words) {

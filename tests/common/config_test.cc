@@ -1,5 +1,6 @@
 #include "common/config/parse.h"
 #include "common/config/selector.h"
+#include "common/config/settings.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -46,6 +47,16 @@ TEST(Config, AnErrorNamesTheLineTheCauseAndTheRemedy) {
            {"run = 'x'\n[configurations.c]\nvars = { output = 'y' }", "{output} is built in"}}) {
     EXPECT_THAT(test::ErrorOf(WithSuite(lines)), HasSubstr(error));
   }
+}
+
+TEST(Config, GitHubIsPolledOnceAMinuteUnlessItsTableSaysOtherwise) {
+  const auto poll = [](const std::string& line) {
+    return PollOf(test::Must(WithSuite("run = 'x'\n[github]\nrepository = 'o/r'\n" + line))
+                      .settings()
+                      .github());
+  };
+  EXPECT_EQ(poll(""), absl::Minutes(1));
+  EXPECT_EQ(poll("poll = '5s'"), absl::Seconds(5));
 }
 
 TEST(Selector, NeedsEveryTermToHold) {
