@@ -3,8 +3,10 @@
 #include <algorithm>
 #include "analyzer/investigate/investigate.h"
 #include "analyzer/investigate/verdicts.h"
+#include "common/formats/result.h"
 #include "common/results/alerts.h"
 #include "common/system/log.h"
+#include "common/text/glob.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::analyzer {
@@ -18,6 +20,15 @@ void AddNew(const google::protobuf::RepeatedPtrField<Named>& more,
   for (const Named& one : more) {
     if (std::ranges::count(all, one.name(), &Named::name) == 0) *all.Add() = one;
   }
+}
+
+// An exact metric, such as allocation, shows in its series long before a noisy time does, and the
+// same launches measure both.
+void AlsoJudgeTime(const v1::Settings& settings, v1::Criteria& criteria) {
+  const std::vector<std::string> tracked(settings.metrics().begin(), settings.metrics().end());
+  if (text::PassesFilter(tracked, formats::kTime) &&
+      std::ranges::count(criteria.metrics(), formats::kTime) == 0)
+    criteria.add_metrics(std::string(formats::kTime));
 }
 
 // Confirmations hold up issues, so they go first; then regressions.
@@ -107,10 +118,9 @@ absl::StatusOr<v1::ProjectConfig> Investigator::ConfigAt(const v1::Finding& find
 
 absl::Status Investigator::Prepare(v1::Investigation& investigation) const {
   const v1::Settings& settings = config_.settings();
-  for (const auto& usual : {settings.budget(), results::ToProto(kUsualInvestigationBudget)}) {
-    if (results::FromProto(investigation.budget()) <= absl::ZeroDuration())
-      *investigation.mutable_budget() = usual;
-  }
+  const absl::Duration usual = results::LengthOr(settings.budget(), kUsualInvestigationBudget);
+  *investigation.mutable_budget() =
+      results::ToProto(results::LengthOr(investigation.budget(), usual));
   if (investigation.has_request()) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(const v1::Alert alert, lab_.Alert(investigation.alert_id()));
@@ -125,6 +135,7 @@ absl::Status Investigator::Prepare(v1::Investigation& investigation) const {
   *request.mutable_criteria()->mutable_rules() = settings.rules();
   request.set_layouts(true);
   NarrowTo(series, request);
+  AlsoJudgeTime(settings, *request.mutable_criteria());
   for (const std::string& end : {finding.widest().base(), finding.widest().last()}) {
     v1::ResolveRevisionRequest asked;
     asked.set_project(project_);

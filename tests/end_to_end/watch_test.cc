@@ -69,6 +69,26 @@ TEST(Watch, ASlowCommitGetsAnAlertAndAnIssueAndAFixClosesBoth) {
   EXPECT_EQ(github.List(kIssues).size(), 1);
 }
 
+TEST(Watch, AnAlertOnAllocationTakesInATimeThatItsSeriesIsTooNoisyToShow) {
+  World world;
+  const auto commit = [&](int time, int allocated) {
+    return world.Commit(
+        {{"perflab.toml", ProjectWith("run = 'cp results.csv {output}'")},
+         {"results.csv", absl::StrCat("benchmark,metric,unit,value\nwork,time,ns,", time,
+                                      "\nwork,allocated,B,", allocated, "\n")}});
+  };
+  for (const int time : {150, 400, 120, 300, 110, 350, 200, 130, 380, 100}) commit(time, 0);
+  world.Up();
+  world.Shell("perflab watch --poll 100ms --backfill 10 --rounds 1");
+  WaitUntil("there is a baseline of both metrics", [&] { return Measured(world).size() == 20; });
+  const std::string slow = commit(200, 24);
+  WaitUntil("it has a culprit", [&] {
+    return absl::StrContains(world.Shell("perflab alert log 1 || true"), "found the culprit");
+  });
+  EXPECT_THAT(world.Shell("perflab alert log 1"), HasSubstr("suspects 1 series"));
+  world.Data("alerts --project p").Row({{"series", 2}, {"culprit", slow}});
+}
+
 TEST(Watch, ABusyMachineSkipsCommitsAndAForcePushRewritesHistory) {
   World world;
   CommitScriptedSlowdown(world, "", "until [ -e ~/go ]; do sleep 0.05; done");
