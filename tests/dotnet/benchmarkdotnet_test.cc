@@ -112,6 +112,23 @@ TEST(BenchmarkDotNet, AProgramThatIgnoresItsArgumentsRunsWholeWithAHint) {
   EXPECT_EQ(CountOf(log, kGeneratedBuild), 2) << log;
 }
 
+TEST(BenchmarkDotNet, ACaseThatDoesNotCompileFailsAloneWithTheCompilersError) {
+  SKIP_WITHOUT_DOTNET();
+  const World world(kDotNetPatience);
+  // Only the generated code calls the method.
+  world.Commit({{"Bench.csproj", ProjectFile("0.15.8", kSdksFramework)},
+                {"Program.cs", SourceFile(kPassesArguments, R"(
+public class Old { [Benchmark, Obsolete("use New", true)] public object Make() => new object(); }
+public class New { [Benchmark] public object Make() => new object(); })")}});
+  world.Shell("perflab init --project p");
+  ShortenLaunches(world);
+  const Outcome run = world.Perflab("run --local --revision HEAD --rounds 1 --format json");
+  run.Row({{"benchmark", "App.New.Make"}, {"metric", "time"}, {"status", "ok"}});
+  run.Row({{"benchmark", "App.Old.Make"}, {"metric", "time"}, {"status", "failed"}});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, testing::ContainsRegex("did not build: error CS0619: .* 'use New'"));
+}
+
 TEST(BenchmarkDotNet, TheExamplesSlowdownLeadsToItsMethodJitDiffAndAllocation) {
   SKIP_WITHOUT_DOTNET();
   const World world(kDotNetPatience);
