@@ -67,6 +67,23 @@ runtime = '../../../../../private'
   EXPECT_THAT(other.err, testing::HasSubstr("and not on 8.0.22"));
 }
 
+TEST(Runtimes, ABenchmarkDotNetThatKnowsNoNewerRuntimeIsHostedOnTheChosenOne) {
+  SKIP_WITHOUT_DOTNET();
+  const std::string openssl = PERFLAB_SOURCE_DIR "/build-tools/openssl/lib";
+  SKIP_UNLESS_INSTALLED(std::filesystem::exists(openssl), "OpenSSL 1.1");
+  const World world(kDotNetPatience);
+  world.Commit({{"Bench.csproj", ProjectFile("0.12.0", "netcoreapp3.1")},
+                {"Program.cs", SourceFile(kPassesArguments, R"(
+public class One { [Benchmark] public byte[] Tell() => new byte[Environment.Version.Major * 1000 - 24]; })")}});
+  world.Shell("perflab init --project p");
+  ShortenLaunches(world);
+  world.Shell("ln -s '" + openssl + "' ~/openssl");
+  world.Shell(
+      R"(sed -i "s|^# env = { LC_ALL.*|env = { LD_LIBRARY_PATH = '$HOME/openssl' }|" perflab.toml)");
+  const Outcome run = world.Data("run --local --revision HEAD --rounds 1");
+  EXPECT_NEAR(run.Row({{"benchmark", "App.One.Tell"}, {"metric", "allocated"}})["diff"], 3000, 100);
+}
+
 TEST(Runtimes, TheExampleGivesAJoinedTableWithAllocations) {
   SKIP_WITHOUT_DOTNET();
   const World world(kDotNetPatience);

@@ -7,6 +7,7 @@ internal sealed class Host(string[] command)
 {
     // The .NET host's status for "no such framework".
     private const int FrameworkMissing = 150;
+    private const int UnhandledException = 134;
 
     private static readonly TimeSpan LastOutputWait = TimeSpan.FromSeconds(2);
 
@@ -25,7 +26,7 @@ internal sealed class Host(string[] command)
     /// <summary>Added to that of each benchmark's own process, where {pid} becomes its id.</summary>
     public Dictionary<string, string> BenchmarkVariables { get; init; } = [];
 
-    private static string InProcessMarker => Path.Combine(Settings.State, "in-process");
+    private static string HostOnRuntimeMarker => Path.Combine(Settings.State, "host-on-runtime");
 
     /// <summary>Gives the exit status, or null if the program was ended early.</summary>
     public int? Run()
@@ -35,12 +36,14 @@ internal sealed class Host(string[] command)
         // The host stays on the machine's runtime unless it measures, because old runtimes lack what it
         // needs to build: before .NET 6, they do not work with OpenSSL 3.
         int? status = null;
-        if (!File.Exists(InProcessMarker))
+        if (!File.Exists(HostOnRuntimeMarker))
         {
             status = RunOn(Settings.MachineRoot, transcript => transcript.IsInProcess || Until(transcript));
-            if (Transcript.IsInProcess) File.WriteAllText(InProcessMarker, "");
+            // BenchmarkDotNet 0.12.0 throws on any runtime after 3.1.
+            var needsOldRuntime = status == UnhandledException && !Transcript.IsMeasuring && _runtime.Version.Major <= 3;
+            if (Transcript.IsInProcess || needsOldRuntime) File.WriteAllText(HostOnRuntimeMarker, "");
         }
-        if (File.Exists(InProcessMarker)) status = RunOn(_runtime.Root, Until);
+        if (File.Exists(HostOnRuntimeMarker)) status = RunOn(_runtime.Root, Until);
         if (status != null) Check(_runtime, status.Value);
         return status;
     }
