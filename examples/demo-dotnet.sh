@@ -21,4 +21,7 @@ show matrix --project runtimes --base 8.0 --diff 10.0 --metric time
 
 "$examples/make-repository.sh" "$work/words" 9 1 dotnet
 cd "$work/words"
+# The lab also shows that the commits around the culprit are within the threshold. At 5%, a noisy
+# machine needs up to 80 rounds for each, and a round of BenchmarkDotNet takes seconds.
+printf '\n[alerts]\nthreshold = "50%%"\n' | tee -a perflab.toml >&2
 follow_slowdown words-dotnet 8 4 --filter '*LookUp' --rounds 2
