@@ -31,17 +31,20 @@ const ShiftCache::Entry& ShiftCache::Of(const Results& results, const Line& line
                   ShiftsOf(results, series, points, steps, floors, accepted)};
 }
 
+bool TracksMetric(const v1::Settings& settings, absl::string_view metric) {
+  const auto names_metric = [&](const std::string& glob) {
+    return text::GlobMatches(glob, metric);
+  };
+  return settings.metrics().empty() || std::ranges::any_of(settings.metrics(), names_metric);
+}
+
 bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std::string& machine) {
-  const auto& metrics = tracked.config().settings().metrics();
   const auto mutes = [&](const v1::Mute& mute) {
     return text::GlobMatches(mute.benchmarks(), subject.benchmark()) &&
            (mute.machines().empty() || text::GlobMatches(mute.machines(), machine));
   };
-  const auto names_metric = [&](const std::string& glob) {
-    return text::GlobMatches(glob, subject.metric());
-  };
   return subject.direction() != v1::DIRECTION_UNSPECIFIED &&
-         (metrics.empty() || std::ranges::any_of(metrics, names_metric)) &&
+         TracksMetric(tracked.config().settings(), subject.metric()) &&
          std::ranges::none_of(tracked.mutes(), mutes);
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "analyzer/alerts/groups.h"
 #include "perflab/v1/tracking.pb.h"
 
@@ -29,6 +30,8 @@ class ShiftCache {
   std::vector<int> position_by_index_;
   std::vector<Entry> entries_;
 };
+
+bool TracksMetric(const v1::Settings& settings, absl::string_view metric);
 
 // False if the settings or a mute keep this series from raising alerts.
 bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std::string& machine);

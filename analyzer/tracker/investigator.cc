@@ -1,12 +1,12 @@
 #include "analyzer/tracker/investigator.h"
 
 #include <algorithm>
+#include "analyzer/alerts/survey.h"
 #include "analyzer/investigate/investigate.h"
 #include "analyzer/investigate/verdicts.h"
 #include "common/formats/result.h"
 #include "common/results/alerts.h"
 #include "common/system/log.h"
-#include "common/text/glob.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::analyzer {
@@ -25,8 +25,7 @@ void AddNew(const google::protobuf::RepeatedPtrField<Named>& more,
 // An exact metric, such as allocation, shows in its series long before a noisy time does, and the
 // same launches measure both.
 void AlsoJudgeTime(const v1::Settings& settings, v1::Criteria& criteria) {
-  const std::vector<std::string> tracked(settings.metrics().begin(), settings.metrics().end());
-  if (text::PassesFilter(tracked, formats::kTime) &&
+  if (TracksMetric(settings, formats::kTime) &&
       std::ranges::count(criteria.metrics(), formats::kTime) == 0)
     criteria.add_metrics(std::string(formats::kTime));
 }
