@@ -1,5 +1,6 @@
 if(WIN32)
-  set(system_sources windows/facts.cc windows/job_user.cc windows/process_tree.cc windows/service.cc)
+  set(system_sources windows/facts.cc windows/job_user.cc windows/process_tree.cc windows/reads.cc
+    windows/service.cc)
 elseif(APPLE OR LINUX)
   add_executable(perflab-launcher posix/launcher.cc)
   target_include_directories(perflab-launcher PRIVATE ${PROJECT_SOURCE_DIR})
@@ -18,7 +19,8 @@ elseif(APPLE OR LINUX)
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_launcher.cmake)
   set_source_files_properties(${launcher_bytes} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-  set(system_sources posix/job_user.cc posix/process_tree.cc posix/tools.cc ${launcher_bytes})
+  set(system_sources posix/job_user.cc posix/process_tree.cc posix/reads.cc posix/tools.cc
+    ${launcher_bytes})
   if(APPLE)
     list(APPEND system_sources macos/facts.cc macos/processes.cc macos/service.cc)
   else()
@@ -29,8 +31,9 @@ else()
 endif()
 
 perflab_library(agent_work
-  SOURCES arm_names.cc build_cache.cc doctor.cc facts.cc host_lock.cc inbox.cc log_filter.cc
-          log_reader.cc outbox.cc quiet.cc spool.cc task_runner.cc worker.cc ${system_sources}
+  SOURCES arm_names.cc build_cache.cc builder.cc doctor.cc facts.cc file_tree.cc host_lock.cc
+          inbox.cc log_filter.cc log_reader.cc outbox.cc quiet.cc rebuild.cc rebuild_rules.cc
+          reporter.cc spool.cc task_runner.cc worker.cc ${system_sources}
   DEPENDS perflab_archive perflab_command perflab_system)
 perflab_library(agent
   SOURCES agent.cc identity.cc session.cc

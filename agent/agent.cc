@@ -8,6 +8,7 @@
 #include "agent/session.h"
 #include "agent/worker.h"
 #include "common/results/capabilities.h"
+#include "common/system/files.h"
 #include "common/system/lock.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
@@ -46,12 +47,14 @@ absl::Status RunAgent(const AgentOptions& options) {
   rpc::QuietLibraries();
   ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(options.data));
   const std::filesystem::path data = std::filesystem::canonical(options.data);
-  WorkerOptions work{
-      .data = data,
-      .cache = options.cache,
-      .cpus = options.cpus,
-      .most_load = options.most_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0)),
-      .longest_idle = options.longest_idle};
+  const std::filesystem::path builds = options.builds.empty() ? data / "builds" : options.builds;
+  RETURN_IF_ERROR(system::MakeFolder(builds));
+  WorkerOptions work{.data = data,
+                     .builds = std::filesystem::canonical(builds),
+                     .cache = options.cache,
+                     .cpus = options.cpus,
+                     .longest_idle = options.longest_idle};
+  work.watching.most_load = options.most_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0));
   if (!options.cpus.empty()) {
     ASSIGN_OR_RETURN(const std::vector<int> own, At("--cpus", PinThread(options.cpus)));
     RETURN_IF_ERROR(PinThread(own).status());

@@ -14,6 +14,7 @@ namespace perflab::agent {
 
 struct AgentOptions {
   std::filesystem::path data;
+  std::filesystem::path builds;        // Empty for a folder in `data`.
   std::optional<v1::Connection> join;  // Needed only the first time.
   std::string name;
   std::vector<std::string> labels;  // KEY or KEY=VALUE.

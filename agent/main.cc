@@ -37,6 +37,7 @@ absl::StatusOr<std::vector<int>> ParseCpus(const std::string& text) {
 struct Given {
   perflab::agent::AgentOptions options{.cache = {.builds = 20}};
   std::string data = (perflab::system::UserFolder() / "agent").string();
+  std::string builds;
   std::string join_file;
   std::string join_code;
   std::string cpus;
@@ -51,6 +52,7 @@ absl::Status Run(Given given, bool doctor) {
   ASSIGN_OR_RETURN(options.cpus, ParseCpus(given.cpus));
   if (doctor) return perflab::agent::RunDoctor(options.cpus, std::cout);
   options.data = given.data;
+  options.builds = given.builds;
   options.cache.bytes = static_cast<uint64_t>(given.cache_gib * 0x1p30);
   if (!given.join_code.empty() || !given.join_file.empty()) {
     ASSIGN_OR_RETURN(options.join, given.join_code.empty()
@@ -84,6 +86,8 @@ int Main(int count, char** arguments) {
   app.add_option("--data", given.data, "Where to keep this machine's identity and builds")
       ->type_name("DIR")
       ->capture_default_str();
+  app.add_option("--builds", given.builds, "Keep builds there instead; agents may share it")
+      ->type_name("DIR");
   app.add_option("--name", options.name, "The machine's name in the lab (default: its host name)");
   app.add_option("--label", options.labels, "A label for selectors; may be repeated")
       ->type_name("KEY[=VALUE]")
@@ -112,7 +116,7 @@ int Main(int count, char** arguments) {
                  "Stop after this long without work, as on a cluster's node: 5m")
       ->type_name("TIME");
   app.add_flag("--service", given.service, "Join, then run as a service, now and after each boot")
-      ->excludes("--data", "--cached-builds", "--cache-size", "--cpus", "--max-load",
+      ->excludes("--data", "--builds", "--cached-builds", "--cache-size", "--cpus", "--max-load",
                  "--until-input-ends", "--leave-when-idle");
   const CLI::App* doctor =
       app.add_subcommand("doctor", "Measure this machine's noise, and say what to change")

@@ -27,6 +27,13 @@ Vitals ReadVitals();
 // Keeps the calling thread on these processors. Gives those that it had.
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus);
 
+// The one that the calling thread is on. 0 where the system does not tell.
+int CurrentProcessor();
+
+// Makes WasRead false until something reads the file. False if this system cannot.
+bool ForgetRead(const std::filesystem::path& file);
+bool WasRead(const std::filesystem::path& file);
+
 // Asks the machine not to sleep while the result lives. To be released on the same thread.
 std::shared_ptr<void> StayAwake();
 

@@ -10,7 +10,8 @@ namespace {
 // The kernel counts in ticks of 10 ms, so less than this cannot be told from nothing.
 constexpr absl::Duration kUnnoticeable = absl::Milliseconds(50);
 constexpr uint32_t kMostRepeats = 2;
-constexpr int kMostLostRounds = 2;
+constexpr uint32_t kFirstRepeats = 4;
+constexpr uint32_t kRoundsForRepeat = 10;
 constexpr double kRestingLoad = 0.1;
 constexpr double kTolerableNoise = 0.02;
 
@@ -36,9 +37,10 @@ v1::Conditions ConditionsBetween(const Vitals& before, const Vitals& after, absl
 }
 
 bool Repeater::ShouldRepeat(bool disturbed, uint32_t repeat) {
-  if (disturbed && repeat < kMostRepeats && lost_rounds_ < kMostLostRounds) return true;
-  lost_rounds_ = disturbed ? lost_rounds_ + 1 : 0;
-  return false;
+  const bool again =
+      disturbed && repeat < kMostRepeats && repeats_ < kFirstRepeats + rounds_ / kRoundsForRepeat;
+  ++(again ? repeats_ : rounds_);
+  return again;
 }
 
 std::vector<std::string> AdviceFor(const v1::Conditions& conditions, double noise) {

@@ -22,15 +22,16 @@ struct Vitals {
 v1::Conditions ConditionsBetween(const Vitals& before, const Vitals& after, absl::Duration own,
                                  double most_load);
 
-// Decides whether to repeat a disturbed round. On a machine that is never quiet it soon gives up,
-// and tries again only once a round has been quiet.
+// Decides whether to repeat a disturbed round: twice at most, and in all four times and once more
+// for every ten rounds.
 class Repeater {
  public:
   // `repeat` is how often this round has been repeated already.
   bool ShouldRepeat(bool disturbed, uint32_t repeat);
 
  private:
-  int lost_rounds_ = 0;
+  uint32_t rounds_ = 0;
+  uint32_t repeats_ = 0;
 };
 
 // What to change on a machine with these conditions at rest. `noise` is how much the time of a

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 
 #include "agent/log_reader.h"
 #include "agent/platform.h"
@@ -11,6 +12,7 @@
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/home.h"
 #include "common/text/escape.h"
 
 namespace perflab::agent {
@@ -56,6 +58,26 @@ system::Spawn SpawnOf(const v1::Task& task, const TaskContext& context,
   return spawn;
 }
 
+// Launches that run at once share them, so a file that is there already is left alone.
+absl::Status WriteFiles(const v1::Task& task, const std::filesystem::path& folder,
+                        system::Spawn& spawn) {
+  static std::mutex writing;
+  const std::lock_guard lock(writing);
+  for (const auto& [name, bytes] : task.files()) {
+    const std::filesystem::path file = (folder / name).lexically_normal();
+    if (!file.string().starts_with(folder.string()))
+      return BadInput(text::Quoted(name), " leads out of its folder");
+    if (system::ReadFile(file, system::kMiB).value_or("") == bytes) continue;
+    RETURN_IF_ERROR(system::MakeFolder(file.parent_path()));
+    RETURN_IF_ERROR(system::WriteFile(file, bytes));
+  }
+  std::optional<std::string>& paths = spawn.environment[task.files_variable()];
+  if (!paths) paths = system::Environment(task.files_variable().c_str());
+  const char* separator = OwnShell() == command::Shell::kCmd ? ";" : ":";
+  absl::StrAppend(&*paths, paths->empty() ? "" : separator, folder.string());
+  return absl::OkStatus();
+}
+
 void ForwardLines(LogReader& log, const TaskContext& context) {
   for (std::string lines; !(lines = log.NextLines()).empty();) context.log(lines);
 }
@@ -80,7 +102,7 @@ Ending Supervise(ProcessTree& tree, const v1::Task& task, const TaskContext& con
     if (log.size() + standard_output.size() > kMostPrinted) {
       return {{.failure = "printed more than 1 GiB and was killed"}};
     }
-    if (!context.timed) ForwardLines(log, context);
+    context.timed ? context.still_running() : ForwardLines(log, context);
   }
 }
 
@@ -104,7 +126,7 @@ std::string LongTail(const system::Descriptor& file) {
 }  // namespace
 
 absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& context) {
-  const std::filesystem::path scratch = context.data / "scratch";
+  const std::filesystem::path& scratch = context.scratch;
   const std::filesystem::path output = scratch / "job" / "output";
   RETURN_IF_ERROR(system::RemoveTree(scratch));
   RETURN_IF_ERROR(system::MakeFolder(output.parent_path()));
@@ -116,11 +138,11 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
   LogReader standard_output(out_file, 0);
 
   system::Spawn spawn = SpawnOf(task, context, output);
+  if (!task.files().empty()) RETURN_IF_ERROR(WriteFiles(task, context.data / "files", spawn));
   spawn.descriptors = {-1, (collects_stdout ? out_file : log_file).get(), log_file.get()};
   ASSIGN_OR_RETURN(std::unique_ptr<ProcessTree> tree,
                    StartTree(context.data, std::move(spawn), context.user, context.cpus));
   const auto [exit, by_itself] = Supervise(*tree, task, context, log, standard_output);
-  context.ended();
   tree.reset();
   if (exit.from_outside) return Failure(task.name(), " was killed from outside");
 

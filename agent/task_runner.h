@@ -12,15 +12,16 @@
 namespace perflab::agent {
 
 struct TaskContext {
-  std::filesystem::path data;  // The agent's folder, after PrepareLauncher.
+  std::filesystem::path data;     // The agent's folder, after PrepareLauncher.
+  std::filesystem::path scratch;  // Emptied for each task.
   std::filesystem::path workspace;
   std::optional<JobUser> user;
   std::vector<int> cpus;  // Empty for any.
   // A timed task's log is held back until it ends, so that the agent stays quiet meanwhile.
   bool timed = false;
-  std::function<bool()> abandoned;  // Asked a few times a second.
+  std::function<bool()> abandoned;              // Asked a few times a second.
+  std::function<void()> still_running = [] {};  // Called as often.
   std::function<void(std::string)> log;
-  std::function<void()> ended = [] {};  // Called as soon as the command has ended.
 };
 
 struct TaskOutcome {

@@ -1,11 +1,13 @@
 #include "agent/worker.h"
 
+#include <future>
+
 #include "absl/time/clock.h"
-#include "common/archive/archive.h"
+#include "agent/builder.h"
+#include "agent/file_tree.h"
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
-#include "common/system/links.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
 
@@ -16,7 +18,6 @@ using LockMode = system::FileLock::Mode;
 
 constexpr size_t kMostUnacknowledged = 256 * system::kMiB;
 constexpr uint64_t kLeastFreeSpace = 64 * system::kMiB;
-constexpr std::chrono::seconds kLongestUploadWait(10);
 constexpr absl::Duration kRetryPause = absl::Milliseconds(250);
 constexpr absl::Duration kLongestHostWait = absl::Hours(12);
 constexpr absl::Duration kLongestQuietWait = absl::Seconds(2);
@@ -31,7 +32,7 @@ absl::Status CheckFreeSpace(const std::filesystem::path& folder) {
 
 Worker::Worker(WorkerOptions options, HostLock host_lock, Inbox& inbox, Outbox& outbox)
     : options_(std::move(options)),
-      cache_(options_.data / "builds"),
+      cache_(options_.builds),
       host_lock_(std::move(host_lock)),
       inbox_(inbox),
       outbox_(outbox) {}
@@ -44,32 +45,38 @@ void Worker::Run() {
     if (!stage) {
       if (!Abandoned() || outbox_.bytes() > 0) continue;
       awake.reset();
+      cache_.ReleaseAll();
       if (results::SteadyNow() - worked > options_.longest_idle) return;
       continue;
     }
     if (awake == nullptr) awake = StayAwake();
-    if (!SameLease(lease_, stage->lease())) {
-      lease_ = stage->lease();
-      log_ = LogFilter();
-      repeater_ = Repeater();
-      system::LogEvent(absl::StrCat("starting job ", lease_.job_id()),
-                       {{"action", "job.start"}, {"job", absl::StrCat(lease_.job_id())}});
-      // Only between jobs, so that no workspace goes while it is in use.
-      cache_.Trim(CheckFreeSpace(options_.data).ok() ? options_.cache : CacheLimits());
-    }
+    if (!reporter_ || !SameLease(lease_, stage->lease())) StartJob(stage->lease());
     const absl::Status ended = RunStage(*stage);
     host_lock_.Release();
     worked = results::SteadyNow();
-    if (Abandoned()) continue;
     v1::Report report;
     ended.ok() ? report.set_stage_done(stage->number())
                : report.set_fault(text::ValidUtf8(ended.message()));
-    Send(std::move(report));
+    Abandoned() ? reporter_->Flush() : reporter_->Send(std::move(report));
   }
+}
+
+void Worker::StartJob(const v1::Lease& lease) {
+  lease_ = lease;
+  reporter_.emplace(options_.watching, lease, outbox_);
+  repeater_ = Repeater();
+  system::LogEvent(absl::StrCat("starting job ", lease_.job_id()),
+                   {{"action", "job.start"}, {"job", absl::StrCat(lease_.job_id())}});
+  cache_.ReleaseAll();
+  cache_.Trim(CheckFreeSpace(options_.data).ok() ? options_.cache : CacheLimits());
 }
 
 absl::Status Worker::RunStage(const v1::Stage& stage) {
   failed_groups_.clear();
+  // First, so that no build takes over the folder of a later one. A build tells of its own error.
+  for (const v1::Step& step : stage.steps()) {
+    if (step.has_build()) cache_.ClaimOwn(step.workspace(), step.build().lineage()).IgnoreError();
+  }
   for (Steps left(stage.steps().data(), stage.steps().size()); !left.empty();) {
     const v1::Step& step = *left.front();
     size_t count = 1;
@@ -79,10 +86,10 @@ absl::Status Worker::RunStage(const v1::Stage& stage) {
     if (failed_groups_.contains(step.group())) continue;
     RETURN_IF_ERROR(TakeHost(step.slot() == 0 ? LockMode::kShared : LockMode::kExclusive));
     if (step.slot() != 0) {
-      RETURN_IF_ERROR(RunRound(together));
+      RETURN_IF_ERROR(step.at_once() ? RunRoundAtOnce(together) : RunRound(together));
     } else {
-      ASSIGN_OR_RETURN(TaskOutcome outcome, RunStep(step));
-      SendResult(step, std::move(outcome));
+      ASSIGN_OR_RETURN(TaskOutcome outcome, Blame(Prepare(step)));
+      Report(step, std::move(outcome));
     }
   }
   return absl::OkStatus();
@@ -91,58 +98,142 @@ absl::Status Worker::RunStage(const v1::Stage& stage) {
 absl::Status Worker::RunRound(Steps steps) {
   for (uint32_t repeat = 0;; ++repeat) {
     std::string disturbance;
+    absl::Duration took;
     bool again = false;
     for (const v1::Step* step : steps) {
-      ASSIGN_OR_RETURN(TaskOutcome outcome, RunStep(*step));
+      ASSIGN_OR_RETURN(TaskOutcome outcome, Blame(Launch(*step)));
       const bool failed = !outcome.result.failure().empty();
       if (disturbance.empty()) disturbance = outcome.result.conditions().disturbance();
+      took += absl::Nanoseconds(outcome.result.usage().wall_ns());
       outcome.result.set_repeat(repeat);
       if (step == steps.back() && !failed) {
-        again = repeater_.ShouldRepeat(!disturbance.empty(), repeat);
+        // Of a shorter round, nobody can tell whether it was the one that was disturbed.
+        again = took >= options_.watching.window &&
+                repeater_.ShouldRepeat(!disturbance.empty(), repeat);
         if (!again) outcome.result.set_slot_done(step->slot());
       }
-      SendResult(*step, std::move(outcome));
+      Report(*step, std::move(outcome));
       if (failed) return absl::OkStatus();
     }
-    if (!disturbance.empty())
-      SendLog(absl::StrCat("disturbed: ", disturbance, again ? "; repeating the round\n" : "\n"));
+    if (!disturbance.empty()) {
+      reporter_->Log(
+          absl::StrCat("disturbed: ", disturbance, again ? "; repeating the round\n" : "\n"));
+    }
     if (!again) return absl::OkStatus();
-    WaitForQuiet();
+    reporter_->Flush();
+    WaitForQuiet(std::min(took, kLongestQuietWait));
   }
 }
 
+// Whatever disturbs such a round disturbs all its arms alike, so it is never repeated.
+absl::Status Worker::RunRoundAtOnce(Steps steps) {
+  std::vector<TaskContext> contexts;
+  std::vector<std::string> logs(steps.size());
+  const int cpu = options_.cpus.empty() ? CurrentProcessor() : options_.cpus.front();
+  for (size_t at = 0; at < steps.size(); ++at) {
+    ASSIGN_OR_RETURN(TaskContext context, Announce(*steps[at]));
+    context.scratch += std::to_string(at);
+    context.cpus = {cpu};
+    context.log = [&log = logs[at]](const std::string& more) { log += more; };
+    contexts.push_back(std::move(context));
+  }
+  reporter_->BeginLaunch();
+  std::vector<std::future<absl::StatusOr<TaskOutcome>>> running;
+  running.reserve(steps.size());
+  for (size_t at = 0; at < steps.size(); ++at) {
+    running.push_back(std::async(std::launch::async, RunTask, std::cref(steps[at]->task()),
+                                 std::cref(contexts[at])));
+  }
+  std::vector<TaskOutcome> outcomes;
+  absl::Duration wall;
+  absl::Duration used;
+  for (auto& launch : running) {
+    ASSIGN_OR_RETURN(outcomes.emplace_back(), Blame(launch.get()));
+    wall = std::max(wall, absl::Nanoseconds(outcomes.back().result.usage().wall_ns()));
+    used += outcomes.back().tree_cpu_time;
+  }
+  outcomes.back().result.set_slot_done(steps.back()->slot());
+  const std::optional<v1::Conditions> conditions = reporter_->EndLaunch(wall, used);
+  for (size_t at = 0; at < steps.size(); ++at) {
+    if (conditions) *outcomes[at].result.mutable_conditions() = *conditions;
+    reporter_->Log(std::move(logs[at]));
+    Report(*steps[at], std::move(outcomes[at]));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Worker::TakeHost(LockMode mode) {
-  outbox_.Drain(kLongestUploadWait);
+  if (mode == LockMode::kShared) reporter_->Flush();
   host_lock_.Release();
   while (outbox_.bytes() > kMostUnacknowledged && !Abandoned()) absl::SleepFor(kRetryPause);
   const auto deadline = std::chrono::steady_clock::now() + absl::ToChronoSeconds(kLongestHostWait);
-  const auto give_up = [&] { return Abandoned() || std::chrono::steady_clock::now() > deadline; };
-  if (!give_up() && host_lock_.Acquire(mode, give_up)) return absl::OkStatus();
+  const auto give_up = [&] {
+    reporter_->Flush();
+    return Abandoned() || std::chrono::steady_clock::now() > deadline;
+  };
+  if (!Abandoned() && host_lock_.Acquire(mode, give_up)) return absl::OkStatus();
   return Failure("another process held the host's lock for ",
                  absl::FormatDuration(kLongestHostWait));
 }
 
-void Worker::WaitForQuiet() const {
-  for (absl::Duration waited; waited < kLongestQuietWait && !Abandoned(); waited += kRetryPause) {
-    const Vitals before = options_.vitals();
+void Worker::WaitForQuiet(absl::Duration longest) const {
+  const ReporterOptions& watching = options_.watching;
+  for (absl::Duration waited; waited < longest && !Abandoned(); waited += kRetryPause) {
+    const Vitals before = watching.vitals();
     absl::SleepFor(kRetryPause);
-    if (ConditionsBetween(before, options_.vitals(), {}, options_.most_load).disturbance().empty())
+    if (ConditionsBetween(before, watching.vitals(), {}, watching.most_load).disturbance().empty())
       return;
   }
 }
 
-absl::StatusOr<TaskOutcome> Worker::RunStep(const v1::Step& step) {
-  SendLog(absl::StrCat("== ", step.title(), "\n"), step.title());
+absl::StatusOr<TaskContext> Worker::Announce(const v1::Step& step) {
+  reporter_->Log(absl::StrCat("== ", step.title(), "\n"), step.title());
   TaskContext context{.data = options_.data,
+                      .scratch = options_.data / "scratch",
                       .user = options_.user,
-                      .abandoned = [&] { return Abandoned(); },
-                      .log = [&](std::string log) { SendLog(std::move(log)); }};
+                      .timed = step.slot() != 0,
+                      .abandoned = [this] { return Abandoned(); },
+                      .log = [this](std::string log) { reporter_->Log(std::move(log)); }};
   ASSIGN_OR_RETURN(context.workspace, cache_.PathOf(step.workspace()));
-  if (!step.has_build() && !step.has_task())
-    return Failure("this agent does not know that kind of step; upgrade it");
-  absl::StatusOr<TaskOutcome> outcome = step.has_build()   ? Build(step.build(), context)
-                                        : step.slot() == 0 ? RunTask(step.task(), context)
-                                                           : Launch(step.task(), context);
+  return context;
+}
+
+absl::StatusOr<TaskOutcome> Worker::Prepare(const v1::Step& step) {
+  ASSIGN_OR_RETURN(const TaskContext context, Announce(step));
+  if (step.has_build()) {
+    // Even for a cached build, whose files may hold them.
+    for (const v1::Task& task : step.build().tasks()) {
+      for (const auto& [name, secret] : task.secrets()) reporter_->Hide(secret);
+    }
+    return MakeWorkspace(step.workspace(), step.build(), context,
+                         std::bind_front(&Worker::Fetch, this), cache_);
+  }
+  ASSIGN_OR_RETURN(const auto entered, cache_.Enter(step.workspace(), context.abandoned));
+  if (step.has_task()) return RunTask(step.task(), context);
+  if (!step.has_compare()) return Failure("this agent does not know that kind of step; upgrade it");
+  TaskOutcome outcome;
+  for (const std::string& key : step.compare().workspaces()) {
+    ASSIGN_OR_RETURN(const std::filesystem::path other, cache_.PathOf(key));
+    if (!HoldSameFiles(context.workspace, other)) return outcome;
+  }
+  outcome.result.set_identical(true);
+  return outcome;
+}
+
+absl::StatusOr<TaskOutcome> Worker::Launch(const v1::Step& step) {
+  ASSIGN_OR_RETURN(TaskContext context, Announce(step));
+  context.cpus = options_.cpus;
+  context.still_running = [this] { reporter_->StillLaunching(); };
+  reporter_->BeginLaunch();
+  ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(step.task(), context));
+  const std::optional<v1::Conditions> conditions = reporter_->EndLaunch(
+      absl::Nanoseconds(outcome.result.usage().wall_ns()), outcome.tree_cpu_time);
+  if (conditions) *outcome.result.mutable_conditions() = *conditions;
+  return outcome;
+}
+
+// Leaves as an error only what is the machine's fault.
+absl::StatusOr<TaskOutcome> Worker::Blame(absl::StatusOr<TaskOutcome> outcome) const {
   if (Abandoned()) return absl::CancelledError("the job was taken away");
   if (outcome.ok() && outcome->result.failure().empty() && outcome->result.exit_failure().empty())
     return outcome;
@@ -154,90 +245,24 @@ absl::StatusOr<TaskOutcome> Worker::RunStep(const v1::Step& step) {
   return failed;
 }
 
-absl::StatusOr<TaskOutcome> Worker::Launch(const v1::Task& task, TaskContext context) const {
-  // Lets the upload finish first, so that it cannot run beside the launch.
-  outbox_.Drain(kLongestUploadWait);
-  context.timed = true;
-  context.cpus = options_.cpus;
-  const Vitals before = options_.vitals();
-  std::optional<Vitals> after;
-  context.ended = [&] { after = options_.vitals(); };
-  ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(task, context));
-  *outcome.result.mutable_conditions() =
-      ConditionsBetween(before, *after, outcome.tree_cpu_time, options_.most_load);
-  return outcome;
-}
-
-absl::StatusOr<TaskOutcome> Worker::Build(const v1::Build& build, const TaskContext& context) {
-  // Even for a cached build, whose files may hold them.
-  for (const v1::Task& task : build.tasks()) {
-    for (const auto& [name, secret] : task.secrets()) log_.Hide(secret);
-  }
-  if (BuildCache::IsBuilt(context.workspace)) {
-    context.log("using the cached build\n");
-    RETURN_IF_ERROR(BuildCache::MarkUsed(context.workspace));
-    return TaskOutcome();
-  }
-  RETURN_IF_ERROR(system::RemoveTree(context.workspace));
-  for (const v1::Source& source : build.sources()) {
-    RETURN_IF_ERROR(At("getting the source", Unpack(source, context.workspace)));
-  }
-  for (const auto& folder : std::filesystem::directory_iterator(context.workspace)) {
-    if (options_.user) RETURN_IF_ERROR(GiveTo(*options_.user, folder));
-  }
-  for (const v1::Task& task : build.tasks()) {
-    ASSIGN_OR_RETURN(TaskOutcome outcome, RunTask(task, context));
-    if (!outcome.result.failure().empty()) return outcome;
-  }
-  RETURN_IF_ERROR(BuildCache::MarkBuilt(context.workspace));
-  return TaskOutcome();
-}
-
-absl::Status Worker::Unpack(const v1::Source& source, const std::filesystem::path& workspace) {
-  const std::filesystem::path folder = workspace / source.directory();
-  bool linked = false;
-  for (auto at = folder; at != workspace && at.has_relative_path(); at = at.parent_path())
-    linked = linked || system::IsLink(at);
-  if (linked || std::filesystem::weakly_canonical(folder) != folder ||
-      !folder.string().starts_with(workspace.string())) {
-    return BadInput(text::Quoted(source.directory()), " leads out of the checkout");
-  }
-  RETURN_IF_ERROR(system::MakeFolder(folder));
-  if (source.commit().empty()) return absl::OkStatus();
+absl::Status Worker::Fetch(const std::string& commit, bool git,
+                           const std::filesystem::path& to) const {
   v1::FetchSourceRequest request;
   *request.mutable_lease() = lease_;
-  request.set_commit(source.commit());
-  const std::filesystem::path tarball = workspace / "source.tar.gz";
-  absl::Status downloaded = options_.download(request, tarball);
+  request.set_commit(commit);
+  request.set_git(git);
+  absl::Status downloaded = options_.download(request, to);
   while ((absl::IsUnavailable(downloaded) || absl::IsCancelled(downloaded)) && !Abandoned()) {
     absl::SleepFor(kRetryPause);
-    downloaded = options_.download(request, tarball);
+    downloaded = options_.download(request, to);
   }
-  RETURN_IF_ERROR(downloaded);
-  RETURN_IF_ERROR(archive::ExtractTree(tarball, folder));
-  return system::RemoveTree(tarball);
+  return downloaded;
 }
 
-void Worker::Send(v1::Report report, std::string collected) {
-  *report.mutable_lease() = lease_;
-  outbox_.Push(std::move(report), std::move(collected));
-}
-
-void Worker::SendLog(std::string log, std::string phase) {
-  v1::Report report;
-  report.set_log(log_.Pass(std::move(log)));
-  report.set_phase(std::move(phase));
-  if (!report.log().empty() || !report.phase().empty()) Send(std::move(report));
-}
-
-void Worker::SendResult(const v1::Step& step, TaskOutcome outcome) {
+void Worker::Report(const v1::Step& step, TaskOutcome outcome) {
   if (!outcome.result.failure().empty() && !step.group().empty())
     failed_groups_.insert(step.group());
-  v1::Report report;
-  v1::StepResult& result = *report.mutable_result() = std::move(outcome.result);
-  *result.mutable_tag() = step.tag();
-  result.set_log_tail(log_.Masked(result.log_tail()));
-  Send(std::move(report), std::move(outcome.collected));
+  reporter_->Result(step.tag(), std::move(outcome));
 }
 
 }  // namespace perflab::agent

@@ -6,9 +6,7 @@
 #include "agent/build_cache.h"
 #include "agent/host_lock.h"
 #include "agent/inbox.h"
-#include "agent/log_filter.h"
-#include "agent/outbox.h"
-#include "agent/task_runner.h"
+#include "agent/reporter.h"
 
 namespace perflab::agent {
 
@@ -18,13 +16,13 @@ using DownloadSource = std::function<absl::Status(const v1::FetchSourceRequest& 
 
 struct WorkerOptions {
   std::filesystem::path data;
+  std::filesystem::path builds;
   CacheLimits cache;
   std::vector<int> cpus;  // For launches. Empty for any.
-  double most_load = 0;
   absl::Duration longest_idle = absl::InfiniteDuration();
   std::optional<JobUser> user;
   DownloadSource download;
-  std::function<Vitals()> vitals = ReadVitals;
+  ReporterOptions watching;
 };
 
 // Carries out the inbox's stages and reports to the outbox, connected or not.
@@ -38,19 +36,20 @@ class Worker {
  private:
   using Steps = std::span<const v1::Step* const>;
 
+  void StartJob(const v1::Lease& lease);
   // An error is the machine's fault, and ends the attempt.
   absl::Status RunStage(const v1::Stage& stage);
   absl::Status RunRound(Steps steps);
+  absl::Status RunRoundAtOnce(Steps steps);
   absl::Status TakeHost(system::FileLock::Mode mode);
-  void WaitForQuiet() const;
-  absl::StatusOr<TaskOutcome> RunStep(const v1::Step& step);
-  absl::StatusOr<TaskOutcome> Launch(const v1::Task& task, TaskContext context) const;
-  absl::StatusOr<TaskOutcome> Build(const v1::Build& build, const TaskContext& context);
-  absl::Status Unpack(const v1::Source& source, const std::filesystem::path& workspace);
+  void WaitForQuiet(absl::Duration longest) const;
+  absl::StatusOr<TaskContext> Announce(const v1::Step& step);
+  absl::StatusOr<TaskOutcome> Prepare(const v1::Step& step);
+  absl::StatusOr<TaskOutcome> Launch(const v1::Step& step);
+  absl::StatusOr<TaskOutcome> Blame(absl::StatusOr<TaskOutcome> outcome) const;
+  absl::Status Fetch(const std::string& commit, bool git, const std::filesystem::path& to) const;
   bool Abandoned() const { return !inbox_.Holds(lease_); }
-  void Send(v1::Report report, std::string collected = "");
-  void SendLog(std::string log, std::string phase = "");
-  void SendResult(const v1::Step& step, TaskOutcome outcome);
+  void Report(const v1::Step& step, TaskOutcome outcome);
 
   WorkerOptions options_;
   BuildCache cache_;
@@ -58,7 +57,7 @@ class Worker {
   Inbox& inbox_;
   Outbox& outbox_;
   v1::Lease lease_;
-  LogFilter log_;
+  std::optional<Reporter> reporter_;
   Repeater repeater_;
   std::set<std::string> failed_groups_;
 };

@@ -14,6 +14,9 @@ perflab_library(matrix
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
           matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
   DEPENDS perflab_config perflab_results perflab_statistics absl::flat_hash_map)
+perflab_library(pacing
+  SOURCES pacing/benchmark_rounds.cc pacing/pacer.cc pacing/stopping_rule.cc pacing/validity.cc
+  DEPENDS perflab_matrix)
 perflab_library(alerts
   SOURCES alerts/claims.cc alerts/pinned.cc
           alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
@@ -39,5 +42,5 @@ if(PERFLAB_BUILD_SERVER)
             outlets/pull_requests.cc outlets/webhook.cc tracker/detection.cc tracker/lab.cc
             tracker/experiments.cc tracker/investigator.cc tracker/library.cc tracker/tracker.cc
             web/documents.cc web/gateway.cc web/replies.cc web/sign_in.cc web/site.cc web/upload.cc
-    DEPENDS perflab_git perflab_http perflab_pages perflab_rpc_server)
+    DEPENDS perflab_git perflab_http perflab_pacing perflab_pages perflab_rpc_server)
 endif()

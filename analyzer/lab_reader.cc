@@ -4,8 +4,6 @@
 #include "analyzer/matrix/from_lab.h"
 #include "analyzer/matrix/options.h"
 #include "common/results/launch.h"
-#include "common/results/runs.h"
-#include "common/results/words.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -68,14 +66,7 @@ absl::StatusOr<v1::Matrix> MatrixOfRun(const rpc::Peer& controller, const v1::Ru
   if (std::max(asked.base(), asked.diff()) >= static_cast<uint32_t>(arms.size())) {
     return BadInput("run ", run.id(), " has ", arms.size(), " arms, which count from 0");
   }
-  heading.set_project(run.request().config().project());
-  heading.set_run_id(run.id());
-  if (asked.base() != asked.diff()) *heading.mutable_base() = arms[static_cast<int>(asked.base())];
-  *heading.mutable_diff() = arms[static_cast<int>(asked.diff())];
-  if (!results::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
-    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::WordOf(run.state()),
-                                   ", so these are only some of its rounds."));
-  }
+  heading = HeadingOf(run, {asked.base(), asked.diff()}, heading.options());
   LabRecords records{.runs = {run}};
   RETURN_IF_ERROR(ReadResults(controller, heading, records));
   return BuildMatrix(CompareArms(records, {asked.base(), asked.diff()}, std::move(heading)));

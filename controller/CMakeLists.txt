@@ -1,6 +1,6 @@
 perflab_library(scheduler
   SOURCES scheduler/dotnet.cc scheduler/fan_out.cc scheduler/inspection.cc
-          scheduler/job_state.cc scheduler/pools.cc scheduler/scheduler.cc
+          scheduler/job_state.cc scheduler/methods.cc scheduler/pools.cc scheduler/scheduler.cc
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc ingest/launch_output.cc
           revisions/order.cc tracking/triage.cc
   DEPENDS perflab_config perflab_credentials perflab_drivers perflab_results)
@@ -9,6 +9,7 @@ perflab_library(store
           registry/machines.cc registry/secrets.cc registry/tokens.cc revisions/mirror.cc
           revisions/revisions.cc revisions/submodules.cc ingest/importer.cc ingest/launches.cc
           dispatch/assignment.cc dispatch/dispatcher.cc dispatch/fleet.cc dispatch/logs.cc
+          dispatch/listings.cc dispatch/noise_folder.cc dispatch/paced_jobs.cc revisions/git_folder.cc
           ingest/history_import.cc tracking/alerts.cc tracking/feed.cc tracking/tracked.cc
           tracking/investigations.cc upkeep/check.cc
   DEPENDS perflab_git perflab_scheduler)

@@ -94,7 +94,10 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   ASSIGN_OR_RETURN(
       parts.lab, LabState::Open(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
   LabState& lab = *parts.lab;
+  lab.is_private = options.is_private;
   lab.dispatcher.SetReferee(options.referee);
+  lab.dispatcher.SetPacer(options.pacer,
+                          NoiseFolder(options.noise.empty() ? data / "noise" : options.noise));
   OpenCalls& calls = parts.calls.emplace(lab.tokens);
   for (const auto make : {NewAdminService, NewAgentsService, NewControllerService})
     parts.services.push_back(make(lab, calls));

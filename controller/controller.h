@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/results/pacer.h"
 #include "common/results/referee.h"
 #include "common/rpc/address.h"
 #include "controller/scheduler/scheduler.h"
@@ -35,6 +36,10 @@ struct ControllerOptions {
   uint64_t reserved_bytes = uint64_t{256} << 20U;
   std::optional<rpc::Address> metrics;
   results::Referee referee;
+  results::NewPacer pacer;
+  std::filesystem::path noise;  // Where known noise is kept. Empty for a folder in `data`.
+  // Its only client is this process, so its mirrors may read that one's repositories.
+  bool is_private = false;
   // Served on the same port. They must outlive the controller.
   std::vector<grpc::Service*> other_services;
 };

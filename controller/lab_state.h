@@ -36,6 +36,7 @@ struct LabState {
   Store store{*engine};
   Tokens tokens{store};
   Credentials credentials;  // Never changes after Open.
+  bool is_private = false;  // As in ControllerOptions.
   Revisions revisions{store, data / "mirrors"};
   Machines machines{store, tokens};
   Launches launches{store, machines};

@@ -7,5 +7,13 @@ add_custom_command(OUTPUT ${dotnet_source} VERBATIM
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_driver.cmake
   DEPENDS ${dotnet_paths} ${PROJECT_SOURCE_DIR}/cmake/embed_driver.cmake
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/dotnet)
-perflab_library(drivers SOURCES ${dotnet_source})
+
+set(pytest_source ${PROJECT_BINARY_DIR}/generated/pytest_plugin.cc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pytest/perflab_pytest.py)
+file(READ pytest/perflab_pytest.py pytest_plugin)
+file(CONFIGURE OUTPUT ${pytest_source} @ONLY CONTENT [[#include "drivers/pytest.h"
+const char* perflab::drivers::PytestPlugin() { return R"python(@pytest_plugin@)python"; }
+]])
+
+perflab_library(drivers SOURCES ${dotnet_source} ${pytest_source})
 set_target_properties(perflab_drivers PROPERTIES UNITY_BUILD OFF)

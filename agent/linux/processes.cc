@@ -28,6 +28,8 @@ std::shared_ptr<void> StayAwake() {
   return Hold({"systemd-inhibit", "--what=idle", "--who=perflab", "--why=Measuring", "cat"});
 }
 
+int CurrentProcessor() { return std::max(sched_getcpu(), 0); }
+
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus) {
   cpu_set_t set;
   std::vector<int> before;

@@ -25,6 +25,8 @@ std::vector<int> ProcessesWith(const std::string& variable) {
 
 std::shared_ptr<void> StayAwake() { return Hold({"caffeinate", "-i", "-s", "cat"}); }
 
+int CurrentProcessor() { return 0; }
+
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& /*cpus*/) {
   return BadInput("macOS cannot keep a process on chosen processors");
 }

@@ -103,6 +103,7 @@ bool Await(pid_t command, const sigset_t& unblocked, int64_t start, LaunchReport
       if (ended != command) continue;
       report.cpu_ns = Nanoseconds(usage.ru_utime) + Nanoseconds(usage.ru_stime);
       report.peak_memory_bytes = int64_t{usage.ru_maxrss} * kBytesInMemoryUnit;
+      report.waits = usage.ru_nvcsw;
       return true;
     }
   }

@@ -21,6 +21,7 @@ struct LaunchReport {
   int64_t wall_ns = 0;
   int64_t cpu_ns = 0;
   int64_t peak_memory_bytes = 0;
+  int64_t waits = 0;
   int64_t tree_cpu_ns = 0;
   // 0 if the system would not hand it the orphans, so that those which left the group still run.
   int64_t killed_all = 0;

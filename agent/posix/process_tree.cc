@@ -78,6 +78,7 @@ class LaunchedTree : public ProcessTree {
     exit.usage.set_wall_ns(report.wall_ns);
     exit.usage.set_cpu_ns(report.cpu_ns);
     exit.usage.set_peak_memory_bytes(report.peak_memory_bytes);
+    exit.usage.set_waits(static_cast<uint64_t>(report.waits));
     exit.tree_cpu_time = absl::Nanoseconds(report.tree_cpu_ns);
     return exit;
   }

@@ -89,6 +89,8 @@ class UnstartedTree : public ProcessTree {
 
 command::Shell OwnShell() { return command::Shell::kCmd; }
 
+int CurrentProcessor() { return static_cast<int>(GetCurrentProcessorNumber()); }
+
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus) {
   const Processors before = std::ranges::max(cpus) < std::ssize(Processors())
                                 ? SetThreadAffinityMask(GetCurrentThread(), MaskOf(cpus))

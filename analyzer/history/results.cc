@@ -8,6 +8,7 @@
 #include "analyzer/statistics/describe.h"
 #include "common/config/settings.h"
 #include "common/results/launch.h"
+#include "common/results/methods.h"
 #include "common/results/runs.h"
 
 namespace perflab::analyzer {
@@ -131,11 +132,13 @@ uint32_t Results::PlatformFor(const v1::Launch& launch) {
 
 uint32_t Results::CircumstancesFor(const v1::Launch& launch) {
   Circumstances now{launch.facts(), launch.suite_commit(), launch.purpose() == v1::PURPOSE_IMPORT};
+  if (launch.has_method()) now.method = launch.method();
   // Hosted runners have a new name for every job.
   now.facts.clear_host();
   now.facts.clear_memory_bytes();
   const auto [entry, is_new] = circumstances_indexes_.try_emplace(
-      absl::StrCat(now.facts.SerializeAsString(), now.suite_commit, now.imported ? "i" : ""),
+      absl::StrCat(now.facts.SerializeAsString(), now.suite_commit, now.imported ? "i" : "",
+                   now.method ? "m" + now.method->SerializeAsString() : ""),
       std::min(circumstances_.size(), kMostCircumstances - 1));
   if (entry->second == circumstances_.size()) circumstances_.push_back(std::move(now));
   return entry->second;
@@ -203,6 +206,14 @@ std::string Results::Annotation(const Point& earlier, const Point& later) const 
   compare("the count of cores", cores(old.facts), cores(now.facts));
   compare("the suite", old.suite_commit.substr(0, results::kShortHash),
           now.suite_commit.substr(0, results::kShortHash));
+  // Where none was stored, the command's own flags are not known.
+  const auto method = [&](const Circumstances& one) {
+    v1::Method known = one.method.value_or(v1::Method());
+    if (!old.method || !now.method) known.clear_own_flags();
+    const std::string text = results::MethodText(known);
+    return one.imported ? "" : (text.empty() ? "the command's own" : text);
+  };
+  compare("the method", method(old), method(now));
   return absl::StrJoin(changes, "; ");
 }
 

@@ -73,7 +73,7 @@ class Results {
   Line LineOf(std::span<const v1::Revision> newest_first) const;
   std::vector<Point> Along(const Line& line, uint32_t series) const;
 
-  // What changed in the machine or the suite between two points. Empty if nothing did.
+  // What changed in the machine, the suite or the method between two points. Empty if nothing did.
   std::string Annotation(const Point& earlier, const Point& later) const;
   bool IsImported(const Point& point) const { return circumstances_[point.circumstances].imported; }
 
@@ -82,6 +82,7 @@ class Results {
     v1::Facts facts;
     std::string suite_commit;
     bool imported = false;
+    std::optional<v1::Method> method;  // Empty where none was stored.
   };
 
   void TakeRevision();

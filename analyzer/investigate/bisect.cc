@@ -67,6 +67,7 @@ class Bisection {
 
   absl::StatusOr<Shown> Ask(Experiment::Aim aim, const Path& path, const Part& part,
                             int repeat = 0) {
+    prober_.Suspect(RangeOf(path, part), part.high - part.low);
     return prober_.Ask(
         {aim, path.commits[part.low].id(), path.commits[part.high].id(), std::nullopt, repeat});
   }
@@ -95,6 +96,7 @@ class Bisection {
     part.reason.clear();
     while (const std::optional<size_t> middle = Middle(path, part)) {
       const std::string& commit = path.commits[*middle].id();
+      prober_.Suspect(RangeOf(path, part), part.high - part.low);
       ASSIGN_OR_RETURN(
           const Shown shown,
           prober_.Ask({Experiment::AIM_NARROW, path.commits[part.low].id(), commit, part.size}));

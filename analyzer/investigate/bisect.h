@@ -55,6 +55,8 @@ class Prober {
   // The first-parent line up to `last`, oldest first, without the ancestors of any of `known`.
   virtual absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
                                                            std::span<const std::string> known) = 0;
+  // Says which commits the questions that follow are about.
+  virtual void Suspect(const v1::Range& /*range*/, size_t /*commits*/) {}
 };
 
 struct Search {

@@ -250,6 +250,10 @@ class Inquiry : private Prober {
     return laboratory_.LineTo(last, known);
   }
 
+  void Suspect(const v1::Range& range, size_t commits) override {
+    laboratory_.Suspect(range, commits);
+  }
+
   // Finds what changed the signal. False if it could not be checked what else that changed.
   absl::StatusOr<bool> Follow() {
     ASSIGN_OR_RETURN(std::vector<v1::Change> changes,

@@ -20,6 +20,7 @@ class Laboratory {
   // As in Prober.
   virtual absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
                                                            std::span<const std::string> known) = 0;
+  virtual void Suspect(const v1::Range& /*range*/, size_t /*commits*/) {}
 };
 
 }  // namespace perflab::analyzer

@@ -151,7 +151,8 @@ void NoteWeakBases(v1::Matrix& matrix) {
   bool disturbed = false;
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) {
-      if (!row.main() || cell.status() != v1::STATUS_OK || cell.exact()) continue;
+      if (!row.main() || cell.status() != v1::STATUS_OK || cell.exact() || cell.identical())
+        continue;
       bases.insert(cell.basis());
       disturbed = disturbed || cell.disturbed() > 0;
       few_rounds =
@@ -173,8 +174,8 @@ void NoteWeakBases(v1::Matrix& matrix) {
     matrix.add_notes("Under 6 rounds nothing is conclusive; run again with more --rounds.");
   if (disturbed) {
     matrix.add_notes(
-        "Disturbed launches ran on a busy or throttled machine, and repeating them did not help; "
-        "`perflab-agent doctor` there says what to change.");
+        "Disturbed launches ran on a busy or throttled machine; `perflab-agent doctor` there says "
+        "what to change.");
   }
   if (bases.contains(v1::BASIS_SAMPLES)) {
     matrix.add_notes(
@@ -198,6 +199,27 @@ void NoteRechecks(v1::Matrix& matrix) {
   if (checked == 0) return;
   matrix.add_notes(absl::StrCat("Whatever came out Slower was measured again, and shows those ",
                                 "fresh rounds alone: ", held, " of ", checked, " held."));
+}
+
+void NoteMethods(v1::Matrix& matrix) {
+  bool at_once = false;
+  bool identical = false;
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) {
+      at_once = at_once || cell.method().at_once();
+      identical = identical || cell.identical();
+    }
+  }
+  if (at_once) {
+    matrix.add_notes(
+        "At once: both sides shared one core and are judged by CPU time, which was steadier here. "
+        "--back-to-back turns that off.");
+  }
+  if (identical) {
+    matrix.add_notes(
+        "Identical: nothing that a launch can read differs between the sides, so nothing was "
+        "measured. --rounds measures all the same.");
+  }
 }
 
 void SetGeometricMeans(v1::Matrix& matrix) {
@@ -253,6 +275,7 @@ v1::Matrix BuildMatrix(Comparison comparison) {
   SetGeometricMeans(matrix);
   if (matrix.has_base()) NoteWeakBases(matrix);
   NoteRechecks(matrix);
+  NoteMethods(matrix);
   return matrix;
 }
 

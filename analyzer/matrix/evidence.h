@@ -24,11 +24,14 @@ struct SideValues {
   double median = 0;
 };
 
+// Whether rounds went on for as long as the verdict was open, and by which schedule.
+enum class Looks : uint8_t { kOne, kByBatch, kPaced };
+
 struct Evidence {
   v1::Basis basis = v1::BASIS_UNSPECIFIED;
   SideValues base;
   SideValues diff;
-  bool adaptive = false;          // The rounds went on for as long as the verdict was open.
+  Looks looks = Looks::kOne;
   std::vector<uint32_t> layouts;  // Of each round, if there were several.
 };
 

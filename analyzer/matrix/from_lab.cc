@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/config/selector.h"
 #include "common/results/runs.h"
+#include "common/results/words.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -129,6 +130,21 @@ class Sorter {
 };
 
 }  // namespace
+
+v1::Matrix HeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options) {
+  v1::Matrix heading;
+  *heading.mutable_options() = options;
+  heading.set_project(run.request().config().project());
+  heading.set_run_id(run.id());
+  if (arms[kBase] != arms[kDiff])
+    *heading.mutable_base() = run.request().arms(static_cast<int>(arms[kBase]));
+  *heading.mutable_diff() = run.request().arms(static_cast<int>(arms[kDiff]));
+  if (!results::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
+    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::WordOf(run.state()),
+                                   ", so these are only some of its rounds."));
+  }
+  return heading;
+}
 
 Comparison CompareArms(const LabRecords& records, BySide<uint32_t> arms, v1::Matrix heading) {
   Sorter sorter(records, std::move(heading));

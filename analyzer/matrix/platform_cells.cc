@@ -7,6 +7,7 @@
 #include "analyzer/matrix/distribution.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/describe.h"
+#include "common/results/methods.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -22,6 +23,7 @@ struct Findings {
   BySide<Observations> values;
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
+  bool identical = false;
   bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
 };
 
@@ -41,7 +43,7 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
     const std::optional<size_t> row = index.RowOf(launch, measurement);
     if (row) found[*row].named = true;
     if (row && measurement.status() == v1::STATUS_OK) {
-      found[*row].values[side].push_back({&launch, &measurement});
+      if (!launch.method().check()) found[*row].values[side].push_back({&launch, &measurement});
     } else if (row) {
       missing.emplace_back(*row, &measurement);
     }
@@ -86,6 +88,9 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
   for (const size_t side : {kBase, kDiff}) {
     for (const v1::Launch* launch : trial.launches[side]) {
       AddMeasurements(*launch, side, index, found);
+      for (const size_t row :
+           launch->identical() ? index.RowsMissedBy(*launch) : std::vector<size_t>())
+        found[row].identical = found[row].named = trial.job.has_value();
       const bool superseded =
           trial.job && launch->attempt() != trial.job->attempt() &&
           std::ranges::count(trial.job->continued_attempts(), launch->attempt()) == 0;
@@ -149,6 +154,38 @@ void ListLaunches(const SideValues& side, v1::Distribution& distribution) {
   distribution.mutable_launches()->Assign(listed.begin(), listed.end());
 }
 
+// A job's sides share the method of its last round. Otherwise each side has that of its newest
+// launch.
+void KeepLastMethod(bool paired, BySide<Observations>& values) {
+  const auto id_of = [](const Observation& one) { return one.launch->id(); };
+  BySide<Observation> last = {std::ranges::max(values[kBase], {}, id_of),
+                              std::ranges::max(values[kDiff], {}, id_of)};
+  // One side may be a round ahead, and then that round is not yet of use.
+  if (paired) last.fill(std::ranges::min(last, {}, id_of));
+  for (const size_t side : {kBase, kDiff}) {
+    const auto is_other = [&](const Observation& one) {
+      return !results::AreAlike(one.launch->method(), last[side].launch->method());
+    };
+    if (!std::ranges::all_of(values[side], is_other))
+      values[side].erase(std::ranges::remove_if(values[side], is_other).begin(),
+                         values[side].end());
+  }
+}
+
+Looks LooksOf(const Trial& trial, bool recheck) {
+  if (!trial.job || !(trial.adaptive || recheck)) return Looks::kOne;
+  return trial.adaptive && trial.job->paced() ? Looks::kPaced : Looks::kByBatch;
+}
+
+v1::Cell IdenticalCell() {
+  v1::Cell cell;
+  cell.set_verdict(v1::VERDICT_SAME);
+  cell.set_ratio(1);
+  cell.set_identical(true);
+  cell.set_message("not measured, since nothing that a launch can read differs between the sides");
+  return cell;
+}
+
 // From the first rounds alone, or from those that check them.
 v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findings& findings,
                      bool recheck, const v1::MatrixOptions& options) {
@@ -159,14 +196,19 @@ v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findi
     const auto is_other = [&](const Observation& one) { return IsRecheck(one) != recheck; };
     if (trial.job && !std::ranges::all_of(side, is_other))
       side.erase(std::ranges::remove_if(side, is_other).begin(), side.end());
+  }
+  KeepLastMethod(trial.job.has_value(), values);
+  for (const Observations& side : values) {
     for (const Observation& one : side) {
       disturbed += one.launch->conditions().disturbance().empty() ? 0 : 1;
       nanoseconds += static_cast<double>(one.launch->wall_ns());
     }
   }
   Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(values[kBase], values[kDiff]);
-  evidence.adaptive = trial.job && (trial.adaptive || recheck);
+  evidence.looks = LooksOf(trial, recheck);
   v1::Cell cell = Judge(subject, evidence, options);
+  if (const v1::Launch& launch = *values[kDiff].front().launch; launch.has_method())
+    *cell.mutable_method() = launch.method();
   cell.set_disturbed(disturbed);
   cell.set_launch_seconds(nanoseconds * 1e-9 /
                           static_cast<double>(values[kBase].size() + values[kDiff].size()));
@@ -204,6 +246,7 @@ std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Fin
     if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
     return cell;
   }
+  if (findings.identical) return IdenticalCell();
   if (findings.skipped) return Unjudged(v1::STATUS_SKIPPED, *findings.skipped, findings, options);
   if (const auto shortfall = Shortfall(trial)) {
     return Unjudged(shortfall->first, shortfall->second, findings, options);

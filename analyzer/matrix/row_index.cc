@@ -48,7 +48,7 @@ RowIndex::RowIndex(const Comparison& comparison)
   in_several_suites_ = InSeveralSuites(launches);
   for (const v1::Launch* launch : launches) AddMeasured(*launch);
   for (const v1::Launch* launch : launches) {
-    if (!launch->failure().empty()) AddFailed(*launch);
+    if (!launch->failure().empty() || launch->identical()) AddMissed(*launch);
   }
   const bool hides_a_job =
       std::ranges::any_of(comparison.platforms, [&](const PlatformResults& platform) {
@@ -95,7 +95,7 @@ void RowIndex::AddMeasured(const v1::Launch& launch) {
   }
 }
 
-void RowIndex::AddFailed(const v1::Launch& launch) {
+void RowIndex::AddMissed(const v1::Launch& launch) {
   for (const std::string& name : launch.listed()) {
     if (text::PassesFilter(filters_, name) && RowsNamed(name, launch.suite()).empty()) {
       AddUnmeasured(name, launch.suite());

@@ -41,7 +41,7 @@ class RowIndex {
 
   Key KeyOf(const v1::Launch& launch, uint32_t subject) const;
   void AddMeasured(const v1::Launch& launch);
-  void AddFailed(const v1::Launch& launch);
+  void AddMissed(const v1::Launch& launch);
   void AddUnmeasured(const std::string& benchmark, const std::string& suite);
   size_t Add(RowHead row);
 

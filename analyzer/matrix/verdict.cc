@@ -81,7 +81,17 @@ bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
 }
 
 bool IsEarlyLook(const Evidence& evidence) {
-  return evidence.adaptive && evidence.base.tested.size() < results::kLooks.back();
+  return evidence.looks == Looks::kByBatch && evidence.base.tested.size() < results::kLooks.back();
+}
+
+// The share of the threshold that a change's whole interval must be past. Looking again and again
+// gives chance many tries, and few rounds give an interval of less confidence.
+double ClearanceOf(const Evidence& evidence) {
+  if (evidence.looks == Looks::kPaced) {
+    const bool few = evidence.base.tested.size() < results::kPacedLooks[1];
+    return few || !evidence.layouts.empty() ? 1 : 0.5;
+  }
+  return IsEarlyLook(evidence) || evidence.basis == v1::BASIS_SAMPLES ? 1 : 0;
 }
 
 // Over all looks, the chances of missing the true ratio add up to under 5%.
@@ -89,10 +99,12 @@ double ConfidenceOf(const Evidence& evidence) {
   constexpr double kFirstLook = 0.992;  // The most that eight values can reach.
   constexpr double kMiddleLook = 0.9972;
   constexpr double kLastLook = 0.975;
+  const size_t rounds = evidence.base.tested.size();
   if (!evidence.layouts.empty()) return kFirstLook;
-  if (!evidence.adaptive) return kConfidence;
-  if (evidence.base.tested.size() < results::kLooks[1]) return kFirstLook;
-  return IsEarlyLook(evidence) ? kMiddleLook : kLastLook;
+  if (evidence.looks == Looks::kOne) return kConfidence;
+  if (evidence.looks == Looks::kPaced && rounds < results::kPacedLooks.front()) return kConfidence;
+  if (rounds < results::kLooks[1]) return kFirstLook;
+  return IsEarlyLook(evidence) || evidence.looks == Looks::kPaced ? kMiddleLook : kLastLook;
 }
 
 // A layout's rounds share its luck, so each layout counts once.
@@ -103,6 +115,17 @@ std::vector<double> ByLayout(std::vector<double> differences, std::span<const ui
   differences.clear();
   for (const auto& [layout, own] : grouped) differences.push_back(statistics::Median(own));
   return differences;
+}
+
+// A machine that flips between two speeds gives pairs that agree closely or not at all, which suits
+// the sign test.
+statistics::Shift ShiftOfRounds(std::span<const double> differences, const Evidence& evidence) {
+  const statistics::Shift by_ranks = statistics::PairedShift(differences, ConfidenceOf(evidence));
+  if (evidence.looks != Looks::kPaced || !by_ranks.interval) return by_ranks;
+  const statistics::Shift by_signs = statistics::MedianShift(differences, ConfidenceOf(evidence));
+  const auto width = [](const statistics::Interval& one) { return one.high - one.low; };
+  return by_signs.interval && width(*by_signs.interval) < width(*by_ranks.interval) ? by_signs
+                                                                                    : by_ranks;
 }
 
 statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exact) {
@@ -116,8 +139,7 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
     if (exact) shift.interval = {.low = shift.estimate, .high = shift.estimate};
   } else if (evidence.basis == v1::BASIS_ROUNDS) {
     std::ranges::transform(base, diff, base.begin(), std::minus());
-    shift = statistics::PairedShift(ByLayout(std::move(base), evidence.layouts),
-                                    ConfidenceOf(evidence));
+    shift = ShiftOfRounds(ByLayout(std::move(base), evidence.layouts), evidence);
   } else {
     shift = statistics::UnpairedShift(base, diff, kConfidence);
   }
@@ -132,14 +154,14 @@ v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& opti
 }
 
 void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
-                bool early, const v1::MatrixOptions& options, v1::Cell& cell) {
+                double clearance, const v1::MatrixOptions& options, v1::Cell& cell) {
   const v1::Threshold threshold = ThresholdFor(subject, options);
   const double limit = scale.Limit(threshold);
   const double size = std::abs(gain.estimate);
   const auto [low, high] = *gain.interval;
   const double reach = std::max(-low, high);
   const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
-  const double clear = early || cell.basis() == v1::BASIS_SAMPLES ? limit : 0;
+  const double clear = clearance * limit;
   if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
     cell.set_inconclusive((size > limit || reach > scale.Limit(threshold, 2)) && reach > floor);
@@ -166,7 +188,7 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
     cell.set_ratio_low(std::exp(gain.interval->low));
     cell.set_ratio_high(std::exp(gain.interval->high));
   }
-  SetVerdict(subject, gain, scale, IsEarlyLook(evidence), options, cell);
+  SetVerdict(subject, gain, scale, ClearanceOf(evidence), options, cell);
 }
 
 }  // namespace

@@ -36,10 +36,12 @@ std::string AllocationText(const v1::Cell& cell) {
 
 std::string BasisText(const v1::Cell& cell) {
   if (cell.exact()) return "exact";
+  if (cell.identical()) return "identical";
   std::string word = results::WordOf(cell.basis());
   if (cell.basis() == v1::BASIS_ROUNDS) {
     return output::Count(cell.base_count(), cell.rechecked() ? "fresh round" : "round") +
-           (cell.layouts() > 0 ? ", " + output::Count(cell.layouts(), "layout") : "");
+           (cell.layouts() > 0 ? ", " + output::Count(cell.layouts(), "layout") : "") +
+           (cell.method().at_once() ? ", at once" : "");
   }
   if (cell.basis() != v1::BASIS_LAUNCHES && cell.basis() != v1::BASIS_SAMPLES) return word;
   return absl::StrCat(cell.base_count(), "+", cell.diff_count(), " ", word);

@@ -1,6 +1,7 @@
 #include "analyzer/report/records.h"
 
 #include "analyzer/report/cell_text.h"
+#include "common/results/methods.h"
 #include "common/results/runs.h"
 #include "common/results/words.h"
 
@@ -46,6 +47,8 @@ void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& p
   put("scope", row.scope());
   put("message", cell.message());
   put("rechecked", cell.rechecked());
+  put("method", results::MethodText(cell.method()));
+  put("at_once", cell.method().at_once());
 }
 
 template <typename Put>

@@ -131,7 +131,7 @@ void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, out
                     {results::Capitalised(facts.arch())},
                     {facts.processor().empty() ? "Unknown processor" : facts.processor()},
                     {NameOf(platform)}});
-      if (!cell.message().empty())
+      if (!cell.message().empty() && !cell.identical())
         messages.push_back(absl::StrCat(NameOf(platform), ": ", cell.message()));
     }
     page.Heading(absl::StrCat(TitleOf(row->subject()), ": ", row->scope()));
@@ -152,7 +152,8 @@ void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Pa
         options.full_names ? TitleOf(row->subject()) : Shortened(TitleOf(row->subject()));
     std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
     texts.insert(texts.begin(), {title});
-    if (!cell.message().empty()) messages.push_back(absl::StrCat(title, ": ", cell.message()));
+    if (!cell.message().empty() && !cell.identical())
+      messages.push_back(absl::StrCat(title, ": ", cell.message()));
   }
   if (!rows.empty()) page.Table(table);
   page.List(messages);

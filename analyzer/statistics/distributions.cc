@@ -1,5 +1,6 @@
 #include "analyzer/statistics/distributions.h"
 
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cstdint>
@@ -61,6 +62,10 @@ std::span<const double> RankSumCdf(size_t first, size_t second) {
     for (size_t u = step; u < ways.size(); ++u) ways[u] += ways[u - step];
   }
   return table = Cumulative(std::move(ways));
+}
+
+double ChanceOfHeads(size_t heads, size_t tosses) {
+  return cdf(boost::math::binomial(static_cast<double>(tosses)), static_cast<double>(heads));
 }
 
 }  // namespace perflab::statistics

@@ -222,6 +222,20 @@ Shift PairedShift(std::span<const double> differences, double confidence) {
   return shift;
 }
 
+Shift MedianShift(std::span<const double> differences, double confidence) {
+  const std::vector<double> sorted = Sorted(differences, 1);
+  const size_t count = sorted.size();
+  Shift shift{.estimate = std::midpoint(sorted[(count - 1) / 2], sorted[count / 2])};
+  for (size_t out = 0; out < count / 2 && 2 * ChanceOfHeads(out, count) <= 1 - confidence; ++out)
+    shift.interval = {sorted[out], sorted[count - 1 - out]};
+  const auto under =
+      static_cast<size_t>(std::ranges::count_if(sorted, [](double one) { return one < 0; }));
+  const auto over =
+      static_cast<size_t>(std::ranges::count_if(sorted, [](double one) { return one > 0; }));
+  shift.p_value = std::min(1.0, 2 * ChanceOfHeads(std::min(under, over), under + over));
+  return shift;
+}
+
 Shift UnpairedShift(std::span<const double> first, std::span<const double> second,
                     double confidence) {
   const Null null = RankSumNull(first.size(), second.size());

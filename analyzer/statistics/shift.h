@@ -22,6 +22,10 @@ struct Shift {
 // From the differences within pairs, by Wilcoxon's signed-rank test.
 Shift PairedShift(std::span<const double> differences, double confidence);
 
+// The same by the sign test, with their median for the estimate. Its interval is the narrower where
+// most pairs agree closely and the rest are far out.
+Shift MedianShift(std::span<const double> differences, double confidence);
+
 // `first` minus `second`, by Mann and Whitney's test.
 Shift UnpairedShift(std::span<const double> first, std::span<const double> second,
                     double confidence);

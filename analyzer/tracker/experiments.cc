@@ -43,6 +43,8 @@ absl::Status Experiments::Submit(v1::RunRequest request, v1::Experiment& experim
   request.set_request_id(
       absl::StrCat("investigation ", investigation_.id(), " ", experiment.key()));
   request.set_priority(v1::PRIORITY_INVESTIGATION);
+  // A search needs values, and not verdicts alone.
+  request.set_always_measure(true);
   const absl::Duration left = results::FromProto(investigation_.budget()) - Spent();
   if (left < absl::Hours(1)) *request.mutable_budget() = results::ToProto(left);
   for (v1::Arm& arm : *request.mutable_arms()) {
@@ -104,6 +106,11 @@ absl::StatusOr<const Outcome*> Experiments::Run(v1::Experiment::Aim aim,
     experiment.set_base(request.arms(0).revision().id());
     experiment.set_diff(request.arms(1).revision().id());
     experiment.set_key(key);
+    using Aim = v1::Experiment;
+    if (aim == Aim::AIM_NARROW || aim == Aim::AIM_VERIFY || aim == Aim::AIM_SEARCH) {
+      *experiment.mutable_suspected() = suspected_;
+      experiment.set_suspected_count(static_cast<uint32_t>(suspected_count_));
+    }
     RETURN_IF_ERROR(Submit(request, experiment));
     experiments.Add(std::move(experiment));
     known = experiments.end() - 1;

@@ -28,6 +28,11 @@ class Experiments : public Laboratory {
   absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
                                                    std::span<const std::string> known) override;
 
+  void Suspect(const v1::Range& range, size_t commits) override {
+    suspected_ = range;
+    suspected_count_ = commits;
+  }
+
   // True for the error that says only that a run has yet to end.
   static bool IsWaiting(const absl::Status& status) { return absl::IsOutOfRange(status); }
 
@@ -40,6 +45,8 @@ class Experiments : public Laboratory {
   v1::Investigation& investigation_;
   Notebook& notebook_;
   std::set<std::string>& taken_;
+  v1::Range suspected_;
+  size_t suspected_count_ = 0;
 };
 
 }  // namespace perflab::analyzer

@@ -7,6 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/lab/chosen_lab.h"
 #include "cli/lab/push.h"
+#include "cli/parts/bisection_display.h"
 #include "cli/parts/console.h"
 #include "cli/parts/progress.h"
 #include "cli/parts/project_file.h"
@@ -194,15 +195,12 @@ class BisectCommand : public Command {
   absl::StatusOr<v1::Investigation> Wait(const Client& lab, uint64_t id) const {
     system::CatchStopSignals();
     v1::Investigation now;
-    int said = 0;
+    BisectionDisplay display;
     absl::Status followed = lab.KeepFollowing([&](grpc::ClientContext&) {
       do {
         ASSIGN_OR_RETURN(
             now, lab.controller().Call(&TrackingStub::GetInvestigation, InvestigationIdOf(id)));
-        for (; said < now.experiments_size() && !now.experiments(said).outcome().empty(); ++said) {
-          Say(analyzer::ExperimentText(now.experiments(said)), ": ",
-              text::Printable(now.experiments(said).outcome()));
-        }
+        display.Show(now);
         if (now.state() != v1::STATE_RUNNING) return absl::OkStatus();
       } while (!system::WaitForStop(kBetweenLooks));
       return absl::CancelledError("stopped");

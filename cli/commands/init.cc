@@ -17,7 +17,7 @@ constexpr const char* kStarter = R"(# How perflab builds and measures this proje
 project = "$PROJECT"
 repository = "."  # A URL, or a path relative to this file.
 
-# A suite is some benchmarks. Its commands run in the root of a fresh checkout.
+# A suite is some benchmarks. Its commands run in the root of a checkout.
 # A string goes to the shell, and a list is run directly.
 $SUITES
 # setup = "./download-inputs"  # Runs in every job, after the build.
@@ -46,11 +46,11 @@ $SUITES
 constexpr const char* kCmakeSuite =
     R"(build = "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel"
 # Put your Google Benchmark program here. {output} is the file that it must write.
-run = "build/benchmarks --benchmark_out={output} --benchmark_min_time=0.1")";
+run = "build/benchmarks --benchmark_out={output}")";
 
 constexpr const char* kGoSuite =
     R"(# Results are read from standard output, since there is no {output}.
-run = "go test -run '^$' -bench . -benchmem -benchtime 100ms ./...")";
+run = "go test -run '^$' -bench . -benchmem ./...")";
 
 constexpr const char* kCargoSuite = R"(build = "cargo bench --no-run"
 # For Criterion. {output} is the folder that it must write.

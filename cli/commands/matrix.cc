@@ -1,6 +1,7 @@
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
+#include "cli/lab/local_runs.h"
 #include "cli/parts/arms.h"
 #include "cli/parts/pairing.h"
 #include "cli/parts/presenter.h"
@@ -37,6 +38,7 @@ class MatrixCommand : public Command {
     const Flags own = {
         {"--project", "NAME", "Compare this project's stored results", &project_},
         {"--run", "RUN", "Show one run's results alone", &run_},
+        {"--local", "", "Show the last run of `run --local`, or the one of --run", &local_},
         {"-i,--input", "DIR",
          "Pair the subfolders whose names hold the --base and --diff text, or the .NET runs in a "
          "folder or archive",
@@ -44,6 +46,7 @@ class MatrixCommand : public Command {
     return {"matrix",
             "Compare stored results, or folders of result files, on every platform",
             {"perflab matrix --project sorting --base v1.0 --diff main", "perflab matrix --run 12",
+             "perflab matrix --local --threshold 2% --format markdown",
              "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ...",
              "perflab matrix --input Performance-Runs.zip --base net6.0 --diff net7.0-rc1"},
             own + arms_.flags() + presenter_.filter_flags() + presenter_.flags() + files_.flags() +
@@ -51,12 +54,13 @@ class MatrixCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    if (std::ranges::count(std::array{!project_.empty(), run_ != 0, !input_.empty()}, true) != 1) {
-      return BadInput("give one of --project NAME, --run RUN and --input DIR");
+    if (std::ranges::count(std::array{!project_.empty(), run_ != 0 || local_, !input_.empty()},
+                           true) != 1) {
+      return BadInput("give one of --project NAME, --run RUN, --local and --input DIR");
     }
     RETURN_IF_ERROR(presenter_.Prepare());
     ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
-                     run_ != 0 ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
+                     run_ != 0 || local_ ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
     ASSIGN_OR_RETURN(const int status, presenter_.Present(matrices));
     // A gate must not pass because the lab failed to measure.
     const bool failed =
@@ -68,6 +72,12 @@ class MatrixCommand : public Command {
   absl::StatusOr<std::vector<v1::Matrix>> OfRun() const {
     if (!arms_.empty())
       return BadInput("a run has its own revisions; leave them out, or use --project");
+    if (local_) {
+      ASSIGN_OR_RETURN(v1::LocalRun remembered, LoadLocalRun(run_));
+      const v1::MatrixOptions options =
+          presenter_.OptionsFor(remembered.run().request().arms_size());
+      return MatricesOf(std::move(remembered), options);
+    }
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
     return lab.MatricesOf(run, presenter_.OptionsFor(run.request().arms_size()));
@@ -149,6 +159,7 @@ class MatrixCommand : public Command {
   std::string project_;
   std::string input_;
   uint64_t run_ = 0;
+  bool local_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "analyzer/matrix/options.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/chosen_lab.h"
+#include "cli/lab/local_runs.h"
 #include "cli/lab/push.h"
 #include "cli/lab/trial.h"
 #include "cli/lab/waiting.h"
@@ -70,7 +71,7 @@ class RunCommand : public Command {
          &queue_timeout_},
         {"--request-id", "KEY", "Submitting the same again with this key gives the same run",
          &request_id_},
-        {"--local", "", "Measure on this machine, with no lab", &local_},
+        {"--local", "", "Measure on this machine, with no lab, and remember the results", &local_},
         {"--detach", "", "Print the run's id and leave it running", &detach_},
         {"--attach", "RUN", "Wait for a run that was submitted before", &attach_},
         {"--allow-missing", "N", "Exit as usual if no more than N jobs fail", &allowed_missing_}};
@@ -146,19 +147,33 @@ class RunCommand : public Command {
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
     ASSIGN_OR_RETURN(v1::Run run,
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
-    Say("Run ", run.id(), ": ", output::Count(run.jobs_size(), "job"), " of ",
-        output::Count(run.rounds(), "round"), run.adaptive() ? ", and more where needed." : ".");
+    Say(local_ ? "On this machine" : absl::StrCat("Run ", run.id()), ": ",
+        output::Count(run.jobs_size(), "job"),
+        run.adaptive() ? ", until sure." : " of " + output::Count(run.rounds(), "round") + ".");
     if (!detach_) return Finish(lab, std::move(run));
     Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
     WriteId(run.id(), presenter_.destination());
     return kExitDone;
   }
 
+  absl::StatusOr<std::vector<v1::Matrix>> Results(const Client& lab, const v1::Run& run) const {
+    const v1::MatrixOptions options = presenter_.OptionsFor(run.request().arms_size());
+    if (!local_) return lab.MatricesOf(run, options);
+    ASSIGN_OR_RETURN(v1::LocalRun whole, ReadWholeRun(lab, run));
+    if (const absl::Status kept = RememberLocalRun(whole); kept.ok()) {
+      Say("`perflab matrix --local --run ", whole.run().id(), "` shows this again.");
+    } else {
+      Warn(absl::StrCat("this run will not be remembered: ", kept.message()));
+    }
+    return MatricesOf(std::move(whole), options);
+  }
+
   absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
     ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*own=*/attach_ == 0));
-    const auto matrices = lab.MatricesOf(run, presenter_.OptionsFor(run.request().arms_size()));
+    const auto matrices = Results(lab, run);
     if (!matrices.ok()) {
       ReportFailures(run);
+      if (local_) return matrices.status();
       return Failure(matrices.status().message(),
                      "\nThe results are stored; `perflab matrix --run ", run.id(), "` shows them.");
     }

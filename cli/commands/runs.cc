@@ -2,6 +2,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/commands/commands.h"
 #include "cli/lab/client.h"
+#include "cli/lab/local_runs.h"
 #include "cli/parts/console.h"
 #include "cli/parts/progress.h"
 #include "common/results/time.h"
@@ -66,21 +67,22 @@ class RunsCommand : public Command {
   Usage Describe() override {
     return {"runs",
             "List runs, newest first, or the jobs of one run",
-            {"perflab runs --project sorting", "perflab runs 12"},
+            {"perflab runs --project sorting", "perflab runs 12", "perflab runs --local"},
             Flags{{"run", "RUN", "List this run's jobs", &run_},
                   {"--project", "NAME", "Only this project's runs", &project_},
+                  {"--local", "", "Those that `run --local` remembers, with no lab", &local_},
                   {"--limit", "N", "How many runs at most", &limit_}} +
                 format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     if (run_ != 0) {
-      ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
+      ASSIGN_OR_RETURN(const v1::Run run, Find());
       WriteJobs(run, destination);
       return kExitDone;
     }
+    ASSIGN_OR_RETURN(const std::vector<v1::Run> runs, local_ ? Remembered() : OfLab());
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"id", "Run", kRight},
                                       {"project", "Project"},
@@ -92,26 +94,57 @@ class RunsCommand : public Command {
                                       {"rounds"},
                                       {"creator", "By"},
                                       {"created", "Created"}});
-    v1::ListRunsRequest request;
-    request.set_project(project_);
-    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListRuns, request,
-                                           [&](const v1::ListRunsResponse& page) {
-                                             for (const v1::Run& run : page.runs()) {
-                                               if (sheet.size() < limit_) sheet.Add(RunFields(run));
-                                             }
-                                             return sheet.size() < limit_;
-                                           }));
+    for (const v1::Run& run : runs) sheet.Add(RunFields(run));
     sheet.Finish();
     if (sheet.size() == 0) Say("There are no runs yet; submit one with `perflab run`.");
     return kExitDone;
   }
 
  private:
+  absl::StatusOr<v1::Run> Find() const {
+    if (local_) {
+      ASSIGN_OR_RETURN(const v1::LocalRun remembered, LoadLocalRun(run_));
+      return remembered.run();
+    }
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    return lab.GetRun(run_);
+  }
+
+  std::vector<v1::Run> Remembered() const {
+    std::vector<v1::Run> runs;
+    for (const uint64_t id : LocalRunIds()) {
+      if (runs.size() == limit_) break;
+      const absl::StatusOr<v1::LocalRun> one = LoadLocalRun(id);
+      if (!one.ok()) {
+        Warn(one.status().message());
+      } else if (project_.empty() || one->run().request().config().project() == project_) {
+        runs.push_back(one->run());
+      }
+    }
+    return runs;
+  }
+
+  absl::StatusOr<std::vector<v1::Run>> OfLab() const {
+    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    std::vector<v1::Run> runs;
+    v1::ListRunsRequest request;
+    request.set_project(project_);
+    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListRuns, request,
+                                           [&](const v1::ListRunsResponse& page) {
+                                             for (const v1::Run& run : page.runs()) {
+                                               if (runs.size() < limit_) runs.push_back(run);
+                                             }
+                                             return runs.size() < limit_;
+                                           }));
+    return runs;
+  }
+
   FormatFlag format_;
   ConnectionFlag connection_;
   std::string project_;
   uint64_t run_ = 0;
   uint64_t limit_ = 50;
+  bool local_ = false;
 };
 
 }  // namespace

@@ -69,9 +69,7 @@ class Pusher {
     question.set_project(push.project());
     ASSIGN_OR_RETURN(const v1::Mirror mirror,
                      controller_.Call(&ControllerStub::GetMirror, question));
-    ASSIGN_OR_RETURN(
-        const std::filesystem::path pack,
-        checkout.Pack({mirror.commits().begin(), mirror.commits().end()}, with_history_, push));
+    ASSIGN_OR_RETURN(const std::filesystem::path pack, checkout.Pack(mirror, with_history_, push));
     rpc::Upload upload(controller_, &ControllerStub::PushCommits);
     v1::PushCommitsRequest message;
     *message.mutable_push() = std::move(push);

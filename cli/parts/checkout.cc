@@ -1,5 +1,7 @@
 #include "cli/parts/checkout.h"
 
+#include <set>
+
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/status/status.h"
@@ -61,7 +63,7 @@ absl::StatusOr<Checkout> Checkout::Open(const fs::path& location) {
                         {who + "DATE", "@0 +0000"}});
   }
   return Checkout(std::move(scratch), git::Git(location, std::move(environment)),
-                  std::move(shallow));
+                  fs::absolute(*objects), std::move(shallow));
 }
 
 absl::StatusOr<v1::Revision> Checkout::Snapshot() const {
@@ -145,7 +147,9 @@ absl::Status Checkout::DescribeRefs(v1::Push& push) const {
                 "--format=%(refname) %(objectname) %(*objectname)", "refs/heads", "refs/tags"}));
   for (const std::string& line : git::Lines(refs)) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
-    if (text::ValidUtf8(line) == line) (*push.mutable_refs())[words.front()] = words.back();
+    if (text::ValidUtf8(line) != line) continue;
+    (*push.mutable_refs())[words.front()] = words.back();
+    if (words.size() > 2) (*push.mutable_tags())[words.front()] = words[1];
   }
   if (const std::optional<std::string> head = git_.FindCommit("HEAD")) {
     push.add_commits(*head);
@@ -155,19 +159,43 @@ absl::Status Checkout::DescribeRefs(v1::Push& push) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<fs::path> Checkout::Pack(const std::vector<std::string>& known, bool with_history,
+// One a line. Only those of the commits' own history, since any other would bring its commits
+// along.
+absl::StatusOr<std::string> Checkout::TagsToSend(const v1::Mirror& mirror,
+                                                 const v1::Push& push) const {
+  std::set<std::string> lacking;
+  for (const auto& [ref, tag] : push.tags()) lacking.insert(tag);
+  for (const std::string& tag : mirror.tags()) lacking.erase(tag);
+  std::string tags;
+  if (lacking.empty()) return tags;
+  std::vector<std::string> arguments = {"for-each-ref", "--format=%(objectname)", "refs/tags"};
+  for (const std::string& commit : push.commits()) arguments.push_back("--merged=" + commit);
+  ASSIGN_OR_RETURN(const std::string merged, git_.Run(arguments));
+  for (const std::string& tag : git::Lines(merged)) {
+    if (lacking.contains(tag)) absl::StrAppend(&tags, tag, "\n");
+  }
+  return tags;
+}
+
+absl::StatusOr<fs::path> Checkout::Pack(const v1::Mirror& mirror, bool with_history,
                                         v1::Push& push) const {
   for (const std::string& commit :
        git::Lines(system::ReadFile(shallow_file_, system::kMiB).value_or(""))) {
     push.add_shallow(commit);
   }
-  if (!with_history) push.mutable_shallow()->MergeFrom(push.commits());
   std::string wanted;
+  if (with_history) {
+    ASSIGN_OR_RETURN(wanted, TagsToSend(mirror, push));
+  } else {
+    push.mutable_shallow()->MergeFrom(push.commits());
+    if (text::ValidUtf8(objects_.string()) == objects_) push.set_borrowed(objects_.string());
+  }
   for (const std::string& commit : push.commits()) {
     if (!with_history) absl::StrAppend(&wanted, "--shallow ", commit, "\n");
     absl::StrAppend(&wanted, commit, "\n");
   }
-  ASSIGN_OR_RETURN(const std::vector<std::string> shared, git_.Present(known));
+  ASSIGN_OR_RETURN(const std::vector<std::string> shared,
+                   git_.Present({mirror.commits().begin(), mirror.commits().end()}));
   for (const std::string& commit : shared) absl::StrAppend(&wanted, "^", commit, "\n");
   const std::string stem = (scratch_.path() / "push").string();
   ASSIGN_OR_RETURN(const std::string name, git_.RunOnText({"pack-objects", "--revs", "--non-empty",

@@ -29,21 +29,26 @@ class Checkout {
   // Adds the branches, the tags and HEAD.
   absl::Status DescribeRefs(v1::Push& push) const;
 
-  // Packs the commits of `push`, less what `known` commits need, and adds where their history is
-  // cut off. The path is empty if there is nothing to send.
-  absl::StatusOr<std::filesystem::path> Pack(const std::vector<std::string>& known,
-                                             bool with_history, v1::Push& push) const;
+  // Packs the commits of `push` and their tags, less what the mirror has, and adds where their
+  // history is cut off, or else where it can be read. The path is empty if there is nothing to
+  // send.
+  absl::StatusOr<std::filesystem::path> Pack(const v1::Mirror& mirror, bool with_history,
+                                             v1::Push& push) const;
 
  private:
-  Checkout(system::TempFolder scratch, git::Git git, std::filesystem::path shallow_file)
+  Checkout(system::TempFolder scratch, git::Git git, std::filesystem::path objects,
+           std::filesystem::path shallow_file)
       : scratch_(std::move(scratch)),
         git_(std::move(git)),
+        objects_(std::move(objects)),
         shallow_file_(std::move(shallow_file)) {}
 
   absl::StatusOr<v1::Revision> Snapshot() const;
+  absl::StatusOr<std::string> TagsToSend(const v1::Mirror& mirror, const v1::Push& push) const;
 
   system::TempFolder scratch_;
   git::Git git_;
+  std::filesystem::path objects_;
   std::filesystem::path shallow_file_;
 };
 

@@ -124,11 +124,10 @@ build = [
   "dotnet", "build", $PROJECT,$FRAMEWORK
   "-c", "Release", "-o", $OUTPUT, "--disable-build-servers",
 ]
-# Each round is a fresh process, so one launch can be short. perflab adds the --filter.
+# perflab adds the --filter, and says how long to measure.
 run = [
   "dotnet", $PROGRAM,
   "--exporters", "json", "--artifacts", "{output}", "--memory",
-  "--warmupCount", "5", "--iterationCount", "5", "--iterationTime", "100",
 ]
 # The .NET to run on, which agents fetch. "{revision}" compares runtimes: --base 8.0 --diff 10.0
 $RUNTIME)";

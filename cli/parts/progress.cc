@@ -5,9 +5,11 @@
 
 #include <span>
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "cli/parts/console.h"
+#include "common/formats/result.h"
 #include "common/output/quantity.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -19,18 +21,63 @@ namespace {
 
 constexpr size_t kBarWidth = 20;
 constexpr size_t kUsualTerminalRows = 24;
+constexpr size_t kMostChangesLogged = 20;
 constexpr absl::Duration kBetweenLines = absl::Seconds(15);
 
 std::string Bar(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
-  const size_t filled =
-      std::min<size_t>(kBarWidth, kBarWidth * progress.launches_done() /
-                                      std::max<uint64_t>(progress.launches_total(), 1));
+  const v1::Tally& tally = progress.tally();
+  const uint64_t done = progress.has_tally() ? tally.settled() : progress.launches_done();
+  const uint64_t all = progress.has_tally() ? tally.benchmarks() : progress.launches_total();
+  const size_t filled = std::min<size_t>(kBarWidth, kBarWidth * done / std::max<uint64_t>(all, 1));
   return absl::StrCat("[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "]");
 }
 
 bool IsMeasuring(const v1::Job& job) {
   return job.state() == v1::STATE_RUNNING && job.progress().launches_total() > 0;
+}
+
+std::string TallyText(const v1::Tally& tally) {
+  std::string text = absl::StrCat(tally.settled(), " of ",
+                                  output::Count(tally.benchmarks(), "benchmark"), " settled");
+  const uint32_t same = tally.settled() - tally.slower() - tally.faster() - tally.inconclusive();
+  std::vector<std::string> counts;
+  for (const auto& [count, word] : {std::pair(tally.slower(), " slower"),
+                                    {tally.faster(), " faster"},
+                                    {same, " same"},
+                                    {tally.inconclusive(), " inconclusive"}}) {
+    if (count > 0) counts.push_back(absl::StrCat(count, word));
+  }
+  return counts.empty() ? text : absl::StrCat(text, " (", absl::StrJoin(counts, ", "), ")");
+}
+
+// "Slower  0.91 (0.89-0.93)  BM_Sort".
+std::string ChangeText(const v1::Run& run, const v1::Job& job, const v1::SettledChange& change) {
+  std::string text = change.slower() ? "Slower" : "Faster";
+  if (change.has_ratio()) absl::StrAppend(&text, "  ", output::RatioText(change.ratio()));
+  if (change.has_ratio_low()) {
+    absl::StrAppend(&text, " (", output::RatioText(change.ratio_low()), "-",
+                    output::RatioText(change.ratio_high()), ")");
+  }
+  absl::StrAppend(&text, "  ", change.benchmark());
+  if (change.metric() != formats::kTime) absl::StrAppend(&text, " [", change.metric(), "]");
+  if (run.request().arms_size() > 2)
+    absl::StrAppend(&text, " at ",
+                    results::ShortName(run.request().arms(static_cast<int>(change.arm()))));
+  if (run.jobs_size() > 1) absl::StrAppend(&text, " on ", results::ShortName(job));
+  return text::Printable(text);
+}
+
+// Of all jobs that are running, the worst first.
+std::vector<std::string> ChangesIn(const v1::Run& run) {
+  std::multimap<std::pair<bool, double>, std::string> ordered;
+  for (const v1::Job& job : run.jobs()) {
+    for (const v1::SettledChange& change : job.progress().tally().changes())
+      ordered.emplace(std::pair(!change.slower(), change.ratio()), ChangeText(run, job, change));
+  }
+  std::vector<std::string> changes;
+  for (auto& [order, text] : ordered) changes.push_back(std::move(text));
+  return changes;
 }
 
 size_t TerminalRows() {
@@ -43,8 +90,10 @@ size_t TerminalRows() {
 std::string JobStatusText(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
   if (IsMeasuring(job)) {
-    std::string status =
-        absl::StrCat(progress.launches_done(), " of ", progress.launches_total(), " launches");
+    std::string status = progress.has_tally()
+                             ? TallyText(progress.tally())
+                             : absl::StrCat(progress.launches_done(), " of ",
+                                            progress.launches_total(), " launches");
     if (!progress.has_time_left()) return status;
     return absl::StrCat(status, ", ", DurationText(results::FromProto(progress.time_left())),
                         " left");
@@ -94,12 +143,18 @@ void ProgressDisplay::Redraw(const v1::Run& run) {
     std::string line = results::ShortName(*job);
     absl::StrAppend(&line, std::string(name_width - text::DisplayWidth(line) + 2, ' '), Bar(*job),
                     "  ", JobStatusText(*job));
-    if (IsMeasuring(*job)) absl::StrAppend(&line, "  ", job->progress().phase());
+    if (IsMeasuring(*job) && !job->progress().has_tally())
+      absl::StrAppend(&line, "  ", job->progress().phase());
     absl::StrAppend(&screen, text::Printable(line), "\n");
   }
   lines_drawn_ = fitting;
   if (fitting < jobs.size()) {
     absl::StrAppend(&screen, "and ", jobs.size() - fitting, " more\n");
+    ++lines_drawn_;
+  }
+  for (const std::string& change : ChangesIn(run)) {
+    if (lines_drawn_ + 2 >= TerminalRows()) break;
+    absl::StrAppend(&screen, "  ", change, "\n");
     ++lines_drawn_;
   }
   std::cerr << screen + "\x1b[?7h";
@@ -119,6 +174,9 @@ void ProgressDisplay::Append(const v1::Run& run) {
       continue;
     last = {stage, absl::Now()};
     Say(results::ShortName(job), ": ", status);
+  }
+  for (const std::string& change : ChangesIn(run)) {
+    if (changes_.size() < kMostChangesLogged && changes_.insert(change).second) Say("  ", change);
   }
 }
 

@@ -12,7 +12,8 @@ namespace perflab::cli {
 // What a job is doing, or how it ended: "12 of 80 launches, 40s left".
 std::string JobStatusText(const v1::Job& job);
 
-// Shows a run's jobs on standard error: redrawn in place on a terminal, else as occasional lines.
+// Shows a run's jobs, and the changes that they have found, on standard error: redrawn in place on
+// a terminal, else as occasional lines.
 class ProgressDisplay {
  public:
   void Show(const v1::Run& run);
@@ -31,7 +32,9 @@ class ProgressDisplay {
 
   size_t lines_drawn_ = 0;
   std::map<uint64_t, Reported> reported_;
-  std::set<std::string> hints_;  // Those that have been shown.
+  // Those that have been shown.
+  std::set<std::string> hints_;
+  std::set<std::string> changes_;
 };
 
 // Says why each job that went wrong did so, with the end of its log. Gives how many there are.

@@ -14,7 +14,9 @@ Flags WorkFlags::flags() {
       {"--suite", "NAME", "Only this suite; may be repeated", &suites},
       {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations},
       {"--any", "", "Use whichever matching machine is free first", &any},
-      {"--shard", "", "Split the benchmarks among the matching machines", &shard}};
+      {"--shard", "", "Split the benchmarks among the matching machines", &shard},
+      {"--clean", "", "Build from nothing, and not from the nearest earlier build", &clean},
+      {"--back-to-back", "", "Never measure both sides at once on one core", &back_to_back}};
 }
 
 absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {
@@ -24,6 +26,8 @@ absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {
   request.mutable_configurations()->Assign(configurations.begin(), configurations.end());
   request.mutable_filters()->Assign(filters.begin(), filters.end());
   request.set_selector(selector);
+  request.set_clean_builds(clean);
+  request.set_back_to_back(back_to_back);
   request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds, UINT32_MAX)));
   request.set_spread(any ? v1::SPREAD_ANY : (shard ? v1::SPREAD_SHARD : v1::SPREAD_EVERY));
   return request;

@@ -20,6 +20,8 @@ struct WorkFlags {
   uint64_t rounds = 0;
   bool any = false;
   bool shard = false;
+  bool clean = false;
+  bool back_to_back = false;
 };
 
 }  // namespace perflab::cli

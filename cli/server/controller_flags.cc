@@ -1,6 +1,7 @@
 #include "cli/server/controller_flags.h"
 
 #include "analyzer/matrix/referee.h"
+#include "analyzer/pacing/pacer.h"
 #include "cli/parts/words.h"
 
 namespace perflab::cli {
@@ -26,7 +27,8 @@ absl::StatusOr<controller::ControllerOptions> ControllerFlags::Options() const {
   controller::ControllerOptions options{.data = data,
                                         .advertise = advertise,
                                         .reserved_bytes = uint64_t{reserved_mib} << 20U,
-                                        .referee = analyzer::NextStretch};
+                                        .referee = analyzer::NextStretch,
+                                        .pacer = analyzer::NewPacer};
   if (data.empty()) return BadInput("--data is empty; give a folder");
   ASSIGN_OR_RETURN(options.listen, At("--listen", rpc::Address::Parse(listen)));
   if (!metrics.empty()) {

@@ -6,7 +6,7 @@
 
 namespace perflab::cli {
 
-// A silent lab for one `run --local`. Only its agent's builds outlast it.
+// A silent lab for one `run --local`. Only builds and known noise outlast it.
 class LocalLab {
  public:
   static absl::StatusOr<std::unique_ptr<LocalLab>> Start();
@@ -25,6 +25,7 @@ class LocalLab {
   std::optional<system::FileLock> claim_;
   std::optional<system::TempFolder> temporary_;
   std::filesystem::path folder_;
+  std::filesystem::path lasting_;
   std::unique_ptr<WholeLab> lab_;
 };
 

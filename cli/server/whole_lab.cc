@@ -73,7 +73,8 @@ bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
   return listed.ok() && connected;
 }
 
-absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log) {
+absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
+                                  const std::filesystem::path& builds) {
   // The address that others are told may not be reachable from here.
   v1::Connection join;
   RETURN_IF_ERROR(rpc::ReadJsonFile(data_ / controller::kJoinFile, join));
@@ -86,10 +87,11 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log) {
     return Failure(program.string(), " is missing; install perflab-agent beside perflab");
   }
   ASSIGN_OR_RETURN(system::Pipe input, system::Pipe::Open());
-  ASSIGN_OR_RETURN(system::Process agent,
-                   system::Process::Start({.arguments = {program, "--connection", join_file,
-                                                         "--data", data, "--until-input-ends"},
-                                           .descriptors = {input.read.get(), -1, log}}));
+  system::Spawn spawn{
+      .arguments = {program, "--connection", join_file, "--data", data, "--until-input-ends"},
+      .descriptors = {input.read.get(), -1, log}};
+  if (!builds.empty()) spawn.arguments.insert(spawn.arguments.end(), {"--builds", builds});
+  ASSIGN_OR_RETURN(system::Process agent, system::Process::Start(spawn));
   agent_.emplace(std::move(agent));
   agent_input_ = std::move(input.write);
   const absl::Time deadline = absl::Now() + kAgentStart;

@@ -22,8 +22,9 @@ class WholeLab {
   const rpc::Peer& self() const { return *self_; }
 
   // Starts the perflab-agent that is beside this program, and waits until it has connected.
-  // `log` becomes its standard error.
-  absl::Status StartAgent(const std::filesystem::path& data, int log);
+  // `log` becomes its standard error, and `builds` is as its flag.
+  absl::Status StartAgent(const std::filesystem::path& data, int log,
+                          const std::filesystem::path& builds = {});
 
   bool AgentHasEnded();
 

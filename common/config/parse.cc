@@ -44,6 +44,7 @@ Setter Batch(v1::Suite* suite) {
       return Expected(node, "a number of benchmarks from 1 up, or \"all\"");
     }
     suite->set_batch(size);
+    suite->clear_any_batch();
     return absl::OkStatus();
   };
 }
@@ -97,25 +98,28 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                        v1::Suite* suite) {
   suite->set_name(name);
   suite->set_batch(1);
+  suite->set_any_batch(true);
   std::string revision;
   const std::string where = absl::StrCat("in [suites.", text::Printable(name), "]");
-  RETURN_IF_ERROR(ReadTable(node, where,
-                            {{"repository", Location(suite, folder)},
-                             {"revision", Text(&revision)},
-                             {"fetch", Commands(suite->mutable_fetch())},
-                             {"build", Commands(suite->mutable_build())},
-                             {"setup", Commands(suite->mutable_setup())},
-                             {"list", Commands(suite->mutable_list())},
-                             {"run", Commands(suite->mutable_run())},
-                             {"trace", Commands(suite->mutable_trace())},
-                             {"disassemble", Commands(suite->mutable_disassemble())},
-                             {"format", Text(suite->mutable_format())},
-                             {"runtime", Text(suite->mutable_runtime())},
-                             {"env", Variables(suite->mutable_env())},
-                             {"timeout", Time(suite->mutable_timeout())},
-                             {"build_timeout", Time(suite->mutable_build_timeout())},
-                             {"secrets", Names(suite->mutable_secrets())},
-                             {"batch", Batch(suite)}}));
+  RETURN_IF_ERROR(
+      ReadTable(node, where,
+                {{"repository", Location(suite, folder)},
+                 {"revision", Text(&revision)},
+                 {"fetch", Commands(suite->mutable_fetch())},
+                 {"build", Commands(suite->mutable_build())},
+                 {"setup", Commands(suite->mutable_setup())},
+                 {"list", Commands(suite->mutable_list())},
+                 {"run", Commands(suite->mutable_run())},
+                 {"trace", Commands(suite->mutable_trace())},
+                 {"disassemble", Commands(suite->mutable_disassemble())},
+                 {"format", Text(suite->mutable_format())},
+                 {"runtime", Text(suite->mutable_runtime())},
+                 {"env", Variables(suite->mutable_env())},
+                 {"timeout", Time(suite->mutable_timeout())},
+                 {"build_timeout", Time(suite->mutable_build_timeout())},
+                 {"secrets", Names(suite->mutable_secrets())},
+                 {"clean_builds", Switch([suite](bool on) { suite->set_clean_builds(on); })},
+                 {"batch", Batch(suite)}}));
   absl::AsciiStrToLower(suite->mutable_format());
   const std::string place = absl::StrCat(PlaceOf(node.source()), ": ", where);
   if (suite->has_repository()) {

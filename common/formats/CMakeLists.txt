@@ -2,7 +2,7 @@ perflab_library(formats
   SOURCES
     collector.cc document.cc expand.cc folder_rules.cc harness.cc history.cc load.cc
     dotnet_paths.cc dotnet_runs.cc
-    platform_names.cc read.cc reader.cc reconcile.cc revision_order.cc units.cc
+    platform_names.cc read.cc reader.cc reconcile.cc revision_order.cc timing.cc units.cc
     harnesses/benchmarkdotnet.cc
     harnesses/catch2.cc
     harnesses/command_line.cc

@@ -27,6 +27,8 @@ struct Mishap {
   bool operator==(const Mishap&) const = default;
 };
 
+struct Timing;
+
 // `command` is always the text of the suite's `run` command.
 struct Harness {
   absl::string_view format;
@@ -75,6 +77,8 @@ struct Harness {
   // and had nothing to measure; otherwise the launch fails.
   bool (*measured_nothing)(absl::string_view output, absl::string_view log) =
       [](absl::string_view, absl::string_view) { return false; };
+
+  const Timing* timing = nullptr;  // Every adapter sets it.
 };
 
 // A suite's stated format, or else that of the harness that its `run` command plainly starts. Empty

@@ -63,21 +63,27 @@ bool Git::HasTag(absl::string_view name) const {
   return Run({"show-ref", "--verify", "--quiet", absl::StrCat("refs/tags/", name)}).ok();
 }
 
-absl::StatusOr<std::vector<std::string>> Git::Present(
-    const std::vector<std::string>& hashes) const {
+absl::StatusOr<std::vector<std::string>> Git::Present(const std::vector<std::string>& hashes,
+                                                      const std::string& type) const {
   std::vector<std::string> present;
   if (hashes.empty()) return present;
   ASSIGN_OR_RETURN(const std::string found,
                    RunOnText({"cat-file", "--batch-check=%(objectname) %(objecttype)"},
                              absl::StrJoin(hashes, "\n") + "\n"));
   for (const std::string& line : Lines(found)) {
-    if (absl::EndsWith(line, " commit")) present.emplace_back(absl::StripSuffix(line, " commit"));
+    if (absl::EndsWith(line, " " + type)) present.push_back(line.substr(0, line.find(' ')));
   }
   return present;
 }
 
 bool IsFullHash(absl::string_view text) {
-  return text.size() == 40 && std::ranges::all_of(text, absl::ascii_isxdigit);
+  // SHA-1 or SHA-256.
+  return (text.size() == 40 || text.size() == 64) &&
+         std::ranges::all_of(text, absl::ascii_isxdigit);
+}
+
+std::string ObjectFormatOf(absl::string_view full_hash) {
+  return full_hash.size() == 64 ? "sha256" : "sha1";
 }
 
 std::vector<std::string> Lines(absl::string_view output) {

@@ -38,8 +38,9 @@ class Git {
 
   bool HasTag(absl::string_view name) const;
 
-  // Those of `hashes` that are commits here, in the same order.
-  absl::StatusOr<std::vector<std::string>> Present(const std::vector<std::string>& hashes) const;
+  // Those of `hashes` that are objects of this type here, in the same order.
+  absl::StatusOr<std::vector<std::string>> Present(const std::vector<std::string>& hashes,
+                                                   const std::string& type = "commit") const;
 
  private:
   std::filesystem::path directory_;
@@ -47,6 +48,9 @@ class Git {
 };
 
 bool IsFullHash(absl::string_view text);
+
+// "sha1" or "sha256".
+std::string ObjectFormatOf(absl::string_view full_hash);
 
 std::vector<std::string> Lines(absl::string_view output);
 

@@ -20,7 +20,8 @@ struct Capability {
 constexpr Capability kSteps = {"steps.1", "run this release's jobs"};
 constexpr Capability kSecrets = {"secrets.1", "give secrets to a fetch command"};
 constexpr Capability kWrappers = {"wrappers.1", "run profilers"};
-inline constexpr std::array kCapabilities = {kSteps, kSecrets, kWrappers};
+constexpr Capability kPacing = {"pacing.1", "measure in short launches"};
+inline constexpr std::array kCapabilities = {kSteps, kSecrets, kWrappers, kPacing};
 
 // An agent that has yet to connect lacks nothing.
 inline bool Lacks(const v1::Machine& machine, const Capability& capability) {

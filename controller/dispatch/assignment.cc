@@ -1,7 +1,6 @@
 #include "controller/dispatch/assignment.h"
 
 #include <algorithm>
-#include <limits>
 #include <span>
 
 #include "absl/strings/ascii.h"
@@ -12,6 +11,7 @@
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/text/escape.h"
+#include "controller/dispatch/listings.h"
 #include "controller/registry/secrets.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/stages.h"
@@ -21,55 +21,25 @@
 namespace perflab::controller {
 namespace {
 
-std::string ListingKey(const v1::Lease& lease, uint32_t suite, uint32_t arm) {
-  return Key(Table::kListing, lease.job_id(), lease.attempt(), suite, arm);
-}
-
-// With an arm and a batch, the key of a Listing of the benchmarks that leave that batch.
-template <typename... Parts>
-std::string AloneKey(uint64_t job, uint32_t attempt, uint32_t suite, const Parts&... parts) {
-  constexpr uint32_t kNoArm = std::numeric_limits<uint32_t>::max();
-  return Key(Table::kListing, job, attempt, suite, kNoArm, parts...);
-}
+constexpr size_t kMostIdenticalNamed = 5000;
 
 std::string StretchKey(const v1::Lease& lease) {
   return Key(Table::kStretch, lease.job_id(), lease.attempt());
 }
 
-absl::StatusOr<Listings> ListingsOf(const v1::Run& run, const v1::Lease& lease,
-                                    const Store& store) {
-  Listings listings;
-  for (int suite = 0; suite < run.request().config().suites_size(); ++suite) {
-    for (int arm = 0; arm < run.request().arms_size(); ++arm) {
-      ASSIGN_OR_RETURN(const auto listing, store.Find<v1::Listing>(ListingKey(lease, suite, arm)));
-      if (listing) listings[{suite, arm}].assign(listing->names().begin(), listing->names().end());
-    }
-  }
-  return listings;
-}
-
-absl::StatusOr<LaunchedAlone> LaunchedAloneIn(const Assignment& assignment, const Store& store) {
-  const v1::Job& job = assignment.job;
-  std::vector<uint32_t> attempts(job.continued_attempts().begin(), job.continued_attempts().end());
-  attempts.push_back(assignment.lease.attempt());
-  LaunchedAlone alone;
-  for (const uint32_t attempt : attempts) {
-    for (int suite = 0; suite < assignment.run.request().config().suites_size(); ++suite) {
-      ASSIGN_OR_RETURN(const auto listings,
-                       store.All<v1::Listing>(AloneKey(job.id(), attempt, suite)));
-      for (const v1::Listing& listing : listings) {
-        for (const std::string& name : listing.names()) alone.emplace(suite, name);
-      }
-    }
-  }
-  return alone;
+std::string PlanKey(const v1::Lease& lease) {
+  return Key(Table::kStagePlan, lease.job_id(), lease.attempt());
 }
 
 void NoteFailure(Assignment& assignment, const std::string& group, const v1::StepFailure& failure) {
   v1::Attempt& attempt = assignment.attempt;
   if (std::ranges::count(attempt.failed_groups(), group) > 0) return;
   attempt.add_failed_groups(group);
-  AddFailure(assignment.job, failure);
+  // A pacer puts a benchmark into one batch after another.
+  if (!HasPacer(assignment.run, assignment.job) ||
+      std::ranges::count(assignment.job.failures(), failure.message(), &v1::StepFailure::message) ==
+          0)
+    AddFailure(assignment.job, failure);
   if (attempt.failures_size() < kMostFailuresKept) *attempt.add_failures() = failure;
 }
 
@@ -100,10 +70,42 @@ absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store,
 absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
                                       const std::optional<v1::Stretch>& stretch) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
-  ASSIGN_OR_RETURN(const LaunchedAlone alone, LaunchedAloneIn(assignment, store));
-  const auto& failed = assignment.attempt.failed_groups();
-  return MeasuringSteps(assignment.run, assignment.job, listings, {failed.begin(), failed.end()},
-                        assignment.attempt.first_slot(), stretch, alone);
+  const auto& [lease, run, job, attempt] = assignment;
+  ASSIGN_OR_RETURN(const LaunchedAlone alone, LaunchedAloneIn(run, job, lease, store));
+  const auto& failed = attempt.failed_groups();
+  Measuring measuring = MeasuringSteps(run, job, listings, {failed.begin(), failed.end()},
+                                       attempt.first_slot(), stretch, alone);
+  if (!job.paced()) return measuring;
+  for (const SuitePlan& plan : SuitePlans(run, job)) {
+    ASSIGN_OR_RETURN(const ListingFacts facts, ListingFactsOf(run, lease, plan.index(), store));
+    const v1::Method method = SteadyMethod(plan, facts);
+    for (v1::Step& step : measuring.steps) {
+      if (step.tag().suite() == plan.index()) ApplyMethod(plan, method, step);
+    }
+  }
+  return measuring;
+}
+
+absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
+                                      const v1::StagePlan& plan) {
+  ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
+  return PlannedSteps(assignment.run, assignment.job, listings, plan,
+                      assignment.attempt.first_slot());
+}
+
+// Names the benchmarks that go unmeasured, or else stands for their suite.
+absl::Status MarkIdentical(const Assignment& assignment, const Store& store, uint32_t suite,
+                           std::optional<v1::Launch>& launch) {
+  ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
+  const std::vector<std::string> names =
+      NamesToLaunch(SuitePlan(assignment.run, assignment.job, suite), listings);
+  launch->set_identical(true);
+  if (names.empty()) {
+    launch.reset();
+  } else if (!names.front().empty() && names.size() <= kMostIdenticalNamed) {
+    launch->mutable_listed()->Assign(names.begin(), names.end());
+  }
+  return absl::OkStatus();
 }
 
 // As much of a launch's log as a person wants to see beside its failure.
@@ -147,7 +149,9 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   launch.set_layout(tag.layout());
   launch.set_format(found.format);
   launch.set_failure(text::ValidUtf8(found.failure));
-  if (!found.failure.empty()) *launch.mutable_listed() = tag.listed();
+  if (!found.failure.empty() || HasPacer(run, assignment.job))
+    *launch.mutable_listed() = tag.listed();
+  if (tag.has_method()) *launch.mutable_method() = tag.method();
   return launch;
 }
 
@@ -167,6 +171,7 @@ absl::StatusOr<std::optional<Assignment>> Assignment::Load(const Store& store, u
   // The job may since have moved to another machine of its pool.
   loaded->job.set_machine_id(machine);
   *loaded->job.mutable_facts() = attempt->facts();
+  loaded->job.set_paced(attempt->paced());
   return loaded;
 }
 
@@ -187,66 +192,88 @@ absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
     return stage;
   }
   ASSIGN_OR_RETURN(const auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
-  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store, stretch));
+  ASSIGN_OR_RETURN(const auto plan, store.Find<v1::StagePlan>(PlanKey(lease)));
+  ASSIGN_OR_RETURN(Measuring measuring,
+                   plan ? MeasuringOf(*this, store, *plan) : MeasuringOf(*this, store, stretch));
   return StageOf(*this, std::move(measuring.steps));
+}
+
+absl::Status Assignment::ReadLaunches(
+    Launches& launches, uint64_t after, const std::function<void(const v1::Subject&)>& take_subject,
+    const std::function<void(const v1::Launch&)>& take_part) const {
+  v1::ReadLaunchesRequest request;
+  request.set_project(job.project());
+  request.set_run_id(run.id());
+  for (const v1::Arm& arm : run.request().arms()) request.add_revisions(arm.revision().id());
+  const auto take = [&](const v1::ReadLaunchesResponse& some) {
+    std::ranges::for_each(some.subjects(), take_subject);
+    for (const v1::Launch& launch : some.launches()) {
+      if (launch.job_id() == job.id() && launch.machine_id() == job.machine_id()) take_part(launch);
+    }
+    return absl::OkStatus();
+  };
+  return launches.Read(request, take, after);
 }
 
 absl::StatusOr<std::optional<v1::Stretch>> Assignment::Consult(const results::Referee& referee,
                                                                Launches& launches) const {
   if (!referee || !(run.adaptive() || run.request().recheck())) return std::optional<v1::Stretch>();
-  v1::ReadLaunchesRequest request;
-  request.set_project(job.project());
-  request.set_run_id(run.id());
-  for (const v1::Arm& arm : run.request().arms()) request.add_revisions(arm.revision().id());
   v1::ReadLaunchesResponse own;
-  RETURN_IF_ERROR(launches.Read(request, [&](const v1::ReadLaunchesResponse& some) {
-    own.mutable_subjects()->MergeFrom(some.subjects());
-    for (const v1::Launch& launch : some.launches()) {
-      if (launch.job_id() == job.id() && launch.machine_id() == job.machine_id())
-        *own.add_launches() = launch;
-    }
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(ReadLaunches(
+      launches, 0, [&](const v1::Subject& subject) { *own.add_subjects() = subject; },
+      [&](const v1::Launch& part) { *own.add_launches() = part; }));
   return referee(run, job, std::move(own));
 }
 
-absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(
-    const Store& store, const std::optional<v1::Stretch>& further, Batch& batch) {
+absl::StatusOr<std::vector<results::PacedSuite>> Assignment::PacedSuites(const Store& store) const {
+  ASSIGN_OR_RETURN(const Listings listings, ListingsOf(run, lease, store));
+  const std::set<std::string> failed(attempt.failed_groups().begin(),
+                                     attempt.failed_groups().end());
+  std::vector<results::PacedSuite> suites;
+  for (const SuitePlan& plan : SuitePlans(run, job)) {
+    ASSIGN_OR_RETURN(const ListingFacts facts, ListingFactsOf(run, lease, plan.index(), store));
+    if (!IsBroken(plan, failed)) suites.push_back(PacedSuiteOf(plan, listings, facts));
+  }
+  return suites;
+}
+
+absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store,
+                                                             const Further& further, Batch& batch) {
   ASSIGN_OR_RETURN(auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
   if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store, stretch));
   attempt.set_stage(attempt.stage() + 1);
   attempt.set_first_slot(attempt.next_slot());
-  ASSIGN_OR_RETURN(Measuring measuring, MeasuringOf(*this, store, stretch));
-  if (measuring.steps.empty() && further) {
-    stretch = further;
+  const bool has_pacer = HasPacer(run, job);
+  ASSIGN_OR_RETURN(Measuring measuring, has_pacer ? MeasuringOf(*this, store, further.plan)
+                                                  : MeasuringOf(*this, store, stretch));
+  if (measuring.steps.empty() && further.stretch) {
+    stretch = further.stretch;
     ASSIGN_OR_RETURN(measuring, MeasuringOf(*this, store, stretch));
   }
+  if (has_pacer) batch.Put(PlanKey(lease), further.plan);
   if (stretch) batch.Put(StretchKey(lease), *stretch);
   attempt.set_next_slot(measuring.next_slot);
-  PlanLaunches(job, measuring.launches_left, absl::Now());
+  PlanLaunches(job, std::max(measuring.launches_left, further.launches_left), absl::Now());
   if (!measuring.steps.empty()) return std::optional(StageOf(*this, std::move(measuring.steps)));
   Complete(job, absl::Now());
   return std::optional<v1::Stage>();
 }
 
-absl::Status Assignment::Record(const v1::StepResult& result, const Interpretation& found,
-                                std::string collected, Launches& launches, Batch& batch) {
+absl::Status Assignment::Record(const Store& store, const v1::StepResult& result,
+                                const Interpretation& found, std::string collected,
+                                Launches& launches, Batch& batch) {
   const v1::StepTag& tag = result.tag();
   const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
   // A suite is asked for its list even if it did not build, and then that is all that is wrong.
   if (launched || std::ranges::count(attempt.failed_groups(), GroupOf(tag)) == 0) {
     for (const std::string& hint : found.hints) AddHint(job, text::ValidUtf8(hint));
   }
-  if (found.listing) {
-    v1::Listing listing;
-    listing.mutable_names()->Assign(found.listing->begin(), found.listing->end());
-    batch.Put(ListingKey(lease, tag.suite(), tag.arm()), listing);
-  }
-  if (!found.launch_alone.empty()) {
-    v1::Listing listing;
-    listing.mutable_names()->Assign(found.launch_alone.begin(), found.launch_alone.end());
-    batch.Put(AloneKey(lease.job_id(), lease.attempt(), tag.suite(), tag.arm(), tag.batch()),
-              listing);
+  PutListings(lease, result, found, batch);
+  if (result.identical()) {
+    std::optional launch = LaunchOf(*this, tag, found);
+    RETURN_IF_ERROR(MarkIdentical(*this, store, tag.suite(), launch));
+    return launch ? launches.Add(job.project(), *std::move(launch), {}, {}, batch)
+                  : absl::OkStatus();
   }
   for (const archive::File& file : found.files) {
     v1::RawFile record;
@@ -260,6 +287,8 @@ absl::Status Assignment::Record(const v1::StepResult& result, const Interpretati
   v1::Launch launch = LaunchOf(*this, tag, found);
   launch.set_repeat(result.repeat());
   launch.set_wall_ns(result.usage().wall_ns());
+  launch.set_cpu_ns(result.usage().cpu_ns());
+  if (result.usage().has_waits()) launch.set_waits(found.waits.value_or(result.usage().waits()));
   if (result.has_conditions()) *launch.mutable_conditions() = result.conditions();
   if (launched && result.repeat() == 0) CountLaunch(job, absl::Now());
   if (!found.failure.empty() || !found.partial_failure.empty()) {

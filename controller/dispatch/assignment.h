@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "common/results/pacer.h"
 #include "common/results/referee.h"
 #include "controller/ingest/interpret.h"
 #include "controller/ingest/launches.h"
@@ -11,6 +12,13 @@
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::controller {
+
+// What is to follow a stage.
+struct Further {
+  std::optional<v1::Stretch> stretch;  // Once the rounds that were planned are done.
+  v1::StagePlan plan;                  // In a job that has a pacer.
+  uint64_t launches_left = 0;          // The pacer's estimate.
+};
 
 // A copy of the stored records. Changes to it last only once they are Put and written.
 struct Assignment {
@@ -29,17 +37,23 @@ struct Assignment {
 
   // Moves on to the next stage, or completes the job if there is none. Measuring starts where an
   // earlier attempt on this machine left off.
-  // `further` is what follows if the rounds that were planned are done.
-  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store,
-                                                   const std::optional<v1::Stretch>& further,
+  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store, const Further& further,
                                                    Batch& batch);
+
+  // Gives the parts of the job's launches on this machine whose ids are above `after`.
+  absl::Status ReadLaunches(Launches& launches, uint64_t after,
+                            const std::function<void(const v1::Subject&)>& take_subject,
+                            const std::function<void(const v1::Launch&)>& take_part) const;
 
   // What the referee makes of the job's launches so far. Slow for a large job.
   absl::StatusOr<std::optional<v1::Stretch>> Consult(const results::Referee& referee,
                                                      Launches& launches) const;
 
+  // Those that are ready to be measured, after the first stage.
+  absl::StatusOr<std::vector<results::PacedSuite>> PacedSuites(const Store& store) const;
+
   // Takes in how a step ended. Results count under their attempt even if that is not current.
-  absl::Status Record(const v1::StepResult& result, const Interpretation& found,
+  absl::Status Record(const Store& store, const v1::StepResult& result, const Interpretation& found,
                       std::string collected, Launches& launches, Batch& batch);
 
   void Put(Batch& batch) const;

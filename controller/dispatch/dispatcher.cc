@@ -1,6 +1,7 @@
 #include "controller/dispatch/dispatcher.h"
 
 #include "absl/time/clock.h"
+#include "common/results/capabilities.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/system/log.h"
@@ -143,6 +144,15 @@ void Dispatcher::Heard(uint64_t machine) {
   scheduler_.Heard(machine, clock_());
 }
 
+absl::StatusOr<Further> Dispatcher::WhatFollows(uint64_t machine, const v1::Report& report) {
+  if (report.stage_done() == 0) return Further();
+  ASSIGN_OR_RETURN(const auto held, Assignment::Load(store_, machine, report.lease()));
+  if (!held || !held->IsCurrent() || report.stage_done() != held->attempt.stage()) return Further();
+  if (HasPacer(held->run, held->job)) return paced_.After(*held);
+  ASSIGN_OR_RETURN(std::optional<v1::Stretch> stretch, held->Consult(referee_, launches_));
+  return Further{.stretch = std::move(stretch)};
+}
+
 absl::Status Dispatcher::Receive(uint64_t machine, const v1::Report& report,
                                  std::string collected) {
   // Read before taking the lock, since a large result takes seconds.
@@ -159,12 +169,7 @@ absl::Status Dispatcher::Receive(uint64_t machine, const v1::Report& report,
     }
     found = *std::move(read);
   }
-  std::optional<v1::Stretch> further;
-  if (report.stage_done() != 0) {
-    ASSIGN_OR_RETURN(const auto early, Assignment::Load(store_, machine, report.lease()));
-    if (!early) return absl::OkStatus();
-    ASSIGN_OR_RETURN(further, early->Consult(referee_, launches_));
-  }
+  ASSIGN_OR_RETURN(const Further further, WhatFollows(machine, report));
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(auto assignment, Assignment::Load(store_, machine, report.lease()));
   if (!assignment || report.sequence() <= assignment->attempt.last_sequence()) {
@@ -175,7 +180,7 @@ absl::Status Dispatcher::Receive(uint64_t machine, const v1::Report& report,
 
 absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
                                const Interpretation& found, std::string collected,
-                               const std::optional<v1::Stretch>& further) {
+                               const Further& further) {
   const bool current = assignment.IsCurrent();
   v1::Job& job = assignment.job;
   Batch batch;
@@ -183,7 +188,7 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
   if (!report.phase().empty()) job.mutable_progress()->set_phase(report.phase());
   if (report.has_result()) {
     RETURN_IF_ERROR(
-        assignment.Record(report.result(), found, std::move(collected), launches_, batch));
+        assignment.Record(store_, report.result(), found, std::move(collected), launches_, batch));
   }
   if (report.result().has_conditions())
     NoteConditions(job.machine_id(), report.result().conditions());
@@ -202,7 +207,8 @@ absl::Status Dispatcher::Apply(Assignment& assignment, const v1::Report& report,
     return absl::OkStatus();
   }
 
-  RETURN_IF_ERROR(Commit(job, std::move(batch)));
+  const bool changes_state = next || job.state() != v1::STATE_RUNNING;
+  RETURN_IF_ERROR(Commit(job, std::move(batch), /*sync=*/changes_state || !report.more()));
   if (next) SendStage(job.machine_id(), *std::move(next));
   if (job.state() == v1::STATE_RUNNING) return absl::OkStatus();
   SendRelease(job);
@@ -233,6 +239,7 @@ absl::Status Dispatcher::StartAll() {
 void Dispatcher::Describe(v1::Run& run) const {
   const std::lock_guard lock(mutex_);
   for (v1::Job& job : *run.mutable_jobs()) {
+    paced_.Describe(job);
     const Forecast forecast = scheduler_.ForecastOf(job.id(), clock_());
     job.set_queue_place(forecast.place);
     if (forecast.wait)
@@ -246,9 +253,14 @@ uint64_t Dispatcher::WaitForChange(uint64_t seen, absl::Duration timeout) const 
   return changes_;
 }
 
-absl::Status Dispatcher::Commit(const v1::Job& job, Batch batch) {
+void Dispatcher::WaitForEnd(absl::Duration timeout) const {
+  std::unique_lock lock(mutex_);
+  ended_.wait_for(lock, absl::ToChronoMilliseconds(timeout));
+}
+
+absl::Status Dispatcher::Commit(const v1::Job& job, Batch batch, bool sync) {
   PutJob(job, batch);
-  RETURN_IF_ERROR(store_.Write(std::move(batch)));
+  RETURN_IF_ERROR(sync ? store_.Write(std::move(batch)) : store_.WriteUnsynced(std::move(batch)));
   Committed({&job, 1});
   if (!results::HasEnded(job.state())) return absl::OkStatus();
   // The job stands, whatever becomes of this.
@@ -260,7 +272,11 @@ absl::Status Dispatcher::Commit(const v1::Job& job, Batch batch) {
 void Dispatcher::Committed(std::span<const v1::Job> jobs) {
   for (const v1::Job& job : jobs) {
     const bool was_held = scheduler_.HeldBy(job.machine_id()) == JobRef{job.run_id(), job.id()};
-    if (was_held && job.state() != v1::STATE_RUNNING) ++attempts_ended_[job.state()];
+    if (was_held && job.state() != v1::STATE_RUNNING) {
+      ++attempts_ended_[job.state()];
+      paced_.Forget(job.id());
+      ended_.notify_all();
+    }
     scheduler_.Apply(job, clock_());
     if (results::HasEnded(job.state())) on_results_(job);
   }
@@ -284,6 +300,8 @@ absl::Status Dispatcher::StartNext(uint64_t machine) {
     return Commit(assignment.job);
   }
   *assignment.attempt.mutable_facts() = assignment.job.facts();
+  assignment.job.set_paced(paced_.enabled() && !results::Lacks(taker, results::kPacing));
+  assignment.attempt.set_paced(assignment.job.paced());
   StartAttempt(assignment.job, absl::Now());
   assignment.lease = LeaseOf(assignment.job);
   assignment.attempt.set_machine_id(machine);

@@ -8,14 +8,14 @@
 #include <functional>
 #include "common/results/time.h"
 #include "controller/dispatch/agent_link.h"
-#include "controller/dispatch/assignment.h"
+#include "controller/dispatch/paced_jobs.h"
 #include "controller/registry/machines.h"
 #include "controller/scheduler/scheduler.h"
 
 namespace perflab::controller {
 
-// Carries out the scheduler's decisions. Each change is on disk before the scheduler, an agent or a
-// client learns of it. Safe to share between threads.
+// Carries out the scheduler's decisions. Each change of a job's state is on disk before the
+// scheduler, an agent or a client learns of it. Safe to share between threads.
 class Dispatcher {
  public:
   Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
@@ -29,6 +29,12 @@ class Dispatcher {
 
   // Without one, every job ends after its run's own rounds. To be set before agents connect.
   void SetReferee(results::Referee referee) { referee_ = std::move(referee); }
+
+  // Without one, every agent measures as its commands say. To be set before agents connect.
+  void SetPacer(results::NewPacer new_pacer, NoiseFolder noise) {
+    paced_.Enable(std::move(new_pacer), std::move(noise));
+  }
+  const NoiseFolder& noise() const { return paced_.noise(); }
 
   // Takes up the jobs that were open when the controller last stopped. Must be called first.
   absl::Status Recover();
@@ -53,7 +59,7 @@ class Dispatcher {
   void Heard(uint64_t machine);
 
   // Stores a report, unless it is a repeat or of no lease of this machine. After success the
-  // report may be acknowledged.
+  // report may be acknowledged, unless more follow: then the store must be synced first.
   absl::Status Receive(uint64_t machine, const v1::Report& report, std::string collected);
 
   // Acts on time that has passed. To be called every second or so.
@@ -62,7 +68,7 @@ class Dispatcher {
   // Fills in what the machine is doing.
   void Describe(v1::Machine& machine) const;
 
-  // Fills in the queued jobs' places and waits.
+  // Fills in the queued jobs' places and waits, and the running ones' tallies.
   void Describe(v1::Run& run) const;
 
   // How many attempts have ended since the start, by the state that their job went on to.
@@ -71,9 +77,14 @@ class Dispatcher {
   // Waits, for `timeout` at most, until the count of changes to jobs is not `seen`. Returns it.
   uint64_t WaitForChange(uint64_t seen, absl::Duration timeout) const;
 
+  // Waits, for `timeout` at most, until some attempt ends.
+  void WaitForEnd(absl::Duration timeout) const;
+
  private:
+  absl::StatusOr<Further> WhatFollows(uint64_t machine, const v1::Report& report);
+
   // The rest need `mutex_`.
-  absl::Status Commit(const v1::Job& job, Batch batch = {});
+  absl::Status Commit(const v1::Job& job, Batch batch = {}, bool sync = true);
   void Committed(std::span<const v1::Job> jobs);
   void NoteConditions(uint64_t machine, const v1::Conditions& conditions);
   absl::Status JudgeMachines(uint64_t run_id);
@@ -84,7 +95,7 @@ class Dispatcher {
   absl::Status StartNext(uint64_t machine);
   absl::Status TakeAway(const JobRef& held, const std::string& cause);
   absl::Status Apply(Assignment& assignment, const v1::Report& report, const Interpretation& found,
-                     std::string collected, const std::optional<v1::Stretch>& further);
+                     std::string collected, const Further& further);
   void SendStage(uint64_t machine, v1::Stage stage);
   void SendRelease(const v1::Job& job);
   v1::Lease LeaseOf(const v1::Job& job) const;
@@ -95,10 +106,12 @@ class Dispatcher {
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
   results::Referee referee_;
+  PacedJobs paced_{store_, launches_};
   std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;
   uint64_t epoch_ = 0;
   mutable std::condition_variable changed_;
+  mutable std::condition_variable ended_;
   uint64_t changes_ = 1;
   std::map<v1::State, uint64_t> attempts_ended_;
   std::map<uint64_t, v1::Machine> lately_;  // The conditions of each machine's launches.

@@ -11,7 +11,7 @@
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "controller/ingest/launch_output.h"
-#include "controller/scheduler/suite_plan.h"
+#include "controller/scheduler/methods.h"
 
 namespace perflab::controller {
 namespace {
@@ -73,6 +73,33 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
   return found;
 }
 
+Interpretation OfTrial(const SuitePlan& plan, const v1::StepResult& result) {
+  if (result.failure().empty() && result.exit_failure().empty()) return {};
+  return {.notes = {"it does not, so each launch measures for a whole second"},
+          .hints = {absl::StrCat("the harness of suite ", text::Quoted(plan.suite().name()),
+                                 " takes whole seconds only, so a launch spends two on each "
+                                 "benchmark; from Criterion 0.4 on, a few milliseconds do")},
+          .whole_seconds = true};
+}
+
+// Wall time means nothing on a shared core. A failure may be of the sharing, as when both arms use
+// one file, so it is left for a launch on its own to show.
+Interpretation OfLaunchAtOnce(Interpretation found) {
+  if (!found.failure.empty() || !found.partial_failure.empty() || !found.launch_alone.empty() ||
+      std::ranges::count(found.measurements, formats::Outcome::kFailed,
+                         &formats::Measurement::outcome) > 0)
+    return {.notes = {"it failed beside the other arms, so they go back to taking turns"}};
+  for (const formats::Measurement& cpu : found.measurements) {
+    if (cpu.metric != formats::kCpuTime) continue;
+    for (formats::Measurement& time : found.measurements) {
+      if (time.metric != formats::kTime || time.benchmark != cpu.benchmark) continue;
+      time.launches = cpu.launches;
+      time.summary = cpu.summary;
+    }
+  }
+  return found;
+}
+
 Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& result) {
   std::string benchmark = plan.suite().name();
   if (!result.tag().listed().empty()) benchmark = result.tag().listed(0);
@@ -124,9 +151,15 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
   if (tag.kind() == v1::StepTag::KIND_INSPECT) return OfInspection(result, collected);
   Interpretation found{.failure = result.failure()};
   if (tag.kind() == v1::StepTag::KIND_LIST) {
-    found = OfListing(*plan, result, collected);
+    found = tag.has_method() ? OfTrial(*plan, result) : OfListing(*plan, result, collected);
   } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && !plan->IsTimedCommand()) {
     found = InterpretLaunch(run, *plan, result, collected);
+    if (plan->harness() != nullptr && plan->harness()->timing->waits_in_log != nullptr)
+      found.waits = plan->harness()->timing->waits_in_log(result.log_tail());
+    if (tag.method().at_once()) found = OfLaunchAtOnce(std::move(found));
+    if (tag.batch() == 1 && tag.round() == 0 && tag.arm() == 0 && result.repeat() == 0) {
+      if (std::string hint = CostHint(*plan, result); !hint.empty()) found.hints.push_back(hint);
+    }
   } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && result.failure().empty()) {
     found = OfTimedCommand(*plan, result);
   }

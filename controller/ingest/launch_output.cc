@@ -86,8 +86,10 @@ class LaunchOutput {
   // True if the harness was told which benchmarks to run.
   bool Selects() const { return plan_.harness() != nullptr && !listed_.empty(); }
 
-  // The rounds that follow the first are all planned at once.
-  bool CanSeparate() const { return listed_.size() > 1 && result_.tag().round() == 0; }
+  // Without a pacer, the rounds that follow the first are all planned at once.
+  bool CanSeparate() const {
+    return listed_.size() > 1 && (result_.tag().round() == 0 || HasPacer(plan_.run(), plan_.job()));
+  }
 
   bool Produces(const std::string& name, const Measurement& measurement) const {
     return name == measurement.benchmark ||
@@ -270,7 +272,12 @@ absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std:
 
 Interpretation InterpretLaunch(const v1::Run& run, const SuitePlan& plan,
                                const v1::StepResult& result, const std::string& collected) {
-  return LaunchOutput(run, plan, result).Interpret(collected);
+  Interpretation found = LaunchOutput(run, plan, result).Interpret(collected);
+  // The batch was the lab's idea. If a benchmark is at fault, its own launch will show that.
+  if (plan.suite().any_batch() && !found.launch_alone.empty() &&
+      std::ranges::none_of(found.measurements, HasFailed))
+    found.notes.push_back(std::exchange(found.partial_failure, ""));
+  return found;
 }
 
 }  // namespace perflab::controller

@@ -149,7 +149,7 @@ void Launches::Forget(const std::string& project) {
 
 absl::Status Launches::Read(
     const v1::ReadLaunchesRequest& request,
-    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send) {
+    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send, uint64_t after) {
   const std::string& project = request.project();
   RETURN_IF_ERROR(RequireProject(store_, project));
   ASSIGN_OR_RETURN(const config::Selector selector, config::Selector::Parse(request.selector()));
@@ -158,6 +158,8 @@ absl::Status Launches::Read(
     ASSIGN_OR_RETURN(const auto all, store_.All<v1::Revision>(Key(Table::kRevision, project)));
     std::ranges::transform(all, std::inserter(revisions, revisions.end()), &v1::Revision::id);
   }
+  std::string passed;
+  if (after > 0) keys::AppendPart(passed, after + 1);
   Reader reader(*this, request, send);
   v1::Machine machine;
   std::map<uint64_t, bool> ended_jobs;
@@ -166,7 +168,7 @@ absl::Status Launches::Read(
                                    ? Key(Table::kLaunch, project, revision)
                                    : Key(Table::kLaunch, project, revision, request.run_id());
     RETURN_IF_ERROR(store_.Scan<v1::Launch>(
-        prefix, "", [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
+        prefix, passed, [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
           if (request.history_only()) {
             ASSIGN_OR_RETURN(const bool belongs, BelongsInHistory(store_, launch, ended_jobs));
             if (!belongs) return true;

@@ -26,9 +26,11 @@ class Launches {
                    std::span<const formats::Measurement> measurements,
                    std::vector<archive::File> raw, Batch& batch);
 
-  // Streams stored launches through `send`, holding one message at a time.
+  // Streams stored launches through `send`, holding one message at a time. Of one run, those up to
+  // the id `after` can be left out.
   absl::Status Read(const v1::ReadLaunchesRequest& request,
-                    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send);
+                    const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send,
+                    uint64_t after = 0);
 
   // To be called once a project has been deleted.
   void Forget(const std::string& project);

@@ -50,6 +50,7 @@ absl::Status CheckPush(const v1::Push& push) {
     sound = sound && IsBranchOrTag(ref) && ref.find_first_of(" \n") == std::string::npos &&
             git::IsFullHash(commit);
   }
+  for (const auto& [ref, tag] : push.tags()) sound = sound && git::IsFullHash(tag);
   return sound ? absl::OkStatus() : BadInput("a push takes full hashes, branches and tags only");
 }
 
@@ -61,7 +62,6 @@ Mirror::Mirror(const std::filesystem::path& folder)
                     {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"},
                     // Whatever this host's default, so that any git can open a backup.
                     {"GIT_DEFAULT_REF_FORMAT", "files"},
-                    {"GIT_DEFAULT_HASH", "sha1"},
                     // A stalled server must not hold up every watch.
                     {"GIT_HTTP_LOW_SPEED_LIMIT", "1"},
                     {"GIT_HTTP_LOW_SPEED_TIME", "120"}}) {}
@@ -70,10 +70,12 @@ bool Mirror::Exists() const {
   return std::filesystem::exists(git_.directory() / "info/attributes");
 }
 
-absl::Status Mirror::Create() {
+absl::Status Mirror::Create(const std::string& object_format) {
   if (Exists()) return absl::OkStatus();
   RETURN_IF_ERROR(system::MakeFolder(git_.directory() / "info"));
-  RETURN_IF_ERROR(git_.Run({"init", "--quiet", "--bare", "--template="}).status());
+  RETURN_IF_ERROR(git_.With({{"GIT_DEFAULT_HASH", object_format}})
+                      .Run({"init", "--quiet", "--bare", "--template="})
+                      .status());
   RETURN_IF_ERROR(git_.Run({"config", "core.fsync", "committed,reference"}).status());
   // A collection in the background could remove files from under a backup.
   RETURN_IF_ERROR(git_.Run({"config", "gc.autoDetach", "false"}).status());
@@ -124,9 +126,15 @@ absl::Status Mirror::Delete() {
 
 absl::Status Mirror::Fetch(const std::string& url, const Logins& logins,
                            std::vector<std::string> arguments) {
-  RETURN_IF_ERROR(Create());
+  absl::Status fetched;
+  if (!Exists()) {
+    RETURN_IF_ERROR(system::MakeFolder(git_.directory()));
+    const absl::StatusOr<std::string> refs = git_.With(logins).Run({"ls-remote", "--", url});
+    fetched = refs.status();
+    if (refs.ok()) RETURN_IF_ERROR(Create(git::ObjectFormatOf(refs->substr(0, refs->find('\t')))));
+  }
   arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
-  const absl::Status fetched = git_.With(logins).Run(std::move(arguments)).status();
+  if (fetched.ok()) fetched = git_.With(logins).Run(std::move(arguments)).status();
   if (fetched.ok()) return absl::OkStatus();
   return BadInput(
       "the controller cannot fetch the repository; check its URL, and if it is private, ",
@@ -159,17 +167,29 @@ absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::
 absl::Status Mirror::Receive(const v1::Push& push, const std::filesystem::path& pack) {
   RETURN_IF_ERROR(CheckPush(push));
   const std::lock_guard lock(writing_);
-  RETURN_IF_ERROR(Create());
+  RETURN_IF_ERROR(Create(git::ObjectFormatOf(push.commits().empty() ? "" : push.commits(0))));
+  if (!push.borrowed().empty()) RETURN_IF_ERROR(Borrow(push.borrowed()));
   if (!std::filesystem::is_empty(pack)) {
     RETURN_IF_ERROR(git_.RunOnFile({"index-pack", "--stdin", "--fix-thin"}, pack).status());
   }
   RETURN_IF_ERROR(UpdateShallow(push));
-  // Fails unless every object that the commits need is here.
-  RETURN_IF_ERROR(git_.RunOnText({"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"},
-                                 absl::StrJoin(push.commits(), "\n") + "\n")
-                      .status());
+  // Fails unless every object that the commits need is here. A partial clone has less to lend.
+  if (push.borrowed().empty()) {
+    RETURN_IF_ERROR(
+        git_.RunOnText({"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"},
+                       absl::StrJoin(push.commits(), "\n") + "\n")
+            .status());
+  }
   for (const std::string& commit : push.commits()) RETURN_IF_ERROR(Keep(commit));
   return UpdateRefs(push);
+}
+
+// Such a mirror lasts for one run, so nothing in it need reach the disk.
+absl::Status Mirror::Borrow(const std::string& objects) {
+  const std::filesystem::path file = git_.directory() / "objects/info/alternates";
+  RETURN_IF_ERROR(git_.Run({"config", "core.fsync", "none"}).status());
+  return system::WriteFile(
+      file, absl::StrCat(system::ReadFile(file, system::kMiB).value_or(""), objects, "\n"));
 }
 
 // A commit is shallow here for exactly as long as one of its parents is missing.
@@ -198,7 +218,11 @@ absl::Status Mirror::UpdateRefs(const v1::Push& push) {
   std::vector<std::string> targets;
   for (const auto& [ref, commit] : push.refs()) targets.push_back(commit);
   ASSIGN_OR_RETURN(targets, git_.Present(targets));
-  const std::set<std::string> present(targets.begin(), targets.end());
+  std::vector<std::string> tags;
+  for (const auto& [ref, tag] : push.tags()) tags.push_back(tag);
+  ASSIGN_OR_RETURN(tags, git_.Present(tags, "tag"));
+  std::set<std::string> present(targets.begin(), targets.end());
+  present.insert(tags.begin(), tags.end());
   ASSIGN_OR_RETURN(const std::string listed,
                    git_.Run({"for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"}));
   // A branch "a/b" cannot exist beside a branch "a", which the sender must since have deleted.
@@ -213,7 +237,10 @@ absl::Status Mirror::UpdateRefs(const v1::Push& push) {
   }
   std::string updates;
   for (const auto& [ref, commit] : push.refs()) {
-    if (present.contains(commit)) absl::StrAppend(&updates, "update ", ref, " ", commit, "\n");
+    if (!present.contains(commit)) continue;
+    const auto tag = push.tags().find(ref);
+    const bool has_tag = tag != push.tags().end() && present.contains(tag->second);
+    absl::StrAppend(&updates, "update ", ref, " ", has_tag ? tag->second : commit, "\n");
   }
   for (const std::string& commands : {deletions, updates}) {
     if (!commands.empty())
@@ -237,6 +264,13 @@ absl::StatusOr<std::vector<std::string>> Mirror::RecentCommits() const {
                    git_.Run({"for-each-ref", "--sort=-committerdate", "--count=1000",
                              "--format=%(objectname)", std::string(kKeptRefs), "refs/heads"}));
   return git::Lines(commits);
+}
+
+std::vector<std::string> Mirror::TagObjects() const {
+  if (!Exists()) return {};
+  return git::Lines(git_.Run({"for-each-ref", "--sort=-creatordate", "--count=10000",
+                              "--format=%(objectname)", "refs/tags"})
+                        .value_or(""));
 }
 
 std::optional<v1::Revision> Mirror::Find(const std::string& name) const {

@@ -42,6 +42,9 @@ class Mirror {
 
   absl::StatusOr<std::vector<std::string>> RecentCommits() const;
 
+  // Of its newest 10,000 tags.
+  std::vector<std::string> TagObjects() const;
+
   // The commit that `name` stands for, if any.
   std::optional<v1::Revision> Find(const std::string& name) const;
 
@@ -55,7 +58,8 @@ class Mirror {
 
  private:
   bool Exists() const;
-  absl::Status Create();
+  absl::Status Create(const std::string& object_format);
+  absl::Status Borrow(const std::string& objects);
   absl::Status UpdateShallow(const v1::Push& push);
   absl::Status UpdateRefs(const v1::Push& push);
   absl::Status Fetch(const std::string& url, const Logins& logins,

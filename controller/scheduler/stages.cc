@@ -5,7 +5,7 @@
 #include <random>
 
 #include "controller/scheduler/inspection.h"
-#include "controller/scheduler/suite_plan.h"
+#include "controller/scheduler/methods.h"
 
 namespace perflab::controller {
 namespace {
@@ -119,10 +119,31 @@ std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
     for (int arm = 0; arm < run.request().arms_size(); ++arm) {
       std::ranges::move(plan.BuildSteps(arm), std::back_inserter(steps));
       std::ranges::move(plan.ReadySteps(arm), std::back_inserter(after_builds));
+      if (auto trial = job.paced() ? TrialStep(plan, arm) : std::nullopt)
+        after_builds.push_back(*std::move(trial));
     }
+    if (!HasPacer(run, job) || run.request().always_measure()) continue;
+    if (auto compare = plan.CompareStep()) after_builds.push_back(*std::move(compare));
   }
   std::ranges::move(after_builds, std::back_inserter(steps));
   return steps;
+}
+
+std::vector<std::string> NamesToLaunch(const SuitePlan& plan, const Listings& listings) {
+  std::vector<std::string> names;
+  for (const BatchOfSuite& batch : BatchesOf(plan, plan.run().request().arms_size(), listings)) {
+    if (batch.number == 0) return {""};
+    std::set<std::string> taken;
+    for (const auto& [arm, listed] : batch.listed_by_arm) {
+      std::ranges::copy_if(listed, std::back_inserter(names),
+                           [&](const std::string& name) { return taken.insert(name).second; });
+    }
+  }
+  return names;
+}
+
+bool IsBroken(const SuitePlan& plan, const std::set<std::string>& failed_groups) {
+  return failed_groups.contains(GroupName(v1::StepTag::KIND_BUILD, plan.index(), 0));
 }
 
 Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
@@ -132,7 +153,7 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
   std::vector<BatchOfSuite> batches;
   for (const SuitePlan& plan : plans) {
-    if (failed_groups.contains(GroupName(v1::StepTag::KIND_BUILD, plan.index(), 0))) continue;
+    if (IsBroken(plan, failed_groups)) continue;
     std::ranges::move(BatchesOf(plan, arms, listings), std::back_inserter(batches));
   }
 

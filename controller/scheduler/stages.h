@@ -1,4 +1,5 @@
-// Puts a job's steps in order. No I/O: the same input always gives the same steps.
+// Puts a job's steps in order, unless a pacer does. No I/O: the same input always gives the same
+// steps.
 //
 // The first stage builds every arm, then sets up and lists. The rest measure, round by round. In
 // each round every batch has a slot, in which all arms are launched back to back.
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include <optional>
+#include "controller/scheduler/suite_plan.h"
 #include "perflab/v1/agent.pb.h"
 #include "perflab/v1/run.pb.h"
 #include "perflab/v1/store.pb.h"
@@ -27,6 +29,12 @@ using Listings = std::map<std::pair<uint32_t, uint32_t>, std::vector<std::string
 using LaunchedAlone = std::set<std::pair<uint32_t, std::string>>;
 
 std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job);
+
+// The listed names that the job is to measure, or one empty name for the suite as a whole.
+std::vector<std::string> NamesToLaunch(const SuitePlan& plan, const Listings& listings);
+
+// True if the suite failed to build or to get ready.
+bool IsBroken(const SuitePlan& plan, const std::set<std::string>& failed_groups);
 
 struct Measuring {
   std::vector<v1::Step> steps;  // About a megabyte at most. Empty when the rounds are done.

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/command/placeholders.h"
 #include "common/config/validate.h"
 #include "common/formats/harnesses/benchmarkdotnet.h"
+#include "common/formats/harnesses/command_line.h"
 #include "common/results/capabilities.h"
 #include "common/results/emulation.h"
 #include "common/results/looks.h"
@@ -84,9 +87,7 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
   const v1::Command* make = CommandFor(suite_.build());
   if (run.request().layouts() && make != nullptr && command::Mentions(*make, "seed"))
     layouts_ = results::kLayouts;
-  for (int arm = 0; arm < run.request().arms_size(); ++arm) {
-    for (uint32_t seed = 0; seed < layouts_; ++seed) workspaces_.push_back(WorkspaceOf(arm, seed));
-  }
+  workspaces_.resize(size_t{layouts_} * run.request().arms_size());
 }
 
 const v1::Command* SuitePlan::CommandFor(const v1::OsCommand& by_os) const {
@@ -104,6 +105,17 @@ std::string SuitePlan::RuntimeOf(uint32_t arm) const {
 }
 
 std::string SuitePlan::RunCommandText() const { return command::TextOf(*CommandFor(suite_.run())); }
+
+std::string SuitePlan::RunCommandWithVariables() const {
+  std::set<std::string> variables;
+  const auto add = [&](const auto& env) {
+    for (const auto& [name, value] : env) variables.insert(absl::StrCat(name, "=", value, " "));
+  };
+  add(suite_.env());
+  for (int arm = 0; arm < run_.request().arms_size(); ++arm)
+    add(ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm)).env());
+  return absl::StrJoin(variables, "") + RunCommandText();
+}
 
 bool SuitePlan::HasListCommand() const { return CommandFor(suite_.list()) != nullptr; }
 
@@ -160,11 +172,13 @@ v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
     v1::Source& source = *build.add_sources();
     source.set_directory(directory);
     source.set_commit(commit);
+    source.set_git(!commit.empty());
     for (const v1::Submodule& submodule : run_.submodules()) {
       if (submodule.owner() != commit) continue;
       v1::Source& inner = *build.add_sources();
       inner.set_directory(absl::StrCat(directory, "/", submodule.path()));
       inner.set_commit(submodule.commit());
+      inner.set_git(true);
     }
   };
   if (suite_.has_repository()) {
@@ -184,18 +198,66 @@ v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
   return build;
 }
 
-std::string SuitePlan::WorkspaceOf(uint32_t arm, uint32_t seed) const {
+bool SuitePlan::BuildsClean() const {
+  return suite_.clean_builds() || run_.request().clean_builds();
+}
+
+std::string SuitePlan::DigestOf(uint32_t arm, uint32_t seed, bool with_commits) const {
   const v1::Build build = BuildOf(arm, seed);
+  const std::string& revision = run_.request().arms(static_cast<int>(arm)).revision().id();
   std::string parts = run_.request().config().project();
   // Arms that differ only in their runtimes share a build.
   if (RuntimeOf(arm).empty()) {
-    absl::StrAppend(&parts, "\n", run_.request().arms(static_cast<int>(arm)).revision().id(), "\n",
+    absl::StrAppend(&parts, "\n", with_commits ? revision : "", "\n",
                     results::ConfigurationOf(run_, job_, arm));
   }
-  for (const v1::Source& source : build.sources()) absl::StrAppend(&parts, "\n", source.commit());
+  for (const v1::Source& source : build.sources())
+    absl::StrAppend(&parts, "\n", with_commits ? source.commit() : source.directory());
   for (const v1::Task& task : build.tasks())
     absl::StrAppend(&parts, "\n", rpc::Digest(Fingerprint(task)));
+  if (BuildsClean()) parts += "\nclean";
   return rpc::Digest(parts).substr(0, kWorkspaceKeyLength);
+}
+
+// Nothing is known of what a fetch command would keep.
+std::string SuitePlan::LineageOf(uint32_t arm, uint32_t seed) const {
+  const bool reuses = !BuildsClean() && CommandFor(suite_.build()) != nullptr &&
+                      CommandFor(suite_.fetch()) == nullptr;
+  return reuses ? DigestOf(arm, seed, /*with_commits=*/false) : "";
+}
+
+const std::string& SuitePlan::WorkspaceOf(uint32_t arm, uint32_t seed) const {
+  std::string& key = workspaces_[size_t{arm} * layouts_ + seed];
+  if (!key.empty()) return key;
+  key = DigestOf(arm, seed, /*with_commits=*/true);
+  // The working tree has a folder of its own even while it is unchanged, ready for the first edit.
+  const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
+  if (job_.paced() && arm > 0 && revision.name() == "." && key == WorkspaceOf(0, seed) &&
+      !LineageOf(arm, seed).empty())
+    key = rpc::Digest(key).substr(0, kWorkspaceKeyLength);
+  return key;
+}
+
+std::string SuitePlan::CommandsOf(uint32_t arm) const {
+  std::string commands =
+      FactsOf(run_, job_, arm).arch() + Fingerprint(LaunchStep(arm, 0, 0, {}).task());
+  for (const v1::Step& step : ReadySteps(arm)) commands += Fingerprint(step.task());
+  return commands;
+}
+
+std::optional<v1::Step> SuitePlan::CompareStep() const {
+  v1::Step step = NewStep(v1::StepTag::KIND_COMPARE, 0, "");
+  step.set_title("looking for a difference in " + suite_.name());
+  v1::Compare& compare = *step.mutable_compare();
+  for (int arm = 1; arm < run_.request().arms_size(); ++arm) {
+    if (CommandsOf(arm) != CommandsOf(0)) return std::nullopt;
+    if (DigestOf(arm, 0, /*with_commits=*/true) != DigestOf(0, 0, /*with_commits=*/true))
+      compare.add_workspaces(WorkspaceOf(arm, 0));
+  }
+  // Commits with the same files still differ to git.
+  const bool asks_git = std::ranges::count(formats::SplitCommand(RunCommandText()), "git") > 0;
+  if (!compare.workspaces().empty() && (asks_git || has_layouts())) return std::nullopt;
+  return step;
 }
 
 v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
@@ -210,7 +272,7 @@ v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::str
     step.mutable_tag()->set_layout(seed + 1);
     absl::StrAppend(step.mutable_title(), " with seed ", seed);
   }
-  step.set_workspace(workspaces_[arm * layouts_ + seed]);
+  step.set_workspace(WorkspaceOf(arm, seed));
   step.set_group(GroupOf(step.tag()));
   return step;
 }
@@ -224,6 +286,7 @@ std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
   for (uint32_t seed = 0; seed < layouts_; ++seed) {
     steps.push_back(NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name(), seed));
     *steps.back().mutable_build() = BuildOf(arm, seed);
+    steps.back().mutable_build()->set_lineage(LineageOf(arm, seed));
   }
   return steps;
 }

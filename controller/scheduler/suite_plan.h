@@ -13,12 +13,14 @@
 
 namespace perflab::controller {
 
-// Refers to the run and job, which must outlive it.
+// Refers to the run and job, which must outlive it. Not for sharing between threads.
 class SuitePlan {
  public:
   // `suite` is an index into the run's suites, and must have a `run` command for the job's system.
   SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite);
 
+  const v1::Run& run() const { return run_; }
+  const v1::Job& job() const { return job_; }
   const v1::Suite& suite() const { return suite_; }
   uint32_t index() const { return index_; }
 
@@ -31,6 +33,9 @@ class SuitePlan {
   // The .NET runtime of this arm, or empty.
   std::string RuntimeOf(uint32_t arm) const;
   std::string RunCommandText() const;
+  // After the variables that the suite and any arm's configuration set, as NAME=VALUE.
+  std::string RunCommandWithVariables() const;
+  bool has_layouts() const { return layouts_ > 1; }
   bool HasListCommand() const;
   bool IsTimedCommand() const;
 
@@ -45,6 +50,11 @@ class SuitePlan {
 
   // What follows the builds: setup, then listing, where the suite has them.
   std::vector<v1::Step> ReadySteps(uint32_t arm) const;
+
+  v1::Step ListStep(uint32_t arm) const;
+
+  // Unless the arms' commands differ, asks whether their files do.
+  std::optional<v1::Step> CompareStep() const;
 
   // An empty `listed` launches the whole suite. The harness gets `more_arguments` too.
   v1::Step LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
@@ -61,11 +71,14 @@ class SuitePlan {
   const v1::Command* CommandFor(const v1::OsCommand& by_os) const;
   v1::Task NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                    const formats::Invocation& invocation = {}) const;
-  v1::Step ListStep(uint32_t arm) const;
   v1::Step DriverStep(uint32_t arm, uint32_t seed, const std::string& what, const std::string& verb,
                       const formats::Invocation& invocation) const;
   v1::Build BuildOf(uint32_t arm, uint32_t seed) const;
-  std::string WorkspaceOf(uint32_t arm, uint32_t seed) const;
+  bool BuildsClean() const;
+  std::string DigestOf(uint32_t arm, uint32_t seed, bool with_commits) const;
+  std::string LineageOf(uint32_t arm, uint32_t seed) const;
+  const std::string& WorkspaceOf(uint32_t arm, uint32_t seed) const;
+  std::string CommandsOf(uint32_t arm) const;
   v1::Step NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
                    uint32_t seed = 0) const;
 
@@ -77,11 +90,17 @@ class SuitePlan {
   const formats::Harness* harness_ = nullptr;
   std::vector<std::string> filters_;
   uint32_t layouts_ = 1;
-  std::vector<std::string> workspaces_;  // By arm, then seed.
+  // By arm, then seed. Filled in when asked for, since reading a launch needs none.
+  mutable std::vector<std::string> workspaces_;
 };
 
 // The suites that have a `run` command for the job's operating system.
 std::vector<SuitePlan> SuitePlans(const v1::Run& run, const v1::Job& job);
+
+// True if a pacer plans the job's stages.
+inline bool HasPacer(const v1::Run& run, const v1::Job& job) {
+  return run.adaptive() && job.paced();
+}
 
 // The steps that are given up along with a failed one: its batch if it is a launch, else its suite.
 std::string GroupOf(const v1::StepTag& tag);

@@ -8,6 +8,7 @@
 #include "common/rpc/server.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
+#include "controller/revisions/git_folder.h"
 #include "drivers/dotnet.h"
 #include "perflab/v1/agent.grpc.pb.h"
 
@@ -18,6 +19,8 @@ using WorkStream = grpc::ServerReaderWriter<v1::ControllerMessage, v1::AgentMess
 
 constexpr absl::Duration kLongestHeartbeat = absl::Seconds(10);
 constexpr int kHeartbeatsInLease = 5;
+constexpr size_t kMostUnsynced = 500;
+constexpr uint64_t kLargestGitFolder = 2048 * system::kMiB;
 
 class AgentsService final : public v1::Agents::Service {
  public:
@@ -70,6 +73,7 @@ class AgentsService final : public v1::Agents::Service {
 
   absl::Status ReadReports(uint64_t machine, WorkStream& stream, AgentLink& link) {
     std::string collected;
+    std::vector<v1::ControllerMessage> acks;
     for (v1::AgentMessage message; stream.Read(&message);) {
       if (link.closed()) {
         return absl::AbortedError(
@@ -79,13 +83,18 @@ class AgentsService final : public v1::Agents::Service {
       collected += message.chunk().data();
       if (collected.size() > results::kMostCollected)
         return BadInput("a result may take at most 256 MiB");
-      if (!message.has_report()) continue;
       const v1::Report& report = message.report();
-      RETURN_IF_ERROR(lab_.dispatcher.Receive(machine, report, std::exchange(collected, {})));
-      v1::ControllerMessage ack;
-      *ack.mutable_ack()->mutable_lease() = report.lease();
-      ack.mutable_ack()->set_sequence(report.sequence());
-      link.Send(std::move(ack));
+      if (message.has_report()) {
+        RETURN_IF_ERROR(lab_.dispatcher.Receive(machine, report, std::exchange(collected, {})));
+        v1::Ack& ack = *acks.emplace_back().mutable_ack();
+        *ack.mutable_lease() = report.lease();
+        ack.set_sequence(report.sequence());
+      }
+      if (acks.empty() || message.has_chunk() || (report.more() && acks.size() < kMostUnsynced))
+        continue;
+      // The last of them may have been a repeat, and written nothing.
+      if (acks.size() > 1 || !message.has_report()) RETURN_IF_ERROR(lab_.store.Write({}));
+      for (v1::ControllerMessage& each : std::exchange(acks, {})) link.Send(std::move(each));
       link.WaitForRoom();
     }
     return absl::OkStatus();
@@ -106,9 +115,17 @@ class AgentsService final : public v1::Agents::Service {
     };
     if (request.commit() == drivers::DotNetId()) return send(drivers::DotNetArchive());
     ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab_.scratch));
+    const Mirror& mirror = lab_.revisions.MirrorOf(held->run.request().config().project());
+    if (request.git()) {
+      RETURN_IF_ERROR(WriteGitFolder(mirror.git(), request.commit(), folder.path()));
+      ASSIGN_OR_RETURN(const std::string tar,
+                       archive::PackFolder(folder.path(), kLargestGitFolder));
+      for (size_t at = 0; at < tar.size(); at += rpc::kChunkBytes)
+        RETURN_IF_ERROR(send(absl::string_view(tar).substr(at, rpc::kChunkBytes)));
+      return absl::OkStatus();
+    }
     const std::filesystem::path tarball = folder.path() / "source.tar.gz";
-    RETURN_IF_ERROR(lab_.revisions.MirrorOf(held->run.request().config().project())
-                        .Archive(request.commit(), tarball));
+    RETURN_IF_ERROR(mirror.Archive(request.commit(), tarball));
     return system::ReadInPieces(tarball, rpc::kChunkBytes, send);
   }
 

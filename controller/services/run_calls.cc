@@ -31,7 +31,7 @@ absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t 
     ASSIGN_OR_RETURN(const v1::Run run, DescribeRun(lab, id));
     RETURN_IF_ERROR(look(run));
     if (results::HasEnded(run.state())) return absl::OkStatus();
-    absl::SleepFor(kFollowInterval);
+    lab.dispatcher.WaitForEnd(kFollowInterval);
   }
   return rpc::Delivered(false);
 }

@@ -34,6 +34,8 @@ absl::StatusOr<v1::Mirror> DescribeMirror(LabState& lab, const std::string& proj
   ASSIGN_OR_RETURN(const auto commits, lab.revisions.MirrorOf(project).RecentCommits());
   v1::Mirror mirror;
   mirror.mutable_commits()->Assign(commits.begin(), commits.end());
+  const std::vector<std::string> tags = lab.revisions.MirrorOf(project).TagObjects();
+  mirror.mutable_tags()->Assign(tags.begin(), tags.end());
   return mirror;
 }
 
@@ -43,6 +45,8 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
   if (!stream.Read(&message)) return BadInput("the stream must open with a Push");
   const v1::Push push = message.push();
   RETURN_IF_ERROR(config::CheckName("project", push.project()));
+  if (!push.borrowed().empty() && !lab.is_private)
+    return BadInput("this lab reads no repository of its host; send the commits");
   ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab.scratch));
   ASSIGN_OR_RETURN(const system::Descriptor pack, system::CreateLog(folder.path() / "pack"));
   uint64_t bytes = 0;

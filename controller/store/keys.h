@@ -43,6 +43,7 @@ enum class Table : char {
   kAlert = 'W',                 // project, alert -> Alert
   kAlertProject = 'w',          // alert -> its project's name
   kStretch = 'n',               // job, attempt -> Stretch
+  kStagePlan = 'p',             // job, attempt -> StagePlan
   kRunFile = 'r',               // run, path -> RawFile
   kInvestigation = 'i',         // project, investigation -> Investigation
   kInvestigationProject = 'j',  // investigation -> its project's name

@@ -9,6 +9,10 @@ absl::Status Store::Write(Batch batch) {
   return engine_->Write(std::move(batch.changes_), /*sync=*/true);
 }
 
+absl::Status Store::WriteUnsynced(Batch batch) {
+  return engine_->Write(std::move(batch.changes_), /*sync=*/false);
+}
+
 absl::StatusOr<uint64_t> Store::Counter(absl::string_view counter) const {
   const std::string key = Key(Table::kCounter, counter);
   ASSIGN_OR_RETURN(const std::optional<std::string> last, FindBytes(key));

@@ -55,6 +55,9 @@ class Store {
   // Returns once the batch is on disk.
   absl::Status Write(Batch batch);
 
+  // It is on disk once a later Write has returned.
+  absl::Status WriteUnsynced(Batch batch);
+
   // Counts up from 1. No id is given out again once anything has been written after it.
   absl::StatusOr<uint64_t> NextId(absl::string_view counter);
 

@@ -40,6 +40,7 @@ class Checker {
     });
     Each<v1::Listing>(Key(Table::kListing));
     Each<v1::Stretch>(Key(Table::kStretch));
+    Each<v1::StagePlan>(Key(Table::kStagePlan));
     Each<v1::RunId>(Key(Table::kRunByRevision));
     Each<v1::Submission>(Key(Table::kSubmission));
     Each<v1::Secret>(Key(Table::kSecret));

@@ -50,7 +50,8 @@ absl::Status DeleteRecords(Store& store, const std::string& project, const std::
     batch.DeleteAll(Key(Table::kJob, run.id()));
     if (run.request().has_inspection()) batch.DeleteAll(Key(Table::kRunFile, run.id()));
     for (const v1::Job& job : run.jobs()) {
-      for (const Table table : {Table::kAttempt, Table::kListing, Table::kStretch, Table::kLog})
+      for (const Table table :
+           {Table::kAttempt, Table::kListing, Table::kStretch, Table::kStagePlan, Table::kLog})
         batch.DeleteAll(Key(table, job.id()));
     }
     return true;
@@ -92,6 +93,7 @@ absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name
   RETURN_IF_ERROR(
       lab.dispatcher.WhileIdle(name, [&] { return DeleteRecords(lab.store, name, actor); }));
   lab.launches.Forget(name);
+  RETURN_IF_ERROR(lab.dispatcher.noise().Forget(name));
   lab.feed.NoteEverything(name);
   RETURN_IF_ERROR(lab.revisions.MirrorOf(name).Delete());
   alone.unlock();

@@ -51,12 +51,12 @@ TEST(BuildCache, KeepsTheNewestThatFit) {
         folder.Write(absl::StrCat(age, "/src/file"), std::string(100, 'x'))
             .parent_path()
             .parent_path();
-    Must(BuildCache::MarkBuilt(build));
+    Must(BuildCache(folder.path()).MarkBuilt(absl::StrCat(age)));
     std::filesystem::last_write_time(
         build / "built", std::filesystem::last_write_time(build) - std::chrono::hours(age));
   }
   BuildCache(folder.path()).Trim({.builds = 9, .bytes = 250});
-  EXPECT_TRUE(BuildCache::IsBuilt(folder / "2"));
+  EXPECT_TRUE(BuildCache(folder.path()).IsBuilt("2"));
   EXPECT_FALSE(std::filesystem::exists(folder / "3"));
 }
 
@@ -80,11 +80,12 @@ TEST(Spool, KeepsWhatWasNotAcknowledgedForTheNextAgent) {
 
 // Runs rounds of one real launch on a machine whose processor is throttled in the launches that
 // `throttled` marks with x. Gives each result as its round, its repeat and any disturbance.
-std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds) {
+std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds,
+                                     absl::Duration window = {}) {
   system::SilenceLog();
   const test::Scratch folder;
   folder.Write("builds/a/count", "");
-  Must(BuildCache::MarkBuilt(folder / "builds/a"));
+  Must(BuildCache(folder / "builds").MarkBuilt("a"));
   Must(PrepareLauncher(folder.path()));
   const auto vitals = [&] {
     const std::string so_far =
@@ -96,7 +97,10 @@ std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds) {
   Outbox outbox(spool);
   Must(outbox.Recover());
   outbox.SetConnected(true);
-  Worker worker({.data = folder.path(), .cache = {9, 999}, .vitals = vitals},
+  Worker worker({.data = folder.path(),
+                 .builds = folder / "builds",
+                 .cache = {9, 999},
+                 .watching = {.vitals = vitals, .window = window}},
                 Must(HostLock::Open(folder / "lock")), inbox, outbox);
   auto stage = test::Proto<v1::Stage>("lease { job_id: 1 } number: 1");
   for (int round = 1; round <= rounds; ++round) {
@@ -129,6 +133,16 @@ TEST(Worker, FlagsAndRepeatsADisturbedRound) {
 TEST(Worker, StopsRepeatingOnAMachineThatIsNeverQuiet) {
   EXPECT_THAT(RoundsUnder("xxxxxxxx", 3),
               testing::ElementsAre("1.0!", "1.1!", "1.2!", "2.0!", "2.1!", "2.2!", "3.0!"));
+}
+
+TEST(Worker, AQuietRoundEarnsNoNewRepeats) {
+  std::string throttled;
+  for (int round = 0; round < 16; ++round) throttled += "xx-";
+  EXPECT_THAT(RoundsUnder(throttled, 16), testing::SizeIs(16 + 5));
+}
+
+TEST(Worker, FlagsShortLaunchesTogetherAndRepeatsNone) {
+  EXPECT_THAT(RoundsUnder("-x-", 3, absl::Hours(1)), testing::ElementsAre("1.0!", "2.0!", "3.0!"));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 add_library(perflab_recorded_lab STATIC recorded_lab.cc)
-target_link_libraries(perflab_recorded_lab PUBLIC perflab_report perflab_test_support)
+target_link_libraries(perflab_recorded_lab PUBLIC perflab_pacing perflab_report perflab_test_support)
 
 perflab_test(analyzer
   SOURCES alert_rates_test.cc alert_report_test.cc alerts_test.cc confirmation_test.cc

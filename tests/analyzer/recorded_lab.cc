@@ -2,9 +2,8 @@
 
 #include "analyzer/investigate/investigate.h"
 #include "analyzer/matrix/build.h"
-#include "analyzer/matrix/from_lab.h"
 #include "analyzer/matrix/options.h"
-#include "analyzer/matrix/referee.h"
+#include "analyzer/pacing/pacer.h"
 #include "common/results/looks.h"
 #include "common/results/words.h"
 #include "common/text/glob.h"
@@ -22,6 +21,7 @@ v1::Run RunOf(const v1::RunRequest& request) {
   v1::Job& job = *run.add_jobs();
   job.set_state(v1::STATE_SUCCEEDED);
   job.set_machine("linux-x64");
+  job.set_paced(true);
   return run;
 }
 
@@ -53,32 +53,59 @@ RecordedLab::RecordedLab(const Recording& noise, unsigned seed, Cost cost, int c
   for (int at = 1; at <= commits; ++at) parents[absl::StrCat(at)] = {absl::StrCat(at - 1)};
 }
 
-void RecordedLab::Launch(const v1::Run& run, const v1::Stretch& stretch, size_t start,
-                         v1::ReadLaunchesResponse& stored) {
-  for (uint32_t round = stretch.first_round(); round < stretch.end_round(); ++round) {
-    for (const v1::Stretch::Batch& batch : stretch.batches()) {
-      const size_t pair = (start + round + size_t{97} * batch.number()) % (noise_.size() / 2);
-      // As in the lab, each side goes first once in every two rounds.
-      size_t& first = firsts_[batch.number()];
-      first = round % 2 == 0 ? random_() % 2 : 1 - first;
-      for (int arm = 0; arm < 2; ++arm) {
-        v1::Launch& launch = *stored.add_launches();
-        launch.set_id(++launches);
-        launch.set_machine(run.jobs(0).machine());
-        launch.set_arm(arm);
-        launch.set_batch(batch.number());
-        launch.set_round(round);
-        launch.set_recheck(stretch.recheck());
-        launch.set_layout(run.request().layouts() ? round % results::kLayouts + 1 : 0);
-        launch.set_wall_ns(1'000'000'000);
-        const double cost = *cost_(run.request().arms(arm).revision().id(),
-                                   benchmarks[batch.number() - 1], launch.layout());
-        v1::Measurement& measurement = *launch.add_measurements();
-        measurement.set_subject(batch.number());
-        for (const double sample : noise_[2 * pair + (first + arm) % 2])
-          measurement.add_samples(sample * cost);
-      }
+void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, size_t start,
+                         std::vector<v1::Launch>& stored) {
+  const std::string& benchmark = batch.listed(0);
+  const auto number =
+      static_cast<uint32_t>(std::ranges::find(benchmarks, benchmark) - benchmarks.begin() + 1);
+  for (uint32_t round = batch.first_round(); round < batch.first_round() + batch.rounds();
+       ++round) {
+    const size_t pair = (start + round + size_t{97} * number) % (noise_.size() / 2);
+    // As in the lab, each side goes first once in every two rounds.
+    size_t& first = firsts_[number];
+    first = round % 2 == 0 ? random_() % 2 : 1 - first;
+    for (int arm = 0; arm < 2; ++arm) {
+      v1::Launch& launch = stored.emplace_back();
+      launch.set_id(++launches);
+      launch.set_machine(run.jobs(0).machine());
+      launch.set_arm(arm);
+      launch.add_listed(benchmark);
+      launch.set_batch(batch.number());
+      launch.set_round(round);
+      launch.set_recheck(batch.recheck());
+      launch.set_layout(run.request().layouts() ? round % results::kLayouts + 1 : 0);
+      launch.set_wall_ns(absl::ToInt64Nanoseconds(launch_time));
+      const double cost =
+          *cost_(run.request().arms(arm).revision().id(), benchmark, launch.layout());
+      v1::Measurement& measurement = *launch.add_measurements();
+      measurement.set_subject(number);
+      for (const double sample : noise_[2 * pair + (first + arm) % 2])
+        measurement.add_samples(sample * cost);
     }
+  }
+}
+
+void RecordedLab::LaunchAll(const v1::Run& run, analyzer::LabRecords& records) {
+  results::PacedSuite suite{.has_layouts = run.request().layouts()};
+  for (const auto& [id, subject] : records.subjects) suite.listed.push_back(subject.benchmark());
+  const size_t start = random_();
+  if (!run.adaptive()) {
+    for (const auto& [id, subject] : records.subjects) {
+      v1::StagePlan::Batch batch;
+      batch.set_number(id);
+      batch.add_listed(subject.benchmark());
+      batch.set_rounds(run.rounds());
+      Launch(run, batch, start, records.launches);
+    }
+    return;
+  }
+  const std::unique_ptr<results::Pacer> pacer = analyzer::NewPacer(run, {suite});
+  for (const auto& [id, subject] : records.subjects) pacer->Add(subject);
+  for (v1::StagePlan plan; !(plan = pacer->Next()).batches().empty();) {
+    size_t told = records.launches.size();
+    for (const v1::StagePlan::Batch& batch : plan.batches())
+      Launch(run, batch, start, records.launches);
+    for (; told < records.launches.size(); ++told) pacer->Add(records.launches[told]);
   }
 }
 
@@ -91,27 +118,18 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
     failure.set_message("the build failed");
     return {run, {}};
   }
-  v1::ReadLaunchesResponse stored;
-  std::optional stretch = v1::Stretch();
-  stretch->set_end_round(run.rounds());
+  analyzer::LabRecords records{.runs = {run}};
   const std::vector<std::string> filters(request.filters().begin(), request.filters().end());
   for (uint32_t number = 1; number <= benchmarks.size(); ++number) {
     if (!text::PassesFilter(filters, benchmarks[number - 1])) continue;
-    stretch->add_batches()->set_number(number);
-    v1::Subject& subject = *stored.add_subjects();
+    v1::Subject& subject = records.subjects[number];
     subject.set_id(number);
     subject.set_benchmark(benchmarks[number - 1]);
     subject.set_metric("time");
     subject.set_unit("ns");
     subject.set_direction(v1::DIRECTION_LOWER_IS_BETTER);
   }
-  for (const size_t start = random_(); stretch;) {
-    Launch(run, *stretch, start, stored);
-    stretch = analyzer::NextStretch(run, run.jobs(0), stored);
-  }
-  analyzer::LabRecords records{.launches = {stored.launches().begin(), stored.launches().end()},
-                               .runs = {run}};
-  for (const v1::Subject& subject : stored.subjects()) records.subjects[subject.id()] = subject;
+  LaunchAll(run, records);
   v1::Matrix heading;
   *heading.mutable_base() = request.arms(0);
   *heading.mutable_diff() = request.arms(1);

@@ -1,4 +1,4 @@
-// A simulated lab: the product's referee, statistics and search, over launches that are replayed
+// A simulated lab: the product's pacer, statistics and search, over launches that are replayed
 // from a recording or made up.
 
 #pragma once
@@ -9,7 +9,8 @@
 #include <random>
 #include <set>
 #include "analyzer/investigate/laboratory.h"
-#include "common/results/referee.h"
+#include "analyzer/matrix/from_lab.h"
+#include "common/results/pacer.h"
 
 namespace perflab::test {
 
@@ -49,17 +50,19 @@ class RecordedLab : public analyzer::Laboratory {
   std::vector<std::string> benchmarks = {"b"};
   std::vector<std::string> experiments;  // "verify 3 4", for each so far.
   size_t most_experiments = SIZE_MAX;
+  absl::Duration launch_time = absl::Milliseconds(100);
   uint64_t launches = 0;
 
  private:
-  void Launch(const v1::Run& run, const v1::Stretch& stretch, size_t start,
-              v1::ReadLaunchesResponse& stored);
+  void Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, size_t start,
+              std::vector<v1::Launch>& stored);
+  void LaunchAll(const v1::Run& run, analyzer::LabRecords& records);
 
   const Recording& noise_;
   std::mt19937 random_;
   Cost cost_;
   std::string last_;
-  std::map<uint32_t, size_t> firsts_;  // By batch, the side that went first in the last round.
+  std::map<uint32_t, size_t> firsts_;  // By benchmark, the side that went first in the last round.
   std::deque<analyzer::Outcome> outcomes_;
 };
 

@@ -60,6 +60,7 @@ const std::map<std::string, KnownTable>& ReleasedTables() {
       {"kAlert", {Table::kAlert, &v1::Alert::default_instance()}},
       {"kAlertProject", {Table::kAlertProject, nullptr}},
       {"kStretch", {Table::kStretch, &v1::Stretch::default_instance()}},
+      {"kStagePlan", {Table::kStagePlan, &v1::StagePlan::default_instance()}},
       {"kRunFile", {Table::kRunFile, &v1::RawFile::default_instance()}},
       {"kInvestigation", {Table::kInvestigation, &v1::Investigation::default_instance()}},
       {"kInvestigationProject", {Table::kInvestigationProject, nullptr}},

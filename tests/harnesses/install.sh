@@ -4,21 +4,13 @@
 set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 tools=$root/build-tools
+# shellcheck source=tests/harnesses/debian.bash
+source "$root/tests/harnesses/debian.bash"
 
-# Only Debian unstable has JMH, whose jars need nothing else of it. It comes from this machine's own
-# mirror, and the machine's package state is left alone.
+# Only Debian unstable has JMH, whose jars need nothing else of it.
 install_jmh() {
-  local state=$tools/jmh/apt mirror release options
-  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-  # shellcheck disable=SC2016 # apt fills this in.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" | sed -n 1p)
-  [[ -n $mirror ]] || { echo "install.sh: apt has no mirror of $release, to get JMH from" >&2; exit 1; }
-  mkdir -p "$state/lists/partial" "$state/none"
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror unstable main" \
-    >"$state/sources.list"
-  options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/none"
-    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
-  apt-get "${options[@]}" --error-on=any update
+  local state=$tools/jmh/apt options
+  use_release unstable "$state"
   (cd "$state" && apt-get "${options[@]}" download libjmh-java)
   dpkg-deb -x "$state"/libjmh-java_*.deb "$tools/jmh"
   rm -r "$state"

@@ -3,6 +3,7 @@
 
 #include "absl/strings/string_view.h"
 #include "common/formats/harness.h"
+#include "common/formats/timing.h"
 
 namespace perflab::formats {
 

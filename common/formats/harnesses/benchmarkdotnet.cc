@@ -97,6 +97,24 @@ std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> 
   return mishaps;
 }
 
+// A job that the command chooses, such as Short, has a length of its own.
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  return {{{"--iterationTime", "--job", "-j", "--invocationCount", "--runOncePerIteration",
+            "--strategy"},
+           InMilliseconds(length),
+           true},
+          {{"--warmupCount", "--minWarmupCount", "--maxWarmupCount"}, "8"},
+          {{"--iterationCount", "--minIterationCount", "--maxIterationCount"}, "5"}};
+}
+
+constexpr Timing kTiming = {.lengths = {.shortest = absl::Milliseconds(25),
+                                        .steady = absl::Milliseconds(100),
+                                        .check = absl::Milliseconds(100),
+                                        .longest = absl::Milliseconds(400)},
+                            .flags = Flags,
+                            .lengths_spent = 30,
+                            .start = absl::Seconds(2)};
+
 }  // namespace
 }  // namespace benchmarkdotnet_harness
 
@@ -110,7 +128,8 @@ Adapter BenchmarkDotNetAdapter() {
            .produces = benchmarkdotnet_harness::Produces,
            .listing_advice = "have its program pass on its arguments, as in "
                              "BenchmarkSwitcher.FromAssembly(typeof(Program).Assembly).Run(args)",
-           .mishaps = benchmarkdotnet_harness::Mishaps},
+           .mishaps = benchmarkdotnet_harness::Mishaps,
+           .timing = &benchmarkdotnet_harness::kTiming},
           benchmarkdotnet_harness::CanNarrow};
 }
 

@@ -1,5 +1,6 @@
 // Catch2 3 lists and selects test cases, not the benchmarks in them. A test must match every filter
 // on the command line, unless a comma starts an alternative.
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -72,6 +73,17 @@ bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
          !absl::StrContains(output, "<BenchmarkResults");
 }
 
+// It takes no length. A sample lasts one iteration, and 25 microseconds at least.
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  const int64_t samples = std::clamp<int64_t>(absl::ToInt64Milliseconds(length), 10, 100);
+  return {{{"--benchmark-samples"}, absl::StrCat(samples), true},
+          {{"--benchmark-warmup-time"}, InMilliseconds(length / 4)},
+          {{"--benchmark-resamples"}, "10"}};
+}
+
+// No flag shortens its study of the clock.
+constexpr Timing kTiming = {.lengths = kNativeLengths, .flags = Flags, .start = absl::Seconds(2)};
+
 }  // namespace
 }  // namespace catch2_harness
 
@@ -84,7 +96,8 @@ Adapter Catch2Adapter() {
            .wanted = catch2_harness::Wanted,
            .produces = catch2_harness::Produces,
            .lists_to_output = true,
-           .measured_nothing = catch2_harness::MeasuredNothing},
+           .measured_nothing = catch2_harness::MeasuredNothing,
+           .timing = &catch2_harness::kTiming},
           catch2_harness::CanNarrow};
 }
 

@@ -129,6 +129,19 @@ std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> 
   return mishaps;
 }
 
+// Its own statistics and plots are of no use here. Before 0.4 it takes whole seconds only.
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  const absl::Duration warm_up = length < absl::Seconds(1) ? length / 2 : length;
+  return {{{"--measurement-time"}, InSeconds(length), true},
+          {{"--warm-up-time"}, InSeconds(warm_up)},
+          {{"--sample-size", "--quick"}, "10"},
+          {{"--nresamples"}, "1001"},
+          {{"--noplot", "-n"}, ""}};
+}
+
+constexpr Timing kTiming = {
+    .lengths = kNativeLengths, .flags = Flags, .lengths_spent = 3, .may_want_whole_seconds = true};
+
 }  // namespace
 }  // namespace criterion_harness
 
@@ -141,7 +154,8 @@ Adapter CriterionAdapter() {
            .wanted = text::GlobMatches,
            .produces = IsListedName,
            .mishaps = criterion_harness::Mishaps,
-           .unmentioned = Outcome::kFailed},
+           .unmentioned = Outcome::kFailed,
+           .timing = &criterion_harness::kTiming},
           criterion_harness::CanNarrow};
 }
 

@@ -138,6 +138,15 @@ bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
   return passed && !absl::StrContains(output, "ns/op");
 }
 
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  return {{{"-test.benchtime=", "--test.benchtime", "-benchtime", "--benchtime"},
+           InMilliseconds(length) + "ms",
+           true},
+          {{"-test.count=", "--test.count", "-count", "--count"}, "1"}};
+}
+
+constexpr Timing kTiming = {.lengths = kNativeLengths, .flags = Flags};
+
 }  // namespace
 }  // namespace go_harness
 
@@ -151,7 +160,8 @@ Adapter GoAdapter() {
            .produces = go_harness::Produces,
            .short_name = go_harness::WithoutPackage,
            .mishaps = go_harness::Mishaps,
-           .measured_nothing = go_harness::MeasuredNothing},
+           .measured_nothing = go_harness::MeasuredNothing,
+           .timing = &go_harness::kTiming},
           go_harness::CanNarrow};
 }
 

@@ -83,6 +83,20 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
   return Setting(command, "benchmark_filter", ExactlyOneOf(listed));
 }
 
+// Without a unit, which versions before 1.8 refuse.
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  return {{{"BENCHMARK_MIN_TIME", "--benchmark_min_time"}, InSeconds(length), true},
+          {{"BENCHMARK_REPETITIONS", "--benchmark_repetitions"}, "1"}};
+}
+
+bool GoesByCpuTime(absl::string_view listed) {
+  return !absl::StrContains(listed, "/real_time") && !absl::StrContains(listed, "/manual_time") &&
+         !absl::StrContains(listed, "/process_time") && !absl::StrContains(listed, "/threads:");
+}
+
+constexpr Timing kTiming = {
+    .lengths = kNativeLengths, .flags = Flags, .goes_by_cpu_time = GoesByCpuTime};
+
 }  // namespace
 }  // namespace google_benchmark_harness
 
@@ -94,7 +108,8 @@ Adapter GoogleBenchmarkAdapter() {
            .select = google_benchmark_harness::Select,
            .wanted = text::GlobMatches,
            .produces = IsListedName,
-           .unmentioned = Outcome::kFailed}};
+           .unmentioned = Outcome::kFailed,
+           .timing = &google_benchmark_harness::kTiming}};
 }
 
 }  // namespace perflab::formats

@@ -64,6 +64,20 @@ std::vector<Mishap> Mishaps(absl::string_view log, std::span<const std::string> 
   return mishaps;
 }
 
+// Every launch is a fork of its own already.
+std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+  const std::string iteration = InMilliseconds(length) + "ms";
+  return {
+      {{"-r"}, iteration, true}, {{"-i"}, "3"}, {{"-w"}, iteration}, {{"-wi"}, "4"}, {{"-f"}, "1"}};
+}
+
+constexpr Timing kTiming = {.lengths = {.shortest = absl::Milliseconds(50),
+                                        .steady = absl::Milliseconds(200),
+                                        .check = absl::Milliseconds(400),
+                                        .longest = absl::Milliseconds(3200)},
+                            .flags = Flags,
+                            .lengths_spent = 14};
+
 }  // namespace
 }  // namespace jmh_harness
 
@@ -76,7 +90,8 @@ Adapter JmhAdapter() {
            .wanted = jmh_harness::Wanted,
            .produces = jmh_harness::Produces,
            .mishaps = jmh_harness::Mishaps,
-           .unmentioned = Outcome::kFailed}};
+           .unmentioned = Outcome::kFailed,
+           .timing = &jmh_harness::kTiming}};
 }
 
 }  // namespace perflab::formats

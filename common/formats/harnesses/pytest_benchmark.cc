@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -172,6 +173,29 @@ bool MeasuredNothing(absl::string_view output, absl::string_view log) {
          (absl::StrContains(log, " skipped") || absl::StrContains(log, " xfailed"));
 }
 
+// A sample is made long enough that reading the clock for CPU time does not count.
+std::vector<TimingFlag> Flags(absl::Duration length, bool cpu_time) {
+  std::vector<TimingFlag> flags = {{{"--benchmark-max-time="}, InSeconds(length), true},
+                                   {{"--benchmark-min-time="}, "0.0001"},
+                                   {{"--benchmark-min-rounds="}, "3"}};
+  if (cpu_time) flags.push_back({{"--benchmark-timer="}, "time.process_time"});
+  return flags;
+}
+
+// From drivers/pytest. pytest's own start waits for other programs too unevenly to be subtracted.
+std::optional<uint64_t> WaitsInLog(absl::string_view log) {
+  constexpr absl::string_view kMark = "\nperflab: waits in tests: ";
+  log = absl::ClippedSubstr(log, log.rfind(kMark));
+  uint64_t waits = 0;
+  if (absl::ConsumePrefix(&log, kMark) && absl::SimpleAtoi(TakeLine(log), &waits)) return waits;
+  return std::nullopt;
+}
+
+constexpr Timing kTiming = {.lengths = kNativeLengths,
+                            .flags = Flags,
+                            .goes_by_cpu_time = [](absl::string_view) { return true; },
+.waits_in_log = WaitsInLog};
+
 }  // namespace
 }  // namespace pytest_benchmark_harness
 
@@ -184,7 +208,8 @@ Adapter PytestBenchmarkAdapter() {
            .wanted = text::GlobMatches,
            .produces = IsListedName,
            .mishaps = pytest_benchmark_harness::Mishaps,
-           .measured_nothing = pytest_benchmark_harness::MeasuredNothing},
+           .measured_nothing = pytest_benchmark_harness::MeasuredNothing,
+           .timing = &pytest_benchmark_harness::kTiming},
           pytest_benchmark_harness::CanNarrow};
 }
 

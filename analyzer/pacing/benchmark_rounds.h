@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analyzer/matrix/evidence.h"
+#include "common/results/pacer.h"
+
+namespace perflab::analyzer {
+
+// What all benchmarks of a job are judged by.
+struct Judging {
+  v1::MatrixOptions options;  // Complete.
+  uint32_t arms = 0;
+  bool recheck = false;
+  std::map<uint32_t, v1::Subject> subjects;
+};
+
+// One metric of one arm, against the first arm.
+struct Comparand {
+  const v1::Subject* subject = nullptr;
+  uint32_t arm = 0;
+  Evidence evidence;
+};
+
+// The launches of one listed benchmark in one job. They must outlive it.
+class BenchmarkRounds {
+ public:
+  struct Seen {
+    const v1::Launch* launch = nullptr;
+    std::vector<const v1::Measurement*> measurements;  // Those of this benchmark.
+  };
+
+  void Add(Seen seen);
+
+  std::span<const Seen> seen() const { return seen_; }
+
+  // True once a launch of it alone has given nothing.
+  bool has_failed() const { return has_failed_; }
+  // True once it has failed, or has been lost along with its batch.
+  bool needs_own_launches() const { return needs_own_launches_; }
+  uint32_t next_round() const { return next_round_; }
+  // Its share of its launches' time.
+  absl::Duration spent() const { return spent_; }
+
+  // In the order in which they were last used. Checks and rechecks are left out.
+  std::vector<v1::Method> Methods() const;
+
+  struct Count {
+    uint32_t launched = 0;
+    uint32_t whole = 0;  // With values of every arm that has any.
+    absl::Duration spent;
+  };
+  Count CountRounds(const v1::Method& method, bool recheck = false) const;
+
+  // Of the metrics that can keep a benchmark open.
+  std::vector<Comparand> Comparands(const Judging& judging, const v1::Method& method,
+                                    bool recheck = false) const;
+
+ private:
+  std::vector<Seen> seen_;
+  bool has_failed_ = false;
+  bool needs_own_launches_ = false;
+  uint32_t next_round_ = 0;
+  absl::Duration spent_;
+};
+
+// The median of a launch's values of one metric.
+double ValueOf(const v1::Launch& launch, const v1::Measurement& measurement);
+
+// The robust standard deviation of a round's log ratio. Empty without two rounds that have one.
+std::optional<double> SpreadOf(const Evidence& evidence);
+
+}  // namespace perflab::analyzer

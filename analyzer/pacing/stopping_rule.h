@@ -1,0 +1,49 @@
+// What one benchmark needs next, given its launches so far. No I/O, and no state.
+// docs/measuring.md gives the rules and their reasons.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/pacing/benchmark_rounds.h"
+
+namespace perflab::analyzer {
+
+struct Need {
+  bool is_settled() const { return rounds == 0; }
+
+  v1::Method method;
+  uint32_t rounds = 0;
+  bool recheck = false;
+  bool had_look = false;  // It has verdicts, so the run's budget may end it here.
+  // For the estimate of the time left: the rounds that it will likely take, and the time of each.
+  double expected_rounds = 0;
+  absl::Duration round_time;
+};
+
+struct Standing {
+  const BenchmarkRounds& rounds;
+  const Judging& judging;
+  const results::PacedSuite& suite;
+  const std::string& listed;
+};
+
+// Without `may_add_rounds`, a look is its last, though a recheck may follow.
+Need NeedOf(const Standing& benchmark, bool may_add_rounds = true);
+
+struct JudgedCell {
+  const v1::Subject* subject = nullptr;
+  uint32_t arm = 0;
+  v1::Cell cell;
+};
+
+// As its matrix will have them.
+std::vector<JudgedCell> CellsOf(const Standing& benchmark);
+
+// For later jobs. Empty if its launches tell nothing.
+std::optional<v1::KnownNoise> NoiseIn(const Standing& benchmark);
+
+// True if starting a launch takes longer than measuring a whole batch.
+bool StartsSlowly(const results::PacedSuite& suite);
+
+}  // namespace perflab::analyzer

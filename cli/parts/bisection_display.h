@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "perflab/v1/investigation.pb.h"
+
+namespace perflab::cli {
+
+// Tells on standard error what each experiment showed, and which commits are still suspected.
+class BisectionDisplay {
+ public:
+  void Show(const v1::Investigation& investigation);
+
+ private:
+  int told_ = 0;
+  std::string suspected_;  // As it was last told.
+};
+
+}  // namespace perflab::cli

@@ -1,0 +1,131 @@
+#include "controller/dispatch/paced_jobs.h"
+
+#include <algorithm>
+
+#include "common/results/launch.h"
+#include "common/results/time.h"
+#include "common/system/log.h"
+
+namespace perflab::controller {
+namespace {
+
+// How quickly the shown end follows the pacer's estimate, as a share of the time that is left.
+constexpr double kSettlingShare = 0.15;
+
+}  // namespace
+
+struct PacedJobs::Paced {
+  uint32_t attempt = 0;
+
+  std::mutex planning;  // For the next five.
+  std::unique_ptr<results::Pacer> pacer;
+  std::map<uint32_t, std::string> suites;
+  uint64_t last_launch = 0;
+  uint32_t answered_stage = 0;
+  Further answer;
+
+  // These need the mutex of all jobs.
+  v1::Tally tally;
+  absl::Time start = results::SteadyNow();
+  double share_at_start = -1;
+  absl::Time published;
+  std::optional<absl::Time> end;
+};
+
+void PacedJobs::Enable(results::NewPacer new_pacer, NoiseFolder noise) {
+  new_pacer_ = std::move(new_pacer);
+  noise_ = std::move(noise);
+}
+
+std::shared_ptr<PacedJobs::Paced> PacedJobs::Find(const v1::Lease& lease) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Paced>& paced = jobs_[lease.job_id()];
+  if (paced == nullptr || paced->attempt != lease.attempt()) {
+    paced = std::make_shared<Paced>();
+    paced->attempt = lease.attempt();
+  }
+  return paced;
+}
+
+absl::Status PacedJobs::Start(const Assignment& assignment, Paced& paced) const {
+  ASSIGN_OR_RETURN(std::vector<results::PacedSuite> suites, assignment.PacedSuites(store_));
+  for (results::PacedSuite& suite : suites) {
+    suite.known = noise_.Read(assignment.run, assignment.job, suite.name);
+    paced.suites[suite.index] = suite.name;
+  }
+  paced.pacer = new_pacer_(assignment.run, std::move(suites));
+  return absl::OkStatus();
+}
+
+absl::Status PacedJobs::CatchUp(const Assignment& assignment, Paced& paced) const {
+  std::vector<v1::Launch> fresh;
+  RETURN_IF_ERROR(assignment.ReadLaunches(
+      launches_, paced.last_launch, [&](const v1::Subject& subject) { paced.pacer->Add(subject); },
+      [&](const v1::Launch& part) { results::AppendPart(part, fresh); }));
+  std::ranges::sort(fresh, {}, &v1::Launch::id);
+  for (v1::Launch& launch : fresh) {
+    paced.last_launch = launch.id();
+    // A new attempt builds afresh, so an earlier one's failure to do so is past.
+    const bool is_past = launch.attempt() != assignment.lease.attempt() && !launch.has_method();
+    if (!is_past) paced.pacer->Add(std::move(launch));
+  }
+  return absl::OkStatus();
+}
+
+void PacedJobs::Publish(results::Outlook outlook, Paced& paced) {
+  const std::lock_guard lock(mutex_);
+  const absl::Time now = results::SteadyNow();
+  paced.tally = std::move(outlook.tally);
+  if (paced.share_at_start < 0) paced.share_at_start = outlook.share_done;
+  const double done = outlook.share_done - paced.share_at_start;
+  // Until something has settled, nothing shows how many rounds a benchmark takes.
+  if (done > 0 && (paced.tally.settled() > 0 || now - paced.start > absl::Seconds(10))) {
+    const absl::Duration left = (now - paced.start) * ((1 - outlook.share_done) / done);
+    const absl::Time shown = paced.end.value_or(now + left);
+    const absl::Duration settling = std::min(left, shown - now) * kSettlingShare;
+    const absl::Duration since = now - paced.published;
+    paced.end = shown + (now + left - shown) *
+                            (since < settling ? absl::FDivDuration(since, settling) : 1.0);
+  }
+  paced.published = now;
+}
+
+absl::StatusOr<Further> PacedJobs::After(const Assignment& assignment) {
+  const std::shared_ptr<Paced> paced = Find(assignment.lease);
+  const std::lock_guard planning(paced->planning);
+  if (paced->answered_stage == assignment.attempt.stage()) return paced->answer;
+  if (paced->pacer == nullptr) RETURN_IF_ERROR(Start(assignment, *paced));
+  RETURN_IF_ERROR(CatchUp(assignment, *paced));
+  v1::StagePlan plan = paced->pacer->Next();
+  results::Outlook outlook = paced->pacer->Look();
+  for (const auto& [index, name] : paced->suites) {
+    if (!plan.batches().empty()) break;
+    const absl::Status written =
+        noise_.Write(assignment.run, assignment.job, name, paced->pacer->NoiseOf(index));
+    if (!written.ok()) system::Log(written.message());
+  }
+  paced->answered_stage = assignment.attempt.stage();
+  paced->answer = {.plan = std::move(plan), .launches_left = outlook.launches_left};
+  Publish(std::move(outlook), *paced);
+  return paced->answer;
+}
+
+void PacedJobs::Describe(v1::Job& job) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = jobs_.find(job.id());
+  if (found == jobs_.end() || job.state() != v1::STATE_RUNNING) return;
+  const Paced& paced = *found->second;
+  v1::Progress& progress = *job.mutable_progress();
+  *progress.mutable_tally() = paced.tally;
+  progress.clear_time_left();
+  if (!paced.end) return;
+  *progress.mutable_time_left() = results::ToProto(
+      absl::Ceil(std::max(*paced.end - results::SteadyNow(), absl::Seconds(1)), absl::Seconds(1)));
+}
+
+void PacedJobs::Forget(uint64_t job) {
+  const std::lock_guard lock(mutex_);
+  jobs_.erase(job);
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "common/results/pacer.h"
+#include "controller/dispatch/assignment.h"
+#include "controller/dispatch/noise_folder.h"
+
+namespace perflab::controller {
+
+// The pacers of running jobs. Each is given a launch once, from the store, so one that a restart
+// has lost is made again. Safe to share between threads.
+class PacedJobs {
+ public:
+  PacedJobs(const Store& store, Launches& launches) : store_(store), launches_(launches) {}
+
+  // Before any job starts. Without it, no job is paced.
+  void Enable(results::NewPacer new_pacer, NoiseFolder noise);
+  bool enabled() const { return static_cast<bool>(new_pacer_); }
+  const NoiseFolder& noise() const { return noise_; }
+
+  // What follows the assignment's present stage. Asked again, it gives the same.
+  absl::StatusOr<Further> After(const Assignment& assignment);
+
+  // Fills in its tally and the time that it has left.
+  void Describe(v1::Job& job) const;
+
+  void Forget(uint64_t job);
+
+ private:
+  struct Paced;
+
+  std::shared_ptr<Paced> Find(const v1::Lease& lease);
+  absl::Status Start(const Assignment& assignment, Paced& paced) const;
+  absl::Status CatchUp(const Assignment& assignment, Paced& paced) const;
+  void Publish(results::Outlook outlook, Paced& paced);
+
+  const Store& store_;
+  Launches& launches_;
+  results::NewPacer new_pacer_;
+  NoiseFolder noise_;
+  mutable std::mutex mutex_;
+  std::map<uint64_t, std::shared_ptr<Paced>> jobs_;
+};
+
+}  // namespace perflab::controller
