@@ -131,6 +131,7 @@ class BisectCommand : public Command {
       ASSIGN_OR_RETURN(*asked.mutable_request(), Request());
     }
     ASSIGN_OR_RETURN(const ChosenLab chosen, ChosenLab::Open(connection_, local_));
+    chosen.StartInvestigating();
     const Client& lab = chosen.client();
     if (list_) return List(lab, destination);
     if (cancel_ != 0) {

@@ -15,10 +15,15 @@ absl::StatusOr<ChosenLab> ChosenLab::Open(const ConnectionFlag& connection, bool
 #ifdef PERFLAB_SERVER
   system::CatchStopSignals();
   ASSIGN_OR_RETURN(const std::shared_ptr<LocalLab> lab, LocalLab::Start());
-  lab->StartTracking();
   return ChosenLab(lab, Client(lab->connection()));
 #else
   return BadInput("this perflab was built without the controller, which --local needs");
+#endif
+}
+
+void ChosenLab::StartInvestigating() const {
+#ifdef PERFLAB_SERVER
+  if (local_ != nullptr) local_->StartTracking();
 #endif
 }
 

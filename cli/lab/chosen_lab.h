@@ -14,6 +14,9 @@ class ChosenLab {
 
   const Client& client() const { return client_; }
 
+  // A local lab carries out investigations only from now on, since it then takes longer to stop.
+  void StartInvestigating() const;
+
  private:
   ChosenLab(std::shared_ptr<LocalLab> local, Client client)
       : local_(std::move(local)), client_(std::move(client)) {}
