@@ -9,6 +9,7 @@
 #include "analyzer/pacing/validity.h"
 #include "common/formats/result.h"
 #include "common/results/looks.h"
+#include "common/results/methods.h"
 #include "common/results/time.h"
 
 namespace perflab::analyzer {
@@ -146,13 +147,17 @@ class JobPacer final : public results::Pacer {
     results::Outlook outlook{.tally = tally_};
     const absl::Duration spent = spent_[0] + spent_[1];
     absl::Duration left;
+    absl::Duration starts;  // Which the last benchmark will have nobody to share with.
     double launches = 0;
     for (const Listed* listed : open_) {
       if (!listed->need) continue;
       left += listed->need->round_time * listed->need->expected_rounds;
+      starts =
+          std::max(starts, listed->suite->start * listed->need->expected_rounds * judging_.arms);
       launches += listed->need->expected_rounds * judging_.arms /
                   static_cast<double>(std::min(SizeOfBatch(*listed), open_.size()));
     }
+    left = std::max(left, starts);
     // Those that have not started are taken to be like the others.
     const double waiting = static_cast<double>(all_.size() - admitted_) /
                            static_cast<double>(std::max<size_t>(admitted_, 1));
@@ -181,7 +186,12 @@ class JobPacer final : public results::Pacer {
   }
 
   static size_t SizeOfBatch(const Listed& listed) {
-    return listed.rounds.needs_own_launches() ? 1 : listed.suite->batch;
+    if (listed.rounds.needs_own_launches()) return 1;
+    const results::PacedSuite& suite = *listed.suite;
+    const v1::Method& method = listed.need->method;
+    if (suite.batch_time == absl::ZeroDuration() || method.check()) return suite.batch;
+    const absl::Duration each = results::LengthOf(method) * suite.lengths_spent;
+    return std::clamp<size_t>(suite.batch_time / each, 1, suite.batch);
   }
 
   void Admit(Listed& listed) {
@@ -249,7 +259,7 @@ class JobPacer final : public results::Pacer {
           listed->suite->has_layouts ? listed->rounds.next_round() % results::kLayouts : 0;
       const auto [entry, is_new] = filling.try_emplace(
           {listed->suite->index, need.method.SerializeAsString(), need.recheck, waits, layout});
-      if (is_new || batches[entry->second].size() == listed->suite->batch) {
+      if (is_new || batches[entry->second].size() == SizeOfBatch(*listed)) {
         entry->second = batches.size();
         batches.emplace_back();
       }

@@ -21,8 +21,9 @@ constexpr absl::Duration kCheap = absl::Minutes(1);
 constexpr double kHopeless = 4 * kPacedLooks.back();
 // What a small suite may spend on checking, on each arm, so as to use longer launches for it.
 constexpr absl::Duration kCheckingTime = absl::Seconds(2);
-// Longer launches help less than sharing a core does, so more must be at stake.
-constexpr double kGainToLengthen = 2.5;
+// Most noise is drift between a round's launches, which longer ones do not lessen. So they are
+// tried only where the trial is small beside what is left.
+constexpr double kGainToLengthen = 6;
 // Noise is measured roughly, and a close call must not send a benchmark back and forth.
 constexpr double kGainToReturn = 1.3;
 
@@ -104,7 +105,7 @@ class Rule {
       const double spread = NoisinessOf(method).spread;
       if (method.at_once()) {
         noise.set_spread_at_once(spread);
-      } else {
+      } else if (LengthOf(method) == *agreed) {
         noise.set_spread(spread *
                          Steadying(absl::Nanoseconds(noise.length_ns()), LengthOf(method)));
       }
@@ -167,7 +168,8 @@ class Rule {
     const absl::Duration longer = length * kLengthStep;
     const double rounds = RoundsFor(KnownSpread(MethodOf(length)).value_or(0), UsualLimit());
     const bool lengthens = !known_.has_spread_at_once() && longer <= suite_.lengths.longest &&
-                           rounds > PriceOf(longer, length);
+                           rounds > kGainToLengthen * PriceOf(longer, length) &&
+                           !StartsSlowly(suite_);
     return lengthens ? longer : length;
   }
 
@@ -299,7 +301,8 @@ class Rule {
     if (may_share && std::ranges::none_of(methods_, &v1::Method::at_once) &&
         left > PriceOf(shared, length))
       return ToNextLook(MethodOf(shared, /*at_once=*/true));
-    if (whole == kProbeRounds || has_lengthened || longer == length ||
+    // A batch of another length would pay a slow start again.
+    if (whole == kProbeRounds || has_lengthened || StartsSlowly(suite_) || longer == length ||
         longer > suite_.lengths.longest || left <= kGainToLengthen * PriceOf(longer, length))
       return std::nullopt;
     return ToNextLook(MethodOf(longer, method.at_once()));
@@ -323,8 +326,9 @@ class Rule {
   Need More(const v1::Method& method, uint32_t more) const {
     const BenchmarkRounds::Count count = rounds_.CountRounds(method);
     Need need{.method = MethodOf(LengthOf(method), method.at_once()), .rounds = more};
+    const v1::Method& alike = count.whole < 2 && !methods_.empty() ? methods_.back() : method;
     const double all =
-        std::clamp<double>(NoisinessOf(method).rounds, kPacedLooks.front(), kUsualMostRounds);
+        std::clamp<double>(NoisinessOf(alike).rounds, kPacedLooks.front(), kUsualMostRounds);
     need.expected_rounds = std::max<double>(more, all - count.whole);
     need.round_time = count.launched > 0 ? count.spent / count.launched
                                          : CostOf(LengthOf(method)) * judging_.arms;

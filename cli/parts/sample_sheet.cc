@@ -2,6 +2,7 @@
 
 #include "cli/parts/console.h"
 #include "common/results/launch.h"
+#include "common/results/methods.h"
 #include "common/results/time.h"
 #include "common/results/words.h"
 
@@ -51,7 +52,9 @@ std::vector<output::Column> SampleColumns() {
           {"turbo"},
           {"throttled"},
           {"on_battery"},
-          {"disturbance"}};
+          {"disturbance"},
+          {"method"},
+          {"check"}};
 }
 
 std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revision& revision) {
@@ -84,7 +87,9 @@ std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revi
                  {output::ValueIf(conditions.has_turbo(), conditions.turbo())},
                  {output::ValueIf(recorded, conditions.throttled())},
                  {output::ValueIf(recorded, conditions.on_battery())},
-                 {conditions.disturbance()}});
+                 {conditions.disturbance()},
+                 {results::MethodText(launch.method())},
+                 {launch.method().check()}});
   return fields;
 }
 

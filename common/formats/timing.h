@@ -22,7 +22,7 @@ struct Lengths {
 // Of harnesses whose code needs no warming up.
 constexpr Lengths kNativeLengths = {.shortest = absl::Milliseconds(2),
                                     .steady = absl::Milliseconds(32),
-                                    .check = absl::Milliseconds(32),
+                                    .check = absl::Milliseconds(16),
                                     .longest = absl::Milliseconds(512)};
 
 struct TimingFlag {

@@ -19,6 +19,7 @@ struct PacedSuite {
   std::string name;
   std::vector<std::string> listed;  // One empty name if it is launched whole.
   size_t batch = 1;                 // The most that one launch takes.
+  absl::Duration batch_time;        // If not zero, it takes fewer where they would measure longer.
   bool has_layouts = false;
   size_t step_bytes = 0;  // Of a launch's step, without its names.
 

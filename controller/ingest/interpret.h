@@ -23,7 +23,7 @@ struct Interpretation {
   std::vector<std::string> notes;  // For the job's log.
   std::vector<std::string> hints;  // For whoever waits for the run.
   std::optional<std::vector<std::string>> listing;
-  bool whole_seconds = false;  // As in Listing.
+  bool whole_seconds = false;     // As in Listing.
   std::optional<uint64_t> waits;  // If the harness has told them better than the agent can.
   std::string format;
   std::vector<formats::Measurement> measurements;  // Only those that the run asked for.

@@ -13,7 +13,7 @@ namespace {
 
 // A batch is large enough to spread its start over, and small enough to keep a round's arms close.
 constexpr double kStartsInBatch = 6;
-constexpr absl::Duration kShortestBatch = absl::Milliseconds(64);
+constexpr absl::Duration kShortestBatch = absl::Milliseconds(24);
 constexpr size_t kLargestOwnBatch = 100;
 // A listing that waits more than this does so too unevenly to show a benchmark's few waits.
 constexpr uint64_t kMostStartWaits = 12;
@@ -48,15 +48,15 @@ void AddPytestPlugin(v1::Task& task) {
   task.set_files_variable("PYTHONPATH");
 }
 
-size_t OwnBatchOf(const results::PacedSuite& suite, absl::string_view os) {
-  if (suite.lengths.shortest == absl::ZeroDuration()) return 1;
-  const absl::Duration each = suite.lengths.shortest * suite.lengths_spent;
+void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
+  if (suite.lengths.shortest == absl::ZeroDuration()) return;
+  suite.batch_time = std::max(suite.start * kStartsInBatch, kShortestBatch);
   const auto batch =
-      static_cast<size_t>(std::max(suite.start * kStartsInBatch, kShortestBatch) / each);
+      static_cast<size_t>(suite.batch_time / (suite.lengths.shortest * suite.lengths_spent));
   // A filter may give each name three times, and must fit a command line.
   const size_t longest = std::ranges::max(suite.listed, {}, &std::string::size).size();
   const size_t fitting = (os == "windows" ? 2000 : 30'000) / (longest + 8);
-  return std::clamp<size_t>(std::min(batch, fitting), 1, kLargestOwnBatch);
+  suite.batch = std::clamp<size_t>(std::min(batch, fitting), 1, kLargestOwnBatch);
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings
   suite.start = std::max(timing.start, absl::Nanoseconds(usage.wall_ns()));
   if (usage.has_waits() && usage.waits() <= kMostStartWaits) suite.start_waits = usage.waits();
   if (timing.waits_in_log != nullptr) suite.start_waits = 0;
-  if (plan.suite().any_batch()) suite.batch = OwnBatchOf(suite, plan.job().facts().os());
+  if (plan.suite().any_batch()) ChooseBatch(plan.job().facts().os(), suite);
   if (timing.goes_by_cpu_time != nullptr && plan.job().facts().os() == "linux" &&
       !plan.run().request().back_to_back() && !OwnFlagsOf(plan).forbid_cpu_time)
     suite.can_share_core = timing.goes_by_cpu_time;

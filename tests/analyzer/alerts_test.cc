@@ -130,9 +130,10 @@ TEST(Alerts, AForcePushOrAMuteWithdrawsIt) {
   EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("withdrawn")));
 }
 
-TEST(Alerts, AChangeOfMachineOrSuiteIsNoRegression) {
+TEST(Alerts, AChangeOfMachineSuiteOrMethodIsNoRegression) {
   for (const std::string field :
-       {"facts { os_version: '%s' }", "facts { processor: '%s' }", "suite_commit: '%s'"}) {
+       {"facts { os_version: '%s' }", "facts { processor: '%s' }", "suite_commit: '%s'",
+        "method { length_ns: %s }", "method { own_flags: '-r %s' }"}) {
     TrackedProject project(2);
     for (const int from : {0, 20}) {
       project.circumstances =

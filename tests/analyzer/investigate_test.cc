@@ -46,6 +46,8 @@ TEST(Adaptive, OnlyUndecidedBenchmarksGetMoreRoundsAndABudgetEndsThem) {
     return commit == "0" ? 1 : (benchmark == "clear" ? 2 : 1.09);
   });
   lab.benchmarks = {"clear", "close"};
+  lab.paced = false;
+  lab.launch_time = absl::Seconds(1);
   v1::RunRequest request = lab.Request();
   const v1::Matrix sure = lab.Measure(request).second;
   EXPECT_EQ(sure.rows(0).cells(0).base_count(), 8);
@@ -57,6 +59,18 @@ TEST(Adaptive, OnlyUndecidedBenchmarksGetMoreRoundsAndABudgetEndsThem) {
   const v1::Cell cut_short = lab.Measure(request).second.rows(1).cells(0);
   EXPECT_EQ(cut_short.base_count(), 12);
   EXPECT_EQ(cut_short.verdict(), v1::VERDICT_SAME);
+  EXPECT_TRUE(cut_short.inconclusive());
+}
+
+TEST(Adaptive, APacedJobKeepsToItsBudgetToo) {
+  const Recording noise = MadeUpNoise(0.15);
+  RecordedLab lab(noise, 1, [](const auto&...) { return 1; });
+  lab.launch_time = absl::Seconds(1);
+  v1::RunRequest request = lab.Request();
+  EXPECT_GT(lab.Measure(request).second.rows(0).cells(0).base_count(), 12);
+  request.mutable_budget()->set_seconds(25);
+  const v1::Cell cut_short = lab.Measure(request).second.rows(0).cells(0);
+  EXPECT_EQ(cut_short.base_count(), 12);
   EXPECT_TRUE(cut_short.inconclusive());
 }
 

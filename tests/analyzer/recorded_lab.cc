@@ -3,6 +3,7 @@
 #include "analyzer/investigate/investigate.h"
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/options.h"
+#include "analyzer/matrix/referee.h"
 #include "analyzer/pacing/pacer.h"
 #include "common/results/looks.h"
 #include "common/results/words.h"
@@ -13,7 +14,7 @@
 namespace perflab::test {
 namespace {
 
-v1::Run RunOf(const v1::RunRequest& request) {
+v1::Run RunOf(const v1::RunRequest& request, bool paced) {
   v1::Run run;
   *run.mutable_request() = request;
   run.set_adaptive(request.rounds() == 0);
@@ -21,7 +22,7 @@ v1::Run RunOf(const v1::RunRequest& request) {
   v1::Job& job = *run.add_jobs();
   job.set_state(v1::STATE_SUCCEEDED);
   job.set_machine("linux-x64");
-  job.set_paced(true);
+  job.set_paced(paced);
   return run;
 }
 
@@ -85,20 +86,33 @@ void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, 
   }
 }
 
-void RecordedLab::LaunchAll(const v1::Run& run, analyzer::LabRecords& records) {
+void RecordedLab::LaunchInStretches(const v1::Run& run, analyzer::LabRecords& records) {
+  v1::ReadLaunchesResponse stored;
+  std::optional stretch = v1::Stretch();
+  stretch->set_end_round(run.rounds());
+  for (const auto& [id, subject] : records.subjects) {
+    stretch->add_batches()->set_number(id);
+    *stored.add_subjects() = subject;
+  }
+  for (const size_t start = random_(); stretch;) {
+    for (const v1::Stretch::Batch& one : stretch->batches()) {
+      v1::StagePlan::Batch batch;
+      batch.set_number(one.number());
+      batch.add_listed(benchmarks[one.number() - 1]);
+      batch.set_first_round(stretch->first_round());
+      batch.set_rounds(stretch->end_round() - stretch->first_round());
+      batch.set_recheck(stretch->recheck());
+      Launch(run, batch, start, records.launches);
+    }
+    stored.mutable_launches()->Assign(records.launches.begin(), records.launches.end());
+    stretch = analyzer::NextStretch(run, run.jobs(0), stored);
+  }
+}
+
+void RecordedLab::LaunchPaced(const v1::Run& run, analyzer::LabRecords& records) {
   results::PacedSuite suite{.has_layouts = run.request().layouts()};
   for (const auto& [id, subject] : records.subjects) suite.listed.push_back(subject.benchmark());
   const size_t start = random_();
-  if (!run.adaptive()) {
-    for (const auto& [id, subject] : records.subjects) {
-      v1::StagePlan::Batch batch;
-      batch.set_number(id);
-      batch.add_listed(subject.benchmark());
-      batch.set_rounds(run.rounds());
-      Launch(run, batch, start, records.launches);
-    }
-    return;
-  }
   const std::unique_ptr<results::Pacer> pacer = analyzer::NewPacer(run, {suite});
   for (const auto& [id, subject] : records.subjects) pacer->Add(subject);
   for (v1::StagePlan plan; !(plan = pacer->Next()).batches().empty();) {
@@ -110,7 +124,7 @@ void RecordedLab::LaunchAll(const v1::Run& run, analyzer::LabRecords& records) {
 }
 
 std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& request) {
-  v1::Run run = RunOf(request);
+  v1::Run run = RunOf(request, paced);
   for (int arm = 0; arm < 2; ++arm) {
     if (cost_(request.arms(arm).revision().id(), benchmarks.front(), 0)) continue;
     v1::StepFailure& failure = *run.mutable_jobs(0)->add_failures();
@@ -129,7 +143,7 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
     subject.set_unit("ns");
     subject.set_direction(v1::DIRECTION_LOWER_IS_BETTER);
   }
-  LaunchAll(run, records);
+  run.adaptive() && paced ? LaunchPaced(run, records) : LaunchInStretches(run, records);
   v1::Matrix heading;
   *heading.mutable_base() = request.arms(0);
   *heading.mutable_diff() = request.arms(1);

@@ -51,12 +51,14 @@ class RecordedLab : public analyzer::Laboratory {
   std::vector<std::string> experiments;  // "verify 3 4", for each so far.
   size_t most_experiments = SIZE_MAX;
   absl::Duration launch_time = absl::Milliseconds(100);
+  bool paced = true;  // False for an agent of version 0.1.0.
   uint64_t launches = 0;
 
  private:
   void Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, size_t start,
               std::vector<v1::Launch>& stored);
-  void LaunchAll(const v1::Run& run, analyzer::LabRecords& records);
+  void LaunchInStretches(const v1::Run& run, analyzer::LabRecords& records);
+  void LaunchPaced(const v1::Run& run, analyzer::LabRecords& records);
 
   const Recording& noise_;
   std::mt19937 random_;

@@ -1,5 +1,6 @@
 // The expected values are from SciPy 1.10. Its tests give the p-values, and each interval is the
 // range of shifts that its test does not reject at 5%.
+#include <numeric>
 #include <random>
 
 #include "analyzer/statistics/describe.h"
@@ -32,6 +33,14 @@ TEST(Statistics, PairedShiftAgreesWithScipysWilcoxon) {
   ExpectShift(of(20), {0.1297, 0.0202, 0.2712, 0.0440540313721});
   ExpectShift(of(50), {0.1822, 0.0742, 0.2737, 0.000815604882549});
   ExpectShift(of(80), {0.17345, 0.0902, 0.2462, 2.67919469408e-05});
+}
+
+// Of 20 tosses, at most 5 are heads 21,700 times in 2^20, and at most 3 are 1,351 times.
+TEST(Statistics, MedianShiftFollowsTheBinomialDistribution) {
+  std::vector<double> values(20);
+  std::iota(values.begin(), values.end(), -2.5);
+  ExpectShift(MedianShift(values, 0.95), {7, 2.5, 11.5, 2 * 1351.0 / (1U << 20U)});
+  EXPECT_FALSE(MedianShift(std::span(values).first(5), 0.95).interval);
 }
 
 TEST(Statistics, UnpairedShiftAgreesWithScipysMannWhitney) {

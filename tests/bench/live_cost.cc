@@ -28,12 +28,10 @@ absl::Duration ByHand(const World& world, const LiveSuite& suite) {
   return took;
 }
 
-void PrintCost(const LiveSuite& suite, bool busy) {
-  World world(absl::Hours(2));
-  SetUpSides(world, suite);
+void PrintCost(World& world, const LiveSuite& suite, absl::Duration by_hand, bool busy) {
+  world.Shell("rm -rf ~/.perflab/local/noise");
   const std::vector<std::jthread> neighbours =
       busy ? StartNeighbours() : std::vector<std::jthread>();
-  const absl::Duration by_hand = ByHand(world, suite);
   const LiveRun run = CompareSides(world);
   const Verdicts& verdicts = run.verdicts;
   const double most = suite.benchmarks > 100 ? 6 : (busy ? 3 : 1);
@@ -63,8 +61,12 @@ void BenchCost(std::span<const std::string> names) {
                "False | Inconclusive | Rounds | At once |\n"
                "|---|---|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|\n";
   for (const LiveSuite& suite : suites.empty() ? LiveSuites() : suites) {
-    if (named("quiet") > 0 || named("busy") == 0) PrintCost(suite, /*busy=*/false);
-    if (named("busy") > 0 || named("quiet") == 0) PrintCost(suite, /*busy=*/true);
+    World world(absl::Hours(2));
+    SetUpSides(world, suite);
+    // At its best, with no neighbour.
+    const absl::Duration by_hand = ByHand(world, suite);
+    if (named("quiet") > 0 || named("busy") == 0) PrintCost(world, suite, by_hand, /*busy=*/false);
+    if (named("busy") > 0 || named("quiet") == 0) PrintCost(world, suite, by_hand, /*busy=*/true);
   }
   std::cout << '\n';
 }

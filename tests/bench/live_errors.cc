@@ -9,9 +9,8 @@
 namespace perflab::test {
 namespace {
 
-// The first run of each knows nothing of the noise, and the others do.
-constexpr auto kRunsOfSuites = std::to_array<std::pair<const char*, int>>(
-    {{"google-benchmark-130", 4}, {"go", 3}, {"criterion", 2}, {"pytest-benchmark", 1}});
+// The first knows nothing of the noise, and the others do.
+constexpr int kRuns = 4;
 
 void PrintRates(const std::string& what, const Verdicts& verdicts) {
   const int all = verdicts.unchanged + verdicts.slowed;
@@ -62,28 +61,25 @@ Verdicts ComparePy(const World& world, const LiveSuite& suite, absl::Duration ti
 void BenchErrors() {
   std::cout << "| Live | False verdicts | 10% slowdowns found | Inconclusive | Rounds |\n"
                "|---|--:|--:|--:|--:|\n";
+  const LiveSuite& suite = *std::ranges::max_element(LiveSuites(), {}, &LiveSuite::benchmarks);
   Verdicts all;
   for (const bool busy : {false, true}) {
-    const std::string when = busy ? "Busy, " : "Quiet, ";
-    for (const auto& [name, runs] : kRunsOfSuites) {
-      const LiveSuite& suite =
-          *std::ranges::find(LiveSuites(), std::string(name), &LiveSuite::name);
-      World world(absl::Hours(1));
-      SetUpSides(world, suite);
-      const std::vector<std::jthread> neighbours =
-          busy ? StartNeighbours() : std::vector<std::jthread>();
-      Verdicts own;
-      absl::Duration took;
-      for (int done = 0; done < runs; ++done) {
-        const LiveRun run = CompareSides(world);
-        own.Add(run.verdicts);
-        took += run.took;
-      }
-      PrintRates(when + suite.name, own);
-      all.Add(own);
-      if (suite.benchmarks > 100)
-        PrintRates(when + "`compare.py` on it", ComparePy(world, suite, took / runs));
+    World world(absl::Hours(1));
+    SetUpSides(world, suite);
+    const std::vector<std::jthread> neighbours =
+        busy ? StartNeighbours() : std::vector<std::jthread>();
+    Verdicts own;
+    absl::Duration took;
+    for (int done = 0; done < kRuns; ++done) {
+      const LiveRun run = CompareSides(world);
+      own.Add(run.verdicts);
+      took += run.took / kRuns;
     }
+    const std::string when =
+        absl::StrCat(busy ? "Busy, " : "Quiet, ", absl::ToInt64Seconds(took), " s a run: ");
+    PrintRates(when + "perflab", own);
+    PrintRates(when + "`compare.py`", ComparePy(world, suite, took));
+    all.Add(own);
   }
   PrintRates("All of perflab's", all);
   std::cout << '\n';

@@ -51,7 +51,9 @@ constexpr const char* kPassesArguments =
 
 // These tests are about names and counts, so their launches need not measure for long.
 inline void ShortenLaunches(const World& world, const std::string& file = "perflab.toml") {
-  world.Shell(R"(sed -i 's/Count", "5"/Count", "1"/g; s/Time", "100"/Time", "10"/' )" + file);
+  world.Shell(R"(sed -i 's/"--exporters"/"--warmupCount", "1", "--iterationCount", "1", )"
+              R"("--iterationTime", "10", &/' )" +
+              file);
 }
 
 inline size_t CountOf(const std::string& text, const std::string& part) {

@@ -8,7 +8,7 @@ trap 'rm -rf "$artifacts"' EXIT
 
 check=(--verify-no-changes)
 [[ ${1:-} != --fix ]] || check=()
-for folder in drivers examples; do dotnet format whitespace "$folder" --folder "${check[@]}"; done
+for folder in drivers examples tests/bench/suites/dotnet; do dotnet format whitespace "$folder" --folder "${check[@]}"; done
 [[ ${1:-} != --fix ]] || exit 0
 
 git ls-files --cached --others --exclude-standard '*.csproj' | while read -r project; do

@@ -218,7 +218,8 @@ test("a run is submitted, watched, queued behind, cancelled and read", async ({ 
   await expect(page.getByRole("group", { name: "Log" })).toContainText("measuring");
   await page.getByRole("main").getByRole("link", { name: "Matrix" }).click();
   await page.getByText("▼ 0.50").click();
-  await expect(page.getByRole("dialog")).toContainText("from 8 rounds");
+  // The bisection before it has shown this benchmark to be steady.
+  await expect(page.getByRole("dialog")).toContainText("from 6 rounds");
 });
 
 test("a viewer signs in with a connection file, comes to the shared link, and can change nothing", async ({

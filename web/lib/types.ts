@@ -61,6 +61,8 @@ export interface Cell {
   diff_count: number;
   exact: boolean;
   rechecked: boolean;
+  identical: boolean;
+  method?: { at_once: boolean };
   disturbed: number;
   message: string;
   base_distribution?: Distribution;

@@ -9,8 +9,11 @@ import { KINDS, type Line, type Source } from "./model";
 
 function basisOf(cell: Cell): string {
   if (cell.exact) return "counted exactly";
-  if (cell.basis === "BASIS_ROUNDS")
-    return `from ${count(cell.base_count, cell.rechecked ? "fresh round" : "round")}`;
+  if (cell.identical) return "not measured";
+  if (cell.basis === "BASIS_ROUNDS") {
+    const rounds = count(cell.base_count, cell.rechecked ? "fresh round" : "round");
+    return `from ${rounds}${cell.method?.at_once ? ", at once on one core, by CPU time" : ""}`;
+  }
   if (cell.basis === "BASIS_SUMMARY") return "from the harness's summary";
   return `from ${cell.base_count} and ${cell.diff_count} ${word(cell.basis)}`;
 }

@@ -194,7 +194,7 @@ std::optional<uint64_t> WaitsInLog(absl::string_view log) {
 constexpr Timing kTiming = {.lengths = kNativeLengths,
                             .flags = Flags,
                             .goes_by_cpu_time = [](absl::string_view) { return true; },
-.waits_in_log = WaitsInLog};
+                            .waits_in_log = WaitsInLog};
 
 }  // namespace
 }  // namespace pytest_benchmark_harness

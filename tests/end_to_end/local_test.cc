@@ -1,0 +1,75 @@
+// What `run --local` shows while it measures, and remembers afterwards.
+#include <csignal>
+
+#include "tests/end_to_end/world.h"
+
+namespace perflab::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+// "bad" and "worse" settle at once. "wild" never does, and waits in its 14th launch.
+void CommitEarlyVerdicts(const World& world) {
+  world.Commit(
+      {{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
+       {"names", "bad\nworse\nwild\n"},
+       {"bench.sh", R"sh(value=100
+if [ -e new ]; then
+  echo >>~/count-$1; count=$(wc -l <~/count-$1)
+  case $1 in bad) value=200 ;; worse) value=400 ;; *) value=$((count % 2 ? 70 : 143)) ;; esac
+  [ $1 = wild -a $count = 14 ] && until [ -e ~/go ]; do sleep 0.05; done
+fi
+printf 'benchmark,value\n%s,%s\n' $1 $value
+)sh"}});
+  world.Commit({{"new", ""}});
+}
+
+TEST(LocalRuns, ALogGetsPlainVerdictsAsTheySettleAndAnInterruptPrintsWhatIsKnown) {
+  World world;
+  CommitEarlyVerdicts(world);
+  Background& run = world.Start("perflab run --local --base HEAD~1 --diff HEAD");
+  WaitUntil("a verdict shows", [&] { return absl::StrContains(run.Log(), "Slower  0.50"); });
+  EXPECT_EQ(run.Stop(SIGINT), 3);
+  EXPECT_THAT(run.Log(), ContainsRegex("worse +Slower +0.25 .*bad +Slower +0.50 "));
+  EXPECT_THAT(run.Log(), testing::Not(HasSubstr("\x1b")));
+  EXPECT_EQ(world.Data("runs --local").Row({{"id", 1}})["state"], "cancelled");
+}
+
+TEST(LocalRuns, ATerminalShowsTheWorstFirstWithTheTimeLeft) {
+  World world;
+  CommitEarlyVerdicts(world);
+  Background& run =
+      world.Start("script -qefc 'perflab run --local --base HEAD~1 --diff HEAD' ~/typescript");
+  WaitUntil("a verdict shows", [&] { return absl::StrContains(run.Log(), "Slower  0.50"); });
+  EXPECT_THAT(run.Log(), ContainsRegex("2 of 3 benchmarks settled .2 slower., [0-9a-z ]+ left\r\n"
+                                       "  Slower  0.25[^\n]*worse\r\n"));
+  world.Shell("touch ~/go");
+  EXPECT_EQ(run.Wait(), 0);
+}
+
+TEST(LocalRuns, AreListedAndJudgedAgainWithoutMeasuring) {
+  const World world;
+  CommitScriptedSlowdown(world, "", "echo >>~/launches");
+  EXPECT_THAT(world.Perflab("matrix --local").err, HasSubstr("no run is remembered"));
+  const Outcome first = world.Data("run --local --base HEAD~1 --diff HEAD");
+  world.Data("run --local --base HEAD --diff HEAD~1");
+  world.Shell("rm ~/launches");
+
+  EXPECT_EQ(world.Data("runs --local").Rows().size(), 2);
+  EXPECT_EQ(world.Data("matrix --local --run 1").out, first.out);
+  EXPECT_EQ(world.Data("matrix --local").Row({{"benchmark", "work"}})["verdict"], "Faster");
+  EXPECT_EQ(world.Perflab("matrix --local --run 1 --fail-on-regression").status, 1);
+  EXPECT_EQ(world.Perflab("matrix --local --run 1 --fail-on-regression --threshold 150%").status,
+            0);
+  EXPECT_THAT(world.Perflab("matrix --local --format markdown").out, HasSubstr("| work "));
+  EXPECT_THAT(world.Perflab("matrix --local --run 3").err, HasSubstr("run 3 is not among"));
+  EXPECT_FALSE(std::filesystem::exists(world / "launches"));
+
+  world.Shell("echo rubbish >~/.perflab/local/runs/2");
+  EXPECT_THAT(world.Perflab("matrix --local").err, HasSubstr("runs/2 is damaged"));
+  EXPECT_EQ(world.Data("runs --local").Rows().size(), 1);
+}
+
+}  // namespace
+}  // namespace perflab::test
