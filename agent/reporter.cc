@@ -24,7 +24,7 @@ void Reporter::Result(const v1::StepTag& tag, TaskOutcome outcome) {
   if (!window_) SendHeld();
 }
 
-void Reporter::Send(v1::Report report) {
+void Reporter::Send(const v1::Report& report) {
   if (window_) CloseWindow();
   unsent_.MergeFrom(report);
   held_.emplace_back(std::exchange(unsent_, {}), "");

@@ -29,7 +29,7 @@ class Reporter {
   // These three send at once, unless a window is open.
   void Log(std::string log, std::string phase = "");
   void Result(const v1::StepTag& tag, TaskOutcome outcome);
-  void Send(v1::Report report);
+  void Send(const v1::Report& report);
 
   // Opens a window if none is open. It first lets uploads finish, so that none runs beside a
   // launch.

@@ -57,7 +57,7 @@ void Worker::Run() {
     v1::Report report;
     ended.ok() ? report.set_stage_done(stage->number())
                : report.set_fault(text::ValidUtf8(ended.message()));
-    Abandoned() ? reporter_->Flush() : reporter_->Send(std::move(report));
+    Abandoned() ? reporter_->Flush() : reporter_->Send(report);
   }
 }
 

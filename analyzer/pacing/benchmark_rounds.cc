@@ -54,6 +54,12 @@ std::vector<v1::Method> BenchmarkRounds::Methods() const {
   return methods;
 }
 
+v1::Method BenchmarkRounds::LastBackToBack() const {
+  std::vector<v1::Method> methods = Methods();
+  std::erase_if(methods, std::mem_fn(&v1::Method::at_once));
+  return methods.empty() ? v1::Method() : methods.back();
+}
+
 BenchmarkRounds::Count BenchmarkRounds::CountRounds(const v1::Method& method, bool recheck) const {
   Count count;
   std::map<decltype(RoundOf({})), size_t> arms_by_round;

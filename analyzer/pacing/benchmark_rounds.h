@@ -47,6 +47,7 @@ class BenchmarkRounds {
 
   // In the order in which they were last used. Checks and rechecks are left out.
   std::vector<v1::Method> Methods() const;
+  v1::Method LastBackToBack() const;
 
   struct Count {
     uint32_t launched = 0;

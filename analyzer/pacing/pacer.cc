@@ -76,7 +76,7 @@ void Count(std::vector<JudgedCell> cells, v1::Tally& tally) {
         told.emplace(one.subject->benchmark(), one.arm, verdict).second)
       changes.Add(ChangeOf(one));
   }
-  std::stable_sort(changes.begin(), changes.end(), IsWorse);
+  std::ranges::stable_sort(changes, IsWorse);
   while (changes.size() > kMostChangesShown) changes.RemoveLast();
 }
 

@@ -253,10 +253,24 @@ class Rule {
     return worst;
   }
 
+  // False if every open interval would still be far too wide after the usual most rounds.
+  bool MaySettle(const v1::Method& method, uint32_t whole) const {
+    constexpr double kMargin = 1.5;
+    if (whole < kPacedLooks[2] || suite_.has_layouts || IsRechecking()) return true;
+    return std::ranges::any_of(Judged(method, /*recheck=*/false), [&](const JudgedCell& one) {
+      const v1::Cell& cell = one.cell;
+      if (!IsOpen(one) || cell.ratio_low() <= 0) return IsOpen(one);
+      const double reach = std::log(cell.ratio_high() / cell.ratio_low()) / 2 *
+                           std::sqrt(static_cast<double>(whole) / kUsualMostRounds);
+      return reach <= kMargin * std::max(std::abs(std::log(cell.ratio())), 2 * UsualLimit());
+    });
+  }
+
   bool CanGoOn(const v1::Method& method, const BenchmarkRounds::Count& count) const {
-    return count.whole < kUsualMostRounds ||
-           (count.whole < kPacedLooks.back() && !suite_.has_layouts && count.spent < kCheap &&
-            NoisinessOf(method).rounds < kHopeless);
+    if (count.whole < kUsualMostRounds)
+      return count.spent < kCheap || MaySettle(method, count.whole);
+    return count.whole < kPacedLooks.back() && !suite_.has_layouts && count.spent < kCheap &&
+           NoisinessOf(method).rounds < kHopeless;
   }
 
   Need ToNextLook(const v1::Method& method) const {
@@ -264,10 +278,7 @@ class Rule {
     return More(method, NextLook(whole, method) - whole);
   }
 
-  Need BackToBack() const {
-    return ToNextLook(*std::find_if(methods_.rbegin(), methods_.rend(),
-                                    [](const v1::Method& method) { return !method.at_once(); }));
-  }
+  Need BackToBack() const { return ToNextLook(rounds_.LastBackToBack()); }
 
   // In rounds of the length `unit`.
   double RoundsLeft(const v1::Method& method, absl::Duration unit) const {

@@ -103,12 +103,10 @@ Agreement AgreementOf(const BenchmarkRounds& rounds, const Judging& judging,
 
 // Other programs only ever widen the gap, so one launch of each arm without it is enough.
 bool ShowsWaiting(const BenchmarkRounds& rounds, const Judging& judging) {
-  const std::vector<v1::Method> methods = rounds.Methods();
-  const auto last = std::find_if(methods.rbegin(), methods.rend(),
-                                 [](const v1::Method& method) { return !method.at_once(); });
+  const v1::Method last = rounds.LastBackToBack();
   std::map<std::pair<std::string, uint32_t>, bool> computes;
   for (const BenchmarkRounds::Seen& seen : rounds.seen()) {
-    if (last == methods.rend() || !results::AreAlike(seen.launch->method(), *last)) continue;
+    if (!results::AreAlike(seen.launch->method(), last)) continue;
     for (const auto& [benchmark, gap] : ClockGaps(seen, judging))
       computes[{benchmark, seen.launch->arm()}] |= IsSmallGap(gap);
   }

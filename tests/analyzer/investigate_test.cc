@@ -74,6 +74,21 @@ TEST(Adaptive, APacedJobKeepsToItsBudgetToo) {
   EXPECT_TRUE(cut_short.inconclusive());
 }
 
+TEST(Adaptive, ACostlyBenchmarkThatCannotSettleIsGivenUpUnlessItsChangeIsLarge) {
+  Recording noise(2000);
+  std::mt19937 random(1);
+  for (auto& launch : noise) launch = {1000 * std::lognormal_distribution(0.0, 0.8)(random)};
+  RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {
+    return commit != "0" && benchmark == "slowed" ? 2.5 : 1;
+  });
+  lab.benchmarks = {"slowed", "unchanged"};
+  lab.launch_time = absl::Seconds(5);
+  const v1::Matrix matrix = lab.Measure(lab.Request()).second;
+  EXPECT_EQ(matrix.rows(0).cells(0).verdict(), v1::VERDICT_SLOWER);
+  EXPECT_TRUE(matrix.rows(1).cells(0).inconclusive());
+  EXPECT_LT(matrix.rows(1).cells(0).base_count(), 40);
+}
+
 TEST(Adaptive, AGateOverThousandsOfBenchmarksDoesNotFailByChance) {
   const Recording noise = MadeUpNoise(0.06);
   RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {

@@ -135,7 +135,7 @@ TEST(Builds, CanAskGitAboutTheirRevisionInAnyKindOfRepository) {
                                  "'/\" perflab.toml >other.toml; rm -rf ~/told ~/.perflab/local; ",
                                  "rm -rf ~/lab/agent/builds/*; perflab run --revision HEAD ",
                                  "--config other.toml --rounds 1", flags));
-        EXPECT_EQ(world.Shell("cat ~/told"), world.Shell("cd " + folder + "; " + ask))
+        EXPECT_EQ(world.Shell("cat ~/told"), world.Shell(absl::StrCat("cd ", folder, "; ", ask)))
             << format << " " << folder << flags;
       }
     }

@@ -61,7 +61,7 @@ public class Work {
 
   @Benchmark
   public long same_tally_3() {
-    return tally(10 * same);
+    return tally(30 * same);
   }
 
   @Benchmark

@@ -66,10 +66,12 @@ struct Work {
   int steps;
 };
 
+// A loop of about a hundred steps will not do: whether its end is predicted outweighs ten more
+// steps.
 inline std::vector<Work> Suite() {
   constexpr std::array kKinds = {"multiply", "allocate", "chase", "tally"};
   constexpr std::array kRuns = {Multiply, Allocate, Chase, Tally};
-  constexpr std::array kSteps = {10,    10,   10,   100,   1000,   100,   100,   1000,
+  constexpr std::array kSteps = {10,    10,   10,   300,   1000,   100,   100,   1000,
                                  50000, 1000, 1000, 50000, 700000, 30000, 10000, 700000};
   const char* count = std::getenv("BENCHMARKS");
   std::vector<Work> suite;

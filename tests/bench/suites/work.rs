@@ -1,10 +1,10 @@
 //! The benchmarks of work.h for Criterion.
 
-use criterion::{criterion_group, criterion_main, Criterion};
-use std::{env, hint::black_box};
+use criterion::{black_box, criterion_group, criterion_main, Criterion};
+use std::env;
 
 const STEPS: [u64; 16] = [
-    10, 10, 10, 100, 1000, 100, 100, 1000, 50000, 1000, 1000, 50000, 700000, 30000, 10000, 700000,
+    10, 10, 10, 300, 1000, 100, 100, 1000, 50000, 1000, 1000, 50000, 700000, 30000, 10000, 700000,
 ];
 
 struct Memory {

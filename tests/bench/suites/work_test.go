@@ -65,7 +65,7 @@ func slowed(b *testing.B, run func(int), steps int) {
 func Benchmark_same_multiply_0(b *testing.B)    { same(b, multiply, 10) }
 func Benchmark_same_allocate_1(b *testing.B)    { same(b, allocate, 10) }
 func Benchmark_slowed_chase_2(b *testing.B)     { slowed(b, chase, 10) }
-func Benchmark_same_tally_3(b *testing.B)       { same(b, tally, 100) }
+func Benchmark_same_tally_3(b *testing.B)       { same(b, tally, 300) }
 func Benchmark_same_multiply_4(b *testing.B)    { same(b, multiply, 1000) }
 func Benchmark_same_allocate_5(b *testing.B)    { same(b, allocate, 100) }
 func Benchmark_same_chase_6(b *testing.B)       { same(b, chase, 100) }

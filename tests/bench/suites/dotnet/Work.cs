@@ -26,7 +26,7 @@ namespace Suite
         public long SlowedChase2() => Chase(1 * _slowed);
 
         [Benchmark]
-        public long SameTally3() => Tally(10 * _same);
+        public long SameTally3() => Tally(30 * _same);
 
         [Benchmark]
         public long SameMultiply4() => Multiply(100 * _same);
