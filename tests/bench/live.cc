@@ -26,7 +26,8 @@ void BeBusy(const std::stop_token& stop, unsigned seed) {
 Verdicts VerdictsIn(const Json& rows) {
   Verdicts verdicts;
   for (const Json& row : rows) {
-    if (row["metric"] != "time") continue;
+    // JMH gives a rate unless it is told otherwise.
+    if (row["metric"] != "time" && row["metric"] != "throughput") continue;
     if (row["status"] != "ok") throw std::runtime_error("not measured: " + row.dump());
     const bool slowed =
         absl::StrContains(absl::AsciiStrToLower(row["benchmark"].get<std::string>()), "slowed");
@@ -75,6 +76,22 @@ const std::vector<LiveSuite>& LiveSuites() {
   return suites;
 }
 
+// One of each kind and size. Both harnesses give each benchmark a process, so few cost like many.
+const std::vector<LiveSuite>& SampledSuites() {
+  const auto sample = [](const std::string& name, const std::string& by_hand) {
+    LiveSuite suite = *std::ranges::find(LiveSuites(), name, &LiveSuite::name);
+    suite.name += "-4";
+    suite.benchmarks = 4;
+    suite.by_hand = by_hand;
+    suite.flags = " --filter '*multiply*0' '*9' '*7' '*14'";
+    return suite;
+  };
+  static const std::vector<LiveSuite> suites = {
+      sample("benchmarkdotnet", "--filter '*ply0' '*9' '*7' '*14'"),
+      sample("jmh", "-f 3 -wi 3 -i 5 -w 1s -r 1s '_(0|9|7|14)$'")};
+  return suites;
+}
+
 void SetUpSides(const World& world, const LiveSuite& suite) {
   // So that NuGet keeps its packages, though each world has a home folder of its own.
   setenv("DOTNET_CLI_HOME", system::Environment("HOME").c_str(), /*overwrite=*/0);
@@ -88,7 +105,7 @@ void SetUpSides(const World& world, const LiveSuite& suite) {
                                           "env = { SLOW = 1 }"))}});
   world.Shell(places + suite.prepare);
   // A fixed number of rounds leaves no known noise behind.
-  if (!suite.more.empty()) world.Shell(absl::StrCat(kSides, " --rounds 1"));
+  if (!suite.more.empty()) world.Shell(absl::StrCat(kSides, suite.flags, " --rounds 1"));
 }
 
 void Verdicts::Add(const Verdicts& more) {
@@ -98,11 +115,11 @@ void Verdicts::Add(const Verdicts& more) {
     this->*count += more.*count;
 }
 
-LiveRun CompareSides(World& world) {
+LiveRun CompareSides(World& world, const LiveSuite& suite) {
   LiveRun run;
   const absl::Time start = absl::Now();
-  Background& running = world.Start(
-      absl::StrCat("env -u PERFLAB_MAX_LOAD ", kSides, " --format json >$HOME/rows.json"));
+  Background& running = world.Start(absl::StrCat("env -u PERFLAB_MAX_LOAD ", kSides, suite.flags,
+                                                 " --format json >$HOME/rows.json"));
   for (bool has_verdict = false; !running.HasEnded(); absl::SleepFor(absl::Milliseconds(25))) {
     if (has_verdict) continue;
     run.first_verdict = absl::Now() - start;

@@ -19,9 +19,13 @@ struct LiveSuite {
   std::string by_hand;  // Flags for a run by hand.
   std::string more;     // For its table in perflab.toml.
   int benchmarks = 16;
+  std::string flags;  // For perflab.
 };
 
 const std::vector<LiveSuite>& LiveSuites();
+
+// A quarter of each suite that takes hours on a noisy machine. They run only when they are named.
+const std::vector<LiveSuite>& SampledSuites();
 
 // A repository whose configurations "usual" and "slow" are the suite's sides. Both are built.
 void SetUpSides(const World& world, const LiveSuite& suite);
@@ -46,7 +50,7 @@ struct LiveRun {
 };
 
 // `perflab run --local` on those sides, with default flags.
-LiveRun CompareSides(World& world);
+LiveRun CompareSides(World& world, const LiveSuite& suite);
 
 // While they live, each core has a thread that sweeps memory in bursts, half of the time.
 std::vector<std::jthread> StartNeighbours();

@@ -32,7 +32,7 @@ void PrintCost(World& world, const LiveSuite& suite, absl::Duration by_hand, boo
   world.Shell("rm -rf ~/.perflab/local/noise");
   const std::vector<std::jthread> neighbours =
       busy ? StartNeighbours() : std::vector<std::jthread>();
-  const LiveRun run = CompareSides(world);
+  const LiveRun run = CompareSides(world, suite);
   const Verdicts& verdicts = run.verdicts;
   const double most = suite.benchmarks > 100 ? 6 : (busy ? 3 : 1);
   const double ratio = absl::FDivDuration(run.took, by_hand);
@@ -53,8 +53,10 @@ void PrintCost(World& world, const LiveSuite& suite, absl::Duration by_hand, boo
 void BenchCost(std::span<const std::string> names) {
   const auto named = [&](const std::string& name) { return std::ranges::count(names, name); };
   std::vector<LiveSuite> suites;
-  std::ranges::copy_if(LiveSuites(), std::back_inserter(suites),
-                       [&](const LiveSuite& suite) { return named(suite.name) > 0; });
+  for (const std::vector<LiveSuite>& some : {LiveSuites(), SampledSuites()}) {
+    std::ranges::copy_if(some, std::back_inserter(suites),
+                         [&](const LiveSuite& suite) { return named(suite.name) > 0; });
+  }
   if (std::ssize(suites) + named("quiet") + named("busy") < std::ssize(names))
     throw std::runtime_error("unknown suite; tests/bench/live.cc names them");
   std::cout << "| Suite | Machine | By hand | perflab | Ratio | Target | First verdict | Found | "

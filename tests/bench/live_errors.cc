@@ -71,7 +71,7 @@ void BenchErrors() {
     Verdicts own;
     absl::Duration took;
     for (int done = 0; done < kRuns; ++done) {
-      const LiveRun run = CompareSides(world);
+      const LiveRun run = CompareSides(world, suite);
       own.Add(run.verdicts);
       took += run.took / kRuns;
     }
