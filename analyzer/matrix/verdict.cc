@@ -84,14 +84,17 @@ bool IsEarlyLook(const Evidence& evidence) {
   return evidence.looks == Looks::kByBatch && evidence.base.tested.size() < results::kLooks.back();
 }
 
-// The share of the threshold that a change's whole interval must be past. Looking again and again
-// gives chance many tries, and few rounds give an interval of less confidence.
-double ClearanceOf(const Evidence& evidence) {
-  if (evidence.looks == Looks::kPaced) {
-    const bool few = evidence.base.tested.size() < results::kPacedLooks[1];
-    return few || !evidence.layouts.empty() ? 1 : 0.5;
-  }
-  return IsEarlyLook(evidence) || evidence.basis == v1::BASIS_SAMPLES ? 1 : 0;
+// What a change's whole interval must be past, where the threshold is `limit`. Looking again and
+// again gives chance many tries, and few rounds give an interval of less confidence.
+double ClearanceOf(const Evidence& evidence, double limit, const statistics::Interval& interval) {
+  if (evidence.looks != Looks::kPaced)
+    return IsEarlyLook(evidence) || evidence.basis == v1::BASIS_SAMPLES ? limit : 0;
+  if (!evidence.layouts.empty()) return limit;
+  // The threshold is no obstacle to noise that is many times its size.
+  const size_t rounds = evidence.base.tested.size();
+  const double share = std::max(5.0 / static_cast<double>(rounds), 0.2);
+  return std::max(rounds < results::kPacedLooks[1] ? limit : limit / 2,
+                  share * (interval.high - interval.low));
 }
 
 // Over all looks, the chances of missing the true ratio add up to under 5%.
@@ -154,14 +157,14 @@ v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& opti
 }
 
 void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
-                double clearance, const v1::MatrixOptions& options, v1::Cell& cell) {
+                const Evidence& evidence, const v1::MatrixOptions& options, v1::Cell& cell) {
   const v1::Threshold threshold = ThresholdFor(subject, options);
   const double limit = scale.Limit(threshold);
   const double size = std::abs(gain.estimate);
   const auto [low, high] = *gain.interval;
   const double reach = std::max(-low, high);
   const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
-  const double clear = clearance * limit;
+  const double clear = ClearanceOf(evidence, limit, *gain.interval);
   if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
     cell.set_inconclusive((size > limit || reach > scale.Limit(threshold, 2)) && reach > floor);
@@ -188,7 +191,7 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
     cell.set_ratio_low(std::exp(gain.interval->low));
     cell.set_ratio_high(std::exp(gain.interval->high));
   }
-  SetVerdict(subject, gain, scale, ClearanceOf(evidence), options, cell);
+  SetVerdict(subject, gain, scale, evidence, options, cell);
 }
 
 }  // namespace

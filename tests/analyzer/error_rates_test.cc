@@ -16,6 +16,11 @@ TEST(ErrorRates, AnUnchangedProgramSeldomGetsAVerdict) {
   EXPECT_LE(fixed.Share(fixed.slower + fixed.faster), 0.02);
 }
 
+TEST(ErrorRates, NoiseFarAboveTheThresholdGivesNoMoreVerdicts) {
+  const VerdictRates rates = ReplayVerdicts({MadeUpWideNoise(0.3)}, 1, 0, 1500);
+  EXPECT_LE(rates.Share(rates.slower + rates.faster), 0.002);
+}
+
 TEST(ErrorRates, ATenPercentSlowdownIsFoundInFewRounds) {
   SKIP_WITHOUT_REAL_DATA();
   const VerdictRates rates = ReplayVerdicts(RecordedNoise(), 1.1, 0, 1200);

@@ -75,9 +75,7 @@ TEST(Adaptive, APacedJobKeepsToItsBudgetToo) {
 }
 
 TEST(Adaptive, ACostlyBenchmarkThatCannotSettleIsGivenUpUnlessItsChangeIsLarge) {
-  Recording noise(2000);
-  std::mt19937 random(1);
-  for (auto& launch : noise) launch = {1000 * std::lognormal_distribution(0.0, 0.8)(random)};
+  const Recording noise = MadeUpWideNoise(0.8);
   RecordedLab lab(noise, 1, [](const std::string& commit, const std::string& benchmark, uint32_t) {
     return commit != "0" && benchmark == "slowed" ? 2.5 : 1;
   });

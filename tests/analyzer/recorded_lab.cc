@@ -49,6 +49,13 @@ Recording MadeUpNoise(double spread) {
   return noise;
 }
 
+Recording MadeUpWideNoise(double spread) {
+  std::mt19937 random(1);
+  Recording noise(200'000);
+  for (auto& launch : noise) launch = {1000 * std::lognormal_distribution(0.0, spread)(random)};
+  return noise;
+}
+
 RecordedLab::RecordedLab(const Recording& noise, unsigned seed, Cost cost, int commits)
     : noise_(noise), random_(seed), cost_(std::move(cost)), last_(absl::StrCat(commits)) {
   for (int at = 1; at <= commits; ++at) parents[absl::StrCat(at)] = {absl::StrCat(at - 1)};

@@ -23,6 +23,9 @@ std::vector<Recording> RecordedNoise();
 // Normal noise of this spread around 1,000 ns.
 Recording MadeUpNoise(double spread);
 
+// The same in logarithms, for spreads that would reach under zero.
+Recording MadeUpWideNoise(double spread);
+
 class RecordedLab : public analyzer::Laboratory {
  public:
   // How many times its usual time a benchmark takes. Nothing if the commit does not build.
