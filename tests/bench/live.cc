@@ -83,7 +83,7 @@ const std::vector<LiveSuite>& SampledSuites() {
     suite.name += "-4";
     suite.benchmarks = 4;
     suite.by_hand = by_hand;
-    suite.flags = " --filter '*multiply*0' '*9' '*7' '*14'";
+    suite.flags = " --filter '*ply0' '*ply_0' '*9' '*7' '*14'";
     return suite;
   };
   static const std::vector<LiveSuite> suites = {

@@ -34,6 +34,8 @@ void PrintCost(World& world, const LiveSuite& suite, absl::Duration by_hand, boo
       busy ? StartNeighbours() : std::vector<std::jthread>();
   const LiveRun run = CompareSides(world, suite);
   const Verdicts& verdicts = run.verdicts;
+  if (verdicts.unchanged + verdicts.slowed != suite.benchmarks)
+    throw std::runtime_error(suite.name + " measured other benchmarks than the run by hand");
   const double most = suite.benchmarks > 100 ? 6 : (busy ? 3 : 1);
   const double ratio = absl::FDivDuration(run.took, by_hand);
   const bool met = ratio <= most && 16 * verdicts.inconclusive <= suite.benchmarks;
