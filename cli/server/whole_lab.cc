@@ -2,6 +2,8 @@
 
 #include "common/rpc/json.h"
 #include "common/system/files.h"
+#include "common/system/lock.h"
+#include "common/system/log.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
 #include "perflab/v1/controller.grpc.pb.h"
@@ -85,6 +87,11 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
   const std::filesystem::path program = system::OwnExecutable().parent_path() / "perflab-agent";
   if (!std::filesystem::exists(program)) {
     return Failure(program.string(), " is missing; install perflab-agent beside perflab");
+  }
+  // The agent of a lab that was killed stops by itself, but may not have yet.
+  if (!system::ClaimDataFolder(data).ok()) {
+    system::Log("waiting for an earlier agent to leave ", data.string());
+    RETURN_IF_ERROR(system::ClaimDataFolder(data, kAgentStop).status());
   }
   ASSIGN_OR_RETURN(system::Pipe input, system::Pipe::Open());
   system::Spawn spawn{

@@ -1,5 +1,6 @@
 #include "common/system/lock.h"
 
+#include "absl/time/clock.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 
@@ -19,7 +20,8 @@ absl::StatusOr<FileLock> FileLock::Open(const std::filesystem::path& path) {
   return FileLock(std::move(file));
 }
 
-absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder) {
+absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder,
+                                         absl::Duration patience) {
   RETURN_IF_ERROR(MakeFolder(folder));
   std::error_code ignored;
   if (std::filesystem::is_empty(folder, ignored)) {
@@ -27,9 +29,13 @@ absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder) {
     RETURN_IF_ERROR(WriteFile(folder / ".gitignore", "*\n"));
   }
   ASSIGN_OR_RETURN(FileLock lock, FileLock::Open(folder / "perflab.lock"));
-  if (!lock.TryLock(FileLock::Mode::kExclusive)) {
-    return BadInput(folder.string(),
-                    " is in use by another process; stop it, or give another --data");
+  const absl::Time deadline = absl::Now() + patience;
+  while (!lock.TryLock(FileLock::Mode::kExclusive)) {
+    if (absl::Now() >= deadline) {
+      return BadInput(folder.string(),
+                      " is in use by another process; stop it, or give another --data");
+    }
+    absl::SleepFor(absl::Milliseconds(10));
   }
   return lock;
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "common/system/descriptor.h"
 
 namespace perflab::system {
@@ -27,7 +28,9 @@ class FileLock {
 };
 
 // Creates `folder` for this process alone to keep its data in: private to its owner, and ignored by
-// git so that its secrets are never measured or committed as part of a working tree.
-absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder);
+// git so that its secrets are never measured or committed as part of a working tree. Another holder
+// has `patience` to let go of it.
+absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder,
+                                         absl::Duration patience = absl::ZeroDuration());
 
 }  // namespace perflab::system

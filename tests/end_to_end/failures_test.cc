@@ -1,4 +1,6 @@
 #include <csignal>
+#include "absl/strings/match.h"
+#include "common/system/lock.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
@@ -110,6 +112,17 @@ TEST(FailedJob, ATimeoutKillsEvenProcessesThatDetachedThemselves) {
   EXPECT_EQ(world.Perflab("run --local --revision HEAD").status, 3);
   const int detached = std::stoi(Contents(world / "pids"));
   WaitUntil("it is gone", [&] { return kill(detached, 0) != 0; });
+}
+
+TEST(Restart, ALabWaitsForTheAgentOfOneThatWasKilled) {
+  World world;
+  world.Up().Stop(SIGKILL);
+  std::optional earlier = Must(system::ClaimDataFolder(world / "lab/agent", absl::Minutes(1)));
+  const Background& lab = world.Start("perflab up --data ~/lab --listen 127.0.0.1:0");
+  WaitUntil("it waits", [&] { return absl::StrContains(lab.Log(), "an earlier agent"); });
+  earlier.reset();
+  WaitUntil("it is ready", [&] { return absl::StrContains(lab.Log(), "ready at"); });
+  EXPECT_EQ(world.Data("machines").Rows().at(0)["state"], "idle");
 }
 
 TEST(FailedJob, AMachineThatStaysAwayFailsVisibly) {
