@@ -26,6 +26,16 @@ v1::Run RunOf(const v1::RunRequest& request, bool paced) {
   return run;
 }
 
+Recording Drawn(size_t launches, auto distribution) {
+  std::mt19937 random(1);
+  Recording noise(launches);
+  for (auto& launch : noise) {
+    launch = {1000 * distribution(random)};
+    distribution.reset();
+  }
+  return noise;
+}
+
 }  // namespace
 
 std::vector<Recording> RecordedNoise() {
@@ -42,18 +52,10 @@ std::vector<Recording> RecordedNoise() {
   return recordings;
 }
 
-Recording MadeUpNoise(double spread) {
-  std::mt19937 random(1);
-  Recording noise(2000);
-  for (auto& launch : noise) launch = {1000 * std::normal_distribution(1.0, spread)(random)};
-  return noise;
-}
+Recording MadeUpNoise(double spread) { return Drawn(2000, std::normal_distribution(1.0, spread)); }
 
 Recording MadeUpWideNoise(double spread) {
-  std::mt19937 random(1);
-  Recording noise(200'000);
-  for (auto& launch : noise) launch = {1000 * std::lognormal_distribution(0.0, spread)(random)};
-  return noise;
+  return Drawn(200'000, std::lognormal_distribution(0.0, spread));
 }
 
 RecordedLab::RecordedLab(const Recording& noise, unsigned seed, Cost cost, int commits)

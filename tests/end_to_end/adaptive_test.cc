@@ -6,19 +6,10 @@ namespace {
 // "steady" never changes. "flaky" is slow at HEAD in its first eight launches only, and "wild"
 // swings there until its 30th.
 void CommitMoodyBenchmarks(const World& world) {
-  world.Commit(
-      {{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
-       {"names", "steady\nflaky\nwild\n"},
-       {"bench.sh", R"sh(value=100
-if [ -e new ]; then
-  echo >>~/count-$1; count=$(wc -l <~/count-$1)
-  [ $1 = flaky -a $count -le 8 ] && value=200
-  [ $1 = wild -a $count -le 30 ] && value=$((count % 2 ? 70 : 143))
-  [ $1 = wild -a $count = 14 -a -e ~/hold ] && { rm ~/hold; touch ~/held; sleep 600; }
-fi
-printf 'benchmark,value\n%s,%s\n' $1 $value
-)sh"}});
-  world.Commit({{"new", ""}});
+  CommitCountedLaunches(world, "steady\nflaky\nwild\n", R"sh(
+[ $1 = flaky -a $count -le 8 ] && value=200
+[ $1 = wild -a $count -le 30 ] && value=$((count % 2 ? 70 : 143))
+[ $1 = wild -a $count = 14 -a -e ~/hold ] && { rm ~/hold; touch ~/held; sleep 600; })sh");
 }
 
 int LaunchesOf(const World& world, const std::string& benchmark) {

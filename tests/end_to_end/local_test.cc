@@ -11,18 +11,9 @@ using testing::HasSubstr;
 
 // "bad" and "worse" settle at once. "wild" never does, and waits in its 14th launch.
 void CommitEarlyVerdicts(const World& world) {
-  world.Commit(
-      {{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
-       {"names", "bad\nworse\nwild\n"},
-       {"bench.sh", R"sh(value=100
-if [ -e new ]; then
-  echo >>~/count-$1; count=$(wc -l <~/count-$1)
-  case $1 in bad) value=200 ;; worse) value=400 ;; *) value=$((count % 2 ? 70 : 143)) ;; esac
-  [ $1 = wild -a $count = 14 ] && until [ -e ~/go ]; do sleep 0.05; done
-fi
-printf 'benchmark,value\n%s,%s\n' $1 $value
-)sh"}});
-  world.Commit({{"new", ""}});
+  CommitCountedLaunches(world, "bad\nworse\nwild\n", R"sh(
+case $1 in bad) value=200 ;; worse) value=400 ;; *) value=$((count % 2 ? 70 : 143)) ;; esac
+[ $1 = wild -a $count = 14 ] && until [ -e ~/go ]; do sleep 0.05; done)sh");
 }
 
 TEST(LocalRuns, ALogGetsPlainVerdictsAsTheySettleAndAnInterruptPrintsWhatIsKnown) {

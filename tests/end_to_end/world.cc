@@ -166,4 +166,19 @@ void CommitScriptedSlowdown(const World& world, const std::string& suite,
   world.Commit({{"cost", "200"}});
 }
 
+void CommitCountedLaunches(const World& world, const std::string& names,
+                           const std::string& change) {
+  world.Commit(
+      {{"perflab.toml", ProjectWith("list = 'cat names'\nrun = 'sh bench.sh {benchmark}'")},
+       {"names", names},
+       {"bench.sh", R"sh(value=100
+if [ -e change.sh ]; then
+  echo >>~/count-$1; count=$(wc -l <~/count-$1)
+  . ./change.sh
+fi
+printf 'benchmark,value\n%s,%s\n' $1 $value
+)sh"}});
+  world.Commit({{"change.sh", change + "\n"}});
+}
+
 }  // namespace perflab::test

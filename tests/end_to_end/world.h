@@ -100,4 +100,8 @@ std::string ProjectWith(const std::string& suite);
 void CommitScriptedSlowdown(const World& world, const std::string& suite = "",
                             const std::string& before = "");
 
+// A repository whose listed benchmarks report 100 ns at HEAD~1. At HEAD the shell code `change`
+// may set $value, given the benchmark's name as $1 and the number of its launch as $count.
+void CommitCountedLaunches(const World& world, const std::string& names, const std::string& change);
+
 }  // namespace perflab::test

@@ -195,6 +195,8 @@ test("a run is submitted, watched, queued behind, cancelled and read", async ({ 
     await page.waitForURL(/run\?id/);
     return page.url();
   };
+  // This shows the benchmark to be steady, so the next run needs only 6 rounds.
+  lab.shell("cd built; perflab run --base main~5 --diff main");
   lab.write("hold", "");
   const first = await submit();
   await expect(page.getByRole("progressbar")).toBeVisible();
@@ -218,7 +220,6 @@ test("a run is submitted, watched, queued behind, cancelled and read", async ({ 
   await expect(page.getByRole("group", { name: "Log" })).toContainText("measuring");
   await page.getByRole("main").getByRole("link", { name: "Matrix" }).click();
   await page.getByText("▼ 0.50").click();
-  // The bisection before it has shown this benchmark to be steady.
   await expect(page.getByRole("dialog")).toContainText("from 6 rounds");
 });
 
