@@ -1,5 +1,6 @@
 #include "tests/bench/live.h"
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 
@@ -45,12 +46,10 @@ Verdicts VerdictsIn(const Json& rows) {
 constexpr const char* kSides =
     "perflab run --local --revision HEAD --base-configuration usual --diff-configuration slow";
 
-}  // namespace
-
-const std::vector<LiveSuite>& LiveSuites() {
+std::vector<LiveSuite> WholeSuites() {
   constexpr const char* kGoogleBenchmark =
       R"(c++ -std=c++20 -O2 -I"$SOURCE" google_benchmark.cc -lbenchmark -o ~/bench)";
-  static const std::vector<LiveSuite> suites = {
+  return {
       {"google-benchmark", kGoogleBenchmark, "~/bench --benchmark_out={output}"},
       {"google-benchmark-130", kGoogleBenchmark, "~/bench --benchmark_out={output}",
        "--benchmark_min_time=0.03", "", 130},
@@ -73,23 +72,39 @@ const std::vector<LiveSuite>& LiveSuites() {
        "-processor org.openjdk.jmh.generators.BenchmarkProcessor Work.java",
        R"(java -cp "$HOME/classes:$HOME/lib/*" org.openjdk.jmh.Main -rf json -rff {output})",
        "-f 3 -wi 3 -i 5 -w 1s -r 1s"}};
-  return suites;
 }
 
-// One of each kind and size. Both harnesses give each benchmark a process, so few cost like many.
-const std::vector<LiveSuite>& SampledSuites() {
-  const auto sample = [](const std::string& name, const std::string& by_hand) {
-    LiveSuite suite = *std::ranges::find(LiveSuites(), name, &LiveSuite::name);
-    suite.name += "-4";
+LiveSuite SuiteNamed(const std::string& name) {
+  for (LiveSuite suite : WholeSuites()) {
+    if (name == suite.name) return suite;
+    const bool is_jmh = suite.name == "jmh";
+    if (name != suite.name + "-4" || !(is_jmh || suite.name == "benchmarkdotnet")) continue;
+    // A quarter of a suite that takes hours on a noisy machine: one of each kind and size. Both
+    // harnesses give each benchmark a process, so few cost like many.
+    suite.name = name;
     suite.benchmarks = 4;
-    suite.by_hand = by_hand;
+    suite.by_hand = is_jmh ? suite.by_hand + " '_(0|9|7|14)$'" : "--filter '*ply0' '*9' '*7' '*14'";
     suite.flags = " --filter '*ply0' '*ply_0' '*9' '*7' '*14'";
     return suite;
-  };
-  static const std::vector<LiveSuite> suites = {
-      sample("benchmarkdotnet", "--filter '*ply0' '*9' '*7' '*14'"),
-      sample("jmh", "-f 3 -wi 3 -i 5 -w 1s -r 1s '_(0|9|7|14)$'")};
-  return suites;
+  }
+  throw std::runtime_error("unknown suite " + name + "; tests/bench/live.cc names them");
+}
+
+}  // namespace
+
+Choice Choose(std::span<const std::string> names, const std::vector<std::string>& usual) {
+  Choice choice;
+  for (const std::string& name : names) {
+    if (name == "quiet" || name == "busy") {
+      choice.busy.push_back(name == "busy");
+    } else {
+      choice.suites.push_back(SuiteNamed(name));
+    }
+  }
+  if (choice.suites.empty())
+    std::ranges::transform(usual, std::back_inserter(choice.suites), SuiteNamed);
+  if (choice.busy.empty()) choice.busy = {false, true};
+  return choice;
 }
 
 void SetUpSides(const World& world, const LiveSuite& suite) {

@@ -22,10 +22,13 @@ struct LiveSuite {
   std::string flags;  // For perflab.
 };
 
-const std::vector<LiveSuite>& LiveSuites();
+struct Choice {
+  std::vector<LiveSuite> suites;
+  std::vector<bool> busy;  // Whether beside a busy neighbour, for each pass.
+};
 
-// A quarter of each suite that takes hours on a noisy machine. They run only when they are named.
-const std::vector<LiveSuite>& SampledSuites();
+// The suites that `names` has, or else the `usual` ones. "quiet" or "busy" picks one of the passes.
+Choice Choose(std::span<const std::string> names, const std::vector<std::string>& usual);
 
 // A repository whose configurations "usual" and "slow" are the suite's sides. Both are built.
 void SetUpSides(const World& world, const LiveSuite& suite);
@@ -57,9 +60,9 @@ std::vector<std::jthread> StartNeighbours();
 
 std::string Share(int count, int of);
 
-// With no names, of every suite. "quiet" or "busy" among them picks one of those.
+// The names are as for Choose.
 void BenchCost(std::span<const std::string> names);
-void BenchErrors();
+void BenchErrors(std::span<const std::string> names);
 void BenchLab();
 
 }  // namespace perflab::test

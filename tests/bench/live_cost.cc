@@ -1,7 +1,5 @@
 // What a comparison costs, beside running the harness once on each side.
-#include <algorithm>
 #include <iostream>
-#include <sstream>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -53,24 +51,18 @@ void PrintCost(World& world, const LiveSuite& suite, absl::Duration by_hand, boo
 }  // namespace
 
 void BenchCost(std::span<const std::string> names) {
-  const auto named = [&](const std::string& name) { return std::ranges::count(names, name); };
-  std::vector<LiveSuite> suites;
-  for (const std::vector<LiveSuite>& some : {LiveSuites(), SampledSuites()}) {
-    std::ranges::copy_if(some, std::back_inserter(suites),
-                         [&](const LiveSuite& suite) { return named(suite.name) > 0; });
-  }
-  if (std::ssize(suites) + named("quiet") + named("busy") < std::ssize(names))
-    throw std::runtime_error("unknown suite; tests/bench/live.cc names them");
+  const Choice choice =
+      Choose(names, {"google-benchmark", "google-benchmark-130", "go", "criterion", "catch2",
+                     "pytest-benchmark", "benchmarkdotnet", "jmh"});
   std::cout << "| Suite | Machine | By hand | perflab | Ratio | Target | First verdict | Found | "
                "False | Inconclusive | Rounds | At once |\n"
                "|---|---|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|\n";
-  for (const LiveSuite& suite : suites.empty() ? LiveSuites() : suites) {
+  for (const LiveSuite& suite : choice.suites) {
     World world(absl::Hours(2));
     SetUpSides(world, suite);
     // At its best, with no neighbour.
     const absl::Duration by_hand = ByHand(world, suite);
-    if (named("quiet") > 0 || named("busy") == 0) PrintCost(world, suite, by_hand, /*busy=*/false);
-    if (named("busy") > 0 || named("quiet") == 0) PrintCost(world, suite, by_hand, /*busy=*/true);
+    for (const bool busy : choice.busy) PrintCost(world, suite, by_hand, busy);
   }
   std::cout << '\n';
 }

@@ -9,9 +9,6 @@
 namespace perflab::test {
 namespace {
 
-// The first knows nothing of the noise, and the others do.
-constexpr int kRuns = 4;
-
 void PrintRates(const std::string& what, const Verdicts& verdicts) {
   const int all = verdicts.unchanged + verdicts.slowed;
   std::cout << absl::StrFormat("| %s | %s | %s | %s | %.1f |\n", what,
@@ -56,30 +53,38 @@ Verdicts ComparePy(const World& world, const LiveSuite& suite, absl::Duration ti
   return verdicts;
 }
 
+// The first run knows nothing of the noise, and the others do.
+Verdicts PrintRuns(const LiveSuite& suite, bool busy) {
+  const bool is_large = suite.benchmarks > 100;
+  const int runs = is_large ? 4 : 2;
+  World world(absl::Hours(2));
+  SetUpSides(world, suite);
+  const std::vector<std::jthread> neighbours =
+      busy ? StartNeighbours() : std::vector<std::jthread>();
+  Verdicts verdicts;
+  absl::Duration took;
+  for (int done = 0; done < runs; ++done) {
+    const LiveRun run = CompareSides(world, suite);
+    verdicts.Add(run.verdicts);
+    took += run.took / runs;
+  }
+  const std::string what = absl::StrCat(suite.name, busy ? ", busy, " : ", quiet, ",
+                                        absl::ToInt64Seconds(took), " s a run: ");
+  PrintRates(what + "perflab", verdicts);
+  if (is_large) PrintRates(what + "`compare.py`", ComparePy(world, suite, took));
+  return verdicts;
+}
+
 }  // namespace
 
-void BenchErrors() {
+void BenchErrors(std::span<const std::string> names) {
+  const Choice choice =
+      Choose(names, {"google-benchmark-130", "go", "criterion", "pytest-benchmark"});
   std::cout << "| Live | False verdicts | 10% slowdowns found | Inconclusive | Rounds |\n"
                "|---|--:|--:|--:|--:|\n";
-  const LiveSuite& suite = *std::ranges::max_element(LiveSuites(), {}, &LiveSuite::benchmarks);
   Verdicts all;
-  for (const bool busy : {false, true}) {
-    World world(absl::Hours(1));
-    SetUpSides(world, suite);
-    const std::vector<std::jthread> neighbours =
-        busy ? StartNeighbours() : std::vector<std::jthread>();
-    Verdicts own;
-    absl::Duration took;
-    for (int done = 0; done < kRuns; ++done) {
-      const LiveRun run = CompareSides(world, suite);
-      own.Add(run.verdicts);
-      took += run.took / kRuns;
-    }
-    const std::string when =
-        absl::StrCat(busy ? "Busy, " : "Quiet, ", absl::ToInt64Seconds(took), " s a run: ");
-    PrintRates(when + "perflab", own);
-    PrintRates(when + "`compare.py`", ComparePy(world, suite, took));
-    all.Add(own);
+  for (const LiveSuite& suite : choice.suites) {
+    for (const bool busy : choice.busy) all.Add(PrintRuns(suite, busy));
   }
   PrintRates("All of perflab's", all);
   std::cout << '\n';

@@ -1,5 +1,6 @@
-// bench_verdicts [recorded | live | cost [SUITE]... | errors | lab]: measures how often verdicts
-// and bisections are wrong, over recorded noise and on this machine, and what a verdict costs.
+// bench_verdicts [recorded | live | lab | cost [SUITE]... | errors [SUITE]...]: measures how often
+// verdicts and bisections are wrong, over recorded noise and on this machine, and what a verdict
+// costs.
 
 #include <iostream>
 #include "absl/strings/str_format.h"
@@ -89,13 +90,14 @@ int main(int count, char** arguments) {
   return perflab::CatchAll("bench_verdicts", [&] {
     const std::vector<std::string> words(arguments + 1, arguments + count);
     const std::string part = words.empty() ? "" : words.front();
+    const auto names = std::span(words).subspan(words.empty() ? 0 : 1);
     const bool live = part.empty() || part == "live";
     if (!live && part != "recorded" && part != "cost" && part != "errors" && part != "lab")
       throw std::runtime_error("unknown part; see ./dev --help");
     if (part.empty() || part == "recorded") Recorded();
     if (live || part == "lab") BenchLab();
-    if (live || part == "errors") BenchErrors();
-    if (live || part == "cost") BenchCost(std::span(words).subspan(part.empty() ? 0 : 1));
+    if (live || part == "errors") BenchErrors(names);
+    if (live || part == "cost") BenchCost(names);
     return 0;
   });
 }
