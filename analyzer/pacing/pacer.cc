@@ -187,11 +187,8 @@ class JobPacer final : public results::Pacer {
 
   static size_t SizeOfBatch(const Listed& listed) {
     if (listed.rounds.needs_own_launches()) return 1;
-    const results::PacedSuite& suite = *listed.suite;
     const v1::Method& method = listed.need->method;
-    if (suite.batch_time == absl::ZeroDuration() || method.check()) return suite.batch;
-    const absl::Duration each = results::LengthOf(method) * suite.lengths_spent;
-    return std::clamp<size_t>(suite.batch_time / each, 1, suite.batch);
+    return method.check() ? listed.suite->batch : listed.suite->BatchOf(results::LengthOf(method));
   }
 
   void Admit(Listed& listed) {
@@ -221,11 +218,14 @@ class JobPacer final : public results::Pacer {
 
   // The first look always ends. After it, nothing is added that would pass the budget.
   void UpdateNeeds() {
-    std::array<absl::Duration, 2> promised = spent_;
     for (Listed* listed : open_) {
       // Its launches cannot be stored, and asking again would never end.
       if (listed->was_planned) listed->need = Need();
       if (!listed->need) listed->need = NeedOf(StandingOf(*listed));
+    }
+    OfferSharedLaunches();
+    std::array<absl::Duration, 2> promised = spent_;
+    for (Listed* listed : open_) {
       Need& need = *listed->need;
       listed->had_look = listed->had_look || need.had_look || need.recheck;
       absl::Duration& total = promised[need.recheck];
@@ -236,6 +236,22 @@ class JobPacer final : public results::Pacer {
       Count(CellsOf(StandingOf(*listed)), tally_);
     }
     std::erase_if(open_, std::mem_fn(&Listed::is_counted));
+  }
+
+  // Where a start costs more than measuring, one launch for all beats one for each method.
+  void OfferSharedLaunches() {
+    std::set<const results::PacedSuite*> sharing;
+    for (const Listed* listed : open_) {
+      if (listed->need->method.at_once() && StartsSlowly(*listed->suite))
+        sharing.insert(listed->suite);
+    }
+    for (Listed* listed : open_) {
+      const Need& need = *listed->need;
+      if (!sharing.contains(listed->suite) || need.is_settled() || need.method.at_once()) continue;
+      Standing standing = StandingOf(*listed);
+      standing.may_join_shared = true;
+      listed->need = NeedOf(standing);
+    }
   }
 
   // A gate checks what is Slower so far, even if another metric is still open.

@@ -19,11 +19,18 @@ using results::MethodOf;
 constexpr uint32_t kUsualMostRounds = 80;
 constexpr absl::Duration kCheap = absl::Minutes(1);
 constexpr double kHopeless = 4 * kPacedLooks.back();
+// For the time left, while nothing is known of a benchmark's noise.
+constexpr double kUsualRounds = 20;
 // What a small suite may spend on checking, on each arm, so as to use longer launches for it.
 constexpr absl::Duration kCheckingTime = absl::Seconds(2);
 // Most noise is drift between a round's launches, which longer ones do not lessen. So they are
 // tried only where the trial is small beside what is left.
 constexpr double kGainToLengthen = 6;
+// At once they do lessen it, though a trial seldom ends at its first look.
+constexpr double kGainToShareLonger = 2;
+// A known length fades with each job that agrees, so that the fourth tries a step shorter. Else
+// every chance disagreement would slow all later jobs.
+constexpr double kFading = 0.6;
 // Noise is measured roughly, and a close call must not send a benchmark back and forth.
 constexpr double kGainToReturn = 1.3;
 
@@ -46,6 +53,7 @@ class Rule {
         judging_(benchmark.judging),
         suite_(benchmark.suite),
         listed_(benchmark.listed),
+        may_join_shared_(benchmark.may_join_shared),
         methods_(rounds_.Methods()) {
     if (const auto found = suite_.known.find(listed_); found != suite_.known.end())
       known_ = found->second;
@@ -61,7 +69,8 @@ class Rule {
     if (count.launched >= 2 * count.whole + kProbeRounds) return {};
     if (!method.at_once() && !AgreedLength()) return Probe(method, count.whole);
     if (!IsLook(count.whole, method)) {
-      const bool ends_probe = count.whole == kProbeRounds && !method.at_once();
+      const bool ends_probe =
+          (count.whole == kProbeRounds || count.whole == 2 * kProbeRounds) && !method.at_once();
       if (const auto other = ends_probe ? Quicker(method, count.whole) : std::nullopt)
         return *other;
       const bool probes = count.whole < kProbeRounds && !method.at_once();
@@ -69,7 +78,7 @@ class Rule {
     }
     const std::vector<JudgedCell> cells = Judged(method, /*recheck=*/false);
     if (may_add_rounds && !IsRechecking() && std::ranges::any_of(cells, IsOpen) &&
-        CanGoOn(method, count)) {
+        CanGoOn(method, count, cells)) {
       Need need = Quicker(method, count.whole).value_or(ToNextLook(method));
       need.had_look = true;
       return need;
@@ -97,21 +106,24 @@ class Rule {
     noise.set_listed(listed_);
     // One that was only chosen for its noise or its slow start is no lower bound.
     const bool disagreed = *agreed > LengthOf(FirstMethod());
-    noise.set_length_ns(disagreed ? absl::ToInt64Nanoseconds(*agreed)
-                                  : std::max(known_.length_ns(),
-                                             absl::ToInt64Nanoseconds(suite_.lengths.shortest)));
+    const absl::Duration least =
+        disagreed
+            ? *agreed
+            : std::max(absl::Nanoseconds(known_.length_ns()) * kFading, suite_.lengths.shortest);
+    noise.set_length_ns(absl::ToInt64Nanoseconds(least));
     for (const v1::Method& method : methods_) {
       if (LengthOf(method) < *agreed || rounds_.CountRounds(method).whole < kProbeRounds) continue;
       const double spread = NoisinessOf(method).spread;
       if (method.at_once()) {
-        noise.set_spread_at_once(spread);
+        noise.set_spread_at_once(
+            std::max(spread * SharedSteadying(noise, LengthOf(method)), noise.spread_at_once()));
       } else if (LengthOf(method) == *agreed) {
-        noise.set_spread(spread *
-                         Steadying(absl::Nanoseconds(noise.length_ns()), LengthOf(method)));
+        noise.set_spread(spread * Steadying(least, LengthOf(method)));
       }
     }
     if (!noise.has_spread()) return std::nullopt;
-    if (known_.has_spread() && !disagreed) noise.set_spread((noise.spread() + known_.spread()) / 2);
+    if (const auto before = KnownSpread(MethodOf(least)); before && !disagreed)
+      noise.set_spread((noise.spread() + *before) / 2);
     return noise;
   }
 
@@ -127,13 +139,24 @@ class Rule {
     return std::sqrt(absl::FDivDuration(longer, shorter));
   }
 
+  // Any shorter, and the arms would take turns, and not meet the same moments.
+  absl::Duration LeastShared(absl::Duration length) const {
+    return std::max(length, suite_.lengths.shortest * 2);
+  }
+
+  // At once, noise falls about as fast as launches grow. It is remembered for the shortest.
+  double SharedSteadying(const v1::KnownNoise& noise, absl::Duration length) const {
+    const absl::Duration least = LeastShared(absl::Nanoseconds(noise.length_ns()));
+    return least == absl::ZeroDuration() ? 1 : absl::FDivDuration(length, least);
+  }
+
   const v1::Method& FirstMethod() const { return rounds_.seen().front().launch->method(); }
 
   bool IsRechecking() const { return rounds_.seen().back().launch->recheck(); }
 
   // Its share of a launch.
   absl::Duration CostOf(absl::Duration length) const {
-    return suite_.start / std::min(suite_.batch, suite_.listed.size()) +
+    return suite_.start / std::min(suite_.BatchOf(length), suite_.listed.size()) +
            length * suite_.lengths_spent;
   }
 
@@ -141,6 +164,13 @@ class Rule {
   double PriceOf(absl::Duration other, absl::Duration length) const {
     return kPacedLooks.front() *
            (other == length ? 1 : absl::FDivDuration(CostOf(other), CostOf(length)));
+  }
+
+  // Its threshold, as a log ratio.
+  double LimitOf(const v1::Subject& subject, double base) const {
+    const v1::Threshold threshold = ThresholdFor(subject, judging_.options);
+    return std::log1p(threshold.has_relative() ? threshold.relative()
+                                               : threshold.nanoseconds() / std::max(base, 1.0));
   }
 
   // Where it is not yet known which metrics it has.
@@ -151,8 +181,10 @@ class Rule {
   }
 
   std::optional<double> KnownSpread(const v1::Method& method) const {
-    if (method.at_once())
-      return known_.has_spread_at_once() ? std::optional(known_.spread_at_once()) : std::nullopt;
+    if (method.at_once()) {
+      if (!known_.has_spread_at_once()) return std::nullopt;
+      return known_.spread_at_once() / SharedSteadying(known_, LengthOf(method));
+    }
     if (!known_.has_spread()) return std::nullopt;
     return known_.spread() / Steadying(absl::Nanoseconds(known_.length_ns()), LengthOf(method));
   }
@@ -164,13 +196,19 @@ class Rule {
     while (length * kLengthStep <= suite_.lengths.steady &&
            CostOf(length * kLengthStep) <= 2 * CostOf(absl::ZeroDuration()))
       length *= kLengthStep;
-    length = std::clamp(absl::Nanoseconds(known_.length_ns()), length, suite_.lengths.longest);
-    const absl::Duration longer = length * kLengthStep;
+    while (length < absl::Nanoseconds(known_.length_ns()) &&
+           length * kLengthStep <= suite_.lengths.longest)
+      length *= kLengthStep;
     const double rounds = RoundsFor(KnownSpread(MethodOf(length)).value_or(0), UsualLimit());
-    const bool lengthens = !known_.has_spread_at_once() && longer <= suite_.lengths.longest &&
-                           rounds > kGainToLengthen * PriceOf(longer, length) &&
-                           !StartsSlowly(suite_);
-    return lengthens ? longer : length;
+    const bool lengthens = !known_.has_spread_at_once() && IsWorthLengthening(length, rounds);
+    return lengthens ? length * kLengthStep : length;
+  }
+
+  // Not after a slow start, which a batch of another length would pay again.
+  bool IsWorthLengthening(absl::Duration length, double rounds_left) const {
+    const absl::Duration longer = length * kLengthStep;
+    return longer > length && longer <= suite_.lengths.longest && !StartsSlowly(suite_) &&
+           rounds_left > kGainToLengthen * PriceOf(longer, length);
   }
 
   // A benchmark that is known to be steady needs only the fewest rounds that have an interval. One
@@ -228,7 +266,6 @@ class Rule {
     Need need = More(method, 1);
     need.method = MethodOf(CheckLength(length));
     need.method.set_check(true);
-    need.expected_rounds += absl::FDivDuration(CostOf(CheckLength(length)), CostOf(length));
     return need;
   }
 
@@ -242,10 +279,7 @@ class Rule {
   Noisiness NoisinessOf(const v1::Method& method) const {
     Noisiness worst{.limit = UsualLimit()};
     for (const auto& [subject, arm, evidence] : rounds_.Comparands(judging_, method)) {
-      const v1::Threshold threshold = ThresholdFor(*subject, judging_.options);
-      const double limit = std::log1p(
-          threshold.has_relative() ? threshold.relative()
-                                   : threshold.nanoseconds() / std::max(evidence.base.median, 1.0));
+      const double limit = LimitOf(*subject, evidence.base.median);
       const double spread = SpreadOf(evidence).value_or(0);
       if (RoundsFor(spread, limit) > worst.rounds)
         worst = {spread, RoundsFor(spread, limit), limit};
@@ -254,21 +288,23 @@ class Rule {
   }
 
   // False if every open interval would still be far too wide after the usual most rounds.
-  bool MaySettle(const v1::Method& method, uint32_t whole) const {
+  bool MaySettle(std::span<const JudgedCell> cells, uint32_t whole) const {
     constexpr double kMargin = 1.5;
     if (whole < kPacedLooks[2] || suite_.has_layouts || IsRechecking()) return true;
-    return std::ranges::any_of(Judged(method, /*recheck=*/false), [&](const JudgedCell& one) {
+    return std::ranges::any_of(cells, [&](const JudgedCell& one) {
       const v1::Cell& cell = one.cell;
       if (!IsOpen(one) || cell.ratio_low() <= 0) return IsOpen(one);
       const double reach = std::log(cell.ratio_high() / cell.ratio_low()) / 2 *
                            std::sqrt(static_cast<double>(whole) / kUsualMostRounds);
-      return reach <= kMargin * std::max(std::abs(std::log(cell.ratio())), 2 * UsualLimit());
+      const double limit = LimitOf(*one.subject, cell.base());
+      return reach <= kMargin * std::max(std::abs(std::log(cell.ratio())), 2 * limit);
     });
   }
 
-  bool CanGoOn(const v1::Method& method, const BenchmarkRounds::Count& count) const {
+  bool CanGoOn(const v1::Method& method, const BenchmarkRounds::Count& count,
+               std::span<const JudgedCell> cells) const {
     if (count.whole < kUsualMostRounds)
-      return count.spent < kCheap || MaySettle(method, count.whole);
+      return count.spent < kCheap || MaySettle(cells, count.whole);
     return count.whole < kPacedLooks.back() && !suite_.has_layouts && count.spent < kCheap &&
            NoisinessOf(method).rounds < kHopeless;
   }
@@ -287,45 +323,70 @@ class Rule {
     // So few rounds tell little of the noise.
     if (whole <= kProbeRounds)
       rounds = (rounds + RoundsFor(KnownSpread(method).value_or(0), UsualLimit())) / 2;
-    return std::max<double>(rounds - whole, NextLook(whole, method) - whole) *
+    // One that has outlasted its estimate will likely do so by more.
+    return std::max<double>({rounds - whole, 1.0 * NextLook(whole, method) - whole, whole / 2.0}) *
            PriceOf(LengthOf(method), unit) / kPacedLooks.front();
+  }
+
+  absl::Duration NextSharedLength(absl::Duration length) const {
+    absl::Duration shared;
+    for (const v1::Method& method : methods_) {
+      if (method.at_once()) shared = std::max(shared, LengthOf(method) * kLengthStep);
+    }
+    if (shared > absl::ZeroDuration()) return shared;
+    shared = LeastShared(length);
+    const double rounds =
+        RoundsFor(KnownSpread(MethodOf(shared, /*at_once=*/true)).value_or(0), UsualLimit());
+    const absl::Duration longer = shared * kLengthStep;
+    const bool lengthens = !StartsSlowly(suite_) && longer <= suite_.lengths.longest &&
+                           rounds > kGainToShareLonger * PriceOf(longer, shared);
+    return lengthens ? longer : shared;
+  }
+
+  // Of a first look at once, in rounds of `length`. A launch that is made anyway costs no start.
+  double PriceOfSharing(absl::Duration shared, absl::Duration length) const {
+    if (!may_join_shared_) return PriceOf(shared, length);
+    return kPacedLooks.front() * absl::FDivDuration(shared * suite_.lengths_spent, CostOf(length));
   }
 
   // Another method that is likely to settle it sooner: one that has done better, or else a new one.
   std::optional<Need> Quicker(const v1::Method& method, uint32_t whole) const {
     const absl::Duration length = LengthOf(method);
-    const double left = RoundsLeft(method, length);
     const bool may_share =
         suite_.can_share_core(listed_) && MayShareCore(rounds_, judging_, suite_);
-    const absl::Duration longer = length * kLengthStep;
+    const v1::Method* best = &method;
+    double left = RoundsLeft(method, length);
     bool has_lengthened = false;
     for (const v1::Method& other : methods_) {
       if (LengthOf(other) < *AgreedLength() || (other.at_once() && !may_share)) continue;
-      has_lengthened =
-          has_lengthened || (other.at_once() == method.at_once() && LengthOf(other) != length);
-      if (rounds_.CountRounds(other).whole >= kFewestRounds &&
-          kGainToReturn * RoundsLeft(other, length) < left)
-        return ToNextLook(other);
+      has_lengthened = has_lengthened || (!other.at_once() && LengthOf(other) != length);
+      if (rounds_.CountRounds(other).whole < kFewestRounds) continue;
+      if (const double own = kGainToReturn * RoundsLeft(other, length); own < left) {
+        best = &other;
+        left = own;
+      }
     }
-    // Any shorter, and the arms would take turns, and not meet the same moments.
-    const absl::Duration shared = std::max(length, suite_.lengths.shortest * 2);
-    if (may_share && std::ranges::none_of(methods_, &v1::Method::at_once) &&
-        left > PriceOf(shared, length))
+    const absl::Duration shared = NextSharedLength(length);
+    const bool has_shared = std::ranges::any_of(methods_, &v1::Method::at_once);
+    // A batch of a second length would pay a slow start again.
+    if (may_share && shared <= suite_.lengths.longest && !(has_shared && StartsSlowly(suite_)) &&
+        left > (has_shared ? kGainToShareLonger : 1) * PriceOfSharing(shared, length))
       return ToNextLook(MethodOf(shared, /*at_once=*/true));
-    // A batch of another length would pay a slow start again.
-    if (whole == kProbeRounds || has_lengthened || StartsSlowly(suite_) || longer == length ||
-        longer > suite_.lengths.longest || left <= kGainToLengthen * PriceOf(longer, length))
+    if (best != &method) return ToNextLook(*best);
+    if (whole == kProbeRounds || method.at_once() || has_lengthened ||
+        !IsWorthLengthening(length, left))
       return std::nullopt;
-    return ToNextLook(MethodOf(longer, method.at_once()));
+    return ToNextLook(MethodOf(length * kLengthStep));
   }
 
   Need Recheck(const v1::Method& method) const {
     const BenchmarkRounds::Count count = rounds_.CountRounds(method, /*recheck=*/true);
     const bool is_look = IsLook(count.whole, method);
+    const std::vector<JudgedCell> cells = Cells();
     const bool is_open = std::ranges::any_of(
-        Cells(), [](const JudgedCell& one) { return one.cell.rechecked() && IsOpen(one); });
+        cells, [](const JudgedCell& one) { return one.cell.rechecked() && IsOpen(one); });
     if (count.launched >= 2 * count.whole + kProbeRounds ||
-        (is_look && !(is_open && CanGoOn(method, count))))
+        (is_look && !(is_open && CanGoOn(method, count, cells))))
       return {};
     Need need = More(method, NextLook(count.whole, method) - count.whole);
     need.recheck = true;
@@ -337,19 +398,36 @@ class Rule {
   Need More(const v1::Method& method, uint32_t more) const {
     const BenchmarkRounds::Count count = rounds_.CountRounds(method);
     Need need{.method = MethodOf(LengthOf(method), method.at_once()), .rounds = more};
-    const v1::Method& alike = count.whole < 2 && !methods_.empty() ? methods_.back() : method;
-    const double all =
-        std::clamp<double>(NoisinessOf(alike).rounds, kPacedLooks.front(), kUsualMostRounds);
-    need.expected_rounds = std::max<double>(more, all - count.whole);
-    need.round_time = count.launched > 0 ? count.spent / count.launched
-                                         : CostOf(LengthOf(method)) * judging_.arms;
+    const absl::Duration length = LengthOf(method);
+    need.round_time =
+        count.launched > 0 ? count.spent / count.launched : CostOf(length) * judging_.arms;
+    need.expected_rounds =
+        std::max<double>(more, ExpectedRounds(method, count.whole, need.round_time) - count.whole);
+    if (length > absl::ZeroDuration() && !AgreedLength())
+      need.expected_rounds += absl::FDivDuration(CostOf(CheckLength(length)), CostOf(length));
     return need;
+  }
+
+  // In all. Its first rounds tell little, so the estimate starts from what is known or usual.
+  double ExpectedRounds(const v1::Method& method, uint32_t whole, absl::Duration round_time) const {
+    const std::optional<double> known = KnownSpread(method);
+    const double before = known ? RoundsFor(*known, UsualLimit()) : kUsualRounds;
+    const double own = whole < 2 ? 0 : NoisinessOf(method).rounds;
+    // A costly one that is far from settling will be given up.
+    const double most = own > 4 * kUsualMostRounds
+                            ? std::clamp<double>(absl::FDivDuration(kCheap, round_time),
+                                                 kPacedLooks[2], kUsualMostRounds)
+                            : kUsualMostRounds;
+    const double trust = whole < 2 ? 0 : 1.0 * whole / (whole + kProbeRounds);
+    return std::clamp<double>(trust * std::min(own, most) + (1 - trust) * before,
+                              kPacedLooks.front(), most);
   }
 
   const BenchmarkRounds& rounds_;
   const Judging& judging_;
   const results::PacedSuite& suite_;
   const std::string& listed_;
+  const bool may_join_shared_;
   const std::vector<v1::Method> methods_;
   v1::KnownNoise known_;
 };

@@ -26,6 +26,7 @@ struct Standing {
   const Judging& judging;
   const results::PacedSuite& suite;
   const std::string& listed;
+  bool may_join_shared = false;  // Others of its suite are about to be launched at once.
 };
 
 // Without `may_add_rounds`, a look is its last, though a recheck may follow.

@@ -2,6 +2,7 @@
 // statistics.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -15,6 +16,12 @@
 namespace perflab::results {
 
 struct PacedSuite {
+  // How many benchmarks a launch of this length takes.
+  size_t BatchOf(absl::Duration length) const {
+    if (batch_time == absl::ZeroDuration() || length == absl::ZeroDuration()) return batch;
+    return std::clamp<size_t>(batch_time / (length * lengths_spent), 1, batch);
+  }
+
   uint32_t index = 0;  // Into the run's suites.
   std::string name;
   std::vector<std::string> listed;  // One empty name if it is launched whole.

@@ -51,12 +51,11 @@ void AddPytestPlugin(v1::Task& task) {
 void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
   if (suite.lengths.shortest == absl::ZeroDuration()) return;
   suite.batch_time = std::max(suite.start * kStartsInBatch, kShortestBatch);
-  const auto batch =
-      static_cast<size_t>(suite.batch_time / (suite.lengths.shortest * suite.lengths_spent));
   // A filter may give each name three times, and must fit a command line.
   const size_t longest = std::ranges::max(suite.listed, {}, &std::string::size).size();
   const size_t fitting = (os == "windows" ? 2000 : 30'000) / (longest + 8);
-  suite.batch = std::clamp<size_t>(std::min(batch, fitting), 1, kLargestOwnBatch);
+  suite.batch = std::clamp<size_t>(fitting, 1, kLargestOwnBatch);
+  suite.batch = suite.BatchOf(suite.lengths.shortest);
 }
 
 }  // namespace

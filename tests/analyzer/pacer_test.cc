@@ -139,6 +139,24 @@ TEST(Pacer, LaunchesGrowUntilTheyAgreeWithALongOne) {
   EXPECT_THAT(job.MethodsOf("warms"), Each("32ms"));
 }
 
+TEST(Pacer, ALengthThatIsNoLongerNeededShrinksAndOneThatIsComesBack) {
+  SimulatedJob job({"mended", "warms"});
+  bool is_mended = false;
+  const auto value = [&](const std::string& benchmark, const v1::Launch& launch) {
+    const bool warm = results::LengthOf(launch.method()) > absl::Milliseconds(10);
+    return Noisy(launch, 0.002) * (warm || (is_mended && benchmark == "mended") ? 1 : 5);
+  };
+  std::vector<std::string> lengths;
+  for (int done = 0; done < 8; ++done) {
+    job.Run(value);
+    lengths.push_back(job.MethodsOf("mended").back());
+    EXPECT_EQ(job.MethodsOf("warms").back(), "32ms");
+    job.suite.known = job.learnt;
+    is_mended = true;
+  }
+  EXPECT_THAT(lengths, ElementsAre("32ms", "32ms", "32ms", "32ms", "8ms", "8ms", "8ms", "2ms"));
+}
+
 TEST(Pacer, OneDisturbedCheckLengthensNothing) {
   SimulatedJob job({"steady"});
   int checks = 0;
@@ -158,6 +176,33 @@ TEST(Pacer, ACoreIsSharedOnlyWhereItHelpsAndNothingWaits) {
   job.waits = 20;
   job.Run(SteadyOrNoisy);
   EXPECT_THAT(job.MethodsOf("noisy"), back_to_back);
+}
+
+TEST(Pacer, LaunchesAtOnceGrowWhereShortOnesDoNotHelp) {
+  SimulatedJob job({"misses"});
+  job.suite.can_share_core = [](const std::string&) { return true; };
+  const auto value = [](const std::string&, const v1::Launch& launch) {
+    const bool is_long = results::LengthOf(launch.method()) > absl::Milliseconds(10);
+    return Noisy(launch, launch.method().at_once() && is_long ? 0.01 : 0.3);
+  };
+  job.Run(value);
+  EXPECT_EQ(job.MethodsOf("misses").back(), "16ms, at once on one core");
+  EXPECT_LE(job.MethodsOf("misses").size(), 24);
+  job.suite.known = job.learnt;
+  job.Run(value);
+  EXPECT_THAT(job.MethodsOf("misses"), Each(testing::AnyOf("2ms", "16ms, at once on one core")));
+}
+
+TEST(Pacer, AfterASlowStartSteadyBenchmarksJoinTheLaunchesThatShareACore) {
+  SimulatedJob job({"steady", "noisy"});
+  job.suite.start = absl::Seconds(1);
+  job.suite.can_share_core = [](const std::string&) { return true; };
+  job.Run(SteadyOrNoisy);
+  EXPECT_THAT(job.MethodsOf("steady").back(), testing::HasSubstr("at once"));
+  for (const v1::Launch& launch : job.launches) EXPECT_EQ(launch.listed_size(), 2);
+
+  job.Run([](const std::string&, const v1::Launch& launch) { return Noisy(launch, 0.002); });
+  EXPECT_THAT(job.MethodsOf("steady"), std::vector<std::string>(8, "32ms"));
 }
 
 TEST(Pacer, ANewOneTakesOverWhereAnotherLeftOff) {
