@@ -15,7 +15,8 @@ perflab_library(matrix
           matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
   DEPENDS perflab_config perflab_results perflab_statistics absl::flat_hash_map)
 perflab_library(pacing
-  SOURCES pacing/benchmark_rounds.cc pacing/pacer.cc pacing/stopping_rule.cc pacing/validity.cc
+  SOURCES pacing/benchmark_rounds.cc pacing/forecast.cc pacing/method_choice.cc pacing/pacer.cc
+          pacing/stopping_rule.cc pacing/validity.cc
   DEPENDS perflab_matrix)
 perflab_library(alerts
   SOURCES alerts/claims.cc alerts/pinned.cc

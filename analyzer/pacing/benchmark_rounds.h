@@ -68,6 +68,15 @@ class BenchmarkRounds {
   absl::Duration spent_;
 };
 
+// One benchmark, with all that its pacing goes by.
+struct Standing {
+  const BenchmarkRounds& rounds;
+  const Judging& judging;
+  const results::PacedSuite& suite;
+  const std::string& listed;
+  bool may_join_shared = false;  // Others of its suite are about to be launched at once.
+};
+
 // The median of a launch's values of one metric.
 double ValueOf(const v1::Launch& launch, const v1::Measurement& measurement);
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analyzer/matrix/options.h"
+#include "analyzer/pacing/forecast.h"
 #include "analyzer/pacing/stopping_rule.h"
 #include "analyzer/pacing/validity.h"
 #include "common/formats/result.h"
@@ -173,7 +174,8 @@ class JobPacer final : public results::Pacer {
     std::map<std::string, v1::KnownNoise> known = own->known;
     for (const Listed& listed : all_) {
       if (listed.suite != &*own) continue;
-      if (const auto noise = NoiseIn(StandingOf(listed))) known[listed.name] = *noise;
+      const Standing standing = StandingOf(listed);
+      if (const auto noise = Forecast(standing).Noise()) known[listed.name] = *noise;
     }
     v1::SuiteNoise noise;
     for (const auto& [name, one] : known) *noise.add_benchmarks() = one;

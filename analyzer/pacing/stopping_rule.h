@@ -21,14 +21,6 @@ struct Need {
   absl::Duration round_time;
 };
 
-struct Standing {
-  const BenchmarkRounds& rounds;
-  const Judging& judging;
-  const results::PacedSuite& suite;
-  const std::string& listed;
-  bool may_join_shared = false;  // Others of its suite are about to be launched at once.
-};
-
 // Without `may_add_rounds`, a look is its last, though a recheck may follow.
 Need NeedOf(const Standing& benchmark, bool may_add_rounds = true);
 
@@ -40,11 +32,5 @@ struct JudgedCell {
 
 // As its matrix will have them.
 std::vector<JudgedCell> CellsOf(const Standing& benchmark);
-
-// For later jobs. Empty if its launches tell nothing.
-std::optional<v1::KnownNoise> NoiseIn(const Standing& benchmark);
-
-// True if starting a launch takes longer than measuring a whole batch.
-bool StartsSlowly(const results::PacedSuite& suite);
 
 }  // namespace perflab::analyzer

@@ -101,6 +101,19 @@ Agreement AgreementOf(const BenchmarkRounds& rounds, const Judging& judging,
   return agreement;
 }
 
+std::optional<absl::Duration> AgreedLength(const Standing& benchmark) {
+  const BenchmarkRounds& rounds = benchmark.rounds;
+  std::optional<absl::Duration> agreed;
+  for (const v1::Method& method : rounds.Methods()) {
+    const absl::Duration length = results::LengthOf(method);
+    if (method.at_once() || (agreed && *agreed < length)) continue;
+    if (rounds.CountRounds(method).whole >= kProbeRounds &&
+        AgreementOf(rounds, benchmark.judging, benchmark.suite, length) == Agreement::kAgrees)
+      agreed = length;
+  }
+  return agreed;
+}
+
 // Other programs only ever widen the gap, so one launch of each arm without it is enough.
 bool ShowsWaiting(const BenchmarkRounds& rounds, const Judging& judging) {
   const v1::Method last = rounds.LastBackToBack();

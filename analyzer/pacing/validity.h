@@ -19,6 +19,9 @@ enum class Agreement : uint8_t { kNeedsCheck, kNeedsRounds, kAgrees, kDisagrees 
 Agreement AgreementOf(const BenchmarkRounds& rounds, const Judging& judging,
                       const results::PacedSuite& suite, absl::Duration length);
 
+// The shortest that has been found to agree with a long one.
+std::optional<absl::Duration> AgreedLength(const Standing& benchmark);
+
 // True if the harness itself shows the benchmark to wait, or to run threads.
 bool ShowsWaiting(const BenchmarkRounds& rounds, const Judging& judging);
 

@@ -1,0 +1,162 @@
+#include "analyzer/pacing/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzer/matrix/verdict.h"
+#include "analyzer/pacing/validity.h"
+#include "common/results/looks.h"
+#include "common/results/methods.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using results::kPacedLooks;
+using results::LengthOf;
+
+// A known length fades with each job that agrees, so that the fourth tries a step shorter. Else
+// every chance disagreement would slow all later jobs.
+constexpr double kFading = 0.6;
+
+// A look's interval is 2.9 standard errors wide each way, and has about 1.3 thresholds of room.
+double RoundsFor(double spread, double limit) {
+  return limit > 0 ? std::pow(2.9 * spread / (1.3 * limit), 2) : 0;
+}
+
+// How many times steadier a launch of `longer` is taken to be, back to back.
+double Steadying(absl::Duration shorter, absl::Duration longer) {
+  if (shorter == absl::ZeroDuration() || longer == absl::ZeroDuration()) return 1;
+  return std::sqrt(absl::FDivDuration(longer, shorter));
+}
+
+}  // namespace
+
+bool StartsSlowly(const results::PacedSuite& suite) {
+  return suite.batch > 1 && suite.start > suite.lengths.shortest * suite.lengths_spent * 16;
+}
+
+Forecast::Forecast(const Standing& benchmark) : benchmark_(benchmark) {
+  const auto found = benchmark.suite.known.find(benchmark.listed);
+  if (found != benchmark.suite.known.end()) known_ = found->second;
+}
+
+absl::Duration Forecast::CostOf(absl::Duration length) const {
+  const results::PacedSuite& suite = benchmark_.suite;
+  return suite.start / std::min(suite.BatchOf(length), suite.listed.size()) +
+         length * suite.lengths_spent;
+}
+
+double Forecast::PriceOf(absl::Duration other, absl::Duration length) const {
+  return kPacedLooks.front() *
+         (other == length ? 1 : absl::FDivDuration(CostOf(other), CostOf(length)));
+}
+
+double Forecast::LimitOf(const v1::Subject& subject, double base) const {
+  const v1::Threshold threshold = ThresholdFor(subject, benchmark_.judging.options);
+  return std::log1p(threshold.has_relative() ? threshold.relative()
+                                             : threshold.nanoseconds() / std::max(base, 1.0));
+}
+
+// Where it is not yet known which metrics it has.
+double Forecast::UsualLimit() const {
+  v1::Subject subject;
+  subject.set_benchmark(benchmark_.listed);
+  return std::log1p(ThresholdFor(subject, benchmark_.judging.options).relative());
+}
+
+absl::Duration Forecast::LeastShared(absl::Duration length) const {
+  return std::max(length, benchmark_.suite.lengths.shortest * 2);
+}
+
+// At once, noise falls about as fast as launches grow. It is remembered for the shortest.
+double Forecast::SharedSteadying(const v1::KnownNoise& noise, absl::Duration length) const {
+  const absl::Duration least = LeastShared(absl::Nanoseconds(noise.length_ns()));
+  return least == absl::ZeroDuration() ? 1 : absl::FDivDuration(length, least);
+}
+
+std::optional<double> Forecast::KnownSpread(const v1::Method& method) const {
+  if (method.at_once()) {
+    if (!known_.has_spread_at_once()) return std::nullopt;
+    return known_.spread_at_once() / SharedSteadying(known_, LengthOf(method));
+  }
+  if (!known_.has_spread()) return std::nullopt;
+  return known_.spread() / Steadying(absl::Nanoseconds(known_.length_ns()), LengthOf(method));
+}
+
+std::optional<double> Forecast::KnownRounds(const v1::Method& method) const {
+  const std::optional<double> spread = KnownSpread(method);
+  return spread ? std::optional(RoundsFor(*spread, UsualLimit())) : std::nullopt;
+}
+
+Forecast::Noisiness Forecast::NoisinessOf(const v1::Method& method) const {
+  Noisiness worst;
+  for (const auto& [subject, arm, evidence] :
+       benchmark_.rounds.Comparands(benchmark_.judging, method)) {
+    const double spread = SpreadOf(evidence).value_or(0);
+    const double rounds = RoundsFor(spread, LimitOf(*subject, evidence.base.median));
+    if (rounds > worst.rounds) worst = {spread, rounds};
+  }
+  return worst;
+}
+
+double Forecast::RoundsLeft(const v1::Method& method, absl::Duration unit) const {
+  const uint32_t whole = benchmark_.rounds.CountRounds(method).whole;
+  double rounds = OwnRounds(method);
+  // So few rounds tell little of the noise.
+  if (whole <= kProbeRounds) rounds = (rounds + KnownRounds(method).value_or(0)) / 2;
+  // One that has outlasted its estimate will likely do so by more.
+  return std::max<double>({rounds - whole, 1.0 * NextLook(whole, method) - whole, whole / 2.0}) *
+         PriceOf(LengthOf(method), unit) / kPacedLooks.front();
+}
+
+// A benchmark that is known to be steady needs only the fewest rounds that have an interval. One
+// that is known to be noisy skips the looks that could not settle it.
+uint32_t Forecast::FirstLook(const v1::Method& method) const {
+  const std::optional<double> spread = KnownSpread(method);
+  if (!spread || benchmark_.suite.has_layouts) return kPacedLooks.front();
+  if (*spread <= UsualLimit() / 2) return kFewestRounds;
+  const double rounds = std::min<double>(RoundsFor(*spread, UsualLimit()) / 2, kPacedLooks[2]);
+  return *std::ranges::lower_bound(kPacedLooks, static_cast<uint32_t>(rounds));
+}
+
+bool Forecast::IsLook(uint32_t rounds, const v1::Method& method) const {
+  const uint32_t first = FirstLook(method);
+  return rounds == first || rounds >= kPacedLooks.back() ||
+         (rounds > first && std::ranges::binary_search(kPacedLooks, rounds));
+}
+
+uint32_t Forecast::NextLook(uint32_t rounds, const v1::Method& method) const {
+  if (rounds >= kPacedLooks.back()) return rounds + 1;
+  return rounds < FirstLook(method) ? FirstLook(method)
+                                    : *std::ranges::upper_bound(kPacedLooks, rounds);
+}
+
+std::optional<v1::KnownNoise> Forecast::Noise() const {
+  const BenchmarkRounds& rounds = benchmark_.rounds;
+  const std::optional<absl::Duration> agreed = AgreedLength(benchmark_);
+  if (!agreed) return std::nullopt;
+  // One that was only chosen for its noise or its slow start is no lower bound.
+  const bool disagreed = *agreed > LengthOf(rounds.seen().front().launch->method());
+  const absl::Duration faded = absl::Nanoseconds(known_.length_ns()) * kFading;
+  const absl::Duration least =
+      disagreed ? *agreed : std::max(faded, benchmark_.suite.lengths.shortest);
+  v1::KnownNoise noise;
+  noise.set_listed(benchmark_.listed);
+  noise.set_length_ns(absl::ToInt64Nanoseconds(least));
+  for (const v1::Method& method : rounds.Methods()) {
+    if (LengthOf(method) < *agreed || rounds.CountRounds(method).whole < kProbeRounds) continue;
+    const double spread = NoisinessOf(method).spread;
+    if (method.at_once()) {
+      noise.set_spread_at_once(
+          std::max(spread * SharedSteadying(noise, LengthOf(method)), noise.spread_at_once()));
+    } else if (LengthOf(method) == *agreed) {
+      noise.set_spread(spread * Steadying(least, LengthOf(method)));
+    }
+  }
+  if (!noise.has_spread()) return std::nullopt;
+  if (const auto before = KnownSpread(results::MethodOf(least)); before && !disagreed)
+    noise.set_spread((noise.spread() + *before) / 2);
+  return noise;
+}
+
+}  // namespace perflab::analyzer
