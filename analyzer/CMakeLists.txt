@@ -1,6 +1,6 @@
 perflab_library(statistics
   SOURCES statistics/describe.cc statistics/distributions.cc statistics/shift.cc
-          statistics/adaptive_modes.cc statistics/welch.cc
+          statistics/adaptive_modes.cc statistics/launch_spread.cc statistics/welch.cc
   DEPENDS Boost::headers absl::inlined_vector)
 perflab_library(detect
   SOURCES detect/creep.cc detect/noise.cc detect/propose.cc detect/steps.cc
@@ -13,6 +13,8 @@ perflab_library(matrix
   SOURCES matrix/build.cc matrix/distribution.cc matrix/evidence.cc matrix/from_files.cc
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
           matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
+          matrix/differences.cc matrix/gate.cc matrix/launch_spreads.cc matrix/notes.cc
+          matrix/same_benchmark.cc matrix/unified_subjects.cc
   DEPENDS perflab_config perflab_results perflab_statistics absl::flat_hash_map)
 perflab_library(pacing
   SOURCES pacing/benchmark_rounds.cc pacing/forecast.cc pacing/method_choice.cc pacing/pacer.cc

@@ -3,6 +3,8 @@
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/from_lab.h"
 #include "analyzer/matrix/options.h"
+#include "analyzer/statistics/launch_spread.h"
+#include "common/config/settings.h"
 #include "common/results/launch.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
@@ -81,8 +83,37 @@ absl::StatusOr<v1::Arm> ResolveArm(const rpc::Peer& controller, const std::strin
   return arm;
 }
 
+absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, Library& library) {
+  const std::string name = comparison.heading.project();
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(name));
+  auto rules = config::DirectionRules(tracked.config().settings().rules());
+  rules.MergeFrom(comparison.heading.options().rules());
+  comparison.heading.mutable_options()->mutable_rules()->Swap(&rules);
+
+  // Opening a project reads all its history, which is of no use to paired rounds or if it is short.
+  if (std::ranges::none_of(comparison.platforms, &Trial::has_both_sides,
+                           &PlatformResults::unpaired))
+    return BuildMatrix(std::move(comparison));
+  const auto& branches = comparison.heading.base().revision().branches();
+  ASSIGN_OR_RETURN(std::vector<v1::Revision> revisions,
+                   library.lab().Revisions(name, branches.empty() ? "" : branches[0]));
+  // The change on trial must not vouch for itself.
+  std::erase_if(revisions, [&](const v1::Revision& one) {
+    return one.id() == comparison.heading.diff().revision().id();
+  });
+  if (revisions.size() < statistics::kFewestForReach) return BuildMatrix(std::move(comparison));
+  ASSIGN_OR_RETURN(const Library::Project project, library.Open(name));
+  const Results& results = project.results();
+  const Line line = results.LineOf(revisions);
+  comparison.history = [&](const v1::Platform& platform, const v1::Subject& subject) {
+    const auto series = results.Find(subject, platform.machine(), platform.configuration());
+    return series ? ValuesOf(results.Along(line, *series)) : std::vector<double>();
+  };
+  return BuildMatrix(std::move(comparison));
+}
+
 absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Peer& controller, const v1::StoredArms& asked,
-                                          v1::Matrix heading) {
+                                          v1::Matrix heading, Library* library) {
   if (asked.base().configuration().empty() != asked.diff().configuration().empty()) {
     return BadInput("give both --base-configuration and --diff-configuration, or neither");
   }
@@ -99,17 +130,20 @@ absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Peer& controller, const v1:
     return true;
   }));
   RETURN_IF_ERROR(ReadResults(controller, heading, records));
-  return BuildMatrix(CompareStored(records, std::move(heading)));
+  Comparison comparison = CompareStored(records, std::move(heading));
+  if (library == nullptr) return BuildMatrix(std::move(comparison));
+  return WithHistory(std::move(comparison), *library);
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
-                                         const v1::MatrixRequest& request) {
+                                         const v1::MatrixRequest& request, Library* library) {
   v1::Matrix heading;
   ASSIGN_OR_RETURN(*heading.mutable_options(), CompleteOptions(request.options()));
   if (request.has_run()) return MatrixOfRun(controller, request.run(), std::move(heading));
-  if (request.has_stored()) return MatrixOfStored(controller, request.stored(), std::move(heading));
+  if (request.has_stored())
+    return MatrixOfStored(controller, request.stored(), std::move(heading), library);
   return BadInput("name a run, or a project and two revisions");
 }
 

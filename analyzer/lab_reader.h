@@ -1,12 +1,15 @@
 // Makes matrices from what a controller has stored.
 #pragma once
 
+#include "analyzer/tracker/library.h"
 #include "common/rpc/peer.h"
 #include "perflab/v1/analyzer.pb.h"
 
 namespace perflab::analyzer {
 
+// With a library, stored results are judged by their project's history and its stated directions.
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
-                                         const v1::MatrixRequest& request);
+                                         const v1::MatrixRequest& request,
+                                         Library* library = nullptr);
 
 }  // namespace perflab::analyzer

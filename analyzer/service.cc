@@ -60,7 +60,7 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
 
   grpc::Status GetMatrix(Context* context, const v1::MatrixRequest* request,
                          grpc::ServerWriter<v1::Matrix>* writer) override {
-    return rpc::ToGrpc(SendInPieces(MatrixFromLab(AsCaller(*context), *request),
+    return rpc::ToGrpc(SendInPieces(MatrixFromLab(AsCaller(*context), *request, &library()),
                                     &v1::Matrix::mutable_rows, *writer));
   }
 

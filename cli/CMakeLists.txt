@@ -3,7 +3,7 @@ perflab_library(cli_parts
           parts/pairing.cc parts/presenter.cc
           parts/progress.cc parts/project_file.cc parts/result_files.cc parts/sample_sheet.cc
           parts/upload_pairing.cc parts/uploads.cc
-          parts/words.cc parts/work_flags.cc
+          parts/history_flag.cc parts/starter_suite.cc parts/words.cc parts/work_flags.cc
   DEPENDS perflab_git perflab_pages)
 perflab_library(cli
   SOURCES lab/client.cc lab/push.cc commands/cancel.cc commands/compare.cc commands/export.cc

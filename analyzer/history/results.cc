@@ -50,7 +50,7 @@ std::optional<uint32_t> Line::PositionOf(const std::string& id) const {
 
 std::string Results::KeyOf(const v1::Subject& subject) const {
   return absl::StrCat(config::Renamed(settings_, subject.benchmark()), "\n", subject.metric(), "\n",
-                      subject.unit(), "\n", subject.direction());
+                      subject.unit(), "\n", config::DirectionOf(settings_.rules(), subject));
 }
 
 void Results::Read(v1::ReadLaunchesResponse response) {
@@ -59,6 +59,7 @@ void Results::Read(v1::ReadLaunchesResponse response) {
     subject_by_id_[subject.id()] = entry->second;
     if (!is_new) continue;
     subject.clear_id();
+    subject.set_direction(config::DirectionOf(settings_.rules(), subject));
     subject.set_benchmark(config::Renamed(settings_, subject.benchmark()));
     subjects_.push_back(std::move(subject));
     series_by_subject_.emplace_back();

@@ -45,7 +45,7 @@ class Results {
     uint64_t version = 0;       // Changes with the points. No two Results share one.
   };
 
-  // Benchmarks are kept under the names that these settings give them.
+  // Benchmarks are kept under the names, and with the directions, that these settings give them.
   explicit Results(v1::Settings settings = {}) : settings_(std::move(settings)) {}
 
   // Takes a ReadLaunches stream of whole revisions, whose points replace any earlier ones.

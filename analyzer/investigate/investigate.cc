@@ -7,6 +7,7 @@
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/verdict.h"
+#include "common/config/settings.h"
 #include "common/formats/result.h"
 #include "common/output/quantity.h"
 #include "common/results/alerts.h"
@@ -227,7 +228,7 @@ class Inquiry : private Prober {
     v1::RunRequest request = RequestFor({signal_}, question.base, question.diff);
     if (question.expected) {
       v1::Criteria& criteria = *request.mutable_criteria();
-      criteria.clear_rules();
+      *criteria.mutable_rules() = config::DirectionRules(criteria.rules());
       criteria.mutable_threshold()->set_relative(std::expm1(*question.expected / 2));
       criteria.mutable_noise()->set_nanoseconds(0);
     }

@@ -80,12 +80,13 @@ Outcome OutcomeOf(const v1::Run& run, const v1::Matrix& matrix) {
           Reading{.suites = {row.suites().begin(), row.suites().end()},
                   .cell = cell,
                   .setup_seconds = setup_seconds[{platform.machine(), platform.configuration()}]});
-      v1::Subject& subject = *reading.series.mutable_subject() = row.subject();
+      v1::Subject& subject = *reading.series.mutable_subject() =
+          cell.has_own_subject() ? cell.own_subject() : row.subject();
       subject.clear_id();
       // A matrix puts the suite before a name that several suites have.
       if (row.suites_size() == 1)
         subject.set_benchmark(
-            std::string(absl::StripPrefix(row.subject().benchmark(), row.suites(0) + ": ")));
+            std::string(absl::StripPrefix(subject.benchmark(), row.suites(0) + ": ")));
       reading.series.set_machine(platform.machine());
       reading.series.set_configuration(platform.configuration());
       reading.series.set_before(cell.base());

@@ -8,9 +8,11 @@
 #include <future>
 #include <thread>
 #include "absl/strings/str_cat.h"
-#include "analyzer/matrix/evidence.h"
+#include "analyzer/matrix/differences.h"
+#include "analyzer/matrix/notes.h"
 #include "analyzer/matrix/platform_cells.h"
 #include "analyzer/matrix/scope.h"
+#include "analyzer/matrix/unified_subjects.h"
 #include "common/formats/result.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
@@ -33,13 +35,20 @@ auto PlatformOrder(const PlatformResults& results) {
 using Column = std::vector<std::optional<v1::Cell>>;
 
 // By platform. A large matrix takes seconds, so every core takes its share of the platforms.
-std::vector<Column> JudgePlatforms(const Comparison& comparison, const RowIndex& index) {
+std::vector<Column> JudgePlatforms(const Comparison& comparison, const UnifiedSubjects& unified,
+                                   const RowIndex& index) {
   constexpr size_t kLeastCellsForThread = 2000;
   std::vector<Column> columns(comparison.platforms.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
-    for (size_t at = next++; at < columns.size(); at = next++)
-      columns[at] = PlatformCells(comparison.platforms[at], index, comparison.heading.options());
+    for (size_t at = next++; at < columns.size(); at = next++) {
+      const PlatformResults& results = comparison.platforms[at];
+      columns[at] = PlatformCells(comparison, results, index, [&](const v1::Subject& subject) {
+        return comparison.history
+                   ? comparison.history(results.platform, unified.OwnSubject(at, subject))
+                   : std::vector<double>();
+      });
+    }
   };
   const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, columns.size(),
                                    columns.size() * index.rows().size() / kLeastCellsForThread});
@@ -50,15 +59,16 @@ std::vector<Column> JudgePlatforms(const Comparison& comparison, const RowIndex&
   return columns;
 }
 
-std::vector<Benchmark> JudgeAll(const Comparison& comparison) {
+std::vector<Benchmark> JudgeAll(const Comparison& comparison, const UnifiedSubjects& unified) {
   const RowIndex index(comparison);
   std::vector<v1::Row> rows(index.rows().size());
-  std::vector<Column> columns = JudgePlatforms(comparison, index);
+  std::vector<Column> columns = JudgePlatforms(comparison, unified, index);
   for (size_t platform = 0; platform < columns.size(); ++platform) {
     Column cells = std::move(columns[platform]);
     for (size_t row = 0; row < rows.size(); ++row) {
       if (!cells[row]) continue;
       cells[row]->set_platform(static_cast<uint32_t>(platform));
+      unified.NameSides(index.rows()[row].subject, *cells[row]);
       if (!comparison.heading.has_base() && cells[row]->status() == v1::STATUS_ADDED) {
         cells[row]->set_status(v1::STATUS_OK);
       }
@@ -145,83 +155,6 @@ void NoteMixedUnits(const std::vector<Benchmark>& benchmarks, v1::Matrix& matrix
   }
 }
 
-void NoteWeakBases(v1::Matrix& matrix) {
-  std::set<v1::Basis> bases;
-  bool few_rounds = false;
-  bool disturbed = false;
-  for (const v1::Row& row : matrix.rows()) {
-    for (const v1::Cell& cell : row.cells()) {
-      if (!row.main() || cell.status() != v1::STATUS_OK || cell.exact() || cell.identical())
-        continue;
-      bases.insert(cell.basis());
-      disturbed = disturbed || cell.disturbed() > 0;
-      few_rounds =
-          few_rounds || (cell.basis() == v1::BASIS_ROUNDS && cell.base_count() < kFewestRounds);
-    }
-  }
-  const bool unpaired = bases.size() > bases.count(v1::BASIS_ROUNDS);
-  if (unpaired && !matrix.project().empty() && !matrix.options().results_comparer()) {
-    matrix.add_notes(
-        "Where the basis is not rounds there was no paired run, so a machine's drift may "
-        "pass for a change; `perflab run --base --diff` measures back to back.");
-  }
-  const bool compared = std::ranges::any_of(matrix.rows(), [](const v1::Row& row) {
-    return std::ranges::count(row.cells(), v1::STATUS_OK, &v1::Cell::status) > 0;
-  });
-  if (!compared)
-    matrix.add_notes("No benchmark has results on both sides, so nothing was compared.");
-  if (few_rounds)
-    matrix.add_notes("Under 6 rounds nothing is conclusive; run again with more --rounds.");
-  if (disturbed) {
-    matrix.add_notes(
-        "Disturbed launches ran on a busy or throttled machine; `perflab-agent doctor` there says "
-        "what to change.");
-  }
-  if (bases.contains(v1::BASIS_SAMPLES)) {
-    matrix.add_notes(
-        "Verdicts on samples overstate certainty, because a launch's samples share one "
-        "moment and memory layout; five launches a side are firmer.");
-  }
-  if (bases.contains(v1::BASIS_SUMMARY)) {
-    matrix.add_notes("A summary has no raw values to test, so it gives a ratio and Unknown.");
-  }
-}
-
-void NoteRechecks(v1::Matrix& matrix) {
-  int checked = 0;
-  int held = 0;
-  for (const v1::Row& row : matrix.rows()) {
-    for (const v1::Cell& cell : row.cells()) {
-      checked += cell.rechecked() ? 1 : 0;
-      held += cell.rechecked() && cell.verdict() == v1::VERDICT_SLOWER ? 1 : 0;
-    }
-  }
-  if (checked == 0) return;
-  matrix.add_notes(absl::StrCat("Whatever came out Slower was measured again, and shows those ",
-                                "fresh rounds alone: ", held, " of ", checked, " held."));
-}
-
-void NoteMethods(v1::Matrix& matrix) {
-  bool at_once = false;
-  bool identical = false;
-  for (const v1::Row& row : matrix.rows()) {
-    for (const v1::Cell& cell : row.cells()) {
-      at_once = at_once || cell.method().at_once();
-      identical = identical || cell.identical();
-    }
-  }
-  if (at_once) {
-    matrix.add_notes(
-        "At once: both sides shared one core and are judged by CPU time, which was steadier here. "
-        "--back-to-back turns that off.");
-  }
-  if (identical) {
-    matrix.add_notes(
-        "Identical: nothing that a launch can read differs between the sides, so nothing was "
-        "measured. --rounds measures all the same.");
-  }
-}
-
 void SetGeometricMeans(v1::Matrix& matrix) {
   std::vector<GeometricMean> means(matrix.platforms_size());
   for (const v1::Row& row : matrix.rows()) {
@@ -252,11 +185,17 @@ std::optional<double> GeometricMean::value() const {
 
 v1::Matrix BuildMatrix(Comparison comparison) {
   std::ranges::sort(comparison.platforms, std::less<>(), PlatformOrder);
+  const UnifiedSubjects unified(comparison);
   v1::Matrix matrix = comparison.heading;
+  matrix.clear_notes();
+  for (const auto& notes : {DifferenceNotes(comparison), unified.notes()})
+    matrix.mutable_notes()->Add(notes.begin(), notes.end());
+  matrix.set_leading_notes(matrix.notes_size());
+  matrix.mutable_notes()->MergeFrom(comparison.heading.notes());
   for (const PlatformResults& results : comparison.platforms)
     *matrix.add_platforms() = results.platform;
 
-  std::vector<Benchmark> benchmarks = JudgeAll(comparison);
+  std::vector<Benchmark> benchmarks = JudgeAll(comparison, unified);
   const std::vector<std::string> metrics(matrix.options().metrics().begin(),
                                          matrix.options().metrics().end());
   std::vector<std::pair<std::pair<int, double>, size_t>> order;
@@ -273,9 +212,7 @@ v1::Matrix BuildMatrix(Comparison comparison) {
     }
   }
   SetGeometricMeans(matrix);
-  if (matrix.has_base()) NoteWeakBases(matrix);
-  NoteRechecks(matrix);
-  NoteMethods(matrix);
+  NoteWhatToKnow(matrix);
   return matrix;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -19,6 +20,8 @@ using BySide = std::array<T, 2>;
 
 // Launches that may be judged together.
 struct Trial {
+  bool has_both_sides() const { return !launches[kBase].empty() && !launches[kDiff].empty(); }
+
   // The job that measured the sides back to back, if one did.
   std::optional<v1::Job> job;
   BySide<std::vector<const v1::Launch*>> launches;
@@ -31,6 +34,9 @@ struct PlatformResults {
   Trial unpaired;
 };
 
+// A series' values, oldest first. Empty if there is none. It is called from several threads.
+using SeriesValues = std::function<std::vector<double>(const v1::Platform&, const v1::Subject&)>;
+
 // Refers to launches, which must outlive it.
 struct Comparison {
   v1::Matrix heading;  // With the sides and complete options, and any notes so far.
@@ -38,6 +44,7 @@ struct Comparison {
   std::vector<PlatformResults> platforms;
   // To name a row after, if a job ended before anything was measured anywhere.
   std::vector<std::string> suites;
+  SeriesValues history;  // May be null.
 };
 
 }  // namespace perflab::analyzer

@@ -11,7 +11,6 @@
 namespace perflab::analyzer {
 namespace {
 
-constexpr size_t kFewestLaunches = 5;
 // Fewer samples keep their order, by which ResultsComparer tells whether two sides are identical.
 constexpr int kFewestSorted = 5;
 
@@ -78,7 +77,11 @@ Evidence UnpairedEvidence(std::span<const Observation> base, std::span<const Obs
   Evidence evidence{.base = ValuesOf(base), .diff = ValuesOf(diff)};
   if (std::min(evidence.base.tested.size(), evidence.diff.tested.size()) >= kFewestLaunches) {
     evidence.basis = v1::BASIS_LAUNCHES;
-  } else if (evidence.base.samples.empty() || evidence.diff.samples.empty()) {
+    return evidence;
+  }
+  evidence.base.launches = evidence.base.tested;
+  evidence.diff.launches = evidence.diff.tested;
+  if (evidence.base.samples.empty() || evidence.diff.samples.empty()) {
     evidence.basis = v1::BASIS_SUMMARY;
   } else {
     evidence.basis = v1::BASIS_SAMPLES;

@@ -10,6 +10,8 @@ namespace perflab::analyzer {
 
 // With fewer, no signed-rank interval reaches 95%.
 constexpr size_t kFewestRounds = 6;
+// With fewer a side, the spread between launches must be known from elsewhere.
+constexpr size_t kFewestLaunches = 5;
 
 // One benchmark's metric in one launch.
 struct Observation {
@@ -21,18 +23,27 @@ struct SideValues {
   std::vector<double> tested;   // One for each round, launch or sample, by the basis.
   std::vector<double> samples;  // Empty if a launch has only a summary.
   std::vector<const v1::Summary*> summaries;
+  std::vector<double> launches;  // The median of each. Only on samples and summaries.
   double median = 0;
 };
 
 // Whether rounds went on for as long as the verdict was open, and by which schedule.
 enum class Looks : uint8_t { kOne, kByBatch, kPaced };
 
+struct LaunchSpread {
+  double deviation = 0;  // The standard deviation of one launch's logarithm.
+  v1::SpreadSource source = v1::SPREAD_SOURCE_UNSPECIFIED;
+};
+
 struct Evidence {
+  bool has_few_launches() const { return basis == v1::BASIS_SAMPLES || basis == v1::BASIS_SUMMARY; }
+
   v1::Basis basis = v1::BASIS_UNSPECIFIED;
   SideValues base;
   SideValues diff;
   Looks looks = Looks::kOne;
   std::vector<uint32_t> layouts;  // Of each round, if there were several.
+  LaunchSpread spread;            // To allow for, if it has few launches.
 };
 
 // All of these take measurements that are OK, and at least one a side.

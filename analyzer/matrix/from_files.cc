@@ -1,41 +1,23 @@
 #include "analyzer/matrix/from_files.h"
 
-#include "absl/strings/str_cat.h"
 #include "analyzer/matrix/build.h"
 #include "common/config/selector.h"
 #include "common/results/launch.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
-namespace {
-
-// Says so if the sides were plainly not measured on one machine.
-void NoteUnlikeSides(const v1::Platform& platform, const BySide<v1::Facts>& facts,
-                     v1::Matrix& matrix) {
-  for (const auto fact : {&v1::Facts::os, &v1::Facts::arch, &v1::Facts::processor}) {
-    const std::string& base = (facts[kBase].*fact)();
-    const std::string& diff = (facts[kDiff].*fact)();
-    if (base.empty() || diff.empty() || base == diff) continue;
-    matrix.add_notes(absl::StrCat(
-        "The base ran on ", text::Quoted(base), " and the diff on ", text::Quoted(diff),
-        platform.machine().empty() ? "" : " in " + text::Quoted(platform.machine()),
-        ", so the ratios compare machines as well as code."));
-    return;
-  }
-}
-
-}  // namespace
 
 void FileResults::Add(const std::string& machine, const std::string& side,
                       const formats::Results& file) {
   v1::Launch& launch = by_machine_and_side_[machine][side].emplace_back();
   *launch.mutable_facts() = results::ToFacts(file.facts);
+  results::SetOrigin(file.format, file.facts, launch);
   results::Pack(file.measurements, subjects_, launch);
 }
 
 v1::Matrix FileResults::Compare(const BySide<std::string>& sides,
                                 const v1::MatrixOptions& options) const {
-  Comparison comparison;
+  Comparison comparison{.history = history_};
   v1::Matrix& heading = comparison.heading;
   heading.mutable_base()->mutable_revision()->set_name(text::ValidUtf8(sides[kBase]));
   heading.mutable_diff()->mutable_revision()->set_name(text::ValidUtf8(sides[kDiff]));
@@ -45,20 +27,17 @@ v1::Matrix FileResults::Compare(const BySide<std::string>& sides,
   const config::Selector selector = *config::Selector::Parse(options.selector());
   for (const auto& [name, by_side] : by_machine_and_side_) {
     PlatformResults results;
-    BySide<v1::Facts> facts;
     v1::Machine machine;
     for (const size_t side : {kBase, kDiff}) {
       if (!by_side.contains(sides[side])) continue;
       for (const v1::Launch& launch : by_side.at(sides[side])) {
         results.unpaired.launches[side].push_back(&launch);
-        facts[side].MergeFrom(launch.facts());
+        machine.mutable_facts()->MergeFrom(launch.facts());
       }
-      machine.mutable_facts()->MergeFrom(facts[side]);
     }
     machine.set_name(text::ValidUtf8(name));
     if (!selector.Matches(machine)) continue;
     results.platform.set_machine(machine.name());
-    NoteUnlikeSides(results.platform, facts, heading);
     if (name.empty()) results.platform.set_machine(machine.facts().host());
     *results.platform.mutable_facts() = machine.facts();
     comparison.platforms.push_back(std::move(results));

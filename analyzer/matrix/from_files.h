@@ -16,6 +16,9 @@ class FileResults {
   // `side` is any name. Each file counts as one launch, or as those that it holds.
   void Add(const std::string& machine, const std::string& side, const formats::Results& file);
 
+  // Tells how far each benchmark's launches lie apart.
+  void SetHistory(SeriesValues history) { history_ = std::move(history); }
+
   // Two sides on every machine. `options` is complete.
   v1::Matrix Compare(const BySide<std::string>& sides, const v1::MatrixOptions& options) const;
 
@@ -24,6 +27,7 @@ class FileResults {
                                            const v1::MatrixOptions& options) const;
 
  private:
+  SeriesValues history_;
   results::SubjectTable subjects_;
   std::map<std::string, std::map<std::string, std::deque<v1::Launch>>> by_machine_and_side_;
 };

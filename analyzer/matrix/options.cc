@@ -1,5 +1,7 @@
 #include "analyzer/matrix/options.h"
 
+#include <cmath>
+
 #include "common/config/selector.h"
 #include "common/config/settings.h"
 #include "common/status/status.h"
@@ -10,6 +12,9 @@ absl::StatusOr<v1::MatrixOptions> CompleteOptions(v1::MatrixOptions options) {
   const v1::Rule usual = config::UsualRule();
   if (!options.has_threshold()) *options.mutable_threshold() = usual.threshold();
   if (!options.has_noise()) *options.mutable_noise() = usual.noise();
+  if (!options.has_launch_spread()) options.set_launch_spread(kUsualLaunchSpread);
+  if (!std::isfinite(options.launch_spread()) || options.launch_spread() < 0)
+    return BadInput("the spread between launches must be finite and not negative");
   RETURN_IF_ERROR(config::CheckRule(RuleOf(options, "")));
   for (const v1::Rule& rule : options.rules()) RETURN_IF_ERROR(config::CheckRule(rule));
   RETURN_IF_ERROR(config::Selector::Parse(options.selector()).status());

@@ -7,6 +7,8 @@
 
 namespace perflab::analyzer {
 
+constexpr double kUsualLaunchSpread = 0.1;
+
 // Checks the options and fills in their defaults.
 absl::StatusOr<v1::MatrixOptions> CompleteOptions(v1::MatrixOptions options);
 

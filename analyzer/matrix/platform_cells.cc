@@ -4,6 +4,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "analyzer/matrix/differences.h"
 #include "analyzer/matrix/distribution.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/describe.h"
@@ -23,6 +24,7 @@ struct Findings {
   BySide<Observations> values;
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
+  bool diff_failed = false;
   bool identical = false;
   bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
 };
@@ -57,6 +59,7 @@ void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& inde
       std::optional<std::string>& said = failed ? found[metric].failed : found[metric].skipped;
       const std::string what = failed ? "failed" : "skipped";
       const bool both = side == kDiff && said && !said->starts_with(OnSide(kDiff, what, ""));
+      found[metric].diff_failed = found[metric].diff_failed || (failed && side == kDiff);
       said = OnSide(both ? kBothSides : side, what, measurement->message());
     }
   }
@@ -77,6 +80,7 @@ void ExplainByFunction(const RowIndex& index, FindingsByRow& found) {
         const auto told = found.find(function);
         if (told == found.end() || told->second.has_values()) continue;
         if (told->second.failed) findings.failed = told->second.failed;
+        findings.diff_failed = findings.diff_failed || told->second.diff_failed;
         if (told->second.skipped) findings.skipped = told->second.skipped;
       }
     }
@@ -98,6 +102,8 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
       for (const size_t row : index.RowsMissedBy(*launch)) {
         found[row].named = found[row].named || !launch->listed().empty();
         if (!found[row].failed) found[row].failed = launch->failure();
+        // In a job, a launch that fails ends its batch for both sides.
+        found[row].diff_failed = found[row].diff_failed || side == kDiff || trial.job;
       }
     }
   }
@@ -117,6 +123,7 @@ v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings&
   cell.set_status(status);
   cell.set_message(message);
   cell.set_inconclusive(true);
+  cell.set_diff_failed(status == v1::STATUS_FAILED && (findings.diff_failed || !findings.failed));
   for (const size_t side : {kBase, kDiff}) {
     // Values beside a failure of their own side are not to be trusted.
     if (findings.values[side].empty() || findings.has_both()) continue;
@@ -133,7 +140,7 @@ v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings&
 // Why a trial may lack values that nothing in it is to blame for.
 std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) {
   if (!trial.job) {
-    if (!trial.launches[kBase].empty() && !trial.launches[kDiff].empty()) return std::nullopt;
+    if (trial.has_both_sides()) return std::nullopt;
     return {{v1::STATUS_SKIPPED,
              OnSide(trial.launches[kBase].empty() ? kBase : kDiff, "never ran", "")}};
   }
@@ -186,9 +193,17 @@ v1::Cell IdenticalCell() {
   return cell;
 }
 
+// A trial, with what holds for all its cells.
+struct JudgedTrial {
+  const Trial& trial;
+  LaunchSpreads spreads;
+  UnlikeSides unlike;
+};
+
 // From the first rounds alone, or from those that check them.
-v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findings& findings,
+v1::Cell JudgeRounds(const v1::Subject& subject, JudgedTrial& judged, const Findings& findings,
                      bool recheck, const v1::MatrixOptions& options) {
+  const Trial& trial = judged.trial;
   BySide<Observations> values = findings.values;
   uint32_t disturbed = 0;
   double nanoseconds = 0;
@@ -206,7 +221,15 @@ v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findi
   }
   Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(values[kBase], values[kDiff]);
   evidence.looks = LooksOf(trial, recheck);
+  if (evidence.has_few_launches() && !options.results_comparer())
+    evidence.spread = judged.spreads.Of(subject, evidence);
   v1::Cell cell = Judge(subject, evidence, options);
+  if (std::string unlike = judged.unlike.Of(values[kBase], values[kDiff]);
+      !unlike.empty() && !options.results_comparer()) {
+    cell.set_verdict(v1::VERDICT_UNKNOWN);
+    cell.set_inconclusive(true);
+    cell.set_message(std::move(unlike));
+  }
   if (const v1::Launch& launch = *values[kDiff].front().launch; launch.has_method())
     *cell.mutable_method() = launch.method();
   cell.set_disturbed(disturbed);
@@ -225,8 +248,9 @@ v1::Cell JudgeRounds(const v1::Subject& subject, const Trial& trial, const Findi
   return cell;
 }
 
-std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Findings& findings,
+std::optional<v1::Cell> CellOf(const RowHead& row, JudgedTrial& judged, const Findings& findings,
                                const v1::MatrixOptions& options) {
+  const Trial& trial = judged.trial;
   // Other shards' benchmarks are not this one's to fail. What it missed shows under its suite's
   // name.
   const bool is_suite = row.subject.id() == 0 && row.suites.contains(row.own_name);
@@ -237,13 +261,14 @@ std::optional<v1::Cell> CellOf(const RowHead& row, const Trial& trial, const Fin
     return Unjudged(v1::STATUS_FAILED, *findings.failed, findings, options);
   }
   if (findings.has_both()) {
-    v1::Cell cell = JudgeRounds(row.subject, trial, findings, /*recheck=*/false, options);
+    v1::Cell cell = JudgeRounds(row.subject, judged, findings, /*recheck=*/false, options);
     if (cell.verdict() == v1::VERDICT_SLOWER && !cell.exact() &&
         std::ranges::any_of(findings.values[kDiff], IsRecheck)) {
-      cell = JudgeRounds(row.subject, trial, findings, /*recheck=*/true, options);
+      cell = JudgeRounds(row.subject, judged, findings, /*recheck=*/true, options);
       cell.set_rechecked(true);
     }
     if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
+    cell.set_diff_failed(findings.diff_failed);
     return cell;
   }
   if (findings.identical) return IdenticalCell();
@@ -263,14 +288,20 @@ bool Settles(const v1::Cell& cell) {
 
 }  // namespace
 
-std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platform,
+std::vector<std::optional<v1::Cell>> PlatformCells(const Comparison& comparison,
+                                                   const PlatformResults& platform,
                                                    const RowIndex& index,
-                                                   const v1::MatrixOptions& options) {
+                                                   const LaunchSpreads::History& history) {
+  const v1::MatrixOptions& options = comparison.heading.options();
   std::vector<std::optional<v1::Cell>> cells(index.rows().size());
+  const auto judging = [&](const Trial& trial) {
+    return JudgedTrial{trial, LaunchSpreads(comparison, trial, history), UnlikeSides(trial)};
+  };
   const auto offer = [&](const Trial& trial, const auto& replaces) {
+    JudgedTrial judged = judging(trial);
     for (const auto& [row, findings] : FindingsOf(trial, index)) {
       if (cells[row] && Settles(*cells[row])) continue;
-      std::optional<v1::Cell> cell = CellOf(index.rows()[row], trial, findings, options);
+      std::optional<v1::Cell> cell = CellOf(index.rows()[row], judged, findings, options);
       if (cell && (!cells[row] || replaces(*cell))) cells[row] = std::move(cell);
     }
   };
@@ -278,7 +309,8 @@ std::vector<std::optional<v1::Cell>> PlatformCells(const PlatformResults& platfo
   for (const Trial& trial : platform.paired) offer(trial, Settles);
   offer(platform.unpaired, [](const v1::Cell& cell) { return cell.status() == v1::STATUS_OK; });
 
-  const Trial& latest = platform.paired.empty() ? platform.unpaired : platform.paired.front();
+  JudgedTrial latest =
+      judging(platform.paired.empty() ? platform.unpaired : platform.paired.front());
   for (size_t row = 0; row < cells.size(); ++row) {
     if (!cells[row]) cells[row] = CellOf(index.rows()[row], latest, {}, options);
   }

@@ -8,6 +8,7 @@
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/results_comparer.h"
 #include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/launch_spread.h"
 #include "analyzer/statistics/shift.h"
 #include "common/config/settings.h"
 #include "common/formats/result.h"
@@ -42,6 +43,11 @@ class Scale {
     return logarithms_ ? difference : GainOfAmount(difference);
   }
 
+  // The gain of a factor whose logarithm is `size`.
+  double GainOfFactor(double size) const {
+    return has_ratio() ? size : size * std::max(std::abs(base_), std::abs(diff_));
+  }
+
   double Limit(const v1::Threshold& threshold, double times = 1) const {
     if (threshold.has_nanoseconds())
       return GainOfAmount(times * threshold.nanoseconds()) + kRounding;
@@ -67,11 +73,15 @@ class Scale {
   bool logarithms_;
 };
 
-// Allocation is counted, not timed, so one value is enough. Any other metric must show that it does
-// not vary, and a time never can: equal times come from a coarse clock.
+bool IsCounted(const v1::Subject& subject) {
+  return subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations ||
+         subject.metric() == formats::kSize;
+}
+
+// What is counted, not timed, needs only one value. Any other metric must show that it does not
+// vary, and a time never can: equal times come from a coarse clock.
 bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
-  const bool counted =
-      subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations;
+  const bool counted = IsCounted(subject);
   const auto constant = [&](const SideValues& side) {
     const std::vector<double>& values = side.samples.empty() ? side.tested : side.samples;
     return (counted || values.size() >= kFewestRounds) &&
@@ -88,7 +98,7 @@ bool IsEarlyLook(const Evidence& evidence) {
 // again gives chance many tries, and few rounds give an interval of less confidence.
 double ClearanceOf(const Evidence& evidence, double limit, const statistics::Interval& interval) {
   if (evidence.looks != Looks::kPaced)
-    return IsEarlyLook(evidence) || evidence.basis == v1::BASIS_SAMPLES ? limit : 0;
+    return IsEarlyLook(evidence) || evidence.has_few_launches() ? limit : 0;
   if (!evidence.layouts.empty()) return limit;
   // The threshold is no obstacle to noise that is many times its size.
   const size_t rounds = evidence.base.tested.size();
@@ -152,6 +162,36 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
   return shift;
 }
 
+// How unsure a side's median is, as a logarithm, where it has too few samples for ranks.
+double DoubtOf(const SideValues& side) {
+  if (side.median == 0) return 0;
+  double doubt = 0;
+  if (!side.samples.empty()) {
+    const auto [least, most] = std::ranges::minmax(side.samples);
+    doubt = side.samples.size() < kFewestRounds
+                ? (most - least) / 2
+                : statistics::ErrorOfMean(side.samples, kConfidence);
+  } else if (const v1::Summary& stated = *side.summaries.front(); stated.has_error()) {
+    doubt = std::min(stated.error(), stated.has_stddev() ? stated.stddev() : stated.error());
+  }
+  return std::log1p(std::abs(doubt / side.median));
+}
+
+// A launch's samples share one moment and one memory layout, so they cannot show this spread.
+void AllowForLaunches(const Evidence& evidence, double deviation, const Scale& scale,
+                      statistics::Shift& gain) {
+  if (!gain.interval) {
+    const double doubt =
+        scale.GainOfFactor(std::hypot(DoubtOf(evidence.base), DoubtOf(evidence.diff)));
+    gain.interval = {gain.estimate - doubt, gain.estimate + doubt};
+  }
+  const double reach = scale.GainOfFactor(
+      statistics::ReachOf(deviation, evidence.base.launches.size(), evidence.diff.launches.size()));
+  // The wider holds, since the spread between launches includes that within them.
+  gain.interval = {std::min(gain.interval->low, gain.estimate - reach),
+                   std::max(gain.interval->high, gain.estimate + reach)};
+}
+
 v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
   return options.rules().empty() ? options.noise() : RuleOf(options, subject.benchmark()).noise();
 }
@@ -165,7 +205,10 @@ void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const
   const double reach = std::max(-low, high);
   const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
   const double clear = ClearanceOf(evidence, limit, *gain.interval);
-  if (size <= limit || (low <= clear && high >= -clear)) {
+  if (subject.metric() == formats::kAllocated && std::abs(cell.diff() - cell.base()) < 1) {
+    // JMH spreads its own few bytes over all operations.
+    cell.set_verdict(v1::VERDICT_SAME);
+  } else if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
     cell.set_inconclusive((size > limit || reach > scale.Limit(threshold, 2)) && reach > floor);
   } else if (IsTime(subject) && size <= floor) {
@@ -179,14 +222,21 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
           v1::Cell& cell) {
   cell.set_exact(IsExact(subject, evidence));
   const Scale scale(subject, evidence);
-  const statistics::Shift gain = GainOf(evidence, scale, cell.exact());
+  statistics::Shift gain = GainOf(evidence, scale, cell.exact());
+  const bool is_ranked = gain.interval && !cell.exact();
+  if (evidence.has_few_launches() && !cell.exact()) {
+    const LaunchSpread spread = IsCounted(subject) ? LaunchSpread() : evidence.spread;
+    AllowForLaunches(evidence, spread.deviation, scale, gain);
+    cell.set_launch_spread(std::expm1(spread.deviation));
+    cell.set_spread_source(spread.source);
+  }
   if (scale.has_ratio() && std::isnormal(std::exp(gain.estimate))) {
     cell.set_ratio(std::exp(gain.estimate));
   } else if (cell.base() == cell.diff()) {
     cell.set_ratio(1);
   }
   if (!gain.interval) return;
-  if (!cell.exact()) cell.set_p_value(gain.p_value);
+  if (is_ranked) cell.set_p_value(gain.p_value);
   if (cell.has_ratio() && (scale.has_ratio() || gain.interval->low == gain.interval->high)) {
     cell.set_ratio_low(std::exp(gain.interval->low));
     cell.set_ratio_high(std::exp(gain.interval->high));
@@ -214,10 +264,22 @@ v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
   const bool changed = cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
   if (changed && subject.direction() == v1::DIRECTION_UNSPECIFIED) {
     cell.set_verdict(v1::VERDICT_UNKNOWN);
-    cell.set_message("changed, but its harness does not say which way is better");
+    cell.set_message("changed, but nothing says which way is better");
   }
   if (cell.verdict() == v1::VERDICT_UNKNOWN) cell.set_inconclusive(true);
   return cell;
+}
+
+bool LooksChanged(const v1::Subject& subject, const v1::Cell& cell,
+                  const v1::MatrixOptions& options) {
+  if (cell.status() != v1::STATUS_OK || !cell.has_base() || !cell.has_diff()) return false;
+  const double least = std::min(std::abs(cell.base()), std::abs(cell.diff()));
+  const double change = std::abs(cell.diff() - cell.base());
+  const auto is_past = [&](const v1::Threshold& size) {
+    return change > size.nanoseconds() + size.relative() * least;
+  };
+  return is_past(ThresholdFor(subject, options)) &&
+         (!IsTime(subject) || is_past(NoiseFor(subject, options)));
 }
 
 std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double diff) {

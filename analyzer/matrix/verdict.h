@@ -11,6 +11,10 @@ namespace perflab::analyzer {
 v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
                const v1::MatrixOptions& options);
 
+// True if the medians lie further apart than the threshold and the noise floor, firmly or not.
+bool LooksChanged(const v1::Subject& subject, const v1::Cell& cell,
+                  const v1::MatrixOptions& options);
+
 // Under 1 is worse. 1 for equal values, else empty unless both are positive.
 std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double diff);
 
@@ -18,5 +22,10 @@ std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double
 v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options);
 
 bool IsTime(const v1::Subject& subject);
+
+// True if going from `before` to `after` is for the worse.
+inline bool IsWorse(const v1::Subject& subject, double before, double after) {
+  return (subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER) == (after < before);
+}
 
 }  // namespace perflab::analyzer

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "analyzer/lab_reader.h"
+#include "analyzer/matrix/gate.h"
 #include "analyzer/report/alert.h"
 #include "analyzer/report/tables.h"
 #include "analyzer/report/top.h"
@@ -138,10 +139,16 @@ absl::StatusOr<Standing> StandingOf(const Lab& lab, const v1::Settings& settings
     if (std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0)
       slower.insert(row.subject().benchmark());
   }
+  const GateCounts counts = CountForGate({&matrix, 1});
   Standing standing{"success", "No benchmark was found slower", DetailsOf(matrix)};
+  if (counts.doubtful > 0)
+    absl::StrAppend(&standing.description, "; ",
+                    output::Count(counts.doubtful, "inconclusive slowdown"));
   if (!slower.empty())
     standing = {"failure", "Slower in " + output::Count(slower.size(), "benchmark"),
                 standing.details};
+  if (ResultOf(counts, {}) > GateResult::kRegressed)
+    standing = {"error", "No verdict: " + Described(counts), standing.details};
   if (run.state() == v1::STATE_FAILED) standing = {"error", "Some jobs failed", standing.details};
   return standing;
 }

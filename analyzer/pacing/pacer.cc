@@ -8,6 +8,7 @@
 #include "analyzer/pacing/forecast.h"
 #include "analyzer/pacing/stopping_rule.h"
 #include "analyzer/pacing/validity.h"
+#include "common/config/settings.h"
 #include "common/formats/result.h"
 #include "common/results/looks.h"
 #include "common/results/methods.h"
@@ -98,7 +99,10 @@ class JobPacer final : public results::Pacer {
     tally_.set_benchmarks(static_cast<uint32_t>(all_.size()));
   }
 
-  void Add(const v1::Subject& subject) override { judging_.subjects[subject.id()] = subject; }
+  void Add(const v1::Subject& subject) override {
+    (judging_.subjects[subject.id()] = subject)
+        .set_direction(config::DirectionOf(judging_.options.rules(), subject));
+  }
 
   void Add(v1::Launch given) override {
     given.clear_facts();

@@ -18,7 +18,7 @@ output::Text ResultText(const v1::Cell& cell) {
   output::Text result{results::Capitalised(results::WordOf(cell.verdict()))};
   if (cell.verdict() == v1::VERDICT_SLOWER) result.tone = Tone::kBad;
   if (cell.verdict() == v1::VERDICT_FASTER) result.tone = Tone::kGood;
-  if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) result.text += " (inconclusive)";
+  if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) result.text = "Inconclusive";
   return result;
 }
 

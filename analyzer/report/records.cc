@@ -16,7 +16,7 @@ template <typename Put>
 void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& platform,
              const v1::Cell& cell, Put put) {
   const bool counted = cell.basis() != v1::BASIS_UNSPECIFIED;
-  put("benchmark", row.subject().benchmark());
+  put("benchmark", (cell.has_own_subject() ? cell.own_subject() : row.subject()).benchmark());
   put("metric", row.subject().metric());
   put("unit", row.subject().unit());
   put("machine", platform.machine());
@@ -49,6 +49,10 @@ void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& p
   put("rechecked", cell.rechecked());
   put("method", results::MethodText(cell.method()));
   put("at_once", cell.method().at_once());
+  put("launch_spread",
+      ValueIf(cell.spread_source() != v1::SPREAD_SOURCE_UNSPECIFIED, cell.launch_spread()));
+  put("spread_source", results::WordOf(cell.spread_source()));
+  put("diff_benchmark", cell.diff_benchmark());
 }
 
 template <typename Put>

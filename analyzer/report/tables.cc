@@ -1,6 +1,8 @@
 #include "analyzer/report/tables.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "analyzer/matrix/scope.h"
@@ -31,28 +33,70 @@ std::string Shortened(const std::string& name) {
   return absl::StrCat(name.substr(0, head), "...", name.substr(tail));
 }
 
-// Another metric is worth a look if it was asked for, or tells what the main one does not.
+// Some metrics follow from the time or the allocation, and are worth a row only if they disagree.
+bool IsDerived(const std::string& metric) {
+  constexpr auto kDerived = std::to_array<absl::string_view>(
+      {formats::kCpuTime, formats::kThroughput, "bytes_per_second", "items_per_second",
+       formats::kGen0, formats::kGen1, formats::kGen2});
+  return std::ranges::count(kDerived, metric) > 0;
+}
+
+bool TellsMore(const v1::Subject& subject, const v1::Cell& cell, const v1::Cell& main) {
+  // As when a benchmark's unit has changed.
+  if ((main.status() == v1::STATUS_REMOVED && cell.status() == v1::STATUS_ADDED) ||
+      (main.status() == v1::STATUS_ADDED && cell.status() == v1::STATUS_REMOVED))
+    return true;
+  if (cell.status() != v1::STATUS_OK || subject.direction() == v1::DIRECTION_UNSPECIFIED)
+    return false;
+  if (cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER)
+    return !IsDerived(subject.metric()) || main.verdict() != cell.verdict() || &main == &cell;
+  // The main row has the change in allocation.
+  return !IsDerived(subject.metric()) && !cell.exact() &&
+         (subject.metric() != formats::kAllocated || cell.inconclusive());
+}
+
 std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
   std::vector<const v1::Row*> rows;
   std::map<uint32_t, const v1::Cell*> main_cells;
   for (const v1::Row& row : matrix.rows()) {
-    bool tells_more = row.main() || !matrix.options().metrics().empty();
+    bool shown = row.main() || !matrix.options().metrics().empty();
     if (row.main()) main_cells.clear();
     for (const v1::Cell& cell : row.cells()) {
       const v1::Cell& main = *main_cells.try_emplace(cell.platform(), &cell).first->second;
-      const bool changed =
-          cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
-      // As when a benchmark's unit has changed.
-      const bool replaces =
-          (main.status() == v1::STATUS_REMOVED && cell.status() == v1::STATUS_ADDED) ||
-          (main.status() == v1::STATUS_ADDED && cell.status() == v1::STATUS_REMOVED);
-      tells_more = tells_more || replaces ||
-                   (changed && (main.verdict() != cell.verdict() || &main == &cell));
+      shown = shown || TellsMore(row.subject(), cell, main);
     }
-    if (tells_more) rows.push_back(&row);
+    if (shown) rows.push_back(&row);
   }
   return rows;
 }
+
+// Cells' messages, of which many alike are given once.
+class Messages {
+ public:
+  void Add(const std::string& title, const v1::Cell& cell) {
+    if (cell.message().empty() || cell.identical()) return;
+    ++counts_[cell.message()];
+    all_.emplace_back(title, cell.message());
+  }
+
+  std::vector<std::string> Lines() && {
+    constexpr int kMostApart = 4;
+    std::vector<std::string> lines;
+    for (const auto& [title, message] : all_) {
+      int& count = counts_[message];
+      if (count == 0) continue;
+      lines.push_back(
+          count <= kMostApart
+              ? absl::StrCat(title, ": ", message)
+              : absl::StrCat(title, " and ", std::exchange(count, 0) - 1, " more: ", message));
+    }
+    return lines;
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> all_;
+  std::map<std::string, int> counts_;
+};
 
 std::vector<output::TextColumn> CellColumns() {
   return {{"Result"},
@@ -121,7 +165,7 @@ void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, out
     for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"}) {
       table.columns.push_back({title, kLeft, true});
     }
-    std::vector<std::string> messages;
+    Messages messages;
     for (const v1::Cell& cell : row->cells()) {
       const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
       const v1::Facts& facts = platform.facts();
@@ -131,12 +175,11 @@ void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, out
                     {results::Capitalised(facts.arch())},
                     {facts.processor().empty() ? "Unknown processor" : facts.processor()},
                     {NameOf(platform)}});
-      if (!cell.message().empty() && !cell.identical())
-        messages.push_back(absl::StrCat(NameOf(platform), ": ", cell.message()));
+      messages.Add(NameOf(platform), cell);
     }
     page.Heading(absl::StrCat(TitleOf(row->subject()), ": ", row->scope()));
     page.Table(table);
-    page.List(messages);
+    page.List(std::move(messages).Lines());
     if (options.histograms) WriteHistograms(matrix, *row, page);
   }
 }
@@ -144,7 +187,7 @@ void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, out
 void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
   output::TextTable table{.columns = CellColumns()};
   table.columns.insert(table.columns.begin(), {"Benchmark"});
-  std::vector<std::string> messages;
+  Messages messages;
   const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
   for (const v1::Row* row : rows) {
     const v1::Cell& cell = row->cells(0);
@@ -152,11 +195,10 @@ void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Pa
         options.full_names ? TitleOf(row->subject()) : Shortened(TitleOf(row->subject()));
     std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
     texts.insert(texts.begin(), {title});
-    if (!cell.message().empty() && !cell.identical())
-      messages.push_back(absl::StrCat(title, ": ", cell.message()));
+    messages.Add(title, cell);
   }
   if (!rows.empty()) page.Table(table);
-  page.List(messages);
+  page.List(std::move(messages).Lines());
   if (!options.histograms) return;
   for (const v1::Row* row : rows) WriteHistograms(matrix, *row, page);
 }

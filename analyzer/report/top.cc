@@ -54,6 +54,8 @@ void WriteWorst(const v1::Matrix& matrix, size_t count, output::Page& page) {
   const v1::Matrix worst = WorstBenchmarks(matrix, count);
   if (!matrix.has_base()) return WriteValues(worst, page);
   WriteLegend(matrix, page);
+  page.List(
+      {matrix.notes().begin(), matrix.notes().begin() + static_cast<int>(matrix.leading_notes())});
   (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(worst, {}, page);
   WriteSummary(matrix, page);
 }

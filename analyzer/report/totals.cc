@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "analyzer/matrix/build.h"
+#include "analyzer/matrix/gate.h"
 #include "analyzer/matrix/scope.h"
 #include "common/results/words.h"
 
@@ -132,6 +133,8 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
   std::vector<std::string> lines = WorseInOtherMetrics(matrix);
   lines.insert(lines.begin(), {"worse: " + Tail(matrix, v1::VERDICT_SLOWER),
                                "better: " + Tail(matrix, v1::VERDICT_FASTER)});
+  if (const int doubtful = CountForGate({&matrix, 1}).doubtful; doubtful > 0)
+    lines.push_back(absl::StrCat("perhaps worse, but inconclusive: ", doubtful));
   page.List(lines);
 }
 

@@ -2,15 +2,18 @@
 
 #include "analyzer/history/query.h"
 #include "analyzer/report/alert.h"
+#include "common/config/settings.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
 
-std::string RenamesOf(const v1::Settings& settings) {
-  v1::Settings renames;
-  *renames.mutable_renames() = settings.renames();
-  return renames.SerializeAsString();
+// The settings that decide which series a result belongs to.
+std::string NamingOf(const v1::Settings& settings) {
+  v1::Settings naming;
+  *naming.mutable_renames() = settings.renames();
+  *naming.mutable_rules() = config::DirectionRules(settings.rules());
+  return naming.SerializeAsString();
 }
 
 }  // namespace
@@ -34,7 +37,7 @@ absl::Status Library::Refresh(const v1::ProjectConfig& config, Shelf& shelf) {
   const std::lock_guard one_at_a_time(shelf.refreshing);
   std::unique_lock lock(mutex_);
   const bool all = std::exchange(shelf.all_stale, false) ||
-                   RenamesOf(config.settings()) != RenamesOf(shelf.results.settings());
+                   NamingOf(config.settings()) != NamingOf(shelf.results.settings());
   const std::set<std::string> stale = std::exchange(shelf.stale, {});
   lock.unlock();
   if (!all && stale.empty()) return absl::OkStatus();

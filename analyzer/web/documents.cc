@@ -53,12 +53,25 @@ absl::StatusOr<v1::MatrixRequest> MatrixRequestOf(const http::Request& request) 
   return asked;
 }
 
+absl::StatusOr<v1::Matrix> MatrixFor(const Services& services, const v1::MatrixRequest& asked) {
+  if (!asked.has_stored()) return MatrixFromLab(services.controller, asked);
+  // Only the analyzer's service has the history.
+  v1::Matrix matrix;
+  RETURN_IF_ERROR(services.analyzer.Read(&v1::Analyzer::Stub::GetMatrix, asked,
+                                         *services.analyzer.NewContext(rpc::kBulkCall),
+                                         [&](const v1::Matrix& piece) {
+                                           matrix.MergeFrom(piece);
+                                           return absl::OkStatus();
+                                         }));
+  return matrix;
+}
+
 }  // namespace
 
 absl::StatusOr<http::Response> MatrixDocument(const Services& services,
                                               const http::Request& request) {
   ASSIGN_OR_RETURN(const v1::MatrixRequest asked, MatrixRequestOf(request));
-  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(services.controller, asked));
+  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFor(services, asked));
   if (request.path == "/matrix.json")
     return http::Response{200, HeatMapOf(matrix).dump(), kJsonType};
   if (request.path == "/matrix.md") return http::Response{200, MarkdownOf(matrix)};

@@ -163,6 +163,7 @@ class BisectCommand : public Command {
     for (const std::string& name : {good_, bad_})
       request.add_arms()->mutable_revision()->set_name(text::ValidUtf8(name));
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
+    *criteria.mutable_rules() = config::DirectionRules(request.config().settings().rules());
     return request;
   }
 

@@ -2,6 +2,7 @@
 #include "absl/strings/strip.h"
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
+#include "cli/parts/history_flag.h"
 #include "cli/parts/presenter.h"
 #include "cli/parts/result_files.h"
 #include "common/text/suggest.h"
@@ -20,6 +21,7 @@ std::vector<std::string> AddByVariant(const std::vector<formats::Results>& files
       if (variant.empty()) continue;
       if (std::ranges::count(variants, variant) == 0) variants.push_back(variant);
       measurement.benchmark = std::string(absl::StripSuffix(measurement.benchmark, ": " + variant));
+      measurement.definition.clear();
       parts[variant].facts = file.facts;
       parts[variant].measurements.push_back(std::move(measurement));
     }
@@ -37,12 +39,13 @@ class CompareCommand : public Command {
         {"-d,--diff", "PATH", "The results to judge; repeat it for a joined table", &diffs_},
         {"--baseline", "JOB",
          "With --join and no --diff, the job in --base to compare the others with", &baseline_}};
-    return {"compare",
-            "Compare result files, with no lab",
-            {"perflab compare --base before.json --diff after.json --threshold 2% --top 10",
-             "perflab compare -b net6/ -d net7/ -d net8/ --histograms",
-             "perflab compare --join --base several-runtimes.json --baseline '.NET 6.0'"},
-            own + presenter_.filter_flags() + presenter_.flags() + files_.flags()};
+    return {
+        "compare",
+        "Compare result files, with no lab",
+        {"perflab compare --base before.json --diff after.json --threshold 2% --top 10",
+         "perflab compare -b net6/ -d net7/ -d net8/ --histograms",
+         "perflab compare --join --base several-runtimes.json --baseline '.NET 6.0'"},
+        own + presenter_.filter_flags() + presenter_.flags() + files_.flags() + history_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
@@ -53,7 +56,11 @@ class CompareCommand : public Command {
     analyzer::FileResults results;
     ASSIGN_OR_RETURN(const std::vector<std::string> sides,
                      diffs_.empty() ? AddJobs(results) : AddPaths(results));
-    return presenter_.Present(results.CompareWithFirst(sides, presenter_.OptionsFor(sides.size())));
+    RETURN_IF_ERROR(history_.GiveTo(results));
+    const std::vector<v1::Matrix> matrices =
+        results.CompareWithFirst(sides, presenter_.OptionsFor(sides.size()));
+    RETURN_IF_ERROR(presenter_.Present(matrices));
+    return presenter_.Conclude(matrices);
   }
 
  private:
@@ -95,6 +102,7 @@ class CompareCommand : public Command {
 
   Presenter presenter_;
   InputFormatFlag files_;
+  HistoryFlag history_;
   std::string base_;
   std::string baseline_;
   std::vector<std::string> diffs_;

@@ -1,51 +1,32 @@
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/verdict.h"
-#include "analyzer/statistics/describe.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/console.h"
+#include "cli/parts/direction_flags.h"
+#include "cli/parts/history_flag.h"
 #include "common/config/settings.h"
-#include "common/formats/history.h"
-#include "common/formats/read.h"
 #include "common/output/quantity.h"
 #include "common/results/alerts.h"
 #include "common/results/subjects.h"
-#include "common/system/files.h"
 
 namespace perflab::cli {
 namespace {
 
 using formats::History;
 
-// One point for each revision: the median of its values.
-struct Medians {
-  explicit Medians(const History::Series& series) {
-    std::vector<double> same;
-    for (size_t at = 0; at < series.values.size(); ++at) {
-      same.push_back(series.values[at].value);
-      const uint32_t revision = series.values[at].revision;
-      if (at + 1 < series.values.size() && series.values[at + 1].revision == revision) continue;
-      revisions.push_back(revision);
-      values.push_back(statistics::Median(same));
-      same.clear();
-    }
-  }
-
-  std::vector<uint32_t> revisions;
-  std::vector<double> values;
-};
-
 void AddSteps(const History& history, const History::Series& series, const v1::Rule& rule,
+              const google::protobuf::RepeatedPtrField<v1::Rule>& directions,
               output::Sheet& sheet) {
   results::SubjectTable subjects;
-  const v1::Subject& subject = subjects.Get(subjects.Intern(
+  v1::Subject subject = subjects.Get(subjects.Intern(
       {.metric = series.metric, .unit = series.unit, .direction = series.direction}));
+  subject.set_direction(config::DirectionOf(directions, subject));
   const Medians points(series);
   for (const detect::Step& step :
        detect::FindSteps(points.values, analyzer::FloorsOf(rule, subject))) {
     if (!step.IsClear()) continue;
     const std::optional<double> ratio = analyzer::SpeedRatio(subject, step.before, step.after);
     const std::string& revision = history.revisions[points.revisions[step.start]].name;
-    const bool directed = series.direction != formats::Direction::kUnknown;
+    const bool directed = subject.direction() != v1::DIRECTION_UNSPECIFIED;
     const bool worse = analyzer::IsWorse(subject, step.before, step.after);
     const History::Platform& platform = history.platforms[series.platform];
     sheet.Add({{series.benchmark},
@@ -69,11 +50,12 @@ class DetectCommand : public Command {
     return {"detect",
             "Find the steps in a history file, with no lab",
             {"perflab detect history.csv --threshold 3%   # columns: benchmark,revision,value"},
-            Flags{{"file", "FILE.csv", "The history", &path_, Need::kRequired},
+            Flags{{"file", "FILE", "The history: a CSV file, or github-action-benchmark's data.js",
+                   &path_, Need::kRequired},
                   {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
                    &threshold_},
                   {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_}} +
-                format_.flags()};
+                directions_.flags() + format_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
@@ -82,9 +64,11 @@ class DetectCommand : public Command {
     ASSIGN_OR_RETURN(*rule.mutable_threshold(),
                      At("--threshold", config::ParseThreshold(threshold_)));
     ASSIGN_OR_RETURN(*rule.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
-    ASSIGN_OR_RETURN(std::string bytes, system::ReadFile(path_, formats::kMaxInputBytes));
-    ASSIGN_OR_RETURN(const History history, formats::ReadHistory(path_, bytes));
-    for (const std::string& warning : history.warnings) Warn(warning);
+    ASSIGN_OR_RETURN(const auto directions, directions_.Rules());
+    ASSIGN_OR_RETURN(const History history, LoadHistory(path_));
+    std::set<std::string> metrics;
+    for (const History::Series& series : history.series) metrics.insert(series.metric);
+    directions_.WarnOfUnused(metrics);
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"benchmark", "Benchmark"},
                                       {"machine", "Machine"},
@@ -98,7 +82,8 @@ class DetectCommand : public Command {
                                       {"configuration", "Configuration"},
                                       {"previous_revision"},
                                       {"evidence"}});
-    for (const History::Series& series : history.series) AddSteps(history, series, rule, sheet);
+    for (const History::Series& series : history.series)
+      AddSteps(history, series, rule, directions, sheet);
     sheet.Finish();
     if (destination.for_people()) {
       Say(output::Count(sheet.size(), "step"), " in ", history.series.size(),
@@ -109,6 +94,7 @@ class DetectCommand : public Command {
 
  private:
   FormatFlag format_;
+  DirectionFlags directions_;
   std::string path_;
   std::string threshold_ = "5%";
   std::string noise_ = "0.3ns";

@@ -20,7 +20,8 @@ class ImportCommand : public Command {
     v1::Facts& facts = *target_.mutable_facts();
     const Flags own = {
         {"paths", "PATH", "Files, folders or archives", &paths_},
-        {"--history", "FILE.csv", "A whole history, in place of result files", &history_},
+        {"--history", "FILE", "A whole history: a CSV file, or github-action-benchmark's data.js",
+         &history_},
         {"--project", "NAME", "The project; created if new", target_.mutable_project(),
          Need::kRequired},
         {"--revision", "REV", "The commit or release that was measured",
@@ -44,7 +45,11 @@ class ImportCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    target_.set_format(files_.name());
+    RETURN_IF_ERROR(formats::CheckPattern(files_.name(), files_.pattern()));
+    target_.set_pattern(files_.pattern());
+    // A lab that knows no patterns then refuses the import.
+    target_.set_format(files_.pattern().empty() ? files_.name()
+                                                : std::string(formats::kPatternFormat));
     v1::Facts& facts = *target_.mutable_facts();
     facts.set_os(formats::NormaliseOs(facts.os_version()));
     facts.set_arch(formats::NormaliseArch(facts.arch()));
@@ -89,12 +94,14 @@ class ImportCommand : public Command {
       *target_.mutable_date() = results::ToProto(*date);
     }
     target_.set_revision(PinnedName(target_.project(), target_.revision()));
-    return formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end()));
+    return formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end()),
+                              !files_.pattern().empty());
   }
 
   absl::StatusOr<std::vector<formats::Input>> LoadHistory() {
     if (!paths_.empty() || !target_.revision().empty() || !date_.empty())
       return BadInput("a history is one file, and names its own revisions and dates");
+    if (!files_.pattern().empty()) return BadInput("--pattern reads result files, not a history");
     target_.set_history(true);
     std::vector<formats::Input> inputs = {{.file = {.path = history_}}};
     ASSIGN_OR_RETURN(inputs[0].file.bytes, system::ReadFile(history_, formats::kMaxInputBytes));

@@ -3,6 +3,7 @@
 #include "cli/parts/console.h"
 #include "cli/parts/dotnet_projects.h"
 #include "cli/parts/project_file.h"
+#include "cli/parts/starter_suite.h"
 #include "common/config/validate.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
@@ -43,43 +44,10 @@ $SUITES
 # repository = "owner/name"
 )";
 
-constexpr const char* kCmakeSuite =
-    R"(build = "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel"
-# Put your Google Benchmark program here. {output} is the file that it must write.
-run = "build/benchmarks --benchmark_out={output}")";
-
-constexpr const char* kGoSuite =
-    R"(# Results are read from standard output, since there is no {output}.
-run = "go test -run '^$' -bench . -benchmem ./...")";
-
-constexpr const char* kCargoSuite = R"(build = "cargo bench --no-run"
-# For Criterion. {output} is the folder that it must write.
-run = "CRITERION_HOME={output} cargo bench --bench '*' --")";
-
-constexpr const char* kPythonSuite =
-    R"(# For pytest-benchmark. {output} is the file that it must write.
-run = "python3 -m pytest --benchmark-only --benchmark-json={output}")";
-
-constexpr const char* kCommandSuite =
-    R"(# build = "make"  # Runs once for each revision and configuration.
-# Put your program here. With format = "command", perflab times it. If it measures itself, leave
-# the format out and have it write its results to {output}.
-run = "./benchmark"
-format = "command")";
-
 std::string SuitesFor(const std::filesystem::path& folder) {
-  constexpr const char* kHeading = "[suites.micro]\n";
   const DotNetSuites dotnet = FindDotNetSuites(folder);
   for (const std::string& warning : dotnet.warnings) Warn(warning);
-  if (!dotnet.tables.empty()) return dotnet.tables;
-  for (const auto& [file, suite] : {std::pair("go.mod", kGoSuite),
-                                    {"Cargo.toml", kCargoSuite},
-                                    {"CMakeLists.txt", kCmakeSuite},
-                                    {"pyproject.toml", kPythonSuite},
-                                    {"setup.py", kPythonSuite}}) {
-    if (std::filesystem::exists(folder / file)) return absl::StrCat(kHeading, suite);
-  }
-  return absl::StrCat(kHeading, kCommandSuite);
+  return dotnet.tables.empty() ? "[suites.micro]\n" + StarterSuite(folder) : dotnet.tables;
 }
 
 class InitCommand : public Command {

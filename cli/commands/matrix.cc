@@ -3,6 +3,7 @@
 #include "cli/lab/client.h"
 #include "cli/lab/local_runs.h"
 #include "cli/parts/arms.h"
+#include "cli/parts/history_flag.h"
 #include "cli/parts/pairing.h"
 #include "cli/parts/presenter.h"
 #include "cli/parts/project_file.h"
@@ -50,7 +51,7 @@ class MatrixCommand : public Command {
              "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ...",
              "perflab matrix --input Performance-Runs.zip --base net6.0 --diff net7.0-rc1"},
             own + arms_.flags() + presenter_.filter_flags() + presenter_.flags() + files_.flags() +
-                connection_.flags()};
+                history_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
@@ -58,14 +59,17 @@ class MatrixCommand : public Command {
                            true) != 1) {
       return BadInput("give one of --project NAME, --run RUN, --local and --input DIR");
     }
+    if (history_.given() && input_.empty())
+      return BadInput("--history is for --input; a lab uses its own");
     RETURN_IF_ERROR(presenter_.Prepare());
     ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
                      run_ != 0 || local_ ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
-    ASSIGN_OR_RETURN(const int status, presenter_.Present(matrices));
+    RETURN_IF_ERROR(presenter_.Present(matrices));
     // A gate must not pass because the lab failed to measure.
     const bool failed =
         presenter_.is_gate() && input_.empty() && std::ranges::any_of(matrices, HasFailure);
-    return failed ? kExitLabFailure : status;
+    return presenter_.Conclude(
+        matrices, failed ? Presenter::Failures::kTooMany : Presenter::Failures::kUnknown);
   }
 
  private:
@@ -127,6 +131,7 @@ class MatrixCommand : public Command {
                       text::Printable(texts[1]));
     }
     analyzer::FileResults results;
+    RETURN_IF_ERROR(history_.GiveTo(results));
     for (const PairedEntry& entry : entries) {
       const std::filesystem::path path = std::filesystem::path(input_) / entry.name;
       const auto files = files_.Read({path.string()});
@@ -147,6 +152,7 @@ class MatrixCommand : public Command {
                                           .format = files_.name(),
                                           .newest_only = options.results_comparer()}));
     analyzer::FileResults results;
+    RETURN_IF_ERROR(history_.GiveTo(results));
     for (UploadedFile& file : files)
       results.Add(file.machine, texts[file.side], std::exchange(file.results, {}));
     return results.CompareWithFirst(texts, options);
@@ -155,6 +161,7 @@ class MatrixCommand : public Command {
   ArmFlags arms_;
   Presenter presenter_;
   InputFormatFlag files_;
+  HistoryFlag history_;
   ConnectionFlag connection_;
   std::string project_;
   std::string input_;

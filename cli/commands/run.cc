@@ -39,7 +39,10 @@ uint32_t JobsWithFailedBenchmarks(const v1::Run& run, const std::vector<v1::Matr
           platform.machine() == job.machine() &&
           (job.configuration().empty() || platform.configuration() == job.configuration());
       if (own && std::ranges::any_of(matrix.rows(), [&](const v1::Row& row) {
-            return row.cells(at).status() == v1::STATUS_FAILED && !row.cells(at).has_diff();
+            return std::ranges::any_of(row.cells(), [&](const v1::Cell& cell) {
+              return std::cmp_equal(cell.platform(), at) && cell.status() == v1::STATUS_FAILED &&
+                     !cell.has_diff();
+            });
           }))
         return true;
     }
@@ -93,7 +96,7 @@ class RunCommand : public Command {
   }
 
  private:
-  absl::StatusOr<v1::RunRequest> Request() const {
+  absl::StatusOr<v1::RunRequest> Request() {
     ASSIGN_OR_RETURN(v1::RunRequest request, work_.Request());
     if (alert_ != 0) {
       if (local_ || pull_request_ != 0 || arms_.diffs.size() != 1 || !arms_.base.empty())
@@ -107,6 +110,7 @@ class RunCommand : public Command {
       return BadInput("--pull-request needs a lab, and brings its own revisions");
     }
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
+    presenter_.AddDirections(request.config().settings());
     request.set_request_id(request_id_);
     request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.OptionsFor(/*arms=*/2)));
     request.set_recheck(presenter_.is_gate() && request.arms_size() > 1);
@@ -178,8 +182,8 @@ class RunCommand : public Command {
                      "\nThe results are stored; `perflab matrix --run ", run.id(), "` shows them.");
     }
     Say();
-    absl::StatusOr<int> presented = presenter_.Present(*matrices);
-    if (absl::IsNotFound(presented.status()) && !run.request().filters().empty()) {
+    absl::Status presented = presenter_.Present(*matrices);
+    if (absl::IsNotFound(presented) && !run.request().filters().empty()) {
       presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
     }
     if (presented.ok()) WarnOfIdleFilters(run, matrices->front());
@@ -188,9 +192,11 @@ class RunCommand : public Command {
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
     const uint32_t unmeasured = presenter_.is_gate() ? JobsWithFailedBenchmarks(run, *matrices) : 0;
     if (unmeasured > 0) Say("perflab: a benchmark failed on the diff side; its row says why.");
-    if (missing + unmeasured > allowed_missing_ || run.state() == v1::STATE_CANCELLED)
-      return kExitLabFailure;
-    return presented;
+    const bool too_many =
+        missing + unmeasured > allowed_missing_ || run.state() == v1::STATE_CANCELLED;
+    if (!too_many) RETURN_IF_ERROR(presented);
+    return presenter_.Conclude(
+        *matrices, too_many ? Presenter::Failures::kTooMany : Presenter::Failures::kAllowed);
   }
 
   ArmFlags arms_;

@@ -40,7 +40,7 @@ std::vector<std::string> Origins(const std::vector<formats::Results>& files) {
   std::set<std::string> origins;
   for (const formats::Results& file : files) {
     std::vector<std::string> parts = {file.format, results::SystemOf(results::ToFacts(file.facts)),
-                                      file.facts.arch, file.facts.processor};
+                                      file.facts.arch, file.facts.processor, file.facts.runtime};
     std::erase(parts, "");
     origins.insert(absl::StrJoin(parts, ", "));
   }
@@ -50,12 +50,14 @@ std::vector<std::string> Origins(const std::vector<formats::Results>& files) {
 class ShowCommand : public Command {
  public:
   Usage Describe() override {
-    return {"show",
-            "Print what result files hold",
-            {"perflab show results.json", "perflab show target/criterion --format csv"},
-            Flags{{"paths", "PATH", "Files, folders or archives", &paths_, Need::kRequired},
-                  {"-f,--filter", "GLOB", "Only these benchmarks; may be repeated", &filters_}} +
-                format_.flags() + files_.flags()};
+    return {
+        "show",
+        "Print what result files hold",
+        {"perflab show results.json", "perflab show target/criterion --format csv",
+         R"(perflab show --pattern '(?P<benchmark>\w+) took (?P<value>[\d.]+) ?(?P<unit>\w+)' log.txt)"},
+        Flags{{"paths", "PATH", "Files, folders or archives", &paths_, Need::kRequired},
+              {"-f,--filter", "GLOB", "Only these benchmarks; may be repeated", &filters_}} +
+            format_.flags() + files_.flags()};
   }
 
   absl::StatusOr<int> Run() override {

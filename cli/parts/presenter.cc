@@ -1,12 +1,14 @@
 #include "cli/parts/presenter.h"
 
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <set>
 #include <sstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "analyzer/matrix/gate.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/report/joined.h"
 #include "analyzer/report/records.h"
@@ -14,22 +16,23 @@
 #include "analyzer/report/totals.h"
 #include "analyzer/web/standalone.h"
 #include "common/config/settings.h"
+#include "common/results/runs.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
 namespace {
 
-bool HasRegression(const v1::Matrix& matrix) {
-  return std::ranges::any_of(matrix.rows(), [](const v1::Row& row) {
-    return std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0;
-  });
-}
-
-std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices) {
+// Those that belong above the table, or the others.
+std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices, bool leading) {
   std::vector<std::string> notes;
   std::set<std::string> seen;
   for (const v1::Matrix& matrix : matrices) {
-    for (const std::string& note : matrix.notes()) {
+    for (int at = 0; at < matrix.notes_size(); ++at) {
+      if (std::cmp_less(at, matrix.leading_notes()) != leading) continue;
+      const std::string note =
+          leading && matrices.size() > 1
+              ? absl::StrCat(results::ShortName(matrix.diff()), ": ", matrix.notes(at))
+              : matrix.notes(at);
       if (seen.insert(note).second) notes.push_back(note);
     }
   }
@@ -39,24 +42,30 @@ std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices) {
 }  // namespace
 
 Flags Presenter::flags() {
-  return Flags{{"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
-                &threshold_},
-               {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_},
-               {"--metric", "GLOB", "Show these metrics: time, allocated; may be repeated",
-                &metrics_},
-               {"--top", "N", "Show only the N worst benchmarks (and N best, on one platform)",
-                &top_},
-               {"--stats", "", "Add totals by architecture, OS and namespace", &stats_},
-               {"--ratio-only", "", "Leave the base and diff values out of tables",
-                &tables_.ratio_only},
-               {"--full-id", "", "Never shorten a benchmark's name", &tables_.full_names},
-               {"--join", "", "Show the joined table of means, as for three or more arms", &join_},
-               {"--histograms", "", "Draw each side's samples", &tables_.histograms},
-               {"--compat", "TOOL", "Judge as another tool does: results-comparer", &compat_},
-               {"--csv", "FILE", "Also write every cell to a CSV file", &csv_file_},
-               {"--fail-on-regression", "", "Exit with 1 if anything is Slower",
-                &fail_on_regression_}} +
-         format_.flags("html, ");
+  return Flags{
+             {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
+              &threshold_},
+             {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_},
+             {"--metric", "GLOB", "Show these metrics: time, allocated; may be repeated",
+              &metrics_},
+             {"--top", "N", "Show only the N worst benchmarks (and N best, on one platform)",
+              &top_},
+             {"--stats", "", "Add totals by architecture, OS and namespace", &stats_},
+             {"--ratio-only", "", "Leave the base and diff values out of tables",
+              &tables_.ratio_only},
+             {"--full-id", "", "Never shorten a benchmark's name", &tables_.full_names},
+             {"--join", "", "Show the joined table of means, as for three or more arms", &join_},
+             {"--histograms", "", "Draw each side's samples", &tables_.histograms},
+             {"--compat", "TOOL", "Judge as another tool does: results-comparer", &compat_},
+             {"--csv", "FILE", "Also write every cell to a CSV file", &csv_file_},
+             {"--fail-on-regression", "",
+              "Exit with 1 if anything is Slower, 2 if nothing was compared, 3 if the diff failed",
+              &fail_on_regression_},
+             {"--fail-on-inconclusive", "", "The same, and with 1 for an inconclusive slowdown too",
+              &fail_on_inconclusive_},
+             {"--launch-spread", "SHARE", "How far launches lie apart, where nothing else shows it",
+              &launch_spread_}} +
+         directions_.flags() + format_.flags("html, ");
 }
 
 Flags Presenter::filter_flags() {
@@ -70,6 +79,12 @@ absl::Status Presenter::Prepare() {
   ASSIGN_OR_RETURN(*options_.mutable_threshold(),
                    At("--threshold", config::ParseThreshold(threshold_)));
   ASSIGN_OR_RETURN(*options_.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
+  const absl::StatusOr<v1::Threshold> spread = config::ParseThreshold(launch_spread_);
+  if (!spread.ok() || !spread->has_relative())
+    return BadInput("--launch-spread: ", text::Quoted(launch_spread_),
+                    " is not a share such as 10%");
+  options_.set_launch_spread(spread->relative());
+  ASSIGN_OR_RETURN(*options_.mutable_rules(), directions_.Rules());
   if (!compat_.empty() && !absl::EqualsIgnoreCase(compat_, "results-comparer")) {
     return BadInput("unknown --compat ", text::Quoted(compat_), "; write results-comparer");
   }
@@ -88,6 +103,12 @@ absl::Status Presenter::Prepare() {
   }
   ASSIGN_OR_RETURN(options_, analyzer::CompleteOptions(options_));
   return absl::OkStatus();
+}
+
+void Presenter::AddDirections(const v1::Settings& settings) {
+  auto rules = config::DirectionRules(settings.rules());
+  rules.MergeFrom(options_.rules());
+  options_.mutable_rules()->Swap(&rules);
 }
 
 v1::MatrixOptions Presenter::OptionsFor(size_t arms) const {
@@ -119,9 +140,14 @@ v1::Matrix Presenter::Top(v1::Matrix matrix) const {
 
 void Presenter::WriteCells(const v1::Matrix& matrix, output::Page& page) const {
   if (!matrix.has_base()) return analyzer::WriteValues(matrix, page);
-  analyzer::WriteLegend(matrix, page);
   (matrix.platforms_size() == 1 ? analyzer::WriteFlat : analyzer::WriteByBenchmark)(matrix, tables_,
                                                                                     page);
+}
+
+output::Page Presenter::NewPage() const {
+  return destination_.for_people() && !format_.IsHtml()
+             ? destination_.NewPage()
+             : output::Page(std::cerr, output::Style::kPlain);
 }
 
 void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) const {
@@ -136,8 +162,10 @@ void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) cons
     *destination_.out << analyzer::StandalonePage(shown);
     return;
   }
-  output::Page page = destination_.for_people() ? destination_.NewPage()
-                                                : output::Page(std::cerr, output::Style::kPlain);
+  output::Page page = NewPage();
+  if (destination_.for_people() && !joined && shown.front().has_base())
+    analyzer::WriteLegend(shown.front(), page);
+  for (const std::string& note : DistinctNotes(matrices, /*leading=*/true)) page.Paragraph(note);
   if (!destination_.for_people()) {
     analyzer::WriteRecords(shown, joined, destination_);
   } else if (joined) {
@@ -151,14 +179,18 @@ void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) cons
     if (stats_ || (destination_.for_people() && !joined)) analyzer::WriteSummary(matrix, page);
     if (stats_) analyzer::WriteBreakdown(matrix, page);
   }
-  for (const std::string& note : DistinctNotes(matrices)) page.Paragraph(note);
+  for (const std::string& note : DistinctNotes(matrices, /*leading=*/false)) page.Paragraph(note);
 }
 
-absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
+absl::Status Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
   if (std::ranges::all_of(matrices, [](const v1::Matrix& one) { return one.rows().empty(); })) {
     return NothingToShow();
   }
-  const bool regressed = std::ranges::any_of(matrices, HasRegression);
+  std::set<std::string> metrics;
+  for (const v1::Matrix& matrix : matrices) {
+    for (const v1::Row& row : matrix.rows()) metrics.insert(row.subject().metric());
+  }
+  if (metrics_.empty()) directions_.WarnOfUnused(metrics);
   const bool joined = matrices.front().has_base() && (join_ || matrices.size() > 1);
   Print(matrices, joined);
   if (!csv_file_.empty()) {
@@ -167,7 +199,29 @@ absl::StatusOr<int> Presenter::Present(const std::vector<v1::Matrix>& matrices) 
     std::cout.flush();
     RETURN_IF_ERROR(At("--csv", system::WriteUsersFile(csv_file_, csv.str())));
   }
-  return regressed && fail_on_regression_ ? kExitRegression : kExitDone;
+  return absl::OkStatus();
+}
+
+int Presenter::Conclude(const std::vector<v1::Matrix>& matrices, Failures failures) const {
+  if (!is_gate()) return failures == Failures::kTooMany ? kExitLabFailure : kExitDone;
+  const analyzer::GateCounts counts = analyzer::CountForGate(matrices);
+  // In the order of GateResult.
+  constexpr std::array kStatuses = {kExitDone, kExitRegression, kExitBadInput, kExitLabFailure};
+  const analyzer::GateResult result =
+      analyzer::ResultOf(counts, {.fail_on_inconclusive = fail_on_inconclusive_,
+                                  .failures_allowed = failures == Failures::kAllowed});
+  const int status =
+      failures == Failures::kTooMany ? kExitLabFailure : kStatuses.at(static_cast<size_t>(result));
+  std::string line = absl::StrCat(status == kExitDone ? "Gate passed: " : "Gate failed: ",
+                                  failures == Failures::kTooMany && counts.failed == 0
+                                      ? "the lab could not measure everything; "
+                                      : "",
+                                  analyzer::Described(counts), ".");
+  if (status == kExitDone && counts.doubtful > 0) line += " --fail-on-inconclusive would fail it.";
+  std::cout.flush();
+  if (destination_.for_people() && !format_.IsHtml()) *destination_.out << '\n';
+  NewPage().Paragraph(line);
+  return status;
 }
 
 }  // namespace perflab::cli

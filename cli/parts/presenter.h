@@ -2,6 +2,7 @@
 
 #include "analyzer/report/tables.h"
 #include "cli/parts/console.h"
+#include "cli/parts/direction_flags.h"
 
 namespace perflab::cli {
 
@@ -16,17 +17,28 @@ class Presenter {
   // Checks the flags. It must succeed before the rest is used.
   absl::Status Prepare();
 
+  // Takes the directions that a project states, where the flags do not.
+  void AddDirections(const v1::Settings& settings);
+
   // For matrices of that many arms in all.
   v1::MatrixOptions OptionsFor(size_t arms) const;
   const output::Destination& destination() const { return destination_; }
   const std::string& csv_file() const { return csv_file_; }
-  bool is_gate() const { return fail_on_regression_; }
+  bool is_gate() const { return fail_on_regression_ || fail_on_inconclusive_; }
   bool join() const { return join_; }
 
-  // Prints matrices that share a base, and gives the exit status. It is an error if all are empty.
-  absl::StatusOr<int> Present(const std::vector<v1::Matrix>& matrices) const;
+  // Prints matrices that share a base. It is an error if all are empty.
+  absl::Status Present(const std::vector<v1::Matrix>& matrices) const;
+
+  // What is known of failures beyond the matrices' cells.
+  enum class Failures : uint8_t { kUnknown, kAllowed, kTooMany };
+
+  // Gives the exit status. For a gate, it prints the last line, which says why.
+  int Conclude(const std::vector<v1::Matrix>& matrices,
+               Failures failures = Failures::kUnknown) const;
 
  private:
+  output::Page NewPage() const;
   v1::Matrix Top(v1::Matrix matrix) const;
   void Print(const std::vector<v1::Matrix>& matrices, bool joined) const;
   void WriteCells(const v1::Matrix& matrix, output::Page& page) const;
@@ -35,6 +47,8 @@ class Presenter {
   FormatFlag format_;
   std::string threshold_ = "5%";
   std::string noise_ = "0.3ns";
+  std::string launch_spread_ = "10%";
+  DirectionFlags directions_;
   std::string compat_;
   std::string csv_file_;
   std::string selector_;
@@ -45,6 +59,7 @@ class Presenter {
   bool stats_ = false;
   bool join_ = false;
   bool fail_on_regression_ = false;
+  bool fail_on_inconclusive_ = false;
   analyzer::TableOptions tables_;
 
   output::Destination destination_;

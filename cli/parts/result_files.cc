@@ -8,10 +8,12 @@ namespace perflab::cli {
 namespace {
 
 absl::StatusOr<formats::Reading> ReadQuietly(const std::vector<std::string>& paths,
-                                             const std::string& format, formats::ReadRules rules) {
+                                             const std::string& format,
+                                             const formats::ReadRules& rules) {
   ASSIGN_OR_RETURN(
       std::vector<formats::Input> inputs,
-      formats::LoadPaths(std::vector<std::filesystem::path>(paths.begin(), paths.end())));
+      formats::LoadPaths(std::vector<std::filesystem::path>(paths.begin(), paths.end()),
+                         !rules.pattern.empty()));
   ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), format, rules));
   for (formats::ResultFile& file : reading.files) file.raw.clear();
   return reading;
@@ -21,6 +23,7 @@ absl::StatusOr<formats::Reading> ReadQuietly(const std::vector<std::string>& pat
 
 absl::StatusOr<std::vector<formats::Results>> InputFormatFlag::Read(
     const std::vector<std::string>& paths, formats::ReadRules rules) const {
+  rules.pattern = pattern_;
   ASSIGN_OR_RETURN(formats::Reading reading, ReadQuietly(paths, name_, rules));
   for (const std::string& warning : reading.warnings) Warn(warning);
   std::vector<formats::Results> files;
@@ -37,7 +40,7 @@ absl::Status InputFormatFlag::ReadEach(
     while (readings.size() < std::min(at + 2, paths.size())) {
       readings.push_back(std::async(std::launch::async, ReadQuietly,
                                     std::vector{paths[readings.size()]}, name_,
-                                    formats::ReadRules()));
+                                    formats::ReadRules{.pattern = pattern_}));
     }
     ASSIGN_OR_RETURN(const formats::Reading reading, readings[at].get());
     for (const std::string& warning : reading.warnings) Warn(warning);

@@ -10,11 +10,14 @@ namespace perflab::cli {
 class InputFormatFlag {
  public:
   Flags flags() {
-    return {
-        {"--input-format", "NAME", "The files' format, if their content does not tell", &name_}};
+    return {{"--input-format", "NAME", "The files' format, if their content does not tell", &name_},
+            {"--pattern", "REGEX",
+             "Read any text by this RE2, with the groups benchmark, value, unit and metric",
+             &pattern_}};
   }
 
   const std::string& name() const { return name_; }
+  const std::string& pattern() const { return pattern_; }
 
   // Reads files, folders and archives, and prints the warnings.
   absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths,
@@ -26,6 +29,7 @@ class InputFormatFlag {
 
  private:
   std::string name_;
+  std::string pattern_;
 };
 
 }  // namespace perflab::cli

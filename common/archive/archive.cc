@@ -212,6 +212,7 @@ absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit
       ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
       if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
       files.push_back({absl::StrCat(archive.path, "/", text::ValidUtf8(path))});
+      files.back().modified = archive_entry_mtime(member);
     }
     ASSIGN_OR_RETURN(files.back().bytes, ReadMember(reader, member, total, limit));
     total += files.back().bytes.size();
@@ -234,7 +235,8 @@ absl::Status ForEachFile(const fs::path& archive, uint64_t limit,
     ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
     if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
     ASSIGN_OR_RETURN(std::string bytes, ReadMember(reader, member, 0, limit));
-    return taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes)});
+    return taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes),
+                         archive_entry_mtime(member)});
   });
   return taken.ok() ? At(name, status) : taken;
 }

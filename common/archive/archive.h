@@ -19,6 +19,7 @@ constexpr uint64_t kMaxStreamedBytes = uint64_t{16} << 30U;
 struct File {
   std::string path;  // With forward slashes.
   std::string bytes;
+  int64_t modified = 0;  // In seconds since 1970, or 0 if that is not known.
 };
 
 // True if `bytes` are a tar, zip or gzip file.

@@ -10,6 +10,7 @@
 #include "common/config/parse_settings.h"
 #include "common/config/validate.h"
 #include "common/formats/platform_names.h"
+#include "common/formats/read.h"
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -113,6 +114,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                  {"trace", Commands(suite->mutable_trace())},
                  {"disassemble", Commands(suite->mutable_disassemble())},
                  {"format", Text(suite->mutable_format())},
+                 {"pattern", Text(suite->mutable_pattern())},
                  {"runtime", Text(suite->mutable_runtime())},
                  {"env", Variables(suite->mutable_env())},
                  {"timeout", Time(suite->mutable_timeout())},
@@ -121,6 +123,9 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                  {"clean_builds", Switch([suite](bool on) { suite->set_clean_builds(on); })},
                  {"batch", Batch(suite)}}));
   absl::AsciiStrToLower(suite->mutable_format());
+  // A lab that knows no patterns then refuses the suite, and does not ignore the key.
+  if (!suite->pattern().empty() && suite->format().empty())
+    suite->set_format(std::string(formats::kPatternFormat));
   const std::string place = absl::StrCat(PlaceOf(node.source()), ": ", where);
   if (suite->has_repository()) {
     suite->mutable_repository()->set_revision(revision);

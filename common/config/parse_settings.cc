@@ -20,6 +20,8 @@ Setter Size(v1::Rule* rule, v1::Threshold* (v1::Rule::*field)()) {
 Setters RuleSetters(v1::Rule* rule) {
   return {{"threshold", Size(rule, &v1::Rule::mutable_threshold)},
           {"noise", Size(rule, &v1::Rule::mutable_noise)},
+          {"higher_is_better", Names(rule->mutable_higher_is_better())},
+          {"lower_is_better", Names(rule->mutable_lower_is_better())},
           {"owners", Names(rule->mutable_owners())},
           {"labels", Names(rule->mutable_labels())}};
 }

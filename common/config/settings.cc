@@ -8,7 +8,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/formats/metric_names.h"
 #include "common/formats/units.h"
+#include "common/results/subjects.h"
 #include "common/results/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -52,6 +54,16 @@ absl::Status CheckGitHub(const v1::GitHub& github) {
   return BadInput(R"("api" is a URL such as "https://github.example.com/api/v3")");
 }
 
+// 0 if none matches.
+size_t LongestMatch(const google::protobuf::RepeatedPtrField<std::string>& globs,
+                    const std::string& metric) {
+  size_t longest = 0;
+  for (const std::string& glob : globs) {
+    if (text::GlobMatches(glob, metric)) longest = std::max(longest, glob.size());
+  }
+  return longest;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text) {
@@ -92,6 +104,31 @@ v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
   return usual;
 }
 
+v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
+                          const v1::Subject& subject) {
+  for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
+    const size_t higher = LongestMatch(rule->higher_is_better(), subject.metric());
+    const size_t lower = LongestMatch(rule->lower_is_better(), subject.metric());
+    if (higher + lower > 0 && text::GlobMatches(rule->benchmarks(), subject.benchmark()))
+      return higher > lower ? v1::DIRECTION_HIGHER_IS_BETTER : v1::DIRECTION_LOWER_IS_BETTER;
+  }
+  if (subject.direction() != v1::DIRECTION_UNSPECIFIED) return subject.direction();
+  return results::ToProto(formats::DirectionByName(subject.metric(), subject.unit()));
+}
+
+google::protobuf::RepeatedPtrField<v1::Rule> DirectionRules(
+    const google::protobuf::RepeatedPtrField<v1::Rule>& rules) {
+  google::protobuf::RepeatedPtrField<v1::Rule> kept;
+  for (const v1::Rule& rule : rules) {
+    if (rule.higher_is_better().empty() && rule.lower_is_better().empty()) continue;
+    v1::Rule& directions = *kept.Add();
+    directions.set_benchmarks(rule.benchmarks());
+    *directions.mutable_higher_is_better() = rule.higher_is_better();
+    *directions.mutable_lower_is_better() = rule.lower_is_better();
+  }
+  return kept;
+}
+
 std::string Renamed(const v1::Settings& settings, std::string benchmark) {
   for (const v1::Rename& rename : settings.renames()) {
     absl::string_view from = rename.from();
@@ -113,6 +150,10 @@ absl::Status CheckRule(const v1::Rule& rule) {
   if ((rule.has_threshold() && !IsSound(rule.threshold())) ||
       (rule.has_noise() && !IsSound(rule.noise()))) {
     return BadInput("the threshold and the noise floor must be finite and not negative");
+  }
+  for (const std::string& glob : rule.higher_is_better()) {
+    if (std::ranges::count(rule.lower_is_better(), glob) > 0)
+      return BadInput("both higher and lower are said to be better for ", text::Quoted(glob));
   }
   for (const std::string& label : rule.labels()) RETURN_IF_ERROR(CheckLabel(label));
   for (const std::string& owner : rule.owners()) {

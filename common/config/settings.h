@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "perflab/v1/result.pb.h"
 #include "perflab/v1/settings.pb.h"
 
 namespace perflab::config {
@@ -21,6 +22,14 @@ v1::Rule UsualRule();
 // `usual`, with each field replaced by that of the last rule that matches and sets it.
 v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
                  absl::string_view benchmark, v1::Rule usual = UsualRule());
+
+// As the last of the rules that names this metric says, else as its harness does, else by its name.
+v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
+                          const v1::Subject& subject);
+
+// What these rules say of directions, and nothing else.
+google::protobuf::RepeatedPtrField<v1::Rule> DirectionRules(
+    const google::protobuf::RepeatedPtrField<v1::Rule>& rules);
 
 // The name under which a benchmark's history is kept today.
 std::string Renamed(const v1::Settings& settings, std::string benchmark);

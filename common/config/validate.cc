@@ -135,11 +135,12 @@ absl::Status CheckSuite(const v1::Suite& suite) {
   RETURN_IF_ERROR(CheckTimeout("timeout", suite.timeout()));
   RETURN_IF_ERROR(CheckTimeout("build_timeout", suite.build_timeout()));
   std::vector<std::string> known = formats::FormatNames();
-  known.emplace_back(kCommandFormat);
+  known.insert(known.end(), {std::string(kCommandFormat), std::string(formats::kPatternFormat)});
   if (!suite.format().empty() && std::ranges::find(known, suite.format()) == known.end()) {
     return BadInput("unknown format ", text::Quoted(suite.format()), "; ",
                     text::Suggest(suite.format(), known));
   }
+  RETURN_IF_ERROR(formats::CheckPattern(suite.format(), suite.pattern()));
   RETURN_IF_ERROR(CheckRuntime(suite.runtime(), IsBenchmarkDotNet(suite)));
   return CheckListing(suite);
 }

@@ -24,11 +24,15 @@ std::string Subject(const Measurement& measurement) {
 size_t Collector::NewBenchmark(Place place, absl::string_view name, absl::string_view variant) {
   const std::string suffix = variant.empty() ? "" : absl::StrCat(": ", variant);
   std::string full = absl::StrCat(name, suffix);
-  if (const auto taken = benchmark_by_name_.find(full); taken != benchmark_by_name_.end()) {
-    Benchmark& first = benchmarks_[taken->second];
+  const auto is_taken = [&] {
+    const auto found = benchmark_by_name_.find(full);
+    return found != benchmark_by_name_.end() && benchmarks_[found->second].run == run_;
+  };
+  if (is_taken()) {
+    Benchmark& first = benchmarks_[benchmark_by_name_.at(full)];
     do {
       full = absl::StrCat(name, kClashMark, ++first.namesakes + 1, suffix);
-    } while (benchmark_by_name_.contains(full));
+    } while (is_taken());
     source_.Warn(place, "another benchmark is called ", text::Quoted(first.name),
                  ", so this one is read as ", text::Quoted(full), "; give each its own name");
   }
@@ -44,7 +48,15 @@ size_t Collector::FindOrAddBenchmark(Place place, absl::string_view name) {
     Charge(place, name.size());
     benchmarks_.push_back({std::string(name)});
   }
+  Benchmark& benchmark = benchmarks_[found->second];
+  if (std::exchange(benchmark.run, run_) != run_) benchmark.namesakes = 0;
   return found->second;
+}
+
+size_t Collector::RunBenchmark(Place place, absl::string_view name) {
+  const auto found = benchmark_by_name_.find(name);
+  if (found != benchmark_by_name_.end() && benchmarks_[found->second].run == run_) StartRun();
+  return FindOrAddBenchmark(place, name);
 }
 
 Collector::Slot Collector::Measure(Place place, size_t benchmark, absl::string_view metric,
@@ -81,7 +93,8 @@ void Collector::AddSample(Place place, Slot slot, double value, size_t launch, u
   if (repeats == 0 || !Accepts(place, slot, value)) return;
   if (!HasRoomFor(place, static_cast<double>(repeats))) return;
   usage_.samples += repeats;
-  std::vector<double>& samples = SamplesOf(slot.index, launch);
+  InThisRun(slot.index).sampled = true;
+  std::vector<double>& samples = SamplesOf(slot.index, launch + (run_ << 32U));
   samples.insert(samples.end(), repeats, value * slot.scale + 0.0);  // Adding turns -0 into 0.
 }
 
@@ -90,7 +103,7 @@ void Collector::AddSamples(Json list, Slot slot, size_t launch) {
 }
 
 void Collector::SetSummary(Place place, Slot slot, const std::optional<Summary>& stated) {
-  if (!stated || !entries_[slot.index].measurement.launches.empty()) return;
+  if (!stated || InThisRun(slot.index).sampled) return;
   Summary summary = *stated;
   if (!Accepts(place, slot, summary.centre)) return;
   summary.centre *= slot.scale;
@@ -100,6 +113,30 @@ void Collector::SetSummary(Place place, Slot slot, const std::optional<Summary>&
     if (*field && !std::isfinite(**field)) field->reset();
   }
   entries_[slot.index].measurement.summary = summary;
+}
+
+Collector::Entry& Collector::InThisRun(size_t index) {
+  Entry& entry = entries_[index];
+  if (std::exchange(entry.run, run_) == run_) return entry;
+  const std::optional<Summary> earlier = std::exchange(entry.measurement.summary, std::nullopt);
+  if (!std::exchange(entry.sampled, false) && earlier)
+    entry.measurement.launches.push_back({earlier->centre});
+  entry.last_launch = SIZE_MAX;
+  return entry;
+}
+
+void Collector::SetDefinition(Slot slot, absl::string_view definition) {
+  Entry& entry = entries_[slot.index];
+  if (Charge(entry.place, definition.size()))
+    entry.measurement.definition = std::string(definition);
+}
+
+void Collector::SetOutcome(Place place, size_t benchmark, Outcome outcome,
+                           absl::string_view message) {
+  const std::vector<size_t> measured = benchmarks_[benchmark].entries;
+  for (const size_t index : measured) SetOutcome({index, 1}, outcome, message);
+  if (measured.empty())
+    SetOutcome(Measure(place, benchmark, kTime, NormaliseUnit(kNanoseconds)), outcome, message);
 }
 
 void Collector::SetOutcome(Slot slot, Outcome outcome, absl::string_view message) {
@@ -167,6 +204,8 @@ std::vector<Measurement> Collector::TakeMeasurements() {
     if (time != benchmark.entries.end()) std::rotate(benchmark.entries.begin(), time, time + 1);
     for (const size_t index : benchmark.entries) {
       Measurement& measurement = entries_[index].measurement;
+      if (measurement.summary && !entries_[index].sampled && !measurement.launches.empty())
+        measurement.launches.push_back({measurement.summary->centre});
       const bool has_values = !measurement.launches.empty() || measurement.summary;
       if (measurement.outcome == Outcome::kOk && !has_values) {
         source_.Warn(entries_[index].place, Subject(measurement),

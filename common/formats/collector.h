@@ -34,7 +34,13 @@ class Collector {
   const std::string& revision() const { return revision_; }
   void set_revision(absl::string_view revision) { revision_ = std::string(revision); }
 
-  // Starts a benchmark that the file should hold once. If the name is taken, this one is numbered
+  // What follows is another run in the same file. Its benchmarks gain launches.
+  void StartRun() { ++run_; }
+
+  // For a harness whose names are unique: one that comes again starts another run.
+  size_t RunBenchmark(Place place, absl::string_view name);
+
+  // Starts a benchmark that a run should hold once. If the name is taken, this one is numbered
   // and a warning says so.
   size_t NewBenchmark(Place place, absl::string_view name, absl::string_view variant = "");
 
@@ -51,8 +57,14 @@ class Collector {
   // Adds each number in a JSON list.
   void AddSamples(Json list, Slot slot, size_t launch = 0);
 
-  // Used only if the measurement gets no samples. Fields that are not finite are dropped.
+  // Used only if the measurement gets no samples in this run. The centres of several runs become
+  // launches of one sample. Fields that are not finite are dropped.
   void SetSummary(Place place, Slot slot, const std::optional<Summary>& stated);
+
+  void SetDefinition(Slot slot, absl::string_view definition);
+
+  // For all of a benchmark's metrics, or for its `time` if it has none yet.
+  void SetOutcome(Place place, size_t benchmark, Outcome outcome, absl::string_view message);
 
   // Discards the measurement's values, past and future.
   void SetOutcome(Slot slot, Outcome outcome, absl::string_view message);
@@ -71,6 +83,7 @@ class Collector {
     std::string variant;
     std::vector<size_t> entries;
     size_t namesakes = 0;
+    size_t run = 0;  // The last that had it.
   };
 
   struct Entry {
@@ -78,13 +91,17 @@ class Collector {
     Place place;
     size_t last_launch = 0;
     size_t last_position = 0;  // Of that launch in `measurement.launches`.
+    size_t run = 0;            // The last that gave it a value.
+    bool sampled = false;      // In that run.
   };
 
+  Entry& InThisRun(size_t index);
   bool Accepts(Place place, Slot slot, double written);
   std::vector<double>& SamplesOf(size_t index, size_t launch);
 
   Source& source_;
   Usage& usage_;
+  size_t run_ = 0;
   Facts facts_;
   std::string revision_;
   std::vector<Benchmark> benchmarks_;

@@ -1,8 +1,20 @@
 #include "common/formats/document.h"
 
 #include "common/formats/folder_rules.h"
+#include "common/formats/syntax/csv_table.h"
+#include "common/formats/syntax/logs.h"
 
 namespace perflab::formats {
+
+Document::Document(archive::File& file, Marks marks) : file_(file), source_(file.path, file.bytes) {
+  Select(text());
+  if (marks == Marks::kKept || json_status().ok()) return;
+  std::optional<std::string> cleaned = WithoutLogMarks(text());
+  // In a plain CSV file, whatever looks like a mark is data.
+  if (!cleaned || FindCsvHeader(text(), {"benchmark", "value"})) return;
+  source_.Replace(*std::move(cleaned));
+  Select(text());
+}
 
 Companions::Companions(std::vector<Input>& inputs) {
   for (Input& input : inputs) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,21 +19,25 @@ namespace perflab::formats {
 // The file is decoded and parsed once, however many readers look at it. It must outlive this.
 class Document {
  public:
-  explicit Document(archive::File& file)
-      : file_(file), source_(file.path, file.bytes), tree_(source_, source_.text()) {}
+  enum class Marks : uint8_t { kRemoved, kKept };  // A log's time stamps and colour.
+
+  explicit Document(archive::File& file, Marks marks = Marks::kRemoved);
+
+  // Makes json() that of a part of the text, or of all of it again.
+  void Select(absl::string_view part) { tree_.emplace(source_, part); }
 
   const archive::File& file() const { return file_; }
   Source& source() { return source_; }
   absl::string_view text() const { return source_.text(); }
 
-  // Missing unless the whole text is JSON; json_status() then says why.
-  Json json() const { return tree_.root(); }
-  const absl::Status& json_status() const { return tree_.status(); }
+  // Missing unless all that is selected is JSON; json_status() then says why.
+  Json json() const { return tree_->root(); }
+  const absl::Status& json_status() const { return tree_->status(); }
 
  private:
   const archive::File& file_;
   Source source_;
-  JsonTree tree_;
+  std::optional<JsonTree> tree_;
 };
 
 // The other inputs of a read, for formats that spread a result over several files.

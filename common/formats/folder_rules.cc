@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
 namespace perflab::formats {
 namespace {
@@ -42,6 +43,14 @@ absl::string_view WithoutArchiveEnding(absl::string_view name) {
 
 bool HasArchiveEnding(absl::string_view name) { return WithoutArchiveEnding(name) != name; }
 
+absl::string_view MarkdownReportStem(absl::string_view path) {
+  for (const absl::string_view ending :
+       {"-report-github.md", "-report-default.md", "-report-console.md"}) {
+    if (absl::ConsumeSuffix(&path, ending)) return path;
+  }
+  return "";
+}
+
 bool FolderMayHoldResults(absl::string_view name) { return !Lists(kToolFolders, name); }
 
 bool FileMayHoldResults(absl::string_view path) {
@@ -50,13 +59,15 @@ bool FileMayHoldResults(absl::string_view path) {
   const size_t dot = name.rfind('.');
   return std::ranges::all_of(parts, FolderMayHoldResults) && !absl::StartsWith(name, "._") &&
          !Lists(kSideFiles, name) &&
-         (dot == std::string::npos || !Lists(kOtherExtensions, name.substr(dot + 1)));
+         (dot == std::string::npos || !MarkdownReportStem(parts.back()).empty() ||
+          !Lists(kOtherExtensions, name.substr(dot + 1)));
 }
 
 bool IsUsuallyChatter(absl::string_view path) {
   const absl::string_view name = FileNameOf(path);
   return absl::EndsWithIgnoreCase(name, ".log") || absl::EndsWith(name, "-measurements.csv") ||
-         absl::EndsWith(name, ".speedscope.json") || name == "raw.csv" || IsCompanionName(path);
+         absl::EndsWith(name, ".speedscope.json") || name == "raw.csv" ||
+         !MarkdownReportStem(name).empty() || IsCompanionName(path);
 }
 
 bool IsCompanionName(absl::string_view path) {

@@ -21,6 +21,9 @@ std::string PathBeside(absl::string_view path, absl::string_view relative);
 absl::string_view WithoutArchiveEnding(absl::string_view name);
 bool HasArchiveEnding(absl::string_view name);
 
+// `path` without the ending of a BenchmarkDotNet Markdown report. Empty for any other file.
+absl::string_view MarkdownReportStem(absl::string_view path);
+
 // False for a folder such as .git, which is never entered.
 bool FolderMayHoldResults(absl::string_view name);
 

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "common/formats/action_history.h"
 #include "common/formats/platform_names.h"
 #include "common/formats/read_limits.h"
 #include "common/formats/revision_order.h"
@@ -20,7 +21,6 @@
 namespace perflab::formats {
 namespace {
 
-constexpr size_t kMostRevisionsInHistory = 1'000'000;
 constexpr size_t kMostPlatformsInHistory = 5'000;
 
 // The dates of a column, which settles as a whole whether 3/4 is in March or in April.
@@ -70,8 +70,7 @@ class HistoryReader {
     for (row_ = 0; row_ < table_.row_count() && source_.ok(); ++row_) ReadRow();
     rows_.Finish();
     dates_.Settle();
-    if (history_.series.empty()) source_.Fail(0, "the history has no values");
-    if (source_.ok()) PutInOrder();
+    if (source_.ok() && !history_.series.empty()) PutInOrder();
     return std::move(history_);
   }
 
@@ -108,10 +107,10 @@ class HistoryReader {
                    " here, but has another unit or direction above; name each metric");
     }
     series.values.push_back({revision, value});
-    if (series_.size() > kMaxMeasurements || revisions_.size() > kMostRevisionsInHistory ||
+    if (series_.size() > kMaxMeasurements || revisions_.size() > kMaxRevisionsInHistory ||
         platforms_.size() > kMostPlatformsInHistory) {
       source_.Fail(place(), "a history has at most ", kMaxMeasurements, " series, ",
-                   kMostRevisionsInHistory, " revisions and ", kMostPlatformsInHistory,
+                   kMaxRevisionsInHistory, " revisions and ", kMostPlatformsInHistory,
                    " platforms");
     }
   }
@@ -184,6 +183,7 @@ class HistoryReader {
       }
     }
     AgreedOrder order = OrderAgreeingWith(static_cast<uint32_t>(last_in.size()), lists);
+    if (dated_.empty() && !order.contradicted) ConsultVersions(std::move(lists), order);
     const auto fault = [&](AgreedOrder::Pair pair, absl::string_view cause) {
       return source_.ErrorAt(
           first_places_[pair.second],
@@ -198,6 +198,52 @@ class HistoryReader {
     return std::move(order.items);
   }
 
+  // Versions settle what the rows leave open. Rows that were sorted as text, or newest first,
+  // disagree with them.
+  void ConsultVersions(std::vector<std::vector<uint32_t>> lists, AgreedOrder& order) {
+    std::vector<std::string> names;
+    names.reserve(history_.revisions.size());
+    for (const History::Revision& revision : history_.revisions) names.push_back(revision.name);
+    if (lists.emplace_back(ByVersion(names)).empty()) return;
+    AgreedOrder with_versions = OrderAgreeingWith(static_cast<uint32_t>(names.size()), lists);
+    if (!with_versions.contradicted) {
+      order = std::move(with_versions);
+      return;
+    }
+    std::vector<size_t> ranks(names.size());
+    for (size_t at = 0; at < ranks.size(); ++at) ranks[lists.back()[at]] = at;
+    const auto later = std::ranges::adjacent_find(
+        order.items, std::greater<>(), [&](uint32_t revision) { return ranks[revision]; });
+    source_.Warn(
+        first_places_[*later], "the rows put ", text::Quoted(names[*later]), " before ",
+        text::Quoted(names[*(later + 1)]),
+        ", against the order of their numbers; the rows' order is used, so sort them oldest "
+        "first, or add a date column");
+  }
+
+  // A rebased commit keeps its date, but an old one may also have been measured late.
+  void WarnOfStrayDates(const std::vector<uint32_t>& order) {
+    std::vector<int64_t> dates;
+    dates.reserve(order.size());
+    for (const uint32_t revision : order)
+      dates.push_back(absl::ToUnixMicros(*history_.revisions[revision].date));
+    const std::vector<size_t> rising = OutOfOrder(dates);
+    for (int64_t& date : dates) date = -date;
+    const std::vector<size_t> falling = OutOfOrder(dates);
+    const bool by_number = history_.order == History::Order::kNumbers;
+    const std::vector<size_t>& strays =
+        by_number || rising.size() <= falling.size() ? rising : falling;
+    // Rows in no order at all say nothing.
+    if (!by_number && 3 * strays.size() > order.size()) return;
+    for (const size_t at : strays) {
+      source_.Warn(first_places_[order[at]], "the date of ",
+                   text::Quoted(history_.revisions[order[at]].name), " disagrees with the ",
+                   by_number ? "revisions' numbers" : "rows' order",
+                   ", and the date is used; if the commit was rebased, correct it or remove the "
+                   "date column");
+    }
+  }
+
   void SortByDate(std::vector<uint32_t>& order) {
     // Where dates are those of the measurements, the earliest is nearest to the revision's own.
     for (const auto& [revision, cell] : dated_) {
@@ -209,6 +255,7 @@ class HistoryReader {
       if (date_of(revision)) continue;
       return source_.Fail(first_places_[revision], "the revision has no date, while others do");
     }
+    WarnOfStrayDates(order);
     // In a file that starts with the newest, so do the revisions of one day.
     if (history_.order == History::Order::kRows && date_of(order.front()) > date_of(order.back()))
       std::ranges::reverse(order);
@@ -262,12 +309,22 @@ class HistoryReader {
 
 }  // namespace
 
-absl::StatusOr<History> ReadHistory(const std::string& path, std::string& bytes) {
-  Source source(path, bytes);
+absl::StatusOr<History> ReadHistory(const std::string& path, std::string bytes) {
+  archive::File file{path, std::move(bytes)};
+  Document document(file, Document::Marks::kKept);
+  Source& source = document.source();
   RETURN_IF_ERROR(source.status());
-  const auto header = FindCsvHeader(source.text(), {"benchmark", "revision", "value"});
-  if (!header) return source.ErrorAt(0, "no header with the columns benchmark, revision and value");
-  History history = HistoryReader(source, *header).ReadAll();
+  History history;
+  if (IsActionHistory(document)) {
+    history = ReadActionHistory(document);
+  } else if (const auto header = FindCsvHeader(source.text(), {"benchmark", "revision", "value"})) {
+    history = HistoryReader(source, *header).ReadAll();
+  } else {
+    source.Fail(0,
+                "no header with the columns benchmark, revision and value, and no data.js of "
+                "github-action-benchmark");
+  }
+  if (history.series.empty()) source.Fail(0, "the history has no values");
   RETURN_IF_ERROR(source.status());
   history.warnings = source.warnings();
   return history;

@@ -1,4 +1,5 @@
-// A history file: a row for each benchmark, revision and value. No I/O.
+// A history file: a row for each benchmark, revision and value, or github-action-benchmark's
+// data.js. No I/O.
 #pragma once
 
 #include <cstdint>
@@ -49,6 +50,6 @@ struct History {
 };
 
 // Every error is InvalidArgument, and names the file, place and cause.
-absl::StatusOr<History> ReadHistory(const std::string& path, std::string& bytes);
+absl::StatusOr<History> ReadHistory(const std::string& path, std::string bytes);
 
 }  // namespace perflab::formats

@@ -8,11 +8,13 @@
 #include <utility>
 
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 #include "common/archive/members.h"
 #include "common/formats/folder_rules.h"
 #include "common/formats/read.h"
 #include "common/formats/read_limits.h"
 #include "common/formats/reader.h"
+#include "common/formats/syntax/logs.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
@@ -38,6 +40,15 @@ bool IsAtOrUnder(absl::string_view path, absl::string_view folder) {
   return absl::ConsumePrefix(&path, folder) && (path.empty() || path.front() == '/');
 }
 
+int64_t ModifiedTime(const fs::path& path) {
+  std::error_code error;
+  // Not every standard library converts between the two clocks.
+  const auto age = fs::file_time_type::clock::now() - fs::last_write_time(path, error);
+  return error ? 0
+               : absl::ToUnixSeconds(absl::Now()) -
+                     std::chrono::duration_cast<std::chrono::seconds>(age).count();
+}
+
 bool IsLargeAndForeign(const fs::path& path) {
   std::error_code error;
   if (fs::file_size(path, error) <= kGlanceBytes || error) return false;
@@ -48,18 +59,22 @@ bool IsLargeAndForeign(const fs::path& path) {
   }
   if (FileNameOf(start.path) == kAsvIndex) return false;
   const Document document(start);
-  return !ResemblesJsonResults(document.text()) && RecogniseReader(document) == nullptr;
+  return !ResemblesJsonResults(document.text()) && RecogniseReader(document) == nullptr &&
+         std::ranges::none_of(JsonParts(document.text()), ResemblesJsonResults);
 }
 
 class Loader {
  public:
+  explicit Loader(bool any_text) : any_text_(any_text) {}
+
   absl::Status AddPath(const fs::path& path) {
     if (const fs::path packed = ArchiveAbove(path); !packed.empty()) return AddPart(packed, path);
     std::error_code error;
     if (!fs::is_directory(path, error)) return AddFile(path, {.named = true});
     ASSIGN_OR_RETURN(const std::vector<fs::path> files, CandidatesUnder(path));
     for (const fs::path& file : files) {
-      const auto role = IsLargeAndForeign(file) ? Input::Role::kForeign : Input::Role::kCandidate;
+      const auto role =
+          !any_text_ && IsLargeAndForeign(file) ? Input::Role::kForeign : Input::Role::kCandidate;
       RETURN_IF_ERROR(AddFile(file, {.named = false, .role = role}));
     }
     return absl::OkStatus();
@@ -128,6 +143,7 @@ class Loader {
     input.file.path = text::ValidUtf8(path.generic_string());
     if (input.role != Input::Role::kForeign) {
       ASSIGN_OR_RETURN(input.file.bytes, system::ReadFile(path, kMaxInputBytes));
+      input.file.modified = ModifiedTime(path);
     }
     return Keep(std::move(input));
   }
@@ -142,6 +158,7 @@ class Loader {
     return absl::OkStatus();
   }
 
+  bool any_text_;
   std::vector<Input> inputs_;
   std::map<fs::path, size_t> index_by_real_path_;
   std::set<std::string> members_;
@@ -169,8 +186,8 @@ absl::StatusOr<std::vector<fs::path>> CandidatesUnder(const fs::path& folder) {
   return files;
 }
 
-absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const fs::path> paths) {
-  Loader loader;
+absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const fs::path> paths, bool any_text) {
+  Loader loader(any_text);
   for (const fs::path& path : paths) RETURN_IF_ERROR(loader.AddPath(path));
   RETURN_IF_ERROR(loader.AddCompanions());
   return loader.TakeInputs();

@@ -1,6 +1,10 @@
 #include "common/formats/platform_names.h"
 
+#include <re2/re2.h>
+
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -56,6 +60,20 @@ std::string NormaliseOs(absl::string_view written) {
     }
   }
   return words.empty() ? "" : words.front();
+}
+
+std::string ProcessorModel(absl::string_view written) {
+  static const RE2 filler(
+      R"(\([^)]*\)|\b(cpu|processor|unknown|\w+-cores?|\d+th gen)\b|\s(with|w/)\s.*)");
+  static const RE2 clock(R"([\d.]+ ?[gm]hz)");
+  std::string model = absl::AsciiStrToLower(written);
+  RE2::GlobalReplace(&model, filler, "");
+  // Some harnesses measure the clock. It tells models apart only where a cloud hides their numbers.
+  if (std::string bare = model;
+      RE2::GlobalReplace(&bare, clock, "") > 0 && std::ranges::any_of(bare, absl::ascii_isdigit))
+    model = std::move(bare);
+  std::erase_if(model, std::not_fn(absl::ascii_isalnum));
+  return model;
 }
 
 std::string PythonProcessArch(absl::string_view machine, absl::string_view compiler,

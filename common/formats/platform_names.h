@@ -14,6 +14,10 @@ std::string NormaliseArch(absl::string_view written);
 // "windows" for "win32". Anything else gives its first word in lower case.
 std::string NormaliseOs(absl::string_view written);
 
+// Equal for the spellings of one model: "Intel(R) Core(TM) i7-8700K CPU @ 3.70GHz" and "Intel Core
+// i7-8700K CPU 3.70GHz (Coffee Lake)". Empty for "Unknown processor".
+std::string ProcessorModel(absl::string_view written);
+
 // The architecture that a Python process was built for. `machine` is the system's, which differs
 // under a 32-bit or emulated build; `compiler` and `version` are as Python reports them.
 std::string PythonProcessArch(absl::string_view machine, absl::string_view compiler,

@@ -8,18 +8,27 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "common/formats/action_history.h"
 #include "common/formats/dotnet_runs.h"
 #include "common/formats/folder_rules.h"
+#include "common/formats/pattern.h"
 #include "common/formats/read_rules.h"
 #include "common/formats/reader.h"
 #include "common/formats/readers/dotnet_perf_lab.h"
 #include "common/formats/reconcile.h"
+#include "common/formats/syntax/matching.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 
 namespace perflab::formats {
 namespace {
+
+constexpr absl::string_view kNoKnownFormat =
+    ": no benchmark results of a known format. A plain CSV file needs a header with the columns "
+    "benchmark and value. Any other text can be read by a pattern, in a suite or with --pattern; "
+    "try "
+    R"(one with: perflab show --pattern '(?P<benchmark>\w+) took (?P<value>[\d.]+) ?(?P<unit>\w+)' FILE)";
 
 // The tool that compressed these bytes, if it is a common one that perflab does not undo.
 absl::string_view OtherCompressor(absl::string_view bytes) {
@@ -44,18 +53,17 @@ absl::Status Unreadable(Document& document) {
     return BadInput(path,
                     ": the file is binary, or UTF-16 with no byte order mark; save it as UTF-8");
   }
-  if (absl::StartsWith(text, R"({"Time":)") && absl::StrContains(text, R"("Action":)")) {
-    return BadInput(path, ": the file holds the events of `go test -json`; run it without -json");
+  if (absl::StartsWith(text, R"({"type":"Metric",)"))
+    return BadInput(path,
+                    ": the file holds the raw points of k6; give it --summary-export FILE instead");
+  if (IsActionHistory(document)) {
+    return BadInput(path, ": the file is a history of github-action-benchmark; read it with ",
+                    "`perflab detect` or `perflab import --history`");
   }
-  if (StartsLikeJson(text) && !document.json_status().ok()) return document.json_status();
-  if (const size_t at = std::min(text.find("\n{"), text.find("\n["));
-      !StartsLikeJson(text) && ResemblesJsonResults(absl::ClippedSubstr(text, at))) {
-    return document.source().ErrorAt(at + 1,
-                                     "JSON starts here, after other text; remove that text");
-  }
-  return BadInput(path, ": no benchmark results of a known format (",
-                  absl::StrJoin(FormatNames(), ", "),
-                  "); a plain CSV file needs a header with the columns benchmark and value");
+  // A log's line may start with a bracket too.
+  static const RE2 json_start(R"(^\s*(?:\{|\[\s*(?:$|[\[{"])))");
+  if (!document.json_status().ok() && Search(text, json_start)) return document.json_status();
+  return BadInput(path, kNoKnownFormat);
 }
 
 // A damaged result in a folder must not pass for a stray file, or its benchmarks would vanish.
@@ -83,30 +91,51 @@ std::string ListOfPaths(const std::vector<std::string>& paths) {
 // Reads the files of one call to Read, one after another.
 class Batch {
  public:
-  Batch(std::vector<Input>& inputs, const Reader* stated) : companions_(inputs), stated_(stated) {}
+  Batch(std::vector<Input>& inputs, const Reader* stated, std::optional<Pattern> pattern)
+      : companions_(inputs), stated_(stated), pattern_(std::move(pattern)) {}
 
   absl::Status Add(Input& input) {
     if (input.role == Input::Role::kCompanion) return absl::OkStatus();
     if (input.role == Input::Role::kForeign) return PassOver(input);
+    if (pattern_) return AddByPattern(input);
     Document document(input.file);
     if (!input.named && IsBlankLabReport(document)) return absl::OkStatus();
-    const Reader* reader = RecogniseReader(document);
-    if (stated_ != nullptr && reader != nullptr && !stated_->recognises(document)) {
-      if (!input.named) return PassOver(input);
-      return BadInput(text::Printable(input.file.path), ": the format is given as ",
-                      stated_->format, ", but the file is ", reader->format);
+    absl::StatusOr<std::vector<Part>> parts = FindParts(document);
+    if (!parts.ok() && !input.named && IsUsuallyChatter(input.file.path) &&
+        !IsDamagedResult(document))
+      return absl::OkStatus();
+    if (!parts.ok()) return document.source().ok() ? parts.status() : document.source().status();
+    const Reader* found = parts->empty() ? nullptr : parts->front().reader;
+    if (stated_ != nullptr) {
+      std::erase_if(*parts, [&](const Part& part) { return part.reader != stated_; });
+      if (parts->empty() && found != nullptr && !stated_->Takes(document)) {
+        if (!input.named) return PassOver(input);
+        return BadInput(text::Printable(input.file.path), ": the format is given as ",
+                        stated_->format, ", but the file is ", found->format);
+      }
     }
     const bool is_companion = IsCompanionName(input.file.path) && document.json_status().ok();
-    if (reader == nullptr && (!input.named || is_companion)) {
+    if (found == nullptr && (!input.named || is_companion)) {
       return IsDamagedResult(document) ? Unreadable(document) : PassOver(input);
     }
-    if (stated_ != nullptr && !document.text().empty()) reader = stated_;
-    if (reader == nullptr || !document.source().ok()) return Unreadable(document);
-    if (reader->is_json) RETURN_IF_ERROR(document.json_status());
-    return Parse(*reader, document, input);
+    if (stated_ != nullptr && parts->empty() && !document.text().empty())
+      parts->push_back({stated_});
+    if (parts->empty()) return Unreadable(document);
+    const absl::Status parsed =
+        document.source().ok() ? Parse(*parts, document, input) : Unreadable(document);
+    if (parsed.ok() || input.named || parts->front().reader->fuller.empty()) return parsed;
+    unread_copies_.emplace_back(parts->front().reader->fuller, parsed);
+    return absl::OkStatus();
   }
 
-  absl::StatusOr<Reading> Finish(ReadRules rules) {
+  absl::StatusOr<Reading> Finish(const ReadRules& rules) {
+    // A fault in a harness's log does not matter beside its fullest output.
+    for (const auto& [fuller, fault] : unread_copies_) {
+      const absl::string_view wanted = fuller;
+      if (std::ranges::none_of(
+              files_, [&](const ParsedFile& file) { return file.results.format == wanted; }))
+        return fault;
+    }
     RETURN_IF_ERROR(Reconcile(files_));
     if (!rules.apart) RETURN_IF_ERROR(CheckOneDotNetPlatform(files_));
     Reading reading;
@@ -122,7 +151,7 @@ class Batch {
     if (!passed_over_.empty()) {
       reading.warnings.push_back(
           absl::StrCat(ListOfPaths(passed_over_), ": passed over, as not of ",
-                       stated_ == nullptr ? "a known" : "the given", " format"));
+                       stated_ == nullptr && !pattern_ ? "a known" : "the given", " format"));
     }
     return reading;
   }
@@ -139,10 +168,35 @@ class Batch {
     return absl::OkStatus();
   }
 
-  absl::Status Parse(const Reader& reader, Document& document, Input& input) {
-    const std::string path = text::Printable(input.file.path);
+  // A pattern may be meant for a log as it is, with its time stamps.
+  absl::Status AddByPattern(Input& input) {
+    for (const Document::Marks marks : {Document::Marks::kRemoved, Document::Marks::kKept}) {
+      Document document(input.file, marks);
+      if (!document.source().ok()) return input.named ? Unreadable(document) : PassOver(input);
+      Collector collector(document.source(), usage_);
+      if (pattern_->Read(document.source(), collector))
+        return Keep(kPatternFormat, collector, document, input);
+    }
+    if (!input.named) return PassOver(input);
+    return BadInput(text::Printable(input.file.path), ": no line matches the pattern");
+  }
+
+  absl::Status Parse(std::span<const Part> parts, Document& document, Input& input) {
     Collector collector(document.source(), usage_);
-    reader.read(document, companions_, collector);
+    bool selected = false;
+    for (const auto& [reader, json] : parts) {
+      if (std::exchange(selected, !json.empty()) || selected)
+        document.Select(selected ? json : document.text());
+      if (reader->is_json) RETURN_IF_ERROR(document.json_status());
+      reader->read(document, companions_, collector);
+      collector.StartRun();
+    }
+    return Keep(parts.front().reader->format, collector, document, input);
+  }
+
+  absl::Status Keep(absl::string_view format, Collector& collector, Document& document,
+                    Input& input) {
+    const std::string path = text::Printable(input.file.path);
     ParsedFile file{.input = &input, .revision = collector.revision()};
     for (Document* companion : companions_.TakeUsed()) {
       RETURN_IF_ERROR(companion->source().status());
@@ -150,14 +204,14 @@ class Batch {
       file.companions.push_back(companion->file());
     }
     RETURN_IF_ERROR(document.source().status());
-    file.results = {text::ValidUtf8(input.file.path), std::string(reader.format), collector.facts(),
+    file.results = {text::ValidUtf8(input.file.path), std::string(format), collector.facts(),
                     collector.TakeMeasurements()};
     if (file.results.measurements.empty()) {
-      if (!input.named && reader.format == kDotNetPerfLab) {
+      if (!input.named && format == kDotNetPerfLab) {
         without_tests_.push_back(input.file.path);
         return absl::OkStatus();
       }
-      return BadInput(path, ": no benchmark in this ", reader.format,
+      return BadInput(path, ": no benchmark in this ", format,
                       " file; check that the benchmarks ran and that a filter left some");
     }
     file.warnings = document.source().warnings();
@@ -168,11 +222,13 @@ class Batch {
 
   Companions companions_;
   const Reader* stated_;
+  std::optional<Pattern> pattern_;
   Usage usage_;
   std::vector<ParsedFile> files_;
   std::vector<std::string> with_results_;
   std::vector<std::string> passed_over_;
   std::vector<std::string> without_tests_;
+  std::vector<std::pair<absl::string_view, absl::Status>> unread_copies_;  // By the fuller format.
 };
 
 }  // namespace
@@ -181,9 +237,13 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
   return Read(std::move(inputs), format, {});
 }
 
-absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format, ReadRules rules) {
+absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format,
+                             const ReadRules& rules) {
+  RETURN_IF_ERROR(CheckPattern(format, rules.pattern));
+  std::optional<Pattern> pattern;
+  if (!rules.pattern.empty()) pattern = *Pattern::Compile(rules.pattern);
   const Reader* stated = FindReader(format);
-  if (stated == nullptr && !format.empty()) {
+  if (stated == nullptr && !format.empty() && !pattern) {
     return BadInput("unknown format ", text::Quoted(format), "; ",
                     text::Suggest(format, FormatNames()));
   }
@@ -201,7 +261,7 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
   }
 
   ASSIGN_OR_RETURN(inputs, ExpandArchives(std::move(inputs)));
-  Batch batch(inputs, stated);
+  Batch batch(inputs, stated, pattern);
   for (Input& input : inputs) RETURN_IF_ERROR(batch.Add(input));
   ASSIGN_OR_RETURN(Reading reading, batch.Finish(rules));
 
@@ -209,10 +269,10 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
     return batch.FoundResultsAt(absl::StripSuffix(archive, ".gz"));
   });
   if ((!reading.files.empty() || rules.may_be_empty) && named_archives.empty()) return reading;
-  return BadInput(ListOfPaths(named_archives.empty() ? given : named_archives),
-                  ": no benchmark results of a known format (",
-                  stated == nullptr ? absl::StrJoin(FormatNames(), ", ") : std::string(format),
-                  ")");
+  const std::string paths = ListOfPaths(named_archives.empty() ? given : named_archives);
+  if (pattern) return BadInput(paths, ": no line matches the pattern");
+  return stated == nullptr ? BadInput(paths, kNoKnownFormat)
+                           : BadInput(paths, ": no benchmark results of the format ", format);
 }
 
 std::vector<std::string> FormatNames() {

@@ -30,8 +30,10 @@ struct Input {
   Role role = Role::kCandidate;
 };
 
-// Loads files, and the files under folders, in order of path. Archives stay packed.
-absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const std::filesystem::path> paths);
+// Loads files, and the files under folders, in order of path. Archives stay packed. With
+// `any_text`, as for a pattern, no file is foreign.
+absl::StatusOr<std::vector<Input>> LoadPaths(std::span<const std::filesystem::path> paths,
+                                             bool any_text = false);
 
 // Replaces each archive with its members, at any depth up to the limit.
 absl::StatusOr<std::vector<Input>> ExpandArchives(std::vector<Input> inputs);
@@ -54,5 +56,11 @@ struct Reading {
 absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format = "");
 
 std::vector<std::string> FormatNames();
+
+// The format of whatever is read by a user's regular expression.
+constexpr absl::string_view kPatternFormat = "pattern";
+
+// OK if there is neither that format nor a pattern, or if the pattern is sound.
+absl::Status CheckPattern(absl::string_view format, const std::string& pattern);
 
 }  // namespace perflab::formats

@@ -10,6 +10,7 @@ constexpr int kMaxArchiveDepth = 4;
 constexpr int kMaxNesting = 200;  // Of JSON and XML.
 constexpr size_t kMaxFiles = 200'000;
 constexpr size_t kMaxMetricsPerBenchmark = 1'000;
+constexpr size_t kMaxRevisionsInHistory = 1'000'000;
 constexpr size_t kMaxWarningsPerFile = 10;
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

@@ -1,4 +1,4 @@
-// Read, for callers that do not pool all that they are given.
+// Read, with its rarer choices.
 #pragma once
 
 #include <vector>
@@ -12,8 +12,11 @@ struct ReadRules {
   bool apart = false;
   // Finding no result in inputs that were not named gives a Reading without files.
   bool may_be_empty = false;
+  // If set, every file is read by this expression, as docs/formats.md says.
+  std::string pattern;
 };
 
-absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format, ReadRules rules);
+absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format,
+                             const ReadRules& rules);
 
 }  // namespace perflab::formats

@@ -5,11 +5,20 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "common/formats/syntax/logs.h"
+#include "common/status/status.h"
 
 namespace perflab::formats {
 
+bool Reader::Takes(const Document& document) const {
+  // Only a harness's other outputs never are JSON; its fullest may be lines of it.
+  return (fuller.empty() || document.json().missing()) && recognises(document);
+}
+
 std::span<const Reader> AllReaders() {
-  static const std::array readers = {GoogleBenchmarkReader(),
+  static const std::array readers = {AndroidXReader(),
+                                     MitataReader(),
+                                     GoogleBenchmarkReader(),
                                      BenchmarkDotNetReader(),
                                      DotNetPerfLabReader(),
                                      JmhReader(),
@@ -18,11 +27,29 @@ std::span<const Reader> AllReaders() {
                                      PyperfReader(),
                                      AsvReader(),
                                      GithubActionBenchmarkReader(),
+                                     VitestReader(),
+                                     TinybenchReader(),
+                                     K6Reader(),
+                                     BencherReader(),
                                      CriterionReader(),
                                      Catch2Reader(),
                                      PlainCsvReader(),
                                      BenchmarkDotNetCsvReader(),
-                                     GoReader()};
+                                     JmhCsvReader(),
+                                     GoogleBenchmarkCsvReader(),
+                                     HyperfineCsvReader(),
+                                     GoReader(),
+                                     JmhTextReader(),
+                                     BenchmarkDotNetMarkdownReader(),
+                                     GoogleBenchmarkConsoleReader(),
+                                     CriterionConsoleReader(),
+                                     Catch2ConsoleReader(),
+                                     LibtestReader(),
+                                     VitestConsoleReader(),
+                                     TinybenchConsoleReader(),
+                                     MitataConsoleReader(),
+                                     K6ConsoleReader(),
+                                     WrkReader()};
   return readers;
 }
 
@@ -33,17 +60,45 @@ const Reader* FindReader(absl::string_view format) {
 
 const Reader* RecogniseReader(const Document& document) {
   for (const Reader& reader : AllReaders()) {
-    if (reader.recognises(document)) return &reader;
+    if (reader.Takes(document)) return &reader;
   }
   return nullptr;
 }
 
+absl::StatusOr<std::vector<Part>> FindParts(Document& document) {
+  const Reader* first = RecogniseReader(document);
+  if (first != nullptr && (!first->is_console || document.json_status().ok()))
+    return std::vector<Part>{{first}};
+  std::vector<Part> parts;
+  if (document.json_status().ok()) return parts;
+  absl::Status broken;
+  for (const absl::string_view json : JsonParts(document.text())) {
+    document.Select(json);
+    const Reader* reader = document.json_status().ok() ? RecogniseReader(document) : nullptr;
+    if (reader != nullptr && reader->is_json) parts.push_back({reader, json});
+    if (ResemblesJsonResults(json)) broken.Update(document.json_status());
+  }
+  document.Select(document.text());
+  if (first == nullptr || !parts.empty()) RETURN_IF_ERROR(broken);
+  for (const Reader& reader : first == nullptr ? std::span<const Reader>() : AllReaders()) {
+    const auto is_same = [&](const Part& part) {
+      return part.reader->harness() == reader.harness();
+    };
+    if (reader.is_console && std::ranges::none_of(parts, is_same) &&
+        (&reader == first || reader.Takes(document)))
+      parts.push_back({&reader});
+  }
+  return parts;
+}
+
 bool ResemblesJsonResults(absl::string_view text) {
   // Each format has one of these keys near its start.
-  constexpr std::array kKeys = {"benchmarks",    "benchmark",   "context",  "machine_info",
-                                "results",       "commit_hash", "iters",    "HostEnvironmentInfo",
-                                "unit",          "jmhVersion",  "metadata", "reason",
-                                "defaultCounter"};
+  constexpr std::array kKeys = {
+      "benchmarks",     "benchmark",   "context",     "machine_info",
+      "results",        "commit_hash", "iters",       "HostEnvironmentInfo",
+      "unit",           "jmhVersion",  "metadata",    "reason",
+      "defaultCounter", "filepath",    "testResults", "root_group",
+      "totalTime",      "latency"};
   return StartsLikeJson(text) && std::ranges::any_of(kKeys, [&](const char* key) {
            return absl::StrContains(text, absl::StrCat("\"", key, "\""));
          });

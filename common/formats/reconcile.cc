@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "common/formats/dotnet_runs.h"
 #include "common/formats/folder_rules.h"
+#include "common/formats/leftovers.h"
 #include "common/formats/readers/dotnet_perf_lab.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -20,8 +21,8 @@ namespace {
 // BenchmarkDotNet writes one run once for each exporter. The richest comes first.
 constexpr auto kReportSuffixes = std::to_array<absl::string_view>(
     {"-report-full.json", "-report-full-compressed.json", "-report.json", "-report-compressed.json",
-     "-report-brief.json", "-report-brief-compressed.json", "-perf-lab-report.json",
-     "-report.csv"});
+     "-report-brief.json", "-report-brief-compressed.json", "-perf-lab-report.json", "-report.csv",
+     "-report-github.md", "-report-default.md", "-report-console.md"});
 
 bool IsBenchmarkDotNet(const ParsedFile& file) {
   return absl::StartsWith(file.results.format, "benchmarkdotnet");
@@ -80,10 +81,11 @@ absl::Status DropCriterionBaselines(std::vector<ParsedFile>& files) {
   return absl::OkStatus();
 }
 
-// The class of a BenchmarkDotNet CSV report, which only its file name gives. Else empty.
+// The class of a BenchmarkDotNet table, which only its file name gives. Else empty.
 absl::string_view ReportedClass(const ParsedFile& file) {
   absl::string_view name = FileNameOf(file.results.path);
-  return IsBenchmarkDotNet(file) && absl::ConsumeSuffix(&name, "-report.csv") ? name : "";
+  if (!IsBenchmarkDotNet(file)) return "";
+  return absl::ConsumeSuffix(&name, "-report.csv") ? name : MarkdownReportStem(name);
 }
 
 void QualifySharedMethods(std::vector<ParsedFile>& files) {
@@ -140,9 +142,11 @@ absl::Status Reconcile(std::vector<ParsedFile>& files) {
   if (files.size() < 2) return absl::OkStatus();
   DropUnpackedTwins(files);
   DropPoorerReports(files);
+  DropPoorerOutputs(files);
   DropRepeatedDotNetRuns(files);
   RETURN_IF_ERROR(DropCriterionBaselines(files));
   QualifySharedMethods(files);
+  WarnOfStaleResults(files);
   return CheckAgreement(files);
 }
 

@@ -17,6 +17,7 @@ constexpr absl::string_view kThroughput = "throughput";    // In the harness's o
 constexpr absl::string_view kAllocated = "allocated";      // By one operation, in B.
 constexpr absl::string_view kAllocations = "allocations";  // Their count, in "allocs/op".
 constexpr absl::string_view kPeakMemory = "peak_memory";   // In B.
+constexpr absl::string_view kSize = "size";                // Of a file or an object, in B.
 constexpr absl::string_view kGen0 = "gen0";  // Garbage collections in 1,000 operations.
 constexpr absl::string_view kGen1 = "gen1";
 constexpr absl::string_view kGen2 = "gen2";
@@ -24,8 +25,8 @@ constexpr absl::string_view kGen2 = "gen2";
 constexpr absl::string_view kNanoseconds = "ns";
 constexpr absl::string_view kBytes = "B";
 
-// kUnknown is for counters whose meaning only their author knows: they never get a verdict of
-// Slower or Faster.
+// kUnknown is for counters whose harness does not say. It is part of a stored series' identity, so
+// what their names tell is left to DirectionByName, when they are judged.
 enum class Direction : uint8_t { kLowerIsBetter, kHigherIsBetter, kUnknown };
 
 enum class Outcome : uint8_t { kOk, kFailed, kSkipped };
@@ -55,11 +56,12 @@ struct Measurement {
   std::string message;
   std::vector<std::vector<double>> launches;  // The samples of each process start; none is empty.
   std::optional<Summary> summary;
+  std::string definition;  // Changes with the benchmark's code or kind, if its harness tells.
 
   bool operator==(const Measurement&) const = default;
 };
 
-// What a file says of its machine. Empty or zero where it is silent.
+// What a file says of its machine and software. Empty or zero where it is silent.
 struct Facts {
   std::string host;
   std::string os;          // "linux", "windows", "macos", or another family in lower case.
@@ -67,6 +69,8 @@ struct Facts {
   std::string arch;        // Of the process: "x64", "x86", "arm64", "arm", or as written.
   std::string processor;
   uint32_t cores = 0;
+  std::string runtime;  // "CPython 3.12.0".
+  std::string harness;  // With its version.
 
   bool operator==(const Facts&) const = default;
 };

@@ -1,9 +1,15 @@
 #include "common/formats/revision_order.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
+#include <tuple>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "common/formats/syntax/matching.h"
 
 namespace perflab::formats {
 
@@ -43,6 +49,61 @@ AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32
   uint32_t on_circle = order.items.back();
   for (uint32_t step = 0; step < count; ++step) on_circle = leader[on_circle];
   order.contradicted = {leader[on_circle], on_circle};
+  return order;
+}
+
+std::vector<size_t> OutOfOrder(std::span<const int64_t> values) {
+  constexpr size_t kNone = SIZE_MAX;
+  std::vector<size_t> ends;  // Of the rising run of each length that ends lowest.
+  std::vector<size_t> before(values.size());
+  for (size_t at = 0; at < values.size(); ++at) {
+    const auto end =
+        std::ranges::upper_bound(ends, values[at], {}, [&](size_t one) { return values[one]; });
+    before[at] = end == ends.begin() ? kNone : *(end - 1);
+    if (end == ends.end()) {
+      ends.push_back(at);
+    } else {
+      *end = at;
+    }
+  }
+  std::vector<bool> kept(values.size());
+  for (size_t at = ends.empty() ? kNone : ends.back(); at != kNone; at = before[at])
+    kept[at] = true;
+  std::vector<size_t> strays;
+  for (size_t at = 0; at < values.size(); ++at) {
+    if (!kept[at]) strays.push_back(at);
+  }
+  return strays;
+}
+
+std::vector<uint32_t> ByVersion(std::span<const std::string> names) {
+  static const RE2 version(
+      R"((?i)(\D*)(\d+(?:[.\-_]\d+)*)(?:[-.]?(dev|alpha|a|beta|b|preview|pre|rc)[-.]?(\d*))?)");
+  // The numbers, whether it is a final release, and else its stage and that one's number.
+  using Key = std::tuple<std::vector<uint64_t>, bool, std::string, uint64_t>;
+  std::vector<Key> keys;
+  std::set<absl::string_view> prefixes;
+  for (const std::string& name : names) {
+    absl::string_view prefix;
+    absl::string_view numbers;
+    absl::string_view stage;
+    absl::string_view stage_number;
+    if (!Match(name, version, prefix, numbers, stage, stage_number)) return {};
+    prefixes.insert(prefix);
+    const auto number_of = [](absl::string_view digits) {
+      uint64_t number = 0;
+      return absl::SimpleAtoi(digits, &number) ? number : 0;
+    };
+    Key& key = keys.emplace_back(std::vector<uint64_t>(), stage.empty(),
+                                 stage == "dev" ? "" : absl::AsciiStrToLower(stage),
+                                 number_of(stage_number));
+    for (const absl::string_view digits : absl::StrSplit(numbers, absl::ByAnyChar(".-_")))
+      std::get<0>(key).push_back(number_of(digits));
+  }
+  if (prefixes.size() != 1) return {};
+  std::vector<uint32_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t item) -> const Key& { return keys[item]; });
   return order;
 }
 

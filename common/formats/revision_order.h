@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,5 +20,12 @@ struct AgreedOrder {
 
 // Orders the items from 0 to `count` - 1 as all of `lists` do. No list may repeat an item.
 AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32_t>> lists);
+
+// The positions of the fewest values without which the rest never fall, in order.
+std::vector<size_t> OutOfOrder(std::span<const int64_t> values);
+
+// The items in the order of the numbers in their names, as v1.9 comes before v1.10. Empty unless
+// all are alike apart from those numbers, and from an ending such as -rc1.
+std::vector<uint32_t> ByVersion(std::span<const std::string> names);
 
 }  // namespace perflab::formats

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -62,9 +64,31 @@ bool IsAmong(absl::string_view word, const std::array<absl::string_view, N>& wor
 
 constexpr auto kOperationWords =
     std::to_array<absl::string_view>({"", "op", "iter", "iteration", "operation", "call", "loop"});
-constexpr auto kRateWords =
-    std::to_array<absl::string_view>({"hz", "fps", "qps", "rps", "tps", "iops", "bps", "kbps",
-                                      "mbps", "gbps", "flops", "mflops", "gflops", "tflops"});
+constexpr auto kRateWords = std::to_array<absl::string_view>(
+    {"hz", "khz", "mhz", "fps", "qps", "rps", "tps", "iops", "bps", "kbps", "mbps", "gbps", "flops",
+     "mflops", "gflops", "tflops"});
+
+// The count in a rate: "MiB", "ops", "Kelem".
+Unit CommonAmount(absl::string_view written) {
+  Unit amount = NormaliseUnit(written);
+  if (amount.name == kBytes) return amount;
+  constexpr auto kCounted = std::to_array<absl::string_view>(
+      {"op", "req", "request", "elem", "item", "msg", "row", "flop", "bit", "b", "hz"});
+  const auto singular = [](absl::string_view word) {
+    return std::string(absl::StripSuffix(absl::AsciiStrToLower(word), "s"));
+  };
+  amount.name = singular(written);
+  const char prefix = absl::StartsWith(written, "k") ? 'K' : (written.empty() ? ' ' : written[0]);
+  const size_t power = absl::string_view("KMGT").find(prefix);
+  if (power != absl::string_view::npos && IsAmong(singular(written.substr(1)), kCounted))
+    amount = {singular(written.substr(1)), std::pow(1e3, power + 1)};
+  if (IsAmong(amount.name, kOperationWords) || amount.name == "1" || amount.name == "it" ||
+      amount.name == "hz")
+    amount.name = "op";
+  if (amount.name == "request" || amount.name == "r") amount.name = "req";
+  if (amount.name == "b") amount.name = "bit";
+  return amount;
+}
 
 }  // namespace
 
@@ -102,6 +126,23 @@ Unit CounterUnit(absl::string_view written) {
     unit.direction = Direction::kUnknown;
   }
   return unit;
+}
+
+Unit CommonUnit(absl::string_view written) {
+  Unit unit = NormaliseUnit(written);
+  if (unit.direction != Direction::kHigherIsBetter) return unit;
+  const std::string rate = absl::StrReplaceAll(unit.name, {{" per ", "/"}, {"_per_", "/"}});
+  absl::string_view counted = rate;
+  double seconds = 1;
+  if (const size_t slash = rate.rfind('/'); slash != std::string::npos) {
+    seconds = NormaliseUnit(counted.substr(slash + 1)).scale * 1e-9;
+    counted = TrimSpaces(counted.substr(0, slash));
+  } else if (absl::EndsWithIgnoreCase(rate, "ps") && !absl::EndsWithIgnoreCase(rate, "ops")) {
+    counted.remove_suffix(2);
+  }
+  // Bytes would be spelt with a capital.
+  const Unit amount = counted == "b" ? Unit{"bit"} : CommonAmount(counted);
+  return {amount.name + "/s", amount.scale / seconds, unit.direction};
 }
 
 }  // namespace perflab::formats

@@ -25,4 +25,7 @@ absl::string_view MetricForUnit(const Unit& unit);
 // direction.
 Unit CounterUnit(absl::string_view written);
 
+// One unit for all that measure the same, for comparing: "op/s" for ops/ms and Hz, "B/s" for MiB/s.
+Unit CommonUnit(absl::string_view written);
+
 }  // namespace perflab::formats

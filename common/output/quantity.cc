@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
@@ -18,9 +19,22 @@ std::string FourDigits(double value, bool keep_zeros) {
   return absl::StrFormat("%.*f", 3 - static_cast<int>(std::floor(std::log10(size))), value);
 }
 
+// "10.6 GB/s" and "1.25M ops/s". Empty for anything but a large rate.
+std::string LargeRate(double value, absl::string_view unit) {
+  constexpr absl::string_view kPrefixes = "kMGTP";
+  const bool bytes = unit == "B/s" || unit == "MB/s";
+  if (!absl::StrContains(unit, '/') || std::abs(value) < (bytes ? 1e3 : 1e5)) return "";
+  size_t power = unit == "MB/s" ? 2 : 0;
+  for (; std::abs(value) >= 999.5 && power < kPrefixes.size(); ++power) value /= 1000;
+  const char prefix = kPrefixes[power - 1];
+  return bytes ? absl::StrFormat("%.3g %cB/s", value, prefix)
+               : absl::StrFormat("%.3g%c %s", value, prefix, unit);
+}
+
 }  // namespace
 
 std::string Quantity(double value, absl::string_view unit) {
+  if (std::string rate = LargeRate(value, unit); !rate.empty()) return rate;
   const bool time = unit == "ns";
   if (time || unit == "B") {
     constexpr std::array<absl::string_view, 3> kTimes = {"us", "ms", "s"};

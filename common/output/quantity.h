@@ -7,7 +7,8 @@
 
 namespace perflab::output {
 
-// Four significant digits, in a fitting multiple of "ns" or "B": "31.71 ms". Other units stay.
+// Four significant digits, in a fitting multiple of "ns" or "B": "31.71 ms". A large rate has
+// three: "10.6 GB/s". Other units stay.
 std::string Quantity(double value, absl::string_view unit);
 
 // Two decimals, or more where that would show 0.

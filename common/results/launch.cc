@@ -53,6 +53,12 @@ v1::Facts ToFacts(const formats::Facts& facts) {
   return proto;
 }
 
+void SetOrigin(absl::string_view format, const formats::Facts& facts, v1::Launch& launch) {
+  launch.set_format(std::string(format));
+  launch.set_runtime(facts.runtime);
+  launch.set_harness(facts.harness);
+}
+
 void Pack(std::span<const formats::Measurement> measurements, SubjectTable& subjects,
           v1::Launch& launch) {
   for (const formats::Measurement& found : measurements) {
@@ -60,6 +66,7 @@ void Pack(std::span<const formats::Measurement> measurements, SubjectTable& subj
     packed.set_subject(subjects.Intern(found));
     packed.set_status(StatusOf(found.outcome));
     packed.set_message(found.message);
+    if (!found.definition.empty()) packed.set_definition(found.definition);
     for (const std::vector<double>& samples : found.launches) {
       packed.mutable_samples()->Add(samples.begin(), samples.end());
       if (found.launches.size() > 1)

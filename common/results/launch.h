@@ -12,6 +12,9 @@ namespace perflab::results {
 
 v1::Facts ToFacts(const formats::Facts& facts);
 
+// Gives the launch the format, runtime and harness of these results.
+void SetOrigin(absl::string_view format, const formats::Facts& facts, v1::Launch& launch);
+
 // Appends `measurements` to the launch.
 void Pack(std::span<const formats::Measurement> measurements, SubjectTable& subjects,
           v1::Launch& launch);

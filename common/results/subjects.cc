@@ -5,12 +5,6 @@
 namespace perflab::results {
 namespace {
 
-v1::Direction DirectionOf(formats::Direction direction) {
-  if (direction == formats::Direction::kUnknown) return v1::DIRECTION_UNSPECIFIED;
-  return direction == formats::Direction::kLowerIsBetter ? v1::DIRECTION_LOWER_IS_BETTER
-                                                         : v1::DIRECTION_HIGHER_IS_BETTER;
-}
-
 // Lengths, not separators, because a name may hold any character.
 std::string KeyOf(const v1::Subject& subject) {
   return absl::StrCat(subject.direction(), ":", subject.metric().size(), ":", subject.unit().size(),
@@ -24,7 +18,7 @@ uint32_t SubjectTable::Intern(const formats::Measurement& measurement) {
   subject.set_benchmark(measurement.benchmark);
   subject.set_metric(measurement.metric);
   subject.set_unit(measurement.unit);
-  subject.set_direction(DirectionOf(measurement.direction));
+  subject.set_direction(ToProto(measurement.direction));
   if (const auto found = ids_.find(KeyOf(subject)); found != ids_.end()) return found->second;
   subject.set_id(size() + 1);
   Append(std::move(subject));

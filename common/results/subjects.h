@@ -10,6 +10,12 @@
 
 namespace perflab::results {
 
+inline v1::Direction ToProto(formats::Direction direction) {
+  if (direction == formats::Direction::kUnknown) return v1::DIRECTION_UNSPECIFIED;
+  return direction == formats::Direction::kLowerIsBetter ? v1::DIRECTION_LOWER_IS_BETTER
+                                                         : v1::DIRECTION_HIGHER_IS_BETTER;
+}
+
 // Numbers subjects from 1, in order of first use. Not for sharing between threads.
 class SubjectTable {
  public:

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "common/results/launch.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/text/escape.h"
@@ -147,7 +148,7 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   launch.set_round(tag.round());
   launch.set_recheck(tag.recheck());
   launch.set_layout(tag.layout());
-  launch.set_format(found.format);
+  results::SetOrigin(found.format, found.facts, launch);
   launch.set_failure(text::ValidUtf8(found.failure));
   if (!found.failure.empty() || HasPacer(run, assignment.job))
     *launch.mutable_listed() = tag.listed();

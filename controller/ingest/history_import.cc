@@ -154,7 +154,7 @@ absl::StatusOr<v1::ImportResponse> Importer::ImportHistory(const v1::ImportTarge
                                                            const std::string& actor) {
   const std::lock_guard lock(mutex_);
   const std::string& project = target.project();
-  ASSIGN_OR_RETURN(History history, formats::ReadHistory(file.path, file.bytes));
+  ASSIGN_OR_RETURN(History history, formats::ReadHistory(file.path, std::move(file.bytes)));
   RETURN_IF_ERROR(At(file.path, NamePlatforms(target, history)));
   ASSIGN_OR_RETURN(const std::vector<v1::Revision> revisions,
                    RecordsOf(history, target, store_, revisions_.MirrorOf(project)));

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/config/validate.h"
+#include "common/formats/read_rules.h"
 #include "common/results/launch.h"
 #include "common/results/time.h"
 #include "common/rpc/secrets.h"
@@ -80,7 +81,8 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     target.set_configuration(std::string(config::kDefaultConfiguration));
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(store_.CheckSpace());
-  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), target.format()));
+  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), target.format(),
+                                                           {.pattern = target.pattern()}));
   if (reading.files.size() > kMostFilesImported) {
     return BadInput("one import takes at most ", kMostFilesImported, " result files; split it");
   }
@@ -110,7 +112,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     launch.set_machine_id(machine.id());
     launch.set_configuration(target.configuration());
     launch.set_purpose(v1::PURPOSE_IMPORT);
-    launch.set_format(outcome.format());
+    results::SetOrigin(outcome.format(), file.results.facts, launch);
     launch.set_file(outcome.path());
     // A plain file says nothing of its machine, but the machine's agent or other files may have.
     *launch.mutable_facts() = machine.facts();

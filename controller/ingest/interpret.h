@@ -26,6 +26,7 @@ struct Interpretation {
   bool whole_seconds = false;     // As in Listing.
   std::optional<uint64_t> waits;  // If the harness has told them better than the agent can.
   std::string format;
+  formats::Facts facts;                            // As the results state them.
   std::vector<formats::Measurement> measurements;  // Only those that the run asked for.
   std::vector<archive::File> files;  // Of an inspection, under the paths to store them at.
 };

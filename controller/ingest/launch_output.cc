@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/archive/archive.h"
 #include "common/formats/harness.h"
+#include "common/formats/read_rules.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
 
@@ -105,10 +106,11 @@ class LaunchOutput {
   // Gives the reason if there are none.
   std::string ReadResults(const std::string& collected) {
     const std::string& format = plan_.suite().format();
-    absl::StatusOr<formats::Reading> reading = ReadOutput(collected, format);
+    const std::string& pattern = plan_.suite().pattern();
+    absl::StatusOr<formats::Reading> reading = ReadOutput(collected, format, pattern);
     // A harness that dies may leave its last line unfinished.
     if (!reading.ok() && !exit_.empty() && !archive::IsArchive(collected))
-      reading = ReadOutput(collected.substr(0, collected.rfind('\n') + 1), format);
+      reading = ReadOutput(collected.substr(0, collected.rfind('\n') + 1), format, pattern);
     found_.format = reading.ok() ? reading->files.front().results.format : format;
     harness_ = plan_.harness() != nullptr || found_.format.empty()
                    ? plan_.harness()
@@ -124,6 +126,7 @@ class LaunchOutput {
               ? ""
               : " (its standard output was read, since the command has no {output})");
     }
+    found_.facts = reading->files.front().results.facts;
     found_.notes = std::move(reading->warnings);
     found_.notes.resize(std::min(found_.notes.size(), kMostWarningsLogged));
     for (formats::ResultFile& file : reading->files) {
@@ -266,8 +269,10 @@ class LaunchOutput {
 
 }  // namespace
 
-absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format) {
-  return formats::Read({{.file = {.path = "{output}", .bytes = bytes}}}, format);
+absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format,
+                                            const std::string& pattern) {
+  return formats::Read({{.file = {.path = "{output}", .bytes = bytes}}}, format,
+                       {.pattern = pattern});
 }
 
 Interpretation InterpretLaunch(const v1::Run& run, const SuitePlan& plan,

@@ -11,7 +11,8 @@
 namespace perflab::controller {
 
 // Reads what a step collected. An empty `format` is recognised from the content.
-absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format);
+absl::StatusOr<formats::Reading> ReadOutput(const std::string& bytes, const std::string& format,
+                                            const std::string& pattern = "");
 
 // Its failures do not yet name their suite and arm.
 Interpretation InterpretLaunch(const v1::Run& run, const SuitePlan& plan,

@@ -48,7 +48,7 @@ TEST(Matrix, ShowsTheChangeInAllocationBesideTheTime) {
 
 TEST(Matrix, NeverComparesUnlikeUnits) {
   const v1::Matrix matrix = CompareFiles({Launches("b", Around(100), "rate", "req/s")},
-                                         {Launches("b", Around(100), "rate", "req/min")});
+                                         {Launches("b", Around(100), "rate", "MB/s")});
   for (const v1::Row& row : matrix.rows()) EXPECT_FALSE(row.cells(0).has_ratio());
   EXPECT_THAT(matrix.notes(), testing::Contains(testing::HasSubstr("mixed units")));
 }

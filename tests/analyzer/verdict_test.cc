@@ -72,20 +72,10 @@ TEST(Verdict, OnSamplesTheWholeIntervalMustPassTheThreshold) {
   const Values base = Around(100, 20, 0.04);
   const Values diff = Around(106, 20, 0.04);
   EXPECT_EQ(CellOfLaunches(base, diff).verdict(), v1::VERDICT_SLOWER);
-  const v1::Cell cell = CellOfFiles(Samples("b", base), Samples("b", diff));
+  const v1::Cell cell = CellOfFiles(Samples("b", base), Samples("b", diff), "launch_spread: 0");
   EXPECT_EQ(cell.basis(), v1::BASIS_SAMPLES);
   EXPECT_EQ(cell.verdict(), v1::VERDICT_SAME);
   EXPECT_TRUE(cell.inconclusive());
-}
-
-TEST(Verdict, ASummaryGivesARatioAndUnknown) {
-  formats::Measurement summary = Launches("b", {});
-  summary.summary = {.centre = 200};
-  const v1::Cell cell = CellOfFiles(Launches("b", Around(100, 11)), summary);
-  EXPECT_EQ(cell.verdict(), v1::VERDICT_UNKNOWN);
-  EXPECT_EQ(cell.basis(), v1::BASIS_SUMMARY);
-  EXPECT_DOUBLE_EQ(cell.ratio(), 0.5);
-  EXPECT_FALSE(cell.has_ratio_low());
 }
 
 TEST(Verdict, AllocationIsComparedExactlyAndZeroNeverDivides) {
@@ -141,8 +131,9 @@ TEST(Verdict, SwappingTheSidesInvertsRatiosAndVerdicts) {
     const auto make = [&](double at) {
       return trial % 2 == 0 ? Samples("b", values(at)) : Launches("b", values(at));
     };
-    const auto first = make(centre);
-    const auto second = make(centre * std::uniform_real_distribution<double>(0.7, 1.4)(random));
+    auto first = make(centre);
+    auto second = make(centre * std::uniform_real_distribution<double>(0.6, 1.6)(random));
+    if (trial % 7 == 0) first.direction = second.direction = formats::Direction::kUnknown;
     const std::string options = trial % 5 == 0 ? "threshold { nanoseconds: 5 }" : "";
     const v1::Cell forth = CellOfFiles(first, second, options);
     const v1::Cell back = CellOfFiles(second, first, options);

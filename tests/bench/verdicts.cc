@@ -1,12 +1,13 @@
-// bench_verdicts [recorded | live | lab | cost [SUITE]... | errors [SUITE]...]: measures how often
-// verdicts and bisections are wrong, over recorded noise and on this machine, and what a verdict
-// costs.
+// bench_verdicts [recorded | launches [FILE]... | live | lab | cost [SUITE]... | errors
+// [SUITE]...]: measures how often verdicts and bisections are wrong, over recorded noise and on
+// this machine, and what a verdict costs.
 
 #include <iostream>
 #include "absl/strings/str_format.h"
 #include "common/output/page.h"
 #include "common/status/exit_code.h"
 #include "tests/analyzer/recorded_lab.h"
+#include "tests/analyzer/recorded_launches.h"
 #include "tests/bench/live.h"
 #include "tests/support/testing.h"
 
@@ -81,6 +82,36 @@ void Recorded() {
   Print(bisections);
 }
 
+// Of the recordings' held-out halves, or of all of the files that are named.
+void FewLaunches(std::span<const std::string> files) {
+  std::vector<std::pair<std::string, LaunchFiles>> recordings;
+  for (const std::string& file : files) recordings.emplace_back(file, LoadLaunches(file));
+  for (const char* harness : {"google-benchmark", "go", "jmh"}) {
+    if (files.empty()) recordings.emplace_back(harness, HeldOutLaunches(harness));
+  }
+  output::TextTable table{{{"Unchanged launches"},
+                           {"A side"},
+                           {"Firm, unchanged (target 2%)"},
+                           {"Firm, twofold (97%)"},
+                           {"Firm, 50% slower (90%)"},
+                           {"Firm, 20% slower"}}};
+  for (const auto& [name, recorded] : recordings) {
+    for (const auto& [side, replay] : {std::pair("1", LaunchReplay()),
+                                       {"1, with history", {.with_history = true}},
+                                       {"3", {.launches = 3}},
+                                       {"5", {.launches = 5}}}) {
+      std::vector<output::Text>& row =
+          table.rows.emplace_back(std::vector<output::Text>{{name}, {side}});
+      for (const double slowdown : {1.0, 2.0, 1.5, 1.2}) {
+        const FirmVerdicts found =
+            ReplayLaunches(recorded, {replay.launches, slowdown, replay.with_history});
+        row.push_back(Percent(found.firm, found.trials));
+      }
+    }
+  }
+  Print(table);
+}
+
 }  // namespace
 
 }  // namespace perflab::test
@@ -92,9 +123,11 @@ int main(int count, char** arguments) {
     const std::string part = words.empty() ? "" : words.front();
     const auto names = std::span(words).subspan(words.empty() ? 0 : 1);
     const bool live = part.empty() || part == "live";
-    if (!live && part != "recorded" && part != "cost" && part != "errors" && part != "lab")
+    if (!live && part != "recorded" && part != "launches" && part != "cost" && part != "errors" &&
+        part != "lab")
       throw std::runtime_error("unknown part; see ./dev --help");
     if (part.empty() || part == "recorded") Recorded();
+    if (part.empty() || part == "recorded" || part == "launches") FewLaunches(names);
     if (live || part == "lab") BenchLab();
     if (live || part == "errors") BenchErrors(names);
     if (live || part == "cost") BenchCost(names);

@@ -27,6 +27,10 @@ TEST(Escape, KeepsTextFromSteeringATerminalOrASpreadsheet) {
 TEST(Quantity, KeepsFourDigitsInAFittingUnit) {
   EXPECT_EQ(output::Quantity(31'712'345, "ns"), "31.71 ms");
   EXPECT_EQ(output::Quantity(2100, "B"), "2.051 KiB");
+  EXPECT_EQ(output::Quantity(10'619'041'398, "B/s"), "10.6 GB/s");
+  EXPECT_EQ(output::Quantity(999'900, "B/s"), "1 MB/s");
+  EXPECT_EQ(output::Quantity(53'720, "MB/s"), "53.7 GB/s");
+  EXPECT_EQ(output::Quantity(1'250'000, "ops/s"), "1.25M ops/s");
 }
 
 TEST(Placeholders, AValueReachesTheCommandAsOneWordInAnyQuotes) {

@@ -55,7 +55,7 @@ TEST(Files, CsvIsWrittenThroughLinksAndPipesAndNeverOverAnInput) {
 TEST(Files, SaysWhatCouldNotBeCompared) {
   const World world;
   world.Write("a.csv", "benchmark,value,unit,status\nrate,1,ops/s,\nbroken,,,failed\nlink,8,Mb,\n");
-  world.Write("b.csv", "benchmark,value,unit,status\nrate,1,ops/ms,\nbroken,,,failed\n");
+  world.Write("b.csv", "benchmark,value,unit,status\nrate,1,MB/s,\nbroken,,,failed\n");
   const std::string table = world.Perflab("compare -b a.csv -d b.csv").out;
   for (const char* said :
        {"Removed", "Added", "mixed units", "failed on both sides", "nothing was compared", " Mb"}) {

@@ -5,9 +5,15 @@ import type { Arm, Facts, Placement, Range, Revision, Subject } from "./types";
 const MULTIPLES: Record<string, [number, string[]]> = {
   ns: [1000, ["ns", "µs", "ms", "s"]],
   B: [1024, ["B", "KiB", "MiB", "GiB"]],
+  "B/s": [1000, ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]],
+  "MB/s": [1000, ["MB/s", "GB/s", "TB/s"]],
 };
 
 export function quantity(value: number, unit: string): string {
+  if (unit.includes("/") && !Object.hasOwn(MULTIPLES, unit) && Math.abs(value) >= 1e5) {
+    const short = value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+    return `${short.replace("K", "k").replace("B", "G")} ${unit}`;
+  }
   const [step, names] = (Object.hasOwn(MULTIPLES, unit) && MULTIPLES[unit]) || [1, [unit]];
   let at = 0;
   for (; at + 1 < names.length && Math.abs(value) >= step; at++) value /= step;

@@ -29,6 +29,7 @@ struct Row {
   std::vector<Json> results;
   std::vector<Json> samples;
   std::vector<Json> stats;
+  absl::string_view version;  // A hash of its code.
 };
 
 // In layout 1 a lone value may stand for a list of one.
@@ -46,7 +47,8 @@ Row ParseRow(Json entry, const Positions& columns) {
   };
   Row row{.results = AsList(field("result")),
           .samples = AsList(field("samples")),
-          .stats = AsList(field("stats"))};
+          .stats = AsList(field("stats")),
+          .version = field("version").Text()};
   for (const Json values : field("params").Items())
     row.parameters.push_back(values.Items().ToVector());
   return row;
@@ -74,7 +76,7 @@ absl::string_view TypeByPrefix(absl::string_view key) {
 std::pair<absl::string_view, Unit> MetricOf(absl::string_view type, absl::string_view written) {
   if (type == "time") return {kTime, NormaliseUnit("s")};
   if (type == "peakmemory") return {kPeakMemory, NormaliseUnit(kBytes)};
-  if (type == "memory") return {"size", NormaliseUnit(kBytes)};
+  if (type == "memory") return {kSize, NormaliseUnit(kBytes)};
   const Unit unit = CounterUnit(written == "unit" ? "" : written);  // "unit" is asv's default.
   return {MetricForUnit(unit), unit};
 }
@@ -128,7 +130,8 @@ void Read(Document& document, Companions& companions, Collector& out) {
                  .os_version = std::string(machine["os"].Text()),
                  .arch = NormaliseArch(machine["arch"].Text()),
                  .processor = std::string(machine["cpu"].Text()),
-                 .cores = CoreCount(machine["num_cpu"].Text())};
+                 .cores = CoreCount(machine["num_cpu"].Text()),
+                 .runtime = Versioned("Python", machine["python"].Text())};
   out.set_revision(absl::StrCat(root["commit_hash"].Text(), root["env_name"].Text()));
   const auto index = LoadIndex(document, companions);
   Positions columns;
@@ -137,6 +140,10 @@ void Read(Document& document, Companions& companions, Collector& out) {
   if (root["version"].Text() == "2" && !columns.contains("result")) {
     root["result_columns"].Reject("a list that has \"result\"");
   }
+
+  absl::flat_hash_map<absl::string_view, absl::string_view> versions;  // Of layout 1.
+  for (const Json version : root["benchmark_version"].Members())
+    versions[version.key()] = version.Text();
 
   Source& source = document.source();
   for (const Json entry : root["results"].Members()) {
@@ -165,7 +172,9 @@ void Read(Document& document, Companions& companions, Collector& out) {
     for (size_t at = 0; at < combinations && source.ok(); ++at) {
       const size_t benchmark =
           out.NewBenchmark(entry.place(), CombinationName(entry.key(), row, at));
-      ReadCombination(row, at, out.Measure(entry.place(), benchmark, metric, unit), out);
+      const Collector::Slot slot = out.Measure(entry.place(), benchmark, metric, unit);
+      ReadCombination(row, at, slot, out);
+      out.SetDefinition(slot, row.version.empty() ? versions[entry.key()] : row.version);
     }
   }
 }

@@ -16,14 +16,14 @@ namespace benchmarkdotnet {
 namespace {
 
 Facts FactsOf(Json host) {
-  // As in "Linux Ubuntu 24.04.2 LTS (Noble Numbat)" or "Windows 11 (10.0.26100.4351/24H2)".
   const absl::string_view system = host["OsVersion"].Text();
-  return {
-      .os = NormaliseOs(system),
-      .os_version = std::string(absl::StripPrefix(system.substr(0, system.find(" (")), "Linux ")),
-      .arch = NormaliseArch(host["Architecture"].Text()),
-      .processor = std::string(host["ProcessorName"].Text()),
-      .cores = CoreCount(host["LogicalCoreCount"].Text())};
+  return {.os = NormaliseOs(system),
+          .os_version = std::string(SystemName(system)),
+          .arch = NormaliseArch(host["Architecture"].Text()),
+          .processor = std::string(host["ProcessorName"].Text()),
+          .cores = CoreCount(host["LogicalCoreCount"].Text()),
+          .runtime = std::string(RuntimeName(host["RuntimeVersion"].Text())),
+          .harness = Versioned("BenchmarkDotNet", host["BenchmarkDotNetVersion"].Text())};
 }
 
 std::string FullNameOf(Json benchmark) {

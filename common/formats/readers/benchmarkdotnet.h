@@ -1,4 +1,4 @@
-// What BenchmarkDotNet's JSON and CSV reports have in common.
+// What BenchmarkDotNet's reports have in common.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "common/formats/result.h"
+#include "common/formats/collector.h"
+#include "common/formats/syntax/csv_table.h"
 #include "common/formats/units.h"
 
 namespace perflab::formats {
@@ -14,6 +15,20 @@ namespace perflab::formats {
 constexpr std::array kGenerations = {kGen0, kGen1, kGen2};
 
 inline Unit CollectionsUnit() { return {"GCs/1k op"}; }
+
+// Of ".NET 8.0.7 (8.0.724.31311)", what precedes the bracket.
+inline absl::string_view RuntimeName(absl::string_view written) {
+  return written.substr(0, written.find(" ("));
+}
+
+// Likewise of "Linux Ubuntu 24.04.2 LTS (Noble Numbat)", without the first word.
+inline absl::string_view SystemName(absl::string_view written) {
+  return absl::StripPrefix(RuntimeName(written), "Linux ");
+}
+
+// Reads the table of a CSV or Markdown report. `type` goes before its methods, if it is not empty.
+void ReadBenchmarkDotNetTable(const CsvTable& table, absl::string_view type, Source& source,
+                              Collector& out);
 
 // An unnamed job is called something like "Job-QXVBRN", which may change from run to run.
 inline bool IsGeneratedJobId(absl::string_view id) {

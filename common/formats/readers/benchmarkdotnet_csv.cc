@@ -42,8 +42,8 @@ Unit ReportUnit(absl::string_view written) {
 
 class Report {
  public:
-  Report(Source& source, CsvHeader header, Collector& out)
-      : source_(source), table_(source, header), out_(out) {}
+  Report(const CsvTable& table, absl::string_view type, Source& source, Collector& out)
+      : source_(source), table_(table), out_(out), stated_type_(type) {}
 
   void ReadAll() {
     if (!source_.ok() || table_.row_count() == 0) return;
@@ -121,7 +121,7 @@ class Report {
   }
 
   std::string Name() const {
-    std::string name;
+    std::string name = type_ || stated_type_.empty() ? "" : absl::StrCat(stated_type_, ".");
     for (const Column column : {namespace_, type_}) {
       if (!Text(column).empty()) absl::StrAppend(&name, Text(column), ".");
     }
@@ -184,8 +184,9 @@ class Report {
   }
 
   Source& source_;
-  CsvTable table_;
+  const CsvTable& table_;
   Collector& out_;
+  absl::string_view stated_type_;
   NumberStyle numbers_ = NumberStyle::PreferringPoints();
   const Column method_ = table_.FindFirst("method");
   const Column namespace_ = table_.FindFirst("namespace", 0, method_.value_or(0));
@@ -215,7 +216,7 @@ bool Recognises(const Document& document) {
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   if (const std::optional<CsvHeader> header = FindHeader(document.text())) {
-    Report(document.source(), *header, out).ReadAll();
+    ReadBenchmarkDotNetTable(CsvTable(document.source(), *header), "", document.source(), out);
   } else {
     document.source().Fail(0, "no header with the columns Method and Mean");
   }
@@ -224,8 +225,14 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace benchmarkdotnet_csv
 
+void ReadBenchmarkDotNetTable(const CsvTable& table, absl::string_view type, Source& source,
+                              Collector& out) {
+  benchmarkdotnet_csv::Report(table, type, source, out).ReadAll();
+}
+
 Reader BenchmarkDotNetCsvReader() {
-  return {"benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read};
+  return {"benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read,
+          "benchmarkdotnet"};
 }
 
 }  // namespace perflab::formats

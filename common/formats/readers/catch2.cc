@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/formats/reader.h"
 #include "common/formats/readers/catch2.h"
+#include "common/formats/readers/fields.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/formats/syntax/xml.h"
 #include "common/text/escape.h"
@@ -102,8 +103,7 @@ void ReadTestCase(const std::vector<XmlElement>& elements, size_t position, Coll
     if (!skips && failure.empty()) continue;
     const size_t benchmark =
         out.FindOrAddBenchmark(element.place, QualifiedName(elements, element));
-    out.SetOutcome(out.Measure(element.place, benchmark, kTime, NormaliseUnit(kNanoseconds)),
-                   skips ? Outcome::kSkipped : Outcome::kFailed,
+    out.SetOutcome(element.place, benchmark, skips ? Outcome::kSkipped : Outcome::kFailed,
                    skips ? absl::StripAsciiWhitespace(element.text) : failure);
   }
 }
@@ -120,6 +120,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   for (const XmlElement& element : elements) {
     if (element.name == "BenchmarkResults") ++uses[element.Attribute("name")];
   }
+  out.facts().harness = Versioned("Catch2", elements.front().Attribute("catch2-version"));
   const bool partial = absl::StrContains(elements.front().Attribute("filters"), kCatch2PartialRun);
   for (size_t at = 0; at < elements.size() && source.ok(); ++at) {
     const XmlElement& element = elements[at];

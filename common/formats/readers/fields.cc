@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/formats/syntax/numbers.h"
+#include "common/formats/units.h"
+#include "common/text/escape.h"
 
 namespace perflab::formats {
 
@@ -36,6 +38,28 @@ std::string CounterMetric(absl::string_view name) {
   const bool taken = name == kTime || name == kCpuTime || name == kAllocated ||
                      name == kAllocations || name == kPeakMemory;
   return absl::StrCat(name, taken || name.empty() ? "_counter" : "");
+}
+
+std::string Versioned(absl::string_view name, absl::string_view version) {
+  return version.empty() ? "" : absl::StrCat(name, name.empty() ? "" : " ", version);
+}
+
+double PrintedNumber(absl::string_view written, Source& source, Place place) {
+  const Quantity quantity = NumberStyle::PreferringPoints().Parse(written, source, place);
+  if (!quantity.unit.empty())
+    source.Fail(place, "the value ", text::Quoted(written), " is not a number");
+  return quantity.value;
+}
+
+double PrintedTime(absl::string_view number, absl::string_view unit, Source& source, Place place) {
+  const Unit time = NormaliseUnit(unit == "m" ? "min" : unit);
+  if (time.name != kNanoseconds) source.Fail(place, text::Quoted(unit), " is not a unit of time");
+  return PrintedNumber(number, source, place) * time.scale;
+}
+
+void FailAsDamaged(absl::string_view line, Source& source) {
+  source.Fail(source.PlaceOf(line), "the result ", text::Quoted(line),
+              " is cut off, or mixed with other output; run the benchmarks or copy the file again");
 }
 
 }  // namespace perflab::formats

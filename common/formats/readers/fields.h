@@ -24,4 +24,23 @@ uint32_t CoreCount(absl::string_view written);
 // The metric of a user's counter, kept apart from the metrics whose unit and meaning are fixed.
 std::string CounterMetric(absl::string_view name);
 
+// "CPython 3.12.0". Empty without a version.
+std::string Versioned(absl::string_view name, absl::string_view version);
+
+// A number that a program has printed with a decimal point, perhaps with separators of thousands.
+// Fails the source if it is none.
+double PrintedNumber(absl::string_view written, Source& source, Place place);
+
+// The same with its unit, as a time in ns. "m" is minutes.
+double PrintedTime(absl::string_view number, absl::string_view unit, Source& source, Place place);
+
+// JMH and Google Benchmark print three decimals, which leaves such a value a single digit. It then
+// stands for a range.
+constexpr double kLastDecimal = 0.001;
+inline bool IsCoarse(double printed) { return printed < 10 * kLastDecimal; }
+inline Summary CoarseSummary(double printed) { return {.centre = printed, .error = kLastDecimal}; }
+
+// For a line that starts like a result, and is none.
+void FailAsDamaged(absl::string_view line, Source& source);
+
 }  // namespace perflab::formats

@@ -1,4 +1,5 @@
-// The text of `go test -bench`, amid whatever else the build and the benchmarks print.
+// The text or the events of `go test -bench`, amid whatever else the build and the benchmarks
+// print.
 #include <algorithm>
 #include <array>
 #include <string>
@@ -12,7 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "common/formats/platform_names.h"
 #include "common/formats/reader.h"
-#include "common/formats/readers/fields.h"
+#include "common/formats/readers/go_events.h"
 #include "common/formats/readers/go_lines.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
@@ -23,15 +24,16 @@ namespace {
 
 class LineReader {
  public:
-  LineReader(Source& source, Collector& out) : source_(source), out_(out) {}
+  LineReader(const Output& output, Source& source, Collector& out)
+      : output_(output), source_(source), out_(out) {}
 
   void ReadAll() {
-    ForEachLine(source_.text(), [&](const Line& line) {
+    ForEachLine(output_.text(), [&](const Line& line) {
       if (line.words[0] == "Unit" && line.words.size() > 2) ReadUnitLine(line.words);
       return true;
     });
-    ForEachLine(source_.text(), [&](const Line& line) {
-      place_ = line.place;
+    ForEachLine(output_.text(), [&](const Line& line) {
+      place_ = output_.PlaceOf(line.place);
       Read(line);
       return source_.ok();
     });
@@ -123,6 +125,7 @@ class LineReader {
     if (words[0] == "FAIL" && words.size() > 1 && !explained_) {
       source_.Warn(place_, "the package ", text::Quoted(words[1]),
                    " failed, so benchmarks may be missing");
+      failed_packages_.emplace_back(place_, words[1]);
     }
     if (words.size() > 1) {
       if (package_.empty() && !has_results_) QualifyEarlyMishaps(words[1]);
@@ -158,14 +161,10 @@ class LineReader {
   const std::pair<std::string, Unit>& MetricOf(absl::string_view written) {
     const auto [found, added] = metrics_.try_emplace(written);
     if (!added) return found->second;
-    std::string metric = CounterMetric(written);
-    Unit unit = CounterUnit(written);
-    if (written == "ns/op") metric = std::string(kTime);
-    if (written == "MB/s") metric = std::string(kThroughput);
-    if (written == "B/op") metric = std::string(kAllocated);
-    if (written == "allocs/op") return found->second = {std::string(kAllocations), {"allocs/op"}};
-    if (directions_.contains(written)) unit.direction = directions_[written];
-    return found->second = {metric, unit};
+    found->second = go::MetricOf(written);
+    if (directions_.contains(written) && written != "allocs/op")
+      found->second.second.direction = directions_[written];
+    return found->second;
   }
 
   bool IsStartOfUnit(absl::string_view written) const {
@@ -218,8 +217,13 @@ class LineReader {
       out_.SetOutcome(out_.Measure(mishap.place, benchmark, kTime, NormaliseUnit(kNanoseconds)),
                       mishap.outcome, mishap.message);
     }
+    // Or its benchmarks would pass for removed.
+    for (const auto& [place, package] : failed_packages_)
+      out_.SetOutcome(place, out_.FindOrAddBenchmark(place, package), Outcome::kFailed,
+                      "the package failed");
   }
 
+  const Output& output_;
   Source& source_;
   Collector& out_;
   Place place_ = 0;
@@ -237,12 +241,15 @@ class LineReader {
   absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> metrics_;
   absl::flat_hash_set<std::string> suffixes_;
   std::vector<Mishap> mishaps_;
+  std::vector<std::pair<Place, absl::string_view>> failed_packages_;
   size_t settled_mishaps_ = 0;  // Those before this have their package, if it is known.
   size_t unsettled_stops_ = 0;  // The first mishap of the process at hand.
 };
 
 bool Recognises(const Document& document) {
   if (!document.json().missing()) return false;
+  if (!absl::StrContains(document.text(), "Benchmark")) return false;
+  if (HasEvents(document.text())) return true;
   bool found = false;
   bool after_header = false;
   ForEachLine(document.text(), [&](const Line& line) {
@@ -257,12 +264,12 @@ bool Recognises(const Document& document) {
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
-  LineReader(document.source(), out).ReadAll();
+  LineReader(Output(document.source()), document.source(), out).ReadAll();
 }
 
 }  // namespace
 }  // namespace go
 
-Reader GoReader() { return {"go", false, go::Recognises, go::Read}; }
+Reader GoReader() { return {"go", false, go::Recognises, go::Read, "", /*is_console=*/true}; }
 
 }  // namespace perflab::formats

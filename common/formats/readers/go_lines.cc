@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "common/formats/readers/fields.h"
 #include "common/formats/syntax/numbers.h"
 
 namespace perflab::formats::go {
@@ -81,6 +82,15 @@ bool IsEndOfProcess(Words words) {
   // A duration, "(cached)" or "[build failed]".
   return absl::StartsWith(words[2], "(") || absl::StartsWith(words[2], "[") ||
          (absl::EndsWith(words[2], "s") && ParseNumber(absl::StripSuffix(words[2], "s")));
+}
+
+std::pair<std::string, Unit> MetricOf(absl::string_view written) {
+  if (written == "allocs/op") return {std::string(kAllocations), {"allocs/op"}};
+  std::string metric = CounterMetric(written);
+  if (written == "ns/op") metric = std::string(kTime);
+  if (written == "MB/s") metric = std::string(kThroughput);
+  if (written == "B/op") metric = std::string(kAllocated);
+  return {metric, CounterUnit(written)};
 }
 
 absl::string_view ProcessorSuffix(absl::string_view name) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "common/formats/syntax/source.h"
+#include "common/formats/units.h"
 
 namespace perflab::formats::go {
 
@@ -37,6 +40,9 @@ bool IsLogged(Words words);
 
 // "PASS" or "FAIL" alone, or "ok" or "FAIL" with a package and more.
 bool IsEndOfProcess(Words words);
+
+// The metric of a value that has this unit.
+std::pair<std::string, Unit> MetricOf(absl::string_view written);
 
 // The "-8" that ends a name unless GOMAXPROCS is 1.
 absl::string_view ProcessorSuffix(absl::string_view name);

@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "common/formats/reader.h"
 #include "common/formats/readers/fields.h"
+#include "common/formats/readers/google_benchmark.h"
 
 namespace perflab::formats {
 namespace google_benchmark {
@@ -24,22 +25,6 @@ struct Row {
   absl::string_view name;
   absl::string_view aggregate;  // "mean", "BigO" and so on; empty for a repetition.
 };
-
-// The metric and unit of a counter.
-std::pair<std::string, Unit> DescribeCounter(absl::string_view key) {
-  const std::string name(key);
-  if (key == "allocs_per_iter") return {std::string(kAllocations), {"allocs/op"}};
-  if (key == "max_bytes_used") return {std::string(kPeakMemory), {std::string(kBytes)}};
-  // A total over a number of iterations that varies, so more is not worse.
-  if (key == "total_allocated_bytes") return {name, {std::string(kBytes), 1, Direction::kUnknown}};
-  if (key == "bytes_per_second") return {name, {"B/s", 1, Direction::kHigherIsBetter}};
-  if (key == "items_per_second") return {name, {"items/s", 1, Direction::kHigherIsBetter}};
-  // The file does not say which counters are rates, but their names often do.
-  if (NormaliseUnit(key).direction == Direction::kHigherIsBetter) {
-    return {name, {"1/s", 1, Direction::kHigherIsBetter}};
-  }
-  return {CounterMetric(key), {"", 1, Direction::kUnknown}};
-}
 
 class RowReader {
  public:
@@ -192,13 +177,19 @@ class RowReader {
 
 bool Recognises(const Document& document) {
   const Json rows = document.json()["benchmarks"];
-  return rows.is_array() && (document.json().Has("context") || rows.First().Has("real_time"));
+  const Json first = rows.First();
+  // Other harnesses have a context and benchmarks too.
+  return rows.is_array() &&
+         (first.Has("real_time") || first.Has("run_type") ||
+          (document.json().Has("context") && (first.missing() || first.Has("cpu_time") ||
+                                              document.json()["context"].Has("num_cpus"))));
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   const Json context = document.json()["context"];
   out.facts().host = std::string(context["host_name"].Text());
   out.facts().cores = CoreCount(context["num_cpus"].Text());
+  out.facts().harness = Versioned("Google Benchmark", context["library_version"].Text());
   RowReader(document.json()["benchmarks"], out).ReadAll(document.source());
 }
 

@@ -3,29 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/formats/reader.h"
 #include "common/formats/readers/fields.h"
+#include "common/formats/readers/jmh.h"
 
 namespace perflab::formats {
 namespace jmh {
 namespace {
 
-// The entries of one benchmark and set of parameters.
-struct Namesakes {
-  int timed = 0;
-  int counted = 0;
-  absl::string_view threads;
-  bool threads_differ = false;
-};
-
-std::string NameOf(Json entry) {
-  return absl::StrCat(entry["benchmark"].String(), ParameterList(entry["params"]));
+Trial TrialOf(Json entry) {
+  return {entry.place(), absl::StrCat(entry["benchmark"].String(), ParameterList(entry["params"])),
+          entry["mode"].Text(), entry["threads"].Text()};
 }
-
-bool IsThroughput(Json entry) { return entry["mode"].Text() == "thrpt"; }
 
 // Sample mode keeps, for each fork and iteration, pairs of a value and how often it was seen.
 template <typename Visit>
@@ -63,51 +53,43 @@ size_t ReadMetric(Json metric, Collector::Slot slot, size_t first_launch, Collec
   return launch;
 }
 
-void ReadEntry(Json entry, size_t benchmark, size_t& launch, Collector& out) {
-  const Json primary = entry["primaryMetric"];
-  Unit unit = NormaliseUnit(primary["scoreUnit"].String());
-  if (IsThroughput(entry)) {
-    unit.direction = Direction::kHigherIsBetter;
-  } else if (unit.name != kNanoseconds) {
-    primary["scoreUnit"].Reject("a time for each operation unless the mode is thrpt");
+// Some profilers give only text, or nothing for an iteration.
+bool HasOnlyNumbers(Json metric) {
+  for (const Json fork : metric["rawData"].Items()) {
+    for (const Json value : fork.Items()) {
+      if (!std::isfinite(value.Number())) return false;
+    }
   }
-  launch = ReadMetric(primary, out.Measure(entry.place(), benchmark, MetricForUnit(unit), unit),
-                      launch, out);
-  for (const Json secondary : entry["secondaryMetrics"].Members()) {
-    // Older versions put a middle dot before the name.
-    if (!absl::EndsWith(secondary.key(), "gc.alloc.rate.norm")) continue;
-    const Unit bytes = NormaliseUnit(secondary["scoreUnit"].String());
-    launch = ReadMetric(secondary, out.Measure(secondary.place(), benchmark, kAllocated, bytes),
-                        launch, out);
-  }
+  return std::isfinite(metric["score"].OptionalNumber().value_or(0));
 }
 
 bool Recognises(const Document& document) { return document.json().First().Has("primaryMetric"); }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
-  absl::flat_hash_map<std::string, Namesakes> by_name;
+  const Json first = document.json().First();
+  out.facts().runtime = Versioned("JDK", first["jdkVersion"].Text());
+  out.facts().harness = Versioned("JMH", first["jmhVersion"].Text());
+  Trials trials(document.source(), out);
   double samples = 0;
   for (const Json entry : document.json().Items()) {
-    Namesakes& namesakes = by_name[NameOf(entry)];
-    if (namesakes.timed + namesakes.counted == 0) namesakes.threads = entry["threads"].Text();
-    namesakes.threads_differ |= namesakes.threads != entry["threads"].Text();
-    ++(IsThroughput(entry) ? namesakes.counted : namesakes.timed);
+    trials.See(TrialOf(entry));
     ForEachBucket(entry["primaryMetric"], [&](size_t, Json, double count) { samples += count; });
     if (!out.HasRoomFor(entry.place(), samples)) return;
   }
 
   size_t launch = 0;
   for (const Json entry : document.json().Items()) {
-    const std::string name = NameOf(entry);
-    const Namesakes& namesakes = by_name[name];
-    // A throughput and a time are two metrics of one benchmark, but two times are not.
-    if (namesakes.timed <= 1 && namesakes.counted <= 1 && !namesakes.threads_differ) {
-      ReadEntry(entry, out.FindOrAddBenchmark(entry.place(), name), launch, out);
-      continue;
+    const Trial trial = TrialOf(entry);
+    const size_t benchmark = trials.Add(trial);
+    const auto read = [&](Json metric, absl::string_view label) {
+      launch =
+          ReadMetric(metric, trials.Measure(trial, benchmark, label, metric["scoreUnit"].String()),
+                     launch, out);
+    };
+    read(entry["primaryMetric"], "");
+    for (const Json secondary : entry["secondaryMetrics"].Members()) {
+      if (HasOnlyNumbers(secondary)) read(secondary, secondary.key());
     }
-    std::string variant(entry["mode"].String());
-    if (namesakes.threads_differ) absl::StrAppend(&variant, ", threads=", entry["threads"].Text());
-    ReadEntry(entry, out.NewBenchmark(entry.place(), name, variant), launch, out);
   }
 }
 

@@ -48,17 +48,23 @@ absl::string_view MachineIn(const std::vector<absl::string_view>& platform) {
 Facts FactsOf(Json suite) {
   const std::vector<absl::string_view> platform =
       absl::StrSplit(FirstStated(suite, "platform"), '-');
-  return {.host = std::string(FirstStated(suite, "hostname")),
-          .os = NormaliseOs(platform[0]),
-          .os_version = platform.size() > 1 ? absl::StrCat(platform[0], " ", platform[1]) : "",
-          .arch = PythonProcessArch(MachineIn(platform), FirstStated(suite, "python_compiler"),
-                                    FirstStated(suite, "python_version")),
-          .processor = std::string(FirstStated(suite, "cpu_model_name")),
-          .cores = CoreCount(FirstStated(suite, "cpu_count"))};
+  const absl::string_view python = FirstStated(suite, "python_version");
+  return {
+      .host = std::string(FirstStated(suite, "hostname")),
+      .os = NormaliseOs(platform[0]),
+      .os_version = platform.size() > 1 ? absl::StrCat(platform[0], " ", platform[1]) : "",
+      .arch = PythonProcessArch(MachineIn(platform), FirstStated(suite, "python_compiler"), python),
+      .processor = std::string(FirstStated(suite, "cpu_model_name")),
+      .cores = CoreCount(FirstStated(suite, "cpu_count")),
+      .runtime = Versioned(FirstStated(suite, "python_implementation"),
+                           python.substr(0, python.find(' '))),
+      .harness = Versioned("pyperf", FirstStated(suite, "perf_version"))};
 }
 
 bool Recognises(const Document& document) {
-  return document.json()["benchmarks"].First().Has("runs");
+  const Json first = document.json()["benchmarks"].First();
+  // mitata's benchmarks have runs too.
+  return first.Has("runs") && !first.Has("alias");
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {

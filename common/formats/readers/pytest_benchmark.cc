@@ -21,7 +21,9 @@ Facts FactsOf(Json machine) {
           .arch = PythonProcessArch(machine["machine"].Text(), machine["python_compiler"].Text(),
                                     cpu["python_version"].Text()),
           .processor = std::string(cpu[cpu.Has("brand_raw") ? "brand_raw" : "brand"].Text()),
-          .cores = CoreCount(cpu["count"].Text())};
+          .cores = CoreCount(cpu["count"].Text()),
+          .runtime =
+              Versioned(machine["python_implementation"].Text(), machine["python_version"].Text())};
 }
 
 bool Recognises(const Document& document) {
@@ -32,6 +34,7 @@ bool Recognises(const Document& document) {
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   out.facts() = FactsOf(document.json()["machine_info"]);
+  out.facts().harness = Versioned("pytest-benchmark", document.json()["version"].Text());
   out.set_revision(document.json()["commit_info"]["id"].Text());
   for (const Json test : document.json()["benchmarks"].Items()) {
     const size_t benchmark = out.NewBenchmark(test.place(), test["fullname"].String());

@@ -12,6 +12,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "common/formats/syntax/logs.h"
+#include "common/formats/syntax/matching.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/text/escape.h"
 
@@ -91,13 +93,37 @@ std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
   return std::nullopt;
 }
 
+std::optional<CsvHeader> FindCsvHeaderInLog(absl::string_view text,
+                                            std::initializer_list<absl::string_view> columns) {
+  const RE2 start(absl::StrCat(R"((?im)^( *"?)", columns.begin()[0], R"("? *[,;\t] *"?)",
+                               columns.begin()[1], ")"));
+  absl::string_view line;
+  const bool starts_line = Search(text, start, line);
+  const auto place = static_cast<Place>(starts_line ? line.data() - text.data() : 0);
+  // A spreadsheet may have moved the columns.
+  std::optional<CsvHeader> header = FindCsvHeader(text.substr(place), columns);
+  if (header) header = {place + header->place, header->delimiter, columns.size()};
+  return header;
+}
+
+bool CsvTable::IsOtherText(absl::string_view rest, std::vector<std::string>& cells) {
+  if (header_.least_cells == 0) return false;
+  absl::string_view after = rest;
+  if (TakeCsvRow(after, delimiter(), cells) && cells.size() >= header_.least_cells) return false;
+  const absl::string_view line = TakeLine(rest);
+  if (absl::StrContains(line, delimiter()) &&
+      (absl::StartsWith(line, "\"") || IsUnfinished(line, source_.text())))
+    source_.Fail(source_.PlaceOf(line), "the row is cut off or damaged; copy the file again");
+  return true;
+}
+
 CsvTable::CsvTable(Source& source, CsvHeader header) : source_(source), header_(header) {
   std::vector<std::string> cells;
   for (absl::string_view rest = source.text().substr(header.place); !rest.empty() && source.ok();) {
     absl::string_view after_line = rest;
     const absl::string_view line = TakeLine(after_line);
     const bool comment = absl::StartsWith(line, "#") && !absl::StrContains(line, delimiter());
-    if (comment || TrimSpaces(line).empty()) {
+    if (comment || TrimSpaces(line).empty() || IsOtherText(rest, cells)) {
       rest = after_line;
     } else if (TakeCsvRow(rest, delimiter(), cells)) {
       AddRow(cells, source.PlaceOf(line));

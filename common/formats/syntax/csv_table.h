@@ -16,6 +16,7 @@ namespace perflab::formats {
 struct CsvHeader {
   Place place;
   char delimiter;
+  size_t least_cells = 0;  // A line with fewer is other text, as a log has around a table.
 };
 
 // Letter case, spaces, underscores, a plural "s" and a unit in brackets make no difference.
@@ -25,6 +26,10 @@ bool NamesColumn(absl::string_view heading, absl::string_view name);
 std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
                                        std::initializer_list<absl::string_view> columns);
 
+// The same anywhere in a log, for a harness whose header starts with the first of these columns.
+std::optional<CsvHeader> FindCsvHeaderInLog(absl::string_view text,
+                                            std::initializer_list<absl::string_view> columns);
+
 // Leaves out empty rows, "#" comments and repeats of the header. Fails the source on a stray quote
 // or on a row with more cells than the header; a shorter row's last cells are empty.
 class CsvTable {
@@ -32,6 +37,10 @@ class CsvTable {
   using Column = std::optional<size_t>;
 
   CsvTable(Source& source, CsvHeader header);
+
+  // For a table of another syntax, whose header and rows are given to AddRow.
+  CsvTable(Source& source, Place place) : source_(source), header_{place, '|'} {}
+  void AddRow(const std::vector<std::string>& cells, Place place);
 
   char delimiter() const { return header_.delimiter; }
   const std::vector<std::string>& column_names() const { return names_; }
@@ -57,7 +66,7 @@ class CsvTable {
     uint32_t cell_count;
   };
 
-  void AddRow(const std::vector<std::string>& cells, Place place);
+  bool IsOtherText(absl::string_view rest, std::vector<std::string>& cells);
 
   Source& source_;
   CsvHeader header_;

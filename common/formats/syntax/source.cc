@@ -86,6 +86,11 @@ Source::Source(std::string path, std::string& bytes) : path_(std::move(path)) {
   }
 }
 
+void Source::Replace(std::string text) {
+  decoded_ = std::move(text);
+  text_ = Padded(decoded_);
+}
+
 std::vector<std::string> Source::warnings() const {
   std::vector<std::string> all = warnings_;
   if (warning_count_ > all.size()) {

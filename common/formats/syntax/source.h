@@ -27,6 +27,9 @@ class Source {
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
+  // Puts other text with the same lines in place of the file's, before anything has viewed that.
+  void Replace(std::string text);
+
   const std::string& path() const { return path_; }
   absl::string_view text() const { return text_; }
   bool ok() const { return status_.ok(); }

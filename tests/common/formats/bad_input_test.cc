@@ -45,8 +45,9 @@ TEST(BadInput, BrokenJsonIsPlacedByLine) {
     EXPECT_THAT(ErrorOf(TryText(OneRepetition(fields))), StartsWith(error));
   }
   const std::string whole = OneRepetition(R"("real_time": 1)");
-  EXPECT_THAT(ErrorOf(TryText(whole + whole)), StartsWith("in:4: text follows the end"));
-  EXPECT_THAT(ErrorOf(TryText("Running\n" + whole)), StartsWith("in:2: JSON starts here"));
+  const std::string cut = whole.substr(0, whole.size() - 3);
+  EXPECT_THAT(ErrorOf(TryText(whole + cut)), StartsWith("in:6: the JSON does not end"));
+  EXPECT_THAT(ErrorOf(TryText("Running\n" + cut)), StartsWith("in:4: the JSON does not end"));
 }
 
 TEST(BadInput, ImpossibleTimeFailsItsMeasurementWithAWarning) {
@@ -75,7 +76,9 @@ TEST(BadInput, InvalidTextNamesItsLineAndEncoding) {
 TEST(BadInput, OtherContainersAreNamedWithWhatToDo) {
   EXPECT_THAT(ErrorOf(TryText("\3757zXZ")), StartsWith("in: the file is compressed with xz"));
   EXPECT_THAT(ErrorOf(TryText("BZh91AY&SY")), StartsWith("in: the file is compressed with bzip2"));
-  EXPECT_THAT(ErrorOf(TryText(R"({"Time":"","Action":"start"})")), HasSubstr("without -json"));
+  EXPECT_THAT(ErrorOf(TryText(R"({"type":"Metric","data":{}})")), HasSubstr("--summary-export"));
+  EXPECT_THAT(ErrorOf(TryText("window.BENCHMARK_DATA = {}")), HasSubstr("import --history"));
+  EXPECT_THAT(ErrorOf(TryText("[note] sort took 3 ms\n")), HasSubstr("show --pattern"));
   EXPECT_EQ(ErrorOf(Read({{{"a.xlsx", Pack(Packing::kZip, {{"xl/workbook.xml", "<x/>"}})}}})),
             "a.xlsx: the file is a workbook; save the sheet as CSV");
 }

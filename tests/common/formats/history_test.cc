@@ -6,7 +6,7 @@ namespace perflab::test {
 namespace {
 
 // The revisions in order, or the error.
-std::string OrderIn(std::string csv) {
+std::string OrderIn(const std::string& csv) {
   const absl::StatusOr<formats::History> history = formats::ReadHistory("h.csv", csv);
   if (!history.ok() || !history->ambiguity.ok())
     return ErrorOf(history.ok() ? history->ambiguity : history.status());
@@ -20,6 +20,7 @@ TEST(History, RevisionsGoByDateElseNumberElseEverySeries) {
            {"a,10,1\na,9,1\nb,100,1", "9 10 100"},
            {"a,x,1\na,z,1\nb,x,1\nb,y,1\nb,z,1", "x y z"},
            {"a,x,1\na,z,1\nb,y,1\nb,z,1", "h.csv:4: no series shows the order of"},
+           {"a,v1.10,1\na,v2.0-rc1,1\nb,v1.9,1\nb,v2.0,1", "v1.9 v1.10 v2.0-rc1 v2.0"},
            {"a,x,1\na,y,1\nb,y,1\nb,x,1", "the series disagree on the order of"},
            {"a,1,1,2024-02-01\na,2,1,2024-01-31T23:00:00-00:30", "2 1"},
            {"a,z,1,2024-01-02\na,y,1,2024-01-01\na,x,1,2024-01-01", "x y z"},
@@ -37,7 +38,7 @@ TEST(History, RevisionsGoByDateElseNumberElseEverySeries) {
 }
 
 TEST(History, ASpreadsheetsFileWithGapsReadsAsACleanOne) {
-  std::string csv =
+  const std::string csv =
       "\xEF\xBB\xBFNightly\r\nBenchmark;Revision;Value;Unit;OS;Arch\r\na;1;1,5;ms;Linux;"
       "aarch64\r\n;;;;;\r\n"
       "a;2;;ms;Linux;aarch64\r\na;3;2500;us;Linux;aarch64\r\na;3;7;ms;Linux;x86_64\r\n";
@@ -47,6 +48,56 @@ TEST(History, ASpreadsheetsFileWithGapsReadsAsACleanOne) {
   EXPECT_THAT(history.series[0].values,
               testing::ElementsAre(testing::FieldsAre(0, 1.5e6), testing::FieldsAre(1, 2.5e6)));
   EXPECT_THAT(history.warnings, testing::ElementsAre(testing::HasSubstr("h.csv:5")));
+}
+
+TEST(History, AnOrderThatAPersonWouldDoubtIsNamed) {
+  const auto warnings = [](const std::string& rows) {
+    return Must(formats::ReadHistory("h.csv", "benchmark,revision,value,date\n" + rows)).warnings;
+  };
+  using testing::ElementsAre;
+  using testing::StartsWith;
+  EXPECT_THAT(warnings("a,w,1,2024-01-02\na,x,1,2024-01-03\na,y,1,2024-01-01\na,z,1,2024-01-05"),
+              ElementsAre(StartsWith("h.csv:4: the date of \"y\" disagrees with the rows' order")));
+  EXPECT_THAT(warnings("a,1,1,2024-01-02\na,2,1,2024-01-03\na,3,1,2024-01-01\na,4,1,2024-01-05"),
+              ElementsAre(testing::HasSubstr("\"3\" disagrees with the revisions' numbers")));
+  EXPECT_THAT(warnings("a,v1.1,1\na,v1.10,1\na,v1.2,1"),
+              ElementsAre(StartsWith("h.csv:3: the rows put \"v1.10\" before \"v1.2\"")));
+  EXPECT_THAT(warnings("a,z,1,2024-01-03\na,y,1,2024-01-02\na,x,1,2024-01-01"), testing::IsEmpty());
+}
+
+TEST(History, TheDataOfGithubActionBenchmarkIsOne) {
+  const formats::History history = Must(formats::ReadHistory("data.js",
+                                                             "\xEF\xBB\xBF"
+                                                             R"(
+window.BENCHMARK_DATA = {"lastUpdate": 9, "entries": {
+  "Go": [
+    {"commit": {"id": "aaa"}, "date": 1000, "tool": "go", "benches": [
+      {"name": "BenchmarkA", "value": 5, "unit": "ns/op\t 16 B/op"}]},
+    {"commit": {"id": "ccc"}, "date": 3000, "tool": "go", "benches": [
+      {"name": "BenchmarkA", "value": 6, "unit": "ns/op\t 32 B/op"},
+      {"name": "BenchmarkA - ns/op", "value": 6, "unit": "ns/op"},
+      {"name": "BenchmarkA - B/op", "value": 32, "unit": "B/op"}]}],
+  "Score": [
+    {"commit": {"id": "bbb"}, "date": 2000, "tool": "customBiggerIsBetter", "benches": [
+      {"name": "BenchmarkA", "value": 7, "unit": "points"}, {"name": "rate", "value": 2, "unit": "ops/s"}]},
+    {"commit": {"id": "aaa"}, "date": 4000, "tool": "customBiggerIsBetter", "benches": [
+      {"name": "rate", "value": 3, "unit": "ops/ms"}]}]}};
+)"));
+  using testing::ElementsAre;
+  using testing::FieldsAre;
+  constexpr auto kHigher = formats::Direction::kHigherIsBetter;
+  constexpr auto kLower = formats::Direction::kLowerIsBetter;
+  EXPECT_EQ(history.revisions[1].name, "bbb");
+  EXPECT_THAT(
+      history.series,
+      ElementsAre(
+          FieldsAre("Go: BenchmarkA", "time", "ns", kLower, 0,
+                    ElementsAre(FieldsAre(0, 5), FieldsAre(2, 6))),
+          FieldsAre("Score: BenchmarkA", "value", "points", kHigher, 0,
+                    ElementsAre(FieldsAre(1, 7))),
+          FieldsAre("rate", "throughput", "ops/s", kHigher, 0,
+                    ElementsAre(FieldsAre(0, testing::DoubleEq(3000)), FieldsAre(1, 2))),
+          FieldsAre("Go: BenchmarkA", "allocated", "B", kLower, 0, ElementsAre(FieldsAre(2, 32)))));
 }
 
 TEST(History, TwoMachinesUnderOneNameAreNotPooled) {

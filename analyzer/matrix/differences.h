@@ -1,0 +1,31 @@
+// How the two sides were measured differently.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "analyzer/matrix/comparison.h"
+#include "analyzer/matrix/evidence.h"
+
+namespace perflab::analyzer {
+
+// A line for each platform whose sides differ in anything that their launches tell.
+std::vector<std::string> DifferenceNotes(const Comparison& comparison);
+
+// Finds the cells of a trial that compare more than code.
+class UnlikeSides {
+ public:
+  explicit UnlikeSides(const Trial& trial);
+
+  // Why no verdict on these values would hold. Empty if one would.
+  std::string Of(std::span<const Observation> base, std::span<const Observation> diff) const;
+
+ private:
+  // Empty if all launches agree, as far as they tell.
+  absl::flat_hash_map<const v1::Launch*, std::string> processors_;
+  absl::flat_hash_map<const v1::Launch*, std::string> architectures_;
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,79 @@
+#include "analyzer/matrix/gate.h"
+
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "analyzer/matrix/verdict.h"
+
+namespace perflab::analyzer {
+namespace {
+
+// Marks one benchmark on one platform, with counts of at most 1.
+void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, GateCounts& marks) {
+  const v1::Subject& subject = row.subject();
+  // In a lab, a later launch may have replaced one that failed.
+  if (cell.diff_failed() && (cell.status() == v1::STATUS_FAILED || matrix.project().empty()))
+    marks.failed = 1;
+  if (row.main() && cell.has_base() && !cell.has_diff() && !cell.diff_failed()) marks.missing = 1;
+  if (cell.status() != v1::STATUS_OK) return;
+  const bool changed = cell.inconclusive() && LooksChanged(subject, cell, matrix.options());
+  if (subject.direction() == v1::DIRECTION_UNSPECIFIED) {
+    if (changed) marks.undirected = 1;
+    return;
+  }
+  marks.compared = 1;
+  if (cell.verdict() == v1::VERDICT_SLOWER) marks.slower = 1;
+  if (changed && IsWorse(subject, cell.base(), cell.diff())) marks.doubtful = 1;
+}
+
+}  // namespace
+
+GateCounts CountForGate(std::span<const v1::Matrix> matrices) {
+  GateCounts counts;
+  for (const v1::Matrix& matrix : matrices) {
+    std::map<std::pair<absl::string_view, uint32_t>, GateCounts> benchmarks;
+    for (const v1::Row& row : matrix.rows()) {
+      for (const v1::Cell& cell : row.cells())
+        Mark(matrix, row, cell, benchmarks[{row.subject().benchmark(), cell.platform()}]);
+    }
+    const int compared_before = counts.compared;
+    for (const auto& [key, marks] : benchmarks) {
+      counts.compared += matrix.has_base() ? marks.compared : 0;
+      counts.slower += marks.slower;
+      counts.doubtful += marks.slower == 0 ? marks.doubtful : 0;
+      counts.failed += marks.failed;
+      counts.missing += marks.missing;
+      counts.undirected += marks.undirected;
+    }
+    counts.any_diff_uncompared = counts.any_diff_uncompared || counts.compared == compared_before;
+  }
+  return counts;
+}
+
+GateResult ResultOf(const GateCounts& counts, GateRules rules) {
+  if (counts.failed > 0 && !rules.failures_allowed) return GateResult::kDiffFailed;
+  if (counts.any_diff_uncompared) return GateResult::kNothingCompared;
+  return counts.slower > 0 || (rules.fail_on_inconclusive && counts.doubtful > 0)
+             ? GateResult::kRegressed
+             : GateResult::kPassed;
+}
+
+std::string Described(const GateCounts& counts) {
+  std::vector<std::string> parts;
+  const auto add = [&](int count, absl::string_view what) {
+    if (count > 0) parts.push_back(absl::StrCat(count, " ", what));
+  };
+  add(counts.failed, "failed on the diff side");
+  if (counts.any_diff_uncompared)
+    parts.emplace_back(counts.compared == 0 ? "nothing was compared"
+                                            : "nothing was compared with one of the diffs");
+  if (counts.compared > 0)
+    parts.push_back(absl::StrCat(counts.slower, " of ", counts.compared, " slower"));
+  add(counts.doubtful, counts.doubtful == 1 ? "inconclusive slowdown" : "inconclusive slowdowns");
+  add(counts.missing, "not measured on the diff side");
+  add(counts.undirected, "changed in a metric with no direction");
+  return absl::StrJoin(parts, "; ");
+}
+
+}  // namespace perflab::analyzer

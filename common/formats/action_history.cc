@@ -1,0 +1,166 @@
+#include "common/formats/action_history.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "common/formats/read_limits.h"
+#include "common/formats/readers/go_lines.h"
+#include "common/formats/revision_order.h"
+#include "common/formats/syntax/dates.h"
+#include "common/formats/syntax/numbers.h"
+#include "common/formats/units.h"
+#include "common/text/escape.h"
+
+namespace perflab::formats {
+namespace {
+
+constexpr absl::string_view kAssignment = "window.BENCHMARK_DATA";
+
+// One run of the action.
+struct ActionRun {
+  absl::string_view suite;
+  Json entry;
+  double date;  // In milliseconds.
+};
+
+struct ActionValue {
+  absl::string_view benchmark;
+  std::string metric;
+  Unit unit;
+};
+
+ActionValue Describe(Json bench, absl::string_view tool) {
+  absl::string_view name = bench["name"].String();
+  // For a Go benchmark with several metrics, the first entry's unit has the rest of the line.
+  absl::string_view written = bench["unit"].Text();
+  written = TrimSpaces(written.substr(0, written.find('\t')));
+  if (tool == "go") {
+    absl::ConsumeSuffix(&name, absl::StrCat(" - ", written));
+    auto [metric, unit] = go::MetricOf(written);
+    return {name, std::move(metric), std::move(unit)};
+  }
+  Unit unit = CounterUnit(written);
+  const absl::string_view metric = MetricForUnit(unit);
+  if (tool == "customBiggerIsBetter") unit.direction = Direction::kHigherIsBetter;
+  if (tool == "customSmallerIsBetter") unit.direction = Direction::kLowerIsBetter;
+  return {name, std::string(metric), std::move(unit)};
+}
+
+// Oldest first. Within a suite that is the file's order, whatever the runners' clocks said.
+std::vector<ActionRun> RunsOf(Json root) {
+  std::vector<ActionRun> runs;
+  for (const Json suite : root["entries"].Members()) {
+    double date = 0;
+    for (const Json entry : suite.Items()) {
+      const double stated = entry["date"].Number();
+      if (!(stated >= 0 && stated < 1e14)) entry["date"].Reject("milliseconds since 1970");
+      runs.push_back({suite.key(), entry, date = std::max(date, stated)});
+    }
+  }
+  std::ranges::stable_sort(runs, {}, &ActionRun::date);
+  return runs;
+}
+
+class ActionHistoryReader {
+ public:
+  explicit ActionHistoryReader(Source& source) : source_(source) {}
+
+  History ReadAll(Json root) && {
+    history_.order = History::Order::kDates;
+    history_.platforms.emplace_back();
+    for (const ActionRun& run : RunsOf(root)) {
+      if (source_.ok()) Read(run);
+    }
+    for (const auto& [key, index] : series_) {
+      History::Series& series = history_.series[index];
+      std::ranges::stable_sort(series.values, {}, &History::Value::revision);
+      if (suites_[std::get<1>(key)].size() > 1)
+        series.benchmark = absl::StrCat(std::get<0>(key), ": ", series.benchmark);
+    }
+    if (const std::vector<size_t> strays = OutOfOrder(commit_times_); !strays.empty()) {
+      source_.Warn(places_[strays[0]], "the date of commit ",
+                   text::Quoted(history_.revisions[strays[0]].name),
+                   strays.size() > 1 ? absl::StrCat(" and of ", strays.size() - 1, " more") : "",
+                   " disagrees with the order of the runs, which is the one used");
+    }
+    return std::move(history_);
+  }
+
+ private:
+  void Read(const ActionRun& run) {
+    const Json commit = run.entry["commit"];
+    const auto [revision, is_new] =
+        revisions_.try_emplace(commit["id"].String(), revisions_.size());
+    if (is_new) {
+      history_.revisions.push_back(
+          {std::string(revision->first), absl::UnixEpoch() + absl::Milliseconds(run.date)});
+      const std::optional<absl::Time> made = ParseIsoDate(commit["timestamp"].Text());
+      commit_times_.push_back(absl::ToUnixSeconds(made.value_or(*history_.revisions.back().date)));
+      places_.push_back(commit.place());
+    }
+    const absl::string_view tool = run.entry["tool"].Text();
+    absl::flat_hash_set<absl::string_view> names;
+    for (const Json bench : run.entry["benches"].Items()) names.insert(bench["name"].Text());
+    for (const Json bench : run.entry["benches"].Items()) {
+      const bool comes_again =
+          tool == "go" && names.contains(absl::StrCat(bench["name"].Text(), " - ns/op"));
+      if (!comes_again) Add(run.suite, bench, Describe(bench, tool), revision->second);
+    }
+  }
+
+  void Add(absl::string_view suite, Json bench, const ActionValue& what, uint32_t revision) {
+    const double value = bench["value"].OptionalNumber().value_or(NAN) * what.unit.scale;
+    if (!std::isfinite(value))
+      return source_.Warn(bench.place(),
+                          "the value is not a finite number, and is taken for a gap");
+    // Some harnesses choose their unit anew in each run.
+    const Unit common = CommonUnit(what.unit.name);
+    const auto [entry, is_new] = series_.try_emplace(
+        std::tuple(suite, what.benchmark, absl::StrCat(what.metric, "\n", common.name)),
+        series_.size());
+    if (is_new) {
+      history_.series.push_back(
+          {std::string(what.benchmark), what.metric, what.unit.name, what.unit.direction});
+      suites_[what.benchmark].insert(suite);
+    }
+    History::Series& series = history_.series[entry->second];
+    const double scale =
+        series.unit == what.unit.name ? 1 : common.scale / CommonUnit(series.unit).scale;
+    series.values.push_back({revision, value * scale});
+    if (series_.size() > kMaxMeasurements || revisions_.size() > kMaxRevisionsInHistory) {
+      source_.Fail(bench.place(), "a history has at most ", kMaxMeasurements, " series and ",
+                   kMaxRevisionsInHistory, " revisions");
+    }
+  }
+
+  Source& source_;
+  History history_;
+  absl::flat_hash_map<absl::string_view, uint32_t> revisions_;
+  std::vector<int64_t> commit_times_;  // By revision, as are the places.
+  std::vector<Place> places_;
+  // By suite, benchmark and metric.
+  absl::flat_hash_map<std::tuple<absl::string_view, absl::string_view, std::string>, size_t>
+      series_;
+  absl::flat_hash_map<absl::string_view, absl::flat_hash_set<absl::string_view>> suites_;
+};
+
+}  // namespace
+
+bool IsActionHistory(const Document& document) {
+  return absl::StartsWith(absl::StripLeadingAsciiWhitespace(document.text()), kAssignment) ||
+         (document.json()["entries"].is_object() && document.json().Has("lastUpdate"));
+}
+
+History ReadActionHistory(Document& document) {
+  const absl::string_view text = absl::StripAsciiWhitespace(document.text());
+  document.Select(absl::StripSuffix(text.substr(std::min(text.find('{'), text.size())), ";"));
+  document.source().Fail(document.json_status());
+  return ActionHistoryReader(document.source()).ReadAll(document.json());
+}
+
+}  // namespace perflab::formats

@@ -1,0 +1,18 @@
+// What a results folder holds besides the run that is meant: its logs, and earlier runs.
+#pragma once
+
+#include <vector>
+
+#include "common/formats/reconcile.h"
+
+namespace perflab::formats {
+
+// Drops the benchmarks of a harness's console output, or of another poorer format, that a fuller
+// file has too. They are most likely one run, and would count twice.
+void DropPoorerOutputs(std::vector<ParsedFile>& files);
+
+// Harnesses that write a file for each benchmark or class never delete one. This warns of those
+// that the newest run left as they were.
+void WarnOfStaleResults(std::vector<ParsedFile>& files);
+
+}  // namespace perflab::formats

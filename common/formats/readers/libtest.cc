@@ -1,0 +1,131 @@
+// Rust's own #[bench] harness, as text or as lines of JSON. Criterion's --output-format bencher and
+// the bencher crate print the same text.
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "common/formats/reader.h"
+#include "common/formats/readers/cargo.h"
+#include "common/formats/readers/fields.h"
+#include "common/formats/syntax/logs.h"
+#include "common/formats/syntax/matching.h"
+
+namespace perflab::formats {
+namespace libtest {
+namespace {
+
+struct Bench {
+  Place place;
+  size_t seen;
+  Summary time;
+  std::optional<double> megabytes;
+  absl::string_view unit = kNanoseconds;
+  bool failed = false;
+};
+
+// The range is that of the samples, once outliers are drawn in.
+Summary TimeOf(double median, double range) {
+  return {.centre = median, .median = median, .error = range / 2};
+}
+
+class BenchLines {
+ public:
+  explicit BenchLines(Source& source) : source_(source) {}
+
+  void ReadAll(Collector& out) {
+    for (const absl::string_view line : LinesOf(source_.text())) {
+      targets_.See(line);
+      absl::StartsWith(line, "{") ? ReadEvent(line) : ReadText(line);
+    }
+    for (const Bench& bench : benches_) {
+      const size_t benchmark = targets_.Add(bench.seen, out);
+      if (bench.failed) {
+        out.SetOutcome(bench.place, benchmark, Outcome::kFailed, "");
+        continue;
+      }
+      const Unit unit = NormaliseUnit(bench.unit);
+      out.SetSummary(bench.place, out.Measure(bench.place, benchmark, MetricForUnit(unit), unit),
+                     bench.time);
+      if (!bench.megabytes) continue;
+      out.SetSummary(bench.place,
+                     out.Measure(bench.place, benchmark, kThroughput, NormaliseUnit("MB/s")),
+                     Summary{.centre = *bench.megabytes,
+                             .error = *bench.megabytes * *bench.time.error / bench.time.centre});
+    }
+  }
+
+ private:
+  Bench& Add(absl::string_view line, absl::string_view name) {
+    const Place place = source_.PlaceOf(line);
+    return benches_.emplace_back(Bench{place, targets_.SeeName(place, name)});
+  }
+
+  void ReadEvent(absl::string_view line) {
+    if (!absl::StrContains(line, R"("type")")) return;
+    const JsonTree tree(source_, line);
+    source_.Fail(tree.status());
+    const Json event = tree.root();
+    if (event["type"].Text() == "test" && event["event"].Text() == "failed")
+      Add(line, event["name"].String()).failed = true;
+    if (event["type"].Text() != "bench") return;
+    Bench& bench = Add(line, event["name"].String());
+    bench.time = TimeOf(event["median"].Number(), event["deviation"].Number());
+    // They are megabytes all the same.
+    bench.megabytes = event["mib_per_second"].OptionalNumber();
+  }
+
+  void ReadText(absl::string_view line) {
+    // With --format terse, a letter for each test before it starts the line.
+    static const RE2 start(R"([.iF]*test (.*?)\s+\.\.\.(?:\s+(.*))?)");
+    static const RE2 result(
+        R"(bench:\s+([\d,.]+)\s+(\S+/iter)\s+\(\+/-\s+([\d,.]+)\)(?:\s+=\s+(\d+)\s+MB/s)?$)");
+    static const RE2 terse_failure(R"((\S+) --- FAILED)");
+    std::array<absl::string_view, 5> parts = {line};
+    auto& [rest, median, unit, range, megabytes] = parts;
+    Match(line, start, running_, rest);
+    // With --nocapture, what a benchmark prints comes between its name and its result.
+    if (!running_.empty() && Search(rest, result, median, unit, range, megabytes)) {
+      Bench& bench = Add(line, running_);
+      // Older versions print whole nanoseconds.
+      bench.time = TimeOf(
+          PrintedNumber(median, source_, bench.place),
+          PrintedNumber(range, source_, bench.place) + (absl::StrContains(median, '.') ? 0 : 1));
+      bench.unit = unit;
+      if (!megabytes.empty()) bench.megabytes = PrintedNumber(megabytes, source_, bench.place);
+    } else if (Match(line, terse_failure, running_) || (!running_.empty() && rest == "FAILED")) {
+      Add(line, running_).failed = true;
+    } else if (!running_.empty() && absl::StartsWith(rest, "bench:")) {
+      FailAsDamaged(line, source_);
+    } else if (!absl::StartsWith(rest, "ignored") && rest != "ok") {
+      return;
+    }
+    running_ = "";
+  }
+
+  Source& source_;
+  CargoTargets targets_;
+  std::vector<Bench> benches_;
+  absl::string_view running_;
+};
+
+bool Recognises(const Document& document) {
+  static const RE2 result(R"re(bench:\s+[\d,.]+\s+\S+/iter\s+\(\+/-|"type": ?"bench",\s*"name")re");
+  const absl::string_view text = document.text();
+  return absl::StrContains(text, "bench") &&
+         (Search(text, result) || (absl::StrContains(text, "error: bench failed") &&
+                                   absl::StrContains(text, "... FAILED")));
+}
+
+void Read(Document& document, Companions& /*companions*/, Collector& out) {
+  BenchLines(document.source()).ReadAll(out);
+}
+
+}  // namespace
+}  // namespace libtest
+
+Reader LibtestReader() {
+  return {"libtest", false, libtest::Recognises, libtest::Read, "", /*is_console=*/true};
+}
+
+}  // namespace perflab::formats
