@@ -86,9 +86,8 @@ absl::StatusOr<v1::Arm> ResolveArm(const rpc::Peer& controller, const std::strin
 absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, Library& library) {
   const std::string name = comparison.heading.project();
   ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(name));
-  auto rules = config::DirectionRules(tracked.config().settings().rules());
-  rules.MergeFrom(comparison.heading.options().rules());
-  comparison.heading.mutable_options()->mutable_rules()->Swap(&rules);
+  config::AddDirections(tracked.config().settings().rules(),
+                        *comparison.heading.mutable_options()->mutable_rules());
 
   // Opening a project reads all its history, which is of no use to paired rounds or if it is short.
   if (std::ranges::none_of(comparison.platforms, &Trial::has_both_sides,

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/config/selector.h"
+#include "common/config/settings.h"
 #include "common/results/runs.h"
 #include "common/results/words.h"
 
@@ -134,6 +135,8 @@ class Sorter {
 v1::Matrix HeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options) {
   v1::Matrix heading;
   *heading.mutable_options() = options;
+  config::AddDirections(run.request().criteria().rules(),
+                        *heading.mutable_options()->mutable_rules());
   heading.set_project(run.request().config().project());
   heading.set_run_id(run.id());
   if (arms[kBase] != arms[kDiff])

@@ -13,8 +13,7 @@
 namespace perflab::analyzer {
 namespace {
 
-// A few operations decide a maximum.
-constexpr double kTimesForExtremes = 4;
+constexpr double kTimesIfErratic = 4;
 
 // Empty unless all are positive.
 std::vector<double> Logarithms(std::vector<double> values) {
@@ -57,19 +56,19 @@ LaunchSpreads::ByMetric LaunchSpreads::ReachesOfOthers() const {
 LaunchSpread LaunchSpreads::Of(const v1::Subject& subject, const Evidence& evidence) {
   const std::vector<double>& base = evidence.base.launches;
   const std::vector<double>& diff = evidence.diff.launches;
-  LaunchSpread spread{.source = v1::SPREAD_SOURCE_HISTORY};
-  std::optional<double> reach = statistics::ReachOfSeries(Logarithms(history_(subject)));
-  if (!reach) {
+  const bool is_erratic =
+      subject.metric() != formats::kTime && formats::IsErratic(subject.metric());
+  LaunchSpread spread{std::log1p(comparison_.heading.options().launch_spread()) *
+                          (is_erratic ? kTimesIfErratic : 1),
+                      v1::SPREAD_SOURCE_DEFAULT};
+  const auto take = [&](std::optional<double> reach, v1::SpreadSource source) {
+    if (reach) spread = {statistics::DeviationOf(*reach, base.size(), diff.size()), source};
+    return reach.has_value();
+  };
+  if (!take(statistics::ReachOfSeries(Logarithms(history_(subject))), v1::SPREAD_SOURCE_HISTORY) &&
+      !is_erratic) {
     if (!of_others_) of_others_ = ReachesOfOthers();
-    reach = (*of_others_)[subject.metric()];
-    spread.source = v1::SPREAD_SOURCE_OTHERS;
-  }
-  if (reach) {
-    spread.deviation = statistics::DeviationOf(*reach, base.size(), diff.size());
-  } else {
-    spread = {std::log1p(comparison_.heading.options().launch_spread()) *
-                  (formats::IsExtreme(subject.metric()) ? kTimesForExtremes : 1),
-              v1::SPREAD_SOURCE_DEFAULT};
+    take((*of_others_)[subject.metric()], v1::SPREAD_SOURCE_OTHERS);
   }
   if (base.size() + diff.size() > 2)
     spread.deviation =

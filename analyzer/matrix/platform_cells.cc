@@ -277,6 +277,10 @@ std::optional<v1::Cell> CellOf(const RowHead& row, JudgedTrial& judged, const Fi
     return Unjudged(shortfall->first, shortfall->second, findings, options);
   }
   if (!findings.has_values()) return std::nullopt;
+  if (findings.values[kDiff].empty() &&
+      std::ranges::all_of(trial.launches[kDiff], &v1::Launch::cut_off) && !trial.job)
+    return Unjudged(v1::STATUS_FAILED, OnSide(kDiff, "failed", "the output is cut off"), findings,
+                    options);
   return Unjudged(findings.values[kBase].empty() ? v1::STATUS_ADDED : v1::STATUS_REMOVED, "",
                   findings, options);
 }

@@ -192,6 +192,12 @@ void AllowForLaunches(const Evidence& evidence, double deviation, const Scale& s
                    std::max(gain.interval->high, gain.estimate + reach)};
 }
 
+// A harness spreads its own few bytes and events over all operations.
+double LeastChangeOf(const v1::Subject& subject) {
+  if (subject.metric() == formats::kAllocated) return 1;
+  return subject.unit() == formats::kCountPerOperation || subject.unit() == "classes/op" ? 0.01 : 0;
+}
+
 v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
   return options.rules().empty() ? options.noise() : RuleOf(options, subject.benchmark()).noise();
 }
@@ -205,8 +211,7 @@ void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const
   const double reach = std::max(-low, high);
   const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
   const double clear = ClearanceOf(evidence, limit, *gain.interval);
-  if (subject.metric() == formats::kAllocated && std::abs(cell.diff() - cell.base()) < 1) {
-    // JMH spreads its own few bytes over all operations.
+  if (std::abs(cell.diff() - cell.base()) < LeastChangeOf(subject)) {
     cell.set_verdict(v1::VERDICT_SAME);
   } else if (size <= limit || (low <= clear && high >= -clear)) {
     cell.set_verdict(v1::VERDICT_SAME);
@@ -276,7 +281,8 @@ bool LooksChanged(const v1::Subject& subject, const v1::Cell& cell,
   const double least = std::min(std::abs(cell.base()), std::abs(cell.diff()));
   const double change = std::abs(cell.diff() - cell.base());
   const auto is_past = [&](const v1::Threshold& size) {
-    return change > size.nanoseconds() + size.relative() * least;
+    return change >= LeastChangeOf(subject) &&
+           change > size.nanoseconds() + size.relative() * least;
   };
   return is_past(ThresholdFor(subject, options)) &&
          (!IsTime(subject) || is_past(NoiseFor(subject, options)));

@@ -96,7 +96,7 @@ class RunCommand : public Command {
   }
 
  private:
-  absl::StatusOr<v1::RunRequest> Request() {
+  absl::StatusOr<v1::RunRequest> Request() const {
     ASSIGN_OR_RETURN(v1::RunRequest request, work_.Request());
     if (alert_ != 0) {
       if (local_ || pull_request_ != 0 || arms_.diffs.size() != 1 || !arms_.base.empty())
@@ -110,9 +110,10 @@ class RunCommand : public Command {
       return BadInput("--pull-request needs a lab, and brings its own revisions");
     }
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
-    presenter_.AddDirections(request.config().settings());
     request.set_request_id(request_id_);
     request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.OptionsFor(/*arms=*/2)));
+    config::AddDirections(request.config().settings().rules(),
+                          *request.mutable_criteria()->mutable_rules());
     request.set_recheck(presenter_.is_gate() && request.arms_size() > 1);
     request.set_layouts(layouts_ || alert_ != 0);
     ASSIGN_OR_RETURN(const absl::Duration budget, ParseTime("--budget", budget_));

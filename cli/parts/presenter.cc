@@ -105,12 +105,6 @@ absl::Status Presenter::Prepare() {
   return absl::OkStatus();
 }
 
-void Presenter::AddDirections(const v1::Settings& settings) {
-  auto rules = config::DirectionRules(settings.rules());
-  rules.MergeFrom(options_.rules());
-  options_.mutable_rules()->Swap(&rules);
-}
-
 v1::MatrixOptions Presenter::OptionsFor(size_t arms) const {
   v1::MatrixOptions options = options_;
   options.set_distributions(arms != 2 || join_ || tables_.histograms || format_.IsHtml());

@@ -17,9 +17,6 @@ class Presenter {
   // Checks the flags. It must succeed before the rest is used.
   absl::Status Prepare();
 
-  // Takes the directions that a project states, where the flags do not.
-  void AddDirections(const v1::Settings& settings);
-
   // For matrices of that many arms in all.
   v1::MatrixOptions OptionsFor(size_t arms) const;
   const output::Destination& destination() const { return destination_; }

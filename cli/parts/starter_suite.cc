@@ -118,7 +118,7 @@ std::string MavenSuite(const fs::path& root) {
   constexpr const char* kOutput = " -rf json -rff {output}";
   if (absl::string_view jar;
       absl::StrContains(pom, "maven-shade-plugin") && formats::Search(pom, jar_name, jar))
-    return Key("build", package) +
+    return Key("build", package + (absl::StrContains(pom, "<goal>shade") ? "" : " shade:shade")) +
            Key("run", absl::StrCat("java -jar ", module, "target/", jar, ".jar", kOutput));
   const std::string target = module + "target/";
   return Key("build", package + " dependency:build-classpath -Dmdep.outputFile=target/classpath") +

@@ -129,6 +129,13 @@ google::protobuf::RepeatedPtrField<v1::Rule> DirectionRules(
   return kept;
 }
 
+void AddDirections(const google::protobuf::RepeatedPtrField<v1::Rule>& stated,
+                   google::protobuf::RepeatedPtrField<v1::Rule>& rules) {
+  google::protobuf::RepeatedPtrField<v1::Rule> all = DirectionRules(stated);
+  all.MergeFrom(rules);
+  rules.Swap(&all);
+}
+
 std::string Renamed(const v1::Settings& settings, std::string benchmark) {
   for (const v1::Rename& rename : settings.renames()) {
     absl::string_view from = rename.from();

@@ -31,6 +31,10 @@ v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& ru
 google::protobuf::RepeatedPtrField<v1::Rule> DirectionRules(
     const google::protobuf::RepeatedPtrField<v1::Rule>& rules);
 
+// Puts what `stated` says of directions before `rules`, which therefore win.
+void AddDirections(const google::protobuf::RepeatedPtrField<v1::Rule>& stated,
+                   google::protobuf::RepeatedPtrField<v1::Rule>& rules);
+
 // The name under which a benchmark's history is kept today.
 std::string Renamed(const v1::Settings& settings, std::string benchmark);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/formats/read.h"
@@ -51,6 +52,12 @@ size_t Collector::FindOrAddBenchmark(Place place, absl::string_view name) {
   Benchmark& benchmark = benchmarks_[found->second];
   if (std::exchange(benchmark.run, run_) != run_) benchmark.namesakes = 0;
   return found->second;
+}
+
+void Collector::NoteCutOff(absl::string_view ending) {
+  cut_off_ = true;
+  source_.Warn(absl::StripTrailingAsciiWhitespace(source_.text()).size(),
+               "the output ends without ", ending, ", so it may be cut off");
 }
 
 size_t Collector::RunBenchmark(Place place, absl::string_view name) {

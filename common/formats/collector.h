@@ -34,6 +34,10 @@ class Collector {
   const std::string& revision() const { return revision_; }
   void set_revision(absl::string_view revision) { revision_ = std::string(revision); }
 
+  // Warns that the output lacks `ending`, with which its harness ends a run.
+  void NoteCutOff(absl::string_view ending);
+  bool cut_off() const { return cut_off_; }
+
   // What follows is another run in the same file. Its benchmarks gain launches.
   void StartRun() { ++run_; }
 
@@ -102,6 +106,7 @@ class Collector {
   Source& source_;
   Usage& usage_;
   size_t run_ = 0;
+  bool cut_off_ = false;
   Facts facts_;
   std::string revision_;
   std::vector<Benchmark> benchmarks_;

@@ -21,11 +21,13 @@ absl::Duration LongestPause(absl::string_view format) {
   return format == "criterion" ? absl::Minutes(15) : absl::Hours(12);
 }
 
-// Some outputs leave out packages and classes, and spell parameters in their own way.
-std::string NameInEveryOutput(absl::string_view harness, absl::string_view name) {
+// Some outputs leave out packages, and spell parameters in their own way.
+std::string NameInEveryOutput(absl::string_view harness, const ParsedFile& file, std::string name) {
   if (harness == "jmh" || harness == "benchmarkdotnet") {
-    name = name.substr(0, name.find_first_of("(:"));
-    name.remove_prefix(name.rfind('.') + 1);
+    name = absl::StrCat(MarkdownReportStem(FileNameOf(file.results.path)), ".",
+                        name.substr(0, name.find_first_of("(:")));
+    if (const size_t method = name.rfind('.'); method > 0)
+      name.erase(0, name.rfind('.', method - 1) + 1);
   }
   return absl::StrCat(harness, "\n", name);
 }
@@ -45,7 +47,8 @@ void DropPoorerOutputs(std::vector<ParsedFile>& files) {
   for (ParsedFile& file : files) {
     const Reader* reader =
         FindReader(file.results.format == kDotNetPerfLab ? "benchmarkdotnet" : file.results.format);
-    if (reader == nullptr) continue;
+    // The names of its files tell which of those are copies.
+    if (reader == nullptr || reader->format == "benchmarkdotnet-csv") continue;
     by_fullness[{reader, absl::EndsWith(file.results.path, ".log")}].push_back(&file);
     any_poorer = any_poorer || !reader->fuller.empty();
   }
@@ -56,7 +59,7 @@ void DropPoorerOutputs(std::vector<ParsedFile>& files) {
     std::vector<std::string> names;
     for (ParsedFile* file : own) {
       std::erase_if(file->results.measurements, [&](const Measurement& one) {
-        names.push_back(NameInEveryOutput(reader.harness(), one.benchmark));
+        names.push_back(NameInEveryOutput(reader.harness(), *file, one.benchmark));
         // Only a console tells of some failures.
         return !reader.fuller.empty() && !file->input->named && in_fuller.contains(names.back()) &&
                (one.outcome != Outcome::kFailed || reader.harness() != "jmh");

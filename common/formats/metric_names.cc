@@ -38,9 +38,9 @@ Direction DirectionByName(absl::string_view metric, absl::string_view unit) {
   return Search(words, lower) ? Direction::kLowerIsBetter : Direction::kUnknown;
 }
 
-bool IsExtreme(absl::string_view metric) {
-  static const RE2 extreme(R"((?i)(^|[^a-z])(max($|[^a-z])|p(0\.)?99\.?[1-9]|p1\.?00))");
-  return Search(metric, extreme);
+bool IsErratic(absl::string_view metric) {
+  static const RE2 erratic(R"((?i)^gen[012]$|(^|[^a-z])(max($|[^a-z])|p(0\.)?99\.?[1-9]|p1\.?00))");
+  return Search(metric, erratic);
 }
 
 CommonMetric CommonMetricOf(absl::string_view metric, absl::string_view unit) {

@@ -12,8 +12,8 @@ namespace perflab::formats {
 // gave it no direction, that was on purpose.
 Direction DirectionByName(absl::string_view metric, absl::string_view unit);
 
-// True for a maximum, or a percentile past the 99th, which a few operations decide.
-bool IsExtreme(absl::string_view metric);
+// True for what a few events decide: a maximum, a percentile past the 99th, or .NET's collections.
+bool IsErratic(absl::string_view metric);
 
 // Metrics with equal keys measure the same, once their values are multiplied by `scale`:
 // "p99-ns" and "p99-us", or throughput in ops/s and in ops/ms.

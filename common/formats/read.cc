@@ -81,6 +81,13 @@ bool IsBlankLabReport(Document& document) {
          absl::StripAsciiWhitespace(document.text()).empty();
 }
 
+// It keeps one for every run there has been, beside the reports of the last.
+bool IsBenchmarkDotNetLog(const Document& document) {
+  static const RE2 dated(R"(.*-\d{8}-\d{6}\.log)");
+  return Match(document.file().path, dated) &&
+         absl::StrContains(document.text(), "BenchmarkRunner");
+}
+
 std::string ListOfPaths(const std::vector<std::string>& paths) {
   const size_t shown = std::min<size_t>(paths.size(), 3);
   return absl::StrCat(
@@ -99,7 +106,8 @@ class Batch {
     if (input.role == Input::Role::kForeign) return PassOver(input);
     if (pattern_) return AddByPattern(input);
     Document document(input.file);
-    if (!input.named && IsBlankLabReport(document)) return absl::OkStatus();
+    if (!input.named && (IsBlankLabReport(document) || IsBenchmarkDotNetLog(document)))
+      return absl::OkStatus();
     absl::StatusOr<std::vector<Part>> parts = FindParts(document);
     if (!parts.ok() && !input.named && IsUsuallyChatter(input.file.path) &&
         !IsDamagedResult(document))
@@ -123,8 +131,9 @@ class Batch {
     if (parts->empty()) return Unreadable(document);
     const absl::Status parsed =
         document.source().ok() ? Parse(*parts, document, input) : Unreadable(document);
-    if (parsed.ok() || input.named || parts->front().reader->fuller.empty()) return parsed;
-    unread_copies_.emplace_back(parts->front().reader->fuller, parsed);
+    const Reader& first = *parts->front().reader;
+    if (parsed.ok() || input.named || !first.is_console || first.fuller.empty()) return parsed;
+    unread_copies_.emplace_back(first.fuller, parsed);
     return absl::OkStatus();
   }
 
@@ -139,6 +148,9 @@ class Batch {
     RETURN_IF_ERROR(Reconcile(files_));
     if (!rules.apart) RETURN_IF_ERROR(CheckOneDotNetPlatform(files_));
     Reading reading;
+    for (const auto& [fuller, fault] : unread_copies_)
+      reading.warnings.push_back(
+          absl::StrCat(fault.message(), " (passed over, beside the ", fuller, " results)"));
     if (!without_tests_.empty()) {
       reading.warnings.push_back(absl::StrCat(
           ListOfPaths(without_tests_), ": no test; the .NET lab leaves out those that failed"));
@@ -205,7 +217,7 @@ class Batch {
     }
     RETURN_IF_ERROR(document.source().status());
     file.results = {text::ValidUtf8(input.file.path), std::string(format), collector.facts(),
-                    collector.TakeMeasurements()};
+                    collector.TakeMeasurements(), collector.cut_off()};
     if (file.results.measurements.empty()) {
       if (!input.named && format == kDotNetPerfLab) {
         without_tests_.push_back(input.file.path);

@@ -24,6 +24,7 @@ constexpr absl::string_view kGen2 = "gen2";
 
 constexpr absl::string_view kNanoseconds = "ns";
 constexpr absl::string_view kBytes = "B";
+constexpr absl::string_view kCountPerOperation = "#/op";
 
 // kUnknown is for counters whose harness does not say. It is part of a stored series' identity, so
 // what their names tell is left to DirectionByName, when they are judged.
@@ -82,6 +83,7 @@ struct Results {
   std::string format;
   Facts facts;
   std::vector<Measurement> measurements;
+  bool cut_off = false;  // Its harness never got to the line that ends a run.
 };
 
 }  // namespace perflab::formats

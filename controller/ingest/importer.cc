@@ -114,6 +114,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     launch.set_purpose(v1::PURPOSE_IMPORT);
     results::SetOrigin(outcome.format(), file.results.facts, launch);
     launch.set_file(outcome.path());
+    launch.set_cut_off(file.results.cut_off);
     // A plain file says nothing of its machine, but the machine's agent or other files may have.
     *launch.mutable_facts() = machine.facts();
     launch.mutable_facts()->MergeFrom(FactsOfImport(file.results, target));

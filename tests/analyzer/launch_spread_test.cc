@@ -109,6 +109,7 @@ TEST(LaunchSpread, WhatIsCountedNeedsNoneAndAMaximumMore) {
   EXPECT_EQ(verdict("size", {1000}, {1100}), v1::VERDICT_SLOWER);
   EXPECT_EQ(verdict("allocated", Around(64, 5, 1e-4), Around(72, 5, 1e-4)), v1::VERDICT_SLOWER);
   EXPECT_EQ(verdict("allocated", Around(1e-4, 5), Around(3e-4, 5)), v1::VERDICT_SAME);
+  EXPECT_EQ(verdict("gen1", {0}, {0.0076}), v1::VERDICT_SAME);
   EXPECT_EQ(verdict("max", {1000}, {2000}), v1::VERDICT_SAME);
 }
 

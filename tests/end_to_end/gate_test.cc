@@ -34,6 +34,7 @@ TEST(Gate, FailsAndSaysWhy) {
             "Gate failed: 1 of 2 slower."},
            {"BenchmarkA-8 9 1000 ns/op 120 p99-ns\n", 1,
             "1 of 1 slower; 1 not measured on the diff"},
+           {"goos: linux\nBenchmarkA-8 9 1000 ns/op\n", 3, "1 failed on the diff side"},
            {"BenchmarkC-8 9 9000 ns/op\n", 2, "Gate failed: nothing was compared"},
            {"BenchmarkA-8 9 2000 ns/op\n--- FAIL: BenchmarkB\n", 3, "1 failed on the diff side"},
            {"BenchmarkA-8 9 1000 ns/op\nFAIL x.io/b [build failed]\n", 3,
@@ -130,6 +131,7 @@ TEST(Gate, ReadsAnyScriptByAPatternAndTakesTheProjectsDirections) {
       world.Perflab("run --base HEAD~1 --diff HEAD --fail-on-regression --format json");
   EXPECT_EQ(gate.status, 1) << gate.err;
   EXPECT_EQ(gate.Row({{"benchmark", "sort"}, {"metric", "swaps"}})["verdict"], "Slower");
+  EXPECT_EQ(world.Perflab("matrix --run 1 --fail-on-regression").status, 1);
   EXPECT_EQ(world.Perflab("run --revision HEAD --rounds 1 --fail-on-regression").status, 2);
 
   world.Write("log.txt", "sort made 7 swaps\n");

@@ -1,9 +1,11 @@
 // BenchmarkDotNet's JSON reports, full or brief.
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/formats/platform_names.h"
@@ -140,6 +142,25 @@ void ReadMemory(Json entry, size_t benchmark, Collector& out) {
   }
 }
 
+// What other diagnosers add, such as hardware counters and the size of the code.
+void ReadOtherMetrics(Json entry, size_t benchmark, Collector& out) {
+  for (const Json metric : entry["Metrics"].Items()) {
+    const Json described = metric["Descriptor"];
+    const absl::string_view id = described["Id"].Text();
+    const absl::string_view name = described["DisplayName"].Text();
+    if (id == "Allocated Memory" || absl::EndsWith(id, "Collects") ||
+        !metric["Value"].is_number() || !std::isfinite(metric["Value"].Number()))
+      continue;
+    const absl::string_view written = described["Unit"].Text();
+    Unit unit = NormaliseUnit(written == "Count" ? kCountPerOperation : written);
+    if (described["TheGreaterTheBetter"].is_true()) unit.direction = Direction::kHigherIsBetter;
+    out.SetSummary(
+        metric.place(),
+        out.Measure(metric.place(), benchmark, CounterMetric(name.empty() ? id : name), unit),
+        Summary{metric["Value"].Number()});
+  }
+}
+
 bool Recognises(const Document& document) {
   const Json benchmarks = document.json()["Benchmarks"];
   return benchmarks.is_array() &&
@@ -161,6 +182,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     if (entry["Statistics"].has_value()) {
       ReadTimes(entry, time, out);
       ReadMemory(entry, benchmark, out);
+      ReadOtherMetrics(entry, benchmark, out);
     } else {
       out.SetOutcome(time, Outcome::kFailed, "");
     }

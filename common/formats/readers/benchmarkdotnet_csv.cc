@@ -2,6 +2,7 @@
 // as text with units. It has no samples.
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,10 @@ constexpr auto kCommonSettings = std::to_array<absl::string_view>(
     {"Runtime", "Toolchain", "Platform", "Jit", "Server", "Concurrent", "Arguments",
      "NuGetReferences", "EnvironmentVariables", "BuildConfiguration", "LaunchCount",
      "IterationCount", "InvocationCount", "UnrollFactor"});
+
+// Besides hardware counters, whose headings end in "/Op".
+constexpr auto kDiagnosed = std::to_array<absl::string_view>(
+    {"Code Size", "Completed Work Items", "Lock Contentions", "Exceptions"});
 
 std::optional<CsvHeader> FindHeader(absl::string_view text) {
   return FindCsvHeader(text, {"method", "mean"});
@@ -108,6 +113,12 @@ class Report {
       collections_[generation] =
           Statistic(absl::StrCat("gen", generation), absl::StrCat("gen", generation, "/1k op"));
     }
+    for (size_t column = mean_.value_or(0); column < table_.column_names().size(); ++column) {
+      const std::string& heading = table_.column_names()[column];
+      if ((absl::EndsWithIgnoreCase(heading, "/op") && column != allocated_) ||
+          std::ranges::any_of(kDiagnosed, std::bind_front(NamesColumn, heading)))
+        diagnosed_.push_back(column);
+    }
   }
 
   // "?" marks a parameter that this benchmark does not have.
@@ -168,6 +179,16 @@ class Report {
                             .stddev = Value(stddev_, kNanoseconds),
                             .min = Value(min_, kNanoseconds),
                             .max = Value(max_, kNanoseconds)});
+    for (const size_t column : diagnosed_) {
+      const std::string& heading = table_.column_names()[column];
+      const bool is_size = NamesColumn(heading, "code size");
+      if (const std::optional<double> value = Value(column, is_size ? kBytes : "")) {
+        out_.SetSummary(place,
+                        out_.Measure(place, benchmark, heading,
+                                     NormaliseUnit(is_size ? kBytes : kCountPerOperation)),
+                        Summary{*value});
+      }
+    }
     const std::optional<double> bytes = Value(allocated_, kBytes);
     if (!bytes) return;
     out_.SetSummary(place, out_.Measure(place, benchmark, kAllocated, NormaliseUnit(kBytes)),
@@ -201,6 +222,7 @@ class Report {
   const Column allocated_ = Statistic("allocated", "allocated memory/op");
   const bool job_varies_ = job_ && Varies(*job_);
   std::array<Column, kGenerations.size()> collections_;
+  std::vector<size_t> diagnosed_;
   std::vector<size_t> parameters_;
   std::vector<size_t> settings_;  // Those that differ between rows.
   size_t row_ = 0;

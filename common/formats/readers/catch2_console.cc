@@ -158,6 +158,11 @@ bool Recognises(const Document& document) {
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   const std::vector<Measured> found = ConsoleReader(document.source()).ReadAll(out.facts());
+  // An excerpt has neither the first lines nor the last.
+  const absl::string_view text = document.text();
+  if (const size_t banner = text.rfind("host application.");
+      banner != absl::string_view::npos && text.find("=====", banner) == absl::string_view::npos)
+    out.NoteCutOff("the count of test cases");
   absl::flat_hash_map<std::pair<size_t, absl::string_view>, int> uses;
   for (const Measured& one : found) ++uses[{one.run, one.name}];
   for (size_t at = 0; at < found.size(); ++at) {

@@ -37,9 +37,7 @@ class LineReader {
       Read(line);
       return source_.ok();
     });
-    if (awaits_verdict_) {
-      source_.Warn(place_, "the output ends without PASS or FAIL, so it may be cut off");
-    }
+    if (awaits_verdict_) out_.NoteCutOff("PASS or FAIL");
     RecordMishaps();
   }
 

@@ -22,6 +22,13 @@ std::optional<CsvHeader> FindHeader(absl::string_view text) {
   return FindCsvHeaderInLog(text, {"name", "iterations", "real_time", "cpu_time", "time_unit"});
 }
 
+absl::string_view CounterOf(absl::string_view heading) {
+  for (const absl::string_view own : {"bytes_per_second", "items_per_second"}) {
+    if (NamesColumn(heading, own)) return own;
+  }
+  return heading;
+}
+
 bool Recognises(const Document& document) { return FindHeader(document.text()).has_value(); }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
@@ -71,7 +78,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       read.values.push_back(
           {column == real_time || column == cpu_time
                ? std::pair(std::string(column == real_time ? kTime : kCpuTime), unit)
-               : google_benchmark::DescribeCounter(table.column_names()[column]),
+               : google_benchmark::DescribeCounter(CounterOf(table.column_names()[column])),
            numbers.Parse(cell(column), source, place).value});
     }
   }

@@ -11,7 +11,8 @@ namespace hyperfine {
 namespace {
 
 bool Recognises(const Document& document) {
-  return document.json()["results"].First().Has("command");
+  const Json first = document.json()["results"].First();
+  return first.Has("command") && (first.Has("times") || first.Has("mean") || first.Has("median"));
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {

@@ -223,6 +223,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   const std::vector<absl::string_view> lines = LinesOf(source.text());
   const std::vector<Progress> trials = ProgressIn(lines, source, out.facts());
   const std::vector<std::vector<jmh::Score>> tables = ScoresIn(lines, source);
+  if (!trials.empty() &&
+      source.text().find("# Run complete", trials.back().trial.place) == absl::string_view::npos &&
+      (tables.empty() || tables.back().empty() ||
+       tables.back().back().trial.place < trials.back().trial.place))
+    out.NoteCutOff("\"Run complete\"");
   ptrdiff_t in_tables = 0;
   for (const std::vector<jmh::Score>& table : tables)
     in_tables += std::ranges::count(table, absl::string_view(), &jmh::Score::label);

@@ -100,7 +100,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
         Summarised{entry.place(), std::string(name),
                    entry.Has("contains") ? entry["contains"].Text() == "time" : IsOwnTime(name)});
     for (const Json value : (entry.Has("values") ? entry["values"] : entry).Members()) {
-      if (value.is_number()) metric.values[KeyOf(value.key())] = value.Number();
+      if (value.is_number() || value.is_string())
+        metric.values[KeyOf(value.key())] = value.Number();
     }
   };
   for (const Json entry : root["metrics"].Members()) read(entry, entry.key());

@@ -38,6 +38,7 @@ class BenchLines {
       targets_.See(line);
       absl::StartsWith(line, "{") ? ReadEvent(line) : ReadText(line);
     }
+    if (awaits_result_) out.NoteCutOff("\"test result\"");
     for (const Bench& bench : benches_) {
       const size_t benchmark = targets_.Add(bench.seen, out);
       if (bench.failed) {
@@ -68,6 +69,7 @@ class BenchLines {
     const Json event = tree.root();
     if (event["type"].Text() == "test" && event["event"].Text() == "failed")
       Add(line, event["name"].String()).failed = true;
+    if (event["type"].Text() == "suite") awaits_result_ = event["event"].Text() == "started";
     if (event["type"].Text() != "bench") return;
     Bench& bench = Add(line, event["name"].String());
     bench.time = TimeOf(event["median"].Number(), event["deviation"].Number());
@@ -83,6 +85,9 @@ class BenchLines {
     static const RE2 terse_failure(R"((\S+) --- FAILED)");
     std::array<absl::string_view, 5> parts = {line};
     auto& [rest, median, unit, range, megabytes] = parts;
+    static const RE2 count(R"(running \d+ tests?)");
+    awaits_result_ =
+        Match(line, count) || (awaits_result_ && !absl::StartsWith(line, "test result:"));
     Match(line, start, running_, rest);
     // With --nocapture, what a benchmark prints comes between its name and its result.
     if (!running_.empty() && Search(rest, result, median, unit, range, megabytes)) {
@@ -107,10 +112,11 @@ class BenchLines {
   CargoTargets targets_;
   std::vector<Bench> benches_;
   absl::string_view running_;
+  bool awaits_result_ = false;
 };
 
 bool Recognises(const Document& document) {
-  static const RE2 result(R"re(bench:\s+[\d,.]+\s+\S+/iter\s+\(\+/-|"type": ?"bench",\s*"name")re");
+  static const RE2 result(R"re(bench:\s+[\d,.]+\s+\S+/iter\s+\(\+/-|"type": ?"bench")re");
   const absl::string_view text = document.text();
   return absl::StrContains(text, "bench") &&
          (Search(text, result) || (absl::StrContains(text, "error: bench failed") &&

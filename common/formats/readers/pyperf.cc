@@ -63,8 +63,8 @@ Facts FactsOf(Json suite) {
 
 bool Recognises(const Document& document) {
   const Json first = document.json()["benchmarks"].First();
-  // mitata's benchmarks have runs too.
-  return first.Has("runs") && !first.Has("alias");
+  // Other harnesses' benchmarks have runs too.
+  return first["runs"].is_array() && !first["runs"].First().is_number() && !first.Has("alias");
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {

@@ -42,6 +42,14 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     const Json stats = test["stats"];
     out.AddSamples(stats["data"], time);
     out.SetSummary(stats.place(), time, StatedSummary(stats));
+    if (!test["extra_info"].is_object()) continue;
+    for (const Json counter : test["extra_info"].Members()) {
+      if (!counter.is_number()) continue;
+      out.SetSummary(
+          counter.place(),
+          out.Measure(counter.place(), benchmark, CounterMetric(counter.key()), CounterUnit("")),
+          Summary{counter.Number()});
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "common/formats/syntax/matching.h"
 #include "common/formats/syntax/source.h"
 
@@ -50,8 +51,12 @@ std::optional<std::string> WithoutLogMarks(absl::string_view text) {
   static const RE2 any_stamp("(?m)^" + StampSyntax());
   static const RE2 stamps(absl::StrCat("(", StampSyntax(), "+)"));
   const bool coloured = absl::StrContains(text, '\x1b');
-  if (!coloured && !Search(text.substr(0, kBytesSearchedForStamps), any_stamp)) return std::nullopt;
-  std::string plain(text);
+  // As in text that was copied from a page.
+  constexpr absl::string_view kNoBreakSpace = "\u00a0";
+  if (!coloured && !absl::StrContains(text, kNoBreakSpace) &&
+      !Search(text.substr(0, kBytesSearchedForStamps), any_stamp))
+    return std::nullopt;
+  std::string plain = absl::StrReplaceAll(text, {{kNoBreakSpace, " "}});
   RE2::GlobalReplace(&plain, codes, "");
   std::string cleaned;
   cleaned.reserve(plain.size() + Source::kPadding);

@@ -9,8 +9,8 @@
 
 namespace perflab::formats {
 
-// `text` without colour, and without the time stamps and labels that start its lines. Line numbers
-// stay. Empty if it has none of those.
+// `text` with plain spaces, no colour, and no time stamps or labels at the start of its lines. Line
+// numbers stay. Empty if it has none of those.
 std::optional<std::string> WithoutLogMarks(absl::string_view text);
 
 // The lines that are not blank, without the spaces around them.

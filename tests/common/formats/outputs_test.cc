@@ -100,6 +100,7 @@ TEST(Outputs, ReadTheSameHoweverTheyWereSavedOrLogged) {
         Utf16(EachLine(clean, "", "\r\n")),
         "\n\n" + EachLine(clean, "", "\n\n"),
         logged,
+        absl::StrReplaceAll(logged, {{" ", "\u00a0"}}),
         EachLine(logged, "2025-03-04T09:15:10.1234567Z \x1b[32m", "\x1b[0m\r\n"),
         EachLine(logged, "bench\tRun make\t2025-03-04T09:15:10.1234567Z ", "\n"),
         EachLine(logged, "[2025-03-04T09:15:10.123Z] ", "\n"),
@@ -191,6 +192,31 @@ TEST(Outputs, JmhGivesEverySecondaryResultAndOnlySomeADirection) {
   EXPECT_THAT(MeasurementsOf(reading), ::testing::SizeIs(4));
 }
 
+TEST(Outputs, OtherHarnessesGiveTheirFurtherMetricsToo) {
+  for (const char* report :
+       {R"({"Benchmarks": [{"FullName": "A", "Statistics": {"Mean": 5}, "Metrics": [
+           {"Value": 12, "Descriptor": {"Id": "CacheMisses", "DisplayName": "CacheMisses/Op", "Unit": "Count"}},
+           {"Value": 2048, "Descriptor": {"Id": "Native Code Size", "DisplayName": "Code Size", "Unit": "B"}}]}]})",
+        "| Method | Mean | Error | CacheMisses/Op | Code Size |\n| A | 5 ns | 1 ns | 12 | 2 KB "
+        "|\n"}) {
+    EXPECT_EQ(Get(ReadText(report), "A", "CacheMisses/Op").unit, "#/op");
+    EXPECT_EQ(CentreOf(Get(ReadText(report), "A", "Code Size")), 2048);
+  }
+  const Reading pytest = ReadText(R"({"benchmarks": [{"fullname": "a", "stats": {"mean": 1},
+      "extra_info": {"p99_ms": 7, "owner": "ann"}}]})");
+  EXPECT_EQ(CentreOf(Get(pytest, "a", "p99_ms")), 7);
+}
+
+TEST(Outputs, OneThatStopsBeforeItsLastLineSaysSo) {
+  for (const auto& [file, last] : {std::pair("libtest.txt", "test result"),
+                                   {"catch2.txt", "====="},
+                                   {"jmh-console.txt", "# Run complete"}}) {
+    const Reading reading = ReadText(Example(file).substr(0, Example(file).find(last)));
+    EXPECT_TRUE(reading.files[0].results.cut_off) << file;
+    EXPECT_THAT(reading.warnings, ElementsAre(HasSubstr("may be cut off")));
+  }
+}
+
 TEST(Outputs, ATimeThatWasRoundedAwayIsNoValueAndOneDigitIsARange) {
   const Reading reading = ReadText(
       "Benchmark Time CPU Iterations\n"
@@ -244,6 +270,19 @@ TEST(Leftovers, ARunsLogDoesNotCountBesideItsResults) {
   EXPECT_THAT(NamesOf({{reading.files[1]}}), ElementsAre("BM_B"));
   std::filesystem::remove(folder / "run.json");
   EXPECT_THAT(ErrorOf(TryPaths({folder.path()})), HasSubstr("cut.txt:2: the result"));
+}
+
+TEST(Leftovers, AMethodOfAnotherClassIsNoCopy) {
+  const test::Scratch folder;
+  const std::string table = "| Method | Mean | Error |\n| Sort | 7 ns | 1 ns |\n";
+  folder.Write("all.json",
+               R"({"Benchmarks": [{"FullName": "App.A.Sort", "Statistics": {"Mean": 5}}]})");
+  folder.Write("App.A-report-github.md", table);
+  folder.Write("App.B-report-github.md", table);
+  folder.Write("README.md", table);
+  const Reading reading = ReadPath(folder.path());
+  ASSERT_THAT(NamesOf(reading), ElementsAre("Sort", "App.A.Sort"));
+  EXPECT_THAT(reading.files[0].results.path, HasSubstr("App.B"));
 }
 
 TEST(Leftovers, ABenchmarkThatTheNewestRunLeftAloneIsNamed) {
