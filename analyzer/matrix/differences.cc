@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -106,21 +107,33 @@ bool DifferIn(const BySide<std::span<const Observation>>& values, const TextOf& 
 }  // namespace
 
 std::vector<std::string> DifferenceNotes(const Comparison& comparison) {
-  std::vector<std::string> notes;
+  std::vector<std::vector<std::string>> by_platform;
+  std::map<std::string, size_t> counts;
   for (const PlatformResults& platform : comparison.platforms) {
-    std::vector<std::string> found;
+    std::vector<std::string>& found = by_platform.emplace_back();
     for (const Trial* trial :
          {platform.paired.empty() ? nullptr : &platform.paired.front(), &platform.unpaired}) {
       if (trial == nullptr || !trial->has_both_sides() || !found.empty()) continue;
       AddCircumstances(*trial, found);
       AddDefinitions(*trial, comparison.subjects, found);
     }
-    if (found.empty()) continue;
+    for (const std::string& difference : found) ++counts[difference];
+  }
+  std::vector<std::string> notes;
+  const auto add = [&](size_t platform, bool everywhere) {
+    std::vector<std::string> said = by_platform[platform];
+    std::erase_if(said, [&](const std::string& one) {
+      return (counts[one] == by_platform.size()) != everywhere;
+    });
+    if (said.empty()) return;
     notes.push_back(absl::StrCat(
         "The sides differ",
-        comparison.platforms.size() > 1 ? " on " + text::Printable(NameOf(platform.platform)) : "",
-        ": ", absl::StrJoin(found, "; "), "."));
-  }
+        everywhere ? "" : " on " + text::Printable(NameOf(comparison.platforms[platform].platform)),
+        ": ", absl::StrJoin(said, "; "), "."));
+  };
+  if (!by_platform.empty()) add(0, /*everywhere=*/true);
+  for (size_t platform = 0; platform < by_platform.size(); ++platform)
+    add(platform, /*everywhere=*/false);
   return notes;
 }
 

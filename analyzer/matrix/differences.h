@@ -11,7 +11,7 @@
 
 namespace perflab::analyzer {
 
-// A line for each platform whose sides differ in anything that their launches tell.
+// Of anything that launches tell: a line for what differs on all platforms, and one for each other.
 std::vector<std::string> DifferenceNotes(const Comparison& comparison);
 
 // Finds the cells of a trial that compare more than code.

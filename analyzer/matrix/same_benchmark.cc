@@ -23,11 +23,14 @@ struct Accident {
 };
 
 const auto& Accidents() {
-  static const std::array<Accident, 12> accidents = {{
+  static const std::array<Accident, 14> accidents = {{
       // An object's address, as Python and Java print it.
       {"", {R"( at 0x[0-9a-fA-F]{6,})"}, ""},
       {"", {R"((\w)@[0-9a-f]{6,8}\b)"}, R"(\1)"},
       {"", {R"((localhost|127\.0\.0\.1):\d+)"}, R"(\1)"},
+      // The temporary names of mktemp, Python and pytest.
+      {"", {R"(([/\\]tmp)(?:\.\w{6,10}|[a-z\d_]{8})\b)"}, R"(\1)"},
+      {"", {R"(pytest-of-[^/\\]+[/\\]pytest-\d+)"}, "pytest"},
       {"google-benchmark", {R"(/(min_time|min_warmup_time|iterations|repeats):[\d.]+)"}, ""},
       {"hyperfine", {R"(\\)"}, "/"},
       {"hyperfine", {R"((^|[\s'"=])(?:[A-Za-z]:|[.~])?/(?:[^\s'"]*/)?)"}, R"(\1)"},
@@ -89,6 +92,12 @@ std::string PortableName(const SeenName& seen, absl::string_view go_suffix) {
   return name;
 }
 
+// What JMH's name would end in, had the run measured in further modes. Else empty.
+std::string ModeEnding(const SeenName& seen) {
+  if (!absl::StartsWith(seen.format, "jmh") || seen.definition.empty()) return "";
+  return absl::StrCat(": ", seen.definition.substr(0, seen.definition.find(' ')));
+}
+
 // Names that are taken for one benchmark.
 struct Namesakes {
   bool CanJoin(const Namesakes& other) const {
@@ -100,6 +109,7 @@ struct Namesakes {
   std::vector<size_t> sides;
   std::string key;  // Without what the names picked up.
   bool may_be_short = false;
+  std::string mode_ending;
 };
 
 class Joiner {
@@ -113,7 +123,8 @@ class Joiner {
         if (is_new) {
           groups_.push_back({.names = {seen.name},
                              .key = PortableName(seen, go_suffix),
-                             .may_be_short = MayShorten(seen.format)});
+                             .may_be_short = MayShorten(seen.format),
+                             .mode_ending = ModeEnding(seen)});
         }
         groups_[entry->second].sides.push_back(side);
       }
@@ -130,6 +141,13 @@ class Joiner {
     absl::flat_hash_map<std::string, std::vector<size_t>> by_key;
     for (size_t at = 0; at < groups_.size(); ++at) by_key[groups_[at].key].push_back(at);
     for (const auto& [key, members] : by_key) JoinAllOrNone(members);
+    for (size_t at = 0; at < groups_.size(); ++at) {
+      if (groups_[at].mode_ending.empty()) continue;
+      const auto with_mode = by_key.find(groups_[at].key + groups_[at].mode_ending);
+      if (with_mode == by_key.end()) continue;
+      const size_t other = with_mode->second[0];
+      JoinAllOrNone({std::min(at, other), std::max(at, other)});
+    }
   }
 
   // "Join(N: 2)" is "App.Text.Join(N: 2)", unless another class has such a method too.

@@ -17,6 +17,7 @@ struct SeenName {
   absl::string_view format;
   uint32_t cores = 0;
   bool measured = true;
+  absl::string_view definition;
 };
 
 // `sides` has the distinct names of each side of each platform. Gives each name that is another's

@@ -28,7 +28,7 @@ struct SideSubjects {
   struct Seen {
     uint32_t subject;
     const v1::Launch* launch;
-    bool measured;
+    const v1::Measurement* first;
   };
 
   size_t platform;
@@ -46,7 +46,7 @@ std::vector<SideSubjects> SubjectsBySide(Comparison& comparison) {
       ForEachLaunch(comparison.platforms[platform], side, [&](const v1::Launch* launch) {
         for (const v1::Measurement& one : launch->measurements()) {
           if (std::exchange(last_in.at(one.subject()), sides.size() + 1) != sides.size() + 1)
-            seen.push_back({one.subject(), launch, one.status() == v1::STATUS_OK});
+            seen.push_back({one.subject(), launch, &one});
         }
       });
       if (!seen.empty()) sides.push_back({platform, side, std::move(seen)});
@@ -68,10 +68,11 @@ std::vector<SeenName> NamesOf(const SideSubjects& side,
                               const std::map<uint32_t, v1::Subject>& subjects) {
   std::vector<SeenName> names;
   absl::flat_hash_set<absl::string_view> known;
-  for (const auto& [subject, launch, measured] : side.seen) {
+  for (const auto& [subject, launch, first] : side.seen) {
     const std::string& name = subjects.at(subject).benchmark();
-    if (known.insert(name).second)
-      names.push_back({name, launch->format(), launch->facts().cores(), measured});
+    if (!known.insert(name).second) continue;
+    names.push_back({name, launch->format(), launch->facts().cores(),
+                     first->status() == v1::STATUS_OK, first->definition()});
   }
   return names;
 }

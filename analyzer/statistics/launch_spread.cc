@@ -55,8 +55,10 @@ double FactorOfLaunches(size_t first, size_t second) {
 }  // namespace
 
 std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_deviation) {
-  // Past the usual reach, a tail is more likely made of real changes, unless most moves are large.
+  // Past the usual reach, a tail is more likely made of real changes, unless most moves are large
+  // and some of them go each way. Far past it, no machine is that noisy.
   constexpr double kTimesTheBulk = 6;
+  constexpr double kMostTimesTheUsual = 4;
   if (moves.size() < kFewestForReach) return std::nullopt;
   std::vector<double> sorted(moves.begin(), moves.end());
   std::ranges::sort(sorted);
@@ -66,10 +68,14 @@ std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_d
     std::ranges::reverse(sorted);
   }
   const double mode = ModeOfSorted(sorted);
-  const double reach = std::max(
-      kLeastReach, std::min(kOfMoves.Reach(NearerQuantile(sorted, mode, 0.9), sorted.size()),
-                            std::max(ReachOf(usual_deviation, 1, 1),
-                                     kTimesTheBulk * NearerQuantile(sorted, mode, 0.6))));
+  const double usual = ReachOf(usual_deviation, 1, 1);
+  const double each_way = std::min(-sorted[1], sorted[sorted.size() - 2]);
+  const double widest =
+      std::clamp(kTimesTheBulk * std::min(NearerQuantile(sorted, mode, 0.6), each_way), usual,
+                 kMostTimesTheUsual * usual);
+  const double reach =
+      std::max(kLeastReach,
+               std::min(kOfMoves.Reach(NearerQuantile(sorted, mode, 0.9), sorted.size()), widest));
   return std::max(reach, std::min(std::abs(mode) + reach, kDeviationsInReach * usual_deviation));
 }
 

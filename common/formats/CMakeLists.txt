@@ -3,6 +3,7 @@ perflab_library(formats
     collector.cc document.cc expand.cc folder_rules.cc harness.cc history.cc load.cc
     action_history.cc dotnet_paths.cc dotnet_runs.cc leftovers.cc metric_names.cc pattern.cc
     platform_names.cc read.cc reader.cc reconcile.cc revision_order.cc timing.cc units.cc
+    unreadable.cc
     harnesses/benchmarkdotnet.cc
     harnesses/catch2.cc
     harnesses/command_line.cc

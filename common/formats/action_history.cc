@@ -7,6 +7,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/formats/read_limits.h"
 #include "common/formats/readers/go_lines.h"
@@ -34,11 +36,7 @@ struct ActionValue {
   Unit unit;
 };
 
-ActionValue Describe(Json bench, absl::string_view tool) {
-  absl::string_view name = bench["name"].String();
-  // For a Go benchmark with several metrics, the first entry's unit has the rest of the line.
-  absl::string_view written = bench["unit"].Text();
-  written = TrimSpaces(written.substr(0, written.find('\t')));
+ActionValue Describe(absl::string_view name, absl::string_view written, absl::string_view tool) {
   if (tool == "go") {
     absl::ConsumeSuffix(&name, absl::StrCat(" - ", written));
     auto [metric, unit] = go::MetricOf(written);
@@ -109,15 +107,27 @@ class ActionHistoryReader {
     for (const Json bench : run.entry["benches"].Items()) {
       const bool comes_again =
           tool == "go" && names.contains(absl::StrCat(bench["name"].Text(), " - ns/op"));
-      if (!comes_again) Add(run.suite, bench, Describe(bench, tool), revision->second);
+      if (comes_again) continue;
+      // For a Go benchmark with several metrics, the first entry's unit has the rest of the line.
+      const std::vector<absl::string_view> units = absl::StrSplit(bench["unit"].Text(), '\t');
+      const auto add = [&](absl::string_view unit, double value) {
+        Add(run.suite, bench.place(), Describe(bench["name"].String(), TrimSpaces(unit), tool),
+            revision->second, value);
+      };
+      add(units[0], bench["value"].OptionalNumber().value_or(NAN));
+      for (const absl::string_view further : std::span(units).subspan(1)) {
+        const std::pair<absl::string_view, absl::string_view> words =
+            absl::StrSplit(further, ' ', absl::SkipEmpty());
+        if (double value = 0; absl::SimpleAtod(words.first, &value)) add(words.second, value);
+      }
     }
   }
 
-  void Add(absl::string_view suite, Json bench, const ActionValue& what, uint32_t revision) {
-    const double value = bench["value"].OptionalNumber().value_or(NAN) * what.unit.scale;
+  void Add(absl::string_view suite, Place place, const ActionValue& what, uint32_t revision,
+           double written) {
+    const double value = written * what.unit.scale;
     if (!std::isfinite(value))
-      return source_.Warn(bench.place(),
-                          "the value is not a finite number, and is taken for a gap");
+      return source_.Warn(place, "the value is not a finite number, and is taken for a gap");
     // Some harnesses choose their unit anew in each run.
     const Unit common = CommonUnit(what.unit.name);
     const auto [entry, is_new] = series_.try_emplace(
@@ -133,7 +143,7 @@ class ActionHistoryReader {
         series.unit == what.unit.name ? 1 : common.scale / CommonUnit(series.unit).scale;
     series.values.push_back({revision, value * scale});
     if (series_.size() > kMaxMeasurements || revisions_.size() > kMaxRevisionsInHistory) {
-      source_.Fail(bench.place(), "a history has at most ", kMaxMeasurements, " series and ",
+      source_.Fail(place, "a history has at most ", kMaxMeasurements, " series and ",
                    kMaxRevisionsInHistory, " revisions");
     }
   }

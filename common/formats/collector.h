@@ -36,6 +36,7 @@ class Collector {
 
   // Warns that the output lacks `ending`, with which its harness ends a run.
   void NoteCutOff(absl::string_view ending);
+  void set_cut_off() { cut_off_ = true; }
   bool cut_off() const { return cut_off_; }
 
   // What follows is another run in the same file. Its benchmarks gain launches.

@@ -102,11 +102,15 @@ class HistoryReader {
           {std::string(benchmark), std::string(metric), unit.name, unit.direction, platform});
     }
     History::Series& series = history_.series[entry->second];
-    if (series.unit != unit.name || series.direction != unit.direction) {
+    const bool converts =
+        series.unit != unit.name && CommonUnit(series.unit).name == CommonUnit(unit.name).name;
+    if ((series.unit != unit.name && !converts) || series.direction != unit.direction) {
       source_.Fail(place(), text::Quoted(benchmark), " is in ", text::Quoted(unit.name),
                    " here, but has another unit or direction above; name each metric");
     }
-    series.values.push_back({revision, value});
+    series.values.push_back(
+        {revision,
+         converts ? value * CommonUnit(unit.name).scale / CommonUnit(series.unit).scale : value});
     if (series_.size() > kMaxMeasurements || revisions_.size() > kMaxRevisionsInHistory ||
         platforms_.size() > kMostPlatformsInHistory) {
       source_.Fail(place(), "a history has at most ", kMaxMeasurements, " series, ",
@@ -198,8 +202,7 @@ class HistoryReader {
     return std::move(order.items);
   }
 
-  // Versions settle what the rows leave open. Rows that were sorted as text, or newest first,
-  // disagree with them.
+  // Versions settle what the rows leave open.
   void ConsultVersions(std::vector<std::vector<uint32_t>> lists, AgreedOrder& order) {
     std::vector<std::string> names;
     names.reserve(history_.revisions.size());
@@ -208,6 +211,10 @@ class HistoryReader {
     AgreedOrder with_versions = OrderAgreeingWith(static_cast<uint32_t>(names.size()), lists);
     if (!with_versions.contradicted) {
       order = std::move(with_versions);
+      return;
+    }
+    if (AreOnlySorted(names, order.items, lists.back())) {
+      order = {.items = std::move(lists.back())};
       return;
     }
     std::vector<size_t> ranks(names.size());

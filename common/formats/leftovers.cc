@@ -70,6 +70,17 @@ void DropPoorerOutputs(std::vector<ParsedFile>& files) {
   std::erase_if(files, [](const ParsedFile& file) { return file.results.measurements.empty(); });
 }
 
+void AddWhatOnlyTheConsoleHas(absl::string_view harness, std::vector<Measurement> console,
+                              ParsedFile& file) {
+  absl::flat_hash_set<std::string> known;
+  for (const Measurement& one : file.results.measurements)
+    known.insert(NameInEveryOutput(harness, file, one.benchmark));
+  for (Measurement& one : console) {
+    if (!known.contains(NameInEveryOutput(harness, file, one.benchmark)))
+      file.results.measurements.push_back(std::move(one));
+  }
+}
+
 void WarnOfStaleResults(std::vector<ParsedFile>& files) {
   const auto time_of = [](const ParsedFile* file) { return file->input->file.modified; };
   std::vector<ParsedFile*> newest_first;

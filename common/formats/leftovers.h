@@ -11,6 +11,10 @@ namespace perflab::formats {
 // file has too. They are most likely one run, and would count twice.
 void DropPoorerOutputs(std::vector<ParsedFile>& files);
 
+// The same within one log, in which another program of the harness may have printed no JSON.
+void AddWhatOnlyTheConsoleHas(absl::string_view harness, std::vector<Measurement> console,
+                              ParsedFile& file);
+
 // Harnesses that write a file for each benchmark or class never delete one. This warns of those
 // that the newest run left as they were.
 void WarnOfStaleResults(std::vector<ParsedFile>& files);

@@ -24,15 +24,17 @@ std::string SpacedWords(absl::string_view name) {
 }  // namespace
 
 Direction DirectionByName(absl::string_view metric, absl::string_view unit) {
+  static const RE2 mishaps(" (errors?|failures|timeouts) ");
   // These grow with the length or the speed of a run.
   static const RE2 neither(" (total|rate) ");
   static const RE2 higher(" (throughput|bandwidth|ipc|[fqrt]ps|iops|per ([mnu]?s|sec|second)) ");
   static const RE2 lower(
       " (time|latency|duration|elapsed|p\\d+|[mnuµμ]s|secs?|seconds|nanos|micros|millis|"
       "allocs?|allocations?|allocated|memory|rss|heap|(b|bytes) per|"
-      "misses|faults|cycles|instructions|cpi) ");
+      "misses|faults|cycles|instructions|cpi|syscalls|(kilo|mega|giga)bytes) ");
   if (CounterUnit(unit).direction != Direction::kUnknown) return Direction::kUnknown;
   const std::string words = SpacedWords(absl::StrCat(metric, " ", unit));
+  if (Search(words, mishaps)) return Direction::kLowerIsBetter;
   if (Search(words, neither)) return Direction::kUnknown;
   if (Search(words, higher)) return Direction::kHigherIsBetter;
   return Search(words, lower) ? Direction::kLowerIsBetter : Direction::kUnknown;

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "common/formats/read.h"
+#include "common/formats/syntax/matching.h"
 #include "common/formats/syntax/numbers.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -44,6 +45,13 @@ void ForEachMatch(const RE2& expression, Source& source,
       if (!found[0].empty()) visit(source.PlaceOf(line), groups);
     }
   }
+}
+
+// As [\d.]+ does of "1.5e-3" or "1m30s".
+bool TakesPartOfANumber(absl::string_view value, absl::string_view text) {
+  static const RE2 more(R"(\.?\d|[eE][-+]?\d|[hm]\d[\dm.]*s)");
+  return !value.empty() &&
+         MatchAt(RE2::ANCHOR_START, text.substr(value.data() + value.size() - text.data()), more);
 }
 
 }  // namespace
@@ -82,6 +90,10 @@ bool Pattern::Read(Source& source, Collector& out) const {
   });
   ForEachMatch(*expression_, source, [&](Place place, const Groups& groups) {
     const auto& [name, value, written_unit, named_metric] = groups;
+    if (TakesPartOfANumber(value, source.text())) {
+      source.Fail(place, "the pattern takes only ", text::Quoted(value),
+                  " of a longer number or time");
+    }
     const Quantity quantity = numbers.Parse(value, source, place);
     const absl::string_view metric =
         absl::EqualsIgnoreCase(named_metric, kTime) ? kTime : named_metric;

@@ -4,76 +4,28 @@
 #include <iterator>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "common/formats/action_history.h"
 #include "common/formats/dotnet_runs.h"
 #include "common/formats/folder_rules.h"
+#include "common/formats/leftovers.h"
 #include "common/formats/pattern.h"
 #include "common/formats/read_rules.h"
 #include "common/formats/reader.h"
 #include "common/formats/readers/dotnet_perf_lab.h"
 #include "common/formats/reconcile.h"
+#include "common/formats/syntax/logs.h"
 #include "common/formats/syntax/matching.h"
+#include "common/formats/unreadable.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 
 namespace perflab::formats {
 namespace {
-
-constexpr absl::string_view kNoKnownFormat =
-    ": no benchmark results of a known format. A plain CSV file needs a header with the columns "
-    "benchmark and value. Any other text can be read by a pattern, in a suite or with --pattern; "
-    "try "
-    R"(one with: perflab show --pattern '(?P<benchmark>\w+) took (?P<value>[\d.]+) ?(?P<unit>\w+)' FILE)";
-
-// The tool that compressed these bytes, if it is a common one that perflab does not undo.
-absl::string_view OtherCompressor(absl::string_view bytes) {
-  if (absl::StartsWith(bytes, "\3757zXZ")) return "xz";
-  if (absl::StartsWith(bytes, "\x28\xb5\x2f\xfd")) return "zstd";
-  if (absl::StartsWith(bytes, "7z\xbc\xaf")) return "7-Zip";
-  return absl::StartsWith(bytes, "BZh") && absl::ClippedSubstr(bytes, 4, 6) == "1AY&SY" ? "bzip2"
-                                                                                        : "";
-}
-
-// Why no reader can take this file.
-absl::Status Unreadable(Document& document) {
-  const absl::string_view text = document.text();
-  const std::string path = text::Printable(document.file().path);
-  if (const absl::string_view tool = OtherCompressor(document.file().bytes); !tool.empty()) {
-    return BadInput(path, ": the file is compressed with ", tool,
-                    "; unpack it, or use gzip or zip");
-  }
-  if (!document.source().ok()) return document.source().status();
-  if (absl::StripAsciiWhitespace(text).empty()) return BadInput(path, ": the file is empty");
-  if (absl::StrContains(text.substr(0, 4), '\0')) {
-    return BadInput(path,
-                    ": the file is binary, or UTF-16 with no byte order mark; save it as UTF-8");
-  }
-  if (absl::StartsWith(text, R"({"type":"Metric",)"))
-    return BadInput(path,
-                    ": the file holds the raw points of k6; give it --summary-export FILE instead");
-  if (IsActionHistory(document)) {
-    return BadInput(path, ": the file is a history of github-action-benchmark; read it with ",
-                    "`perflab detect` or `perflab import --history`");
-  }
-  // A log's line may start with a bracket too.
-  static const RE2 json_start(R"(^\s*(?:\{|\[\s*(?:$|[\[{"])))");
-  if (!document.json_status().ok() && Search(text, json_start)) return document.json_status();
-  return BadInput(path, kNoKnownFormat);
-}
-
-// A damaged result in a folder must not pass for a stray file, or its benchmarks would vanish.
-bool IsDamagedResult(const Document& document) {
-  if (document.json_status().ok()) return false;
-  const absl::string_view text = absl::StripAsciiWhitespace(document.text());
-  const bool unclosed = !absl::EndsWith(text, "}") && !absl::EndsWith(text, "]");
-  return ResemblesJsonResults(text) || (absl::EndsWithIgnoreCase(document.file().path, ".json") &&
-                                        unclosed && (text.empty() || StartsLikeJson(text)));
-}
 
 // Until September 2020 the .NET lab's exporter left an empty file when it was run outside the lab.
 bool IsBlankLabReport(Document& document) {
@@ -86,6 +38,14 @@ bool IsBenchmarkDotNetLog(const Document& document) {
   static const RE2 dated(R"(.*-\d{8}-\d{6}\.log)");
   return Match(document.file().path, dated) &&
          absl::StrContains(document.text(), "BenchmarkRunner");
+}
+
+void NoteAnyCrash(Document& document, Collector& collector) {
+  const absl::string_view crash = FindCrash(document.source().text());
+  if (crash.empty() || collector.cut_off()) return;
+  document.source().Warn(document.source().PlaceOf(crash), "the log says ", text::Quoted(crash),
+                         ", so benchmarks may be missing");
+  collector.set_cut_off();
 }
 
 std::string ListOfPaths(const std::vector<std::string>& paths) {
@@ -196,14 +156,37 @@ class Batch {
   absl::Status Parse(std::span<const Part> parts, Document& document, Input& input) {
     Collector collector(document.source(), usage_);
     bool selected = false;
+    absl::flat_hash_set<absl::string_view> harnesses;
+    std::vector<const Reader*> poorer;
     for (const auto& [reader, json] : parts) {
+      if (!harnesses.insert(reader->harness()).second && json.empty()) {
+        poorer.push_back(reader);
+        continue;
+      }
       if (std::exchange(selected, !json.empty()) || selected)
         document.Select(selected ? json : document.text());
       if (reader->is_json) RETURN_IF_ERROR(document.json_status());
       reader->read(document, companions_, collector);
       collector.StartRun();
     }
-    return Keep(parts.front().reader->format, collector, document, input);
+    if (parts.front().reader->is_console || !parts.front().json.empty())
+      NoteAnyCrash(document, collector);
+    RETURN_IF_ERROR(Keep(parts.front().reader->format, collector, document, input));
+    for (const Reader* reader : poorer) AddPoorer(*reader, input);
+    return absl::OkStatus();
+  }
+
+  void AddPoorer(const Reader& reader, Input& input) {
+    Document document(input.file);
+    Collector collector(document.source(), usage_);
+    reader.read(document, companions_, collector);
+    if (document.source().ok()) {
+      AddWhatOnlyTheConsoleHas(reader.harness(), collector.TakeMeasurements(), files_.back());
+    } else {
+      files_.back().warnings.push_back(absl::StrCat(document.source().status().message(),
+                                                    " (passed over, beside the ", reader.harness(),
+                                                    " results)"));
+    }
   }
 
   absl::Status Keep(absl::string_view format, Collector& collector, Document& document,
@@ -283,7 +266,7 @@ absl::StatusOr<Reading> Read(std::vector<Input> inputs, absl::string_view format
   if ((!reading.files.empty() || rules.may_be_empty) && named_archives.empty()) return reading;
   const std::string paths = ListOfPaths(named_archives.empty() ? given : named_archives);
   if (pattern) return BadInput(paths, ": no line matches the pattern");
-  return stated == nullptr ? BadInput(paths, kNoKnownFormat)
+  return stated == nullptr ? NoKnownFormat(paths)
                            : BadInput(paths, ": no benchmark results of the format ", format);
 }
 

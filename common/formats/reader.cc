@@ -11,8 +11,8 @@
 namespace perflab::formats {
 
 bool Reader::Takes(const Document& document) const {
-  // Only a harness's other outputs never are JSON; its fullest may be lines of it.
-  return (fuller.empty() || document.json().missing()) && recognises(document);
+  const bool may_be_json = fuller.empty() && !is_console;
+  return (may_be_json || document.json().missing()) && recognises(document);
 }
 
 std::span<const Reader> AllReaders() {
@@ -67,25 +67,22 @@ const Reader* RecogniseReader(const Document& document) {
 
 absl::StatusOr<std::vector<Part>> FindParts(Document& document) {
   const Reader* first = RecogniseReader(document);
-  if (first != nullptr && (!first->is_console || document.json_status().ok()))
-    return std::vector<Part>{{first}};
+  if (first != nullptr && !first->is_console) return std::vector<Part>{{first}};
   std::vector<Part> parts;
   if (document.json_status().ok()) return parts;
   absl::Status broken;
   for (const absl::string_view json : JsonParts(document.text())) {
     document.Select(json);
-    const Reader* reader = document.json_status().ok() ? RecogniseReader(document) : nullptr;
-    if (reader != nullptr && reader->is_json) parts.push_back({reader, json});
+    const auto reader = std::ranges::find_if(
+        AllReaders(), [&](const Reader& one) { return one.is_json && one.Takes(document); });
+    if (reader != AllReaders().end()) parts.push_back({&*reader, json});
     if (ResemblesJsonResults(json)) broken.Update(document.json_status());
   }
   document.Select(document.text());
   if (first == nullptr || !parts.empty()) RETURN_IF_ERROR(broken);
-  for (const Reader& reader : first == nullptr ? std::span<const Reader>() : AllReaders()) {
-    const auto is_same = [&](const Part& part) {
-      return part.reader->harness() == reader.harness();
-    };
-    if (reader.is_console && std::ranges::none_of(parts, is_same) &&
-        (&reader == first || reader.Takes(document)))
+  if (first == nullptr) return parts;
+  for (const Reader& reader : AllReaders()) {
+    if (reader.is_console && (&reader == first || reader.Takes(document)))
       parts.push_back({&reader});
   }
   return parts;

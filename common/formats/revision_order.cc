@@ -107,4 +107,15 @@ std::vector<uint32_t> ByVersion(std::span<const std::string> names) {
   return order;
 }
 
+bool AreOnlySorted(std::span<const std::string> names, std::span<const uint32_t> rows,
+                   std::span<const uint32_t> by_version) {
+  static const RE2 dotted_or_iso(R"(\D*(?:\d+\.\d+(?:\.\d{1,3})*(?:[^\d.].*)?|\d{4}-\d\d-\d\d))");
+  const auto name_of = [&](uint32_t item) -> const std::string& { return names[item]; };
+  return std::ranges::all_of(names,
+                             [](const std::string& name) { return Match(name, dotted_or_iso); }) &&
+         (std::equal(rows.rbegin(), rows.rend(), by_version.begin(), by_version.end()) ||
+          std::ranges::is_sorted(rows, {}, name_of) ||
+          std::ranges::is_sorted(rows, std::greater<>(), name_of));
+}
+
 }  // namespace perflab::formats

@@ -28,4 +28,9 @@ std::vector<size_t> OutOfOrder(std::span<const int64_t> values);
 // all are alike apart from those numbers, and from an ending such as -rc1.
 std::vector<uint32_t> ByVersion(std::span<const std::string> names);
 
+// True if `rows` has versions or dates newest first, or sorted as text, so that `by_version` is
+// what was meant. A single number will not do, since HEAD~2 comes before HEAD~1.
+bool AreOnlySorted(std::span<const std::string> names, std::span<const uint32_t> rows,
+                   std::span<const uint32_t> by_version);
+
 }  // namespace perflab::formats

@@ -65,6 +65,13 @@ TEST(LaunchSpread, ManyRealChangesDoNotHideEachOther) {
   }
 }
 
+TEST(LaunchSpread, ChangesOfManySizesAreNotTakenForNoise) {
+  const v1::Matrix one_way = AmongOthers(200, [](int at) { return 1 + 0.2 * at; });
+  EXPECT_EQ(RowOf(one_way, "0").cells(0).verdict(), v1::VERDICT_SLOWER);
+  const v1::Matrix both_ways = AmongOthers(330, [](int at) { return std::pow(1.1, at - 20); });
+  EXPECT_EQ(RowOf(both_ways, "0").cells(0).verdict(), v1::VERDICT_SLOWER);
+}
+
 TEST(LaunchSpread, WhenAllMoveALittleItMayBeTheMachine) {
   const v1::Matrix matrix = AmongOthers(115, [](int at) { return 1.15 * Jitter(at, 0.005); });
   EXPECT_EQ(analyzer::CountForGate({&matrix, 1}).slower, 0);

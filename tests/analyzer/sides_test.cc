@@ -33,12 +33,23 @@ TEST(SameBenchmark, IsFoundWhateverItsNamePickedUp) {
                        {R"(C:\b2\app.exe -n 2)", "curl localhost:902"}),
             2);
   EXPECT_EQ(PairsAmong("asv", {"t(<A at 0x7f00aa01>)"}, {"t(<A at 0x7f00bb02>)"}), 1);
+  EXPECT_EQ(PairsAmong("pytest-benchmark", {"a[/tmp/pytest-of-u/pytest-3/f]", "b[/tmp/tmp.Ab12Cd]"},
+                       {"a[/tmp/pytest-of-v/pytest-4/f]", "b[/tmp/tmp.Zz99Yy]"}),
+            2);
   EXPECT_EQ(PairsAmong("androidx", {"a.B.EMULATOR_UNLOCKED_c"}, {"a.B.c"}), 1);
   EXPECT_EQ(PairsAmong("pytest-benchmark", {"tests/t.py::a[x/y]"}, {"t.py::a[x/y]"}), 1);
   EXPECT_EQ(PairsAmong("jmh", {"com.ex.B.m(n=1.5)"}, "jmh-text", {"c.e.B.m(n=1.5)"}), 1);
   EXPECT_EQ(
       PairsAmong("benchmarkdotnet", {"A.B.M(S: \"x\")"}, "benchmarkdotnet-markdown", {"M(S: x)"}),
       1);
+}
+
+TEST(SameBenchmark, KeepsItsModeWhenJmhGainsAnother) {
+  const std::vector<std::vector<analyzer::SeenName>> sides = {
+      {{"B.m", "jmh", 0, true, "avgt 1"}},
+      {{"B.m: ss", "jmh", 0, true, "ss 1"}, {"B.m: avgt", "jmh", 0, true, "avgt 1"}}};
+  EXPECT_THAT(analyzer::SameBenchmarks(sides),
+              testing::ElementsAre(testing::Pair("B.m: avgt", "B.m")));
 }
 
 TEST(SameBenchmark, IsNotGuessed) {

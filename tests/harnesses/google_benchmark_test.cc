@@ -48,8 +48,9 @@ TEST(RealGoogleBenchmark, NoBenchmarkCostsAnotherItsResults) {
         .status;
   };
   EXPECT_EQ(gate("--base HEAD~1 --diff HEAD"), 3);
-  EXPECT_EQ(gate("--base HEAD~1 --diff HEAD --allow-missing 1"), 0);
-  EXPECT_EQ(gate("--base HEAD --diff HEAD~1"), 0);
+  EXPECT_EQ(gate("--base HEAD~1 --diff HEAD --allow-missing 1 --filter First"), 0);
+  EXPECT_EQ(gate("--base HEAD --diff HEAD~1 --filter First"), 0);
+  EXPECT_EQ(gate("--base HEAD --diff HEAD~1"), 2) << "nothing was compared";
 
   const Outcome died = RunSides(world, suite + "9", "dies.marker");
   ExpectMeasured(died, sound);

@@ -124,6 +124,7 @@ class LineReader {
       source_.Warn(place_, "the package ", text::Quoted(words[1]),
                    " failed, so benchmarks may be missing");
       failed_packages_.emplace_back(place_, words[1]);
+      out_.set_cut_off();
     }
     if (words.size() > 1) {
       if (package_.empty() && !has_results_) QualifyEarlyMishaps(words[1]);

@@ -1,8 +1,10 @@
 // Google Benchmark's default output. Its numbers are rounded to three or more digits.
 #include <cmath>
+#include <deque>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "common/formats/reader.h"
@@ -92,6 +94,37 @@ bool Recognises(const Document& document) {
          (absl::StrContains(text, "BM_") && Search(text, without_header));
 }
 
+// Gives a name that several programs in one log have its program in front.
+class ProgramNames {
+ public:
+  explicit ProgramNames(std::span<const absl::string_view> lines) {
+    absl::flat_hash_map<absl::string_view, absl::string_view> first_programs;
+    for (const absl::string_view line : lines) {
+      absl::string_view name;
+      if (See(line) || !Match(line, Result(), name)) continue;
+      if (first_programs.try_emplace(name, program_).first->second != program_)
+        shared_.insert(name);
+    }
+    program_ = "";
+  }
+
+  // Every line must be seen, in order.
+  bool See(absl::string_view line) {
+    static const RE2 running(R"(Running (?:.*[/\\])?([^/\\\s]+?)(?:\.exe)?)");
+    return absl::StartsWith(line, "Running ") && Match(line, running, program_);
+  }
+
+  absl::string_view Of(absl::string_view name) {
+    if (!shared_.contains(name) || program_.empty()) return name;
+    return qualified_.emplace_back(absl::StrCat(program_, "/", name));
+  }
+
+ private:
+  absl::string_view program_;
+  absl::flat_hash_set<absl::string_view> shared_;
+  std::deque<std::string> qualified_;
+};
+
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   static const RE2 mishap(R"((\S.*?)\s+(ERROR OCCURRED|SKIPPED): '(.*)')");
   static const RE2 result_start(
@@ -100,7 +133,10 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   out.facts().cores = google_benchmark::CoresIn(source.text());
   std::vector<TableRow> rows;
   absl::string_view headings = "UserCounters";
-  for (const absl::string_view line : LinesOf(source.text())) {
+  const std::vector<absl::string_view> lines = LinesOf(source.text());
+  ProgramNames names(lines);
+  for (const absl::string_view line : lines) {
+    names.See(line);
     const Place place = source.PlaceOf(line);
     std::array<absl::string_view, 7> parts;
     auto& [name, real, real_unit, cpu, cpu_unit, iterations, rest] = parts;
@@ -108,7 +144,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       google_benchmark::AddRows(std::exchange(rows, {}), out);
       out.StartRun();
     } else if (Match(line, Result(), name, real, real_unit, cpu, cpu_unit, iterations, rest)) {
-      TableRow& row = rows.emplace_back(TableRow{place, name, iterations});
+      TableRow& row = rows.emplace_back(TableRow{place, names.Of(name), iterations});
       row.values = {
           {{std::string(kTime), NormaliseUnit(real_unit)}, PrintedNumber(real, source, place)},
           {{std::string(kCpuTime), NormaliseUnit(cpu_unit)}, PrintedNumber(cpu, source, place)}};
@@ -119,10 +155,14 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       if (row.values[0].number > 0) continue;
       source.Warn(place, "the time of ", text::Quoted(name), " is rounded to ", real, " ",
                   real_unit, ", so it counts as skipped; use a smaller unit, or --benchmark_out");
-      row = {place, name, iterations, {}, Outcome::kSkipped, "too small for its unit"};
+      row = {place, row.name, iterations, {}, Outcome::kSkipped, "too small for its unit"};
     } else if (Match(line, mishap, name, real, rest)) {
-      rows.push_back(
-          {place, name, "", {}, real == "SKIPPED" ? Outcome::kSkipped : Outcome::kFailed, rest});
+      rows.push_back({place,
+                      names.Of(name),
+                      "",
+                      {},
+                      real == "SKIPPED" ? Outcome::kSkipped : Outcome::kFailed,
+                      rest});
     } else if (!Match(line, Header(), headings) && IsUnfinished(line, source.text()) &&
                Match(line, result_start)) {
       FailAsDamaged(line, source);

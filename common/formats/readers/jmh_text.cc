@@ -30,40 +30,35 @@ double ScoreIn(absl::string_view written, Source& source, Place place) {
 
 constexpr absl::string_view kScore = R"((-?\d+(?:[.,]\d+)?|NaN|[≈?] \S+))";
 
-// Values are aligned to the right of their heading, and may be empty or hold spaces.
-std::vector<absl::string_view> CellsBeforeMode(absl::string_view headings,
-                                               absl::string_view cells) {
-  const std::vector<absl::string_view> titles =
-      absl::StrSplit(headings, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  std::vector<absl::string_view> words =
-      absl::StrSplit(cells, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  if (titles.size() == 2) return {TrimSpaces(cells.substr(0, words.back().data() - cells.data()))};
-  if (words.size() != titles.size() || cells.size() == headings.size()) {
-    words.clear();
-    size_t start = 0;
-    for (size_t at = 0; at + 1 < titles.size(); ++at) {
-      const auto from_right = static_cast<size_t>(headings.end() - titles[at].end());
-      size_t end = cells.size() - std::min(from_right, cells.size());
-      // Only the name is aligned to the left.
-      if (at == 0) end = std::min(cells.find("  "), cells.size());
-      words.push_back(TrimSpaces(absl::ClippedSubstr(cells, start, end - std::min(start, end))));
-      start = end;
-    }
-    return words;
-  }
-  words.pop_back();
-  return words;
+std::vector<absl::string_view> WordsOf(absl::string_view text) {
+  return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
 }
 
-std::string ParametersOf(absl::string_view headings, std::span<const absl::string_view> cells) {
-  const std::vector<absl::string_view> names =
-      absl::StrSplit(headings, absl::ByAnyChar(" \t()"), absl::SkipEmpty());
-  std::string parameters;
-  for (size_t at = 1; at < cells.size() && at < names.size(); ++at) {
-    if (cells[at] != "N/A")
-      absl::StrAppend(&parameters, parameters.empty() ? "" : ", ", names[at], "=", cells[at]);
+// A row's name and parameters. `headings` and `cells` both end with the mode.
+jmh::Score NamedScore(absl::string_view headings, absl::string_view cells, Place place) {
+  const std::vector<absl::string_view> titles = WordsOf(headings);
+  std::vector<absl::string_view> values = WordsOf(cells);
+  if (titles.size() == 2)
+    return jmh::ScoreOf(place, TrimSpaces(cells.substr(0, values.back().begin() - cells.begin())),
+                        "");
+  if (values.size() != titles.size() || cells.size() == headings.size()) {
+    // A value may be empty or hold spaces, but it ends where its heading does.
+    size_t start = std::min(cells.find("  "), cells.size());
+    values = {cells.substr(0, start)};
+    for (const absl::string_view title : std::span(titles).subspan(1)) {
+      const auto from_right = static_cast<size_t>(headings.end() - title.end());
+      const size_t end = std::max(start, cells.size() - std::min(from_right, cells.size()));
+      values.push_back(TrimSpaces(cells.substr(start, end - start)));
+      start = end;
+    }
   }
-  return parameters;
+  std::string parameters;
+  for (size_t at = 1; at + 1 < titles.size(); ++at) {
+    if (values[at] == "N/A") continue;
+    absl::StrAppend(&parameters, parameters.empty() ? "" : ", ",
+                    absl::StripSuffix(absl::StripPrefix(titles[at], "("), ")"), "=", values[at]);
+  }
+  return jmh::ScoreOf(place, values[0], parameters);
 }
 
 const RE2& TableHeader() {
@@ -97,9 +92,7 @@ std::vector<std::vector<jmh::Score>> ScoresIn(Lines lines, Source& source) {
       continue;
     }
     const Place place = source.PlaceOf(line);
-    const std::vector<absl::string_view> cells = CellsBeforeMode(headings, start);
-    jmh::Score& one =
-        tables.back().emplace_back(jmh::ScoreOf(place, cells[0], ParametersOf(headings, cells)));
+    jmh::Score& one = tables.back().emplace_back(NamedScore(headings, start, place));
     if (one.label.empty() && !absl::StrContains(unit, '/')) FailAsDamaged(line, source);
     one.trial.mode = mode;
     one.unit = unit;

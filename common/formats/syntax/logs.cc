@@ -17,7 +17,10 @@ const std::string& StampSyntax() {
   static const std::string instant =
       absl::StrCat(R"((?:\d{4}-\d\d-\d\d[T ])?)", kClock, R"((?:Z|[+-]\d\d:?\d\d)?)");
   static const std::string syntax = absl::StrCat(
-      "(?:", instant, " [0-9a-f]{2}[OE][ +]?",                       // GitLab
+      "(?:", instant, " [0-9a-f]{2}[OE][ +]?",                               // GitLab
+      "|", instant, " std(?:out|err) [FP](?: |$)",                           // Kubernetes
+      R"(|[A-Z][a-z]{2} [ \d]\d )", kClock, "(?: |$)",                       // ts
+      R"(|(?:[a-z][a-z\d_.-]*-[1-9] |\[[^\]\n/]+/[^\]\n]+\] ) +\|(?: |$))",  // Compose, act
       R"(|(?:[^\t\n]*\t[^\t\n]*\t\x{FEFF}?)?)", instant, "(?: |$)",  // GitHub, Azure, Jenkins
       R"(|\[)", kClock, R"(\][ iWE]?:\t*(?: *\[Step [^\]]*\])? ?)",  // TeamCity
       R"(|\[)", instant, R"(\](?: |$))",                             // Jenkins
@@ -71,6 +74,15 @@ std::optional<std::string> WithoutLogMarks(absl::string_view text) {
     owed_breaks += IsUnfinished(line, plain) ? 0 : 1;
   }
   return cleaned.append(owed_breaks, '\n');
+}
+
+absl::string_view FindCrash(absl::string_view text) {
+  static const RE2 crash(
+      R"((?m)(Segmentation fault|\(core dumped\)|Abort trap: 6|terminate called |\bKilled\r?$|)"
+      R"(signal: \d+, SIG[A-Z]+|JavaScript heap out of memory|^unable to connect to |)"
+      R"((?:completed with|ERROR: Job failed:) exit code [1-9]\d*))");
+  absl::string_view words;
+  return Search(text, crash, words) ? absl::StripAsciiWhitespace(words) : "";
 }
 
 std::vector<absl::string_view> LinesOf(absl::string_view text) {

@@ -13,6 +13,9 @@ namespace perflab::formats {
 // numbers stay. Empty if it has none of those.
 std::optional<std::string> WithoutLogMarks(absl::string_view text);
 
+// The first words in a log that tell of a program's sudden end, if any.
+absl::string_view FindCrash(absl::string_view text);
+
 // The lines that are not blank, without the spaces around them.
 std::vector<absl::string_view> LinesOf(absl::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "common/formats/metric_names.h"
 #include "common/text/escape.h"
 
 namespace perflab::formats {
@@ -90,7 +91,8 @@ Unit MeasuredRows::UnitOf(size_t row, absl::string_view metric, absl::string_vie
   if (IsTimeMetric(metric) && unit.name != kNanoseconds) {
     source_.Fail(place, text::Quoted(written), " is not a unit of time; use ns, us, ms or s");
   }
-  if (metric == kThroughput) unit.direction = Direction::kHigherIsBetter;
+  if (metric == kThroughput || DirectionByName(metric, unit.name) == Direction::kHigherIsBetter)
+    unit.direction = Direction::kHigherIsBetter;
   if (const auto stated = Choice(row, direction_, kDirections)) {
     unit.direction = static_cast<Direction>(*stated);
   }

@@ -78,7 +78,7 @@ TEST(BadInput, OtherContainersAreNamedWithWhatToDo) {
   EXPECT_THAT(ErrorOf(TryText("BZh91AY&SY")), StartsWith("in: the file is compressed with bzip2"));
   EXPECT_THAT(ErrorOf(TryText(R"({"type":"Metric","data":{}})")), HasSubstr("--summary-export"));
   EXPECT_THAT(ErrorOf(TryText("window.BENCHMARK_DATA = {}")), HasSubstr("import --history"));
-  EXPECT_THAT(ErrorOf(TryText("[note] sort took 3 ms\n")), HasSubstr("show --pattern"));
+  EXPECT_THAT(ErrorOf(TryText("[note] sort took 3 ms\n")), HasSubstr("show FILE --pattern"));
   EXPECT_EQ(ErrorOf(Read({{{"a.xlsx", Pack(Packing::kZip, {{"xl/workbook.xml", "<x/>"}})}}})),
             "a.xlsx: the file is a workbook; save the sheet as CSV");
 }

@@ -21,6 +21,9 @@ TEST(History, RevisionsGoByDateElseNumberElseEverySeries) {
            {"a,x,1\na,z,1\nb,x,1\nb,y,1\nb,z,1", "x y z"},
            {"a,x,1\na,z,1\nb,y,1\nb,z,1", "h.csv:4: no series shows the order of"},
            {"a,v1.10,1\na,v2.0-rc1,1\nb,v1.9,1\nb,v2.0,1", "v1.9 v1.10 v2.0-rc1 v2.0"},
+           {"a,v1.1,1\na,v1.10,1\na,v1.2,1", "v1.1 v1.2 v1.10"},
+           {"a,2024-02-01,1\na,2024-01-31,1", "2024-01-31 2024-02-01"},
+           {"a,HEAD~2,1\na,HEAD~1,1", "HEAD~2 HEAD~1"},
            {"a,x,1\na,y,1\nb,y,1\nb,x,1", "the series disagree on the order of"},
            {"a,1,1,2024-02-01\na,2,1,2024-01-31T23:00:00-00:30", "2 1"},
            {"a,z,1,2024-01-02\na,y,1,2024-01-01\na,x,1,2024-01-01", "x y z"},
@@ -60,8 +63,8 @@ TEST(History, AnOrderThatAPersonWouldDoubtIsNamed) {
               ElementsAre(StartsWith("h.csv:4: the date of \"y\" disagrees with the rows' order")));
   EXPECT_THAT(warnings("a,1,1,2024-01-02\na,2,1,2024-01-03\na,3,1,2024-01-01\na,4,1,2024-01-05"),
               ElementsAre(testing::HasSubstr("\"3\" disagrees with the revisions' numbers")));
-  EXPECT_THAT(warnings("a,v1.1,1\na,v1.10,1\na,v1.2,1"),
-              ElementsAre(StartsWith("h.csv:3: the rows put \"v1.10\" before \"v1.2\"")));
+  EXPECT_THAT(warnings("a,v1.1,1\na,v2.0,1\na,v1.2,1"),
+              ElementsAre(StartsWith("h.csv:3: the rows put \"v2.0\" before \"v1.2\"")));
   EXPECT_THAT(warnings("a,z,1,2024-01-03\na,y,1,2024-01-02\na,x,1,2024-01-01"), testing::IsEmpty());
 }
 
@@ -90,14 +93,14 @@ window.BENCHMARK_DATA = {"lastUpdate": 9, "entries": {
   EXPECT_EQ(history.revisions[1].name, "bbb");
   EXPECT_THAT(
       history.series,
-      ElementsAre(
-          FieldsAre("Go: BenchmarkA", "time", "ns", kLower, 0,
-                    ElementsAre(FieldsAre(0, 5), FieldsAre(2, 6))),
-          FieldsAre("Score: BenchmarkA", "value", "points", kHigher, 0,
-                    ElementsAre(FieldsAre(1, 7))),
-          FieldsAre("rate", "throughput", "ops/s", kHigher, 0,
-                    ElementsAre(FieldsAre(0, testing::DoubleEq(3000)), FieldsAre(1, 2))),
-          FieldsAre("Go: BenchmarkA", "allocated", "B", kLower, 0, ElementsAre(FieldsAre(2, 32)))));
+      ElementsAre(FieldsAre("Go: BenchmarkA", "time", "ns", kLower, 0,
+                            ElementsAre(FieldsAre(0, 5), FieldsAre(2, 6))),
+                  FieldsAre("Go: BenchmarkA", "allocated", "B", kLower, 0,
+                            ElementsAre(FieldsAre(0, 16), FieldsAre(2, 32))),
+                  FieldsAre("Score: BenchmarkA", "value", "points", kHigher, 0,
+                            ElementsAre(FieldsAre(1, 7))),
+                  FieldsAre("rate", "throughput", "ops/s", kHigher, 0,
+                            ElementsAre(FieldsAre(0, testing::DoubleEq(3000)), FieldsAre(1, 2)))));
 }
 
 TEST(History, TwoMachinesUnderOneNameAreNotPooled) {

@@ -240,6 +240,36 @@ TEST(Logs, SeveralRunsGiveLaunchesAndSeveralHarnessesAreAllRead) {
   EXPECT_THAT(NamesOf(mixed), ::testing::IsSupersetOf({"/cart?items=8", "cart", "cart/total/8"}));
 }
 
+TEST(Logs, ProgramsOfOneHarnessNeitherHideNorJoinEachOther) {
+  const std::string table = "Benchmark Time CPU Iterations\nBM_A 5 ns 5 ns 9\n";
+  const Reading both = ReadText(table + "BM_B 7 ns 7 ns 9\n" +
+                                R"({"benchmarks": [{"name": "BM_A", "real_time": 6}]})");
+  EXPECT_EQ(CentreOf(Get(both, "BM_A")), 6);
+  EXPECT_EQ(CentreOf(Get(both, "BM_B")), 7);
+  EXPECT_THAT(NamesOf(ReadText("Running ./map\n" + table + "Running out/set\n" + table)),
+              ElementsAre("map/BM_A", "set/BM_A"));
+}
+
+TEST(Logs, OneThatTellsOfACrashIsCutOff) {
+  for (const char* crash : {"x.sh: line 3: 77 Segmentation fault ./bench", "Killed",
+                            "##[error]Process completed with exit code 1.",
+                            "unable to connect to localhost:80 Connection refused"}) {
+    const Reading reading =
+        ReadText(absl::StrCat("Benchmark Time CPU Iterations\nBM_A 5 ns 5 ns 9\n", crash, "\n"));
+    EXPECT_TRUE(reading.files[0].results.cut_off) << crash;
+    EXPECT_THAT(reading.warnings, ElementsAre(StartsWith("in:3: the log says")));
+  }
+}
+
+TEST(Logs, LabelsOfContainersAreNoPartOfAName) {
+  for (const char* label :
+       {"bench-1  | ", "[CI/bench]   | ", "May 01 10:00:01 ", "2024-05-01T10:00:00.1Z stdout F "}) {
+    EXPECT_THAT(NamesOf(ReadText(absl::StrCat(label, "Benchmark Time CPU Iterations\n", label,
+                                              "BM_A 5 ns 5 ns 9\n"))),
+                ElementsAre("BM_A"));
+  }
+}
+
 TEST(Logs, AnErrorHasTheLineOfTheLog) {
   EXPECT_THAT(
       ErrorOf(TryText("09:15:10 BenchmarkA 1 1 ns/op\n09:15:11 \x1b[1mBenchmarkB 1 x ns/op\n")),

@@ -35,6 +35,8 @@ TEST(Pattern, SaysWhatIsWrongWithItOrWithTheText) {
            {R"((?P<benchmark>\w+) (?P<value>\d+) (?P<units>\w+))", "x", "did you mean \"unit\""},
            {kTook, "nothing\n", "in: no line matches"},
            {kTook, "\na took 1.2.3 ms\n", "in:2: the value \"1.2.3\" is not a number"},
+           {kTook, "a took 1.5e-3 s\n", "in:1: the pattern takes only \"1.5\""},
+           {kTook, "a took 1m30s\n", "in:1: the pattern takes only \"1\""},
            {kTook, "a took 1,234 ms\n", "in:1: the value \"1,234\" is ambiguous"},
            {kTook, "a took 1 ms\nb took 2\n", "in:2: the value has no unit"}}) {
     EXPECT_THAT(ErrorOf(ByPattern(pattern, text)), HasSubstr(error));
@@ -44,13 +46,21 @@ TEST(Pattern, SaysWhatIsWrongWithItOrWithTheText) {
 
 TEST(MetricNames, TellADirectionOnlyWhereAnybodyWouldAgree) {
   for (const char* metric :
-       {"p99-ns", "latency_ms", "cacheMisses", "B/elem", "ns/byte", "allocs/row"})
+       {"p99-ns", "latency_ms", "cacheMisses", "B/elem", "ns/byte", "allocs/row", "errors_per_sec"})
     EXPECT_EQ(DirectionByName(metric, ""), Direction::kLowerIsBetter) << metric;
   for (const char* metric : {"p50-throughput", "QPS", "rows_per_sec"})
     EXPECT_EQ(DirectionByName(metric, ""), Direction::kHigherIsBetter) << metric;
   for (const char* metric : {"items", "retries", "score", "Bytes", "alloc_rate", "total_allocs"})
     EXPECT_EQ(DirectionByName(metric, ""), Direction::kUnknown) << metric;
   EXPECT_EQ(DirectionByName("Duration", "ns"), Direction::kUnknown);
+}
+
+TEST(MetricNames, ComeBeforeAPlainTablesDefault) {
+  const Reading reading =
+      ReadText("benchmark,metric,value,direction\na,qps,1,\nb,qps,1,lower\na,cost,1,\n");
+  EXPECT_EQ(Get(reading, "a", "qps").direction, Direction::kHigherIsBetter);
+  EXPECT_EQ(Get(reading, "b", "qps").direction, Direction::kLowerIsBetter);
+  EXPECT_EQ(Get(reading, "a", "cost").direction, Direction::kLowerIsBetter);
 }
 
 TEST(MetricNames, UnitsOfOneQuantityHaveOneKey) {
