@@ -181,7 +181,7 @@ void UnifiedSubjects::WriteNotes(const Comparison& comparison) {
   if (!converted.empty()) notes_.push_back(absl::StrCat("Converted ", SomeOf(converted), "."));
 }
 
-const v1::Subject& UnifiedSubjects::OwnSubject(size_t platform, const v1::Subject& unified) const {
+v1::Subject UnifiedSubjects::OwnSubject(size_t platform, const v1::Subject& unified) const {
   const auto own = own_.find({platform, unified.id()});
   if (own == own_.end()) return unified;
   return originals_.at(own->second[own->second[kBase] == 0 ? kDiff : kBase]);
@@ -190,7 +190,7 @@ const v1::Subject& UnifiedSubjects::OwnSubject(size_t platform, const v1::Subjec
 void UnifiedSubjects::NameSides(const v1::Subject& unified, v1::Cell& cell) const {
   const auto sides = own_.find({cell.platform(), unified.id()});
   if (sides == own_.end()) return;
-  const v1::Subject& own = OwnSubject(cell.platform(), unified);
+  const v1::Subject own = OwnSubject(cell.platform(), unified);
   if (own.id() != unified.id() || !absl::EndsWith(unified.benchmark(), own.benchmark()))
     *cell.mutable_own_subject() = own;
   if (const uint32_t diff = sides->second[kDiff];

@@ -22,7 +22,7 @@ class UnifiedSubjects {
   const std::vector<std::string>& notes() const { return notes_; }
 
   // The subject as the platform's base, or else its diff, has it.
-  const v1::Subject& OwnSubject(size_t platform, const v1::Subject& unified) const;
+  v1::Subject OwnSubject(size_t platform, const v1::Subject& unified) const;
 
   // Gives a cell the names that its sides have.
   void NameSides(const v1::Subject& unified, v1::Cell& cell) const;

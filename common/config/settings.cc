@@ -106,10 +106,11 @@ v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
 
 v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
                           const v1::Subject& subject) {
-  for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
-    const size_t higher = LongestMatch(rule->higher_is_better(), subject.metric());
-    const size_t lower = LongestMatch(rule->lower_is_better(), subject.metric());
-    if (higher + lower > 0 && text::GlobMatches(rule->benchmarks(), subject.benchmark()))
+  for (int at = rules.size() - 1; at >= 0; --at) {
+    const v1::Rule& rule = rules.Get(at);
+    const size_t higher = LongestMatch(rule.higher_is_better(), subject.metric());
+    const size_t lower = LongestMatch(rule.lower_is_better(), subject.metric());
+    if (higher + lower > 0 && text::GlobMatches(rule.benchmarks(), subject.benchmark()))
       return higher > lower ? v1::DIRECTION_HIGHER_IS_BETTER : v1::DIRECTION_LOWER_IS_BETTER;
   }
   if (subject.direction() != v1::DIRECTION_UNSPECIFIED) return subject.direction();

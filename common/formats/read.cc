@@ -89,7 +89,7 @@ class Batch {
     if (stated_ != nullptr && parts->empty() && !document.text().empty())
       parts->push_back({stated_});
     if (parts->empty()) return Unreadable(document);
-    const absl::Status parsed =
+    absl::Status parsed =
         document.source().ok() ? Parse(*parts, document, input) : Unreadable(document);
     const Reader& first = *parts->front().reader;
     if (parsed.ok() || input.named || !first.is_console || first.fuller.empty()) return parsed;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -113,7 +114,7 @@ bool AreOnlySorted(std::span<const std::string> names, std::span<const uint32_t>
   const auto name_of = [&](uint32_t item) -> const std::string& { return names[item]; };
   return std::ranges::all_of(names,
                              [](const std::string& name) { return Match(name, dotted_or_iso); }) &&
-         (std::equal(rows.rbegin(), rows.rend(), by_version.begin(), by_version.end()) ||
+         (std::ranges::equal(std::views::reverse(rows), by_version) ||
           std::ranges::is_sorted(rows, {}, name_of) ||
           std::ranges::is_sorted(rows, std::greater<>(), name_of));
 }

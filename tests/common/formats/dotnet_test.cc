@@ -144,7 +144,8 @@ TEST(DotNetPaths, TheInnermostVersionCountsUnlessItIsOnlyABuildsFolder) {
 
 TEST(MonthlyRuns, AreNotPooledAcrossVersionsOrMachines) {
   const Member first = MonthlyArchive("", "x64-2022-03-01-10-00-pi-net6.0", {});
-  const auto with = [&](const std::string& name, const DotNetRun& run, ReadRules rules = {}) {
+  const auto with = [&](const std::string& name, const DotNetRun& run,
+                        const ReadRules& rules = {}) {
     const std::string zip = Pack(Packing::kZip, {first, MonthlyArchive("", name, run)});
     return ErrorOf(Read({{{"in.zip", zip}}}, "", rules));
   };
