@@ -25,6 +25,7 @@ struct Findings {
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
   bool diff_failed = false;
+  bool cut_off = false;  // The diff side's output ended before this benchmark.
   bool identical = false;
   bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
 };
@@ -87,6 +88,21 @@ void ExplainByFunction(const RowIndex& index, FindingsByRow& found) {
   }
 }
 
+// A benchmark with any metric on the diff side did run there.
+void ExplainByCutOff(const RowIndex& index, FindingsByRow& found) {
+  const auto is_on_diff = [&](size_t row) {
+    const auto metric = found.find(row);
+    return metric != found.end() && !metric->second.values[kDiff].empty();
+  };
+  for (auto& [row, findings] : found) {
+    const Observations& base = findings.values[kBase];
+    findings.cut_off =
+        !base.empty() &&
+        std::ranges::none_of(index.RowsNamed(index.rows()[row].own_name, base[0].launch->suite()),
+                             is_on_diff);
+  }
+}
+
 FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
   FindingsByRow found(index.rows().size());
   for (const size_t side : {kBase, kDiff}) {
@@ -107,7 +123,11 @@ FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
       }
     }
   }
-  if (trial.job) ExplainByFunction(index, found);
+  if (trial.job) {
+    ExplainByFunction(index, found);
+  } else if (std::ranges::all_of(trial.launches[kDiff], &v1::Launch::cut_off)) {
+    ExplainByCutOff(index, found);
+  }
   return found;
 }
 
@@ -277,8 +297,7 @@ std::optional<v1::Cell> CellOf(const RowHead& row, JudgedTrial& judged, const Fi
     return Unjudged(shortfall->first, shortfall->second, findings, options);
   }
   if (!findings.has_values()) return std::nullopt;
-  if (findings.values[kDiff].empty() &&
-      std::ranges::all_of(trial.launches[kDiff], &v1::Launch::cut_off) && !trial.job)
+  if (findings.cut_off)
     return Unjudged(v1::STATUS_FAILED, OnSide(kDiff, "failed", "the output is cut off"), findings,
                     options);
   return Unjudged(findings.values[kBase].empty() ? v1::STATUS_ADDED : v1::STATUS_REMOVED, "",

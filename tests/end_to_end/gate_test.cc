@@ -37,8 +37,9 @@ TEST(Gate, FailsAndSaysWhy) {
            {"goos: linux\nBenchmarkA-8 9 1000 ns/op\n", 3, "1 failed on the diff side"},
            {"BenchmarkC-8 9 9000 ns/op\n", 2, "Gate failed: nothing was compared"},
            {"BenchmarkA-8 9 2000 ns/op\n--- FAIL: BenchmarkB\n", 3, "1 failed on the diff side"},
+           // The package, and the benchmark that may have been in it.
            {"BenchmarkA-8 9 1000 ns/op\nFAIL x.io/b [build failed]\n", 3,
-            "1 failed on the diff side"}}) {
+            "2 failed on the diff side"}}) {
     const Outcome gate = Gate(world, base, diff);
     EXPECT_EQ(gate.status, status) << diff;
     EXPECT_THAT(LastLine(gate.out), HasSubstr(line));
