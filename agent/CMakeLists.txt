@@ -34,7 +34,7 @@ perflab_library(agent_work
   SOURCES arm_names.cc build_cache.cc builder.cc doctor.cc facts.cc file_tree.cc host_lock.cc
           inbox.cc log_filter.cc log_reader.cc outbox.cc quiet.cc rebuild.cc rebuild_rules.cc
           reporter.cc spool.cc task_runner.cc worker.cc ${system_sources}
-  DEPENDS perflab_archive perflab_command perflab_system)
+  DEPENDS perflab_credentials perflab_archive perflab_command perflab_system)
 perflab_library(agent
   SOURCES agent.cc identity.cc session.cc
   DEPENDS perflab_agent_work perflab_rpc)

@@ -1,14 +1,43 @@
 #include "agent/spool.h"
 
+#include <set>
+
 #include "absl/strings/numbers.h"
+#include "common/rpc/secrets.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/log.h"
 
 namespace perflab::agent {
+namespace {
+
+// Appended to an entry's bytes, it becomes that entry's checksum.
+std::string ChecksumField(absl::string_view bytes) {
+  v1::SpoolEntry field;
+  field.set_checksum(rpc::Digest(bytes));
+  return field.SerializeAsString();
+}
+
+// Empty if the bytes are damaged.
+std::optional<v1::SpoolEntry> ReadEntry(absl::string_view bytes) {
+  v1::SpoolEntry entry;
+  if (!entry.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
+      entry.format_version() == 0)
+    return std::nullopt;
+  // Format 1 had none.
+  if (entry.checksum().empty() && entry.format_version() != kSpoolFormat) return entry;
+  const size_t body = bytes.size() - std::min(bytes.size(), ChecksumField("").size());
+  if (ChecksumField(bytes.substr(0, body)) != bytes.substr(body)) return std::nullopt;
+  entry.clear_checksum();
+  return entry;
+}
+
+}  // namespace
 
 absl::StatusOr<std::map<uint64_t, v1::SpoolEntry>> FolderSpool::Load() {
   RETURN_IF_ERROR(system::MakeFolder(folder_));
   std::map<uint64_t, v1::SpoolEntry> entries;
+  std::set<uint64_t> damaged;
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder_)) {
     uint64_t number = 0;
     // Any other name is of a write that a crash cut short.
@@ -17,23 +46,32 @@ absl::StatusOr<std::map<uint64_t, v1::SpoolEntry>> FolderSpool::Load() {
       continue;
     }
     ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, 512 * system::kMiB));
-    v1::SpoolEntry& entry = entries[number];
-    if (!entry.ParseFromString(bytes) || entry.format_version() == 0) {
-      return BadInput(file.string(),
-                      " is damaged; empty that folder, and its job will be measured again");
-    }
-    if (entry.format_version() > kSpoolFormat) {
-      return BadInput(file.string(), " has format ", entry.format_version(),
+    const std::optional<v1::SpoolEntry> entry = ReadEntry(bytes);
+    if (!entry) damaged.insert(number);
+    entries[number] = entry.value_or(v1::SpoolEntry());
+    if (entry && entry->format_version() > kSpoolFormat) {
+      return BadInput(file.string(), " has format ", entry->format_version(),
                       ", and this agent knows only up to ", kSpoolFormat,
                       "; upgrade perflab-agent");
     }
+  }
+  if (damaged.empty()) return entries;
+
+  // A later report would say that the lost launch's round is done. The damaged one goes last, in
+  // case of a crash meanwhile.
+  system::Log((folder_ / std::to_string(*damaged.begin())).string(),
+              " is damaged, so it and the reports after it are dropped, and measured again");
+  while (!entries.empty() && entries.rbegin()->first >= *damaged.begin()) {
+    RETURN_IF_ERROR(system::RemoveTree(folder_ / std::to_string(entries.rbegin()->first)));
+    entries.erase(std::prev(entries.end()));
   }
   return entries;
 }
 
 absl::Status FolderSpool::Save(uint64_t number, const v1::SpoolEntry& entry) {
-  return system::WriteFile(folder_ / std::to_string(number), entry.SerializeAsString(),
-                           system::Access::kOwnerOnly);
+  std::string bytes = entry.SerializeAsString();
+  bytes += ChecksumField(bytes);
+  return system::WriteFile(folder_ / std::to_string(number), bytes, system::Access::kOwnerOnly);
 }
 
 void FolderSpool::Remove(uint64_t number) {

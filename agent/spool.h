@@ -21,9 +21,10 @@ class Spool {
   virtual void Remove(uint64_t number) = 0;
 };
 
-constexpr uint32_t kSpoolFormat = 1;
+constexpr uint32_t kSpoolFormat = 2;
 
-// One file for each report. Load refuses one of a newer format, and leaves it.
+// One file for each report. Load refuses one of a newer format, and leaves it. It drops a damaged
+// one with all that follow, whose job then goes on from its last whole round.
 class FolderSpool : public Spool {
  public:
   explicit FolderSpool(std::filesystem::path folder) : folder_(std::move(folder)) {}

@@ -21,9 +21,10 @@ perflab_library(pacing
           pacing/stopping_rule.cc pacing/validity.cc
   DEPENDS perflab_matrix)
 perflab_library(alerts
-  SOURCES alerts/claims.cc alerts/pinned.cc
+  SOURCES alerts/branch_detection.cc alerts/claims.cc alerts/pinned.cc alerts/recovery.cc
           alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
           alerts/silence.cc alerts/survey.cc history/floors.cc history/query.cc history/results.cc
+          alerts/window.cc history/series_reader.cc
   DEPENDS perflab_detect perflab_matrix perflab_output)
 perflab_library(investigate
   SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/managed.cc
@@ -44,6 +45,8 @@ if(PERFLAB_BUILD_SERVER)
     SOURCES analyzer.cc lab_reader.cc service.cc outlets/github.cc outlets/issues.cc
             outlets/pull_requests.cc outlets/webhook.cc tracker/detection.cc tracker/lab.cc
             tracker/experiments.cc tracker/investigator.cc tracker/library.cc tracker/tracker.cc
+            outlets/delivery.cc outlets/github_outlet.cc tracker/health.cc tracker/stored_alerts.cc
+            tracker/worker.cc
             web/documents.cc web/gateway.cc web/replies.cc web/sign_in.cc web/site.cc web/upload.cc
     DEPENDS perflab_git perflab_http perflab_pacing perflab_pages perflab_rpc_server)
 endif()

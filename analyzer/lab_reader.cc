@@ -89,24 +89,29 @@ absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, Library& library) 
   config::AddDirections(tracked.config().settings().rules(),
                         *comparison.heading.mutable_options()->mutable_rules());
 
-  // Opening a project reads all its history, which is of no use to paired rounds or if it is short.
+  // A history is of no use to paired rounds.
   if (std::ranges::none_of(comparison.platforms, &Trial::has_both_sides,
                            &PlatformResults::unpaired))
     return BuildMatrix(std::move(comparison));
   const auto& branches = comparison.heading.base().revision().branches();
-  ASSIGN_OR_RETURN(std::vector<v1::Revision> revisions,
-                   library.lab().Revisions(name, branches.empty() ? "" : branches[0]));
+  const std::string& diff = comparison.heading.diff().revision().id();
+  const auto& globs = comparison.heading.options().filters();
+  ASSIGN_OR_RETURN(
+      const std::shared_ptr<const Results> results,
+      library.Latest(tracked.config(), branches.empty() ? "" : branches[0],
+                     std::vector(globs.begin(), globs.end()), diff, statistics::kMostForReach + 1));
   // The change on trial must not vouch for itself.
-  std::erase_if(revisions, [&](const v1::Revision& one) {
-    return one.id() == comparison.heading.diff().revision().id();
-  });
-  if (revisions.size() < statistics::kFewestForReach) return BuildMatrix(std::move(comparison));
-  ASSIGN_OR_RETURN(const Library::Project project, library.Open(name));
-  const Results& results = project.results();
-  const Line line = results.LineOf(revisions);
+  const std::optional<uint32_t> on_trial = results->line().PositionOf(diff);
   comparison.history = [&](const v1::Platform& platform, const v1::Subject& subject) {
-    const auto series = results.Find(subject, platform.machine(), platform.configuration());
-    return series ? ValuesOf(results.Along(line, *series)) : std::vector<double>();
+    std::vector<double> values;
+    const auto series = results->Find(subject, platform.machine(), platform.configuration());
+    if (!series) return values;
+    const std::span<const Point> points = results->PointsOf(*series);
+    values.reserve(statistics::kMostForReach + 1);
+    for (const Point& point : points.last(std::min(points.size(), statistics::kMostForReach + 1))) {
+      if (point.revision != on_trial) values.push_back(point.value);
+    }
+    return values;
   };
   return BuildMatrix(std::move(comparison));
 }

@@ -2,37 +2,17 @@
 
 #include <future>
 
-#include "analyzer/history/query.h"
 #include "analyzer/lab_reader.h"
 #include "analyzer/outlets/pull_requests.h"
 #include "analyzer/report/investigation.h"
 #include "analyzer/tracker/tracker.h"
+#include "common/rpc/pieces.h"
 #include "common/rpc/secrets.h"
 #include "common/rpc/server.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
 namespace perflab::analyzer {
 namespace {
-
-// Sends all but `field` first, and then its items in messages of a size that gRPC takes.
-template <typename Message, typename Item>
-absl::Status SendInPieces(absl::StatusOr<Message> whole,
-                          google::protobuf::RepeatedPtrField<Item>* (Message::*field)(),
-                          grpc::ServerWriter<Message>& writer) {
-  ASSIGN_OR_RETURN(Message piece, std::move(whole));
-  google::protobuf::RepeatedPtrField<Item> items;
-  items.Swap((piece.*field)());
-  size_t bytes = rpc::kChunkBytes;
-  for (Item& item : items) {
-    if (bytes >= rpc::kChunkBytes) {
-      RETURN_IF_ERROR(rpc::Delivered(writer.Write(std::exchange(piece, {}))));
-      bytes = 0;
-    }
-    bytes += item.ByteSizeLong();
-    (piece.*field)()->Add(std::move(item));
-  }
-  return rpc::Delivered(writer.Write(piece));
-}
 
 class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Service {
  public:
@@ -45,7 +25,7 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
   absl::Status Connect(const rpc::Peer& controller, const PublicSite& site) override {
     const absl::StatusOr<std::string> id = rpc::NewToken();
     connected_.set_value(
-        std::make_unique<Library>(Lab(controller, id.value_or("")), site, stop_.get_token()));
+        std::make_unique<Library>(Lab(controller, id.value_or(""), stop_.get_token()), site));
     return id.status();
   }
 
@@ -60,8 +40,8 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
 
   grpc::Status GetMatrix(Context* context, const v1::MatrixRequest* request,
                          grpc::ServerWriter<v1::Matrix>* writer) override {
-    return rpc::ToGrpc(SendInPieces(MatrixFromLab(AsCaller(*context), *request, &library()),
-                                    &v1::Matrix::mutable_rows, *writer));
+    return rpc::ToGrpc(rpc::SendInPieces(MatrixFromLab(AsCaller(*context), *request, &library()),
+                                         &v1::Matrix::mutable_rows, *writer));
   }
 
   grpc::Status GetHistory(Context* /*context*/, const v1::HistoryRequest* request,
@@ -70,19 +50,17 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
     if (!series.ok()) return rpc::ToGrpc(series.status());
     v1::History revisions;
     revisions.mutable_revisions()->Swap(series->mutable_revisions());
-    absl::Status sent =
-        SendInPieces<v1::History>(std::move(revisions), &v1::History::mutable_revisions, *writer);
-    if (sent.ok()) sent = SendInPieces(std::move(series), &v1::History::mutable_series, *writer);
+    absl::Status sent = rpc::SendInPieces<v1::History>(std::move(revisions),
+                                                       &v1::History::mutable_revisions, *writer);
+    if (sent.ok())
+      sent = rpc::SendInPieces(std::move(series), &v1::History::mutable_series, *writer);
     return rpc::ToGrpc(sent);
   }
 
   grpc::Status GetCatalog(Context* /*context*/, const v1::CatalogRequest* request,
                           grpc::ServerWriter<v1::Catalog>* writer) override {
-    const auto catalog = [&]() -> absl::StatusOr<v1::Catalog> {
-      ASSIGN_OR_RETURN(const Library::Project project, library().Open(request->project()));
-      return CatalogOf(project.results(), request->platforms_only());
-    };
-    return rpc::ToGrpc(SendInPieces(catalog(), &v1::Catalog::mutable_subjects, *writer));
+    return rpc::ToGrpc(
+        rpc::SendInPieces(library().Catalog(*request), &v1::Catalog::mutable_subjects, *writer));
   }
 
   grpc::Status GetReport(Context* /*context*/, const v1::ReportRequest* request,

@@ -18,7 +18,7 @@ perflab_library(cli
 if(PERFLAB_BUILD_SERVER)
   target_sources(perflab_cli PRIVATE server/controller_flags.cc server/local_lab.cc
     server/web_flags.cc server/whole_lab.cc
-    commands/analyzer.cc commands/controller.cc commands/restore.cc commands/up.cc)
+    commands/analyzer.cc commands/controller.cc commands/restore.cc commands/salvage.cc commands/up.cc)
   target_link_libraries(perflab_cli PUBLIC perflab_analyzer perflab_controller)
   target_compile_definitions(perflab_cli PUBLIC PERFLAB_SERVER)
 endif()

@@ -16,7 +16,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
     commands.push_back(make());
   }
 #ifdef PERFLAB_SERVER
-  for (const auto make : {NewRestore, NewUp, NewController, NewAnalyzer})
+  for (const auto make : {NewRestore, NewSalvage, NewUp, NewController, NewAnalyzer})
     commands.push_back(make());
 #endif
   return commands;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "cli/command.h"
+#include "common/text/escape.h"
 #include "common/text/suggest.h"
 
 namespace perflab::cli {
@@ -42,12 +43,26 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag, Number* target) {
   return *target == 0 ? option : option->default_str(std::to_string(*target));
 }
 
+// A file's name may be any bytes, and a note loses only the characters that are wrong.
+CLI::Validator CheckOfText(const Flag& flag) {
+  const bool any_bytes =
+      std::ranges::any_of(std::array{"DIR", "FILE", "PATH", "TEXT"},
+                          [&](const char* kind) { return flag.value.starts_with(kind); });
+  return {[any_bytes](const std::string& value) {
+            if (any_bytes || text::ValidUtf8(value) == value) return std::string();
+            return text::Quoted(value) +
+                   " is not UTF-8; check the terminal's or the script's encoding";
+          },
+          ""};
+}
+
 CLI::App* AddCommand(CLI::App& program, const Usage& usage, std::span<char*> arguments) {
   CLI::App* app = program.add_subcommand(usage.name, usage.summary);
   // Adding the flags of every command would double the time that the program takes to start.
   if (std::ranges::count(arguments, usage.name) == 0) return app;
   for (const Flag& flag : usage.flags) {
     std::visit([&](auto* target) { return AddOption(*app, flag, target); }, flag.target)
+        ->check(CheckOfText(flag))
         ->type_name(std::string(absl::StripSuffix(flag.value, "...")))
         ->required(flag.need == Need::kRequired);
   }

@@ -40,16 +40,16 @@ perflab_library(config
           config/toml_setters.cc config/validate.cc
   DEPENDS perflab_command perflab_formats perflab_text absl::time tomlplusplus::tomlplusplus)
 perflab_library(results
-  SOURCES results/launch.cc results/subjects.cc
-  DEPENDS perflab_messages absl::time)
+  SOURCES results/alert_life.cc results/launch.cc results/points.cc results/subjects.cc
+  DEPENDS perflab_messages absl::inlined_vector absl::time)
 
 if(PERFLAB_BUILD_SERVER)
   perflab_library(rpc_server
     SOURCES rpc/server.cc
     DEPENDS perflab_rpc gRPC::grpc++_reflection)
   perflab_library(http
-    SOURCES http/client.cc http/libcurl.cc http/server.cc
-    DEPENDS perflab_credentials PkgConfig::httplib ${CMAKE_DL_LIBS})
+    SOURCES http/client.cc http/libcurl.cc http/server.cc http/slow_clients.cc
+    DEPENDS perflab_credentials OpenSSL::SSL PkgConfig::httplib ${CMAKE_DL_LIBS})
   # Only its headers: see http/libcurl.h.
   target_include_directories(perflab_http SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 endif()

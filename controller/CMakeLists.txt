@@ -11,15 +11,18 @@ perflab_library(store
           dispatch/assignment.cc dispatch/dispatcher.cc dispatch/fleet.cc dispatch/logs.cc
           dispatch/listings.cc dispatch/noise_folder.cc dispatch/paced_jobs.cc revisions/git_folder.cc
           ingest/history_import.cc tracking/alerts.cc tracking/feed.cc tracking/tracked.cc
-          tracking/investigations.cc upkeep/check.cc
-  DEPENDS perflab_git perflab_scheduler)
+          tracking/investigations.cc tracking/outbox.cc upkeep/check.cc series/backlog.cc
+          series/listing.cc series/point_reader.cc series/point_writer.cc
+          revisions/repository_copy.cc
+  DEPENDS absl::flat_hash_set perflab_git perflab_scheduler)
 perflab_library(lab
   SOURCES lab_state.cc store/rocks_engine.cc submit.cc upkeep/backup.cc upkeep/deletion.cc
-          upkeep/metrics.cc
+          store/acknowledged.cc upkeep/metrics.cc upkeep/migration.cc upkeep/salvage.cc
   DEPENDS perflab_store PkgConfig::prometheus RocksDB::rocksdb-shared)
 perflab_library(controller
   SOURCES controller.cc services/admin_service.cc services/agents_service.cc
           services/controller_service.cc services/lists.cc services/metrics_service.cc
           services/open_calls.cc services/run_calls.cc services/tracking_service.cc
-          services/uploads.cc tracking/watcher.cc
+          services/outbox_service.cc services/series_service.cc services/uploads.cc
+          tracking/watcher.cc
   DEPENDS perflab_http perflab_lab perflab_rpc_server)

@@ -12,9 +12,12 @@
 #include "controller/services/agents_service.h"
 #include "controller/services/controller_service.h"
 #include "controller/services/metrics_service.h"
+#include "controller/services/outbox_service.h"
+#include "controller/services/series_service.h"
 #include "controller/services/tracking_service.h"
 #include "controller/upkeep/backup.h"
 #include "controller/upkeep/deletion.h"
+#include "controller/upkeep/salvage.h"
 
 namespace perflab::controller {
 namespace {
@@ -81,6 +84,8 @@ absl::Status Restore(const fs::path& backups, uint32_t id, const fs::path& data)
   return RestoreLab(backups, id, data);
 }
 
+absl::StatusOr<std::string> Salvage(const fs::path& data) { return SalvageLab(data); }
+
 absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOptions& options) {
   std::unique_ptr<Controller> self(new Controller());
   Parts& parts = *self->parts_;
@@ -99,8 +104,10 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   lab.dispatcher.SetPacer(options.pacer,
                           NoiseFolder(options.noise.empty() ? data / "noise" : options.noise));
   OpenCalls& calls = parts.calls.emplace(lab.tokens);
-  for (const auto make : {NewAdminService, NewAgentsService, NewControllerService})
+  for (const auto make :
+       {NewAdminService, NewAgentsService, NewControllerService, NewSeriesService})
     parts.services.push_back(make(lab, calls));
+  parts.services.push_back(NewOutboxService(lab));
   Watcher& watcher = parts.watcher.emplace(lab);
   parts.services.push_back(NewTrackingService(lab, calls, watcher));
 

@@ -48,6 +48,10 @@ struct ControllerOptions {
 absl::Status Restore(const std::filesystem::path& backups, uint32_t id,
                      const std::filesystem::path& data);
 
+// Gives up whatever follows the damage in the store's log, so that the lab starts. Says what it
+// did.
+absl::StatusOr<std::string> Salvage(const std::filesystem::path& data);
+
 // Serves until destroyed, which lets calls that will end by themselves finish first.
 class Controller {
  public:

@@ -1,6 +1,8 @@
 #include "controller/lab_state.h"
 
 #include "common/system/files.h"
+#include "controller/upkeep/deletion.h"
+#include "controller/upkeep/migration.h"
 
 namespace perflab::controller {
 
@@ -8,6 +10,7 @@ absl::StatusOr<std::unique_ptr<LabState>> LabState::Open(const std::filesystem::
                                                          SchedulerLimits limits,
                                                          RocksOptions options) {
   ASSIGN_OR_RETURN(std::unique_ptr<RocksEngine> engine, RocksEngine::Open(data / "store", options));
+  RETURN_IF_ERROR(Migrate(*engine, data));
   auto lab = std::make_unique<LabState>(data, std::move(engine), limits);
   ASSIGN_OR_RETURN(lab->credentials, Credentials::LoadOrCreate(data / "secrets", lab->tokens));
   RETURN_IF_ERROR(system::RemoveTree(lab->scratch));
@@ -15,6 +18,7 @@ absl::StatusOr<std::unique_ptr<LabState>> LabState::Open(const std::filesystem::
   RETURN_IF_ERROR(lab->machines.Load());
   lab->dispatcher.OnResults(std::bind_front(&Feed::NoteJob, &lab->feed));
   RETURN_IF_ERROR(lab->dispatcher.Recover());
+  RETURN_IF_ERROR(FinishDeletions(*lab));
   return lab;
 }
 

@@ -11,6 +11,13 @@
 
 namespace perflab::controller {
 
+struct ProjectLocks {
+  // Shared by whatever adds to the project or needs it to stay; held alone to delete it.
+  std::shared_mutex existence;
+  std::mutex pull_requests;
+  std::mutex outboxes;
+};
+
 // Everything that the services work on. Each part is safe to share between threads.
 struct LabState {
   LabState(const std::filesystem::path& folder, std::unique_ptr<RocksEngine> opened,
@@ -46,8 +53,7 @@ struct LabState {
   TrackedProjects tracked{store, feed};
   Alerts alerts{store, feed};
   Investigations investigations{store, feed, alerts, revisions, dispatcher};
-  // Shared by whatever adds to a project or needs it to stay; held alone to delete one.
-  std::shared_mutex projects;
+  ByProject<ProjectLocks> projects;
 
  private:
   mutable std::mutex mutex_;

@@ -12,7 +12,8 @@ absl::StatusOr<uint64_t> SubmitAs(LabState& lab, const std::string& submitter,
   ASSIGN_OR_RETURN(const auto earlier, FindSubmission(lab.store, request, submitter, digest));
   if (earlier) return *earlier;
 
-  const std::shared_lock project_stays(lab.projects);
+  const std::string& project = request.config().project();
+  const std::shared_lock project_stays(lab.projects[project].existence);
   RETURN_IF_ERROR(lab.store.CheckSpace());
   ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
   RETURN_IF_ERROR(RequireSecrets(lab.store, run.request().config()));
@@ -26,7 +27,7 @@ absl::StatusOr<uint64_t> SubmitAs(LabState& lab, const std::string& submitter,
   ASSIGN_OR_RETURN(const std::vector<v1::Job> jobs, FanOut(run, machines));
   run.mutable_jobs()->Add(jobs.begin(), jobs.end());
 
-  const std::string& project = request.config().project();
+  const std::lock_guard pending_stays(lab.projects[project].pull_requests);
   ASSIGN_OR_RETURN(const auto outdated,
                    lab.store.Find<v1::PendingPullRequest>(
                        Key(Table::kPullRequest, project, request.pull_request().number())));

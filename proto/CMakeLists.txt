@@ -1,7 +1,7 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-set(services admin agent analyzer controller tracking)
+set(services admin agent analyzer controller outbox series tracking)
 set(definitions access alert investigation lab matrix result run settings store ${services})
 list(TRANSFORM definitions REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/perflab/v1/\\0.proto"
   OUTPUT_VARIABLE protos)

@@ -21,7 +21,7 @@ function(perflab_test name)
 endfunction()
 
 foreach(folder agent analyzer bench cli common compatibility controller cross dotnet end_to_end
-               harnesses)
+               harnesses tracking)
   add_subdirectory(${folder})
 endforeach()
 

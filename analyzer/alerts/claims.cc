@@ -5,7 +5,9 @@
 namespace perflab::analyzer {
 
 bool IsPinned(const v1::Alert& alert) {
-  return alert.confirmation() == v1::CONFIRMATION_CONFIRMED && !alert.finding().creep();
+  // One that is being investigated again keeps its culprit meanwhile.
+  return (alert.confirmation() == v1::CONFIRMATION_CONFIRMED || !alert.culprit().empty()) &&
+         !alert.finding().creep();
 }
 
 bool IsRefuted(const v1::Alert& alert) {

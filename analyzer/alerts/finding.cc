@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analyzer/alerts/reach.h"
+#include "analyzer/alerts/recovery.h"
 #include "analyzer/detect/noise.h"
 #include "analyzer/history/floors.h"
 #include "analyzer/statistics/describe.h"
@@ -11,11 +12,8 @@
 namespace perflab::analyzer {
 namespace {
 
-constexpr size_t kSidePoints = 30;
 constexpr size_t kMostMovements = 5000;
 constexpr size_t kMovementBytes = size_t{2} << 20U;
-// A platform that has missed this many revisions is not about to report.
-constexpr uint32_t kLongestLag = 100;
 constexpr double kStandardErrorsToMove = 3;
 constexpr absl::Duration kOldAge = absl::Hours(14 * 24);
 
@@ -67,7 +65,7 @@ class Describer {
     finding.set_evidence_needed(survey_.evidence_needed());
     finding.set_creep(group_.first().creep);
     finding.set_old(IsOld(now));
-    const std::set<uint32_t> recovered = FindRecovery(finding);
+    const std::set<uint32_t> recovered = NoteRecovery(survey_, shifts_, 0, finding);
     std::vector<const Shift*> largest;
     largest.reserve(shifts_.size());
     for (const auto& [series, shift] : shifts_) largest.push_back(&shift);
@@ -84,18 +82,9 @@ class Describer {
 
  private:
   Tally& TallyOf(uint32_t series) { return tallies_[results_.series()[series].platform]; }
-  std::vector<Point> PointsOf(uint32_t series) const {
-    return results_.Along(survey_.line(), series);
-  }
+  std::span<const Point> PointsOf(uint32_t series) const { return results_.PointsOf(series); }
 
-  v1::Range RangeOf(Span span) const {
-    const std::vector<v1::Revision>& revisions = survey_.line().revisions;
-    v1::Range range;
-    range.set_base(revisions[span.first - 1].id());
-    range.set_first(revisions[span.first].id());
-    range.set_last(revisions[span.last].id());
-    return range;
-  }
+  v1::Range RangeOf(Span span) const { return analyzer::RangeOf(survey_.line(), span); }
 
   v1::Movement MovementOf(const Shift& shift) const {
     v1::Movement movement;
@@ -111,7 +100,7 @@ class Describer {
 
   // Knowing where to look takes far less evidence than finding the place.
   void LookAt(uint32_t series) {
-    const std::vector<Point> points = PointsOf(series);
+    const std::span<const Point> points = PointsOf(series);
     const Sides sides = SidesOf(points, span_);
     if (sides.before.empty() || points.back().revision + kLongestLag < span_.first) return;
     Tally& tally = TallyOf(series);
@@ -170,63 +159,10 @@ class Describer {
     const v1::Revision& last = survey_.line().revisions[span_.last];
     return (!last.has_date() || results::FromProto(last.date()) < now - kOldAge) &&
            std::ranges::all_of(group_.members, [&](const Shift* shift) {
-             const std::vector<Point> points = PointsOf(shift->series);
+             const std::span<const Point> points = PointsOf(shift->series);
              const auto next = std::ranges::lower_bound(points, span_.first, {}, &Point::revision);
              return next == points.end() || results_.IsImported(*next);
            });
-  }
-
-  // Once true it stays true, whatever comes later.
-  bool HasComeBackAt(const Shift& shift, std::span<const double> after) const {
-    return std::ranges::any_of(std::array<size_t, 3>{3, 10, kSidePoints}, [&](size_t count) {
-      return HasComeBack(shift.before, shift.after,
-                         statistics::Median(after.first(std::min(count, after.size()))),
-                         *survey_.FloorsOf(shift.series));
-    });
-  }
-
-  // Where the most series came back, or the latest such place.
-  std::optional<Span> FindFix() const {
-    std::vector<std::pair<Place, int>> fixes;
-    for (const auto& [series, shift] : shifts_) {
-      if (!shift.undone) continue;
-      const auto same = std::ranges::find_if(fixes, [&](const auto& fix) {
-        return fix.first.Likely().Overlaps(shift.undone->Likely());
-      });
-      if (same == fixes.end()) {
-        fixes.emplace_back(*shift.undone, 1);
-      } else {
-        same->first.Join(*shift.undone);
-        ++same->second;
-      }
-    }
-    if (fixes.empty()) return std::nullopt;
-    const auto rank = [](const auto& fix) {
-      return std::pair(fix.second, fix.first.Likely().last);
-    };
-    return std::ranges::max(fixes, {}, rank).first.Likely();
-  }
-
-  std::set<uint32_t> FindRecovery(v1::Finding& finding) const {
-    std::set<uint32_t> recovered;
-    const std::optional<Span> fix = FindFix();
-    if (!fix) return recovered;
-    size_t waiting = 0;
-    size_t silent = 0;
-    for (const auto& [series, shift] : shifts_) {
-      const std::vector<Point> points = PointsOf(series);
-      const std::vector<double> after = SidesOf(points, *fix).after;
-      if (shift.undone || (!after.empty() && HasComeBackAt(shift, after))) {
-        recovered.insert(series);
-      } else if (after.empty()) {
-        ++(points.back().revision + kLongestLag < survey_.line().revisions.size() ? silent
-                                                                                  : waiting);
-      }
-    }
-    finding.set_recovered(static_cast<uint32_t>(recovered.size()));
-    if (recovered.size() + waiting + silent == shifts_.size() && recovered.size() >= waiting)
-      *finding.mutable_fix() = RangeOf(*fix);
-    return recovered;
   }
 
   const Survey& survey_;

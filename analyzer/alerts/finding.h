@@ -5,11 +5,15 @@
 
 namespace perflab::analyzer {
 
+constexpr size_t kSidePoints = 30;
+// A platform that has missed this many revisions is not about to report.
+constexpr uint32_t kLongestLag = 100;
+
 // All that the series say of a group: also those in which the detector saw nothing by itself.
 // A range's first suspect is the first one that was measured.
 v1::Finding FindingOf(const Survey& survey, const Group& group, absl::Time now);
 
-// The points of a series on each side of a span, the nearest 30 at most. Oldest first.
+// The points of a series on each side of a span, the nearest kSidePoints at most. Oldest first.
 struct Sides {
   std::vector<double> before;
   std::vector<double> after;

@@ -42,7 +42,7 @@ std::optional<Shift> ExpectedShift(const Survey& survey, const v1::Alert& alert,
                                    const v1::Movement& movement, Span span) {
   const std::optional<uint32_t> series = survey.SeriesOf(movement);
   if (!series || !survey.FloorsOf(*series)) return std::nullopt;
-  const std::vector<Point> points = survey.results().Along(survey.line(), *series);
+  const std::span<const Point> points = survey.results().PointsOf(*series);
   if (points.empty()) return std::nullopt;
   const detect::Floors& floors = *survey.FloorsOf(*series);
   const std::vector<double> ends =

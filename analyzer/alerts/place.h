@@ -5,16 +5,9 @@
 #include <ranges>
 #include <vector>
 
+#include "analyzer/history/results.h"
+
 namespace perflab::analyzer {
-
-// Positions on a line, both included.
-struct Span {
-  bool operator==(const Span&) const = default;
-  bool Overlaps(const Span& other) const { return first <= other.last && other.first <= last; }
-
-  uint32_t first = 0;
-  uint32_t last = 0;
-};
 
 // Where on a line a change may lie: for each position, how unlikely it is, in nats, that this is
 // the first revision with the change.

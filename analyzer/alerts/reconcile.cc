@@ -7,12 +7,16 @@
 #include "analyzer/alerts/claims.h"
 #include "analyzer/alerts/finding.h"
 #include "analyzer/alerts/pinned.h"
+#include "analyzer/alerts/recovery.h"
 #include "common/config/settings.h"
+#include "common/results/alert_life.h"
 #include "common/results/alerts.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::analyzer {
 namespace {
+
+namespace events = results::alert_event;
 
 using v1::Alert;
 
@@ -43,7 +47,9 @@ class Reconciler {
     std::vector<Alert> changed;
     for (size_t at = 0; at < alerts_.size(); ++at) {
       Alert alert = alerts_[at];
-      if (!FollowsSeries(alert)) {
+      if (survey_.IsSettled(alert)) {
+        UpdateSettled(alert);
+      } else if (!FollowsSeries(alert)) {
         if (IsPinned(alert)) UpdatePinned(alert);
       } else if (matches[at] == nullptr) {
         Withdraw(alert, WhyGone(alert));
@@ -57,13 +63,13 @@ class Reconciler {
     }
     std::vector<const Group*> fresh;
     for (const Group& group : survey_.groups()) {
-      if (survey_.IsStrong(group) && !holders_.contains(&group) && IsNews(group) &&
-          !claims_.IsHeldBack(group))
+      if (survey_.IsStrong(group) && survey_.IsInFocus(group) && !holders_.contains(&group) &&
+          IsNews(group) && !claims_.IsHeldBack(group))
         fresh.push_back(&group);
     }
     std::ranges::stable_sort(fresh, {}, [](const Group* one) { return one->place.Likely().last; });
-    for (const Group* group : fresh) changed.push_back(Raise(*group, Alert::STATE_OPEN));
-    for (const Group& hints : Hints()) changed.push_back(Raise(hints, Alert::STATE_SUSPECTED));
+    for (const Group* group : fresh) changed.push_back(Raise(*group, /*suspected=*/false));
+    for (const Group& hints : Hints()) changed.push_back(Raise(hints, /*suspected=*/true));
     return changed;
   }
 
@@ -77,6 +83,7 @@ class Reconciler {
   std::vector<Group> Hints() const {
     const auto waiting = std::ranges::count(alerts_, Alert::STATE_SUSPECTED, &Alert::state);
     std::vector<Group> bundles;
+    if (survey_.focus().kind != Focus::Kind::kLatest) return bundles;
     for (const Group& group : survey_.groups()) {
       const uint32_t place = group.place.Likely().last;
       const bool current = std::ranges::any_of(group.members, [&](const Shift* shift) {
@@ -108,8 +115,22 @@ class Reconciler {
     return gave_way && !IsPinned(alert) ? 1 : 0;
   }
 
-  void Tell(Alert& alert, const std::string& text) const {
-    results::AddEvent(alert, results::kLabActor, text, around_.now);
+  void Apply(const results::AlertEvent& event, Alert& alert) const {
+    alert = results::NextAlert(std::move(alert), event, around_.now);
+  }
+
+  // A settled alert gains no series, so it speaks for a slow platform's without having them.
+  std::set<uint32_t> VotersOf(const Alert& alert) const {
+    const v1::Finding& finding = alert.finding();
+    const bool settled = survey_.IsSettled(alert);
+    std::set<uint32_t> voters;
+    for (int at = 0; at < std::min(finding.movements_size(), kSeriesThatVote); ++at) {
+      const std::optional<uint32_t> series = survey_.SeriesOf(finding.movements(at));
+      if (!series || !voters.insert(*series).second || !settled) continue;
+      const std::vector<uint32_t>& siblings = survey_.results().SiblingsOf(*series);
+      voters.insert(siblings.begin(), siblings.end());
+    }
+    return voters;
   }
 
   // The group in which most of the alert's series move at about its place.
@@ -118,10 +139,9 @@ class Reconciler {
     const std::optional<Span> span = SpanOf(survey_.line(), finding.range());
     if (!span) return nullptr;
     std::map<const Group*, double> votes;
-    for (int at = 0; at < std::min(finding.movements_size(), kSeriesThatVote); ++at) {
-      const std::optional<uint32_t> series = survey_.SeriesOf(finding.movements(at));
-      if (!series || !by_series_.contains(*series)) continue;
-      for (const auto& [shift, group] : by_series_.at(*series)) {
+    for (const uint32_t series : VotersOf(alert)) {
+      if (!by_series_.contains(series)) continue;
+      for (const auto& [shift, group] : by_series_.at(series)) {
         if (shift->worse == (alert.kind() == Alert::KIND_REGRESSION) &&
             shift->place.reach().Overlaps(*span))
           votes[group] +=
@@ -140,23 +160,21 @@ class Reconciler {
     return group.first().worse || (!group.first().creep && 2 * undoing < group.members.size());
   }
 
-  std::string WhyGone(const Alert& alert) const {
-    const auto is_tracked = [&](const v1::Movement& movement) {
+  bool IsMuted(const Alert& alert) const {
+    return std::ranges::none_of(alert.finding().movements(), [&](const v1::Movement& movement) {
       return IsTracked(survey_.tracked(), movement.subject(), movement.machine());
-    };
+    });
+  }
+
+  std::string WhyGone(const Alert& alert) const {
     if (!SpanOf(survey_.line(), MeasuredRange(survey_.line(), alert.finding())))
       return "its commits have left the branch";
-    if (std::ranges::none_of(alert.finding().movements(), is_tracked))
-      return "its series are muted";
+    if (IsMuted(alert)) return "its series are muted";
     return "the series no longer show a change past the threshold there";
   }
 
-  // Only the first time, so that a person can open it again.
   void Withdraw(Alert& alert, const std::string& reason) const {
-    if (!results::IsOpen(alert) || alert.finding().gone()) return;
-    alert.mutable_finding()->set_gone(true);
-    alert.set_state(Alert::STATE_WITHDRAWN);
-    Tell(alert, "withdrew it: " + reason);
+    Apply(events::NoLongerSeen{reason}, alert);
   }
 
   // Takes in the commits that nobody measured.
@@ -172,33 +190,37 @@ class Reconciler {
     return finding;
   }
 
-  static std::string Summary(const v1::Finding& finding) {
-    return absl::StrCat(finding.series(), " series at ", results::RangeText(finding.range()), "; ",
-                        finding.scope());
+  events::Rerun RerunOf(bool possible) const {
+    if (!around_.investigates) return events::Rerun::kNotWanted;
+    return possible ? events::Rerun::kPossible : events::Rerun::kImpossible;
   }
 
-  void Recover(Alert& alert) const {
-    alert.set_state(Alert::STATE_RECOVERED);
-    Tell(alert, "closed it: the series came back at " + results::RangeText(alert.finding().fix()));
+  static bool IsFollowed(const Alert& alert) {
+    return results::IsOpen(alert) || alert.state() == Alert::STATE_CLOSED;
   }
 
   void Update(Alert& alert, const Group& group) const {
-    const bool withdrawn = alert.state() == Alert::STATE_WITHDRAWN;
-    const bool recovered = alert.state() == Alert::STATE_RECOVERED;
-    const bool followed = results::IsOpen(alert) || alert.state() == Alert::STATE_CLOSED;
-    if (!followed && !((withdrawn || recovered) && survey_.IsStrong(group) && IsNews(group)))
+    const bool may_reopen =
+        (alert.state() == Alert::STATE_WITHDRAWN || alert.state() == Alert::STATE_RECOVERED) &&
+        survey_.IsStrong(group) && IsNews(group);
+    if (!IsFollowed(alert) && !may_reopen) return;
+    v1::Finding finding = Describe(group, alert.finding());
+    finding.set_old(alert.finding().old());
+    Apply(events::Seen{std::move(finding), RerunOf(survey_.CanRerun(group))}, alert);
+  }
+
+  void UpdateSettled(Alert& alert) const {
+    if (survey_.focus().kind == Focus::Kind::kSlowCreep || !IsFollowed(alert) ||
+        alert.state() == Alert::STATE_SUSPECTED)
       return;
-    const v1::Finding earlier = alert.finding();
-    v1::Finding finding = Describe(group, earlier);
-    if (recovered && finding.has_fix()) return;
-    finding.set_old(earlier.old());
-    Show(finding, alert);
-    if (!followed && results::IsOpen(alert)) AskForRun(group, alert);
+    if (IsMuted(alert)) return Withdraw(alert, WhyGone(alert));
+    v1::Finding finding = SettledFinding(survey_, alert);
+    if (finding.has_fix()) Complete(*finding.mutable_fix(), alert.finding().fix());
+    Apply(events::Seen{std::move(finding)}, alert);
   }
 
   void UpdatePinned(Alert& alert) const {
-    const bool withdrawn = alert.state() == Alert::STATE_WITHDRAWN;
-    if (!results::IsOpen(alert) && alert.state() != Alert::STATE_CLOSED && !withdrawn) return;
+    if (!IsFollowed(alert) && alert.state() != Alert::STATE_WITHDRAWN) return;
     std::set<const Group*> groups;
     for (const v1::Movement& movement : alert.finding().movements()) {
       const std::optional<uint32_t> series = survey_.SeriesOf(movement);
@@ -211,41 +233,18 @@ class Reconciler {
         survey_, claims_, alert, std::vector(groups.begin(), groups.end()), around_.now);
     if (!finding) return Withdraw(alert, WhyGone(alert));
     if (finding->has_fix()) Complete(*finding->mutable_fix(), alert.finding().fix());
-    Show(*finding, alert);
+    Apply(events::Seen{*std::move(finding), RerunOf(true)}, alert);
   }
 
-  // Gives the alert a new finding, and the state that follows from it.
-  void Show(const v1::Finding& finding, Alert& alert) const {
-    const bool withdrawn = alert.state() == Alert::STATE_WITHDRAWN;
-    const v1::Finding earlier = std::exchange(*alert.mutable_finding(), finding);
-    if (withdrawn || alert.state() == Alert::STATE_RECOVERED) {
-      alert.set_state(Alert::STATE_OPEN);
-      Tell(alert, "opened it again: " + Summary(finding));
-    } else if (Summary(finding) != Summary(earlier) && !finding.creep()) {
-      Tell(alert, "now finds " + Summary(finding));
-    }
-    if (finding.has_fix() && (withdrawn || !earlier.has_fix())) Recover(alert);
-  }
-
-  void AskForRun(const Group& group, Alert& alert) const {
-    if (!around_.investigates) return;
-    alert.clear_investigation();
-    const bool possible = survey_.CanRerun(group);
-    alert.set_confirmation(possible ? v1::CONFIRMATION_PENDING : v1::CONFIRMATION_IMPOSSIBLE);
-    if (!possible) Tell(alert, "relies on the series, as imported results cannot be run again");
-  }
-
-  Alert Raise(const Group& group, Alert::State state) const {
+  Alert Raise(const Group& group, bool suspected) const {
     Alert alert;
     alert.set_project(survey_.tracked().config().project());
     alert.set_branch(around_.branch);
     alert.set_kind(group.first().worse ? Alert::KIND_REGRESSION : Alert::KIND_IMPROVEMENT);
-    alert.set_state(state);
-    *alert.mutable_finding() = Describe(group, {});
-    Tell(alert,
-         (state == Alert::STATE_OPEN ? "raised it: " : "suspects ") + Summary(alert.finding()));
-    alert.set_assignee(FirstOwner(survey_.tracked().config().settings(), alert.finding()));
-    alert.finding().has_fix() ? Recover(alert) : AskForRun(group, alert);
+    const v1::Finding finding = Describe(group, {});
+    Apply(events::Raised{finding, suspected, RerunOf(survey_.CanRerun(group)),
+                         FirstOwner(survey_.tracked().config().settings(), finding)},
+          alert);
     return alert;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "analyzer/alerts/survey.h"
@@ -32,26 +33,6 @@ bool IsOverdue(size_t reports, size_t chances, size_t missed) {
          (missed - kFewestMissed) * reports >= kUsualGapsMissed * (chances - reports);
 }
 
-// The positions at which each platform has a tracked point.
-std::vector<std::vector<uint32_t>> ReportsOf(const Results& results, const Line& line,
-                                             const std::vector<uint32_t>& tracked) {
-  std::vector<std::vector<bool>> has(results.platforms().size(),
-                                     std::vector<bool>(line.revisions.size()));
-  for (const uint32_t series : tracked) {
-    for (const Point& point : results.series()[series].points) {
-      const int position = line.position_by_index[point.revision];
-      if (position >= 0) has[results.series()[series].platform][position] = true;
-    }
-  }
-  std::vector<std::vector<uint32_t>> reports(has.size());
-  for (size_t platform = 0; platform < has.size(); ++platform) {
-    for (uint32_t at = 0; at < line.revisions.size(); ++at) {
-      if (has[platform][at]) reports[platform].push_back(at);
-    }
-  }
-  return reports;
-}
-
 }  // namespace
 
 absl::Duration PatienceOf(const v1::Tracked& tracked) {
@@ -79,21 +60,24 @@ Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
   return silences;
 }
 
-Silences SilentSeries(const Results& results, const Line& line, const std::string& branch,
-                      const v1::Tracked& tracked, absl::Time now) {
+Silences SilentSeries(const Results& results, const std::string& branch, const v1::Tracked& tracked,
+                      absl::Time now) {
+  const Line& line = results.line();
   std::vector<uint32_t> wanted;
+  std::set<uint32_t> platforms;
   for (uint32_t series = 0; series < results.series().size(); ++series) {
-    if (IsTracked(tracked, results.SubjectOf(series), results.PlatformOf(series).machine()))
-      wanted.push_back(series);
+    if (!IsTracked(tracked, results.SubjectOf(series), results.PlatformOf(series).machine()))
+      continue;
+    wanted.push_back(series);
+    platforms.insert(results.series()[series].platform);
   }
-  const std::vector<std::vector<uint32_t>> reports = ReportsOf(results, line, wanted);
   const auto since = [&](uint32_t position) {
     return absl::StrCat(" since ", results::ShortId(line.revisions[position].id()),
                         branch.empty() ? "" : " of ", branch);
   };
   Silences silences;
-  for (size_t platform = 0; platform < reports.size(); ++platform) {
-    const std::vector<uint32_t>& own = reports[platform];
+  for (const uint32_t platform : platforms) {
+    const std::vector<uint32_t>& own = results.ReportsOf(platform);
     const size_t missed = own.empty() ? 0 : line.revisions.size() - 1 - own.back();
     if (missed == 0 || !IsOverdue(own.size(), own.back() + 1 - own.front(), missed) ||
         results::FromProto(line.revisions[own.back() + 1].date()) + PatienceOf(tracked) > now)
@@ -105,10 +89,10 @@ Silences SilentSeries(const Results& results, const Line& line, const std::strin
   }
   std::map<std::string, std::map<uint32_t, uint32_t>> last_by_benchmark;  // Then by platform.
   for (const uint32_t series : wanted) {
-    const std::vector<Point> points = results.Along(line, series);
+    const std::span<const Point> points = results.PointsOf(series);
     const uint32_t platform = results.series()[series].platform;
-    const std::vector<uint32_t>& own = reports[platform];
-    if (points.empty()) continue;
+    const std::vector<uint32_t>& own = results.ReportsOf(platform);
+    if (points.back().revision == own.back()) continue;
     const auto end = std::ranges::upper_bound(own, points.back().revision);
     const size_t missed = own.end() - end;
     if (missed <= kMostMissed &&

@@ -19,7 +19,7 @@ absl::Duration PatienceOf(const v1::Tracked& tracked);
 Silences SilentWatches(const v1::Tracked& tracked, absl::Time now);
 
 // Platforms and benchmarks that have missed far more revisions than they usually do.
-Silences SilentSeries(const Results& results, const Line& line, const std::string& branch,
-                      const v1::Tracked& tracked, absl::Time now);
+Silences SilentSeries(const Results& results, const std::string& branch, const v1::Tracked& tracked,
+                      absl::Time now);
 
 }  // namespace perflab::analyzer

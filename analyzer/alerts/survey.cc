@@ -3,33 +3,19 @@
 #include "absl/hash/hash.h"
 #include "analyzer/history/floors.h"
 #include "common/config/settings.h"
+#include "common/system/parallel.h"
 #include "common/text/glob.h"
 
 namespace perflab::analyzer {
 
-void ShiftCache::MoveTo(const Results& results, const Line& line) {
-  // A revision that is new to the results changes the version of every series that has it.
-  if (std::ranges::mismatch(position_by_index_, line.position_by_index).in1 !=
-      position_by_index_.end()) {
-    entries_.clear();
-  }
-  position_by_index_ = line.position_by_index;
-  entries_.resize(results.series().size());
-}
+namespace {
 
-const ShiftCache::Entry& ShiftCache::Of(const Results& results, const Line& line, uint32_t series,
-                                        const detect::Floors& floors,
-                                        std::span<const Span> accepted) {
-  size_t fingerprint = absl::HashOf(results.series()[series].version, floors.relative,
-                                    floors.absolute, floors.noise);
-  for (const Span& span : accepted) fingerprint = absl::HashOf(fingerprint, span.first, span.last);
-  Entry& entry = entries_[series];
-  if (entry.fingerprint == fingerprint) return entry;
-  const std::vector<Point> points = results.Along(line, series);
-  const std::vector<detect::Step> steps = detect::FindSteps(ValuesOf(points), floors);
-  return entry = {fingerprint, points.size(),
-                  ShiftsOf(results, series, points, steps, floors, accepted)};
-}
+// A fit takes tens of microseconds.
+constexpr size_t kLeastFitsForThread = 200;
+// Enough of an alert's series to tell whether it has settled.
+constexpr int kSeriesAskedIfSettled = 200;
+
+}  // namespace
 
 bool TracksMetric(const v1::Settings& settings, absl::string_view metric) {
   const auto names_metric = [&](const std::string& glob) {
@@ -55,43 +41,139 @@ std::optional<Span> SpanOf(const Line& line, const v1::Range& range) {
   return Span{base ? std::min(*base + 1, *last) : *last, *last};
 }
 
+v1::Range RangeOf(const Line& line, Span span) {
+  v1::Range range;
+  range.set_base(line.revisions[span.first - 1].id());
+  range.set_first(line.revisions[span.first].id());
+  range.set_last(line.revisions[span.last].id());
+  return range;
+}
+
 const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding) {
   return line.PositionOf(finding.range().last()) || !finding.has_widest() ? finding.range()
                                                                           : finding.widest();
 }
 
-Survey::Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
+Survey::Survey(const Results& results, const Focus& focus, const v1::Tracked& tracked,
                std::span<const v1::Alert> alerts, ShiftCache& cache)
-    : results_(results), line_(line), tracked_(tracked), floors_(results.series().size()) {
-  std::map<uint32_t, std::vector<Span>> accepted = AcceptedOf(alerts);
-  absl::flat_hash_map<uint32_t, detect::Floors> floors_by_subject;
-  cache.MoveTo(results, line);
+    : results_(results), focus_(focus), tracked_(tracked), floors_(results.series().size()) {
+  SetFloors();
+  Refit(alerts, cache);
   size_t live = 0;
   size_t point_count = 0;
   for (uint32_t series = 0; series < floors_.size(); ++series) {
-    const v1::Subject& subject = results.SubjectOf(series);
-    if (!IsTracked(tracked, subject, results.PlatformOf(series).machine())) continue;
-    const auto [known, is_new] = floors_by_subject.try_emplace(results.series()[series].subject);
-    if (is_new) {
-      known->second = analyzer::FloorsOf(
-          config::RuleFor(tracked.config().settings().rules(), subject.benchmark()), subject);
-    }
-    const detect::Floors& floors = floors_[series].emplace(known->second);
-    const ShiftCache::Entry& found =
-        cache.Of(results, line, series, floors,
-                 accepted.contains(series) ? accepted[series] : std::span<const Span>());
-    live += found.points == 0 ? 0 : 1;
-    point_count += found.points;
-    shifts_.insert(shifts_.end(), found.shifts.begin(), found.shifts.end());
+    if (!floors_[series]) continue;
+    ++live;
+    point_count += results.PointsOf(series).size();
+    shifts_.insert(shifts_.end(), cache[series].shifts.begin(), cache[series].shifts.end());
   }
+  for (const v1::Alert& alert : alerts) MarkComebacks(alert);
   evidence_needed_ = EvidenceNeeded(live);
   groups_ = GroupShifts(results, shifts_, evidence_needed_, point_count);
+}
+
+void Survey::SetFloors() {
+  absl::flat_hash_map<uint32_t, detect::Floors> by_subject;
+  for (uint32_t series = 0; series < floors_.size(); ++series) {
+    const v1::Subject& subject = results_.SubjectOf(series);
+    if (!IsTracked(tracked_, subject, results_.PlatformOf(series).machine())) continue;
+    const auto [known, is_new] = by_subject.try_emplace(results_.series()[series].subject);
+    if (is_new) {
+      known->second = analyzer::FloorsOf(
+          config::RuleFor(tracked_.config().settings().rules(), subject.benchmark()), subject);
+    }
+    floors_[series] = known->second;
+  }
+}
+
+void Survey::Refit(std::span<const v1::Alert> alerts, ShiftCache& cache) const {
+  const std::map<uint32_t, std::vector<Span>> accepted = AcceptedOf(alerts);
+  const auto accepted_of = [&](uint32_t series) {
+    return accepted.contains(series) ? accepted.at(series) : std::span<const Span>();
+  };
+  cache.resize(floors_.size());
+  std::vector<std::pair<uint32_t, detect::Floors>> stale;
+  for (uint32_t series = 0; series < floors_.size(); ++series) {
+    const std::optional<detect::Floors>& floors = floors_[series];
+    if (!floors) continue;
+    size_t fingerprint = absl::HashOf(results_.series()[series].version, floors->relative,
+                                      floors->absolute, floors->noise);
+    for (const Span& span : accepted_of(series))
+      fingerprint = absl::HashOf(fingerprint, span.first, span.last);
+    if (std::exchange(cache[series].fingerprint, fingerprint) != fingerprint)
+      stale.emplace_back(series, *floors);
+  }
+  system::InParallel(stale.size(), stale.size() / kLeastFitsForThread, [&](size_t at) {
+    const auto& [series, floors] = stale[at];
+    const std::span<const Point> points = results_.PointsOf(series);
+    cache[series].shifts =
+        ShiftsOf(results_, series, points, detect::FindSteps(ValuesOf(points), floors), floors,
+                 accepted_of(series));
+  });
+}
+
+bool Survey::IsInFocus(const Group& group) const {
+  const Span likely = group.place.Likely();
+  if (focus_.kind == Focus::Kind::kSlowCreep) return group.first().creep;
+  if (focus_.kind == Focus::Kind::kStretch) return likely.Overlaps(focus_.stretch);
+  return std::ranges::any_of(group.members, [&](const Shift* shift) {
+    return likely.last >= SettledBefore(results_.PointsOf(shift->series));
+  });
+}
+
+bool Survey::IsSettled(const v1::Alert& alert) const {
+  const v1::Finding& finding = alert.finding();
+  const std::optional<Span> span = SpanOf(line(), MeasuredRange(line(), finding));
+  if (focus_.kind != Focus::Kind::kLatest) {
+    // A fix may lie past the stretch's points.
+    const std::optional<Span> fix = SpanOf(line(), finding.fix());
+    const bool sees_fix = finding.recovered() == 0 || (fix && fix->last <= focus_.stretch.last);
+    return focus_.kind == Focus::Kind::kSlowCreep || !span || finding.creep() ||
+           !span->Overlaps(focus_.stretch) || !sees_fix;
+  }
+  for (int at = 0; span && at < std::min(finding.movements_size(), kSeriesAskedIfSettled); ++at) {
+    const std::optional<uint32_t> series = SeriesOf(finding.movements(at));
+    if (!series) continue;
+    const std::span<const Point> points = results_.PointsOf(*series);
+    const bool lacks_start = points.size() == kWindowPoints && points[0].revision >= span->first;
+    if (finding.creep() ? lacks_start : span->last < SettledBefore(points)) return true;
+  }
+  return false;
+}
+
+const Shift* Survey::ComebackOf(const v1::Alert& alert, const v1::Movement& movement) const {
+  const std::optional<uint32_t> series = SeriesOf(movement);
+  const std::optional<Span> span = SpanOf(line(), MeasuredRange(line(), alert.finding()));
+  if (!series || !span || !floors_[*series]) return nullptr;
+  const std::optional<Span> fix = SpanOf(line(), alert.finding().fix());
+  for (const Shift& shift : std::ranges::equal_range(shifts_, *series, {}, &Shift::series)) {
+    if (!shift.fresh && shift.worse != (alert.kind() == v1::Alert::KIND_REGRESSION) &&
+        shift.place.Likely().last > span->last && (!fix || fix->Overlaps(shift.place.reach())) &&
+        HasComeBack(movement.before(), movement.after(), shift.after, *floors_[*series]))
+      return &shift;
+  }
+  return nullptr;
+}
+
+// The step that such a shift takes back may be older than these points.
+void Survey::MarkComebacks(const v1::Alert& alert) {
+  const bool stood = alert.state() != v1::Alert::STATE_ACCEPTED &&
+                     alert.state() != v1::Alert::STATE_WITHDRAWN &&
+                     alert.confirmation() != v1::CONFIRMATION_REFUTED;
+  if (!stood || !IsSettled(alert)) return;
+  for (const v1::Movement& movement : alert.finding().movements()) {
+    const Shift* back = ComebackOf(alert, movement);
+    if (back == nullptr) continue;
+    const std::optional<detect::Floors>& floors = floors_[back->series];
+    shifts_[back - shifts_.data()].undoes |=
+        floors && !floors->ArePassedBy(movement.before(), back->after);
+  }
 }
 
 std::map<uint32_t, std::vector<Span>> Survey::AcceptedOf(std::span<const v1::Alert> alerts) const {
   std::map<uint32_t, std::vector<Span>> accepted;
   for (const v1::Alert& alert : alerts) {
-    const std::optional<Span> span = SpanOf(line_, MeasuredRange(line_, alert.finding()));
+    const std::optional<Span> span = SpanOf(line(), MeasuredRange(line(), alert.finding()));
     if (alert.state() != v1::Alert::STATE_ACCEPTED || !span) continue;
     for (const v1::Movement& movement : alert.finding().movements()) {
       if (const auto series = SeriesOf(movement)) accepted[*series].push_back(*span);
@@ -102,7 +184,7 @@ std::map<uint32_t, std::vector<Span>> Survey::AcceptedOf(std::span<const v1::Ale
 
 bool Survey::CanRerun(const Group& group) const {
   return std::ranges::any_of(group.members, [&](const Shift* shift) {
-    const std::vector<Point> points = results_.Along(line_, shift->series);
+    const std::span<const Point> points = results_.PointsOf(shift->series);
     const auto next =
         std::ranges::lower_bound(points, shift->place.Likely().last, {}, &Point::revision);
     return next != points.end() && !results_.IsImported(*next);

@@ -1,4 +1,4 @@
-// One look at every series of a branch. No I/O.
+// One look at some points of every series of a branch. No I/O.
 #pragma once
 
 #include <map>
@@ -7,29 +7,17 @@
 
 #include "absl/strings/string_view.h"
 #include "analyzer/alerts/groups.h"
+#include "analyzer/alerts/window.h"
 #include "perflab/v1/tracking.pb.h"
 
 namespace perflab::analyzer {
 
 // Each series' shifts, kept from one survey of a branch to the next.
-class ShiftCache {
- public:
-  struct Entry {
-    size_t fingerprint = 0;
-    size_t points = 0;
-    std::vector<Shift> shifts;
-  };
-
-  // Must come first in each survey. Forgets everything, unless the line has only grown at its end.
-  void MoveTo(const Results& results, const Line& line);
-
-  const Entry& Of(const Results& results, const Line& line, uint32_t series,
-                  const detect::Floors& floors, std::span<const Span> accepted);
-
- private:
-  std::vector<int> position_by_index_;
-  std::vector<Entry> entries_;
+struct CachedShifts {
+  size_t fingerprint = 0;  // Of all that they follow from.
+  std::vector<Shift> shifts;
 };
+using ShiftCache = std::vector<CachedShifts>;
 
 bool TracksMetric(const v1::Settings& settings, absl::string_view metric);
 
@@ -39,6 +27,9 @@ bool IsTracked(const v1::Tracked& tracked, const v1::Subject& subject, const std
 // The positions of a range's suspects, unless its last one has left the line.
 std::optional<Span> SpanOf(const Line& line, const v1::Range& range);
 
+// The reverse, for a span that does not start the line.
+v1::Range RangeOf(const Line& line, Span span);
+
 // Its range, or if experiments have narrowed that to commits without results, the one around it.
 const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding);
 
@@ -46,16 +37,24 @@ const v1::Range& MeasuredRange(const Line& line, const v1::Finding& finding);
 class Survey {
  public:
   // `alerts` are the branch's.
-  Survey(const Results& results, const Line& line, const v1::Tracked& tracked,
+  Survey(const Results& results, const Focus& focus, const v1::Tracked& tracked,
          std::span<const v1::Alert> alerts, ShiftCache& cache);
   Survey(const Survey&) = delete;
 
   const Results& results() const { return results_; }
-  const Line& line() const { return line_; }
+  const Line& line() const { return results_.line(); }
+  const Focus& focus() const { return focus_; }
   const v1::Tracked& tracked() const { return tracked_; }
   const std::vector<Group>& groups() const { return groups_; }
   double evidence_needed() const { return evidence_needed_; }
   bool IsStrong(const Group& group) const { return group.evidence >= evidence_needed_; }
+
+  // False if it is another survey's to raise.
+  bool IsInFocus(const Group& group) const;
+  // True if these points are not enough to judge the alert by. They can still show its fix.
+  bool IsSettled(const v1::Alert& alert) const;
+  // The shift with which a settled alert's series came back, or null.
+  const Shift* ComebackOf(const v1::Alert& alert, const v1::Movement& movement) const;
 
   // False if only imported results show it.
   bool CanRerun(const Group& group) const;
@@ -69,12 +68,15 @@ class Survey {
 
  private:
   std::map<uint32_t, std::vector<Span>> AcceptedOf(std::span<const v1::Alert> alerts) const;
+  void SetFloors();
+  void Refit(std::span<const v1::Alert> alerts, ShiftCache& cache) const;
+  void MarkComebacks(const v1::Alert& alert);
 
   const Results& results_;
-  const Line& line_;
+  const Focus focus_;
   const v1::Tracked& tracked_;
   std::vector<std::optional<detect::Floors>> floors_;
-  std::vector<Shift> shifts_;
+  std::vector<Shift> shifts_;  // By series.
   std::vector<Group> groups_;
   double evidence_needed_ = 0;
 };

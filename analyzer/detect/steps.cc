@@ -12,9 +12,8 @@ namespace {
 
 using statistics::Median;
 
-// How many points on each side say what a level is, and how many bear witness to a step.
+// How many points on each side say what a level is.
 constexpr size_t kLevelPoints = 30;
-constexpr size_t kWitnesses = 60;
 constexpr size_t kShortLevel = 10;
 constexpr size_t kFarthestMisplacement = 8;
 constexpr double kHintEvidence = 4;

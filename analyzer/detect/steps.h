@@ -11,6 +11,9 @@ constexpr double kEnoughEvidence = 9;
 // A shorter level is a spike, unless the series ends with it.
 constexpr size_t kShortestLevel = 3;
 
+// How many points on each side bear witness to a step.
+constexpr size_t kWitnesses = 60;
+
 // What is too small to report.
 struct Floors {
   bool ArePassedBy(double before, double after) const;

@@ -4,27 +4,78 @@
 #include <cmath>
 #include <tuple>
 
+#include "absl/container/flat_hash_set.h"
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/describe.h"
 #include "common/config/selector.h"
 #include "common/config/settings.h"
+#include "common/results/points.h"
 #include "common/status/status.h"
+#include "common/text/escape.h"
 #include "common/text/glob.h"
 
 namespace perflab::analyzer {
 namespace {
 
 constexpr size_t kMostSeriesShown = 5000;
+// A platform whose job is under way has no points yet at its last revision.
+constexpr size_t kRevisionsSearchedForNoise = 10;
+
+absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
+                                       const v1::ProjectConfig& config, const std::string& branch) {
+  ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(source, list, config, branch));
+  // Results that were all imported with one --branch need none here.
+  if (reader.line().revisions.empty() && branch.empty() && list.branches_size() == 1) {
+    ASSIGN_OR_RETURN(reader, SeriesReader::Open(source, list, config, list.branches(0)));
+  }
+  if (!reader.line().revisions.empty()) return reader;
+  return NotFound(text::Quoted(config.project()), " has no history",
+                  branch.empty() ? "" : " on " + text::Quoted(branch),
+                  "; start one with `perflab watch` or `perflab import --history`. An imported ",
+                  "revision that the lab's mirror lacks needs --date to have a place in it");
+}
+
+absl::StatusOr<v1::Catalog::Noise> NoiseOf(const PointSource& source, const std::string& project,
+                                           const v1::PlatformSeries& platform,
+                                           const absl::flat_hash_set<uint32_t>& times) {
+  v1::ReadPointsRequest request;
+  request.set_project(project);
+  request.add_revisions(platform.revision());
+  request.add_machine_ids(platform.machine_id());
+  request.set_most(1);
+  std::vector<double> spreads;
+  const auto take = [&](const v1::ReadPointsResponse& response) {
+    for (const v1::PointSet& set : response.sets()) {
+      if (set.configuration() != platform.configuration()) continue;
+      for (int at = 0; at < set.points().subjects_size(); ++at) {
+        if (times.contains(set.points().subjects(at)))
+          spreads.push_back(set.points().spreads(at) * results::kSpreadUnit);
+      }
+    }
+  };
+  RETURN_IF_ERROR(source.ReadPoints(request, take));
+  if (spreads.empty()) {
+    ASSIGN_OR_RETURN(const auto revisions, source.ListMeasured(project, ""));
+    for (size_t at = 0; at < std::min(revisions.size(), kRevisionsSearchedForNoise); ++at)
+      request.add_revisions(revisions[at].id());
+    RETURN_IF_ERROR(source.ReadPoints(request, take));
+  }
+  v1::Catalog::Noise noise;
+  noise.mutable_platform()->set_machine(platform.machine());
+  noise.mutable_platform()->set_configuration(platform.configuration());
+  if (!spreads.empty()) noise.set_spread(statistics::Median(spreads));
+  return noise;
+}
 
 }  // namespace
 
-v1::Series SeriesOf(const Results& results, const Line& line, const v1::Settings& settings,
-                    uint32_t series, uint32_t last) {
+v1::Series SeriesOf(const Results& results, const v1::Settings& settings, uint32_t series,
+                    uint32_t last) {
   v1::Series shown;
   const v1::Subject& subject = *shown.mutable_subject() = results.SubjectOf(series);
   *shown.mutable_platform() = results.PlatformOf(series);
-  const std::vector<Point> points = results.Along(line, series);
+  const std::span<const Point> points = results.PointsOf(series);
   const size_t first = last == 0 ? 0 : points.size() - std::min<size_t>(last, points.size());
   std::map<size_t, v1::Series::Mark> marks;
   for (const detect::Step& step : detect::FindSteps(
@@ -38,7 +89,7 @@ v1::Series SeriesOf(const Results& results, const Line& line, const v1::Settings
     shown.add_revisions(points[at].revision);
     shown.add_values(points[at].value);
     shown.add_spreads(
-        static_cast<float>(std::abs(points[at].value) * points[at].spread * Point::kSpreadUnit));
+        static_cast<float>(std::abs(points[at].value) * points[at].spread * results::kSpreadUnit));
     const std::string annotation = at == 0 ? "" : results.Annotation(points[at - 1], points[at]);
     if (!annotation.empty()) marks[at].set_annotation(annotation);
   }
@@ -47,33 +98,37 @@ v1::Series SeriesOf(const Results& results, const Line& line, const v1::Settings
   return shown;
 }
 
-absl::StatusOr<v1::History> HistoryOf(const Results& results, const Line& line,
-                                      const v1::Settings& settings,
+absl::StatusOr<v1::History> HistoryOf(const PointSource& source, const v1::ProjectConfig& config,
                                       std::span<const v1::Machine> machines,
                                       const v1::HistoryRequest& request) {
+  ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));
+  ASSIGN_OR_RETURN(SeriesReader reader, OpenShown(source, list, config, request.branch()));
   ASSIGN_OR_RETURN(const config::Selector selector, config::Selector::Parse(request.selector()));
-  std::vector<bool> selected;
-  for (const v1::Platform& platform : results.platforms()) {
+  const auto is_selected = [&](const auto& platform) {
     const auto known = std::ranges::find(machines, platform.machine(), &v1::Machine::name);
     v1::Machine machine = known == machines.end() ? v1::Machine() : *known;
     *machine.mutable_facts() = platform.facts();
-    selected.push_back(selector.Matches(machine));
-  }
+    return selector.Matches(machine);
+  };
   const std::vector<std::string> filters(request.filters().begin(), request.filters().end());
   const std::vector<std::string> metrics(request.metrics().begin(), request.metrics().end());
+  const size_t matching = reader.Narrow(
+      [&](const v1::Subject& subject) {
+        return text::PassesFilter(filters, subject.benchmark()) &&
+               text::PassesFilter(metrics, subject.metric());
+      },
+      is_selected);
+  if (matching > kMostSeriesShown) {
+    return BadInput(matching, " series match, and at most ", kMostSeriesShown,
+                    " are shown; narrow it with --filter, or use `perflab export`");
+  }
+  // Steps among the first points that are shown need those before them.
+  const uint32_t last = std::min<uint32_t>(request.last(), reader.line().revisions.size());
+  ASSIGN_OR_RETURN(const Results results, reader.Last(last == 0 ? 0 : last + detect::kWitnesses));
+
   std::vector<uint32_t> wanted;
   for (uint32_t series = 0; series < results.series().size(); ++series) {
-    const v1::Subject& subject = results.SubjectOf(series);
-    if (results.SiblingsOf(series).front() != series ||
-        !text::PassesFilter(filters, subject.benchmark()) ||
-        !text::PassesFilter(metrics, subject.metric()))
-      continue;
-    std::ranges::copy_if(results.SiblingsOf(series), std::back_inserter(wanted),
-                         [&](uint32_t one) { return selected[results.series()[one].platform]; });
-  }
-  if (wanted.size() > kMostSeriesShown) {
-    return BadInput(wanted.size(), " series match, and at most ", kMostSeriesShown,
-                    " are shown; narrow it with --filter, or use `perflab export`");
+    if (is_selected(results.PlatformOf(series))) wanted.push_back(series);
   }
   std::ranges::sort(wanted, {}, [&](uint32_t series) {
     const v1::Subject& subject = results.SubjectOf(series);
@@ -82,31 +137,34 @@ absl::StatusOr<v1::History> HistoryOf(const Results& results, const Line& line,
                       platform.machine(), platform.configuration());
   });
   v1::History history;
-  history.mutable_revisions()->Assign(line.revisions.begin(), line.revisions.end());
-  for (const uint32_t series : wanted) {
-    v1::Series shown = SeriesOf(results, line, settings, series, request.last());
-    if (!shown.values().empty()) *history.add_series() = std::move(shown);
-  }
+  history.mutable_revisions()->Assign(results.line().revisions.begin(),
+                                      results.line().revisions.end());
+  for (const uint32_t series : wanted)
+    *history.add_series() = SeriesOf(results, config.settings(), series, last);
   return history;
 }
 
-v1::Catalog CatalogOf(const Results& results, bool platforms_only) {
+absl::StatusOr<v1::Catalog> CatalogOf(const PointSource& source, const v1::ProjectConfig& config,
+                                      bool platforms_only) {
+  ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));
   v1::Catalog catalog;
-  std::vector<std::vector<double>> spreads(results.platforms().size());
-  for (uint32_t at = 0; at < results.series().size(); ++at) {
-    const Results::Series& series = results.series()[at];
-    if (!platforms_only && results.SiblingsOf(at).front() == at)
-      *catalog.add_subjects() = results.SubjectOf(at);
-    if (!series.points.empty() && IsTime(results.SubjectOf(at)))
-      spreads[series.platform].push_back(series.points.back().spread * Point::kSpreadUnit);
+  *catalog.mutable_branches() = list.branches();
+  std::set<std::string> named;
+  absl::flat_hash_set<uint32_t> times;
+  for (const v1::Subject& stored : list.subjects()) {
+    if (IsTime(stored)) times.insert(stored.id());
+    const v1::Subject subject = NamedBy(config.settings(), stored);
+    if (!platforms_only && named.insert(subject.SerializeAsString()).second)
+      *catalog.add_subjects() = subject;
   }
-  for (size_t at = 0; at < spreads.size(); ++at) {
-    v1::Catalog::Noise& noise = *catalog.add_platforms();
-    noise.mutable_platform()->set_machine(results.platforms()[at].machine());
-    noise.mutable_platform()->set_configuration(results.platforms()[at].configuration());
-    if (!spreads[at].empty()) noise.set_spread(statistics::Median(spreads[at]));
+  std::map<std::pair<uint64_t, std::string>, const v1::PlatformSeries*> newest;
+  for (const v1::PlatformSeries& platform : list.platforms()) {
+    const v1::PlatformSeries*& known = newest[{platform.machine_id(), platform.configuration()}];
+    if (known == nullptr || known->launch() < platform.launch()) known = &platform;
   }
-  catalog.mutable_branches()->Assign(results.branches().begin(), results.branches().end());
+  for (const auto& [key, platform] : newest) {
+    ASSIGN_OR_RETURN(*catalog.add_platforms(), NoiseOf(source, config.project(), *platform, times));
+  }
   return catalog;
 }
 

@@ -1,51 +1,51 @@
 #include "analyzer/history/results.h"
 
 #include <algorithm>
-#include <cmath>
-
 #include <atomic>
+
 #include "absl/strings/str_join.h"
-#include "analyzer/statistics/describe.h"
 #include "common/config/settings.h"
-#include "common/results/launch.h"
 #include "common/results/methods.h"
 #include "common/results/runs.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr double kLargestSpread = 4095;
 constexpr size_t kMostCircumstances = size_t{1} << 20U;
+constexpr size_t kSparePoints = 4;
 
-// What one series' launches gave at one revision.
-struct Gathered {
-  uint32_t circumstances = 0;
-  bool quiet = false;
-  std::vector<double> medians;
-  std::span<const double> samples;  // Of the last launch.
-};
-
-double HalfQuartileRange(std::vector<double> values) {
-  if (values.size() < 2) return 0;
-  std::ranges::sort(values);
-  return (values[values.size() - 1 - values.size() / 4] - values[values.size() / 4]) / 2;
+uint64_t NewVersion() {
+  static std::atomic<uint64_t> versions = 0;
+  return ++versions;
 }
 
-Point PointOf(const Gathered& gathered, uint32_t revision) {
-  const double value = statistics::Median(gathered.medians);
-  const double spread = HalfQuartileRange(
-      gathered.medians.size() > 1 ? gathered.medians
-                                  : std::vector(gathered.samples.begin(), gathered.samples.end()));
-  const double share = value == 0 ? 0 : spread / std::abs(value) / Point::kSpreadUnit;
-  return {value, revision, gathered.circumstances,
-          static_cast<uint32_t>(std::min(std::round(share), kLargestSpread))};
+// Doubling would leave a quarter of the analyzer's memory unused.
+void MakeRoom(std::vector<Point>& points, size_t expected) {
+  if (points.size() == points.capacity())
+    points.reserve(std::max(expected, points.size() + points.size() / 8) + kSparePoints);
 }
 
 }  // namespace
 
+Line Line::Of(std::vector<v1::Revision> newest_first) {
+  std::ranges::reverse(newest_first);
+  Line line{.revisions = std::move(newest_first)};
+  line.positions.reserve(line.revisions.size());
+  for (uint32_t at = 0; at < line.revisions.size(); ++at)
+    line.positions[line.revisions[at].id()] = at;
+  return line;
+}
+
 std::optional<uint32_t> Line::PositionOf(const std::string& id) const {
   const auto found = positions.find(id);
   return found == positions.end() ? std::nullopt : std::optional(found->second);
+}
+
+v1::Subject NamedBy(const v1::Settings& settings, v1::Subject subject) {
+  subject.clear_id();
+  subject.set_direction(config::DirectionOf(settings.rules(), subject));
+  subject.set_benchmark(config::Renamed(settings, subject.benchmark()));
+  return subject;
 }
 
 std::string Results::KeyOf(const v1::Subject& subject) const {
@@ -53,145 +53,149 @@ std::string Results::KeyOf(const v1::Subject& subject) const {
                       subject.unit(), "\n", config::DirectionOf(settings_.rules(), subject));
 }
 
-void Results::Read(v1::ReadLaunchesResponse response) {
-  for (v1::Subject& subject : *response.mutable_subjects()) {
+void Results::Name(const v1::SeriesList& list) {
+  for (const v1::Subject& subject : list.subjects()) {
+    if (subject.id() >= subject_by_id_.size()) subject_by_id_.resize(subject.id() + 1, kNone);
+    if (subject_by_id_[subject.id()] != kNone) continue;
     const auto [entry, is_new] = subject_indexes_.try_emplace(KeyOf(subject), subjects_.size());
     subject_by_id_[subject.id()] = entry->second;
-    if (!is_new) continue;
-    subject.clear_id();
-    subject.set_direction(config::DirectionOf(settings_.rules(), subject));
-    subject.set_benchmark(config::Renamed(settings_, subject.benchmark()));
-    subjects_.push_back(std::move(subject));
-    series_by_subject_.emplace_back();
+    if (is_new) subjects_.push_back(NamedBy(settings_, subject));
   }
-  for (const v1::Revision& revision : response.revisions())
-    branches_.insert(revision.branches().begin(), revision.branches().end());
-  for (v1::Launch& part : *response.mutable_launches()) {
-    if (!pending_.empty() && pending_.back().revision() != part.revision()) TakeRevision();
-    results::AppendPart(std::move(part), pending_);
+  std::vector<uint64_t> newest_launch(platforms_.size() + list.platforms_size());
+  for (const v1::PlatformSeries& listed : list.platforms()) {
+    const auto [entry, is_new] = platform_by_name_.try_emplace(
+        {listed.machine(), listed.configuration()}, platforms_.size());
+    platform_by_id_[{listed.machine_id(), listed.configuration()}] = entry->second;
+    v1::Platform& platform = is_new ? platforms_.emplace_back() : platforms_[entry->second];
+    if (listed.launch() < newest_launch[entry->second]) continue;
+    newest_launch[entry->second] = listed.launch();
+    platform.set_machine(listed.machine());
+    platform.set_configuration(listed.configuration());
+    *platform.mutable_facts() = listed.facts();
   }
+  series_by_subject_.resize(subjects_.size());
+  reports_.resize(platforms_.size());
+  series_by_platform_.resize(platforms_.size());
+  for (std::vector<uint32_t>& own : series_by_platform_) own.resize(subjects_.size(), kNone);
 }
 
-void Results::EndReading() {
-  if (!pending_.empty()) TakeRevision();
+bool Results::MoveTo(std::shared_ptr<const Line> line) {
+  std::vector<uint32_t> moved;
+  for (const v1::Revision& revision : line_->revisions) {
+    const std::optional<uint32_t> position = line->PositionOf(revision.id());
+    if (!position || (!moved.empty() && *position < moved.back())) return false;
+    moved.push_back(*position);
+  }
+  line_ = std::move(line);
+  if (moved.empty() || moved.back() + 1 == moved.size()) return true;
+  const uint64_t version = NewVersion();
+  for (Series& series : series_) {
+    for (Point& point : series.points) point.revision = moved[point.revision];
+    series.version = version;
+  }
+  for (std::vector<uint32_t>& reports : reports_) {
+    for (uint32_t& position : reports) position = moved[position];
+  }
+  return true;
 }
 
-void Results::TakeRevision() {
-  std::vector<v1::Launch> launches = std::exchange(pending_, {});
-  std::ranges::sort(launches, {}, &v1::Launch::id);
-  const uint32_t revision =
-      revision_indexes_.try_emplace(launches[0].revision(), revision_indexes_.size()).first->second;
-  absl::flat_hash_map<uint32_t, Gathered> by_series;
-  for (const v1::Launch& launch : launches) {
-    const uint32_t platform = PlatformFor(launch);
-    const uint32_t circumstances = CircumstancesFor(launch);
-    const bool quiet = launch.conditions().disturbance().empty();
-    for (const v1::Measurement& measurement : launch.measurements()) {
-      if (measurement.status() != v1::STATUS_OK) continue;
-      Gathered& gathered = by_series[SeriesFor(subject_by_id_[measurement.subject()], platform)];
-      // Only like launches are pooled: those of the newest circumstances, and quiet ones if any.
-      if (gathered.quiet && !quiet) continue;
-      if (gathered.circumstances != circumstances || gathered.quiet != quiet)
-        gathered = {circumstances, quiet};
-      if (measurement.samples().empty()) gathered.medians.push_back(measurement.summary().centre());
-      for (const std::span<const double> process : results::SamplesByProcess(measurement))
-        gathered.medians.push_back(statistics::Median(gathered.samples = process));
+template <typename Take>
+void Results::Unpack(const v1::ReadPointsResponse& response, const Take& take) {
+  for (const auto& [digest, circumstances] : response.circumstances()) {
+    const auto [entry, is_new] = circumstances_by_digest_.try_emplace(
+        digest, std::min(circumstances_.size(), kMostCircumstances - 1));
+    if (entry->second == circumstances_.size()) circumstances_.push_back(circumstances);
+  }
+  std::vector<uint32_t> circumstances;
+  for (const v1::PointSet& set : response.sets()) {
+    const std::optional<uint32_t> position = line_->PositionOf(set.revision());
+    const auto platform = platform_by_id_.find(std::pair(set.machine_id(), set.configuration()));
+    if (!position || platform == platform_by_id_.end()) continue;
+    std::vector<uint32_t>& reports = reports_[platform->second];
+    if (const auto at = std::ranges::lower_bound(reports, *position);
+        at == reports.end() || *at != *position)
+      reports.insert(at, *position);
+    circumstances.clear();
+    for (const uint64_t digest : set.circumstances())
+      circumstances.push_back(circumstances_by_digest_.at(digest));
+    const v1::Points& points = set.points();
+    for (int at = 0; at < points.subjects_size(); ++at) {
+      const uint32_t id = points.subjects(at);
+      if (id >= subject_by_id_.size() || subject_by_id_[id] == kNone) continue;
+      take(SeriesFor(subject_by_id_[id], platform->second),
+           Point{points.values(at), *position, circumstances[points.circumstances(at)],
+                 points.spreads(at)});
     }
   }
-  static std::atomic<uint64_t> versions = 0;
-  const uint64_t version = ++versions;
-  for (const auto& [series, gathered] : by_series) {
-    std::vector<Point>& points = series_[series].points;
-    const Point point = PointOf(gathered, revision);
-    // Doubling would leave a quarter of the analyzer's memory unused.
-    if (points.size() == points.capacity()) points.reserve(points.size() + points.size() / 8 + 4);
-    const auto at = std::ranges::lower_bound(points, revision, {}, &Point::revision);
-    if (at != points.end() && at->revision == revision) {
-      if (*at == point) continue;
-      *at = point;
-    } else {
+}
+
+void Results::Fill(const v1::ReadPointsResponse& response, size_t expected) {
+  Unpack(response, [&](Series& series, const Point& point) {
+    // A benchmark and the one that it was renamed to may both have a point.
+    if (!series.points.empty() && series.points.back().revision == point.revision)
+      series.points.pop_back();
+    MakeRoom(series.points, expected);
+    series.points.push_back(point);
+  });
+}
+
+void Results::EndFilling() {
+  const uint64_t version = NewVersion();
+  for (Series& series : series_) {
+    std::ranges::reverse(series.points);
+    if (series.points.size() < series.points.capacity() / 4) series.points.shrink_to_fit();
+    series.version = version;
+  }
+}
+
+void Results::Add(const v1::ReadPointsResponse& response) {
+  const uint64_t version = NewVersion();
+  Unpack(response, [&](Series& series, const Point& point) {
+    std::vector<Point>& points = series.points;
+    MakeRoom(points, 0);
+    // Most are at the end.
+    auto at = points.end();
+    while (at != points.begin() && (at - 1)->revision >= point.revision) --at;
+    if (at == points.end() || at->revision != point.revision) {
       points.insert(at, point);
+    } else if (std::exchange(*at, point) == point) {
+      return;
     }
-    series_[series].version = version;
+    series.version = version;
+  });
+}
+
+void Results::KeepLast(size_t points) {
+  for (Series& series : series_) {
+    if (series.points.size() > points)
+      series.points.erase(series.points.begin(),
+                          series.points.end() - static_cast<ptrdiff_t>(points));
   }
 }
 
-uint32_t Results::PlatformFor(const v1::Launch& launch) {
-  const auto [entry, is_new] =
-      platform_indexes_.try_emplace({launch.machine(), launch.configuration()}, platforms_.size());
-  if (is_new) {
-    platforms_.emplace_back().set_machine(launch.machine());
-    platforms_.back().set_configuration(launch.configuration());
-    newest_launch_.push_back(0);
-  }
-  if (launch.id() > newest_launch_[entry->second]) {
-    newest_launch_[entry->second] = launch.id();
-    *platforms_[entry->second].mutable_facts() = launch.facts();
-  }
-  return entry->second;
-}
-
-uint32_t Results::CircumstancesFor(const v1::Launch& launch) {
-  Circumstances now{launch.facts(), launch.suite_commit(), launch.purpose() == v1::PURPOSE_IMPORT};
-  if (launch.has_method()) now.method = launch.method();
-  // Hosted runners have a new name for every job.
-  now.facts.clear_host();
-  now.facts.clear_memory_bytes();
-  const auto [entry, is_new] = circumstances_indexes_.try_emplace(
-      absl::StrCat(now.facts.SerializeAsString(), now.suite_commit, now.imported ? "i" : "",
-                   now.method ? "m" + now.method->SerializeAsString() : ""),
-      std::min(circumstances_.size(), kMostCircumstances - 1));
-  if (entry->second == circumstances_.size()) circumstances_.push_back(std::move(now));
-  return entry->second;
-}
-
-uint32_t Results::SeriesFor(uint32_t subject, uint32_t platform) {
-  const auto [entry, is_new] = series_indexes_.try_emplace({subject, platform}, series_.size());
-  if (is_new) {
+Results::Series& Results::SeriesFor(uint32_t subject, uint32_t platform) {
+  uint32_t& index = series_by_platform_[platform][subject];
+  if (index == kNone) {
+    index = static_cast<uint32_t>(series_.size());
     series_.push_back({subject, platform});
-    series_by_subject_[subject].push_back(entry->second);
+    series_by_subject_[subject].push_back(index);
   }
-  return entry->second;
+  return series_[index];
 }
 
 std::optional<uint32_t> Results::Find(const v1::Subject& subject, const std::string& machine,
                                       const std::string& configuration) const {
   const auto known = subject_indexes_.find(KeyOf(subject));
-  const auto platform = platform_indexes_.find(std::pair(machine, configuration));
-  if (known == subject_indexes_.end() || platform == platform_indexes_.end()) return std::nullopt;
-  const auto found = series_indexes_.find(std::pair(known->second, platform->second));
-  return found == series_indexes_.end() ? std::nullopt : std::optional(found->second);
-}
-
-Line Results::LineOf(std::span<const v1::Revision> newest_first) const {
-  Line line{.position_by_index = std::vector(revision_indexes_.size(), -1)};
-  for (size_t at = newest_first.size(); at-- > 0;) {
-    const auto index = revision_indexes_.find(newest_first[at].id());
-    if (index == revision_indexes_.end()) continue;
-    line.position_by_index[index->second] = static_cast<int>(line.revisions.size());
-    line.positions[index->first] = static_cast<uint32_t>(line.revisions.size());
-    line.revisions.push_back(newest_first[at]);
-  }
-  return line;
-}
-
-std::vector<Point> Results::Along(const Line& line, uint32_t series) const {
-  std::vector<Point> points;
-  points.reserve(series_[series].points.size());
-  for (Point point : series_[series].points) {
-    const int position = line.position_by_index[point.revision];
-    point.revision = position;
-    if (position >= 0) points.push_back(point);
-  }
-  if (!std::ranges::is_sorted(points, {}, &Point::revision))
-    std::ranges::sort(points, {}, &Point::revision);
-  return points;
+  const auto platform = platform_by_name_.find(std::pair(machine, configuration));
+  if (known == subject_indexes_.end() || platform == platform_by_name_.end()) return std::nullopt;
+  const uint32_t index = series_by_platform_[platform->second][known->second];
+  return index == kNone ? std::nullopt : std::optional(index);
 }
 
 std::string Results::Annotation(const Point& earlier, const Point& later) const {
   if (earlier.circumstances == later.circumstances) return "";
-  const Circumstances& old = circumstances_[earlier.circumstances];
-  const Circumstances& now = circumstances_[later.circumstances];
+  const v1::Circumstances& old = circumstances_[earlier.circumstances];
+  const v1::Circumstances& now = circumstances_[later.circumstances];
   std::vector<std::string> changes;
   const auto compare = [&](absl::string_view what, const std::string& from, const std::string& to) {
     if (!from.empty() && !to.empty() && from != to)
@@ -200,19 +204,19 @@ std::string Results::Annotation(const Point& earlier, const Point& later) const 
   const auto cores = [](const v1::Facts& facts) {
     return facts.cores() == 0 ? "" : absl::StrCat(facts.cores());
   };
-  compare("the system", old.facts.os_version(), now.facts.os_version());
-  if (changes.empty()) compare("the system", old.facts.os(), now.facts.os());
-  compare("the architecture", old.facts.arch(), now.facts.arch());
-  compare("the processor", old.facts.processor(), now.facts.processor());
-  compare("the count of cores", cores(old.facts), cores(now.facts));
-  compare("the suite", old.suite_commit.substr(0, results::kShortHash),
-          now.suite_commit.substr(0, results::kShortHash));
+  compare("the system", old.facts().os_version(), now.facts().os_version());
+  if (changes.empty()) compare("the system", old.facts().os(), now.facts().os());
+  compare("the architecture", old.facts().arch(), now.facts().arch());
+  compare("the processor", old.facts().processor(), now.facts().processor());
+  compare("the count of cores", cores(old.facts()), cores(now.facts()));
+  compare("the suite", old.suite_commit().substr(0, results::kShortHash),
+          now.suite_commit().substr(0, results::kShortHash));
   // Where none was stored, the command's own flags are not known.
-  const auto method = [&](const Circumstances& one) {
-    v1::Method known = one.method.value_or(v1::Method());
-    if (!old.method || !now.method) known.clear_own_flags();
+  const auto method = [&](const v1::Circumstances& one) {
+    v1::Method known = one.method();
+    if (!old.has_method() || !now.has_method()) known.clear_own_flags();
     const std::string text = results::MethodText(known);
-    return one.imported ? "" : (text.empty() ? "the command's own" : text);
+    return one.imported() ? "" : (text.empty() ? "the command's own" : text);
   };
   compare("the method", method(old), method(now));
   return absl::StrJoin(changes, "; ");

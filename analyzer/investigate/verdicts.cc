@@ -5,21 +5,25 @@
 #include <set>
 #include "analyzer/alerts/reconcile.h"
 #include "analyzer/investigate/outcome.h"
+#include "common/results/alert_life.h"
 #include "common/results/alerts.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::analyzer {
 namespace {
 
+namespace events = results::alert_event;
+
 using Movements = google::protobuf::RepeatedPtrField<v1::Movement>;
 
-void AddMissing(const Movements& movements, v1::Finding& finding) {
+v1::Finding WithMissing(const Movements& movements, v1::Finding finding) {
   std::set<std::string> known;
   for (const v1::Movement& one : finding.movements()) known.insert(SeriesKey(one));
   for (const v1::Movement& one : movements) {
     if (known.insert(SeriesKey(one)).second) *finding.add_movements() = one;
   }
   finding.set_series(finding.movements_size());
+  return finding;
 }
 
 class Verdicts {
@@ -38,7 +42,9 @@ class Verdicts {
     if (conclusion_.confirmation() != v1::CONFIRMATION_UNSPECIFIED) {
       Confirm(alert, conclusion_.confirmation(), conclusion_.summary());
     } else if (ended) {
-      Confirm(alert, v1::CONFIRMATION_IMPOSSIBLE, "its investigation was stopped");
+      Confirm(alert, v1::CONFIRMATION_IMPOSSIBLE,
+              investigation_.problem().empty() ? "its investigation was stopped"
+                                               : investigation_.problem());
     }
     if (ended && alert.change() == 0 && !conclusion_.changes().empty()) Divide(alert);
     for (auto& [id, other] : merged_) changed_.push_back(std::move(other));
@@ -48,54 +54,29 @@ class Verdicts {
   }
 
  private:
-  void Tell(v1::Alert& alert, const std::string& text) const {
-    results::AddEvent(alert, results::kLabActor, text, now_);
+  void Apply(const results::AlertEvent& event, v1::Alert& alert) const {
+    alert = results::NextAlert(std::move(alert), event, now_);
   }
 
   void Confirm(v1::Alert& alert, v1::Confirmation confirmation, const std::string& why) const {
-    const bool impossible = confirmation == v1::CONFIRMATION_IMPOSSIBLE;
-    if (alert.confirmation() == confirmation ||
-        (impossible && alert.confirmation() == v1::CONFIRMATION_CONFIRMED))
-      return;
-    const bool suspected = alert.state() == v1::Alert::STATE_SUSPECTED;
-    alert.set_confirmation(confirmation);
-    if (confirmation == v1::CONFIRMATION_REFUTED) {
-      const bool open = results::IsOpen(alert);
-      if (open) alert.set_state(v1::Alert::STATE_NOISE);
-      Tell(alert, (open ? "closed it as noise: " : "refuted it: ") + why);
-    } else if (impossible) {
-      if (suspected) alert.set_state(v1::Alert::STATE_WITHDRAWN);
-      Tell(alert, absl::StrCat("could not confirm it, and ", suspected ? "waits for" : "relies on",
-                               " the series: ", why));
-    } else {
-      if (!alert.finding().creep()) Pin(conclusion_.movements(), alert);
-      if (suspected) {
-        alert.set_state(v1::Alert::STATE_OPEN);
-        alert.set_assignee(FirstOwner(settings_, alert.finding()));
-      }
-      Tell(alert, "confirmed it: " + why);
-    }
+    const v1::Finding finding =
+        alert.finding().creep() ? alert.finding() : Pinned(conclusion_.movements(), alert);
+    Apply(events::Judged{confirmation, why, finding, FirstOwner(settings_, finding)}, alert);
   }
 
-  void Pin(const Movements& movements, v1::Alert& alert) const {
-    v1::Finding& finding = *alert.mutable_finding();
+  v1::Finding Pinned(const Movements& movements, const v1::Alert& alert) const {
+    v1::Finding finding = alert.finding();
     finding.clear_movements();
-    AddMissing(movements, finding);
     *finding.mutable_spared() = conclusion_.spared();
     *finding.mutable_widest() = investigation_.finding().widest();
+    return WithMissing(movements, std::move(finding));
   }
 
-  void Assign(int index, v1::Alert& alert) const {
+  events::Located LocationOf(int index, const v1::Alert& alert) const {
     const v1::Change& change = conclusion_.changes(index);
-    Pin(change.movements(), alert);
-    *alert.mutable_finding()->mutable_range() = change.landing();
-    alert.set_change(index + 1);
-    alert.set_culprit(change.culprit().id());
-    Tell(alert, change.has_culprit()
-                    ? absl::StrCat("found the culprit: ", results::ShortId(alert.culprit()), " ",
-                                   change.culprit().subject())
-                    : absl::StrCat("found no culprit within ", results::RangeText(change.range()),
-                                   ": ", change.reason()));
+    v1::Finding finding = Pinned(change.movements(), alert);
+    *finding.mutable_range() = change.landing();
+    return {static_cast<uint32_t>(index + 1), change, finding};
   }
 
   // Gives the change's series to an open alert that has its culprit already, if there is one.
@@ -106,8 +87,9 @@ class Verdicts {
              other.branch() == alert.branch() && results::IsOpen(other);
     });
     if (twin == alerts_.end()) return 0;
-    AddMissing(change.movements(),
-               *merged_.try_emplace(twin->id(), *twin).first->second.mutable_finding());
+    v1::Alert& merged = merged_.try_emplace(twin->id(), *twin).first->second;
+    Apply(events::Widened{WithMissing(change.movements(), merged.finding()), "", alert.assignee()},
+          merged);
     return twin->id();
   }
 
@@ -121,29 +103,23 @@ class Verdicts {
       });
       if (change.unchecked() || exists || MergeIntoTwin(change, alert) != 0) continue;
       v1::Alert& split = changed_.emplace_back();
-      split.set_project(alert.project());
-      split.set_branch(alert.branch());
-      split.set_kind(alert.kind());
-      split.set_state(v1::Alert::STATE_OPEN);
-      split.set_confirmation(v1::CONFIRMATION_CONFIRMED);
-      split.set_investigation(investigation_.id());
-      *split.mutable_finding() = alert.finding();
-      Tell(split, absl::StrCat("split it off alert ", alert.id()));
-      Assign(index, split);
-      split.set_assignee(FirstOwner(settings_, split.finding()));
+      Apply(events::SplitOff{alert}, split);
+      events::Located located = LocationOf(index, split);
+      located.owner = FirstOwner(settings_, located.finding);
+      if (located.owner.empty()) located.owner = alert.assignee();
+      Apply(located, split);
     }
-    Assign(0, alert);
+    Apply(LocationOf(0, alert), alert);
     for (const v1::Change& change : conclusion_.changes()) {
       if (!change.unchecked()) continue;
-      AddMissing(change.movements(), *alert.mutable_finding());
-      Tell(alert, absl::StrCat("did not get to check ", change.movements_size(), " of its series"));
+      Apply(events::Widened{WithMissing(change.movements(), alert.finding()),
+                            absl::StrCat("did not get to check ", change.movements_size(),
+                                         " of its series")},
+            alert);
     }
     if (!results::IsOpen(alert)) return;
-    if (const uint64_t twin = MergeIntoTwin(conclusion_.changes(0), alert); twin != 0) {
-      alert.set_state(v1::Alert::STATE_DUPLICATE);
-      alert.set_duplicate_of(twin);
-      Tell(alert, absl::StrCat("closed it: alert ", twin, " has the same culprit"));
-    }
+    if (const uint64_t twin = MergeIntoTwin(conclusion_.changes(0), alert); twin != 0)
+      Apply(events::SameCulprit{twin}, alert);
   }
 
   const v1::Investigation& investigation_;

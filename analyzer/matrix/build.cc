@@ -4,9 +4,6 @@
 #include <cmath>
 #include <tuple>
 
-#include <atomic>
-#include <future>
-#include <thread>
 #include "absl/strings/str_cat.h"
 #include "analyzer/matrix/differences.h"
 #include "analyzer/matrix/notes.h"
@@ -14,6 +11,7 @@
 #include "analyzer/matrix/scope.h"
 #include "analyzer/matrix/unified_subjects.h"
 #include "common/formats/result.h"
+#include "common/system/parallel.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
 
@@ -39,23 +37,15 @@ std::vector<Column> JudgePlatforms(const Comparison& comparison, const UnifiedSu
                                    const RowIndex& index) {
   constexpr size_t kLeastCellsForThread = 2000;
   std::vector<Column> columns(comparison.platforms.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t at = next++; at < columns.size(); at = next++) {
-      const PlatformResults& results = comparison.platforms[at];
-      columns[at] = PlatformCells(comparison, results, index, [&](const v1::Subject& subject) {
-        return comparison.history
-                   ? comparison.history(results.platform, unified.OwnSubject(at, subject))
-                   : std::vector<double>();
-      });
-    }
-  };
-  const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, columns.size(),
-                                   columns.size() * index.rows().size() / kLeastCellsForThread});
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  const size_t threads = columns.size() * index.rows().size() / kLeastCellsForThread;
+  system::InParallel(columns.size(), threads, [&](size_t at) {
+    const PlatformResults& results = comparison.platforms[at];
+    columns[at] = PlatformCells(comparison, results, index, [&](const v1::Subject& subject) {
+      return comparison.history
+                 ? comparison.history(results.platform, unified.OwnSubject(at, subject))
+                 : std::vector<double>();
+    });
+  });
   return columns;
 }
 

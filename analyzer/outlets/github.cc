@@ -4,8 +4,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "common/config/settings.h"
+#include "absl/time/clock.h"
 #include "common/status/status.h"
+#include "common/system/stop.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -47,8 +48,6 @@ absl::StatusOr<Json> BodyOf(const http::Answer& answer) {
 
 }  // namespace
 
-absl::Duration GitHub::poll() const { return config::PollOf(settings_); }
-
 std::string GitHub::CodeUrl(const std::string& path) const {
   return absl::StrCat(settings_.api(), "/repos/", settings_.repository(), path);
 }
@@ -82,7 +81,8 @@ absl::Status GitHub::Judge(const http::Outgoing& request, const http::Answer& an
 }
 
 absl::StatusOr<http::Answer> GitHub::Send(http::Outgoing request, Missing missing) {
-  if (stop_.stop_requested()) return absl::CancelledError("the analyzer is stopping");
+  if (system::WaitForStop(absl::ZeroDuration()))
+    return absl::CancelledError("the analyzer is stopping");
   if (token_.empty()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "there is no token for GitHub; store one with `perflab secret set GITHUB --project NAME ",

@@ -6,11 +6,10 @@
 #include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "analyzer/outlets/retries.h"
+#include "absl/time/time.h"
 #include "common/http/client.h"
 #include "perflab/v1/settings.pb.h"
 
@@ -24,18 +23,17 @@ struct GitHubMemory {
   std::deque<absl::Time> writes;                  // Of the last hour.
   std::map<std::string, http::Answer> answers;    // By URL, for conditional requests.
   std::map<uint64_t, std::string> pull_requests;  // What was last done about each.
-  Retries retries;
+  std::map<uint64_t, std::string> heads;  // Of each pull request, once it is known to have its run.
 };
 
 // Errors: Unknown if a write may have been carried out, and any other if it was not.
 // ResourceExhausted is a rate limit, and DataLoss something that was deleted. For one thread.
 class GitHub {
  public:
-  GitHub(const v1::GitHub& settings, std::string token, GitHubMemory& memory, std::stop_token stop)
-      : settings_(settings), token_(std::move(token)), memory_(memory), stop_(std::move(stop)) {}
+  GitHub(const v1::GitHub& settings, std::string token, GitHubMemory& memory)
+      : settings_(settings), token_(std::move(token)), memory_(memory) {}
 
   GitHubMemory& memory() { return memory_; }
-  absl::Duration poll() const;
 
   // URLs within the repository of the code, and that of the issues.
   std::string CodeUrl(const std::string& path) const;
@@ -62,7 +60,6 @@ class GitHub {
   const v1::GitHub& settings_;
   std::string token_;
   GitHubMemory& memory_;
-  std::stop_token stop_;
 };
 
 // The text at a JSON pointer such as "/head/sha". Empty if there is none, or it is null.

@@ -5,13 +5,16 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "common/results/alert_life.h"
 #include "common/results/alerts.h"
 #include "common/rpc/secrets.h"
-#include "common/system/log.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
+
+namespace events = results::alert_event;
 
 using v1::Alert;
 
@@ -20,8 +23,6 @@ constexpr const char* kToldInDryRun = "dry run";
 // By then GitHub has long since carried out a request or dropped it.
 constexpr absl::Duration kDoubtLasts = absl::Minutes(2);
 constexpr size_t kMarkLength = 16;
-// An issue that was closed a hundred hours ago is looked at every hour.
-constexpr int kAgeInPolls = 100;
 
 // Editing in a browser changes line ends, and nothing else by itself.
 std::string MarkOf(const std::string& text) {
@@ -40,14 +41,14 @@ std::string HeadlineOf(const Alert& alert) {
 
 class IssueKeeper {
  public:
-  IssueKeeper(Library& library, GitHub& github, Alert alert)
+  IssueKeeper(const Library& library, GitHub& github, Alert alert)
       : library_(library), github_(github), alert_(std::move(alert)) {}
 
   absl::Status Rehearse() {
     ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
     return Change([&](Alert& alert) {
       alert.mutable_filing()->set_told(kToldInDryRun);
-      Tell(alert, results::kLabActor, "would file, but for dry_run: " + report.title());
+      Apply(events::IssueRehearsed{report.title()}, alert);
     });
   }
 
@@ -92,10 +93,7 @@ class IssueKeeper {
   absl::Status Update() {
     const absl::StatusOr<Json> issue = github_.Get(filing().api_url());
     if (absl::IsDataLoss(issue.status())) {
-      return Change([&](Alert& alert) {
-        alert.mutable_filing()->set_deleted(true);
-        Tell(alert, kGitHubActor, "its issue was deleted");
-      });
+      return Change([](Alert& alert) { Apply(events::IssueDeleted{kGitHubActor}, alert); });
     }
     RETURN_IF_ERROR(issue.status());
     RETURN_IF_ERROR(Follow(*issue));
@@ -122,15 +120,14 @@ class IssueKeeper {
 
   absl::Status NoteProblem(const std::string& problem) {
     if (problem == filing().problem()) return absl::OkStatus();
-    if (!problem.empty()) system::Log("alert ", alert_.id(), ": ", problem);
     return Change([&](Alert& alert) { alert.mutable_filing()->set_problem(problem); });
   }
 
  private:
   const v1::Filing& filing() const { return alert_.filing(); }
 
-  static void Tell(Alert& alert, const std::string& actor, const std::string& text) {
-    results::AddEvent(alert, actor, text, absl::Now());
+  static void Apply(const results::AlertEvent& event, Alert& alert) {
+    alert = results::NextAlert(std::move(alert), event, absl::Now());
   }
 
   static std::vector<std::string> Lacking(const auto& wanted, const auto& had) {
@@ -165,13 +162,9 @@ class IssueKeeper {
                      const std::string& headline) {
     if (TextAt(issue, "/url").empty()) return absl::UnknownError("GitHub's answer names no issue");
     return Change([&](Alert& alert) {
-      v1::Filing& saved = *alert.mutable_filing();
-      saved.clear_attempt_time();
-      saved.set_url(TextAt(issue, "/html_url"));
-      saved.set_api_url(TextAt(issue, "/url"));
-      saved.set_told(headline);
-      *saved.mutable_labels() = report.labels();
-      Tell(alert, results::kLabActor, "filed " + saved.url());
+      Apply(events::IssueFiled{TextAt(issue, "/html_url"), TextAt(issue, "/url")}, alert);
+      alert.mutable_filing()->set_told(headline);
+      *alert.mutable_filing()->mutable_labels() = report.labels();
     });
   }
 
@@ -181,17 +174,12 @@ class IssueKeeper {
     if (closed == filing().closed() && TextAt(issue, "/url") == filing().api_url())
       return absl::OkStatus();
     return Change([&](Alert& alert) {
-      v1::Filing& saved = *alert.mutable_filing();
-      if (saved.url() != TextAt(issue, "/html_url"))
-        Tell(alert, kGitHubActor, "its issue moved to " + TextAt(issue, "/html_url"));
-      saved.set_url(TextAt(issue, "/html_url"));
-      saved.set_api_url(TextAt(issue, "/url"));
-      if (closed != saved.closed() && closed == results::IsOpen(alert)) {
-        alert.set_state(closed ? Alert::STATE_CLOSED : Alert::STATE_OPEN);
-        Tell(alert, kGitHubActor, closed ? "its issue was closed" : "its issue was reopened");
-        saved.set_told(HeadlineOf(alert));
-      }
-      saved.set_closed(closed);
+      const Alert::State before = alert.state();
+      Apply(events::IssueSeen{kGitHubActor, TextAt(issue, "/html_url"), TextAt(issue, "/url"),
+                              closed},
+            alert);
+      // The issue need not be told what it has just said.
+      if (alert.state() != before) alert.mutable_filing()->set_told(HeadlineOf(alert));
     });
   }
 
@@ -234,7 +222,7 @@ class IssueKeeper {
     return github_.Write("POST", filing().api_url() + "/" + what, {{what, lacking}}).status();
   }
 
-  Library& library_;
+  const Library& library_;
   GitHub& github_;
   Alert alert_;
 };
@@ -247,28 +235,29 @@ bool IsForOutside(const v1::Settings& settings, const Alert& alert) {
   return results::IsOpen(alert) && (usual || alert.filing().asked());
 }
 
-absl::Status KeepIssue(Library& library, GitHub& github, const v1::Settings& settings,
-                       const Alert& brief) {
+bool NeedsIssueKept(const v1::Settings& settings, const Alert& brief) {
   const v1::Filing& filing = brief.filing();
   const bool filed = !filing.api_url().empty();
-  const bool wanted = IsForOutside(settings, brief);
-  if (filing.deleted() || !(filed || wanted || filing.has_attempt_time())) return absl::OkStatus();
-  IssueKeeper keeper(library, github, brief);
-  if (settings.dry_run())
-    return filed || filing.told() == kToldInDryRun ? absl::OkStatus() : keeper.Rehearse();
+  if (filing.deleted() || (settings.dry_run() && (filed || filing.told() == kToldInDryRun)))
+    return false;
+  return filed || IsForOutside(settings, brief) || filing.has_attempt_time();
+}
 
-  Retries& retries = github.memory().retries;
-  const std::string work = absl::StrCat("issue ", brief.id());
-  const bool has_news = !filed || filing.told() != HeadlineOf(brief);
-  if (!retries.IsDue(work) && !(has_news && filing.problem().empty())) return absl::OkStatus();
-  absl::Status kept = filed ? keeper.Update() : keeper.File(wanted);
-  const absl::Duration age = absl::Now() - results::FromProto(brief.events().rbegin()->time());
-  // A little under the poll, so that the next pass finds it due.
-  retries.Postpone(work, std::max(0.9 * github.poll(), results::IsOpen(brief) || !kept.ok()
-                                                           ? absl::ZeroDuration()
-                                                           : age / kAgeInPolls));
-  if (absl::IsAborted(kept) || absl::IsCancelled(kept)) return kept;
-  return keeper.NoteProblem(text::ValidUtf8(kept.message()));
+bool HasNewsForIssue(const Alert& brief) {
+  return brief.filing().api_url().empty() || brief.filing().told() != HeadlineOf(brief);
+}
+
+absl::Status KeepIssue(const Library& library, GitHub& github, const v1::Settings& settings,
+                       uint64_t alert_id) {
+  ASSIGN_OR_RETURN(const Alert alert, library.lab().Alert(alert_id));
+  IssueKeeper keeper(library, github, alert);
+  if (!NeedsIssueKept(settings, alert)) return keeper.NoteProblem("");
+  if (settings.dry_run()) return keeper.Rehearse();
+  absl::Status kept = alert.filing().api_url().empty() ? keeper.File(IsForOutside(settings, alert))
+                                                       : keeper.Update();
+  if (!absl::IsAborted(kept) && !absl::IsCancelled(kept))
+    kept.Update(keeper.NoteProblem(text::ValidUtf8(kept.message())));
+  return kept;
 }
 
 }  // namespace perflab::analyzer

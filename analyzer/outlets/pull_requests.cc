@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "absl/strings/match.h"
+#include "absl/time/clock.h"
 #include "analyzer/lab_reader.h"
 #include "analyzer/matrix/gate.h"
 #include "analyzer/report/alert.h"
@@ -12,7 +13,6 @@
 #include "common/output/quantity.h"
 #include "common/results/alerts.h"
 #include "common/rpc/secrets.h"
-#include "common/system/log.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -68,45 +68,49 @@ absl::StatusOr<v1::Run> SubmitFor(const rpc::Peer& submitter, v1::RunRequest req
   return submitter.Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall);
 }
 
+// True if the pull request's latest run is of this head, and was not cancelled. An earlier one will
+// not do: after a force push back to it, the comment is of another head.
 absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Json& pull) {
+  const auto is_own = [&](const v1::Run& run) {
+    return run.request().pull_request().number() == NumberOf(pull);
+  };
   v1::ListRunsRequest request;
   request.set_project(project);
   request.set_revision(TextAt(pull, "/head/sha"));
-  ASSIGN_OR_RETURN(const auto page, lab.peer().Call(&ControllerStub::ListRuns, request));
-  return std::ranges::any_of(page.runs(), [&](const v1::Run& run) {
-    return run.request().pull_request().number() == NumberOf(pull);
-  });
+  ASSIGN_OR_RETURN(const auto of_head, lab.peer().Call(&ControllerStub::ListRuns, request));
+  const auto run = std::ranges::find_if(of_head.runs(), is_own);
+  if (run == of_head.runs().end() || run->state() == v1::STATE_CANCELLED) return false;
+
+  request.clear_revision();
+  uint64_t latest = 0;
+  RETURN_IF_ERROR(lab.peer().Pages(&ControllerStub::ListRuns, request, [&](const auto& page) {
+    const auto found = std::ranges::find_if(page.runs(), is_own);
+    if (found != page.runs().end()) latest = found->id();
+    return latest == 0;
+  }));
+  return latest == run->id();
 }
 
 absl::Status Consider(const Lab& lab, GitHub& github, const v1::Settings& settings,
                       const v1::Watch& watch, const Json& pull) {
+  // So a run that a person cancels is not started again.
+  std::string& known = github.memory().heads[NumberOf(pull)];
+  const std::string head = TextAt(pull, "/head/sha");
+  if (known == head) return absl::OkStatus();
+  known.clear();
   ASSIGN_OR_RETURN(const bool has_run, HasRun(lab, watch.request().config().project(), pull));
-  if (has_run) return absl::OkStatus();
+  if (has_run) {
+    known = head;
+    return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(const bool trusted, IsTrusted(github, pull));
   if (!trusted) return absl::OkStatus();
   v1::RunRequest request = watch.request();
   request.clear_rounds();
   request.set_priority(v1::PRIORITY_INVESTIGATION);
-  return SubmitFor(lab.peer(), std::move(request), settings, pull).status();
-}
-
-absl::Status Poll(const Lab& lab, GitHub& github, const v1::Settings& settings,
-                  const v1::Watch& watch) {
-  const std::string oldest =
-      absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", absl::Now() - kOldestPolled, absl::UTCTimeZone());
-  std::vector<Json> pulls;
-  RETURN_IF_ERROR(github
-                      .Find(github.CodeUrl("/pulls?state=open&sort=updated&direction=desc&base=" +
-                                           text::EscapeUrl(watch.branch())),
-                            [&](const Json& pull) {
-                              if (TextAt(pull, "/updated_at") < oldest) return true;
-                              if (!pull.value("draft", false)) pulls.push_back(pull);
-                              return false;
-                            })
-                      .status());
-  absl::Status considered;
-  for (const Json& pull : pulls) considered.Update(Consider(lab, github, settings, watch, pull));
-  return considered;
+  RETURN_IF_ERROR(SubmitFor(lab.peer(), std::move(request), settings, pull).status());
+  known = head;
+  return absl::OkStatus();
 }
 
 struct Standing {
@@ -177,25 +181,6 @@ absl::Status Post(GitHub& github, const v1::Run& run, const Standing& standing,
       .status();
 }
 
-absl::Status Publish(const Lab& lab, GitHub& github, const v1::Settings& settings,
-                     const v1::PendingPullRequest& pending, const std::string& lab_key) {
-  ASSIGN_OR_RETURN(const v1::Run run, lab.Run(pending.run_id()));
-  if (!results::HasEnded(run.state()) && !settings.dry_run()) {
-    ASSIGN_OR_RETURN(const Json pull,
-                     github.Get(github.CodeUrl(absl::StrCat("/pulls/", pending.number()))));
-    if (TextAt(pull, "/head/sha") != run.request().pull_request().head())
-      return lab.Cancel(run.id());
-  }
-  ASSIGN_OR_RETURN(const Standing standing, StandingOf(lab, settings, run));
-  std::string& posted = github.memory().pull_requests[pending.number()];
-  const std::string news = absl::StrCat(run.id(), standing.state);
-  if (posted != news && !settings.dry_run()) RETURN_IF_ERROR(Post(github, run, standing, lab_key));
-  posted = news;
-  if (!results::HasEnded(run.state())) return absl::OkStatus();
-  github.memory().pull_requests.erase(pending.number());
-  return lab.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCall).status();
-}
-
 }  // namespace
 
 absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submitter,
@@ -209,7 +194,7 @@ absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submi
   }
   ASSIGN_OR_RETURN(const v1::Outlets outlets, lab.Outlets(project));
   GitHubMemory memory;
-  GitHub github(tracked->config().settings().github(), outlets.github_token(), memory, {});
+  GitHub github(tracked->config().settings().github(), outlets.github_token(), memory);
   ASSIGN_OR_RETURN(const Json pull,
                    github.Get(github.CodeUrl(absl::StrCat("/pulls/", request.number()))));
   const std::string head = TextAt(pull, "/head/sha");
@@ -224,24 +209,44 @@ absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submi
   return SubmitFor(submitter, request.request(), tracked->config().settings(), pull);
 }
 
-void KeepPullRequests(const Lab& lab, GitHub& github, const v1::Tracked& tracked,
-                      const std::string& lab_key) {
-  Retries& retries = github.memory().retries;
-  const auto attempt = [&](const std::string& work, bool is_periodic, const auto& act) {
-    if (!retries.IsDue(work)) return;
-    const absl::Status done = act();
-    if (!done.ok()) system::Log(tracked.config().project(), ": ", work, ": ", done.message());
-    if (!done.ok() || is_periodic) retries.Postpone(work, 0.9 * github.poll());
-  };
-  for (const v1::PendingPullRequest& pending : tracked.pull_requests()) {
-    attempt(absl::StrCat("pull request ", pending.number()), false,
-            [&] { return Publish(lab, github, tracked.config().settings(), pending, lab_key); });
+absl::Status PollPullRequests(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                              const v1::Watch& watch) {
+  const std::string oldest =
+      absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", absl::Now() - kOldestPolled, absl::UTCTimeZone());
+  std::vector<Json> pulls;
+  RETURN_IF_ERROR(github
+                      .Find(github.CodeUrl("/pulls?state=open&sort=updated&direction=desc&base=" +
+                                           text::EscapeUrl(watch.branch())),
+                            [&](const Json& pull) {
+                              if (TextAt(pull, "/updated_at") < oldest) return true;
+                              if (!pull.value("draft", false)) pulls.push_back(pull);
+                              return false;
+                            })
+                      .status());
+  absl::Status considered;
+  for (const Json& pull : pulls) considered.Update(Consider(lab, github, settings, watch, pull));
+  return considered;
+}
+
+absl::Status PublishPullRequest(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                                const v1::PendingPullRequest& pending, const std::string& lab_key) {
+  ASSIGN_OR_RETURN(const v1::Run run, lab.Run(pending.run_id()));
+  if (!results::HasEnded(run.state()) && !settings.dry_run()) {
+    ASSIGN_OR_RETURN(const Json pull,
+                     github.Get(github.CodeUrl(absl::StrCat("/pulls/", pending.number()))));
+    if (TextAt(pull, "/head/sha") != run.request().pull_request().head()) {
+      github.memory().heads.erase(pending.number());
+      return lab.Cancel(run.id());
+    }
   }
-  for (const v1::Branch& branch : tracked.branches()) {
-    if (!branch.watch().pull_requests()) continue;
-    attempt("pull requests for " + branch.name(), true,
-            [&] { return Poll(lab, github, tracked.config().settings(), branch.watch()); });
-  }
+  ASSIGN_OR_RETURN(const Standing standing, StandingOf(lab, settings, run));
+  std::string& posted = github.memory().pull_requests[pending.number()];
+  const std::string news = absl::StrCat(run.id(), standing.state);
+  if (posted != news && !settings.dry_run()) RETURN_IF_ERROR(Post(github, run, standing, lab_key));
+  posted = news;
+  if (!results::HasEnded(run.state())) return absl::OkStatus();
+  github.memory().pull_requests.erase(pending.number());
+  return lab.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCall).status();
 }
 
 }  // namespace perflab::analyzer

@@ -12,9 +12,12 @@ namespace perflab::analyzer {
 absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submitter,
                                           const v1::SubmitPullRequestRequest& request);
 
-// Starts and cancels the runs that watches ask for, and posts how every pending one stands.
-// `lab_key` marks the lab's own comment. Failures are logged, and tried again later.
-void KeepPullRequests(const Lab& lab, GitHub& github, const v1::Tracked& tracked,
-                      const std::string& lab_key);
+// Starts a run for each of the watched branch's pull requests whose head needs one.
+absl::Status PollPullRequests(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                              const v1::Watch& watch);
+
+// Posts how the run stands, or cancels it if the head has moved. `lab_key` marks the lab's comment.
+absl::Status PublishPullRequest(const Lab& lab, GitHub& github, const v1::Settings& settings,
+                                const v1::PendingPullRequest& pending, const std::string& lab_key);
 
 }  // namespace perflab::analyzer

@@ -1,18 +1,27 @@
 #include "analyzer/outlets/webhook.h"
 
+#include <map>
+
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
 #include "analyzer/outlets/issues.h"
 #include "common/config/settings.h"
 #include "common/results/alerts.h"
+#include "common/rpc/secrets.h"
 #include "common/system/log.h"
+#include "common/system/stop.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr const char* kWebhookWork = "webhook";
 constexpr size_t kMostSilencesInMessage = 20;
+// Slack takes one message a second.
+constexpr absl::Duration kBetweenPosts = absl::Seconds(1);
+// A message is worth more with the link to its issue.
+constexpr absl::Duration kLongestWaitForIssue = absl::Seconds(30);
 
 // Slack's three control characters, and whatever its likes would take for a mention.
 std::string EscapeSlack(absl::string_view text) {
@@ -20,69 +29,120 @@ std::string EscapeSlack(absl::string_view text) {
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"@", "@\u200b"}});
 }
 
+std::string BodyAbout(const v1::Alert& alert, const std::string& title) {
+  std::string text = absl::StrCat(title, "\n", results::NewsOf(alert));
+  if (!alert.filing().url().empty()) absl::StrAppend(&text, "\n", alert.filing().url());
+  const Json about = {{"id", alert.id()},
+                      {"project", alert.project()},
+                      {"state", results::WordOf(alert.state())},
+                      {"kind", results::WordOf(alert.kind())},
+                      {"first_revision", alert.finding().range().first()},
+                      {"last_revision", alert.finding().range().last()},
+                      {"culprit", alert.culprit()},
+                      {"issue", alert.filing().url()}};
+  return Json{{"text", EscapeSlack(text)}, {"alert", about}}.dump();
+}
+
+// What must change for the webhook to be told again.
+std::string GistOf(const v1::Alert& alert) {
+  return absl::StrCat(results::IsOpen(alert) ? "open " : "closed ", alert.culprit());
+}
+
+class Webhook final : public Outlet {
+ public:
+  Webhook(const Library& library, Health& health) : library_(library), health_(health) {}
+
+  std::string name() const override { return "the webhook"; }
+  bool IsSetUp(const v1::Settings& settings) const override { return !settings.webhook().empty(); }
+  bool KeepsOrder() const override { return true; }
+
+  absl::StatusOr<absl::Time> Collect(const Outside& project, const Enqueue& enqueue) override {
+    ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts,
+                     library_.lab().Alerts(project.tracked.config().project(), /*whole=*/false));
+    absl::Time due = absl::InfiniteFuture();
+    for (const v1::Alert& brief : alerts) {
+      const std::string& told = brief.filing().webhook_told();
+      if (GistOf(brief) == told || (told.empty() && !IsForOutside(project.settings(), brief)))
+        continue;
+      if (const absl::Time ready = ReadyTime(project.settings(), brief); ready > absl::Now()) {
+        due = std::min(due, ready);
+        continue;
+      }
+      RETURN_IF_ERROR(CollectAlert(brief.id(), enqueue));
+    }
+    RETURN_IF_ERROR(CollectSilences(project.tracked.health(), enqueue));
+    return due;
+  }
+
+  Sent Send(const Outside& project, const v1::OutboxMessage& message) override {
+    Json body = Json::parse(message.body(), nullptr, /*allow_exceptions=*/false);
+    if (!body.is_object()) return {absl::DataLossError("the stored message is not JSON")};
+    if (project.settings().dry_run()) {
+      system::Log("would post, but for dry_run: ", TextAt(body, "/text"));
+      return {};
+    }
+    const std::string& url = project.secrets.webhook_url();
+    if (!config::IsWebUrl(url))
+      return {BadInput("the secret ", project.settings().webhook(), " does not hold a URL")};
+    body["message_id"] = message.id();
+    system::WaitForStop(last_post_ + kBetweenPosts - absl::Now());
+    const absl::StatusOr<http::Answer> answer = http::Send({"POST", url, {}, body.dump()});
+    last_post_ = absl::Now();
+    if (!answer.ok() || answer->ok()) return {answer.status()};
+    int64_t seconds = 0;
+    const bool told_when = absl::SimpleAtoi(answer->Header("retry-after"), &seconds);
+    return {Failure("it answered ", answer->status), absl::Seconds(told_when ? seconds : 0)};
+  }
+
+ private:
+  absl::Time ReadyTime(const v1::Settings& settings, const v1::Alert& brief) {
+    const v1::Filing& filing = brief.filing();
+    if (!settings.has_github() || settings.dry_run() || !filing.webhook_told().empty() ||
+        !filing.url().empty() || !filing.problem().empty())
+      return absl::InfinitePast();
+    return first_seen_.try_emplace(brief.id(), absl::Now()).first->second + kLongestWaitForIssue;
+  }
+
+  // In the outbox first, and noted then. After a crash in between, its key is there already.
+  absl::Status CollectAlert(uint64_t id, const Enqueue& enqueue) {
+    ASSIGN_OR_RETURN(const v1::Alert alert, library_.lab().Alert(id));
+    ASSIGN_OR_RETURN(const v1::AlertReport report, library_.Report(alert, output::Style::kPlain));
+    const int64_t changed = absl::ToUnixMicros(results::FromProto(alert.events().rbegin()->time()));
+    RETURN_IF_ERROR(enqueue({MessageOf(absl::StrCat("alert ", id, " at ", changed),
+                                       BodyAbout(alert, report.title()))}));
+    first_seen_.erase(id);
+    const auto note = [&](v1::Alert& now) {
+      now.mutable_filing()->set_webhook_told(GistOf(alert));
+    };
+    return library_.lab().Change(id, note).status();
+  }
+
+  absl::Status CollectSilences(const v1::Health& health, const Enqueue& enqueue) {
+    std::set<std::string> keys;
+    std::string text = absl::StrCat("[Perf] Not all of ", health.project(), " is being measured:");
+    for (const v1::Health::Silence& silence : health.silences()) {
+      if (silence.told()) continue;
+      keys.insert(silence.key());
+      if (keys.size() <= kMostSilencesInMessage) absl::StrAppend(&text, "\n", silence.text());
+    }
+    if (keys.empty()) return absl::OkStatus();
+    if (keys.size() > kMostSilencesInMessage)
+      absl::StrAppend(&text, "\n`perflab alerts` has the rest.");
+    RETURN_IF_ERROR(enqueue({MessageOf("silence " + rpc::Digest(absl::StrJoin(keys, "\n")),
+                                       Json{{"text", EscapeSlack(text)}}.dump())}));
+    return health_.MarkTold(keys);
+  }
+
+  const Library& library_;
+  Health& health_;
+  std::map<uint64_t, absl::Time> first_seen_;  // Of the alerts that wait for their issue.
+  absl::Time last_post_ = absl::InfinitePast();
+};
+
 }  // namespace
 
-bool Webhook::Post(const std::string& text, const v1::Alert* alert) const {
-  if (settings_.dry_run()) {
-    system::Log("would post, but for dry_run: ", text);
-    return true;
-  }
-  Json body = {{"text", EscapeSlack(text)}};
-  if (alert != nullptr) {
-    body["alert"] = {{"id", alert->id()},
-                     {"project", alert->project()},
-                     {"state", results::WordOf(alert->state())},
-                     {"kind", results::WordOf(alert->kind())},
-                     {"first_revision", alert->finding().range().first()},
-                     {"last_revision", alert->finding().range().last()},
-                     {"culprit", alert->culprit()},
-                     {"issue", alert->filing().url()}};
-  }
-  const absl::StatusOr<http::Answer> answer =
-      config::IsWebUrl(url_) ? http::Send({"POST", url_, {}, body.dump()})
-                             : BadInput("the secret ", settings_.webhook(), " does not hold a URL");
-  // Slack takes one message a second.
-  absl::SleepFor(absl::Seconds(1));
-  if (answer.ok() ? answer->ok() : absl::IsUnknown(answer.status())) return true;
-  int64_t seconds = 0;
-  const bool told_when = answer.ok() && absl::SimpleAtoi(answer->Header("retry-after"), &seconds);
-  retries_.Postpone(kWebhookWork, told_when ? absl::Seconds(seconds) : absl::Minutes(1));
-  system::Log("the webhook failed: ", answer.ok() ? absl::StrCat("it answered ", answer->status)
-                                                  : std::string(answer.status().message()));
-  return false;
-}
-
-absl::Status Webhook::Tell(Library& library, const v1::Alert& brief) const {
-  const std::string& earlier = brief.filing().webhook_told();
-  const std::string news =
-      absl::StrCat(results::IsOpen(brief) ? "open " : "closed ", brief.culprit());
-  if (news == earlier || (earlier.empty() && !IsForOutside(settings_, brief)) ||
-      !retries_.IsDue(kWebhookWork))
-    return absl::OkStatus();
-  const auto note = [&](const std::string& told) {
-    return lab_.Change(brief.id(),
-                       [&](v1::Alert& alert) { alert.mutable_filing()->set_webhook_told(told); });
-  };
-  ASSIGN_OR_RETURN(const v1::Alert whole, lab_.Alert(brief.id()));
-  ASSIGN_OR_RETURN(const v1::AlertReport report, library.Report(whole, output::Style::kPlain));
-  ASSIGN_OR_RETURN(const v1::Alert alert, note(news));
-  std::string text = absl::StrCat(report.title(), "\n", results::NewsOf(alert));
-  if (!alert.filing().url().empty()) absl::StrAppend(&text, "\n", alert.filing().url());
-  return Post(text, &alert) ? absl::OkStatus() : note(earlier).status();
-}
-
-std::set<std::string> Webhook::Tell(const v1::Health& health) const {
-  std::set<std::string> keys;
-  if (settings_.webhook().empty() || !retries_.IsDue(kWebhookWork)) return keys;
-  std::string text = absl::StrCat("[Perf] Not all of ", health.project(), " is being measured:");
-  for (const v1::Health::Silence& silence : health.silences()) {
-    if (silence.told()) continue;
-    keys.insert(silence.key());
-    if (keys.size() <= kMostSilencesInMessage) absl::StrAppend(&text, "\n", silence.text());
-  }
-  if (keys.size() > kMostSilencesInMessage)
-    absl::StrAppend(&text, "\n`perflab alerts` has the rest.");
-  return keys.empty() || Post(text, nullptr) ? keys : std::set<std::string>();
+std::unique_ptr<Outlet> NewWebhook(const Library& library, Health& health) {
+  return std::make_unique<Webhook>(library, health);
 }
 
 }  // namespace perflab::analyzer

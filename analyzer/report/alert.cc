@@ -71,10 +71,11 @@ class AlertWriter {
     }
     if (where.empty()) where.push_back(output::Count(platforms_.size(), "platform"));
     std::string when = "at " + results::ShortId(range_.last());
-    if (const auto last = sources_.line.PositionOf(MeasuredRange(sources_.line, finding_).last());
-        last && sources_.line.revisions[*last].has_date()) {
+    if (const auto last = sources_.results.line().PositionOf(
+            MeasuredRange(sources_.results.line(), finding_).last());
+        last && sources_.results.line().revisions[*last].has_date()) {
       when = absl::FormatTime("on %E4Y-%m-%d %H:%M:%S",
-                              results::FromProto(sources_.line.revisions[*last].date()),
+                              results::FromProto(sources_.results.line().revisions[*last].date()),
                               absl::UTCTimeZone());
     }
     const std::string title = absl::StrCat(
@@ -176,7 +177,7 @@ class AlertWriter {
   std::string Link(const std::string& path) const { return site_.empty() ? "" : site_ + path; }
 
   AlertSeries SeriesFor(const v1::Movement& movement) const {
-    return {sources_.results, sources_.line, MeasuredRange(sources_.line, finding_), movement};
+    return {sources_.results, MeasuredRange(sources_.results.line(), finding_), movement};
   }
 
   std::set<std::string> Distinct(
@@ -266,7 +267,7 @@ class AlertWriter {
   void WritePlatforms(std::span<const v1::Movement* const> shown, output::Page& page) const {
     std::map<std::string, std::map<std::string, std::string>> ratios;  // By platform and title.
     for (const v1::Movement& movement : finding_.movements()) {
-      const AlertSeries series(sources_.results, sources_.line, {}, movement);
+      const AlertSeries series(sources_.results, {}, movement);
       if (ratios.size() < kMostPlatformColumns || ratios.contains(series.PlatformName()))
         ratios[series.PlatformName()][TitleOf(movement.subject())] = series.TestOverBase();
     }
@@ -348,6 +349,20 @@ class AlertWriter {
 };
 
 }  // namespace
+
+absl::StatusOr<Results> SeriesForReport(SeriesReader reader, const v1::Alert& alert) {
+  std::set<absl::string_view> benchmarks;
+  std::set<absl::string_view> machines;
+  for (const v1::Movement& movement : alert.finding().movements()) {
+    benchmarks.insert(movement.subject().benchmark());
+    machines.insert(movement.machine());
+  }
+  reader.Narrow([&](const v1::Subject& one) { return benchmarks.contains(one.benchmark()); },
+                [&](const v1::PlatformSeries& one) { return machines.contains(one.machine()); });
+  const std::optional<Span> span =
+      SpanOf(reader.line(), MeasuredRange(reader.line(), alert.finding()));
+  return span ? reader.Around(*span, kPointsInReportPlot, kPointsInReportPlot / 2) : reader.Last(1);
+}
 
 v1::AlertReport ReportOf(const ReportSources& sources, output::Style style) {
   const AlertWriter writer(sources);

@@ -1,7 +1,7 @@
 // An alert's report. docs/alerts.md defines its columns. No I/O.
 #pragma once
 
-#include "analyzer/history/results.h"
+#include "analyzer/history/series_reader.h"
 #include "analyzer/report/public_site.h"
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
@@ -16,12 +16,14 @@ constexpr size_t kLargestBody = 65'000;
 struct ReportSources {
   const v1::Alert& alert;
   const v1::Tracked& tracked;
-  const Results& results;
-  const Line& line;
+  const Results& results;  // Those that SeriesForReport reads.
   const v1::Commits& suspects;
   const v1::Investigation& investigation = v1::Investigation::default_instance();
   PublicSite web;
 };
+
+// The alert's series, around its range.
+absl::StatusOr<Results> SeriesForReport(SeriesReader reader, const v1::Alert& alert);
 
 v1::AlertReport ReportOf(const ReportSources& sources, output::Style style);
 

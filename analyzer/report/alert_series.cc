@@ -23,7 +23,6 @@ constexpr double kCheckedChange = 0.05;
 constexpr size_t kCheckedBuilds = 3;
 constexpr double kOutlierSpreads = 3;
 constexpr double kShareForEdge = 0.1;
-constexpr uint32_t kPointsInReportPlot = 144;
 constexpr size_t kReportWindow = 5;
 
 std::string TrueOrFalse(bool truth) { return truth ? "True" : "False"; }
@@ -35,14 +34,13 @@ SideValues AsSide(const std::vector<double>& values) {
 
 }  // namespace
 
-AlertSeries::AlertSeries(const Results& results, const Line& line, const v1::Range& range,
+AlertSeries::AlertSeries(const Results& results, const v1::Range& range,
                          const v1::Movement& movement)
     : results_(results),
-      line_(line),
       movement_(movement),
       series_(results.Find(movement.subject(), movement.machine(), movement.configuration())) {
-  if (const std::optional<Span> span = SpanOf(line, range); span && series_)
-    sides_ = SidesOf(results.Along(line, *series_), *span);
+  if (const std::optional<Span> span = SpanOf(results.line(), range); span && series_)
+    sides_ = SidesOf(results.PointsOf(*series_), *span);
 }
 
 std::vector<output::TextColumn> AlertSeries::Columns() {
@@ -140,7 +138,7 @@ void AlertSeries::WriteDetails(const v1::Settings& settings, output::Page& page)
   page.Heading(absl::StrCat(TitleOf(movement_.subject()), " on ", PlatformName()));
   page.List(Checks());
   if (sides_.before.empty() || sides_.after.empty()) return;
-  WritePlot(SeriesOf(results_, line_, settings, *series_, kPointsInReportPlot), line_.revisions,
+  WritePlot(SeriesOf(results_, settings, *series_, kPointsInReportPlot), results_.line().revisions,
             kReportWindow, page);
   std::vector<double> both = sides_.before;
   both.insert(both.end(), sides_.after.begin(), sides_.after.end());

@@ -10,11 +10,12 @@
 
 namespace perflab::analyzer {
 
+constexpr uint32_t kPointsInReportPlot = 144;
+
 // Refers to all that it is given.
 class AlertSeries {
  public:
-  AlertSeries(const Results& results, const Line& line, const v1::Range& range,
-              const v1::Movement& movement);
+  AlertSeries(const Results& results, const v1::Range& range, const v1::Movement& movement);
 
   static std::vector<output::TextColumn> Columns();
   std::vector<output::Text> Row(const std::string& name) const;
@@ -30,7 +31,6 @@ class AlertSeries {
   std::vector<std::string> Checks() const;
 
   const Results& results_;
-  const Line& line_;
   const v1::Movement& movement_;
   std::optional<uint32_t> series_;
   Sides sides_;  // Empty if the series or the range has left the branch.

@@ -80,9 +80,8 @@ std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_d
 }
 
 std::optional<double> ReachOfSeries(std::span<const double> values) {
-  constexpr size_t kMostPoints = 50;
   if (values.size() < kFewestForReach) return std::nullopt;
-  values = values.last(std::min(values.size(), kMostPoints));
+  values = values.last(std::min(values.size(), kMostForReach));
   std::vector<double> moves(values.size() - 1);
   for (size_t at = 0; at < moves.size(); ++at) moves[at] = std::abs(values[at + 1] - values[at]);
   std::ranges::sort(moves);

@@ -9,6 +9,8 @@
 namespace perflab::statistics {
 
 constexpr size_t kFewestForReach = 8;
+// Of a series, only the last so many values count.
+constexpr size_t kMostForReach = 50;
 
 // Both give the distance that a change between two launches stays within, nineteen times in twenty
 // or more often. They are empty for too few values.

@@ -1,19 +1,21 @@
 #include "analyzer/tracker/detection.h"
 
+#include <algorithm>
+
+#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "analyzer/alerts/reconcile.h"
-#include "common/results/alerts.h"
-#include "common/system/log.h"
+#include "common/results/time.h"
+#include "common/rpc/secrets.h"
+#include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::analyzer {
 namespace {
 
 constexpr absl::Duration kLongestBetweenSurveys = absl::Minutes(30);
 
-// The main line first, under its empty name.
-std::set<std::string> BranchesOf(const Library::Project& project) {
-  std::set<std::string> names = project.results().branches();
-  for (const v1::Branch& branch : project.tracked().branches()) {
+std::set<std::string> BranchesOf(const v1::Tracked& tracked, const v1::SeriesList& list) {
+  std::set<std::string> names(list.branches().begin(), list.branches().end());
+  for (const v1::Branch& branch : tracked.branches()) {
     names.insert(branch.name());
     if (branch.main()) names.erase(branch.name());
   }
@@ -21,51 +23,115 @@ std::set<std::string> BranchesOf(const Library::Project& project) {
   return names;
 }
 
+std::set<std::string> RevisionsOf(const v1::Backlog& backlog) {
+  std::set<std::string> revisions;
+  for (const v1::PointChange& change : backlog.changes()) revisions.insert(change.revision());
+  return revisions;
+}
+
+// A word for the settings that steps depend on, and one for each mute.
+std::string RulesOf(const v1::Tracked& tracked) {
+  constexpr size_t kWordLength = 12;
+  const v1::Settings& settings = tracked.config().settings();
+  v1::Settings judging;
+  *judging.mutable_metrics() = settings.metrics();
+  *judging.mutable_renames() = settings.renames();
+  for (const v1::Rule& rule : settings.rules()) {
+    v1::Rule& own = *judging.add_rules() = rule;
+    own.clear_owners();
+    own.clear_labels();
+  }
+  std::string words = rpc::Digest(judging.SerializeAsString()).substr(0, kWordLength);
+  for (const v1::Mute& mute : tracked.mutes())
+    words += " " + rpc::Digest(mute.benchmarks() + "\n" + mute.machines()).substr(0, kWordLength);
+  return words;
+}
+
+// A new mute only withdraws alerts, which takes no history.
+bool RevealsMore(const std::string& earlier_rules, const std::string& rules) {
+  const std::set<std::string> earlier = absl::StrSplit(earlier_rules, ' ', absl::SkipEmpty());
+  const std::set<std::string> now = absl::StrSplit(rules, ' ');
+  return !std::ranges::includes(now, earlier);
+}
+
 }  // namespace
 
 absl::StatusOr<Silences> Detection::Run() {
-  ASSIGN_OR_RETURN(const Library::Project project, library_.Open(project_));
-  const v1::Tracked& tracked = project.tracked();
-  ASSIGN_OR_RETURN(const auto alerts, library_.lab().Alerts(project_, /*whole=*/true));
-  ASSIGN_OR_RETURN(const Line main, library_.LineOf(project, ""));
+  while (true) {
+    ASSIGN_OR_RETURN(const v1::Backlog backlog, lab_.Backlog(project_));
+    // Another analyzer has led meanwhile, or this is a new project of the same name.
+    if (mark_.empty() || backlog.progress().mark() != mark_) {
+      branches_.clear();
+      ASSIGN_OR_RETURN(mark_, rpc::NewToken());
+      v1::Backlog claim;
+      (*claim.mutable_progress() = backlog.progress()).set_mark(mark_);
+      RETURN_IF_ERROR(lab_.Finish(project_, claim));
+    }
+    absl::StatusOr<Silences> silences = RunOn(backlog);
+    if (!silences.ok() || !backlog.more()) return silences;
+  }
+}
+
+absl::StatusOr<SeriesReader> Detection::Refresh(const std::string& name, const v1::Tracked& tracked,
+                                                const v1::SeriesList& list,
+                                                const v1::Backlog& backlog) {
+  if (!branches_.contains(name))
+    branches_.emplace(name,
+                      Branch{library_.NewWindows(project_, name), {}, {lab_, project_, name}});
+  ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(lab_, list, tracked.config(), name));
+  BranchWindows& windows = *branches_.at(name).windows;
+  const std::unique_lock alone(windows.mutex);
+  windows.mark.clear();
+  RETURN_IF_ERROR(reader.Update(RevisionsOf(backlog), kWindowPoints, windows.results));
+  windows.mark = mark_;
+  return reader;
+}
+
+absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project_));
+  ASSIGN_OR_RETURN(const v1::SeriesList list, lab_.ListSeries(project_));
+  std::map<std::string, SeriesReader> readers;
+  for (const std::string& name : BranchesOf(tracked, list)) {
+    ASSIGN_OR_RETURN(SeriesReader reader, Refresh(name, tracked, list, backlog));
+    readers.emplace(name, std::move(reader));
+  }
+  std::erase_if(branches_, [&](const auto& one) { return !readers.contains(one.first); });
+
+  // The windows may hold a whole history that has arrived since, whose old steps must come first.
+  ASSIGN_OR_RETURN(const v1::Backlog since, lab_.Backlog(project_));
+  const v1::DetectionProgress earlier = backlog.progress();
+  v1::DetectionProgress& progress = *backlog.mutable_progress();
+  progress.set_settings(RulesOf(tracked));
+  const Arrivals arrivals{RevisionsOf(since), RevealsMore(earlier.settings(), progress.settings())};
+
   Silences silences = SilentWatches(tracked, absl::Now());
-  for (const std::string& branch : BranchesOf(project)) {
-    ASSIGN_OR_RETURN(const Line line, branch.empty() ? main : library_.LineOf(project, branch));
-    RETURN_IF_ERROR(RunOn(project, branch, line, branch.empty() ? nullptr : &main, alerts));
-    std::ranges::move(SilentSeries(project.results(), line, branch, tracked, absl::Now()),
+  for (const auto& [name, reader] : readers) {
+    Branch& branch = branches_.at(name);
+    const Results& windows = branch.windows->results;
+    BranchDetection pass{reader,
+                         windows,
+                         branch.shifts,
+                         tracked,
+                         branch.alerts,
+                         {.branch = name,
+                          .main = name.empty() ? nullptr : &readers.at("").line(),
+                          .now = absl::Now(),
+                          .investigates = !tracked.config().settings().skip_investigations()}};
+    RETURN_IF_ERROR(pass.Run(arrivals));
+    RETURN_IF_ERROR(pass.SearchForSlowCreep((*progress.mutable_creep_searched())[name]));
+    std::ranges::move(SilentSeries(windows, name, tracked, absl::Now()),
                       std::back_inserter(silences));
   }
+  progress.set_mark(mark_);
+  if (!backlog.changes().empty() ||
+      !google::protobuf::util::MessageDifferencer::Equals(progress, earlier))
+    RETURN_IF_ERROR(lab_.Finish(project_, backlog));
+
   next_due_ = absl::Now() + std::min(kLongestBetweenSurveys, PatienceOf(tracked));
   for (const v1::Mute& mute : tracked.mutes()) {
     if (mute.has_until()) next_due_ = std::min(next_due_, results::FromProto(mute.until()));
   }
   return silences;
-}
-
-absl::Status Detection::RunOn(const Library::Project& project, const std::string& branch,
-                              const Line& line, const Line* main, std::vector<v1::Alert> alerts) {
-  std::erase_if(alerts, [&](const v1::Alert& alert) { return alert.branch() != branch; });
-  const Survey survey(project.results(), line, project.tracked(), alerts, shifts_[branch]);
-  absl::Status listed;
-  const auto first_suspect = [&](const v1::Range& range) {
-    const absl::StatusOr<v1::Commits> suspects = library_.lab().Commits(project_, range);
-    listed.Update(suspects.status());
-    return suspects.ok() && !suspects->commits().empty() ? suspects->commits(0).id()
-                                                         : range.first();
-  };
-  const std::vector<v1::Alert> changed =
-      Reconcile(survey, alerts,
-                {branch, main, first_suspect, absl::Now(),
-                 !project.tracked().config().settings().skip_investigations()});
-  RETURN_IF_ERROR(listed);
-  for (const v1::Alert& alert : changed) {
-    ASSIGN_OR_RETURN(const v1::Alert saved, library_.lab().Save(alert));
-    if (alert.id() != 0) continue;
-    system::LogEvent(
-        absl::StrCat("alert ", saved.id(), " of ", project_, ": ", saved.events(0).text()),
-        {{"action", "alert.raise"}, {"alert", absl::StrCat(saved.id())}});
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace perflab::analyzer

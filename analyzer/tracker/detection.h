@@ -1,33 +1,43 @@
 #pragma once
 
 #include <map>
-#include <string>
+#include <memory>
 
 #include "analyzer/alerts/silence.h"
-#include "analyzer/alerts/survey.h"
 #include "analyzer/tracker/library.h"
+#include "analyzer/tracker/stored_alerts.h"
 
 namespace perflab::analyzer {
 
-// Surveys one project's branches, and saves the alerts that follow. For one thread.
+// Takes one project's log of changes to its branches' alerts. For one thread.
 class Detection {
  public:
   Detection(Library& library, std::string project)
-      : library_(library), project_(std::move(project)) {}
+      : library_(library), lab_(library.lab()), project_(std::move(project)) {}
 
-  // Gives whatever has fallen silent.
+  // Until the log is empty but for what arrives meanwhile. Gives whatever has fallen silent.
   absl::StatusOr<Silences> Run();
 
   // When time alone may have changed something: a mute's end, or a platform's silence.
   absl::Time next_due() const { return next_due_; }
 
  private:
-  absl::Status RunOn(const Library::Project& project, const std::string& branch, const Line& line,
-                     const Line* main, std::vector<v1::Alert> alerts);
+  struct Branch {
+    std::shared_ptr<BranchWindows> windows;
+    ShiftCache shifts;
+    StoredAlerts alerts;
+  };
+
+  absl::StatusOr<Silences> RunOn(v1::Backlog backlog);
+  // Brings the branch's windows up to date.
+  absl::StatusOr<SeriesReader> Refresh(const std::string& name, const v1::Tracked& tracked,
+                                       const v1::SeriesList& list, const v1::Backlog& backlog);
 
   Library& library_;
-  std::string project_;
-  std::map<std::string, ShiftCache> shifts_;  // By branch.
+  const Lab& lab_;
+  const std::string project_;
+  std::string mark_;                        // As in DetectionProgress.
+  std::map<std::string, Branch> branches_;  // The main line is under the empty name.
   absl::Time next_due_ = absl::InfinitePast();
 };
 

@@ -3,6 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/lab_reader.h"
 #include "analyzer/matrix/options.h"
+#include "common/results/fetching.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/rpc/secrets.h"
@@ -51,6 +52,7 @@ absl::Status Experiments::Submit(v1::RunRequest request, v1::Experiment& experim
     if (arm.revision().kind() == v1::Revision::KIND_LABEL) arm.mutable_revision()->clear_id();
   }
   const auto run = lab_.peer().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall);
+  if (results::IsFailedFetch(run.status())) return run.status();
   if (absl::IsInvalidArgument(run.status()) || absl::IsNotFound(run.status())) {
     experiment.set_outcome(std::string(run.status().message()));
     return absl::OkStatus();

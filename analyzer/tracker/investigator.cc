@@ -6,6 +6,8 @@
 #include "analyzer/investigate/verdicts.h"
 #include "common/formats/result.h"
 #include "common/results/alerts.h"
+#include "common/results/backoff.h"
+#include "common/results/fetching.h"
 #include "common/system/log.h"
 #include "google/protobuf/util/message_differencer.h"
 
@@ -13,6 +15,10 @@ namespace perflab::analyzer {
 namespace {
 
 constexpr absl::Duration kUsualInvestigationBudget = absl::Hours(4);
+// They add up to half a minute for somebody who waits, and otherwise to most of an hour.
+constexpr uint32_t kFetchTriesForPerson = 6;
+constexpr uint32_t kFetchTriesForLab = 14;
+constexpr absl::Duration kLongestFetchPause = absl::Minutes(10);
 
 template <typename Named>
 void AddNew(const google::protobuf::RepeatedPtrField<Named>& more,
@@ -38,16 +44,18 @@ auto UrgencyOf(const v1::Investigation& one) {
 
 }  // namespace
 
-absl::Status Investigator::Run() {
+absl::StatusOr<absl::Time> Investigator::Run() {
   ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project_));
   config_ = tracked.config();
   ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts, lab_.Alerts(project_, /*whole=*/false));
   RETURN_IF_ERROR(StartForAlerts(alerts));
   ASSIGN_OR_RETURN(std::vector<v1::Investigation> running, lab_.RunningInvestigations(project_));
   std::ranges::stable_sort(running, {}, UrgencyOf);
-  std::erase_if(notebooks_, [&](const auto& entry) {
+  const auto has_ended = [&](const auto& entry) {
     return std::ranges::count(running, entry.first, &v1::Investigation::id) == 0;
-  });
+  };
+  std::erase_if(notebooks_, has_ended);
+  std::erase_if(retries_, has_ended);
 
   // A machine has one of the lab's own experiments at a time, so routine work runs between them.
   std::set<std::string> taken;
@@ -66,11 +74,27 @@ absl::Status Investigator::Run() {
     const bool unwanted = one.automatic() && alert != alerts.end() && alert->change() == 0 &&
                           alert->confirmation() != v1::CONFIRMATION_REFUTED &&
                           (!results::IsOpen(*alert) || config_.settings().skip_investigations());
+    // As when its alert was closed and opened again.
+    const bool superseded =
+        one.automatic() && alert != alerts.end() && alert->investigation() > one.id();
     std::set<std::string> none;
-    advanced.Update(unwanted ? lab_.CancelInvestigation(one.id())
-                             : Advance(one, one.automatic() ? taken : none));
+    advanced.Update(unwanted || superseded ? lab_.CancelInvestigation(one.id())
+                                           : Advance(one, one.automatic() ? taken : none));
   }
-  return advanced;
+  RETURN_IF_ERROR(advanced);
+  absl::Time due = absl::InfiniteFuture();
+  for (const auto& [id, retry] : retries_) due = std::min(due, retry.due);
+  return due;
+}
+
+bool Investigator::PostponeFetch(const v1::Investigation& investigation) {
+  FetchRetry& retry = retries_[investigation.id()];
+  retry.due =
+      absl::Now() + results::Backoff(++retry.failures, absl::Seconds(1), kLongestFetchPause);
+  if (retry.failures < (investigation.automatic() ? kFetchTriesForLab : kFetchTriesForPerson))
+    return true;
+  retries_.erase(investigation.id());
+  return false;
 }
 
 absl::Status Investigator::StartForAlerts(const std::vector<v1::Alert>& alerts) {
@@ -159,20 +183,25 @@ absl::Status Investigator::ChangeAlerts(const v1::Investigation& investigation) 
 
 absl::Status Investigator::Advance(const v1::Investigation& stored, std::set<std::string>& taken) {
   using google::protobuf::util::MessageDifferencer;
+  if (retries_.contains(stored.id()) && retries_[stored.id()].due > absl::Now())
+    return absl::OkStatus();
   v1::Investigation now = stored;
   RETURN_IF_ERROR(Prepare(now));
   Experiments experiments(lab_, now, notebooks_[now.id()], taken);
   v1::Conclusion conclusion;
   absl::Status went = Investigate(now, experiments, conclusion);
-  if (!went.ok() && !Experiments::IsWaiting(went)) return went;
+  const bool cannot_fetch = results::IsFailedFetch(went);
+  if (!went.ok() && !Experiments::IsWaiting(went) && !cannot_fetch) return went;
+  if (!cannot_fetch) retries_.erase(now.id());
+  now.set_problem(cannot_fetch ? std::string(went.message()) : "");
   *now.mutable_conclusion() = conclusion;
-  if (went.ok()) {
-    const bool failed = conclusion.confirmation() == v1::CONFIRMATION_IMPOSSIBLE;
+  const bool ended = went.ok() || (cannot_fetch && !PostponeFetch(now));
+  if (ended) {
+    const bool failed = cannot_fetch || conclusion.confirmation() == v1::CONFIRMATION_IMPOSSIBLE;
     now.set_state(failed ? v1::STATE_FAILED : v1::STATE_SUCCEEDED);
   }
   if (MessageDifferencer::Equals(now, stored)) return absl::OkStatus();
-  const bool has_news =
-      went.ok() || conclusion.confirmation() != stored.conclusion().confirmation();
+  const bool has_news = ended || conclusion.confirmation() != stored.conclusion().confirmation();
 
   // A report reads the changes from the investigation, so they are stored before an alert names
   // one. It ends only afterwards, so that a crash in between is made up for.
@@ -187,7 +216,7 @@ absl::Status Investigator::Advance(const v1::Investigation& stored, std::set<std
   ASSIGN_OR_RETURN(now, saved);
   now.set_state(state);
   if (now.alert_id() != 0 && has_news) RETURN_IF_ERROR(ChangeAlerts(now));
-  return went.ok() ? lab_.Save(now).status() : absl::OkStatus();
+  return ended ? lab_.Save(now).status() : absl::OkStatus();
 }
 
 }  // namespace perflab::analyzer

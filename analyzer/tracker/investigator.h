@@ -13,9 +13,17 @@ class Investigator {
  public:
   Investigator(Lab lab, std::string project) : lab_(std::move(lab)), project_(std::move(project)) {}
 
-  absl::Status Run();
+  // Gives when a fetch that failed is next to be tried.
+  absl::StatusOr<absl::Time> Run();
 
  private:
+  struct FetchRetry {
+    uint32_t failures = 0;
+    absl::Time due = absl::InfinitePast();
+  };
+
+  // False once it has failed too often.
+  bool PostponeFetch(const v1::Investigation& investigation);
   absl::Status StartForAlerts(const std::vector<v1::Alert>& alerts);
   absl::Status Prepare(v1::Investigation& investigation) const;
   absl::StatusOr<v1::ProjectConfig> ConfigAt(const v1::Finding& finding) const;
@@ -26,6 +34,7 @@ class Investigator {
   std::string project_;
   v1::ProjectConfig config_;  // As stored.
   std::map<uint64_t, Notebook> notebooks_;
+  std::map<uint64_t, FetchRetry> retries_;  // By investigation.
 };
 
 }  // namespace perflab::analyzer

@@ -1,6 +1,8 @@
 #include "analyzer/tracker/lab.h"
 #include "absl/strings/match.h"
 #include "common/results/inspection.h"
+#include "perflab/v1/outbox.grpc.pb.h"
+#include "perflab/v1/series.grpc.pb.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -8,8 +10,11 @@ namespace {
 constexpr uint32_t kLargestPage = 1000;
 constexpr int kMostSaveTries = 5;
 
-v1::GetTrackedRequest Naming(const std::string& project) {
-  v1::GetTrackedRequest request;
+using SeriesStub = v1::SeriesStore::Stub;
+
+template <typename Request = v1::GetTrackedRequest>
+Request Naming(const std::string& project) {
+  Request request;
   request.set_project(project);
   return request;
 }
@@ -55,13 +60,53 @@ absl::Status Lab::Cancel(uint64_t run) const {
   return peer_.Call(&ControllerStub::CancelRun, request).status();
 }
 
-absl::StatusOr<std::vector<v1::Revision>> Lab::Revisions(const std::string& project,
-                                                         const std::string& branch) const {
-  v1::ListRevisionsRequest request;
-  request.set_project(project);
+template <typename Method, typename Request, typename Take>
+absl::Status Lab::ReadStream(Method method, const Request& request, const Take& take) const {
+  const std::unique_ptr<grpc::ClientContext> context = peer_.NewContext(rpc::kBulkCall);
+  const std::stop_callback cancel(stop_, [&] { context->TryCancel(); });
+  return peer_.Read(method, request, *context, [&](auto& piece) {
+    take(piece);
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<v1::SeriesList> Lab::ListSeries(const std::string& project) const {
+  v1::SeriesList list;
+  RETURN_IF_ERROR(ReadStream(&SeriesStub::ListSeries, Naming<v1::ListSeriesRequest>(project),
+                             [&](const v1::SeriesList& piece) { list.MergeFrom(piece); }));
+  return list;
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Lab::ListMeasured(const std::string& project,
+                                                            const std::string& branch) const {
+  auto request = Naming<v1::ListRevisionsRequest>(project);
   request.set_branch(branch);
-  return AllPages(peer_, &ControllerStub::ListRevisions, request,
-                  &v1::ListRevisionsResponse::revisions);
+  std::vector<v1::Revision> all;
+  RETURN_IF_ERROR(
+      ReadStream(&SeriesStub::ListMeasured, request, [&](v1::ListRevisionsResponse& piece) {
+        std::ranges::move(*piece.mutable_revisions(), std::back_inserter(all));
+      }));
+  return all;
+}
+
+absl::Status Lab::ReadPoints(const v1::ReadPointsRequest& request, const Receive& receive) const {
+  return ReadStream(&SeriesStub::ReadPoints, request, receive);
+}
+
+absl::StatusOr<v1::Backlog> Lab::Backlog(const std::string& project) const {
+  return peer_.Call(&SeriesStub::GetBacklog, Naming<v1::ListSeriesRequest>(project));
+}
+
+absl::Status Lab::Finish(const std::string& project, const v1::Backlog& done) const {
+  auto request = Naming<v1::FinishBacklogRequest>(project);
+  request.set_analyzer(id_);
+  *request.mutable_done() = done;
+  return peer_.Call(&SeriesStub::FinishBacklog, request).status();
+}
+
+absl::StatusOr<v1::OutboxState> Lab::UpdateOutbox(v1::UpdateOutboxRequest request) const {
+  request.set_analyzer(id_);
+  return peer_.Call(&v1::Outbox::Stub::UpdateOutbox, request);
 }
 
 absl::StatusOr<v1::Commits> Lab::Commits(const std::string& project, const v1::Range& range,

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include <map>
+#include "analyzer/history/series_reader.h"
 #include "common/rpc/peer.h"
 #include "perflab/v1/controller.grpc.pb.h"
+#include "perflab/v1/outbox.pb.h"
 #include "perflab/v1/tracking.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -15,10 +18,11 @@ using ControllerStub = v1::Controller::Stub;
 using TrackingStub = v1::Tracking::Stub;
 
 // The controller, as an analyzer sees it with its own token. Cheap to copy, and safe to share.
-class Lab {
+class Lab : public PointSource {
  public:
-  // `id` tells this analyzer from the others.
-  Lab(rpc::Peer controller, std::string id) : peer_(std::move(controller)), id_(std::move(id)) {}
+  // `id` tells this analyzer from the others, and `stop` cuts short whatever is being read.
+  Lab(rpc::Peer controller, std::string id, std::stop_token stop = {})
+      : peer_(std::move(controller)), id_(std::move(id)), stop_(std::move(stop)) {}
 
   const rpc::Peer& peer() const { return peer_; }
   const std::string& id() const { return id_; }
@@ -29,9 +33,15 @@ class Lab {
   absl::StatusOr<v1::Run> Run(uint64_t id) const;
   absl::Status Cancel(uint64_t run) const;
 
-  // Newest first.
-  absl::StatusOr<std::vector<v1::Revision>> Revisions(const std::string& project,
-                                                      const std::string& branch) const;
+  absl::StatusOr<v1::SeriesList> ListSeries(const std::string& project) const override;
+  absl::StatusOr<std::vector<v1::Revision>> ListMeasured(const std::string& project,
+                                                         const std::string& branch) const override;
+  absl::Status ReadPoints(const v1::ReadPointsRequest& request,
+                          const Receive& receive) const override;
+  absl::StatusOr<v1::Backlog> Backlog(const std::string& project) const;
+  // These two are aborted if this analyzer does not lead.
+  absl::Status Finish(const std::string& project, const v1::Backlog& done) const;
+  absl::StatusOr<v1::OutboxState> UpdateOutbox(v1::UpdateOutboxRequest request) const;
 
   absl::StatusOr<v1::Commits> Commits(const std::string& project, const v1::Range& range,
                                       const v1::Settings& settings = {}) const;
@@ -57,8 +67,12 @@ class Lab {
   absl::StatusOr<std::map<std::string, std::string>> Files(uint64_t run) const;
 
  private:
+  template <typename Method, typename Request, typename Take>
+  absl::Status ReadStream(Method method, const Request& request, const Take& take) const;
+
   rpc::Peer peer_;
   std::string id_;
+  std::stop_token stop_;
 };
 
 }  // namespace perflab::analyzer

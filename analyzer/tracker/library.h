@@ -3,9 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <shared_mutex>
-#include <stop_token>
 
 #include "analyzer/history/results.h"
 #include "analyzer/report/public_site.h"
@@ -15,56 +13,47 @@
 
 namespace perflab::analyzer {
 
-// An analyzer's copy of each project's history, which follows the controller's changes.
-// Safe to share between threads.
+// The last points of each series of one branch, which detection keeps up to date.
+struct BranchWindows {
+  // Detection holds it to change the rest, and anybody else shares it to read them.
+  std::shared_mutex mutex;
+  Results results;
+  std::string mark;  // As in DetectionProgress. Empty until they have been read.
+};
+
+// Answers questions about histories by reading what each needs. Safe to share between threads.
 class Library {
-  struct Shelf {
-    std::mutex refreshing;
-    std::shared_mutex reading;
-    Results results;
-    // Guarded by the library's mutex.
-    bool all_stale = true;
-    std::set<std::string> stale;
-  };
-
  public:
-  // A project as of now. Its results stay as they are while this object lives, so a thread must
-  // hold only one at a time.
-  class Project {
-   public:
-    const Results& results() const { return shelf_->results; }
-    const v1::Tracked& tracked() const { return tracked_; }
-
-   private:
-    friend class Library;
-
-    std::shared_ptr<Shelf> shelf_;
-    std::shared_lock<std::shared_mutex> lock_;
-    v1::Tracked tracked_;
-  };
-
-  // `stop` cuts short whatever is being read.
-  Library(Lab lab, PublicSite site, std::stop_token stop)
-      : lab_(std::move(lab)), site_(std::move(site)), stop_(std::move(stop)) {}
+  Library(Lab lab, PublicSite site) : lab_(std::move(lab)), site_(std::move(site)) {}
 
   const Lab& lab() const { return lab_; }
 
-  absl::StatusOr<Project> Open(const std::string& name);
-  absl::StatusOr<Line> LineOf(const Project& project, const std::string& branch) const;
+  absl::StatusOr<v1::History> History(const v1::HistoryRequest& request) const;
+  absl::StatusOr<v1::Catalog> Catalog(const v1::CatalogRequest& request) const;
+  absl::StatusOr<v1::AlertReport> Report(const v1::Alert& alert, output::Style style) const;
 
-  absl::StatusOr<v1::History> History(const v1::HistoryRequest& request);
-  absl::StatusOr<v1::AlertReport> Report(const v1::Alert& alert, output::Style style);
+  // At least the last `points` of each series that passes the filters. Those at the revision
+  // `ignored` may be out of date. They may be detection's own, which waits while they are held.
+  absl::StatusOr<std::shared_ptr<const Results>> Latest(const v1::ProjectConfig& config,
+                                                        const std::string& branch,
+                                                        std::span<const std::string> filters,
+                                                        const std::string& ignored,
+                                                        uint32_t points);
+
+  // New windows, which Latest lends out for as long as the caller keeps them.
+  std::shared_ptr<BranchWindows> NewWindows(const std::string& project, const std::string& branch);
 
  private:
-  absl::StatusOr<std::shared_ptr<Shelf>> NoteChanges(const std::string& name);
-  absl::Status Refresh(const v1::ProjectConfig& config, Shelf& shelf);
+  // Null unless detection has them, and they are up to date.
+  absl::StatusOr<std::shared_ptr<const Results>> Borrow(const v1::ProjectConfig& config,
+                                                        const std::string& branch,
+                                                        const std::string& ignored);
 
   const Lab lab_;
   const PublicSite site_;
-  const std::stop_token stop_;
   std::mutex mutex_;
-  v1::Cursor cursor_;
-  std::map<std::string, std::shared_ptr<Shelf>> shelves_;
+  // By project and branch.
+  std::map<std::pair<std::string, std::string>, std::weak_ptr<BranchWindows>> windows_;
 };
 
 }  // namespace perflab::analyzer

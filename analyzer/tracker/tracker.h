@@ -1,20 +1,15 @@
 #pragma once
 
-#include <condition_variable>
 #include <map>
-#include <mutex>
-#include <set>
+#include <memory>
 #include <thread>
 
-#include "analyzer/outlets/github.h"
-#include "analyzer/tracker/detection.h"
-#include "analyzer/tracker/investigator.h"
+#include "analyzer/tracker/library.h"
 
 namespace perflab::analyzer {
 
-// What an analyzer does on its own while it leads, until this object is destroyed. Detection,
-// investigation and speaking to the outside each have a thread, so that a slow GitHub delays no
-// alert.
+// What an analyzer does on its own while it leads, until this object is destroyed. Each project's
+// detection, investigations and outlets have a worker each, so that none waits for another.
 class Tracker {
  public:
   // `lab_key` is the same for all of a lab's analyzers, and unknown outside the lab.
@@ -22,30 +17,17 @@ class Tracker {
   ~Tracker();
 
  private:
-  // Does one project's work, and says when it is next due if nothing changes.
-  using Work = std::function<absl::StatusOr<absl::Time>(const std::string& project)>;
+  class Project;
 
-  void Bid(const std::stop_token& stop);
-  void Follow(const std::stop_token& stop, bool detects, const Work& work);
-  absl::StatusOr<absl::Time> Detect(const std::string& project);
-  absl::StatusOr<absl::Time> Investigate(const std::string& project);
-  absl::StatusOr<absl::Time> Speak(const std::string& project, const std::stop_token& stop);
-  absl::Status SaveHealth(const std::string& project,
-                          const std::function<void(v1::Health&)>& change);
+  void Run(const std::stop_token& stop);
+  // Wakes the workers of the projects that have changed since `seen`, and moves that on.
+  absl::Status WakeChanged(v1::Cursor& seen);
 
   Library& library_;
   const Lab& lab_;
   const std::string lab_key_;
-  std::map<std::string, Detection> detections_;        // Of the detecting thread.
-  std::map<std::string, Investigator> investigators_;  // Of the investigating thread.
-  std::map<std::string, GitHubMemory> github_;         // Of the speaking thread.
-  std::mutex health_;
-
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  v1::Leadership leadership_;
-
-  std::vector<std::jthread> threads_;
+  std::map<std::string, std::unique_ptr<Project>> projects_;
+  std::jthread thread_;
 };
 
 }  // namespace perflab::analyzer

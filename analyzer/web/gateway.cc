@@ -21,6 +21,7 @@ using google::protobuf::MethodDescriptor;
 constexpr size_t kLargestApiBody = size_t{1} << 20U;
 // Each holds one of the server's threads.
 constexpr int kMostStreams = 32;
+constexpr std::chrono::milliseconds kBetweenLooksAtClient(250);
 
 absl::StatusOr<const MethodDescriptor*> MethodAt(absl::string_view path) {
   const std::string name(path.substr(kApiPrefix.size()));
@@ -54,8 +55,9 @@ absl::Status ReadJson(const std::string& json, Message& message) {
 class AnyCall {
  public:
   AnyCall(rpc::Peer peer, const MethodDescriptor& method, const Message& request,
-          const std::stop_token& stop)
+          const std::stop_token& stop, std::function<bool()> is_abandoned)
       : peer_(std::move(peer)),
+        is_abandoned_(std::move(is_abandoned)),
         context_(peer_.NewContext(rpc::kBulkCall)),
         response_(NewMessage(method.output_type())),
         on_stop_(stop, [this] { context_->TryCancel(); }) {
@@ -92,7 +94,14 @@ class AnyCall {
   bool Completed() {
     void* tag = nullptr;
     bool ok = false;
-    return queue_.Next(&tag, &ok) && ok;
+    while (true) {
+      const auto next =
+          queue_.AsyncNext(&tag, &ok, std::chrono::system_clock::now() + kBetweenLooksAtClient);
+      if (next != grpc::CompletionQueue::TIMEOUT)
+        return next == grpc::CompletionQueue::GOT_EVENT && ok;
+      // On a quiet stream nothing is written, so no write would fail.
+      if (is_abandoned_()) context_->TryCancel();
+    }
   }
 
   void Finish() {
@@ -103,6 +112,7 @@ class AnyCall {
   }
 
   rpc::Peer peer_;
+  std::function<bool()> is_abandoned_;
   grpc::CompletionQueue queue_;
   std::unique_ptr<grpc::ClientContext> context_;
   std::unique_ptr<Message> response_;
@@ -170,7 +180,7 @@ absl::StatusOr<http::Response> CallApi(const Services& services, const http::Req
 
   const auto call = std::make_shared<AnyCall>(
       method->service()->name() == "Analyzer" ? services.analyzer : services.controller, *method,
-      *asked, stop);
+      *asked, stop, request.is_abandoned);
   if (method->server_streaming()) return Streamed(call);
   http::Response response{200, call->Next(), kJsonType};
   call->Next();

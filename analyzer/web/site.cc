@@ -16,7 +16,7 @@
 namespace perflab::analyzer {
 namespace {
 
-constexpr size_t kWebThreads = 48;
+constexpr size_t kWebThreads = 96;
 
 constexpr const char* kContentPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "

@@ -220,6 +220,10 @@ class BisectCommand : public Command {
     ASSIGN_OR_RETURN(const v1::Investigation ended, Wait(lab, id));
     const v1::Conclusion& conclusion = ended.conclusion();
     ASSIGN_OR_RETURN(const bool lab_failed, ReportLabFailures(lab, ended));
+    if (ended.state() == v1::STATE_FAILED && !ended.problem().empty()) {
+      WriteChanges(ended, destination);
+      return Failure("investigation ", id, " gave up: ", ended.problem());
+    }
     // No machine or no benchmark matches what was asked.
     if (ended.state() == v1::STATE_FAILED && !lab_failed && conclusion.changes().empty() &&
         ended.experiments_size() == 1)

@@ -39,6 +39,7 @@ std::unique_ptr<Command> NewWatch();
 std::unique_ptr<Command> NewAnalyzer();
 std::unique_ptr<Command> NewController();
 std::unique_ptr<Command> NewRestore();
+std::unique_ptr<Command> NewSalvage();
 std::unique_ptr<Command> NewUp();
 
 }  // namespace perflab::cli

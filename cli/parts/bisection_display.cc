@@ -22,6 +22,9 @@ std::string SuspectedText(const v1::Experiment& experiment) {
 }  // namespace
 
 void BisectionDisplay::Show(const v1::Investigation& investigation) {
+  if (std::exchange(problem_, investigation.problem()) != problem_ && !problem_.empty() &&
+      investigation.state() == v1::STATE_RUNNING)
+    Warn(problem_ + "; trying again");
   for (; told_ < investigation.experiments_size(); ++told_) {
     const v1::Experiment& experiment = investigation.experiments(told_);
     // A search beside the culprit is no sign of suspicion.

@@ -13,7 +13,8 @@ class BisectionDisplay {
 
  private:
   int told_ = 0;
-  std::string suspected_;  // As it was last told.
+  std::string suspected_;
+  std::string problem_;  // As it was last told.
 };
 
 }  // namespace perflab::cli

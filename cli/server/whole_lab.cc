@@ -1,5 +1,7 @@
 #include "cli/server/whole_lab.h"
 
+#include <set>
+
 #include "common/rpc/json.h"
 #include "common/system/files.h"
 #include "common/system/lock.h"
@@ -75,6 +77,30 @@ bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
   return listed.ok() && connected;
 }
 
+// The agent's folder may have been deleted, or be missing from a backup of release 0.1.0. The
+// machine of this host's name may as well be another agent's, so it is left alone.
+absl::StatusOr<std::string> WholeLab::NameForAgent(const std::filesystem::path& data) const {
+  v1::AgentIdentity identity;
+  if (rpc::ReadJsonFile(data / "identity.json", identity).ok() && !identity.name().empty())
+    return "";
+  std::set<std::string> taken;
+  RETURN_IF_ERROR(self().Pages(&v1::Controller::Stub::ListMachines, v1::ListMachinesRequest(),
+                               [&](const v1::ListMachinesResponse& page) {
+                                 for (const v1::Machine& machine : page.machines()) {
+                                   if (machine.enrolled()) taken.insert(machine.name());
+                                 }
+                                 return true;
+                               }));
+  const std::string host = system::HostName();
+  if (!taken.contains(host)) return "";
+  std::string name = host;
+  for (int number = 2; taken.contains(name); ++number) name = absl::StrCat(host, "-", number);
+  system::Log("the lab has a machine called ", host, ", so the local agent joins as ", name,
+              ". To take over that one's history, run `perflab machine retire` on both, delete ",
+              (data / "identity.json").string(), " and start again");
+  return name;
+}
+
 absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
                                   const std::filesystem::path& builds) {
   // The address that others are told may not be reachable from here.
@@ -97,6 +123,8 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
   system::Spawn spawn{
       .arguments = {program, "--connection", join_file, "--data", data, "--until-input-ends"},
       .descriptors = {input.read.get(), -1, log}};
+  ASSIGN_OR_RETURN(const std::string name, NameForAgent(data));
+  if (!name.empty()) spawn.arguments.insert(spawn.arguments.end(), {"--name", name});
   if (!builds.empty()) spawn.arguments.insert(spawn.arguments.end(), {"--builds", builds});
   ASSIGN_OR_RETURN(system::Process agent, system::Process::Start(spawn));
   agent_.emplace(std::move(agent));

@@ -34,6 +34,8 @@ class WholeLab {
  private:
   WholeLab() = default;
 
+  // Empty for the one that it has, or would choose.
+  absl::StatusOr<std::string> NameForAgent(const std::filesystem::path& data) const;
   bool AgentIsConnected(const std::filesystem::path& data) const;
 
   std::filesystem::path data_;

@@ -1,11 +1,14 @@
 #include "common/config/parse.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "common/config/parse_settings.h"
 #include "common/config/validate.h"
@@ -149,7 +152,33 @@ absl::Status ReadConfiguration(const std::string& name, const toml::node& node,
   return At(absl::StrCat(PlaceOf(node.source()), ": ", where), CheckConfiguration(*configuration));
 }
 
+// toml++ limits how deeply values nest, but recurses for each part of a dotted key, without limit.
+absl::Status CheckDottedKeys(absl::string_view text, const fs::path& path) {
+  // A key is on one line, and each part that follows a dot is quoted, or bare.
+  static const RE2 next_part(R"([ \t]*(?:[^\s.="'\[\]{},#]+|"(?:[^"\\]|\\.)*"|'[^']*')[ \t]*\.)",
+                             RE2::Latin1);
+  constexpr int kMostKeyParts = 32;
+  int number = 0;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    if (std::ranges::count(line, '.') < kMostKeyParts) continue;
+    for (size_t start = 0; start != absl::string_view::npos;
+         start = line.find_first_of("[{,", start)) {
+      start = std::min(line.find_first_not_of("[{, \t", start), line.size());
+      re2::StringPiece rest(line.data() + start, line.size() - start);
+      int parts = 1;
+      while (parts <= kMostKeyParts && RE2::Consume(&rest, next_part)) ++parts;
+      if (parts > kMostKeyParts) {
+        return BadInput(path.string(), ":", number, ": a key has more than the limit of ",
+                        kMostKeyParts, " dotted parts");
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<toml::table> ParseToml(absl::string_view text, const fs::path& path) {
+  RETURN_IF_ERROR(CheckDottedKeys(text, path));
   try {
     return toml::parse(std::string_view(text.data(), text.size()), path.string());
   } catch (const toml::parse_error& error) {

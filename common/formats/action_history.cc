@@ -15,6 +15,7 @@
 #include "common/formats/revision_order.h"
 #include "common/formats/syntax/dates.h"
 #include "common/formats/syntax/numbers.h"
+#include "common/formats/text_limits.h"
 #include "common/formats/units.h"
 #include "common/text/escape.h"
 
@@ -134,6 +135,9 @@ class ActionHistoryReader {
         std::tuple(suite, what.benchmark, absl::StrCat(what.metric, "\n", common.name)),
         series_.size());
     if (is_new) {
+      CheckNameLength(source_, place, "benchmark", what.benchmark);
+      CheckNameLength(source_, place, "metric", what.metric);
+      CheckNameLength(source_, place, "unit", what.unit.name);
       history_.series.push_back(
           {std::string(what.benchmark), what.metric, what.unit.name, what.unit.direction});
       suites_[what.benchmark].insert(suite);

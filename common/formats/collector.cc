@@ -8,6 +8,7 @@
 #include "absl/strings/strip.h"
 #include "common/formats/read.h"
 #include "common/formats/syntax/numbers.h"
+#include "common/formats/text_limits.h"
 #include "common/text/escape.h"
 
 namespace perflab::formats {
@@ -46,6 +47,7 @@ size_t Collector::FindOrAddBenchmark(Place place, absl::string_view name) {
   const auto [found, added] = benchmark_by_name_.try_emplace(name, benchmarks_.size());
   if (added) {
     if (TrimSpaces(name).empty()) source_.Fail(place, "a benchmark has no name");
+    CheckNameLength(source_, place, "benchmark", name);
     Charge(place, name.size());
     benchmarks_.push_back({std::string(name)});
   }
@@ -87,6 +89,8 @@ Collector::Slot Collector::Measure(Place place, size_t benchmark, absl::string_v
   if (++usage_.measurements > kMaxMeasurements) {
     source_.Fail(place, "more than the limit of ", kMaxMeasurements, " measurements in one read");
   }
+  CheckNameLength(source_, place, "metric", metric);
+  CheckNameLength(source_, place, "unit", unit.name);
   Charge(place, owner.name.size() + metric.size() + unit.name.size());
   // The file is refused already, so a reader that carries on must not use more memory.
   if (!source_.ok() && !entries_.empty()) return {0, unit.scale};
@@ -134,8 +138,7 @@ Collector::Entry& Collector::InThisRun(size_t index) {
 
 void Collector::SetDefinition(Slot slot, absl::string_view definition) {
   Entry& entry = entries_[slot.index];
-  if (Charge(entry.place, definition.size()))
-    entry.measurement.definition = std::string(definition);
+  if (Charge(entry.place, definition.size())) entry.measurement.definition = Shortened(definition);
 }
 
 void Collector::SetOutcome(Place place, size_t benchmark, Outcome outcome,
@@ -151,7 +154,7 @@ void Collector::SetOutcome(Slot slot, Outcome outcome, absl::string_view message
   if (entry.measurement.outcome == Outcome::kFailed || !source_.ok()) return;
   Charge(entry.place, message.size());
   entry.measurement.outcome = outcome;
-  entry.measurement.message = std::string(message);
+  entry.measurement.message = Shortened(message);
 }
 
 bool Collector::HasRoomFor(Place place, double samples) {

@@ -15,6 +15,7 @@
 #include "common/formats/revision_order.h"
 #include "common/formats/syntax/dates.h"
 #include "common/formats/syntax/measured_rows.h"
+#include "common/formats/text_limits.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 
@@ -98,6 +99,9 @@ class HistoryReader {
     const auto [entry, is_new] =
         series_.try_emplace(std::tuple(benchmark, metric, platform), history_.series.size());
     if (is_new) {
+      CheckNameLength(source_, place(), "benchmark", benchmark);
+      CheckNameLength(source_, place(), "metric", metric);
+      CheckNameLength(source_, place(), "unit", unit.name);
       history_.series.push_back(
           {std::string(benchmark), std::string(metric), unit.name, unit.direction, platform});
     }

@@ -19,6 +19,7 @@
 #include "common/formats/reconcile.h"
 #include "common/formats/syntax/logs.h"
 #include "common/formats/syntax/matching.h"
+#include "common/formats/text_limits.h"
 #include "common/formats/unreadable.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -201,6 +202,10 @@ class Batch {
     RETURN_IF_ERROR(document.source().status());
     file.results = {text::ValidUtf8(input.file.path), std::string(format), collector.facts(),
                     collector.TakeMeasurements(), collector.cut_off()};
+    Facts& facts = file.results.facts;
+    for (std::string* fact : {&facts.host, &facts.os, &facts.os_version, &facts.arch,
+                              &facts.processor, &facts.runtime, &facts.harness})
+      *fact = Shortened(*fact);
     if (file.results.measurements.empty()) {
       if (!input.named && format == kDotNetPerfLab) {
         without_tests_.push_back(input.file.path);

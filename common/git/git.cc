@@ -13,12 +13,6 @@
 #include "common/text/escape.h"
 
 namespace perflab::git {
-namespace {
-
-// Long enough for the first fetch of a very large repository.
-constexpr absl::Duration kGitTimeout = absl::Hours(1);
-
-}  // namespace
 
 absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
                                            const std::filesystem::path& input) const {
@@ -33,7 +27,8 @@ absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
   spawn.environment["GIT_TERMINAL_PROMPT"] = "0";
   for (const auto& [name, value] : environment_) spawn.environment[name] = value;
 
-  ASSIGN_OR_RETURN(system::Captured git, system::Capture(std::move(spawn), kGitTimeout, input));
+  ASSIGN_OR_RETURN(system::Captured git,
+                   system::Capture(std::move(spawn), timeout_, input, give_up_));
   if (git.exit_status != 0) {
     return Failure("git ", verb, ": ", text::PrintableLines(absl::StripAsciiWhitespace(git.err)));
   }

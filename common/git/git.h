@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,8 +10,12 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 
 namespace perflab::git {
+
+// Long enough for the first fetch of a very large repository.
+constexpr absl::Duration kLongestCommand = absl::Hours(1);
 
 // Cheap to copy, and safe to share between threads. It never prompts.
 class Git {
@@ -23,7 +28,17 @@ class Git {
   // The same repository, with more in git's environment.
   Git With(std::map<std::string, std::string> environment) const {
     environment.insert(environment_.begin(), environment_.end());
-    return Git(directory_, std::move(environment));
+    Git other = *this;
+    other.environment_ = std::move(environment);
+    return other;
+  }
+
+  // The same repository, for commands that wait on a remote. See system::Capture.
+  Git Within(absl::Duration timeout, std::function<bool()> give_up) const {
+    Git other = *this;
+    other.timeout_ = timeout;
+    other.give_up_ = std::move(give_up);
+    return other;
   }
 
   // What git printed, without trailing white space. An error carries git's own message.
@@ -45,6 +60,8 @@ class Git {
  private:
   std::filesystem::path directory_;
   std::map<std::string, std::string> environment_;
+  absl::Duration timeout_ = kLongestCommand;
+  std::function<bool()> give_up_;
 };
 
 bool IsFullHash(absl::string_view text);

@@ -7,10 +7,13 @@
 #include "common/http/libcurl.h"
 #include "common/status/status.h"
 #include "common/system/home.h"
+#include "common/system/stop.h"
 
 namespace perflab::http {
 namespace {
 
+// For a server that sends a byte now and then.
+constexpr absl::Duration kLongestExchange = absl::Minutes(1);
 constexpr size_t kLargestAnswer = size_t{64} << 20U;
 
 std::string EitherVariable(const char* first, const char* second) {
@@ -58,6 +61,9 @@ class Transfer {
     Set(CURLOPT_CONNECTTIMEOUT, seconds);
     Set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     Set(CURLOPT_LOW_SPEED_TIME, seconds);
+    Set(CURLOPT_TIMEOUT, long{absl::ToInt64Seconds(kLongestExchange)});
+    Set(CURLOPT_NOPROGRESS, 0L);
+    Set(CURLOPT_XFERINFOFUNCTION, OnProgress);
     Set(CURLOPT_NOSIGNAL, 1L);
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
     Set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
@@ -131,6 +137,12 @@ class Transfer {
                          int /*from_port*/) {
     static_cast<Transfer*>(self)->connected_ = true;
     return CURL_PREREQFUNC_OK;
+  }
+
+  // Called about once a second. Any answer but 0 ends the transfer.
+  static int OnProgress(void* /*self*/, curl_off_t /*to_get*/, curl_off_t /*got*/,
+                        curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+    return system::WaitForStop(absl::ZeroDuration()) ? 1 : 0;
   }
 
   static size_t OnBody(char* bytes, size_t /*one*/, size_t size, void* self) {

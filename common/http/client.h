@@ -31,6 +31,7 @@ struct Answer {
   std::string body;
 };
 
+// Gives up after a minute, or once the process is asked to stop.
 // Follows no redirect. Unavailable means that the request was not sent; after any other error it
 // may have been carried out. Errors name only the host, since the rest of a URL can be a secret.
 absl::StatusOr<Answer> Send(const Outgoing& request);

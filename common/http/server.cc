@@ -5,15 +5,86 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/http/slow_clients.h"
+#include "common/rpc/secrets.h"
 #include "common/status/status.h"
+#include "common/system/files.h"
 
 namespace perflab::http {
 namespace {
 
+// Only callers with a token may send more, and they may take their time.
+constexpr size_t kLargestSmallBody = size_t{1} << 20U;
+
 using Answerer = std::function<Response(const Request&)>;
 
+// The library does not show a handler its socket, but serves each connection on one thread.
+struct Serving {
+  SlowClients* slow_clients = nullptr;
+  std::shared_ptr<SlowClients::Connection> connection;
+};
+thread_local Serving serving;
+
+class Pool final : public httplib::TaskQueue {
+ public:
+  explicit Pool(size_t threads) : slow_clients_(threads / 4), threads_(threads) {}
+
+  void enqueue(std::function<void()> serve) override {
+    threads_.enqueue([this, serve = std::move(serve)] {
+      serving = {&slow_clients_};
+      serve();
+      serving = {};
+    });
+  }
+
+  void shutdown() override { threads_.shutdown(); }
+
+ private:
+  SlowClients slow_clients_;
+  httplib::ThreadPool threads_;
+};
+
+void WatchClient(int socket) {
+  if (serving.connection == nullptr) serving.connection = serving.slow_clients->Watch(socket);
+}
+
+class PlainServer final : public httplib::Server {
+  bool process_and_close_socket(socket_t socket) override {
+    const system::Descriptor closed(socket);
+    WatchClient(socket);
+    return httplib::detail::process_client_socket(
+        socket, read_timeout_sec_, read_timeout_usec_, write_timeout_sec_, write_timeout_usec_,
+        [&](httplib::Stream& stream) {
+          bool ignored = false;
+          return process_request(stream, /*close_connection=*/true, ignored, nullptr);
+        });
+  }
+};
+
+absl::StatusOr<std::unique_ptr<httplib::Server>> NewServer(const ServerOptions& options) {
+  if (options.key.empty()) return std::make_unique<PlainServer>();
+  ASSIGN_OR_RETURN(const std::string certificate,
+                   system::ReadFile(options.certificate, system::kMiB));
+  ASSIGN_OR_RETURN(const std::string key, system::ReadFile(options.key, system::kMiB));
+  RETURN_IF_ERROR(
+      rpc::CheckKeyPair(options.certificate.string(), certificate, options.key.string(), key));
+  auto server =
+      std::make_unique<httplib::SSLServer>(options.certificate.c_str(), options.key.c_str());
+  if (!server->is_valid()) {
+    return BadInput("cannot use ", options.certificate.string(), " and ", options.key.string(),
+                    "; give a certificate and its key, as PEM files");
+  }
+  // First called before the handshake reads anything.
+  SSL_CTX_set_info_callback(server->ssl_context(),
+                            [](const SSL* tls, int, int) { WatchClient(SSL_get_fd(tls)); });
+  return server;
+}
+
 Request Translated(const httplib::Request& sent) {
-  Request request{.path = sent.path, .query = sent.params};
+  serving.connection->SetAwaited(false);
+  Request request{.path = sent.path,
+                  .query = sent.params,
+                  .is_abandoned = [client = serving.connection] { return client->HasHungUp(); }};
   for (const auto& [name, value] : sent.headers)
     request.headers[absl::AsciiStrToLower(name)] = value;
   return request;
@@ -76,7 +147,12 @@ void Route(httplib::Server& server, const Answerer& answer) {
                const httplib::ContentReader& reader) {
         Request request = Translated(asked);
         request.writes = true;
-        request.read_body = [&](size_t limit) { return ReadParts(asked, reader, limit); };
+        request.read_body = [&](size_t limit) {
+          serving.connection->SetAwaited(limit <= kLargestSmallBody);
+          auto parts = ReadParts(asked, reader, limit);
+          serving.connection->SetAwaited(false);
+          return parts;
+        };
         Respond(asked, answer(request), sent);
       };
   // A path that no handler matched would have its body read whole.
@@ -115,10 +191,8 @@ std::string Request::Cookie(const std::string& name) const {
 Server::Server(std::unique_ptr<httplib::Server> server) : server_(std::move(server)) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
-  std::unique_ptr<Server> self(
-      new Server(options.key.empty() ? std::make_unique<httplib::Server>()
-                                     : std::make_unique<httplib::SSLServer>(
-                                           options.certificate.c_str(), options.key.c_str())));
+  ASSIGN_OR_RETURN(std::unique_ptr<httplib::Server> made, NewServer(options));
+  std::unique_ptr<Server> self(new Server(std::move(made)));
   httplib::Server& server = *self->server_;
   // By default a second lab could share the port without an error.
   server.set_socket_options([](int socket) {
@@ -127,12 +201,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   });
   // A body that was left unread must not be taken for the next request.
   server.set_keep_alive_max_count(1);
-  server.new_task_queue = [threads = options.threads] { return new httplib::ThreadPool(threads); };
+  server.new_task_queue = [threads = options.threads] { return new Pool(threads); };
   Route(server, options.answer);
-  if (!server.is_valid()) {
-    return BadInput("cannot use ", options.certificate.string(), " and ", options.key.string(),
-                    "; give a certificate and its key, as PEM files");
-  }
   const rpc::Address& listen = options.listen;
   const std::string host(absl::StripSuffix(absl::StripPrefix(listen.host, "["), "]"));
   const int port = listen.port == 0 ? server.bind_to_any_port(host)

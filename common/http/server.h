@@ -38,6 +38,8 @@ struct Request {
   std::map<std::string, std::string> headers;
   // Nothing is read until this is called, so that a stranger cannot make the server hold a body.
   std::function<absl::StatusOr<std::vector<Part>>(size_t limit)> read_body;
+  // True once the client has hung up. It may be kept, for a response that is sent in pieces.
+  std::function<bool()> is_abandoned;
 };
 
 struct Response {

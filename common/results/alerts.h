@@ -20,16 +20,6 @@ inline bool IsOpen(const v1::Alert& alert) {
          alert.state() == v1::Alert::STATE_DEFERRED || alert.state() == v1::Alert::STATE_SUSPECTED;
 }
 
-inline void AddEvent(v1::Alert& alert, const std::string& actor, const std::string& text,
-                     absl::Time now) {
-  constexpr int kMostEvents = 200;
-  if (alert.events_size() >= kMostEvents) alert.mutable_events()->DeleteSubrange(1, 1);
-  v1::Alert::Event& event = *alert.add_events();
-  *event.mutable_time() = ToProto(now);
-  event.set_actor(actor);
-  event.set_text(text);
-}
-
 // With only its largest movement and its first and last events.
 inline v1::Alert Brief(v1::Alert alert) {
   auto& movements = *alert.mutable_finding()->mutable_movements();

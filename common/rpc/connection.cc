@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "common/rpc/json.h"
+#include "common/rpc/secrets.h"
 #include "common/status/status.h"
 #include "common/system/home.h"
 
@@ -26,6 +27,10 @@ absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path)
     return BadInput(path.string(), ": not a connection file, which needs \"controller\", ",
                     R"("certificate_authority" and "token"; copy one from the lab's data folder)");
   }
+  if (connection.server_key().empty()) return connection;
+  RETURN_IF_ERROR(
+      At(path.string(), CheckKeyPair("its \"server_certificate\"", connection.server_certificate(),
+                                     "its \"server_key\"", connection.server_key())));
   return connection;
 }
 

@@ -65,7 +65,31 @@ std::string Pem(Write write) {
   return {buffer->data, buffer->length};
 }
 
+Owned<BIO> ReaderOf(const std::string& text) {
+  return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_vfree};
+}
+
+Owned<X509> ReadCertificate(const std::string& pem) {
+  return {PEM_read_bio_X509(ReaderOf(pem).get(), nullptr, nullptr, nullptr), X509_free};
+}
+
 }  // namespace
+
+bool IsCertificate(const std::string& pem) { return ReadCertificate(pem) != nullptr; }
+
+absl::Status CheckKeyPair(const std::string& certificate_name, const std::string& certificate,
+                          const std::string& key_name, const std::string& key) {
+  const Owned<X509> read = ReadCertificate(certificate);
+  if (read == nullptr) return BadInput(certificate_name, " is not a certificate in PEM form");
+  // Without this, OpenSSL would ask for the password on the terminal.
+  const auto no_password = [](char*, int, int, void*) { return -1; };
+  const Owned<EVP_PKEY> secret(
+      PEM_read_bio_PrivateKey(ReaderOf(key).get(), nullptr, no_password, nullptr), EVP_PKEY_free);
+  if (secret == nullptr)
+    return BadInput(key_name, " is not a private key in PEM form, or has a password");
+  if (X509_check_private_key(read.get(), secret.get()) == 1) return absl::OkStatus();
+  return BadInput(key_name, " is not the key of ", certificate_name);
+}
 
 absl::StatusOr<std::string> NewToken() {
   std::array<unsigned char, 32> bytes = {};

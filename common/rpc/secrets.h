@@ -25,4 +25,12 @@ struct Certificates {
 // thrown away, so that it can never sign another.
 absl::StatusOr<Certificates> NewCertificates();
 
+// Says which of the two is at fault, unless `key` is the private key of `certificate`. Both are
+// PEM, and the names are for the message.
+absl::Status CheckKeyPair(const std::string& certificate_name, const std::string& certificate,
+                          const std::string& key_name, const std::string& key);
+
+// Whether the PEM text starts with a certificate that can be read.
+bool IsCertificate(const std::string& pem);
+
 }  // namespace perflab::rpc

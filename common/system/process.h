@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -61,7 +62,9 @@ struct Captured {
 };
 
 // Runs a child to its end with the file `input` (if not empty) as its standard input.
+// Cancelled soon after `give_up`, if there is one, says so.
 absl::StatusOr<Captured> Capture(Spawn spawn, absl::Duration timeout,
-                                 const std::filesystem::path& input = {});
+                                 const std::filesystem::path& input = {},
+                                 const std::function<bool()>& give_up = nullptr);
 
 }  // namespace perflab::system

@@ -152,7 +152,7 @@ absl::Status NamePlatforms(const v1::ImportTarget& target, History& history) {
 absl::StatusOr<v1::ImportResponse> Importer::ImportHistory(const v1::ImportTarget& target,
                                                            archive::File file,
                                                            const std::string& actor) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(importing_[target.project()]);
   const std::string& project = target.project();
   ASSIGN_OR_RETURN(History history, formats::ReadHistory(file.path, std::move(file.bytes)));
   RETURN_IF_ERROR(At(file.path, NamePlatforms(target, history)));

@@ -79,7 +79,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
   RETURN_IF_ERROR(CheckTarget(target));
   if (target.configuration().empty())
     target.set_configuration(std::string(config::kDefaultConfiguration));
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(importing_[target.project()]);
   RETURN_IF_ERROR(store_.CheckSpace());
   ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), target.format(),
                                                            {.pattern = target.pattern()}));

@@ -32,8 +32,8 @@ class Importer {
   Machines& machines_;
   Revisions& revisions_;
   Launches& launches_;
-  // One at a time, so that two imports of one file cannot both find it new.
-  std::mutex mutex_;
+  // One at a time, so that two imports cannot both find a file new, or both change a point.
+  ByProject<std::mutex> importing_;
 };
 
 }  // namespace perflab::controller

@@ -6,10 +6,13 @@
 
 #include "absl/time/clock.h"
 #include "common/config/selector.h"
+#include "common/formats/text_limits.h"
 #include "common/results/launch.h"
 #include "common/results/time.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "controller/series/layout.h"
+#include "controller/series/point_writer.h"
 #include "controller/store/records.h"
 #include "perflab/v1/store.pb.h"
 
@@ -18,13 +21,22 @@ namespace {
 
 constexpr size_t kResponseBytes = size_t{512} << 10U;
 
-// A job that is under way would give a point of its first round alone.
+// Release 0.1.0 stored names and messages of any length, which no reply can carry.
+v1::Subject Sendable(v1::Subject subject) {
+  for (std::string* name :
+       {subject.mutable_benchmark(), subject.mutable_metric(), subject.mutable_unit()}) {
+    if (name->size() <= formats::kLongestName) continue;
+    *name = absl::StrCat(formats::Shortened(*name), " #", subject.id());
+  }
+  return subject;
+}
+
 absl::StatusOr<bool> BelongsInHistory(const Store& store, const v1::Launch& launch,
                                       std::map<uint64_t, bool>& ended_jobs) {
   if (launch.purpose() != v1::PURPOSE_ROUTINE) return launch.purpose() == v1::PURPOSE_IMPORT;
   if (!ended_jobs.contains(launch.job_id())) {
-    ASSIGN_OR_RETURN(const auto open, store.FindBytes(Key(Table::kOpenJob, launch.job_id())));
-    ended_jobs[launch.job_id()] = !open;
+    ASSIGN_OR_RETURN(const bool under_way, IsUnderWay(store, launch.job_id()));
+    ended_jobs[launch.job_id()] = !under_way;
   }
   return ended_jobs[launch.job_id()];
 }
@@ -53,6 +65,8 @@ class Launches::Reader {
     int kept = 0;
     for (int at = 0; at < measurements.size(); ++at) {
       ASSIGN_OR_RETURN(const bool wanted, Wanted(measurements[at].subject()));
+      if (measurements[at].message().size() > formats::kLongestMessage)
+        measurements[at].set_message(formats::Shortened(measurements[at].message()));
       if (wanted) measurements.SwapElements(kept++, at);
     }
     measurements.DeleteSubrange(kept, measurements.size() - kept);
@@ -88,18 +102,20 @@ class Launches::Reader {
   size_t bytes_ = 0;
 };
 
-absl::StatusOr<results::SubjectTable*> Launches::SubjectsOf(const std::string& project) {
-  if (!subjects_.contains(project)) {
+absl::StatusOr<results::SubjectTable*> Launches::Load(const std::string& project,
+                                                      Names& names) const {
+  if (!names.table) {
     ASSIGN_OR_RETURN(auto stored, store_.All<v1::Subject>(Key(Table::kSubject, project)));
-    results::SubjectTable& table = subjects_[project];
-    for (v1::Subject& subject : stored) table.Append(std::move(subject));
+    results::SubjectTable& table = names.table.emplace();
+    for (v1::Subject& subject : stored) table.Append(Sendable(std::move(subject)));
   }
-  return &subjects_[project];
+  return &*names.table;
 }
 
 absl::StatusOr<v1::Subject> Launches::SubjectOf(const std::string& project, uint32_t id) {
-  const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const results::SubjectTable* table, SubjectsOf(project));
+  Names& names = names_[project];
+  const std::lock_guard lock(names.mutex);
+  ASSIGN_OR_RETURN(const results::SubjectTable* table, Load(project, names));
   if (id == 0 || id > table->size())
     return absl::DataLossError("the store has lost a benchmark's name");
   return table->Get(id);
@@ -109,24 +125,26 @@ absl::Status Launches::Add(const std::string& project, v1::Launch launch,
                            std::span<const formats::Measurement> measurements,
                            std::vector<archive::File> raw, Batch& batch) {
   {
-    const std::lock_guard lock(mutex_);
-    ASSIGN_OR_RETURN(results::SubjectTable* const table, SubjectsOf(project));
+    Names& names = names_[project];
+    const std::lock_guard lock(names.mutex);
+    ASSIGN_OR_RETURN(results::SubjectTable* const table, Load(project, names));
     const uint32_t known = table->size();
     results::Pack(measurements, *table, launch);
-    Batch names;
+    Batch added;
     for (uint32_t id = known + 1; id <= table->size(); ++id) {
-      names.Put(Key(Table::kSubject, project, id), table->Get(id));
+      added.Put(Key(Table::kSubject, project, id), table->Get(id));
     }
     if (absl::Status stored =
-            table->size() > known ? store_.Write(std::move(names)) : absl::OkStatus();
+            table->size() > known ? store_.Write(std::move(added)) : absl::OkStatus();
         !stored.ok()) {
-      subjects_.erase(project);
+      names.table.reset();
       return stored;
     }
   }
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("launch"));
   launch.set_id(id);
   *launch.mutable_receive_time() = results::ToProto(absl::Now());
+  RETURN_IF_ERROR(AddPoints(store_, project, launch, Novelty::kNew, batch));
   uint64_t index = 0;
   for (const v1::Launch& part : results::SplitIntoParts(std::move(launch))) {
     batch.Put(Key(Table::kLaunch, project, part.revision(), part.run_id(), id, index++), part);
@@ -143,8 +161,9 @@ absl::Status Launches::Add(const std::string& project, v1::Launch launch,
 }
 
 void Launches::Forget(const std::string& project) {
-  const std::lock_guard lock(mutex_);
-  subjects_.erase(project);
+  Names& names = names_[project];
+  const std::lock_guard lock(names.mutex);
+  names.table.reset();
 }
 
 absl::Status Launches::Read(

@@ -9,6 +9,7 @@
 #include "common/archive/archive.h"
 #include "common/results/subjects.h"
 #include "controller/registry/machines.h"
+#include "controller/store/by_project.h"
 #include "controller/store/store.h"
 #include "perflab/v1/controller.pb.h"
 
@@ -20,8 +21,9 @@ class Launches {
  public:
   Launches(Store& store, const Machines& machines) : store_(store), machines_(machines) {}
 
-  // Adds a launch to `batch`, with its id, its measurements and the files that they came from.
-  // Names that are new to the project are stored at once; on their own they are never seen.
+  // Adds a launch to `batch`, with its id, its measurements, its points and the files that they
+  // came from. Names that are new to the project are stored at once; on their own they are never
+  // seen.
   absl::Status Add(const std::string& project, v1::Launch launch,
                    std::span<const formats::Measurement> measurements,
                    std::vector<archive::File> raw, Batch& batch);
@@ -32,20 +34,25 @@ class Launches {
                     const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send,
                     uint64_t after = 0);
 
+  absl::StatusOr<v1::Subject> SubjectOf(const std::string& project, uint32_t id);
+
   // To be called once a project has been deleted.
   void Forget(const std::string& project);
 
  private:
   class Reader;
 
-  // Needs `mutex_`.
-  absl::StatusOr<results::SubjectTable*> SubjectsOf(const std::string& project);
-  absl::StatusOr<v1::Subject> SubjectOf(const std::string& project, uint32_t id);
+  struct Names {
+    std::mutex mutex;
+    std::optional<results::SubjectTable> table;
+  };
+
+  // Needs the mutex of `names`.
+  absl::StatusOr<results::SubjectTable*> Load(const std::string& project, Names& names) const;
 
   Store& store_;
   const Machines& machines_;
-  std::mutex mutex_;
-  std::map<std::string, results::SubjectTable> subjects_;
+  ByProject<Names> names_;
 };
 
 }  // namespace perflab::controller

@@ -49,6 +49,11 @@ absl::StatusOr<rpc::Certificates> LoadCertificates(const std::filesystem::path& 
   ASSIGN_OR_RETURN(loaded.authority, system::ReadFile(authority, system::kMiB));
   ASSIGN_OR_RETURN(loaded.server, system::ReadFile(folder / "server.pem", system::kMiB));
   ASSIGN_OR_RETURN(loaded.server_key, system::ReadFile(folder / "server.key", system::kMiB));
+  const absl::Status pair = rpc::CheckKeyPair((folder / "server.pem").string(), loaded.server,
+                                              (folder / "server.key").string(), loaded.server_key);
+  if (!pair.ok()) return BadInput(pair.message(), "; bring it back from a backup's secrets folder");
+  if (!rpc::IsCertificate(loaded.authority))
+    return BadInput(authority.string(), " is not a certificate; bring it back from a backup");
   return loaded;
 }
 

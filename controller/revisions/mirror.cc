@@ -8,15 +8,19 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/results/fetching.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "common/system/stop.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "controller/revisions/repository_copy.h"
 
 namespace perflab::controller {
 namespace {
 
 constexpr absl::string_view kKeptRefs = "refs/perflab/kept/";
+constexpr absl::Duration kLongestSilence = absl::Seconds(30);
 constexpr size_t kLongestSubject = 200;
 constexpr int kMostCommitsListed = 5000;
 constexpr const char* kLogFormat = "--format=%H%x00%ct%x00%an%x00%s%x00%P";
@@ -62,7 +66,7 @@ Mirror::Mirror(const std::filesystem::path& folder)
                     {"GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"},
                     // Whatever this host's default, so that any git can open a backup.
                     {"GIT_DEFAULT_REF_FORMAT", "files"},
-                    // A stalled server must not hold up every watch.
+                    // For a server that stalls half way.
                     {"GIT_HTTP_LOW_SPEED_LIMIT", "1"},
                     {"GIT_HTTP_LOW_SPEED_TIME", "120"}}) {}
 
@@ -86,69 +90,74 @@ absl::Status Mirror::Create(const std::string& object_format) {
 
 absl::Status Mirror::CopyInto(const std::filesystem::path& folder) {
   const std::lock_guard lock(writing_);
-  if (!Exists()) return absl::OkStatus();
-  // An object's name tells its content, so one that is there in full need not be copied again.
-  using Options = std::filesystem::copy_options;
-  const std::filesystem::path copy = folder / git_.directory().filename();
-  RETURN_IF_ERROR(system::MakeFolder(copy));
-  std::error_code error;
-  for (const auto& entry :
-       std::filesystem::recursive_directory_iterator(git_.directory() / "objects")) {
-    const std::filesystem::path to = copy / entry.path().lexically_relative(git_.directory());
-    if (!entry.is_regular_file() || std::filesystem::file_size(to, error) == entry.file_size())
-      continue;
-    RETURN_IF_ERROR(system::MakeFolder(to.parent_path()));
-    std::filesystem::remove(to, error);
-    if (!std::filesystem::copy_file(entry, to, error))
-      return Failure("cannot write ", to.string(), ": ", error.message());
-  }
-  // A mirror that perflab 0.1.0 made may keep its refs in reftable.
-  for (const char* name :
-       {"config", "info", "HEAD", "shallow", "packed-refs", "refs", "reftable"}) {
-    RETURN_IF_ERROR(system::RemoveTree(copy / name));
-    if (!std::filesystem::exists(git_.directory() / name)) continue;
-    std::filesystem::copy(git_.directory() / name, copy / name, Options::recursive, error);
-    if (error) return Failure("cannot write ", (copy / name).string(), ": ", error.message());
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Mirror::Check() {
-  const std::lock_guard lock(writing_);
-  return Exists() ? git_.Run({"fsck", "--connectivity-only", "--no-dangling"}).status()
+  return Exists() ? CopyRepository(git_.directory(), folder / git_.directory().filename())
                   : absl::OkStatus();
 }
 
-absl::Status Mirror::Delete() {
+absl::Status Mirror::Check(const std::set<std::string>& needed_commits) {
   const std::lock_guard lock(writing_);
+  if (!Exists()) {
+    if (needed_commits.empty()) return absl::OkStatus();
+    return Failure(git_.directory().string(), " is missing");
+  }
+  RETURN_IF_ERROR(git_.Run({"fsck", "--connectivity-only", "--no-dangling"}).status());
+  ASSIGN_OR_RETURN(const auto present,
+                   git_.Present({needed_commits.begin(), needed_commits.end()}));
+  if (present.size() == needed_commits.size()) return absl::OkStatus();
+  return Failure("it lacks ", needed_commits.size() - present.size(),
+                 " of the commits that were run, such as ",
+                 *std::ranges::mismatch(needed_commits, present).in1);
+}
+
+absl::Status Mirror::Delete() {
+  const std::scoped_lock lock(fetching_, writing_);
   return system::RemoveTree(git_.directory());
 }
 
-absl::Status Mirror::Fetch(const std::string& url, const Logins& logins,
-                           std::vector<std::string> arguments) {
-  absl::Status fetched;
-  if (!Exists()) {
-    RETURN_IF_ERROR(system::MakeFolder(git_.directory()));
-    const absl::StatusOr<std::string> refs = git_.With(logins).Run({"ls-remote", "--", url});
-    fetched = refs.status();
-    if (refs.ok()) RETURN_IF_ERROR(Create(git::ObjectFormatOf(refs->substr(0, refs->find('\t')))));
+absl::StatusOr<std::string> Mirror::Fetch(const std::string& url, const Logins& logins,
+                                          std::vector<std::string> arguments) {
+  const auto from_remote = [&](absl::Duration timeout, std::vector<std::string> command) {
+    const auto give_up = [this] {
+      return interruptions_ > 0 || system::WaitForStop(absl::ZeroDuration());
+    };
+    absl::StatusOr<std::string> said =
+        git_.With(logins).Within(timeout, give_up).Run(std::move(command));
+    if (said.ok() || absl::IsCancelled(said.status())) return said;
+    return absl::StatusOr<std::string>(
+        BadInput(results::kCannotFetch, "; check its URL, and if it is private, ",
+                 "store a login with `perflab secret set --url`: ", said.status().message()));
+  };
+  // A fetch may rightly take long, so a quick question first shows whether the remote answers.
+  std::vector<std::string> question = {"ls-remote", "--symref", "--", url};
+  if (Exists()) question.emplace_back("HEAD");
+  RETURN_IF_ERROR(system::MakeFolder(git_.directory()));
+  ASSIGN_OR_RETURN(const std::string refs, from_remote(kLongestSilence, std::move(question)));
+  std::string head;
+  std::string some_hash;
+  for (const std::string& line : git::Lines(refs)) {
+    absl::string_view target = absl::string_view(line).substr(0, line.find('\t'));
+    if (!absl::ConsumePrefix(&target, "ref: ")) {
+      some_hash = std::string(target);
+    } else if (line.ends_with("\tHEAD")) {
+      head = std::string(target);
+    }
   }
-  arguments.insert(arguments.begin(), {"fetch", "--quiet", "--prune", "--no-tags", "--", url});
-  if (fetched.ok()) fetched = git_.With(logins).Run(std::move(arguments)).status();
-  if (fetched.ok()) return absl::OkStatus();
-  return BadInput(
-      "the controller cannot fetch the repository; check its URL, and if it is private, ",
-      "store a login with `perflab secret set --url`: ", fetched.message());
+  std::unique_lock lock(writing_);
+  RETURN_IF_ERROR(Create(git::ObjectFormatOf(some_hash)));
+  // Here, and not at the end of the fetch, so that it removes no file from under a backup.
+  git_.Run({"gc", "--auto", "--quiet"}).IgnoreError();
+  lock.unlock();
+  arguments.insert(arguments.begin(),
+                   {"fetch", "--quiet", "--prune", "--no-tags", "--no-auto-gc", "--", url});
+  RETURN_IF_ERROR(from_remote(git::kLongestCommand, std::move(arguments)).status());
+  return head;
 }
 
 absl::Status Mirror::FetchProject(const std::string& url, const Logins& logins) {
-  const std::lock_guard lock(writing_);
-  RETURN_IF_ERROR(Fetch(url, logins, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}));
+  const std::lock_guard lock(fetching_);
   ASSIGN_OR_RETURN(const std::string head,
-                   git_.With(logins).Run({"ls-remote", "--symref", "--", url, "HEAD"}));
-  absl::string_view target = absl::string_view(head).substr(0, head.find('\t'));
-  if (!absl::ConsumePrefix(&target, "ref: ")) return absl::OkStatus();
-  return git_.Run({"symbolic-ref", "--", "HEAD", std::string(target)}).status();
+                   Fetch(url, logins, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}));
+  return head.empty() ? absl::OkStatus() : git_.Run({"symbolic-ref", "--", "HEAD", head}).status();
 }
 
 absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::string& revision,
@@ -156,8 +165,8 @@ absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::
   if (revision.find_first_of(":*") != std::string::npos) {
     return BadInput(text::Quoted(revision), " is not a branch, a tag or a full hash");
   }
-  const std::lock_guard lock(writing_);
-  RETURN_IF_ERROR(Fetch(url, logins, {revision.empty() ? "HEAD" : revision}));
+  const std::lock_guard lock(fetching_);
+  RETURN_IF_ERROR(Fetch(url, logins, {revision.empty() ? "HEAD" : revision}).status());
   const std::optional<std::string> commit = git_.FindCommit("FETCH_HEAD");
   if (!commit) return BadInput(text::Quoted(revision), " is not a commit");
   RETURN_IF_ERROR(Keep(*commit));
@@ -166,7 +175,7 @@ absl::StatusOr<std::string> Mirror::FetchOne(const std::string& url, const std::
 
 absl::Status Mirror::Receive(const v1::Push& push, const std::filesystem::path& pack) {
   RETURN_IF_ERROR(CheckPush(push));
-  const std::lock_guard lock(writing_);
+  const std::scoped_lock lock(fetching_, writing_);
   RETURN_IF_ERROR(Create(git::ObjectFormatOf(push.commits().empty() ? "" : push.commits(0))));
   if (!push.borrowed().empty()) RETURN_IF_ERROR(Borrow(push.borrowed()));
   if (!std::filesystem::is_empty(pack)) {

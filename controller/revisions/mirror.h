@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,9 +25,21 @@ class Mirror {
 
   const git::Git& git() const { return git_; }
 
-  // Each waits for writes to end, and does nothing if the mirror is yet to be made.
+  // Makes fetches give up for as long as it lives. So does a request to stop the process.
+  class Interruption {
+   public:
+    explicit Interruption(Mirror& mirror) : mirror_(mirror) { ++mirror_.interruptions_; }
+    Interruption(const Interruption&) = delete;
+    ~Interruption() { --mirror_.interruptions_; }
+
+   private:
+    Mirror& mirror_;
+  };
+
+  // Neither waits for a remote. A mirror that is yet to be made has nothing to copy.
   absl::Status CopyInto(const std::filesystem::path& folder);
-  absl::Status Check();
+  absl::Status Check(const std::set<std::string>& needed_commits);
+
   absl::Status Delete();
 
   // Brings branches, tags and HEAD up to date with the project's repository.
@@ -62,11 +76,17 @@ class Mirror {
   absl::Status Borrow(const std::string& objects);
   absl::Status UpdateShallow(const v1::Push& push);
   absl::Status UpdateRefs(const v1::Push& push);
-  absl::Status Fetch(const std::string& url, const Logins& logins,
-                     std::vector<std::string> arguments);
+  // Needs `fetching_`. Gives the branch that the remote's HEAD names, or nothing.
+  absl::StatusOr<std::string> Fetch(const std::string& url, const Logins& logins,
+                                    std::vector<std::string> arguments);
 
   git::Git git_;
+  // Held while a remote is waited for, and taken first. A fetch only adds objects, and then moves
+  // refs.
+  std::mutex fetching_;
+  // Held for local work alone, and for all that removes objects.
   std::recursive_mutex writing_;
+  std::atomic<int> interruptions_ = 0;
 };
 
 }  // namespace perflab::controller

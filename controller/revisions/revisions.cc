@@ -77,6 +77,8 @@ absl::Status PinPullRequest(v1::RunRequest& request, const Mirror::Logins& login
 
 absl::Status PinSuite(v1::Repository& repository, const Mirror::Logins& logins, Mirror& mirror) {
   if (!repository.pushed()) {
+    if (git::IsFullHash(repository.revision()) && mirror.Find(repository.revision()))
+      return mirror.Keep(repository.revision());
     ASSIGN_OR_RETURN(*repository.mutable_revision(),
                      mirror.FetchOne(repository.location(), repository.revision(), logins));
   } else if (!git::IsFullHash(repository.revision()) || !mirror.Find(repository.revision())) {
@@ -104,7 +106,12 @@ absl::Status Revisions::Pin(v1::Run& run) {
     return PinSubmodules(commit, repository.pushed() ? "" : repository.location(), logins, mirror,
                          run);
   };
-  if (config.has_repository() && !config.repository().pushed()) {
+  // A watch and a bisection name commits that are here already, so they outlast the remote.
+  const auto is_here = [&](const v1::Arm& arm) {
+    return git::IsFullHash(arm.revision().id()) && mirror.Find(arm.revision().id());
+  };
+  if (config.has_repository() && !config.repository().pushed() &&
+      (run.request().has_pull_request() || !std::ranges::all_of(run.request().arms(), is_here))) {
     RETURN_IF_ERROR(mirror.FetchProject(config.repository().location(), logins));
   }
   if (run.request().has_pull_request())

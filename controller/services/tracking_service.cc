@@ -65,7 +65,8 @@ class TrackingService final : public v1::Tracking::Service {
     return calls_.Serve(*context, OpenCalls::Length::kEndless, [&] {
       RETURN_IF_ERROR(RequireProject(lab_.store, request->project()));
       if (request->wait())
-        RETURN_IF_ERROR(lab_.feed.WaitForDetection([&] { return context->IsCancelled(); }));
+        RETURN_IF_ERROR(
+            lab_.feed.WaitForDetection(request->project(), [&] { return context->IsCancelled(); }));
       ASSIGN_OR_RETURN(*response, PageOf(lab_, *request));
       return absl::OkStatus();
     });
@@ -96,20 +97,20 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status SaveAlert(Context* /*context*/, const v1::SaveAlertRequest* request,
                          v1::Alert* response) override {
-    const std::shared_lock project_stays(lab_.projects);
+    const auto project_stays = Keep(request->alert().project());
     return rpc::Reply(lab_.alerts.Save(*request), response);
   }
 
   grpc::Status SaveHealth(Context* /*context*/, const v1::Health* request,
                           v1::Health* response) override {
-    const std::shared_lock project_stays(lab_.projects);
+    const auto project_stays = Keep(request->project());
     return rpc::ToGrpc(lab_.tracked.SaveHealth(*response = *request));
   }
 
   grpc::Status FinishPullRequest(Context* /*context*/, const v1::PendingPullRequest* request,
                                  v1::PendingPullRequest* response) override {
-    // Alone, so that no run for it is being submitted meanwhile.
-    const std::unique_lock alone(lab_.projects);
+    // So that no run for it is being submitted meanwhile.
+    const std::lock_guard alone(lab_.projects[request->project()].pull_requests);
     return rpc::ToGrpc(lab_.tracked.FinishPullRequest(*response = *request));
   }
 
@@ -120,7 +121,9 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status StartInvestigation(Context* context, const v1::Investigation* request,
                                   v1::Investigation* response) override {
-    const std::shared_lock project_stays(lab_.projects);
+    const absl::StatusOr<v1::Alert> alert = lab_.alerts.Get(request->alert_id());
+    const auto project_stays =
+        Keep(alert.ok() ? alert->project() : request->request().config().project());
     return Change(*context, response, [&](const std::string& actor) {
       return lab_.investigations.Start(*request, actor);
     });
@@ -139,7 +142,8 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status CancelInvestigation(Context* context, const v1::InvestigationId* request,
                                    v1::Investigation* response) override {
-    const std::shared_lock project_stays(lab_.projects);
+    const auto project_stays =
+        Keep(lab_.investigations.Get(request->id()).value_or(v1::Investigation()).project());
     return Change(*context, response, [&](const std::string& actor) {
       return lab_.investigations.Cancel(request->id(), actor);
     });
@@ -147,11 +151,15 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status SaveInvestigation(Context* /*context*/, const v1::SaveInvestigationRequest* request,
                                  v1::Investigation* response) override {
-    const std::shared_lock project_stays(lab_.projects);
+    const auto project_stays = Keep(request->investigation().project());
     return rpc::Reply(lab_.investigations.Save(*request), response);
   }
 
  private:
+  std::shared_lock<std::shared_mutex> Keep(const std::string& project) {
+    return std::shared_lock(lab_.projects[project].existence);
+  }
+
   template <typename Response, typename Make>
   grpc::Status Change(const Context& context, Response* response, const Make& make) {
     const absl::StatusOr<v1::Caller> caller = lab_.tokens.HolderOf(rpc::TokenOf(context));

@@ -14,7 +14,7 @@ constexpr size_t kMostFilesSent = 200'000;
 absl::StatusOr<v1::ImportResponse> StoreImport(LabState& lab, const v1::ImportTarget& target,
                                                std::vector<formats::Input> inputs,
                                                const std::string& actor) {
-  const std::shared_lock project_stays(lab.projects);
+  const std::shared_lock project_stays(lab.projects[target.project()].existence);
   if (!target.history()) {
     ASSIGN_OR_RETURN(auto response, lab.importer.Import(target, std::move(inputs), actor));
     lab.feed.NoteResults(target.project(), response.revision().id());
@@ -57,6 +57,7 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
       return Failure("the controller cannot save the commits: ", system::ErrnoText());
     }
   } while (stream.Read(&message));
+  const std::shared_lock project_stays(lab.projects[push.project()].existence);
   // git refuses a pack that was cut short.
   RETURN_IF_ERROR(lab.revisions.MirrorOf(push.project()).Receive(push, folder.path() / "pack"));
   return DescribeMirror(lab, push.project());

@@ -5,6 +5,7 @@
 // keys made from more, and a range scan finds them in order.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -47,7 +48,27 @@ enum class Table : char {
   kRunFile = 'r',               // run, path -> RawFile
   kInvestigation = 'i',         // project, investigation -> Investigation
   kInvestigationProject = 'j',  // investigation -> its project's name
+  kOutbox = 'o',                // project, outlet, message -> OutboxMessage
+  kDeletion = 'x',  // project -> the Project, from when it is deleted until its records are gone
+  // The series store. A source is a machine, a configuration, and a job or 0.
+  kPointSet = 's',        // project, revision, source -> PointSet
+  kPoints = 't',          // project, block of subjects, revision, source -> Points
+  kCircumstances = 'u',   // project, digest -> Circumstances
+  kPlatformSeries = 'v',  // project, machine, configuration, 1 for imports -> PlatformSeries
+  kMeasured = 'm',        // project, revision -> nothing
+  kPointChange = 'c',     // project, job or 0, launch or 0 -> PointChange
+  kDetection = 'd',       // project -> DetectionProgress
+  kMigration = '>',       // -> the key of the last launch that a migration has taken in
 };
+
+// The tables whose keys start with a project's name.
+inline constexpr std::array kProjectTables = {
+    Table::kProject,     Table::kRevision,    Table::kSubject,       Table::kRunByRevision,
+    Table::kLaunch,      Table::kImported,    Table::kSecret,        Table::kSubmission,
+    Table::kConfig,      Table::kBranch,      Table::kMute,          Table::kHealth,
+    Table::kPullRequest, Table::kAlert,       Table::kInvestigation, Table::kOutbox,
+    Table::kPointSet,    Table::kPoints,      Table::kCircumstances, Table::kPlatformSeries,
+    Table::kMeasured,    Table::kPointChange, Table::kDetection};
 
 // Large and rarely read values live in a column family of their own.
 constexpr bool IsBulk(absl::string_view key) {

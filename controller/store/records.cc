@@ -45,6 +45,11 @@ absl::Status RequireProject(const Store& store, const std::string& project) {
 }
 
 absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch) {
+  ASSIGN_OR_RETURN(const auto deleted, store.FindBytes(Key(Table::kDeletion, project)));
+  if (deleted) {
+    return Failure("project ", text::Quoted(project),
+                   " is being deleted; wait for `perflab project delete`, or run it again");
+  }
   v1::Project record;
   record.set_name(project);
   *record.mutable_create_time() = results::ToProto(absl::Now());

@@ -2,14 +2,17 @@
 
 #include <rocksdb/db.h>
 #include <rocksdb/utilities/backup_engine.h>
+#include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
 #include "common/status/status.h"
+#include "controller/store/acknowledged.h"
 #include "controller/store/keys.h"
 
 namespace perflab::controller {
 namespace {
 
 constexpr uint64_t kLeastFreeBytes = uint64_t{1} << 20U;
+constexpr uint64_t kLongLogBytes = uint64_t{4} << 20U;
 
 absl::Status DiskIsFull() {
   return absl::ResourceExhaustedError(
@@ -24,21 +27,46 @@ absl::Status FromRocks(const rocksdb::Status& status) {
 
 absl::string_view View(const rocksdb::Slice& slice) { return {slice.data(), slice.size()}; }
 
-// Opens read-only, because opening to write would already change the files.
-absl::Status CheckFormat(const std::filesystem::path& folder) {
-  if (!std::filesystem::exists(folder / "CURRENT")) return absl::OkStatus();
-  rocksdb::DB* opened = nullptr;
-  RETURN_IF_ERROR(FromRocks(rocksdb::DB::OpenForReadOnly({}, folder.string(), &opened)));
-  const std::unique_ptr<rocksdb::DB> db(opened);
+absl::Status CheckFormat(rocksdb::DB& db) {
   std::string version;
-  const rocksdb::Status found = db->Get({}, keys::Key(keys::Table::kVersion), &version);
+  const rocksdb::Status found = db.Get({}, keys::Key(keys::Table::kVersion), &version);
   // A crash between creating the store and its first write leaves it without one.
   if (found.IsNotFound()) return absl::OkStatus();
   RETURN_IF_ERROR(FromRocks(found));
-  if (version == absl::StrCat(kStoreFormat)) return absl::OkStatus();
+  for (uint32_t known = 1; known <= kStoreFormat; ++known) {
+    if (version == absl::StrCat(known)) return absl::OkStatus();
+  }
   return BadInput("the store has format ", version,
                   ", and perflab " PERFLAB_VERSION " knows only up to ", kStoreFormat,
                   "; upgrade perflab. Nothing was changed");
+}
+
+absl::Status DamagedStore(const std::filesystem::path& folder, const std::string& how) {
+  return absl::DataLossError(absl::StrCat(
+      "the store is damaged: ", how, ". Nothing was changed. Bring back a backup with `perflab ",
+      "restore`, or keep what precedes damage to the log with `perflab salvage --data ",
+      folder.parent_path().string(), "`"));
+}
+
+// Opens read-only, because opening to write would already change the files.
+absl::Status CheckBeforeOpening(const std::filesystem::path& folder, bool salvage) {
+  const std::optional<uint64_t> acknowledged = AcknowledgedMark::Read(folder);
+  if (!std::filesystem::exists(folder / "CURRENT"))
+    return acknowledged ? DamagedStore(folder, "its file CURRENT is missing") : absl::OkStatus();
+  rocksdb::Options options;
+  // By default RocksDB stops at the first damage, and silently drops the rest of the log.
+  if (!acknowledged && !salvage)
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  rocksdb::DB* opened = nullptr;
+  const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(options, folder.string(), &opened);
+  if (status.IsCorruption() && !salvage) return DamagedStore(folder, status.ToString());
+  RETURN_IF_ERROR(FromRocks(status));
+  const std::unique_ptr<rocksdb::DB> db(opened);
+  RETURN_IF_ERROR(CheckFormat(*db));
+  const uint64_t reached = db->GetLatestSequenceNumber();
+  if (salvage || reached >= acknowledged.value_or(0)) return absl::OkStatus();
+  return DamagedStore(folder, absl::StrCat("its write-ahead log has lost ", *acknowledged - reached,
+                                           " changes that were acknowledged"));
 }
 
 std::vector<rocksdb::ColumnFamilyDescriptor> Families() {
@@ -66,6 +94,14 @@ std::string EndOf(std::string prefix) {
 
 struct RocksEngine::Database {
   ~Database() {
+    // The next start then has no long log to read.
+    uint64_t unflushed = 0;
+    std::error_code ignored;
+    if (db != nullptr &&
+        db->GetAggregatedIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed) &&
+        unflushed > kLongLogBytes &&
+        std::filesystem::space(folder, ignored).available > 2 * unflushed)
+      db->Flush({}, families).PermitUncheckedError();
     for (rocksdb::ColumnFamilyHandle* family : families) {
       db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
     }
@@ -77,13 +113,14 @@ struct RocksEngine::Database {
 
   std::filesystem::path folder;
   uint64_t reserved_bytes = 0;
+  AcknowledgedMark acknowledged;
   std::unique_ptr<rocksdb::DB> db;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
 };
 
 absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesystem::path& folder,
                                                                RocksOptions chosen) {
-  RETURN_IF_ERROR(At(folder.string(), CheckFormat(folder)));
+  RETURN_IF_ERROR(At(folder.string(), CheckBeforeOpening(folder, chosen.salvage)));
   rocksdb::DBOptions options;
   options.create_if_missing = true;
   options.create_missing_column_families = true;
@@ -102,9 +139,14 @@ absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesy
       At(folder.string(), FromRocks(rocksdb::DB::Open(options, folder.string(), Families(),
                                                       &database->families, &opened))));
   database->db.reset(opened);
+  // Opening has synced whatever the log held.
+  RETURN_IF_ERROR(database->acknowledged.Open(folder, opened->GetLatestSequenceNumber()));
   std::unique_ptr<RocksEngine> engine(new RocksEngine(std::move(database)));
-  RETURN_IF_ERROR(engine->Write(
-      {{Change::Kind::kPut, keys::Key(keys::Table::kVersion), absl::StrCat(kStoreFormat)}}, true));
+  const std::string version_key = keys::Key(keys::Table::kVersion);
+  ASSIGN_OR_RETURN(const std::optional<std::string> version, engine->Find(version_key));
+  if (!version)
+    RETURN_IF_ERROR(
+        engine->Write({{Change::Kind::kPut, version_key, absl::StrCat(kStoreFormat)}}, true));
   return engine;
 }
 
@@ -123,7 +165,11 @@ absl::Status RocksEngine::Write(std::vector<Change> changes, bool sync) {
   if (FreeBytes() < batch.GetDataSize() + kLeastFreeBytes) return DiskIsFull();
   rocksdb::WriteOptions options;
   options.sync = sync;
-  return FromRocks(database_->db->Write(options, &batch));
+  // Read first, since afterwards it could count another thread's write that is not synced.
+  const uint64_t sequence = database_->db->GetLatestSequenceNumber() + batch.Count();
+  RETURN_IF_ERROR(FromRocks(database_->db->Write(options, &batch)));
+  if (sync) database_->acknowledged.Raise(sequence);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<std::string>> RocksEngine::Find(const std::string& key) const {
@@ -169,6 +215,13 @@ std::unique_ptr<Engine> RocksEngine::Snapshot() const {
                           database->db->ReleaseSnapshot(held);
                         });
   return view;
+}
+
+absl::Status RocksEngine::Checkpoint(const std::filesystem::path& folder) const {
+  rocksdb::Checkpoint* made = nullptr;
+  RETURN_IF_ERROR(FromRocks(rocksdb::Checkpoint::Create(database_->db.get(), &made)));
+  const std::unique_ptr<rocksdb::Checkpoint> checkpoint(made);
+  return FromRocks(checkpoint->CreateCheckpoint(folder.string()));
 }
 
 absl::Status RocksEngine::VerifyChecksums() const {

@@ -11,17 +11,20 @@ class Snapshot;
 
 namespace perflab::controller {
 
-constexpr uint32_t kStoreFormat = 1;
+constexpr uint32_t kStoreFormat = 2;
 
 struct RocksOptions {
   // Left free on the disk, so that RocksDB can compact and an admin can delete.
   uint64_t reserved_bytes = 0;
   rocksdb::Env* env = nullptr;  // Null for the real file system.
+  bool salvage = false;  // Drop whatever follows damage in the log, instead of refusing to open.
 };
 
 class RocksEngine : public Engine {
  public:
-  // Creates the database if there is none. One of a newer format is refused and left untouched.
+  // Creates the database if there is none. One of a newer format is refused and left untouched,
+  // as is one that has lost more than a torn last write (DataLoss). An older one is opened as it
+  // is.
   static absl::StatusOr<std::unique_ptr<RocksEngine>> Open(const std::filesystem::path& folder,
                                                            RocksOptions chosen = {});
 
@@ -40,6 +43,9 @@ class RocksEngine : public Engine {
 
   // Adds a verified backup to the folder, and keeps the newest `keep`, or all if that is 0.
   absl::StatusOr<v1::Backup> Backup(const std::filesystem::path& backups, uint32_t keep) const;
+
+  // Makes `folder`, whole or not at all, a copy of the database that shares its files.
+  absl::Status Checkpoint(const std::filesystem::path& folder) const;
 
   absl::Status VerifyChecksums() const;
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include <mutex>
@@ -19,7 +20,7 @@ namespace perflab::controller {
 using keys::Key;
 using keys::Table;
 
-// A counter that only a restore sets.
+// A counter that only a restore or a salvage sets.
 constexpr const char* kEpoch = "epoch";
 
 // Changes that are stored all together or not at all.
@@ -31,6 +32,14 @@ class Batch {
   void PutBytes(std::string key, std::string value) {
     changes_.push_back({Kind::kPut, std::move(key), std::move(value)});
   }
+  // For a record that this batch may read and change again: see Store::Find.
+  void Amend(const std::string& key, const google::protobuf::MessageLite& value) {
+    const auto [known, is_new] = amended_.try_emplace(key, changes_.size());
+    if (is_new) changes_.push_back({Kind::kPut, key});
+    value.SerializeToString(&changes_[known->second].value);
+  }
+  size_t size() const { return changes_.size(); }
+  bool Amends(const std::string& key) const { return amended_.contains(key); }
   void Delete(std::string key) { changes_.push_back({Kind::kDelete, std::move(key)}); }
   void DeleteAll(std::string prefix) {
     changes_.push_back({Kind::kDeletePrefix, std::move(prefix)});
@@ -41,6 +50,7 @@ class Batch {
   using Kind = Engine::Change::Kind;
 
   std::vector<Engine::Change> changes_;
+  std::unordered_map<std::string, size_t> amended_;  // Indexes into `changes_`.
 };
 
 // Safe to share between threads.
@@ -76,6 +86,16 @@ class Store {
     return record;
   }
 
+  // As it will be once `batch` has been written, if that changes it only with Amend.
+  template <typename Record>
+  absl::StatusOr<std::optional<Record>> Find(const std::string& key, const Batch& batch) const {
+    const auto amended = batch.amended_.find(key);
+    if (amended == batch.amended_.end()) return Find<Record>(key);
+    std::optional<Record> record;
+    RETURN_IF_ERROR(Parse(key, batch.changes_[amended->second].value, record.emplace()));
+    return record;
+  }
+
   // For records that others refer to, whose absence means damage.
   template <typename Record>
   absl::StatusOr<Record> Get(const std::string& key) const {
@@ -106,11 +126,13 @@ class Store {
     return records;
   }
 
- private:
+  // As Scan, but it gives whole keys, and leaves the records unread.
   absl::Status ScanBytes(const std::string& prefix, absl::string_view after,
                          const Engine::Visit& visit) const;
   static absl::Status Parse(absl::string_view key, absl::string_view bytes,
                             google::protobuf::MessageLite& record);
+
+ private:
   static absl::Status Damaged(absl::string_view key);
 
   Engine* engine_;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "common/results/alert_life.h"
 #include "common/results/alerts.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
@@ -29,7 +30,7 @@ absl::StatusOr<v1::Alert> Alerts::Save(const v1::SaveAlertRequest& request) {
   const std::lock_guard lock(mutex_);
   v1::Alert alert = request.alert();
   RETURN_IF_ERROR(RequireProject(store_, alert.project()));
-  if (!feed_.IsLeader(request.analyzer())) return absl::AbortedError("this analyzer does not lead");
+  RETURN_IF_ERROR(feed_.RequireLeader(request.analyzer()));
   Batch batch;
   // What an experiment has shown, detection must describe anew.
   bool concluded = alert.change() != 0;
@@ -62,7 +63,10 @@ absl::StatusOr<v1::ListAlertsResponse> Alerts::Triage(const v1::TriageRequest& r
   Batch batch;
   for (const uint64_t id : std::set(request.ids().begin(), request.ids().end())) {
     ASSIGN_OR_RETURN(v1::Alert alert, Get(id));
-    ApplyTriage(request, actor, absl::Now(), alert);
+    if (!request.note().empty() && results::CountNotes(alert) >= results::kMostNotes)
+      return BadInput("alert ", id, " has the limit of ", results::kMostNotes, " notes");
+    alert = results::NextAlert(std::move(alert), results::alert_event::Triaged{request, actor},
+                               absl::Now());
     PutAlert(alert, batch);
     *changed.add_alerts() = results::Brief(std::move(alert));
   }
@@ -75,10 +79,9 @@ absl::StatusOr<v1::ListAlertsResponse> Alerts::Triage(const v1::TriageRequest& r
 absl::Status Alerts::Attach(const v1::Investigation& investigation, Batch batch) {
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(v1::Alert alert, Get(investigation.alert_id()));
-  alert.set_investigation(investigation.id());
-  alert.clear_change();
-  results::AddEvent(alert, investigation.automatic() ? results::kLabActor : investigation.creator(),
-                    absl::StrCat("started investigation ", investigation.id()), absl::Now());
+  const results::alert_event::InvestigationStarted started{
+      investigation.id(), investigation.automatic() ? results::kLabActor : investigation.creator()};
+  alert = results::NextAlert(std::move(alert), started, absl::Now());
   PutAlert(alert, batch);
   return store_.Write(std::move(batch));
 }

@@ -78,8 +78,11 @@ v1::Leadership Feed::Lead(const v1::LeadRequest& request) {
   if (leader_ == request.analyzer() || led_until_ < results::SteadyNow()) {
     leader_ = request.analyzer();
     led_until_ = request.resign() ? absl::InfinitePast() : results::SteadyNow() + kLeadLasts;
-    if (request.detected().start() == start_ && request.detected().sequence() > detected_) {
-      detected_ = request.detected().sequence();
+    if (request.detected().start() == start_) {
+      Progress& progress = progress_[request.project()];
+      progress.problem = request.problem();
+      if (progress.problem.empty())
+        progress.detected = std::max(progress.detected, request.detected().sequence());
       changed_.notify_all();
     }
   }
@@ -93,16 +96,25 @@ v1::Leadership Feed::Lead(const v1::LeadRequest& request) {
   return answer;
 }
 
-bool Feed::IsLeader(const std::string& analyzer) const {
+absl::Status Feed::RequireLeader(const std::string& analyzer) const {
   const std::lock_guard lock(mutex_);
-  return leader_ == analyzer && led_until_ >= results::SteadyNow();
+  if (leader_ == analyzer && led_until_ >= results::SteadyNow()) return absl::OkStatus();
+  return absl::AbortedError("this analyzer does not lead");
 }
 
-absl::Status Feed::WaitForDetection(const std::function<bool()>& cancelled) const {
+absl::Status Feed::WaitForDetection(const std::string& project,
+                                    const std::function<bool()>& cancelled) {
   std::unique_lock lock(mutex_);
-  const uint64_t wanted = sequence_;
+  // Every project is looked at once after the controller starts.
+  const uint64_t wanted = std::max<uint64_t>(projects_[project].detect, 1);
+  const Progress& own = progress_[project];
+  const Progress& all = progress_[""];
+  const auto has_caught_up = [&] { return std::max(own.detected, all.detected) >= wanted; };
   const absl::Time asked = results::SteadyNow();
-  while (!changed_.wait_for(lock, kLongestFeedWait, [&] { return detected_ >= wanted; })) {
+  while (!changed_.wait_for(lock, kLongestFeedWait, has_caught_up)) {
+    if (!own.problem.empty())
+      return Failure("detection fails for this project: ", own.problem,
+                     "; --no-wait lists the alerts so far");
     if (cancelled()) return absl::CancelledError("the caller went away");
     if (std::max(asked, led_until_) + kLeadLasts > results::SteadyNow()) continue;
     return absl::FailedPreconditionError(

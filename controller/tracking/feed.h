@@ -29,10 +29,12 @@ class Feed {
   absl::StatusOr<v1::Changes> Since(const v1::Cursor& cursor) const;
 
   v1::Leadership Lead(const v1::LeadRequest& request);
-  bool IsLeader(const std::string& analyzer) const;
+  // Aborted unless this analyzer leads.
+  absl::Status RequireLeader(const std::string& analyzer) const;
 
-  // Until the leader has seen all that has been noted. Fails if none leads, or once `cancelled`.
-  absl::Status WaitForDetection(const std::function<bool()>& cancelled) const;
+  // Until the leader has seen all that has been noted of the project. Fails if none leads, if its
+  // detection keeps failing, or once `cancelled`.
+  absl::Status WaitForDetection(const std::string& project, const std::function<bool()>& cancelled);
 
  private:
   // The sequence number of the last change of each kind.
@@ -43,6 +45,11 @@ class Feed {
     std::map<std::string, uint64_t> revisions;
   };
 
+  struct Progress {
+    uint64_t detected = 0;
+    std::string problem;
+  };
+
   void Note(const std::string& project, const std::function<void(Project&)>& stamp);
 
   const Store& store_;
@@ -50,7 +57,8 @@ class Feed {
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   uint64_t sequence_ = 1;
-  uint64_t detected_ = 0;
+  // By project. An analyzer of release 0.1.0 tells of all at once, under the empty name.
+  std::map<std::string, Progress> progress_;
   std::map<std::string, Project> projects_;
   std::string leader_;
   absl::Time led_until_ = absl::InfinitePast();

@@ -128,7 +128,7 @@ absl::StatusOr<v1::Investigation> Investigations::Save(
   const std::lock_guard lock(mutex_);
   v1::Investigation investigation = request.investigation();
   ASSIGN_OR_RETURN(const v1::Investigation stored, Get(investigation.id()));
-  if (!feed_.IsLeader(request.analyzer())) return absl::AbortedError("this analyzer does not lead");
+  RETURN_IF_ERROR(feed_.RequireLeader(request.analyzer()));
   if (stored.version() != investigation.version() || stored.project() != investigation.project())
     return absl::AbortedError(
         absl::StrCat("investigation ", stored.id(), " has changed meanwhile"));

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "common/config/validate.h"
-#include "common/results/alerts.h"
-#include "common/results/words.h"
 #include "common/status/status.h"
 
 namespace perflab::controller {
@@ -32,28 +30,6 @@ absl::Status CheckTriage(const v1::TriageRequest& request) {
     RETURN_IF_ERROR(config::CheckName("milestone", request.milestone()));
   return request.assignee().empty() ? absl::OkStatus()
                                     : config::CheckName("assignee", request.assignee());
-}
-
-void ApplyTriage(const v1::TriageRequest& request, const std::string& actor, absl::Time now,
-                 v1::Alert& alert) {
-  const auto tell = [&](const auto&... parts) {
-    results::AddEvent(alert, actor, absl::StrCat(parts...), now);
-  };
-  if (request.state() != v1::Alert::STATE_UNSPECIFIED) {
-    alert.set_state(request.state());
-    alert.set_milestone(request.milestone());
-    alert.set_duplicate_of(request.duplicate_of());
-    tell("marked it ", results::StateText(alert));
-  }
-  if (request.has_assignee()) {
-    alert.set_assignee(request.assignee());
-    tell("assigned it to ", request.assignee().empty() ? "nobody" : request.assignee());
-  }
-  if (request.file()) {
-    alert.mutable_filing()->set_asked(true);
-    tell("asked for an issue");
-  }
-  if (!request.note().empty()) tell("noted: ", request.note());
 }
 
 }  // namespace perflab::controller

@@ -9,6 +9,7 @@
 #include "common/config/selector.h"
 #include "common/config/settings.h"
 #include "common/http/client.h"
+#include "common/results/backoff.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/rpc/secrets.h"
@@ -24,6 +25,8 @@ namespace {
 
 constexpr const char* kWatchSubmitter = "watch";
 constexpr absl::Duration kUsualPoll = absl::Minutes(1);
+constexpr absl::Duration kFirstRetry = absl::Seconds(5);
+constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 constexpr uint32_t kLongestBackfill = 5000;
 // How far back to look for a commit that has a prebuilt product.
 constexpr size_t kPrebuiltReach = 100;
@@ -91,7 +94,7 @@ bool IsTimeToSubmit(const v1::Machine& machine) {
 absl::StatusOr<v1::Branch> Watcher::Start(v1::Watch watch) {
   RETURN_IF_ERROR(CheckWatch(watch));
   const v1::ProjectConfig& config = watch.request().config();
-  const std::shared_lock project_stays(lab_.projects);
+  const std::shared_lock project_stays(lab_.projects[config.project()].existence);
   RETURN_IF_ERROR(RequireSecrets(lab_.store, config));
   RETURN_IF_ERROR(Fetch(config));
   if (watch.branch().empty()) {
@@ -121,27 +124,62 @@ absl::StatusOr<std::vector<std::string>> Watcher::CommitsOf(const v1::Watch& wat
 }
 
 absl::Status Watcher::Tick() {
+  absl::Status ended;
+  for (auto& [key, watched] : watched_) {
+    if (watched.turn.valid() &&
+        watched.turn.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+      ended.Update(watched.turn.get());
+  }
+  // After that, so that it has what those turns stored.
   ASSIGN_OR_RETURN(auto branches, lab_.store.All<v1::Branch>(Key(Table::kBranch)));
-  auto earlier = std::exchange(sightings_, {});
+  std::set<const Watched*> current;
   for (v1::Branch& branch : branches) {
     if (!branch.has_watch()) continue;
-    const std::pair key(branch.watch().request().config().project(), branch.name());
-    Sighting& seen = sightings_[key];
-    if (google::protobuf::util::MessageDifferencer::Equals(earlier[key].watch, branch.watch()))
-      seen = std::move(earlier[key]);
-    seen.watch = branch.watch();
-    if (const absl::Status advanced = Advance(branch, seen); !advanced.ok())
-      branch.set_problem(text::ValidUtf8(advanced.message()));
-    RETURN_IF_ERROR(lab_.tracked.SaveProgress(branch));
+    Watched& watched = watched_[{branch.watch().request().config().project(), branch.name()}];
+    current.insert(&watched);
+    if (watched.turn.valid()) continue;
+    if (!google::protobuf::util::MessageDifferencer::Equals(watched.seen.watch, branch.watch()))
+      watched.seen = {.watch = branch.watch()};
+    if (IsPollDue(watched.seen) || !watched.seen.lanes.empty()) {
+      watched.turn = std::async(std::launch::async, &Watcher::TakeTurn, this, std::move(branch),
+                                std::ref(watched.seen));
+    }
   }
-  return absl::OkStatus();
+  std::erase_if(watched_, [&](const auto& one) {
+    return !current.contains(&one.second) && !one.second.turn.valid();
+  });
+  return ended;
+}
+
+void Watcher::Wait() const {
+  for (const auto& [key, watched] : watched_) {
+    if (watched.turn.valid()) watched.turn.wait();
+  }
+}
+
+bool Watcher::IsPollDue(const Sighting& seen) {
+  return results::SteadyNow() >= seen.due || PeriodOf(seen.watch, absl::Now()) != seen.period;
+}
+
+absl::Status Watcher::TakeTurn(v1::Branch branch, Sighting& seen) {
+  const absl::Status advanced = Advance(branch, seen);
+  if (absl::IsCancelled(advanced)) return absl::OkStatus();
+  if (!advanced.ok()) branch.set_problem(text::ValidUtf8(advanced.message()));
+  return lab_.tracked.SaveProgress(branch);
 }
 
 absl::Status Watcher::Advance(v1::Branch& branch, Sighting& seen) {
-  const absl::Duration poll =
-      seen.watch.has_poll() ? results::FromProto(seen.watch.poll()) : kUsualPoll;
-  if (results::SteadyNow() >= seen.time + poll || PeriodOf(seen.watch, absl::Now()) != seen.period)
-    RETURN_IF_ERROR(Poll(branch, seen));
+  if (IsPollDue(seen)) {
+    const absl::Duration poll = results::LengthOr(seen.watch.poll(), kUsualPoll);
+    const absl::Time start = results::SteadyNow();
+    const absl::Status polled = Poll(branch, seen);
+    seen.failures = polled.ok() ? 0 : seen.failures + 1;
+    seen.due = polled.ok() ? start + poll
+                           : results::SteadyNow() + results::Backoff(seen.failures,
+                                                                     std::min(poll, kFirstRetry),
+                                                                     std::max(poll, kLongestRetry));
+    RETURN_IF_ERROR(polled);
+  }
   // One lane's failure must not hold up the others. It is tried again after the next poll.
   absl::Status served;
   std::erase_if(seen.lanes, [&](const v1::Job& lane) {
@@ -154,11 +192,14 @@ absl::Status Watcher::Advance(v1::Branch& branch, Sighting& seen) {
 }
 
 absl::Status Watcher::Poll(v1::Branch& branch, Sighting& seen) {
-  seen.time = results::SteadyNow();
   seen.period = PeriodOf(seen.watch, absl::Now());
   seen.lanes.clear();
   seen.prebuilt.clear();
-  RETURN_IF_ERROR(Fetch(seen.watch.request().config()));
+  const v1::ProjectConfig& config = seen.watch.request().config();
+  // Or the fetch could bring back the mirror of a project that has just been deleted.
+  const std::shared_lock project_stays(lab_.projects[config.project()].existence);
+  RETURN_IF_ERROR(RequireProject(lab_.store, config.project()));
+  RETURN_IF_ERROR(Fetch(config));
   ASSIGN_OR_RETURN(seen.commits, CommitsOf(seen.watch));
   branch.set_tip(seen.commits.front());
   ASSIGN_OR_RETURN(const v1::Run run, TemplateOf(seen.watch));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,20 +18,33 @@ class Watcher {
   // Fetches the branch, so that a watch which cannot work is refused. Any thread may call it.
   absl::StatusOr<v1::Branch> Start(v1::Watch watch);
 
-  // Looks for commits where that is due, and gives free platforms their next. For one thread.
+  // Looks for commits where that is due, and gives free platforms their next. Each watch takes
+  // its turn on a thread of its own, and one that is still at its last is left alone, so a remote
+  // that does not answer holds up no other. For one thread.
   absl::Status Tick();
+
+  // Waits for the turns that are under way. Destroying the watcher does too.
+  void Wait() const;
 
  private:
   // What was seen at a watch's last poll.
   struct Sighting {
     v1::Watch watch;
-    absl::Time time = absl::InfinitePast();
+    absl::Time due = absl::InfinitePast();  // The next poll.
+    uint32_t failures = 0;                  // Of polls, in a row.
     int64_t period = 0;
     std::vector<std::string> commits;      // Newest first.
     std::vector<v1::Job> lanes;            // Those that may have something to measure.
     std::map<std::string, bool> prebuilt;  // By URL.
   };
 
+  struct Watched {
+    Sighting seen;
+    std::future<absl::Status> turn;  // Last, since it refers to `seen`.
+  };
+
+  static bool IsPollDue(const Sighting& seen);
+  absl::Status TakeTurn(v1::Branch branch, Sighting& seen);
   absl::Status Advance(v1::Branch& branch, Sighting& seen);
   absl::Status Poll(v1::Branch& branch, Sighting& seen);
   absl::StatusOr<bool> Serve(const v1::Job& lane, v1::Lane& progress, Sighting& seen);
@@ -41,7 +55,7 @@ class Watcher {
   absl::StatusOr<std::vector<std::string>> CommitsOf(const v1::Watch& watch);
 
   LabState& lab_;
-  std::map<std::pair<std::string, std::string>, Sighting> sightings_;  // By project and branch.
+  std::map<std::pair<std::string, std::string>, Watched> watched_;  // By project and branch.
 };
 
 }  // namespace perflab::controller

@@ -1,6 +1,9 @@
 #include "controller/upkeep/backup.h"
 
 #include <unistd.h>
+#include <map>
+#include <set>
+
 #include "absl/time/clock.h"
 #include "common/system/files.h"
 #include "common/system/lock.h"
@@ -12,18 +15,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kLocalIdentity = "agent/identity.json";
+
 bool IsNewOrEmpty(const fs::path& folder) {
   return !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
 }
 
 absl::Status CopySecrets(const fs::path& from, const fs::path& to) {
-  RETURN_IF_ERROR(system::MakeFolder(to / "secrets"));
-  for (const fs::path& file : fs::directory_iterator(from / "secrets")) {
-    ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, system::kMiB));
-    RETURN_IF_ERROR(
-        system::WriteFile(to / "secrets" / file.filename(), bytes, system::Access::kOwnerOnly));
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(from / "secrets"))
+    files.push_back("secrets" / file.filename());
+  // The store knows the local agent of `up` by this token, and would refuse another of its name.
+  if (fs::exists(from / kLocalIdentity)) files.emplace_back(kLocalIdentity);
+  for (const fs::path& file : files) {
+    RETURN_IF_ERROR(system::MakeFolder((to / file).parent_path()));
+    ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(from / file, system::kMiB));
+    RETURN_IF_ERROR(system::WriteFile(to / file, bytes, system::Access::kOwnerOnly));
   }
   return absl::OkStatus();
+}
+
+// By project, the commits that its mirror must hold.
+absl::StatusOr<std::map<std::string, std::set<std::string>>> CommitsRun(const Store& store) {
+  std::map<std::string, std::set<std::string>> commits;
+  RETURN_IF_ERROR(
+      store.Scan<v1::Run>(Key(Table::kRun), "", [&](absl::string_view, const v1::Run& run) {
+        for (const v1::Arm& arm : run.request().arms()) {
+          if (arm.revision().kind() != v1::Revision::KIND_LABEL &&
+              git::IsFullHash(arm.revision().id()))
+            commits[run.request().config().project()].insert(arm.revision().id());
+        }
+        return true;
+      }));
+  ASSIGN_OR_RETURN(const auto branches, store.All<v1::Branch>(Key(Table::kBranch)));
+  for (const v1::Branch& branch : branches) {
+    if (!branch.tip().empty())
+      commits[branch.watch().request().config().project()].insert(branch.tip());
+  }
+  return commits;
 }
 
 absl::Status RestoreInto(const fs::path& backups, uint32_t id, const fs::path& data) {
@@ -34,13 +63,17 @@ absl::Status RestoreInto(const fs::path& backups, uint32_t id, const fs::path& d
   if (fs::exists(backups / "port")) fs::copy(backups / "port", data / "port");
   ASSIGN_OR_RETURN(const std::unique_ptr<RocksEngine> engine, RocksEngine::Open(data / "store"));
   Store store(*engine);
-  Batch batch;
-  // Not a count, which two restores of one backup would share.
-  batch.PutBytes(Key(Table::kCounter, kEpoch), absl::StrCat(absl::ToUnixMicros(absl::Now())));
-  return WriteAudited(store, std::move(batch), kControllerActor, "lab.restore", backups.string());
+  return StartEpoch(store, "lab.restore", backups.string());
 }
 
 }  // namespace
+
+absl::Status StartEpoch(Store& store, const std::string& action, const std::string& detail) {
+  Batch batch;
+  // Not a count, which two restores of one backup would share.
+  batch.PutBytes(Key(Table::kCounter, kEpoch), absl::StrCat(absl::ToUnixMicros(absl::Now())));
+  return WriteAudited(store, std::move(batch), kControllerActor, action, detail);
+}
 
 absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& request,
                                   const std::string& actor) {
@@ -56,12 +89,16 @@ absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& 
                     "the controller's host outside its --data, or of one with this lab's backups");
   }
   ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(folder));
-  const std::shared_lock projects_stay(lab.projects);
+  ASSIGN_OR_RETURN(auto projects, lab.store.All<v1::Project>(Key(Table::kProject)));
+  std::vector<std::shared_lock<std::shared_mutex>> projects_stay;
+  projects_stay.reserve(projects.size());
+  for (const v1::Project& project : projects)
+    projects_stay.emplace_back(lab.projects[project.name()].existence);
   RETURN_IF_ERROR(CopySecrets(lab.data, folder));
   fs::copy(lab.data / "port", folder / "port", fs::copy_options::overwrite_existing);
   ASSIGN_OR_RETURN(v1::Backup backup, lab.engine->Backup(folder / "store-backups", request.keep()));
   // After the store, so that they hold every commit that it names.
-  ASSIGN_OR_RETURN(const auto projects, lab.store.All<v1::Project>(Key(Table::kProject)));
+  ASSIGN_OR_RETURN(projects, lab.store.All<v1::Project>(Key(Table::kProject)));
   for (const v1::Project& project : projects) {
     RETURN_IF_ERROR(lab.revisions.MirrorOf(project.name()).CopyInto(folder / "mirrors"));
   }
@@ -97,9 +134,13 @@ absl::StatusOr<v1::CheckResponse> CheckLab(LabState& lab) {
     if (!status.ok()) found.add_problems(std::string(status.message()));
   };
   note(lab.engine->VerifyChecksums());
+  // What is unreadable has been noted.
+  auto commits =
+      CommitsRun(Store(*snapshot)).value_or(std::map<std::string, std::set<std::string>>());
   for (const v1::Project& project :
        lab.store.All<v1::Project>(Key(Table::kProject)).value_or(std::vector<v1::Project>())) {
-    note(At("the mirror of " + project.name(), lab.revisions.MirrorOf(project.name()).Check()));
+    note(At("the mirror of " + project.name(),
+            lab.revisions.MirrorOf(project.name()).Check(commits[project.name()])));
   }
   return found;
 }

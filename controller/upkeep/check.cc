@@ -2,9 +2,12 @@
 
 #include <map>
 #include <set>
+#include "common/results/points.h"
 #include "common/results/runs.h"
+#include "controller/series/layout.h"
 #include "controller/store/records.h"
 #include "perflab/v1/controller.pb.h"
+#include "perflab/v1/outbox.pb.h"
 #include "perflab/v1/store.pb.h"
 #include "perflab/v1/tracking.pb.h"
 
@@ -18,6 +21,8 @@ class Checker {
   explicit Checker(const Store& store) : store_(store) {}
 
   v1::CheckResponse Run() {
+    Each<v1::Project>(Key(Table::kDeletion),
+                      [&](const v1::Project& project) { deleted_.insert(project.name()); });
     Each<v1::Machine>(Key(Table::kMachine),
                       [&](const v1::Machine& machine) { machines_.insert(machine.id()); });
     Each<v1::Project>(Key(Table::kProject),
@@ -50,15 +55,18 @@ class Checker {
     Each<v1::Health>(Key(Table::kHealth));
     Each<v1::PendingPullRequest>(Key(Table::kPullRequest));
     Each<v1::Alert>(Key(Table::kAlert), [&](const v1::Alert& alert) {
-      Require(
-          Has(Key(Table::kAlertProject, alert.id())) && Has(Key(Table::kProject, alert.project())),
-          "alert ", alert.id(), " has lost its project");
+      Require(IsOwned(Key(Table::kAlertProject, alert.id()), alert.project()), "alert ", alert.id(),
+              " has lost its project");
     });
     Each<v1::Investigation>(Key(Table::kInvestigation), [&](const v1::Investigation& one) {
-      Require(Has(Key(Table::kInvestigationProject, one.id())) &&
-                  Has(Key(Table::kProject, one.project())),
-              "investigation ", one.id(), " has lost its project");
+      Require(IsOwned(Key(Table::kInvestigationProject, one.id()), one.project()), "investigation ",
+              one.id(), " has lost its project");
     });
+    Each<v1::OutboxMessage>(Key(Table::kOutbox));
+    Each<v1::Circumstances>(Key(Table::kCircumstances));
+    Each<v1::PlatformSeries>(Key(Table::kPlatformSeries));
+    Each<v1::PointChange>(Key(Table::kPointChange));
+    Each<v1::DetectionProgress>(Key(Table::kDetection));
     Each<v1::AuditEntry>(Key(Table::kAudit));
     Each<v1::RawFile>(Key(Table::kRawFile));
     Each<v1::RawFile>(Key(Table::kRunFile));
@@ -88,6 +96,34 @@ class Checker {
     return store_.FindBytes(key).value_or(std::nullopt).has_value();
   }
 
+  bool IsOwned(const std::string& index_key, const std::string& project) const {
+    return deleted_.contains(project) || (Has(index_key) && Has(Key(Table::kProject, project)));
+  }
+
+  void CheckPoints(const std::string& project) {
+    Each<v1::PointSet>(Key(Table::kPointSet, project), [&](const v1::PointSet& set) {
+      for (const uint64_t digest : set.circumstances()) {
+        Require(Has(Key(Table::kCircumstances, project, digest)), "the points of launch ",
+                set.launch(), " have lost their circumstances");
+      }
+    });
+    Each<v1::Points>(Key(Table::kPoints, project), [&](const v1::Points& points) {
+      Require(results::IsWellFormed(points, INT_MAX), project, " has unreadable points");
+    });
+  }
+
+  // One point stands for all, since a launch's are written together.
+  bool HasPoints(const std::string& project, const v1::Launch& launch) const {
+    const auto measured =
+        std::ranges::find(launch.measurements(), v1::STATUS_OK, &v1::Measurement::status);
+    if (!BelongsInSeries(launch) || measured == launch.measurements().end()) return true;
+    const std::string source = SourceOf(launch);
+    return Has(Key(Table::kPointSet, project, launch.revision()) + source) &&
+           Has(Key(Table::kPoints, project, measured->subject() / kSubjectsInBlock,
+                   launch.revision()) +
+               source);
+  }
+
   void CheckJob(const v1::Job& job) {
     runs_with_jobs_.insert(job.run_id());
     Require(Has(Key(Table::kRun, keys::NewestFirst(job.run_id()))), "job ", job.id(),
@@ -104,6 +140,7 @@ class Checker {
       Require(subject.id() == ++subjects, project, " lacks benchmark name ", subjects);
     });
     Each<v1::Revision>(Key(Table::kRevision, project));
+    CheckPoints(project);
     // Launches come run by run, so only one run's need remembering.
     uint64_t run = 0;
     std::map<std::string, uint64_t> by_step;
@@ -115,6 +152,7 @@ class Checker {
       Require(named && machines_.contains(launch.machine_id()) &&
                   Has(Key(Table::kRevision, project, launch.revision())),
               "launch ", launch.id(), " has lost its benchmark, machine or revision");
+      Require(HasPoints(project, launch), "launch ", launch.id(), " has lost its points");
       if (launch.run_id() == 0 || !launch.failure().empty()) return;
       if (std::exchange(run, launch.run_id()) != launch.run_id()) by_step.clear();
       const std::string step = Key(Table::kLaunch, launch.job_id(), launch.attempt(), launch.arm(),
@@ -126,6 +164,7 @@ class Checker {
 
   const Store& store_;
   v1::CheckResponse found_;
+  std::set<std::string> deleted_;  // Projects whose records are being removed.
   std::set<uint64_t> machines_;
   std::set<uint64_t> busy_machines_;
   std::set<uint64_t> runs_with_jobs_;

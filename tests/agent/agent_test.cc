@@ -1,3 +1,4 @@
+#include <fstream>
 #include <thread>
 #include "agent/linux/vitals.h"
 #include "agent/worker.h"
@@ -73,9 +74,30 @@ TEST(Spool, KeepsWhatWasNotAcknowledgedForTheNextAgent) {
   EXPECT_EQ(second.NextToSend({})->collected(), "two");
   EXPECT_EQ(second.NextToSend({}), nullptr);
 
-  folder.Write("9", test::Proto<v1::SpoolEntry>("format_version: 2").SerializeAsString());
-  EXPECT_THAT(test::ErrorOf(spool.Load()), testing::HasSubstr("format 2"));
+  folder.Write("9", test::Proto<v1::SpoolEntry>("format_version: 3").SerializeAsString());
+  EXPECT_THAT(test::ErrorOf(spool.Load()), testing::HasSubstr("format 3"));
   EXPECT_TRUE(std::filesystem::exists(folder / "9"));
+}
+
+TEST(Spool, AnyFlippedByteDropsThatReportAndThoseAfterIt) {
+  system::SilenceLog();
+  const test::Scratch folder;
+  FolderSpool spool(folder.path());
+  Outbox outbox(spool);
+  Must(outbox.Recover());
+  for (const char* result : {"one", "two", "three"}) outbox.Push({}, result);
+  const std::string second = test::Contents(folder / "2");
+  const std::string third = test::Contents(folder / "3");
+  EXPECT_EQ(Must(spool.Load()).size(), 3);
+  for (size_t at = 0; at < second.size(); ++at) {
+    for (const unsigned bits : {0x01U, 0x03U, 0xFFU}) {
+      std::string damaged = second;
+      damaged[at] = static_cast<char>(static_cast<unsigned char>(damaged[at]) ^ bits);
+      std::ofstream(folder / "2") << damaged;
+      std::ofstream(folder / "3") << third;
+      EXPECT_THAT(Must(spool.Load()), testing::ElementsAre(testing::Key(1))) << at;
+    }
+  }
 }
 
 // Runs rounds of one real launch on a machine whose processor is throttled in the launches that

@@ -10,9 +10,11 @@ v1::AlertReport ReportOfSlowdown(TrackedProject& project, const std::string& sus
     return 100 * Jitter(benchmark, machine, revision) *
            (revision >= 25 && machine % 2 == 1 ? 2 : 1);
   });
-  return analyzer::ReportOf({project.alerts.at(0), project.tracked, project.results, project.Line(),
-                             Proto<v1::Commits>(suspects)},
-                            output::Style::kMarkdown);
+  const analyzer::Results results =
+      Must(analyzer::SeriesForReport(project.Reader(), project.alerts.at(0)));
+  return analyzer::ReportOf(
+      {project.alerts.at(0), project.tracked, results, Proto<v1::Commits>(suspects)},
+      output::Style::kMarkdown);
 }
 
 TEST(AlertReport, HasAllThatItsReadersKnow) {

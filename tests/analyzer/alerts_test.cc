@@ -10,15 +10,6 @@ using testing::IsEmpty;
 using testing::StartsWith;
 using Measured = std::optional<double>;
 
-// 100 ns with a little noise, times the factor of the last of `levels` that has been reached.
-TrackedProject::Value Levels(const std::map<int, double>& levels) {
-  return [=](int benchmark, int machine, int revision) {
-    const auto next = levels.upper_bound(revision);
-    return 100 * Jitter(benchmark, machine, revision) *
-           (next == levels.begin() ? 1 : std::prev(next)->second);
-  };
-}
-
 TEST(Alerts, OneCauseOnPlatformsThatSampleDifferentCommitsIsOneAlert) {
   TrackedProject project(60, 6);
   // Nobody measures every seventh commit, and so not the culprit.
@@ -125,7 +116,7 @@ TEST(Alerts, AForcePushOrAMuteWithdrawsIt) {
   project.tracked.clear_mutes();
   project.Detect();
   EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("open")));
-  project.revisions.erase(project.revisions.find(18), project.revisions.end());
+  project.stored.revisions.erase(project.stored.revisions.find(18), project.stored.revisions.end());
   project.Detect();
   EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("withdrawn")));
 }
@@ -198,8 +189,8 @@ TEST(Alerts, ARenamedBenchmarkKeepsItsHistoryAndOthersAreMissed) {
       return machine == 0 ? Levels({{20, 1.4}})(benchmark, machine, revision) : std::nullopt;
     });
     std::vector<std::string> texts;
-    for (const auto& silence : analyzer::SilentSeries(project.results, project.Line(), "",
-                                                      project.tracked, absl::InfiniteFuture()))
+    for (const auto& silence :
+         analyzer::SilentSeries(project.windows, "", project.tracked, absl::InfiniteFuture()))
       texts.push_back(silence.text());
     EXPECT_THAT(texts.at(0), HasSubstr("linux-arm64 has reported nothing since 19"));
     EXPECT_EQ(project.alerts.size(), toml.empty() ? 0 : 1);

@@ -45,7 +45,7 @@ class Confirming : public testing::Test {
         alert.finding().widest().last());
     *asked.mutable_conclusion() = lab.Investigate(asked);
     asked.set_state(v1::STATE_SUCCEEDED);
-    project.Save(analyzer::AlertsAfter(asked, project.alerts, {}, absl::UnixEpoch()));
+    project.SaveAll(analyzer::AlertsAfter(asked, project.alerts, {}, absl::UnixEpoch()));
     EXPECT_TRUE(analyzer::AlertsAfter(asked, project.alerts, {}, absl::UnixEpoch()).empty());
     project.Detect();
   }

@@ -6,7 +6,8 @@ function(perflab_bench name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
-perflab_bench(speed SOURCES agent.cc compare.cc contest.cc detection.cc dispatch.cc speed.cc store.cc
+perflab_bench(speed SOURCES agent.cc compare.cc contest.cc detection.cc dispatch.cc growth.cc
+  speed.cc store.cc
   DEPENDS perflab_alerts perflab_rpc perflab_world RocksDB::rocksdb-shared)
 perflab_bench(verdicts SOURCES live.cc live_cost.cc live_errors.cc live_lab.cc verdicts.cc
   DEPENDS perflab_recorded_lab perflab_world)

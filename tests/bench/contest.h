@@ -54,6 +54,8 @@ void BenchMatrix();
 void BenchHistory();
 void BenchIngest();
 void BenchDetection();
+void BenchGrowth();
+void BenchScale();
 void BenchDispatch();
 void BenchAgent();
 

@@ -1,3 +1,4 @@
+#include <ctime>
 #include <random>
 
 #include "absl/strings/str_join.h"
@@ -25,7 +26,7 @@ class SeededHistory {
   SeededHistory() : noise_(size_t{1} << 20U) {
     for (double& value : noise_)
       value = std::normal_distribution<double>()(random_) + (random_() % 100 == 0 ? 8 : 0);
-    v1::ReadLaunchesResponse names;
+    v1::SeriesList names;
     for (int benchmark = 1; benchmark <= kBenchmarks; ++benchmark) {
       v1::Subject& subject = *names.add_subjects();
       subject.set_id(benchmark);
@@ -33,54 +34,57 @@ class SeededHistory {
       subject.set_metric("time");
       subject.set_unit("ns");
       subject.set_direction(v1::DIRECTION_LOWER_IS_BETTER);
-      launch_.add_measurements()->set_subject(benchmark);
-      samples_.push_back(launch_.mutable_measurements(benchmark - 1)->mutable_samples()->Add());
     }
-    results.Read(names);
-  }
-
-  void AddRevision(int platforms) {
-    const int revision = static_cast<int>(newest_first.size());
-    launch_.set_revision(absl::StrCat(revision));
-    newest_first.emplace(newest_first.begin())->set_id(launch_.revision());
-    for (int platform = 0; platform < platforms; ++platform) {
-      const double* noise = &noise_[random_() % (noise_.size() - kBenchmarks)];
-      double** samples = samples_.data();
-      for (int at = 0; at < kBenchmarks; ++at) {
-        const double step = at % 20 == at / 20 % 4 && revision > 10 + at / 20 ? 1.2 : 1;
-        *samples[at] = (100 + at) * step * (1 + 0.005 * (1 << at % 4) * noise[at]);
-      }
-      launch_.set_id(launch_.id() + 1);
-      launch_.set_machine(absl::StrCat("m", platform));
-      v1::ReadLaunchesResponse response;
-      *response.add_launches() = launch_;
-      results.Read(std::move(response));
+    for (int platform = 0; platform < kPlatforms; ++platform) {
+      names.add_platforms()->set_machine_id(platform);
+      names.mutable_platforms(platform)->set_machine(absl::StrCat("m", platform));
     }
-    results.EndReading();
+    results.Name(names);
+    std::vector<v1::Revision> newest_first(kPoints);
+    for (int age = 0; age < kPoints; ++age)
+      newest_first[age].set_id(absl::StrCat(kPoints - 1 - age));
+    results.MoveTo(std::make_shared<analyzer::Line>(analyzer::Line::Of(newest_first)));
+    for (int revision = 0; revision < kPoints; ++revision) {
+      for (int platform = 0; platform < kPlatforms; ++platform) Add(revision, platform);
+    }
   }
 
   analyzer::Results results;
-  std::vector<v1::Revision> newest_first;
 
  private:
+  void Add(int revision, int platform) {
+    v1::ReadPointsResponse response;
+    (*response.mutable_circumstances())[0] = {};
+    v1::PointSet& set = *response.add_sets();
+    set.set_revision(absl::StrCat(revision));
+    set.set_machine_id(platform);
+    set.add_circumstances(0);
+    v1::Points& points = *set.mutable_points();
+    const double* noise = &noise_[random_() % (noise_.size() - kBenchmarks)];
+    for (int at = 0; at < kBenchmarks; ++at) {
+      const double step = at % 20 == at / 20 % 4 && revision > 10 + at / 20 ? 1.2 : 1;
+      points.add_subjects(at + 1);
+      points.add_values((100 + at) * step * (1 + 0.005 * (1 << at % 4) * noise[at]));
+      points.add_spreads(0);
+      points.add_circumstances(0);
+    }
+    results.Add(response);
+  }
+
   std::mt19937 random_{1};
   std::vector<double> noise_;
-  v1::Launch launch_;
-  std::vector<double*> samples_;
 };
 
 }  // namespace
 
 void BenchDetection() {
-  SeededHistory history;
-  for (int revision = 0; revision < kPoints; ++revision) history.AddRevision(kPlatforms);
+  const SeededHistory history;
   analyzer::ShiftCache cache;
-  const Measure survey = TimeOf([&] {
-    const analyzer::Line line = history.results.LineOf(history.newest_first);
-    if (analyzer::Survey(history.results, line, {}, {}, cache).groups().empty())
-      throw std::runtime_error("no step was found");
-  });
-  const double whole = survey();
+  // Processor time, since the survey uses every core and the peer one.
+  const std::clock_t start = std::clock();
+  if (analyzer::Survey(history.results, {}, {}, {}, cache).groups().empty())
+    throw std::runtime_error("no step was found");
+  const double whole = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 
   const World world;
   std::string sample;
@@ -95,10 +99,6 @@ void BenchDetection() {
          "ruptures' `KernelCPD`",
          {whole / (kBenchmarks * kPlatforms), peer},
          1.0 / 20});
-  history.AddRevision(1);
-  Print({"Detection after one platform's new revision", "the full pass", {survey(), whole}, 0.05});
-  history.AddRevision(kPlatforms);
-  Print({"The same on all 31 platforms", "the full pass", {survey(), whole}, 0.05});
 }
 
 }  // namespace perflab::test

@@ -9,7 +9,7 @@ int main(int count, char** arguments) {
   const std::vector<std::pair<std::string, void (*)()>> parts = {
       {"compare", BenchCompare}, {"matrix", BenchMatrix},       {"history", BenchHistory},
       {"ingest", BenchIngest},   {"detection", BenchDetection}, {"dispatch", BenchDispatch},
-      {"agent", BenchAgent}};
+      {"agent", BenchAgent},     {"growth", BenchGrowth},       {"scale", BenchScale}};
   const std::span<char*> asked(arguments + 1, count - 1);
   return perflab::CatchAll("bench_speed", [&] {
     std::cout

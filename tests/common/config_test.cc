@@ -49,6 +49,21 @@ TEST(Config, AnErrorNamesTheLineTheCauseAndTheRemedy) {
   }
 }
 
+TEST(Config, AKeyOfEndlessDotsIsRefusedWhereverItStands) {
+  for (const std::string part : {"a.", "\"a\" . ", "'[a,'."}) {
+    std::string key;
+    for (int at = 0; at < 200'000; ++at) key += part;
+    for (const std::string& line :
+         {key + "a = 1", "[" + key + "a]", "[[" + key + "a]]", "x = { y = 1, " + key + "a = 1 }"}) {
+      EXPECT_THAT(test::ErrorOf(WithSuite(line)),
+                  testing::EndsWith(":4: a key has more than the limit of 32 dotted parts"));
+    }
+  }
+  std::string command;
+  for (int at = 0; at < 500; ++at) command += " ../a.b.c";
+  test::Must(WithSuite("run = 'x" + command + "'"));
+}
+
 TEST(Config, GitHubIsPolledOnceAMinuteUnlessItsTableSaysOtherwise) {
   const auto poll = [](const std::string& line) {
     return PollOf(test::Must(WithSuite("run = 'x'\n[github]\nrepository = 'o/r'\n" + line))

@@ -9,6 +9,6 @@ target_compile_options(record_release PRIVATE -O0)
 set_target_properties(record_release PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 perflab_test(compatibility
-  SOURCES messages.cc privacy_test.cc protocol_test.cc raw_store.cc store_test.cc surface_test.cc
+  SOURCES messages.cc migration_test.cc privacy_test.cc protocol_test.cc raw_store.cc store_test.cc surface_test.cc
           takeover_test.cc
   DEPENDS perflab_agent_work perflab_releases re2::re2)

@@ -1,9 +1,14 @@
 #include <rocksdb/env.h>
+#include <future>
 #include <mutex>
+
 #include "absl/time/clock.h"
 #include "common/system/log.h"
 #include "controller/lab_state.h"
 #include "controller/scheduler/fan_out.h"
+#include "controller/series/backlog.h"
+#include "controller/series/point_reader.h"
+#include "controller/store/records.h"
 #include "controller/upkeep/backup.h"
 #include "controller/upkeep/deletion.h"
 #include "tests/support/protos.h"
@@ -86,10 +91,11 @@ class BusyLab : public testing::Test {
     Submit(*lab);
   }
 
-  static void Submit(LabState& to) {
+  static void Submit(LabState& to, v1::Purpose purpose = v1::PURPOSE_UNSPECIFIED) {
     v1::Run run =
         Must(controller::AcceptRequest(Proto<v1::RunRequest>(R"(arms { revision { id: "a" } }
         config { project: "p" repository {} suites { name: "s" run { by_os { key: "default" value { shell: "x" } } } } })")));
+    run.set_purpose(purpose);
     *run.add_jobs() = Must(controller::FanOut(run, to.machines.All())).front();
     Must(to.dispatcher.Enqueue(run, ""));
   }
@@ -177,15 +183,105 @@ TEST_F(BusyLab, DeletingAProjectLeavesNothingOfIt) {
   EXPECT_THAT(ErrorOf(controller::DeleteProject(*lab, "p", "admin")),
               testing::HasSubstr("unfinished"));
   Must(lab->dispatcher.Cancel(1, "admin"));
+  Must(lab->importer.Import(Proto<v1::ImportTarget>("project: 'p' revision: 'r' machine: 'n'"),
+                            {{.file = {.path = "r.csv", .bytes = "benchmark,value\nc,1\n"}}},
+                            "admin"));
   Must(controller::DeleteProject(*lab, "p", "admin"));
   std::string tables;
-  for (char table = 'A'; table <= 'Z'; ++table) {
+  for (char table = 'A'; table <= 'z'; ++table) {
     Must(lab->engine->Scan({table}, {table}, [&](absl::string_view, absl::string_view) {
       tables += table;
       return false;
     }));
   }
   EXPECT_EQ(tables, "CEMTZ");  // Counters, machines, tokens and the audit log.
+}
+
+v1::ReadPointsResponse PointsAt(const LabState& lab, const std::string& revision) {
+  v1::ReadPointsResponse all;
+  Must(controller::ReadPoints(
+      lab.store, Proto<v1::ReadPointsRequest>("project: 'p' revisions: '" + revision + "'"),
+      [&](const v1::ReadPointsResponse& part) {
+        all.MergeFrom(part);
+        return absl::OkStatus();
+      }));
+  return all;
+}
+
+void ImportInto(LabState& lab, const std::string& project, const std::string& revision,
+                const std::string& rows) {
+  Must(lab.importer.Import(Proto<v1::ImportTarget>("machine: 'n' project: '" + project +
+                                                   "' revision: '" + revision + "'"),
+                           {{.file = {.path = "r.csv", .bytes = "benchmark,value\n" + rows}}},
+                           "admin"));
+}
+
+TEST_F(BusyLab, AJobsPointsAndItsChangeShowOnceItHasEndedAndOutlastAPowerCut) {
+  Must(lab->dispatcher.Cancel(1, "admin"));
+  Submit(*lab, v1::PURPOSE_ROUTINE);
+  Report(*lab, 2, 1);
+  EXPECT_TRUE(PointsAt(*lab, "a").sets().empty());
+  EXPECT_TRUE(Must(controller::BacklogOf(lab->store, "p")).changes().empty());
+  Must(lab->dispatcher.Cancel(2, "admin"));
+  const v1::Backlog read = Must(controller::BacklogOf(lab->store, "p"));
+  EXPECT_EQ(read.changes_size(), 1);
+
+  // A late report is a change of its own, which finishing the earlier one does not take away.
+  Report(*lab, 2, 2);
+  const std::unique_ptr<LabState> after = AfterAPowerCut("after");
+  Must(controller::FinishBacklog(after->store, "p", read));
+  EXPECT_EQ(Must(controller::BacklogOf(after->store, "p")).changes_size(), 1);
+  EXPECT_THAT(PointsAt(*after, "a").sets(0).points().values(), testing::ElementsAre(1));
+}
+
+TEST_F(BusyLab, APointIsTheMedianOfItsLaunchesMedians) {
+  ImportInto(*lab, "p", "r", "b,10\nb,20\nb,90\nc,5\n");
+  EXPECT_THAT(PointsAt(*lab, "r").sets(0).points().values(), testing::ElementsAre(20, 5));
+  ImportInto(*lab, "p", "r", "b,40\n");
+  ImportInto(*lab, "p", "r", "b,30\nd,7\n");
+  const v1::Points points = PointsAt(*lab, "r").sets(0).points();
+  EXPECT_THAT(points.values(), testing::ElementsAre(30, 5, 7));
+  EXPECT_THAT(points.spreads(), testing::ElementsAre(333, 0, 0));
+}
+
+TEST_F(BusyLab, JobsAreDispatchedWhileAProjectIsDeleted) {
+  ImportInto(*lab, "large", "r", "b,1\n");
+  // A fetch that is stuck in the mirror stands for any slow part of the deletion.
+  const Scratch remote;
+  const std::string script = "#!/bin/sh\ntouch " + (remote / "asked").string() + "; until [ -e " +
+                             (remote / "go").string() + " ]; do sleep 0.02; done\n";
+  fs::permissions(remote.Write("ssh", script), fs::perms::owner_all);
+  controller::Mirror& mirror = lab->revisions.MirrorOf("large");
+  const auto fetch = [&] {
+    return mirror.FetchProject(
+        "ssh://unused/x", {{"GIT_SSH_COMMAND", remote / "ssh"}, {"GIT_SSH_VARIANT", "simple"}});
+  };
+  std::future<absl::Status> stuck = std::async(std::launch::async, fetch);
+  while (!fs::exists(remote / "asked")) std::this_thread::yield();
+  auto deleting =
+      std::async(std::launch::async, controller::DeleteProject, std::ref(*lab), "large", "admin");
+  while (Count<v1::Project>(*lab, Table::kProject) == 2) std::this_thread::yield();
+
+  Must(lab->dispatcher.Cancel(1, "admin"));
+  Submit(*lab);
+  EXPECT_EQ(Must(controller::LoadRunWithJobs(lab->store, 2)).state(), v1::STATE_RUNNING);
+  EXPECT_THAT(Must(controller::CheckLab(*lab)).problems(), testing::IsEmpty());
+
+  // After a crash now, the next start finishes it.
+  const std::unique_ptr<LabState> after = AfterAPowerCut("after");
+  EXPECT_EQ(Count<v1::Launch>(*after, Table::kLaunch), 0);
+  EXPECT_EQ(Count<v1::Project>(*after, Table::kDeletion), 0);
+  remote.Write("go", "");
+  Must(deleting.get());
+}
+
+TEST_F(BusyLab, CheckFindsLostPoints) {
+  ImportInto(*lab, "p", "r", "b,1\n");
+  controller::Batch batch;
+  batch.DeleteAll(Key(Table::kPoints, "p"));
+  Must(lab->store.Write(std::move(batch)));
+  EXPECT_THAT(Must(controller::CheckLab(*lab)).problems(),
+              testing::ElementsAre("launch 1 has lost its points"));
 }
 
 TEST_F(BusyLab, CheckFindsADoubledLaunchAndALostName) {

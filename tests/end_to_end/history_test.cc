@@ -63,6 +63,32 @@ TEST(History, ImportsGoOnFromEachOtherAndAlertsOutlastARestart) {
   EXPECT_EQ(world.Perflab("alert show 1").status, 2);
 }
 
+TEST(History, ANewAnalyzerGoesOnFromTheLogAndANewThresholdJudgesAllAgain) {
+  World world;
+  world.StartController();
+  world.Write("h.csv", HistoryRows(1, 400));
+  world.Data("import --project p --history h.csv");
+  Background& analyzer = world.StartAnalyzer();
+  world.Data("alerts --project p").Row({{"id", 1}, {"first_revision", "r20"}});
+  analyzer.Stop(SIGTERM);
+
+  // Old points of another benchmark arrive while nobody detects.
+  std::string late = "benchmark,revision,value,machine\n";
+  for (int revision = 80; revision < 120; ++revision)
+    absl::StrAppend(&late, "B.d,r", revision, revision < 100 ? ",100" : ",120", ",m-x64\n");
+  world.Write("late.csv", late);
+  world.Data("import --project p --history late.csv");
+  world.StartAnalyzer();
+  world.Data("alerts --project p").Row({{"id", 2}, {"first_revision", "r100"}});
+
+  world.Write("perflab.toml", "project = 'p'\n[alerts]\nthreshold = '150%'\n");
+  world.Shell("perflab project configure");
+  EXPECT_TRUE(world.Data("alerts --project p").Rows().empty());
+  const Outcome last = world.Data("history --project p --filter A.b --on m-x64 --last 3");
+  EXPECT_EQ(last.Rows().size(), 3);
+  last.Row({{"revision", "r400"}});
+}
+
 TEST(History, PeopleTriageAndMute) {
   World world;
   world.Up("--no-agent");

@@ -89,6 +89,28 @@ TEST_F(PullRequests, AForkRunsOnlyOnceApprovedAndANewPushCancelsIt) {
   EXPECT_EQ(world.Data("runs").Rows().size(), 3);
 }
 
+TEST_F(PullRequests, AForcePushBackToAnEarlierHeadIsMeasured) {
+  Open("o/r");
+  const auto push_back = [&](const std::string& head) {
+    world.Shell("git update-ref refs/pull/1/head " + head);
+    github.With(
+        [&](FakeGitHub::State& state) { state.items["/repos/o/r/pulls/1"]["head"]["sha"] = head; });
+  };
+  const std::string slower = Push("touch held ~/hold; echo 150 >cost");
+  world.Shell("perflab watch --pull-requests --rounds 1");
+  WaitForStatus(slower, "pending");
+  const std::string harmless = Push("touch README");
+  WaitForStatus(harmless, "success");
+  world.Shell("rm ~/hold");
+  // One whose run was cancelled, and then one whose result the comment no longer shows.
+  push_back(slower);
+  WaitForStatus(slower, "failure");
+  push_back(harmless);
+  WaitForStatus(harmless, "success");
+  EXPECT_THAT(github.List("/repos/o/r/issues/1/comments").at(0)["body"],
+              testing::HasSubstr(harmless));
+}
+
 TEST_F(PullRequests, OnlyAReviewerWhoMayWriteApprovesAFork) {
   Open("stranger/r");
   world.Shell("perflab project configure");

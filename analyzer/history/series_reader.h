@@ -1,0 +1,76 @@
+// Reads the part of a branch's history that some work needs, and no more.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "absl/status/statusor.h"
+#include "analyzer/history/results.h"
+
+namespace perflab::analyzer {
+
+// perflab.v1.SeriesStore, with its streams merged.
+class PointSource {
+ public:
+  using Receive = std::function<void(const v1::ReadPointsResponse&)>;
+
+  virtual ~PointSource() = default;
+
+  virtual absl::StatusOr<v1::SeriesList> ListSeries(const std::string& project) const = 0;
+  // Newest first.
+  virtual absl::StatusOr<std::vector<v1::Revision>> ListMeasured(
+      const std::string& project, const std::string& branch) const = 0;
+  virtual absl::Status ReadPoints(const v1::ReadPointsRequest& request,
+                                  const Receive& receive) const = 0;
+};
+
+// Refers to its source and its list.
+class SeriesReader {
+ public:
+  static absl::StatusOr<SeriesReader> Open(const PointSource& source, const v1::SeriesList& list,
+                                           const v1::ProjectConfig& config,
+                                           const std::string& branch);
+
+  const Line& line() const { return *line_; }
+
+  // From now on it reads only these subjects, as the settings name them, on these platforms and on
+  // others of the same machines. Gives how many series those platforms have of them.
+  size_t Narrow(const std::function<bool(const v1::Subject&)>& has_subject,
+                const std::function<bool(const v1::PlatformSeries&)>& has_platform);
+
+  // The last `points` of each series, or all if that is 0. With a stride, it looks at only every so
+  // many revisions, from the newest.
+  absl::StatusOr<Results> Last(uint32_t points, uint32_t stride = 1) const;
+
+  // Each series' points within the span, with up to `before` and `after` more around it.
+  absl::StatusOr<Results> Around(Span span, uint32_t before, uint32_t after) const;
+
+  // Makes `results`, which Last(points) gave, what it would give now. Only the revisions that are
+  // new, or are among `changed`, may have other points.
+  absl::Status Update(const std::set<std::string>& changed, uint32_t points,
+                      Results& results) const;
+
+ private:
+  SeriesReader(const PointSource& source, const v1::SeriesList& list,
+               const v1::ProjectConfig& config, std::shared_ptr<const Line> line)
+      : source_(&source), list_(&list), settings_(config.settings()), line_(std::move(line)) {
+    selection_.set_project(config.project());
+  }
+
+  // Of the positions before `end`.
+  absl::StatusOr<Results> LastBefore(size_t end, uint32_t points, uint32_t stride) const;
+  absl::Status Read(std::span<const uint32_t> positions, uint32_t most,
+                    const PointSource::Receive& receive) const;
+
+  const PointSource* source_;
+  const v1::SeriesList* list_;
+  v1::Settings settings_;
+  std::shared_ptr<const Line> line_;
+  v1::ReadPointsRequest selection_;
+  bool selects_nothing_ = false;
+};
+
+// Whether both settings put every result in the same series.
+bool NameAlike(const v1::Settings& one, const v1::Settings& other);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace perflab::system {
+
+// Calls `work(index)` for each index under `count`, on up to `most_threads` of the cores at once.
+template <typename Work>
+void InParallel(size_t count, size_t most_threads, const Work& work) {
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    for (size_t at = next++; at < count; at = next++) work(at);
+  };
+  const size_t threads =
+      std::min({size_t{std::thread::hardware_concurrency()}, count, most_threads});
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads)
+    helpers.push_back(std::async(std::launch::async, take_turns));
+  take_turns();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+}  // namespace perflab::system

@@ -1,0 +1,34 @@
+// What the series store's writer and readers share. docs/storage.md gives the layout's reasons.
+#pragma once
+
+#include "controller/store/store.h"
+#include "perflab/v1/series.pb.h"
+
+namespace perflab::controller {
+
+// Subjects with neighbouring ids share a record. Changing this needs a new store format.
+constexpr uint32_t kSubjectsInBlock = 32;
+
+inline bool BelongsInSeries(const v1::Launch& launch) {
+  return launch.purpose() == v1::PURPOSE_IMPORT || launch.purpose() == v1::PURPOSE_ROUTINE;
+}
+
+// The end of the keys of the launch's set and of its blocks.
+inline std::string SourceOf(const v1::Launch& launch) {
+  return Key(Table::kPointSet, launch.machine_id(), launch.configuration(), launch.job_id())
+      .substr(1);
+}
+
+// A job that is under way would give a point of its first round alone. 0 stands for imports.
+inline absl::StatusOr<bool> IsUnderWay(const Store& store, uint64_t job) {
+  if (job == 0) return false;
+  ASSIGN_OR_RETURN(const auto open, store.FindBytes(Key(Table::kOpenJob, job)));
+  return open.has_value();
+}
+
+inline absl::Status DamagedPoints(const std::string& project, const std::string& revision) {
+  return absl::DataLossError(absl::StrCat("the store is damaged: the points of ", project, " at ",
+                                          revision, " are unreadable"));
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,35 @@
+#include "controller/services/outbox_service.h"
+
+#include "common/rpc/server.h"
+#include "controller/tracking/outbox.h"
+#include "perflab/v1/outbox.grpc.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+class OutboxService final : public v1::Outbox::Service {
+ public:
+  explicit OutboxService(LabState& lab) : lab_(lab) {}
+
+  grpc::Status UpdateOutbox(grpc::ServerContext* /*context*/,
+                            const v1::UpdateOutboxRequest* request,
+                            v1::OutboxState* response) override {
+    ProjectLocks& locks = lab_.projects[request->project()];
+    const std::shared_lock project_stays(locks.existence);
+    const std::lock_guard one_at_a_time(locks.outboxes);
+    const absl::Status leads = lab_.feed.RequireLeader(request->analyzer());
+    if (!leads.ok()) return rpc::ToGrpc(leads);
+    return rpc::Reply(controller::UpdateOutbox(lab_.store, *request), response);
+  }
+
+ private:
+  LabState& lab_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewOutboxService(LabState& lab) {
+  return std::make_unique<OutboxService>(lab);
+}
+
+}  // namespace perflab::controller

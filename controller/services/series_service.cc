@@ -1,0 +1,73 @@
+#include "controller/services/series_service.h"
+
+#include "common/rpc/pieces.h"
+#include "common/rpc/server.h"
+#include "controller/series/backlog.h"
+#include "controller/series/listing.h"
+#include "controller/series/point_reader.h"
+#include "perflab/v1/series.grpc.pb.h"
+
+namespace perflab::controller {
+namespace {
+
+class SeriesService final : public v1::SeriesStore::Service {
+ public:
+  using Context = grpc::ServerContext;
+
+  SeriesService(LabState& lab, OpenCalls& calls) : lab_(lab), calls_(calls) {}
+
+  grpc::Status ListSeries(Context* context, const v1::ListSeriesRequest* request,
+                          grpc::ServerWriter<v1::SeriesList>* writer) override {
+    return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
+      return rpc::SendInPieces(
+          controller::ListSeries(lab_.store, lab_.machines, lab_.launches, request->project()),
+          &v1::SeriesList::mutable_subjects, *writer);
+    });
+  }
+
+  grpc::Status ListMeasured(Context* context, const v1::ListRevisionsRequest* request,
+                            grpc::ServerWriter<v1::ListRevisionsResponse>* writer) override {
+    return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
+      ASSIGN_OR_RETURN(auto all, lab_.revisions.History(request->project(), request->branch()));
+      ASSIGN_OR_RETURN(all, MeasuredAmong(lab_.store, request->project(), std::move(all)));
+      v1::ListRevisionsResponse list;
+      for (v1::Revision& revision : all) *list.add_revisions() = std::move(revision);
+      return rpc::SendInPieces<v1::ListRevisionsResponse>(
+          std::move(list), &v1::ListRevisionsResponse::mutable_revisions, *writer);
+    });
+  }
+
+  grpc::Status ReadPoints(Context* context, const v1::ReadPointsRequest* request,
+                          grpc::ServerWriter<v1::ReadPointsResponse>* writer) override {
+    return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
+      return controller::ReadPoints(lab_.store, *request, rpc::Sender(*writer));
+    });
+  }
+
+  grpc::Status GetBacklog(Context* /*context*/, const v1::ListSeriesRequest* request,
+                          v1::Backlog* response) override {
+    return rpc::Reply(BacklogOf(lab_.store, request->project()), response);
+  }
+
+  grpc::Status FinishBacklog(Context* /*context*/, const v1::FinishBacklogRequest* request,
+                             v1::DetectionProgress* response) override {
+    const std::shared_lock project_stays(lab_.projects[request->project()].existence);
+    absl::Status finished = lab_.feed.RequireLeader(request->analyzer());
+    if (finished.ok())
+      finished = controller::FinishBacklog(lab_.store, request->project(), request->done());
+    *response = request->done().progress();
+    return rpc::ToGrpc(finished);
+  }
+
+ private:
+  LabState& lab_;
+  OpenCalls& calls_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewSeriesService(LabState& lab, OpenCalls& calls) {
+  return std::make_unique<SeriesService>(lab, calls);
+}
+
+}  // namespace perflab::controller

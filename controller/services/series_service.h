@@ -1,0 +1,15 @@
+#pragma once
+
+#include <grpcpp/impl/service_type.h>
+
+#include <memory>
+
+#include "controller/lab_state.h"
+#include "controller/services/open_calls.h"
+
+namespace perflab::controller {
+
+// perflab.v1.SeriesStore. `lab` and `calls` must outlive it.
+std::unique_ptr<grpc::Service> NewSeriesService(LabState& lab, OpenCalls& calls);
+
+}  // namespace perflab::controller
