@@ -32,6 +32,7 @@ set_tests_properties(Web PROPERTIES TIMEOUT 900 COST 1000
 
 # Other builds compile these. They are named here so that the linter knows their flags.
 add_library(perflab_only_linted OBJECT EXCLUDE_FROM_ALL
-  cross/subject.cc fuzz/harness_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)
-target_link_libraries(perflab_only_linted PRIVATE perflab_formats)
+  cross/subject.cc fuzz/alert_fuzzer.cc fuzz/config_fuzzer.cc fuzz/harness_fuzzer.cc
+  fuzz/investigation_fuzzer.cc fuzz/read_fuzzer.cc ../examples/words/bench.cc ../examples/words/words.cc)
+target_link_libraries(perflab_only_linted PRIVATE perflab_report)
 set_target_properties(perflab_only_linted PROPERTIES UNITY_BUILD OFF)

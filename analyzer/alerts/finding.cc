@@ -65,7 +65,7 @@ class Describer {
     finding.set_evidence_needed(survey_.evidence_needed());
     finding.set_creep(group_.first().creep);
     finding.set_old(IsOld(now));
-    const std::set<uint32_t> recovered = NoteRecovery(survey_, shifts_, 0, finding);
+    const std::set<uint32_t> recovered = NoteRecovery(survey_, shifts_, finding);
     std::vector<const Shift*> largest;
     largest.reserve(shifts_.size());
     for (const auto& [series, shift] : shifts_) largest.push_back(&shift);

@@ -210,13 +210,14 @@ class Reconciler {
   }
 
   void UpdateSettled(Alert& alert) const {
-    if (survey_.focus().kind == Focus::Kind::kSlowCreep || !IsFollowed(alert) ||
+    const bool is_followed = IsFollowed(alert) || alert.state() == Alert::STATE_RECOVERED;
+    if (survey_.focus().kind == Focus::Kind::kSlowCreep || !is_followed ||
         alert.state() == Alert::STATE_SUSPECTED)
       return;
     if (IsMuted(alert)) return Withdraw(alert, WhyGone(alert));
     v1::Finding finding = SettledFinding(survey_, alert);
     if (finding.has_fix()) Complete(*finding.mutable_fix(), alert.finding().fix());
-    Apply(events::Seen{std::move(finding)}, alert);
+    Apply(events::Seen{std::move(finding), RerunOf(alert.investigation() != 0)}, alert);
   }
 
   void UpdatePinned(Alert& alert) const {

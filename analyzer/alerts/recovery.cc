@@ -41,7 +41,7 @@ std::optional<Span> FindFix(const std::map<uint32_t, Shift>& shifts) {
 }  // namespace
 
 std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, Shift>& shifts,
-                                size_t earlier, v1::Finding& finding) {
+                                v1::Finding& finding) {
   std::set<uint32_t> recovered;
   const std::optional<Span> fix = FindFix(shifts);
   if (!fix) return recovered;
@@ -56,29 +56,35 @@ std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, S
       ++(points.back().revision + kLongestLag < survey.line().revisions.size() ? silent : waiting);
     }
   }
-  finding.set_recovered(static_cast<uint32_t>(earlier + recovered.size()));
-  if (recovered.size() + waiting + silent == shifts.size() && finding.recovered() >= waiting)
+  finding.set_recovered(static_cast<uint32_t>(recovered.size()));
+  if (recovered.size() + waiting + silent == shifts.size() && recovered.size() >= waiting)
     *finding.mutable_fix() = RangeOf(survey.line(), *fix);
   return recovered;
 }
 
 v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert) {
-  v1::Finding finding = alert.finding();
-  if (finding.has_fix()) return finding;
+  const v1::Finding& known = alert.finding();
+  const std::optional<Span> fix = SpanOf(survey.line(), known.fix());
+  if (known.has_fix() && survey.focus().kind != Focus::Kind::kLatest) return known;
   std::map<uint32_t, Shift> shifts;
-  std::map<uint32_t, v1::Movement*> movements;
-  size_t earlier = 0;
-  for (v1::Movement& movement : *finding.mutable_movements()) {
-    earlier += movement.recovered() ? 1 : 0;
-    const std::optional<uint32_t> series = survey.SeriesOf(movement);
-    if (movement.recovered() || !series || !survey.FloorsOf(*series)) continue;
+  std::vector<std::optional<uint32_t>> series_of;
+  for (const v1::Movement& movement : known.movements()) {
+    const std::optional<uint32_t> series = series_of.emplace_back(survey.SeriesOf(movement));
+    if (!series || !survey.FloorsOf(*series)) continue;
+    if (fix && fix->last < SettledBefore(survey.results().PointsOf(*series))) return known;
     Shift& shift = shifts[*series] = {
         .series = *series, .before = movement.before(), .after = movement.after()};
     if (const Shift* back = survey.ComebackOf(alert, movement)) shift.undone = back->place;
-    movements[*series] = &movement;
   }
-  for (const uint32_t series : NoteRecovery(survey, shifts, earlier, finding))
-    movements[series]->set_recovered(true);
+  // A fix that is not settled itself may yet turn out to be none.
+  v1::Finding finding = known;
+  finding.clear_fix();
+  finding.clear_recovered();
+  const std::set<uint32_t> recovered = NoteRecovery(survey, shifts, finding);
+  if (shifts.empty() || (recovered.empty() && !known.has_fix())) return known;
+  for (int at = 0; at < finding.movements_size(); ++at)
+    finding.mutable_movements(at)->set_recovered(
+        recovered.contains(series_of[at].value_or(UINT32_MAX)));
   return finding;
 }
 

@@ -9,9 +9,9 @@
 namespace perflab::analyzer {
 
 // Gives those of `shifts`, by series, that have come back. It sets the finding's count of them, and
-// its fix if that is enough. `earlier` more had come back before, and are not among `shifts`.
+// its fix if that is enough.
 std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, Shift>& shifts,
-                                size_t earlier, v1::Finding& finding);
+                                v1::Finding& finding);
 
 // A settled alert's finding, with whatever has come back since. Its movements stand for its steps.
 v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert);

@@ -56,16 +56,16 @@ absl::Status Peer::Explain(const grpc::Status& status) const {
   const std::string& message = status.error_message();
   const std::string server = absl::StrCat("the ", role_, " at ", address_);
   if (code == absl::StatusCode::kUnavailable) {
-    // A server that is paused, or is stopping, fails the handshake too.
     if (absl::StrContains(message, "CERTIFICATE_VERIFY_FAILED") ||
         absl::StrContains(message, "Ssl handshake failed")) {
       return {code,
               absl::StrCat(server, " is not the lab of this connection file: its certificate ",
                            "does not match; copy the file again from the lab's data folder")};
     }
-    if (absl::StrContains(message, "andshake timed out")) {
-      return {code, absl::StrCat(server, " takes connections but does not answer; its process may ",
-                                 "be paused or overloaded, or another program has that port")};
+    if (absl::StrContains(message, "andshake")) {
+      return {code,
+              absl::StrCat(server, " takes connections but does not answer; its process may ",
+                           "be paused, stopping or overloaded, or another program has that port")};
     }
     // gRPC's message ends with the cause.
     const size_t cause = message.rfind(": ");

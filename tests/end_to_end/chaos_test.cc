@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "common/system/home.h"
+#include "tests/end_to_end/fake_github.h"
 #include "tests/end_to_end/relay.h"
 #include "tests/end_to_end/world.h"
 
@@ -114,6 +115,106 @@ TEST_F(Chaos, LosesNothingDoublesNothingAndLeavesNothing) {
             << " runs, " << stored.size() << " launches\n";
 }
 
-}  // namespace
+// Follows a watch from a slow commit to its alert, culprit, issue and webhook, and on to its fix.
+class ChaosInTracking : public testing::Test {
+ protected:
+  ChaosInTracking() {
+    CommitScriptedSlowdown(world, github.Table() + "[alerts]\nwebhook = 'HOOK'\nowners = ['jit']");
+    CommitNothing(10);
+    for (size_t process = 0; process < processes.size(); ++process) Start(process);
+    github.GiveSecrets(world);
+    WaitUntil("the agent has joined", [&] { return world.Data("machines").Rows().size() == 1; });
+    world.Shell("perflab watch --poll 100ms --backfill 11 --rounds 1");
+    WaitUntil("there is a baseline", [&] { return CountMeasured() == 11; });
+  }
 
+  void Start(size_t process) {
+    if (process == 0) processes[0] = &world.StartController("--attempts 1000 --backoff 1ms");
+    if (process == 1)
+      processes[1] =
+          &world.Start("perflab analyzer --connection ~/lab/analyzer.json --listen 127.0.0.1:0");
+    if (process == 2)
+      processes[2] = &world.Start("perflab-agent --connection ~/lab/join.json --data ~/m --name m");
+  }
+
+  void CommitNothing(int count) const {
+    for (int at = 0; at < count; ++at) world.Commit({});
+  }
+
+  size_t CountMeasured() const {
+    const Outcome points = world.Perflab("history --project p --filter work --format json");
+    return points.status == 0 ? points.Rows().size() : 0;
+  }
+
+  Json Alerts() const { return world.Data("alerts --project p --all --no-wait").Rows(); }
+
+  // Kills some process whenever the lab has taken a step, and then waits for `done`.
+  void KillUntil(const std::string& what, const std::function<bool()>& done) {
+    const auto progress = [&] {
+      return world.Data("runs").out + Alerts().dump() + github.Now().hooks.dump();
+    };
+    for (int kill = 0; kill < kKillsInPhase && !done(); ++kill, ++kills) {
+      const std::string before = progress();
+      WaitUntil(
+          "the lab takes a step", [&] { return progress() != before || done(); }, kLongestStep);
+      const size_t victim = random() % processes.size();
+      ASSERT_EQ(processes[victim]->Stop(SIGKILL), 128 + SIGKILL) << "it had already ended";
+      Start(victim);
+    }
+    WaitUntil(what, done, kLongestStep);
+  }
+
+  // Gives the commit that it blamed, once its fix has closed the alert and its issue.
+  std::string SlowDownAndFix(size_t index) {
+    std::string slow = world.Commit({{"cost", absl::StrCat(300 + 100 * index)}});
+    CommitNothing(3);
+    const auto issue_has = [&](const char* field, const std::string& part) {
+      const Json issues = github.List(kIssues);
+      return issues.size() > index && absl::StrContains(issues[index].value(field, ""), part);
+    };
+    KillUntil("its issue names the culprit", [&] { return issue_has("body", "### Culprit"); });
+    world.Commit({{"cost", "200"}});
+    CommitNothing(9);
+    KillUntil("all are told of the fix", [&] {
+      const Json hooks = github.Now().hooks;
+      return issue_has("state", "closed") && CountMeasured() == 11 + 14 * (index + 1) &&
+             std::ranges::any_of(hooks, [&](const Json& hook) {
+               return hook.contains("alert") && hook["alert"]["culprit"] == slow &&
+                      hook["alert"]["state"] == "recovered";
+             });
+    });
+    return slow;
+  }
+
+  static constexpr int kKillsInPhase = 4;
+  // After a crash at the wrong moment, filing waits two minutes for its issue to show.
+  static constexpr absl::Duration kLongestStep = absl::Minutes(4);
+
+  FakeGitHub github;
+  World world;
+  std::array<Background*, 3> processes = {};
+  std::mt19937 random{1};
+  int kills = 0;
+};
+
+TEST_F(ChaosInTracking, EachSlowdownGetsOneAlertOneCulpritAndOneIssue) {
+  const std::string asked = system::Environment("PERFLAB_CHAOS_KILLS");
+  // A killed analyzer's lease takes ten seconds to pass, so these kills cost more.
+  const int wanted = asked.empty() ? 1 : std::stoi(asked) / 6;
+  Words culprits;
+  while (culprits.empty() || kills < wanted) culprits.push_back(SlowDownAndFix(culprits.size()));
+
+  const Json alerts = Alerts();
+  ASSERT_EQ(alerts.size(), culprits.size()) << alerts;
+  for (size_t at = 0; at < culprits.size(); ++at) {
+    EXPECT_EQ(alerts[at]["culprit"], culprits[at]);
+    EXPECT_EQ(alerts[at]["state"], "recovered");
+    EXPECT_EQ(alerts[at]["assignee"], "jit");
+  }
+  EXPECT_EQ(github.List(kIssues).size(), culprits.size());
+  EXPECT_TRUE(world.Data("check").Rows().empty());
+  std::cout << kills << " kills over " << culprits.size() << " slowdowns\n";
+}
+
+}  // namespace
 }  // namespace perflab::test

@@ -126,7 +126,7 @@ TEST(Damage, AHugeNameIsRefusedAndAHugeMessageIsShortened) {
   world.Up("--no-agent");
   const std::string huge(5'000'000, 'x');
   const std::string import = "import --project p --machine m --revision r --date 2020-01-01 ";
-  for (const std::string& row : {huge + ",time,ns", "b," + huge + ",ns", "b,time," + huge}) {
+  for (const std::string& row : {huge + ",time,ns", "b," + huge + ",ns", "b,count," + huge}) {
     world.Write("name.csv", "benchmark,metric,unit,value\n" + row + ",1\n");
     world.Write("history.csv", "benchmark,metric,unit,value,revision\n" + row + ",1,1\n");
     for (const std::string& line :

@@ -9,8 +9,9 @@
 
 namespace perflab::test {
 
-void WaitUntil(const std::string& what, const std::function<bool()>& condition) {
-  const absl::Time deadline = absl::Now() + absl::Minutes(2);
+void WaitUntil(const std::string& what, const std::function<bool()>& condition,
+               absl::Duration patience) {
+  const absl::Time deadline = absl::Now() + patience;
   while (!condition()) {
     if (absl::Now() > deadline) throw std::runtime_error("gave up waiting until " + what);
     absl::SleepFor(absl::Milliseconds(20));

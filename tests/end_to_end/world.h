@@ -13,8 +13,9 @@ namespace perflab::test {
 using Words = std::vector<std::string>;
 using Json = nlohmann::json;
 
-// Ends the test unless `condition` comes to hold within two minutes.
-void WaitUntil(const std::string& what, const std::function<bool()>& condition);
+// Ends the test unless `condition` comes to hold in time.
+void WaitUntil(const std::string& what, const std::function<bool()>& condition,
+               absl::Duration patience = absl::Minutes(2));
 
 struct Outcome {
   // Standard output as JSON: one object for each row.
