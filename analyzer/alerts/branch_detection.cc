@@ -1,6 +1,7 @@
 #include "analyzer/alerts/branch_detection.h"
 
 #include <algorithm>
+#include <map>
 
 #include "common/results/alerts.h"
 #include "common/status/status.h"
@@ -10,60 +11,122 @@ namespace {
 
 constexpr uint32_t kFewestSlowCreepPoints = 32;
 constexpr uint32_t kRevisionsBetweenCreepSearches = 64;
+// A new alert has such an id until it is saved.
+constexpr uint64_t kFirstUnsavedId = uint64_t{1} << 63U;
 
-// The alerts that must be saved after one survey.
-absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const BranchDetection& pass,
-                                                   const Results& results, const Focus& focus,
-                                                   ShiftCache& cache, uint32_t since) {
-  ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts, pass.alerts.Load(results.line(), since));
-  absl::Status listed;
-  Surroundings around = pass.around;
-  around.first_suspect = [&](const v1::Range& range) {
-    const absl::StatusOr<std::string> first = pass.alerts.FirstSuspect(range);
-    listed.Update(first.status());
-    return first.value_or(range.first());
-  };
-  std::vector<v1::Alert> changed =
-      Reconcile(Survey(results, focus, pass.tracked, alerts, cache), alerts, around);
-  RETURN_IF_ERROR(listed);
-  return changed;
+// False for a closed alert that lies before all the windows of its largest series' benchmark.
+bool MayMatter(const Results& windows, const v1::Alert& brief) {
+  const v1::Finding& finding = brief.finding();
+  if (results::IsOpen(brief) || brief.state() == v1::Alert::STATE_CLOSED ||
+      finding.movements().empty())
+    return true;
+  const v1::Movement& largest = finding.movements(0);
+  const auto series = windows.Find(largest.subject(), largest.machine(), largest.configuration());
+  const auto last = windows.line().PositionOf(
+      (finding.has_fix() ? finding.fix() : MeasuredRange(windows.line(), finding)).last());
+  if (!series || !last) return series.has_value();
+  return std::ranges::any_of(windows.SiblingsOf(*series), [&](uint32_t sibling) {
+    return windows.PointsOf(sibling).front().revision <= *last;
+  });
 }
 
-// True if it raised an alert that is open.
-absl::StatusOr<bool> SurveyAndSave(const BranchDetection& pass, const Results& results,
-                                   const Focus& focus, ShiftCache& cache, uint32_t since) {
-  ASSIGN_OR_RETURN(std::vector<v1::Alert> changed, ChangesFrom(pass, results, focus, cache, since));
-  // One that was left out may already speak for what seems new.
-  if (since > 0 && std::ranges::count(changed, 0, &v1::Alert::id) > 0) {
-    ASSIGN_OR_RETURN(changed, ChangesFrom(pass, results, focus, cache, 0));
+// The surveys of one pass, and the alerts that they have changed so far.
+class Surveys {
+ public:
+  explicit Surveys(const BranchDetection& pass) : pass_(pass) {}
+
+  // True if it raised an alert that is open.
+  absl::StatusOr<bool> Take(const Results& results, const Focus& focus, ShiftCache& cache) {
+    const auto all = [](const v1::Alert&) { return true; };
+    const bool latest = focus.kind == Focus::Kind::kLatest;
+    ASSIGN_OR_RETURN(std::vector<v1::Alert> changed,
+                     ChangesFrom(results, focus, cache, [&](const v1::Alert& brief) {
+                       return !latest || MayMatter(results, brief);
+                     }));
+    // One that was left out may already speak for what seems new.
+    if (latest && std::ranges::count(changed, 0, &v1::Alert::id) > 0) {
+      ASSIGN_OR_RETURN(changed, ChangesFrom(results, focus, cache, all));
+    }
+    bool raised = false;
+    for (v1::Alert& alert : changed) {
+      raised = raised || (alert.id() == 0 && results::IsOpen(alert));
+      if (alert.id() == 0) alert.set_id(kFirstUnsavedId + changed_.size());
+      changed_[alert.id()] = std::move(alert);
+    }
+    return raised;
   }
-  for (const v1::Alert& alert : changed) RETURN_IF_ERROR(pass.alerts.Save(alert));
-  return std::ranges::any_of(
-      changed, [](const v1::Alert& alert) { return alert.id() == 0 && results::IsOpen(alert); });
-}
 
-std::vector<Span> StretchesFor(const Arrivals& arrivals, const Line& line, uint32_t settled) {
-  if (arrivals.new_rules) return StretchesFrom(0, settled);
-  std::vector<uint32_t> positions;
+  absl::Status Save() {
+    for (auto& [id, alert] : changed_) {
+      if (id >= kFirstUnsavedId && alert.state() == v1::Alert::STATE_WITHDRAWN) continue;
+      if (id >= kFirstUnsavedId) alert.clear_id();
+      RETURN_IF_ERROR(pass_.alerts.Save(alert));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const Results& results, const Focus& focus,
+                                                     ShiftCache& cache,
+                                                     const AlertStore::Filter& wanted) const {
+    ASSIGN_OR_RETURN(std::vector<v1::Alert> alerts, pass_.alerts.Load([&](const v1::Alert& brief) {
+      return !changed_.contains(brief.id()) && wanted(brief);
+    }));
+    for (const auto& [id, alert] : changed_) alerts.push_back(alert);
+    std::ranges::sort(alerts, {}, &v1::Alert::id);
+    absl::Status listed;
+    Surroundings around = pass_.around;
+    around.first_suspect = [&](const v1::Range& range) {
+      const absl::StatusOr<std::string> first = pass_.alerts.FirstSuspect(range);
+      listed.Update(first.status());
+      return first.value_or(range.first());
+    };
+    std::vector<v1::Alert> changed =
+        Reconcile(Survey(results, focus, pass_.tracked, alerts, cache), alerts, around);
+    RETURN_IF_ERROR(listed);
+    return changed;
+  }
+
+  const BranchDetection& pass_;
+  std::map<uint64_t, v1::Alert> changed_;
+};
+
+std::vector<Span> StretchesFor(const Arrivals& arrivals, const v1::BranchProgress* progress,
+                               const Line& line, uint32_t settled) {
+  std::set<uint32_t> positions;
   for (const std::string& revision : arrivals.revisions) {
-    if (const auto position = line.PositionOf(revision)) positions.push_back(*position);
+    if (const auto position = line.PositionOf(revision)) positions.insert(*position);
   }
-  std::ranges::sort(positions);
-  return StretchesAround(positions, settled);
+  // Revisions that were measured earlier join a line without an entry in the log: at its end in a
+  // merge, and anywhere once the mirror has their commits.
+  bool has_unplaced = false;
+  if (progress != nullptr) {
+    const auto size = static_cast<uint32_t>(line.revisions.size());
+    const std::optional<uint32_t> tip = line.PositionOf(progress->tip());
+    const uint32_t known = tip ? *tip + 1 : std::min(progress->length(), size);
+    has_unplaced = std::cmp_greater(
+        known, progress->length() + std::distance(positions.begin(), positions.lower_bound(known)));
+    for (uint32_t at = known; at < size; ++at) positions.insert(at);
+  }
+  if (arrivals.new_rules || has_unplaced) return StretchesFrom(0, settled);
+  return StretchesAround(std::vector(positions.begin(), positions.end()), settled);
 }
 
 }  // namespace
 
-absl::Status BranchDetection::Run(const Arrivals& arrivals) {
+absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const Arrivals& arrivals,
+                                                        const v1::BranchProgress* progress) const {
+  const Line& line = windows.line();
   const uint32_t settled = SettledBefore(windows);
-  std::vector<Span> stretches = StretchesFor(arrivals, windows.line(), settled);
+  Surveys surveys(*this);
+  std::vector<Span> stretches = StretchesFor(arrivals, progress, line, settled);
   for (size_t at = 0; at < stretches.size(); ++at) {
     const Span stretch = stretches[at];
     ASSIGN_OR_RETURN(const Results points,
                      reader.Around(stretch, detect::kWitnesses, detect::kWitnesses));
     ShiftCache none;
     ASSIGN_OR_RETURN(const bool raised,
-                     SurveyAndSave(*this, points, {Focus::Kind::kStretch, stretch}, none, 0));
+                     surveys.Take(points, {Focus::Kind::kStretch, stretch}, none));
     if (!raised || stretch.last >= settled) continue;
     // Its fix may be anywhere from here on.
     stretches.resize(at + 1);
@@ -71,22 +134,23 @@ absl::Status BranchDetection::Run(const Arrivals& arrivals) {
         StretchesFrom(stretch.last - std::min(stretch.last, kStretchOverlap), settled),
         std::back_inserter(stretches));
   }
-  return SurveyAndSave(*this, windows, {}, cache, settled - std::min(settled, kWindowPoints))
-      .status();
-}
+  RETURN_IF_ERROR(surveys.Take(windows, {}, cache).status());
 
-absl::Status BranchDetection::SearchForSlowCreep(uint32_t& searched) {
-  const auto length = static_cast<uint32_t>(windows.line().revisions.size());
+  v1::BranchProgress now;
+  now.set_length(static_cast<uint32_t>(line.revisions.size()));
+  if (!line.revisions.empty()) now.set_tip(line.revisions.back().id());
   // A force push may have cut the line short.
-  searched = std::min(searched, length);
-  if (length < kFewestSlowCreepPoints * kSlowCreepStride ||
-      length < searched + kRevisionsBetweenCreepSearches)
-    return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Results points, reader.Last(kSlowCreepPoints, kSlowCreepStride));
-  ShiftCache none;
-  RETURN_IF_ERROR(SurveyAndSave(*this, points, {Focus::Kind::kSlowCreep}, none, 0).status());
-  searched = length;
-  return absl::OkStatus();
+  if (progress != nullptr)
+    now.set_creep_searched(std::min(progress->creep_searched(), now.length()));
+  if (now.length() >= kFewestSlowCreepPoints * kSlowCreepStride &&
+      now.length() >= now.creep_searched() + kRevisionsBetweenCreepSearches) {
+    ASSIGN_OR_RETURN(const Results points, reader.Last(kSlowCreepPoints, kSlowCreepStride));
+    ShiftCache none;
+    RETURN_IF_ERROR(surveys.Take(points, {Focus::Kind::kSlowCreep}, none).status());
+    now.set_creep_searched(now.length());
+  }
+  RETURN_IF_ERROR(surveys.Save());
+  return now;
 }
 
 }  // namespace perflab::analyzer

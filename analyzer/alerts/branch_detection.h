@@ -14,8 +14,10 @@ class AlertStore {
  public:
   virtual ~AlertStore() = default;
 
-  // Whole, and oldest first. Closed ones that lie before the position `since` may be left out.
-  virtual absl::StatusOr<std::vector<v1::Alert>> Load(const Line& line, uint32_t since) = 0;
+  using Filter = std::function<bool(const v1::Alert& brief)>;
+
+  // Whole, and oldest first.
+  virtual absl::StatusOr<std::vector<v1::Alert>> Load(const Filter& wanted) = 0;
   virtual absl::Status Save(const v1::Alert& alert) = 0;
   // The first commit after the range's base, measured or not.
   virtual absl::StatusOr<std::string> FirstSuspect(const v1::Range& range) = 0;
@@ -30,12 +32,11 @@ struct Arrivals {
 // One pass. It refers to all that it is given, and `windows` are as reader.Last(kWindowPoints)
 // gives them.
 struct BranchDetection {
-  // Surveys the settled stretches that the arrivals reach, and then the windows.
-  absl::Status Run(const Arrivals& arrivals);
-
-  // Raises creep that is too slow for the windows, if the line has grown enough since it was
-  // `searched` revisions long, and then sets that.
-  absl::Status SearchForSlowCreep(uint32_t& searched);
+  // Surveys the settled stretches that the arrivals reach, then the windows, and now and then for
+  // slow creep. It saves only at the end, so that nobody hears of a step whose fix comes later in
+  // the same pass. `progress` is null for a branch that it has never seen.
+  absl::StatusOr<v1::BranchProgress> Run(const Arrivals& arrivals,
+                                         const v1::BranchProgress* progress) const;
 
   const SeriesReader& reader;
   const Results& windows;

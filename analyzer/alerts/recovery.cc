@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/alerts/claims.h"
 #include "analyzer/alerts/finding.h"
 #include "analyzer/statistics/describe.h"
 
@@ -65,7 +66,9 @@ std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, S
 v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert) {
   const v1::Finding& known = alert.finding();
   const std::optional<Span> fix = SpanOf(survey.line(), known.fix());
-  if (known.has_fix() && survey.focus().kind != Focus::Kind::kLatest) return known;
+  // The fix of a pinned alert may be too quick for the detector to see.
+  if (known.has_fix() && (survey.focus().kind != Focus::Kind::kLatest || IsPinned(alert)))
+    return known;
   std::map<uint32_t, Shift> shifts;
   std::vector<std::optional<uint32_t>> series_of;
   for (const v1::Movement& movement : known.movements()) {

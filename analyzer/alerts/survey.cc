@@ -131,14 +131,17 @@ bool Survey::IsSettled(const v1::Alert& alert) const {
     return focus_.kind == Focus::Kind::kSlowCreep || !span || finding.creep() ||
            !span->Overlaps(focus_.stretch) || !sees_fix;
   }
+  bool has_series = false;
   for (int at = 0; span && at < std::min(finding.movements_size(), kSeriesAskedIfSettled); ++at) {
     const std::optional<uint32_t> series = SeriesOf(finding.movements(at));
     if (!series) continue;
+    has_series = true;
     const std::span<const Point> points = results_.PointsOf(*series);
     const bool lacks_start = points.size() == kWindowPoints && points[0].revision >= span->first;
     if (finding.creep() ? lacks_start : span->last < SettledBefore(points)) return true;
   }
-  return false;
+  // Series that ended long ago have no windows.
+  return span && !has_series && span->last + kUnsettledPoints < line().revisions.size();
 }
 
 const Shift* Survey::ComebackOf(const v1::Alert& alert, const v1::Movement& movement) const {

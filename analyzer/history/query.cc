@@ -122,6 +122,7 @@ absl::StatusOr<v1::History> HistoryOf(const PointSource& source, const v1::Proje
     return BadInput(matching, " series match, and at most ", kMostSeriesShown,
                     " are shown; narrow it with --filter, or use `perflab export`");
   }
+  reader.ReadPastGaps();
   // Steps among the first points that are shown need those before them.
   const uint32_t last = std::min<uint32_t>(request.last(), reader.line().revisions.size());
   ASSIGN_OR_RETURN(const Results results, reader.Last(last == 0 ? 0 : last + detect::kWitnesses));

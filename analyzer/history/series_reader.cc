@@ -70,6 +70,7 @@ absl::Status SeriesReader::Read(std::span<const uint32_t> positions, uint32_t mo
   for (size_t from = 0; from < positions.size() && !selects_nothing_; from += kRevisionsInRequest) {
     v1::ReadPointsRequest request = selection_;
     request.set_most(most);
+    if (most == 0) request.clear_longest_gap();
     for (const uint32_t position :
          positions.subspan(from, std::min(kRevisionsInRequest, positions.size() - from)))
       request.add_revisions(line_->revisions[position].id());

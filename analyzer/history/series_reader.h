@@ -24,6 +24,8 @@ class PointSource {
                                   const Receive& receive) const = 0;
 };
 
+constexpr uint32_t kLongestGap = 300;
+
 // Refers to its source and its list.
 class SeriesReader {
  public:
@@ -37,6 +39,10 @@ class SeriesReader {
   // others of the same machines. Gives how many series those platforms have of them.
   size_t Narrow(const std::function<bool(const v1::Subject&)>& has_subject,
                 const std::function<bool(const v1::PlatformSeries&)>& has_platform);
+
+  // From now on it reads past any gap. Otherwise a limit on points also ends a series where its
+  // platform has left it out of kLongestGap revisions in a row.
+  void ReadPastGaps() { selection_.clear_longest_gap(); }
 
   // The last `points` of each series, or all if that is 0. With a stride, it looks at only every so
   // many revisions, from the newest.
@@ -55,6 +61,7 @@ class SeriesReader {
                const v1::ProjectConfig& config, std::shared_ptr<const Line> line)
       : source_(&source), list_(&list), settings_(config.settings()), line_(std::move(line)) {
     selection_.set_project(config.project());
+    selection_.set_longest_gap(kLongestGap);
   }
 
   // Of the positions before `end`.

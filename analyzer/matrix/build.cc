@@ -19,6 +19,7 @@ namespace perflab::analyzer {
 namespace {
 
 constexpr int kMostUnitNotes = 10;
+constexpr size_t kLeastCellsForThread = 2000;
 
 // One benchmark's metrics.
 using Benchmark = std::vector<v1::Row>;
@@ -35,7 +36,6 @@ using Column = std::vector<std::optional<v1::Cell>>;
 // By platform. A large matrix takes seconds, so every core takes its share of the platforms.
 std::vector<Column> JudgePlatforms(const Comparison& comparison, const UnifiedSubjects& unified,
                                    const RowIndex& index) {
-  constexpr size_t kLeastCellsForThread = 2000;
   std::vector<Column> columns(comparison.platforms.size());
   const size_t threads = columns.size() * index.rows().size() / kLeastCellsForThread;
   system::InParallel(columns.size(), threads, [&](size_t at) {
@@ -53,18 +53,21 @@ std::vector<Benchmark> JudgeAll(const Comparison& comparison, const UnifiedSubje
   const RowIndex index(comparison);
   std::vector<v1::Row> rows(index.rows().size());
   std::vector<Column> columns = JudgePlatforms(comparison, unified, index);
-  for (size_t platform = 0; platform < columns.size(); ++platform) {
-    Column cells = std::move(columns[platform]);
-    for (size_t row = 0; row < rows.size(); ++row) {
-      if (!cells[row]) continue;
-      cells[row]->set_platform(static_cast<uint32_t>(platform));
-      unified.NameSides(index.rows()[row].subject, *cells[row]);
-      if (!comparison.heading.has_base() && cells[row]->status() == v1::STATUS_ADDED) {
-        cells[row]->set_status(v1::STATUS_OK);
-      }
-      *rows[row].add_cells() = *std::move(cells[row]);
-    }
-  }
+  // Row by row, so that a row's cells lie together for all who read the matrix.
+  system::InParallel(rows.size(), rows.size() * columns.size() / kLeastCellsForThread,
+                     [&](size_t row) {
+                       for (size_t platform = 0; platform < columns.size(); ++platform) {
+                         std::optional<v1::Cell>& cell = columns[platform][row];
+                         if (!cell) continue;
+                         cell->set_platform(static_cast<uint32_t>(platform));
+                         unified.NameSides(index.rows()[row].subject, *cell);
+                         if (!comparison.heading.has_base() && cell->status() == v1::STATUS_ADDED)
+                           cell->set_status(v1::STATUS_OK);
+                         *rows[row].add_cells() = *std::move(cell);
+                       }
+                     });
+  columns.clear();
+
   std::vector<Benchmark> benchmarks;
   std::unordered_map<std::string, size_t> by_name;
   for (size_t row = 0; row < rows.size(); ++row) {

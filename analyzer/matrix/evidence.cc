@@ -34,7 +34,7 @@ SideValues ValuesOf(std::span<const Observation> observations) {
       observations.size() == 1 && only.process_sizes().empty() &&
       only.samples_size() >= kFewestSorted) {
     side.samples.assign(only.samples().begin(), only.samples().end());
-    std::ranges::sort(side.samples);
+    statistics::SortValues(side.samples);
     const size_t count = side.samples.size();
     side.median = std::midpoint(side.samples[(count - 1) / 2], side.samples[count / 2]);
     side.tested = {side.median};

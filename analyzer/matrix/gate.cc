@@ -1,7 +1,8 @@
 #include "analyzer/matrix/gate.h"
 
-#include <map>
+#include <ranges>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
@@ -32,13 +33,17 @@ void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, Ga
 GateCounts CountForGate(std::span<const v1::Matrix> matrices) {
   GateCounts counts;
   for (const v1::Matrix& matrix : matrices) {
-    std::map<std::pair<absl::string_view, uint32_t>, GateCounts> benchmarks;
+    absl::flat_hash_map<absl::string_view, std::vector<GateCounts>>
+        benchmarks;  // Then by platform.
     for (const v1::Row& row : matrix.rows()) {
-      for (const v1::Cell& cell : row.cells())
-        Mark(matrix, row, cell, benchmarks[{row.subject().benchmark(), cell.platform()}]);
+      std::vector<GateCounts>& own = benchmarks[row.subject().benchmark()];
+      for (const v1::Cell& cell : row.cells()) {
+        own.resize(std::max<size_t>(own.size(), cell.platform() + 1));
+        Mark(matrix, row, cell, own[cell.platform()]);
+      }
     }
     const int compared_before = counts.compared;
-    for (const auto& [key, marks] : benchmarks) {
+    for (const GateCounts& marks : benchmarks | std::views::values | std::views::join) {
       counts.compared += matrix.has_base() ? marks.compared : 0;
       counts.slower += marks.slower;
       counts.doubtful += marks.slower == 0 ? marks.doubtful : 0;

@@ -68,7 +68,16 @@ absl::StatusOr<v1::Run> SubmitFor(const rpc::Peer& submitter, v1::RunRequest req
   return submitter.Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall);
 }
 
-// True if the pull request's latest run is of this head, and was not cancelled. An earlier one will
+// It does so when the head has moved. A run that a person cancels is not started again.
+absl::StatusOr<bool> WasCancelledByLab(const Lab& lab, const v1::Run& run) {
+  if (run.state() != v1::STATE_CANCELLED) return false;
+  ASSIGN_OR_RETURN(const v1::Lab self,
+                   lab.peer().Call(&ControllerStub::GetLab, v1::GetLabRequest()));
+  return std::ranges::count(run.jobs(), "cancelled by " + self.caller().name(), &v1::Job::message) >
+         0;
+}
+
+// True if the pull request's latest run is of this head. An earlier one will
 // not do: after a force push back to it, the comment is of another head.
 absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Json& pull) {
   const auto is_own = [&](const v1::Run& run) {
@@ -79,7 +88,9 @@ absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Js
   request.set_revision(TextAt(pull, "/head/sha"));
   ASSIGN_OR_RETURN(const auto of_head, lab.peer().Call(&ControllerStub::ListRuns, request));
   const auto run = std::ranges::find_if(of_head.runs(), is_own);
-  if (run == of_head.runs().end() || run->state() == v1::STATE_CANCELLED) return false;
+  if (run == of_head.runs().end()) return false;
+  ASSIGN_OR_RETURN(const bool was_outdated, WasCancelledByLab(lab, *run));
+  if (was_outdated) return false;
 
   request.clear_revision();
   uint64_t latest = 0;
@@ -93,7 +104,6 @@ absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project, const Js
 
 absl::Status Consider(const Lab& lab, GitHub& github, const v1::Settings& settings,
                       const v1::Watch& watch, const Json& pull) {
-  // So a run that a person cancels is not started again.
   std::string& known = github.memory().heads[NumberOf(pull)];
   const std::string head = TextAt(pull, "/head/sha");
   if (known == head) return absl::OkStatus();

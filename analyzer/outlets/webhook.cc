@@ -29,7 +29,7 @@ std::string EscapeSlack(absl::string_view text) {
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"@", "@\u200b"}});
 }
 
-std::string BodyAbout(const v1::Alert& alert, const std::string& title) {
+std::string BodyAbout(const v1::Alert& alert, const std::string& title, const std::string& id) {
   std::string text = absl::StrCat(title, "\n", results::NewsOf(alert));
   if (!alert.filing().url().empty()) absl::StrAppend(&text, "\n", alert.filing().url());
   const Json about = {{"id", alert.id()},
@@ -40,7 +40,7 @@ std::string BodyAbout(const v1::Alert& alert, const std::string& title) {
                       {"last_revision", alert.finding().range().last()},
                       {"culprit", alert.culprit()},
                       {"issue", alert.filing().url()}};
-  return Json{{"text", EscapeSlack(text)}, {"alert", about}}.dump();
+  return Json{{"text", EscapeSlack(text)}, {"alert", about}, {"message_id", id}}.dump();
 }
 
 // What must change for the webhook to be told again.
@@ -60,6 +60,7 @@ class Webhook final : public Outlet {
     ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts,
                      library_.lab().Alerts(project.tracked.config().project(), /*whole=*/false));
     absl::Time due = absl::InfiniteFuture();
+    absl::Status collected;
     for (const v1::Alert& brief : alerts) {
       const std::string& told = brief.filing().webhook_told();
       if (GistOf(brief) == told || (told.empty() && !IsForOutside(project.settings(), brief)))
@@ -68,25 +69,24 @@ class Webhook final : public Outlet {
         due = std::min(due, ready);
         continue;
       }
-      RETURN_IF_ERROR(CollectAlert(brief.id(), enqueue));
+      collected.Update(CollectAlert(brief.id(), enqueue));
     }
-    RETURN_IF_ERROR(CollectSilences(project.tracked.health(), enqueue));
+    collected.Update(CollectSilences(project.tracked.health(), enqueue));
+    RETURN_IF_ERROR(collected);
     return due;
   }
 
   Sent Send(const Outside& project, const v1::OutboxMessage& message) override {
-    Json body = Json::parse(message.body(), nullptr, /*allow_exceptions=*/false);
-    if (!body.is_object()) return {absl::DataLossError("the stored message is not JSON")};
     if (project.settings().dry_run()) {
+      const Json body = Json::parse(message.body(), nullptr, /*allow_exceptions=*/false);
       system::Log("would post, but for dry_run: ", TextAt(body, "/text"));
       return {};
     }
     const std::string& url = project.secrets.webhook_url();
     if (!config::IsWebUrl(url))
       return {BadInput("the secret ", project.settings().webhook(), " does not hold a URL")};
-    body["message_id"] = message.id();
     system::WaitForStop(last_post_ + kBetweenPosts - absl::Now());
-    const absl::StatusOr<http::Answer> answer = http::Send({"POST", url, {}, body.dump()});
+    const absl::StatusOr<http::Answer> answer = http::Send({"POST", url, {}, message.body()});
     last_post_ = absl::Now();
     if (!answer.ok() || answer->ok()) return {answer.status()};
     int64_t seconds = 0;
@@ -108,8 +108,8 @@ class Webhook final : public Outlet {
     ASSIGN_OR_RETURN(const v1::Alert alert, library_.lab().Alert(id));
     ASSIGN_OR_RETURN(const v1::AlertReport report, library_.Report(alert, output::Style::kPlain));
     const int64_t changed = absl::ToUnixMicros(results::FromProto(alert.events().rbegin()->time()));
-    RETURN_IF_ERROR(enqueue({MessageOf(absl::StrCat("alert ", id, " at ", changed),
-                                       BodyAbout(alert, report.title()))}));
+    const std::string key = absl::StrCat("alert ", id, " at ", changed);
+    RETURN_IF_ERROR(enqueue({MessageOf(key, BodyAbout(alert, report.title(), rpc::Digest(key)))}));
     first_seen_.erase(id);
     const auto note = [&](v1::Alert& now) {
       now.mutable_filing()->set_webhook_told(GistOf(alert));
@@ -128,8 +128,11 @@ class Webhook final : public Outlet {
     if (keys.empty()) return absl::OkStatus();
     if (keys.size() > kMostSilencesInMessage)
       absl::StrAppend(&text, "\n`perflab alerts` has the rest.");
-    RETURN_IF_ERROR(enqueue({MessageOf("silence " + rpc::Digest(absl::StrJoin(keys, "\n")),
-                                       Json{{"text", EscapeSlack(text)}}.dump())}));
+    // The same things may fall silent again another day.
+    ASSIGN_OR_RETURN(const std::string id, rpc::NewToken());
+    RETURN_IF_ERROR(
+        enqueue({MessageOf("silence " + rpc::Digest(absl::StrJoin(keys, "\n")),
+                           Json{{"text", EscapeSlack(text)}, {"message_id", id}}.dump())}));
     return health_.MarkTold(keys);
   }
 

@@ -44,6 +44,21 @@ double Median(std::span<const double> values) {
   return std::midpoint(*std::max_element(copy.begin(), upper), *upper);
 }
 
+void SortValues(std::span<double> values) {
+  constexpr size_t kMostWithoutBranches = 64;
+  if (values.size() > kMostWithoutBranches) return std::sort(values.begin(), values.end());
+  // Insertion, by minima and maxima. On noisy values, half of all branches would be guessed wrong.
+  for (size_t count = 1; count < values.size(); ++count) {
+    const double value = values[count];
+    values[count] = values[count - 1] < value ? value : values[count - 1];
+    for (size_t at = count - 1; at > 0; --at) {
+      const double above = values[at] < value ? values[at] : value;
+      values[at] = values[at - 1] < above ? above : values[at - 1];
+    }
+    values[0] = values[0] < value ? values[0] : value;
+  }
+}
+
 double Mean(std::span<const double> values) {
   return static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L) /
                              static_cast<long double>(values.size()));

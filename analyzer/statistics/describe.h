@@ -11,6 +11,9 @@ namespace perflab::statistics {
 // For an even count, the mean of the middle two.
 double Median(std::span<const double> values);
 
+// Several times faster than std::sort for a launch's few samples. None may be NaN.
+void SortValues(std::span<double> values);
+
 double Mean(std::span<const double> values);
 
 // Of a sample, so with n - 1. Needs two values, as does the next.

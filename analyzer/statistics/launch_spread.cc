@@ -84,8 +84,9 @@ std::optional<double> ReachOfSeries(std::span<const double> values) {
   values = values.last(std::min(values.size(), kMostForReach));
   std::vector<double> moves(values.size() - 1);
   for (size_t at = 0; at < moves.size(); ++at) moves[at] = std::abs(values[at + 1] - values[at]);
-  std::ranges::sort(moves);
-  return std::max(kLeastReach, kOfSeries.Reach(moves[9 * (moves.size() - 1) / 10], moves.size()));
+  const auto largest = static_cast<ptrdiff_t>(moves.size() - 9 * (moves.size() - 1) / 10);
+  std::ranges::partial_sort(moves, moves.begin() + largest, std::greater<>());
+  return std::max(kLeastReach, kOfSeries.Reach(moves[largest - 1], moves.size()));
 }
 
 double ReachOf(double deviation, size_t first_launches, size_t second_launches) {

@@ -108,17 +108,20 @@ absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
   for (const auto& [name, reader] : readers) {
     Branch& branch = branches_.at(name);
     const Results& windows = branch.windows->results;
-    BranchDetection pass{reader,
-                         windows,
-                         branch.shifts,
-                         tracked,
-                         branch.alerts,
-                         {.branch = name,
-                          .main = name.empty() ? nullptr : &readers.at("").line(),
-                          .now = absl::Now(),
-                          .investigates = !tracked.config().settings().skip_investigations()}};
-    RETURN_IF_ERROR(pass.Run(arrivals));
-    RETURN_IF_ERROR(pass.SearchForSlowCreep((*progress.mutable_creep_searched())[name]));
+    const BranchDetection pass{
+        reader,
+        windows,
+        branch.shifts,
+        tracked,
+        branch.alerts,
+        {.branch = name,
+         .main = name.empty() ? nullptr : &readers.at("").line(),
+         .now = absl::Now(),
+         .investigates = !tracked.config().settings().skip_investigations()}};
+    const auto seen = earlier.branches().find(name);
+    ASSIGN_OR_RETURN(
+        (*progress.mutable_branches())[name],
+        pass.Run(arrivals, seen == earlier.branches().end() ? nullptr : &seen->second));
     std::ranges::move(SilentSeries(windows, name, tracked, absl::Now()),
                       std::back_inserter(silences));
   }

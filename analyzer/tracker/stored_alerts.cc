@@ -1,26 +1,15 @@
 #include "analyzer/tracker/stored_alerts.h"
 
-#include "common/results/alerts.h"
 #include "common/system/log.h"
 
 namespace perflab::analyzer {
-namespace {
 
-bool IsClosedBefore(const v1::Alert& alert, const Line& line, uint32_t position) {
-  if (results::IsOpen(alert) || alert.state() == v1::Alert::STATE_CLOSED) return false;
-  const v1::Finding& finding = alert.finding();
-  const v1::Range& last = finding.has_fix() ? finding.fix() : MeasuredRange(line, finding);
-  return line.PositionOf(last.last()).value_or(0) < position;
-}
-
-}  // namespace
-
-absl::StatusOr<std::vector<v1::Alert>> StoredAlerts::Load(const Line& line, uint32_t since) {
+absl::StatusOr<std::vector<v1::Alert>> StoredAlerts::Load(const Filter& wanted) {
   ASSIGN_OR_RETURN(const std::vector<v1::Alert> briefs, lab_.Alerts(project_, /*whole=*/false));
   std::map<uint64_t, v1::Alert> earlier = std::exchange(known_, {});
   std::vector<v1::Alert> alerts;
   for (const v1::Alert& brief : briefs) {
-    if (brief.branch() != branch_ || IsClosedBefore(brief, line, since)) continue;
+    if (brief.branch() != branch_ || !wanted(brief)) continue;
     v1::Alert& whole = known_[brief.id()] = std::move(earlier[brief.id()]);
     if (whole.version() != brief.version()) {
       ASSIGN_OR_RETURN(whole, lab_.Alert(brief.id()));

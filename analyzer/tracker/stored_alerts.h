@@ -14,7 +14,7 @@ class StoredAlerts : public AlertStore {
   StoredAlerts(Lab lab, std::string project, std::string branch)
       : lab_(std::move(lab)), project_(std::move(project)), branch_(std::move(branch)) {}
 
-  absl::StatusOr<std::vector<v1::Alert>> Load(const Line& line, uint32_t since) override;
+  absl::StatusOr<std::vector<v1::Alert>> Load(const Filter& wanted) override;
   absl::Status Save(const v1::Alert& alert) override;
   absl::StatusOr<std::string> FirstSuspect(const v1::Range& range) override;
 

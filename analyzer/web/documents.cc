@@ -8,6 +8,7 @@
 #include "analyzer/web/heat_map.h"
 #include "analyzer/web/replies.h"
 #include "common/config/settings.h"
+#include "common/results/pieces.h"
 #include "common/text/escape.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
@@ -59,8 +60,8 @@ absl::StatusOr<v1::Matrix> MatrixFor(const Services& services, const v1::MatrixR
   v1::Matrix matrix;
   RETURN_IF_ERROR(services.analyzer.Read(&v1::Analyzer::Stub::GetMatrix, asked,
                                          *services.analyzer.NewContext(rpc::kBulkCall),
-                                         [&](const v1::Matrix& piece) {
-                                           matrix.MergeFrom(piece);
+                                         [&](v1::Matrix& piece) {
+                                           results::AddPiece(piece, matrix);
                                            return absl::OkStatus();
                                          }));
   return matrix;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "common/results/pieces.h"
 #include "common/rpc/peer.h"
 #include "perflab/v1/admin.grpc.pb.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
@@ -39,11 +40,11 @@ class Client {
                                   const Request& request) const {
     ASSIGN_OR_RETURN(const rpc::Peer analyzer, FindAnalyzer());
     Response whole;
-    RETURN_IF_ERROR(analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCall),
-                                  [&](const Response& piece) {
-                                    whole.MergeFrom(piece);
-                                    return absl::OkStatus();
-                                  }));
+    RETURN_IF_ERROR(
+        analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCall), [&](Response& piece) {
+          results::AddPiece(piece, whole);
+          return absl::OkStatus();
+        }));
     return whole;
   }
 

@@ -18,23 +18,40 @@ constexpr int kPointsInPart = 40'000;
 class Quota {
  public:
   void Allow(uint32_t subject, uint32_t points) {
-    if (subject >= left_.size()) left_.resize(subject + 1);
+    left_.resize(std::max<size_t>(left_.size(), subject + 1));
+    last_taken_.resize(left_.size());
     if (std::exchange(left_[subject], points) == 0) ++open_[subject / kSubjectsInBlock];
   }
 
   // False if no more of this series is wanted.
   bool Take(uint32_t subject) {
     if (subject >= left_.size() || left_[subject] == 0) return false;
-    const uint32_t block = subject / kSubjectsInBlock;
-    if (--left_[subject] == 0 && --open_[block] == 0) open_.erase(block);
+    last_taken_[subject] = revisions_;
+    if (--left_[subject] == 0) Close(subject);
     return true;
+  }
+
+  // Or a series with few points would have its block read through the whole history.
+  void EndRevision(uint32_t longest_gap) {
+    constexpr uint32_t kRevisionsBetweenLooks = 20;
+    if (++revisions_ % kRevisionsBetweenLooks != 0 || longest_gap == 0) return;
+    for (uint32_t subject = 0; subject < left_.size(); ++subject) {
+      if (revisions_ - last_taken_[subject] >= longest_gap && std::exchange(left_[subject], 0) != 0)
+        Close(subject);
+    }
   }
 
   // By block, how many of its series are still wanted.
   const std::map<uint32_t, uint32_t>& open() const { return open_; }
 
  private:
-  std::vector<uint32_t> left_;  // By subject.
+  void Close(uint32_t subject) {
+    if (--open_[subject / kSubjectsInBlock] == 0) open_.erase(subject / kSubjectsInBlock);
+  }
+
+  uint32_t revisions_ = 0;
+  std::vector<uint32_t> left_;        // By subject.
+  std::vector<uint32_t> last_taken_;  // Likewise, as a count of revisions.
   std::map<uint32_t, uint32_t> open_;
 };
 
@@ -175,6 +192,7 @@ class PointReader {
       RETURN_IF_ERROR(Flush());
       part = nullptr;
     }
+    quota.EndRevision(request_.longest_gap());
     return absl::OkStatus();
   }
 

@@ -134,6 +134,8 @@ absl::Status DeleteExpired(Store& store, const Retention& retention, absl::Time 
 
 absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name,
                                           const std::string& actor) {
+  // Before any fetch is interrupted for a deletion that would be refused.
+  RETURN_IF_ERROR(lab.dispatcher.WhileIdle(name, absl::OkStatus));
   std::unique_lock alone(lab.projects[name].existence, std::defer_lock);
   {
     // A fetch from a remote that does not answer would hold the lock until its deadline.

@@ -110,6 +110,15 @@ TEST_F(Confirming, ARevertAfterOnePointClosesAConfirmedAlert) {
   EXPECT_EQ(project.alerts[0].finding().fix().last(), "21");
 }
 
+TEST_F(Confirming, AnAlertThatAQuickRevertClosedStaysClosedAsItSettles) {
+  const Truth truth = [](int benchmark, int at) { return benchmark == 0 && at == 100 ? 1.3 : 1; };
+  Measure(0, 101, truth);
+  Investigate(0, truth);
+  Measure(101, 200, truth);
+  EXPECT_THAT(project.Summaries(),
+              testing::ElementsAre("recovered regression at 100 in 1: linux-x64"));
+}
+
 TEST_F(Confirming, ImportedResultsRestOnTheSeries) {
   project.circumstances.set_purpose(v1::PURPOSE_IMPORT);
   const Truth truth = [](int, int at) { return at >= 20 ? 1.3 : 1; };

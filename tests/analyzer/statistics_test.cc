@@ -10,6 +10,18 @@
 namespace perflab::statistics {
 namespace {
 
+TEST(Describe, SortValuesAgreesWithTheLibrary) {
+  std::mt19937 random(1);
+  for (size_t count = 0; count < 80; ++count) {
+    std::vector<double> values(count);
+    for (double& value : values) value = static_cast<double>(random() % 40) - 9;
+    std::vector<double> expected = values;
+    std::ranges::sort(expected);
+    statistics::SortValues(values);
+    EXPECT_EQ(values, expected);
+  }
+}
+
 // In NumPy: (i * i * factor + 7 * i) % modulus / 1000 + offset, for i from 1.
 std::vector<double> Sequence(int count, int factor, int modulus, double offset) {
   std::vector<double> values;

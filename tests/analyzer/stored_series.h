@@ -100,11 +100,10 @@ class DetectedProject : private analyzer::AlertStore {
     const analyzer::Arrivals arrivals{std::exchange(stored.changed, {}), new_rules};
     const analyzer::SeriesReader reader = Reader();
     StoredSeries::Check(reader.Update(arrivals.revisions, analyzer::kWindowPoints, windows));
-    analyzer::BranchDetection pass{
+    const analyzer::BranchDetection pass{
         reader,  windows, shifts_,
         tracked, *this,   {.now = absl::UnixEpoch(), .investigates = investigates}};
-    StoredSeries::Check(pass.Run(arrivals));
-    StoredSeries::Check(pass.SearchForSlowCreep(creep_searched_));
+    progress_ = pass.Run(arrivals, &progress_).value();
   }
 
   // As a new analyzer does, it forgets all but what is stored.
@@ -131,14 +130,17 @@ class DetectedProject : private analyzer::AlertStore {
   v1::Tracked tracked;
   analyzer::Results windows;
   std::vector<v1::Alert> alerts;
+  std::vector<v1::Alert::State> saved_states;  // Of each write by detection.
   bool investigates = false;
 
  private:
-  absl::StatusOr<std::vector<v1::Alert>> Load(const analyzer::Line& /*line*/,
-                                              uint32_t /*since*/) override {
-    return alerts;
+  absl::StatusOr<std::vector<v1::Alert>> Load(const Filter& wanted) override {
+    std::vector<v1::Alert> found;
+    std::ranges::copy_if(alerts, std::back_inserter(found), wanted);
+    return found;
   }
   absl::Status Save(const v1::Alert& alert) override {
+    saved_states.push_back(alert.state());
     SaveAll({alert});
     return absl::OkStatus();
   }
@@ -148,7 +150,7 @@ class DetectedProject : private analyzer::AlertStore {
 
   v1::SeriesList list_;
   analyzer::ShiftCache shifts_;
-  uint32_t creep_searched_ = 0;
+  v1::BranchProgress progress_;
 };
 
 }  // namespace perflab::test

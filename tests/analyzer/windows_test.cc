@@ -30,6 +30,42 @@ TEST(Windows, ALongHistoryGivesTheSameAlertsAtOnceAsARevisionAtATime) {
   EXPECT_THAT(in_turn.Summaries(), expected);
 }
 
+TEST(Windows, AStepThatArrivesWithItsFixIsNeverSavedAsOpen) {
+  TrackedProject project(1);
+  project.Measure(0, 500, Levels({{20, 1.4}, {450, 1}}));
+  EXPECT_THAT(project.saved_states, ElementsAre(v1::Alert::STATE_RECOVERED));
+}
+
+TEST(Windows, RevisionsThatJoinTheLineWithoutNewPointsAreJudged) {
+  for (const bool at_the_end : {true, false}) {
+    TrackedProject project(1);
+    project.Measure(0, 400, Levels({{100, 1.4}}));
+    // It is as if only some had been on the branch.
+    project.alerts.clear();
+    auto& revisions = project.stored.revisions;
+    const auto all = revisions;
+    revisions.erase(revisions.find(10), at_the_end ? revisions.end() : revisions.find(399));
+    project.Detect();
+    revisions = all;
+    project.Restart();
+    project.Detect();
+    EXPECT_THAT(project.Summaries(), testing::Contains(StartsWith("open regression at 100")));
+  }
+}
+
+TEST(Windows, ASeriesThatEndedLongAgoIsNotReadAndKeepsItsAlert) {
+  TrackedProject project(2);
+  project.Measure(0, 500, [](int benchmark, int machine, int revision) -> std::optional<double> {
+    if (benchmark == 1 && revision >= 40) return std::nullopt;
+    return Levels({{20, benchmark == 1 ? 2 : 1}})(benchmark, machine, revision);
+  });
+  project.stored.points_read = 0;
+  project.Restart();
+  project.Detect();
+  EXPECT_EQ(project.stored.points_read, analyzer::kWindowPoints);
+  EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("open regression at 20")));
+}
+
 TEST(Windows, NoStepFallsBetweenTwoStretches) {
   for (int step = 110; step < 260; step += 3) {
     TrackedProject project(1);

@@ -7,9 +7,30 @@ const PLATFORMS = 31;
 const SAMPLES = 20;
 const TURNS = 5;
 
+const EARLIER_REVISIONS = 298;
+const REVISIONS_IN_FILE = 20;
+
+const dateOf = (day) => new Date(Date.UTC(2020, 0, 1 + day)).toISOString();
+
+function importHistory(lab, project, benchmarks, random) {
+  for (let first = 0; first < EARLIER_REVISIONS; first += REVISIONS_IN_FILE) {
+    const lines = ["revision,date,machine,benchmark,value"];
+    for (let day = first; day < Math.min(first + REVISIONS_IN_FILE, EARLIER_REVISIONS); day++) {
+      for (let machine = 0; machine < PLATFORMS; machine++) {
+        const start = `r${day},${dateOf(day)},m${machine},System.Tests.Perf.Case`;
+        for (let at = 0; at < benchmarks; at++)
+          lines.push(`${start}${at},${((100 + at) * (1 + random() / 25)).toFixed(2)}`);
+      }
+    }
+    lab.write("history.csv", lines.join("\n"));
+    lab.shell(`perflab import --project ${project} --history history.csv`);
+  }
+}
+
 function importMatrix(lab, project, benchmarks) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  importHistory(lab, project, benchmarks, random);
   for (let machine = 0; machine < PLATFORMS; machine++) {
     for (const side of ["old", "new"]) {
       const lines = ["benchmark,value"];
@@ -20,9 +41,12 @@ function importMatrix(lab, project, benchmarks) {
       }
       lab.write("results.csv", lines.join("\n"));
       lab.shell(`perflab import --project ${project} --revision ${side} --machine m${machine} results.csv \
+        --date ${dateOf(EARLIER_REVISIONS + (side === "new" ? 1 : 0))} \
         --os ${["linux", "windows", "macos"][machine % 3]} --arch ${["x64", "arm64"][machine % 2]}`);
     }
   }
+  // This waits for detection, which would otherwise run beside the page.
+  lab.shell(`perflab alerts --project ${project}`);
 }
 
 const median = (values) => values.sort((one, other) => one - other)[values.length >> 1];

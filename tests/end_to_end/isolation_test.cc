@@ -187,6 +187,8 @@ TEST(Isolation, StreamsOfAQuietRunThatWereClosedMakeRoomForOthers) {
   world.Up();
   world.Data("run --revision HEAD --detach");
   WaitUntil("it is quiet", [&] { return exists(world / "began"); });
+  // Nor does the first run of a project keep this waiting.
+  world.Data("alerts --project p");
   const std::string token = Json::parse(Contents(world / "lab/connection.json"))["token"];
   const auto watch = [&] {
     const system::Descriptor client =

@@ -10,7 +10,7 @@ export default defineConfig({
   reporter: "list",
   projects: [
     { name: "tests", testMatch: "web/*.spec.ts" },
-    { name: "bench", testMatch: "bench/web.ts", timeout: 900_000 },
+    { name: "bench", testMatch: "bench/web.ts", timeout: 1_800_000 },
   ],
   use: {
     viewport: { width: 1366, height: 768 },
