@@ -43,10 +43,10 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag, Number* target) {
   return *target == 0 ? option : option->default_str(std::to_string(*target));
 }
 
-// A file's name may be any bytes, and a note loses only the characters that are wrong.
+// The name of a file or of a git branch may be any bytes.
 CLI::Validator CheckOfText(const Flag& flag) {
   const bool any_bytes =
-      std::ranges::any_of(std::array{"DIR", "FILE", "PATH", "TEXT"},
+      std::ranges::any_of(std::array{"DIR", "FILE", "PATH", "REV"},
                           [&](const char* kind) { return flag.value.starts_with(kind); });
   return {[any_bytes](const std::string& value) {
             if (any_bytes || text::ValidUtf8(value) == value) return std::string();
