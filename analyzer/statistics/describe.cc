@@ -46,7 +46,10 @@ double Median(std::span<const double> values) {
 
 void SortValues(std::span<double> values) {
   constexpr size_t kMostWithoutBranches = 64;
-  if (values.size() > kMostWithoutBranches) return std::sort(values.begin(), values.end());
+  if (values.size() > kMostWithoutBranches) {
+    std::ranges::sort(values);
+    return;
+  }
   // Insertion, by minima and maxima. On noisy values, half of all branches would be guessed wrong.
   for (size_t count = 1; count < values.size(); ++count) {
     const double value = values[count];

@@ -52,12 +52,14 @@ class PlainServer final : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override {
     const system::Descriptor closed(socket);
     WatchClient(socket);
-    return httplib::detail::process_client_socket(
+    const bool served = httplib::detail::process_client_socket(
         socket, read_timeout_sec_, read_timeout_usec_, write_timeout_sec_, write_timeout_usec_,
         [&](httplib::Stream& stream) {
           bool ignored = false;
           return process_request(stream, /*close_connection=*/true, ignored, nullptr);
         });
+    shutdown(socket, SHUT_RDWR);
+    return served;
   }
 };
 
@@ -147,13 +149,17 @@ void Route(httplib::Server& server, const Answerer& answer) {
                const httplib::ContentReader& reader) {
         Request request = Translated(asked);
         request.writes = true;
+        bool was_read = false;
         request.read_body = [&](size_t limit) {
+          was_read = true;
           serving.connection->SetAwaited(limit <= kLargestSmallBody);
           auto parts = ReadParts(asked, reader, limit);
           serving.connection->SetAwaited(false);
           return parts;
         };
         Respond(asked, answer(request), sent);
+        // Closing on a client that is still sending resets it, and it may miss why it was refused.
+        if (!was_read) request.read_body(kLargestSmallBody).IgnoreError();
       };
   // A path that no handler matched would have its body read whole.
   server.Post(R"([\s\S]*)", with_body).Put(R"([\s\S]*)", with_body);

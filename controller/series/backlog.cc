@@ -29,7 +29,6 @@ absl::StatusOr<v1::Backlog> BacklogOf(const Store& store, const std::string& pro
 }
 
 absl::Status FinishBacklog(Store& store, const std::string& project, const v1::Backlog& done) {
-  RETURN_IF_ERROR(RequireProject(store, project));
   Batch batch;
   for (const v1::PointChange& change : done.changes())
     batch.Delete(Key(Table::kPointChange, project, change.job_id(), change.launch()));

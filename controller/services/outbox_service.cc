@@ -1,6 +1,7 @@
 #include "controller/services/outbox_service.h"
 
 #include "common/rpc/server.h"
+#include "controller/store/records.h"
 #include "controller/tracking/outbox.h"
 #include "perflab/v1/outbox.grpc.pb.h"
 
@@ -17,8 +18,9 @@ class OutboxService final : public v1::Outbox::Service {
     ProjectLocks& locks = lab_.projects[request->project()];
     const std::shared_lock project_stays(locks.existence);
     const std::lock_guard one_at_a_time(locks.outboxes);
-    const absl::Status leads = lab_.feed.RequireLeader(request->analyzer());
-    if (!leads.ok()) return rpc::ToGrpc(leads);
+    absl::Status allowed = RequireProject(lab_.store, request->project());
+    allowed.Update(lab_.feed.RequireLeader(request->analyzer()));
+    if (!allowed.ok()) return rpc::ToGrpc(allowed);
     return rpc::Reply(controller::UpdateOutbox(lab_.store, *request), response);
   }
 

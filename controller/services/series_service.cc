@@ -5,6 +5,7 @@
 #include "controller/series/backlog.h"
 #include "controller/series/listing.h"
 #include "controller/series/point_reader.h"
+#include "controller/store/records.h"
 #include "perflab/v1/series.grpc.pb.h"
 
 namespace perflab::controller {
@@ -52,7 +53,8 @@ class SeriesService final : public v1::SeriesStore::Service {
   grpc::Status FinishBacklog(Context* /*context*/, const v1::FinishBacklogRequest* request,
                              v1::DetectionProgress* response) override {
     const std::shared_lock project_stays(lab_.projects[request->project()].existence);
-    absl::Status finished = lab_.feed.RequireLeader(request->analyzer());
+    absl::Status finished = RequireProject(lab_.store, request->project());
+    finished.Update(lab_.feed.RequireLeader(request->analyzer()));
     if (finished.ok())
       finished = controller::FinishBacklog(lab_.store, request->project(), request->done());
     *response = request->done().progress();

@@ -6,7 +6,6 @@
 #include "absl/time/clock.h"
 #include "common/config/validate.h"
 #include "common/results/time.h"
-#include "controller/store/records.h"
 
 namespace perflab::controller {
 namespace {
@@ -17,7 +16,6 @@ constexpr size_t kOutboxReplyBytes = size_t{2} << 20U;
 }  // namespace
 
 absl::StatusOr<v1::OutboxState> UpdateOutbox(Store& store, const v1::UpdateOutboxRequest& request) {
-  RETURN_IF_ERROR(RequireProject(store, request.project()));
   RETURN_IF_ERROR(config::CheckName("outlet", request.outlet()));
   const auto key_of = [&](const auto&... id) {
     return Key(Table::kOutbox, request.project(), request.outlet(), id...);

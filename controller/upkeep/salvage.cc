@@ -39,7 +39,7 @@ absl::StatusOr<std::string> SalvageLab(const std::filesystem::path& data) {
   if (!std::filesystem::exists(folder / "CURRENT"))
     return NotFound(data.string(), " holds no store that can be salvaged; give a lab's --data");
   ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(data));
-  const absl::Status opened = RocksEngine::Open(folder).status();
+  absl::Status opened = RocksEngine::Open(folder).status();
   if (opened.ok()) return "The store's log is whole, and nothing was dropped.";
   if (!absl::IsDataLoss(opened)) return opened;
 

@@ -62,7 +62,8 @@ class StoredSeries : public analyzer::PointSource {
       const std::string& /*project*/, const std::string& /*branch*/) const override {
     std::vector<v1::Revision> all;
     all.reserve(revisions.size());
-    for (auto at = revisions.rbegin(); at != revisions.rend(); ++at) all.push_back(at->second);
+    for (const auto& [position, revision] : revisions) all.push_back(revision);
+    std::ranges::reverse(all);
     return all;
   }
 

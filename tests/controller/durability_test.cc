@@ -273,6 +273,7 @@ TEST_F(BusyLab, JobsAreDispatchedWhileAProjectIsDeleted) {
   EXPECT_EQ(Count<v1::Project>(*after, Table::kDeletion), 0);
   remote.Write("go", "");
   Must(deleting.get());
+  EXPECT_FALSE(stuck.get().ok());
 }
 
 TEST_F(BusyLab, CheckFindsLostPoints) {
