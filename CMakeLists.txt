@@ -6,7 +6,7 @@ include(CMakeDependentOption)
 option(PERFLAB_BUILD_CLIENT "Build the perflab program, and not the agent alone" ON)
 cmake_dependent_option(PERFLAB_BUILD_SERVER
   "Build the controller and analyzer into it, which need RocksDB" ON "PERFLAB_BUILD_CLIENT;LINUX" OFF)
-option(PERFLAB_QUICK_START "Link gRPC, Protobuf, Abseil and RocksDB statically; needs mold or lld" OFF)
+option(PERFLAB_QUICK_START "Link gRPC, Protobuf, Abseil, RocksDB and jemalloc statically; needs mold or lld" OFF)
 option(PERFLAB_STATIC "Link every library statically, for any Linux of this architecture" OFF)
 option(PERFLAB_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(PERFLAB_FUZZ "Build the libFuzzer targets, which need clang" OFF)

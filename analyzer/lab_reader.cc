@@ -1,11 +1,14 @@
 #include "analyzer/lab_reader.h"
 
+#include <set>
+
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/from_lab.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/statistics/launch_spread.h"
 #include "common/config/settings.h"
 #include "common/results/launch.h"
+#include "common/system/parallel.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -15,37 +18,59 @@ using Stub = v1::Controller::Stub;
 
 constexpr uint32_t kPageSize = 1000;
 
-// Runs must be read first: a job that had ended by then has all its launches stored.
-absl::Status ReadResults(const rpc::Peer& controller, const v1::Matrix& heading,
-                         LabRecords& records) {
+absl::StatusOr<LabRecords> ReadRevision(const rpc::Peer& controller, const v1::Matrix& heading,
+                                        const std::string& revision) {
   v1::ReadLaunchesRequest request;
   request.set_project(heading.project());
   request.set_run_id(heading.run_id());
+  request.add_revisions(revision);
+  *request.mutable_filters() = heading.options().filters();
+  LabRecords records;
+  const auto add = [&](v1::ReadLaunchesResponse& response) {
+    for (v1::Subject& subject : *response.mutable_subjects())
+      records.subjects[subject.id()].Swap(&subject);
+    for (v1::Launch& part : *response.mutable_launches())
+      results::AppendPart(std::move(part), records.launches);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(
+      controller.Read(&Stub::ReadLaunches, request, *controller.NewContext(rpc::kBulkCall), add));
+  return records;
+}
+
+// Each in a stream of its own, since one stream leaves a core idle.
+absl::Status ReadRevisions(const rpc::Peer& controller, const v1::Matrix& heading,
+                           const std::set<std::string>& revisions, LabRecords& records) {
+  const std::vector ids(revisions.begin(), revisions.end());
+  std::vector<absl::StatusOr<LabRecords>> parts(ids.size());
+  system::InParallel(ids.size(), ids.size(),
+                     [&](size_t at) { parts[at] = ReadRevision(controller, heading, ids[at]); });
+  for (absl::StatusOr<LabRecords>& part : parts) {
+    RETURN_IF_ERROR(part.status());
+    records.subjects.merge(part->subjects);
+    std::ranges::move(part->launches, std::back_inserter(records.launches));
+  }
+  return absl::OkStatus();
+}
+
+// Runs must be read first: a job that had ended by then has all its launches stored.
+absl::Status ReadResults(const rpc::Peer& controller, const v1::Matrix& heading,
+                         LabRecords& records) {
+  std::set<std::string> revisions;
   std::map<std::string, std::string> commits_by_label;
   // A run's other arms are read too, since their failures end batches.
   if (heading.run_id() == 0) {
     for (const v1::Revision* revision : {&heading.base().revision(), &heading.diff().revision()}) {
-      request.add_revisions(revision->id());
+      revisions.insert(revision->id());
       if (!revision->tagged()) continue;
-      request.add_revisions(revision->name());
+      revisions.insert(revision->name());
       commits_by_label[revision->name()] = revision->id();
     }
   } else {
-    for (const v1::Arm& arm : records.runs.front().request().arms()) {
-      request.add_revisions(arm.revision().id());
-    }
+    for (const v1::Arm& arm : records.runs.front().request().arms())
+      revisions.insert(arm.revision().id());
   }
-  *request.mutable_filters() = heading.options().filters();
-  RETURN_IF_ERROR(controller.Read(&Stub::ReadLaunches, request,
-                                  *controller.NewContext(rpc::kBulkCall),
-                                  [&](v1::ReadLaunchesResponse& response) {
-                                    for (const v1::Subject& subject : response.subjects())
-                                      records.subjects[subject.id()] = subject;
-                                    for (v1::Launch& part : *response.mutable_launches()) {
-                                      results::AppendPart(std::move(part), records.launches);
-                                    }
-                                    return absl::OkStatus();
-                                  }));
+  RETURN_IF_ERROR(ReadRevisions(controller, heading, revisions, records));
   for (v1::Launch& launch : records.launches) {
     if (commits_by_label.contains(launch.revision()))
       launch.set_revision(commits_by_label[launch.revision()]);

@@ -26,3 +26,8 @@ endif()
 target_compile_options(perflab_cli PRIVATE -O1)
 
 perflab_program(perflab COMPONENT client SOURCES main.cc parse.cc DEPENDS perflab_cli)
+if(PERFLAB_QUICK_START AND PERFLAB_BUILD_SERVER)
+  # A large matrix is millions of small allocations, and takes a seventh longer with glibc's.
+  find_library(jemalloc libjemalloc_pic.a REQUIRED)
+  target_link_libraries(perflab PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${jemalloc}>)
+endif()

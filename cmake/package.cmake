@@ -52,7 +52,7 @@ if(LINUX)
     list(APPEND linked libabsl-dev libgrpc++-dev libprotobuf-dev)
   endif()
   if(PERFLAB_QUICK_START AND PERFLAB_BUILD_SERVER)
-    list(APPEND linked librocksdb-dev)
+    list(APPEND linked libjemalloc-dev librocksdb-dev)
   endif()
   if(PERFLAB_STATIC)
     list(APPEND linked libacl1 libarchive-dev libbz2-dev libc-ares-dev libicu-dev liblz4-dev

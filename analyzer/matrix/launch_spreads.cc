@@ -65,7 +65,7 @@ LaunchSpread LaunchSpreads::Of(const v1::Subject& subject, const Evidence& evide
     if (reach) spread = {statistics::DeviationOf(*reach, base.size(), diff.size()), source};
     return reach.has_value();
   };
-  if (!take(statistics::ReachOfSeries(Logarithms(history_(subject))), v1::SPREAD_SOURCE_HISTORY) &&
+  if (!take(statistics::ReachOfSeries(history_(subject)), v1::SPREAD_SOURCE_HISTORY) &&
       !is_erratic) {
     if (!of_others_) of_others_ = ReachesOfOthers();
     take((*of_others_)[subject.metric()], v1::SPREAD_SOURCE_OTHERS);

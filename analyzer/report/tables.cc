@@ -160,28 +160,33 @@ void WriteLegend(const v1::Matrix& matrix, output::Page& page) {
 }
 
 void WriteByBenchmark(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
-  for (const v1::Row* row : RowsWorthShowing(matrix)) {
-    output::TextTable table{.columns = CellColumns()};
-    for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"}) {
-      table.columns.push_back({title, kLeft, true});
-    }
-    Messages messages;
-    for (const v1::Cell& cell : row->cells()) {
-      const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
-      const v1::Facts& facts = platform.facts();
-      std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
-      texts.insert(texts.end(),
-                   {{results::SystemOf(facts)},
-                    {results::Capitalised(facts.arch())},
-                    {facts.processor().empty() ? "Unknown processor" : facts.processor()},
-                    {NameOf(platform)}});
-      messages.Add(NameOf(platform), cell);
-    }
-    page.Heading(absl::StrCat(TitleOf(row->subject()), ": ", row->scope()));
-    page.Table(table);
-    page.List(std::move(messages).Lines());
-    if (options.histograms) WriteHistograms(matrix, *row, page);
+  std::vector<output::TextColumn> columns = CellColumns();
+  for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"})
+    columns.push_back({title, kLeft, true});
+  std::vector<std::vector<Text>> platforms;
+  for (const v1::Platform& platform : matrix.platforms()) {
+    const v1::Facts& facts = platform.facts();
+    platforms.push_back({{results::SystemOf(facts)},
+                         {results::Capitalised(facts.arch())},
+                         {facts.processor().empty() ? "Unknown processor" : facts.processor()},
+                         {NameOf(platform)}});
   }
+  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
+  page.Sections(rows.size(), [&](size_t at, output::Page& section) {
+    const v1::Row& row = *rows[at];
+    output::TextTable table{.columns = columns};
+    Messages messages;
+    for (const v1::Cell& cell : row.cells()) {
+      const std::vector<Text>& platform = platforms[cell.platform()];
+      std::vector<Text>& texts = table.rows.emplace_back(CellTexts(row, cell, options));
+      texts.insert(texts.end(), platform.begin(), platform.end());
+      messages.Add(platform.back().text, cell);
+    }
+    section.Heading(absl::StrCat(TitleOf(row.subject()), ": ", row.scope()));
+    section.Table(table);
+    section.List(std::move(messages).Lines());
+    if (options.histograms) WriteHistograms(matrix, row, section);
+  });
 }
 
 void WriteFlat(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {

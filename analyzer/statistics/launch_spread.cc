@@ -1,6 +1,7 @@
 #include "analyzer/statistics/launch_spread.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -80,13 +81,22 @@ std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_d
 }
 
 std::optional<double> ReachOfSeries(std::span<const double> values) {
-  if (values.size() < kFewestForReach) return std::nullopt;
+  if (values.size() < kFewestForReach || std::ranges::min(values) <= 0) return std::nullopt;
   values = values.last(std::min(values.size(), kMostForReach));
-  std::vector<double> moves(values.size() - 1);
-  for (size_t at = 0; at < moves.size(); ++at) moves[at] = std::abs(values[at + 1] - values[at]);
-  const auto largest = static_cast<ptrdiff_t>(moves.size() - 9 * (moves.size() - 1) / 10);
-  std::ranges::partial_sort(moves, moves.begin() + largest, std::greater<>());
-  return std::max(kLeastReach, kOfSeries.Reach(moves[largest - 1], moves.size()));
+  const size_t moves = values.size() - 1;
+  // The largest factors between neighbours, in falling order. Every cell of a matrix needs them, so
+  // they are found without a branch or a logarithm.
+  std::array<double, kMostForReach / 10 + 1> largest = {};
+  for (size_t at = 0; at < moves; ++at) {
+    double factor = std::max(values[at], values[at + 1]) / std::min(values[at], values[at + 1]);
+    for (double& kept : largest) {
+      const double larger = kept > factor ? kept : factor;
+      factor = kept < factor ? kept : factor;
+      kept = larger;
+    }
+  }
+  const double ninth_decile = largest.at(moves - 1 - 9 * (moves - 1) / 10);
+  return std::max(kLeastReach, kOfSeries.Reach(std::log(ninth_decile), moves));
 }
 
 double ReachOf(double deviation, size_t first_launches, size_t second_launches) {

@@ -1,5 +1,5 @@
-// How far launches of unchanged code lie apart. All values are logarithms. docs/statistics.md gives
-// the method, and the recordings that its constants were chosen on.
+// How far launches of unchanged code lie apart. All values but a series' own are logarithms.
+// docs/statistics.md gives the method, and the recordings that its constants were chosen on.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,8 @@ constexpr size_t kMostForReach = 50;
 // If all moved together, so may the machine have, as far as a launch usually does.
 std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_deviation);
 
-// From one benchmark's values along its history, which may have steps.
+// From one benchmark's own values along its history, which may have steps. None unless all are
+// positive.
 std::optional<double> ReachOfSeries(std::span<const double> values);
 
 // The reach of a change between the medians of that many launches, if one launch has this standard

@@ -1,11 +1,13 @@
 #include "common/output/page.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/system/parallel.h"
 #include "common/text/escape.h"
 
 namespace perflab::output {
@@ -16,14 +18,12 @@ constexpr size_t kWidestColumn = 100;
 // Markdown's least.
 constexpr size_t kNarrowestColumn = 3;
 
-std::string Coloured(const std::string& text, Tone tone) {
-  if (tone == Tone::kNeutral) return text;
-  return absl::StrCat(tone == Tone::kBad ? "\x1b[31m" : "\x1b[32m", text, "\x1b[0m");
-}
-
-std::string Padded(const std::string& text, size_t width, Align align) {
-  const std::string padding(width - std::min(width, text::DisplayWidth(text)), ' ');
-  return align == Align::kRight ? padding + text : text + padding;
+void AppendCell(absl::string_view text, size_t padding, Align align, Tone tone, std::string& line) {
+  if (tone != Tone::kNeutral) line += tone == Tone::kBad ? "\x1b[31m" : "\x1b[32m";
+  if (align == Align::kRight) line.append(padding, ' ');
+  line.append(text.data(), text.size());
+  if (align == Align::kLeft) line.append(padding, ' ');
+  if (tone != Tone::kNeutral) line += "\x1b[0m";
 }
 
 }  // namespace
@@ -119,31 +119,58 @@ void Page::Table(const TextTable& table) {
   if (style_ == Style::kHtml) return HtmlTable(table);
   const bool markdown = style_ == Style::kMarkdown;
   // The titles, the rule, then the rows.
-  std::vector<std::vector<std::string>> lines(table.rows.size() + 2);
+  std::vector<std::string> lines(table.rows.size() + 2);
+  std::vector<std::string> cells(lines.size());
+  std::vector<size_t> widths(lines.size());
   for (size_t at = 0; at < table.columns.size(); ++at) {
     const TextColumn& column = table.columns[at];
-    std::vector<std::string> cells;
     size_t width = 0;
-    for (const std::vector<Text>& row : table.rows) {
-      width = std::max(width, text::DisplayWidth(cells.emplace_back(Linked(row[at]))));
+    for (size_t line = 2; line < lines.size(); ++line) {
+      cells[line] = Linked(table.rows[line - 2][at]);
+      width = std::max(width, widths[line] = text::DisplayWidth(cells[line]));
     }
     if (width == 0 && !column.always && !table.rows.empty()) continue;
-    const std::string title = Escape(column.title);
-    width = std::clamp(std::max(width, text::DisplayWidth(title)), kNarrowestColumn, kWidestColumn);
-    lines[0].push_back(Padded(title, width, column.align));
-    lines[1].emplace_back(width, '-');
-    if (markdown && column.align == Align::kRight) lines[1].back().back() = ':';
-    for (size_t row = 0; row < cells.size(); ++row) {
-      const Tone tone = style_ == Style::kColoured ? table.rows[row][at].tone : Tone::kNeutral;
-      lines[row + 2].push_back(Coloured(Padded(cells[row], width, column.align), tone));
+    cells[0] = Escape(column.title);
+    widths[0] = text::DisplayWidth(cells[0]);
+    width = std::clamp(std::max(width, widths[0]), kNarrowestColumn, kWidestColumn);
+    cells[1].assign(widths[1] = width, '-');
+    if (markdown && column.align == Align::kRight) cells[1].back() = ':';
+    for (size_t line = 0; line < lines.size(); ++line) {
+      const bool coloured = style_ == Style::kColoured && line >= 2;
+      if (!lines[line].empty()) lines[line] += markdown ? " | " : "  ";
+      AppendCell(cells[line], width - std::min(width, widths[line]), column.align,
+                 coloured ? table.rows[line - 2][at].tone : Tone::kNeutral, lines[line]);
     }
   }
   StartBlock();
-  for (const std::vector<std::string>& cells : lines) {
+  for (const std::string& line : lines) {
     if (markdown) {
-      out_ << "| " << absl::StrJoin(cells, " | ") << " |\n";
+      out_ << "| " << line << " |\n";
     } else {
-      out_ << absl::StripTrailingAsciiWhitespace(absl::StrJoin(cells, "  ")) << '\n';
+      out_ << absl::StripTrailingAsciiWhitespace(line) << '\n';
+    }
+  }
+}
+
+void Page::Sections(size_t count, const std::function<void(size_t, Page&)>& write) {
+  constexpr size_t kMostHeld = 256;
+  constexpr size_t kLeastForThread = 32;
+  struct Section {
+    std::ostringstream text;
+    bool needs_gap = false;
+  };
+  for (size_t first = 0; first < count; first += kMostHeld) {
+    std::vector<Section> sections(std::min(kMostHeld, count - first));
+    system::InParallel(sections.size(), sections.size() / kLeastForThread, [&](size_t at) {
+      Page page(sections[at].text, style_);
+      write(first + at, page);
+      sections[at].needs_gap = page.needs_gap_;
+    });
+    for (const Section& section : sections) {
+      if (section.text.view().empty()) continue;
+      StartBlock();
+      out_ << section.text.view();
+      needs_gap_ = section.needs_gap;
     }
   }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -48,6 +49,9 @@ class Page {
 
   // Lines whose spacing matters. Nothing in them is markup, so they can be copied as they are.
   void Figure(const std::vector<std::string>& lines);
+
+  // As if `write` were called with this page for each index in turn, but on every core.
+  void Sections(size_t count, const std::function<void(size_t, Page&)>& write);
 
  private:
   void StartBlock();

@@ -42,6 +42,24 @@ TEST(Report, SummaryMentionsAChangeInAnotherMetric) {
   EXPECT_THAT(out.str(), HasSubstr("worse in allocated alone: 1"));
 }
 
+TEST(Report, SectionsAreWrittenAsIfInTurn) {
+  const auto write = [](size_t at, output::Page& page) {
+    if (at % 3 != 0) page.Heading(std::to_string(at));
+    if (at % 4 != 0) page.Table({.columns = {{"Index"}}, .rows = {{{std::to_string(at)}}}});
+  };
+  for (const output::Style style : {output::Style::kPlain, output::Style::kMarkdown}) {
+    std::ostringstream in_turn;
+    std::ostringstream at_once;
+    output::Page one(in_turn, style);
+    output::Page other(at_once, style);
+    for (size_t at = 0; at < 1000; ++at) write(at, one);
+    other.Sections(1000, write);
+    one.Paragraph("The end");
+    other.Paragraph("The end");
+    EXPECT_EQ(at_once.str(), in_turn.str());
+  }
+}
+
 TEST(Report, TopKeepsTheLargestChangesAtBothEnds) {
   const v1::Matrix top = analyzer::LargestChanges(FiveBenchmarks(), 1);
   ASSERT_EQ(top.rows_size(), 2);
