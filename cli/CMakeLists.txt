@@ -29,5 +29,6 @@ perflab_program(perflab COMPONENT client SOURCES main.cc parse.cc DEPENDS perfla
 if(PERFLAB_QUICK_START AND PERFLAB_BUILD_SERVER)
   # A large matrix is millions of small allocations, and takes a seventh longer with glibc's.
   find_library(jemalloc libjemalloc_pic.a REQUIRED)
+  target_sources(perflab PRIVATE allocator.cc)
   target_link_libraries(perflab PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${jemalloc}>)
 endif()
