@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/results/alert_life.h"
 #include "common/results/alerts.h"
 #include "common/status/status.h"
 
@@ -30,50 +31,80 @@ bool MayMatter(const Results& windows, const v1::Alert& brief) {
   });
 }
 
+// `earlier` is null for a new alert.
+bool NeedsSearchForFix(const v1::Alert* earlier, const v1::Alert& alert) {
+  const v1::Finding& finding = alert.finding();
+  return results::IsOpen(alert) &&
+         (earlier == nullptr || !results::IsOpen(*earlier) ||
+          (earlier->finding().recovered() > 0 && earlier->finding().series() != finding.series()));
+}
+
 // The surveys of one pass, and the alerts that they have changed so far.
 class Surveys {
  public:
   explicit Surveys(const BranchDetection& pass) : pass_(pass) {}
 
-  // True if it raised an alert that is open.
+  // True if it left an alert open whose fix nobody has looked for.
   absl::StatusOr<bool> Take(const Results& results, const Focus& focus, ShiftCache& cache) {
     const auto all = [](const v1::Alert&) { return true; };
     const bool latest = focus.kind == Focus::Kind::kLatest;
-    ASSIGN_OR_RETURN(std::vector<v1::Alert> changed,
-                     ChangesFrom(results, focus, cache, [&](const v1::Alert& brief) {
+    ASSIGN_OR_RETURN(std::vector<v1::Alert> alerts, Load([&](const v1::Alert& brief) {
                        return !latest || MayMatter(results, brief);
                      }));
+    ASSIGN_OR_RETURN(std::vector<v1::Alert> changed, ChangesFrom(results, focus, cache, alerts));
     // One that was left out may already speak for what seems new.
     if (latest && std::ranges::count(changed, 0, &v1::Alert::id) > 0) {
-      ASSIGN_OR_RETURN(changed, ChangesFrom(results, focus, cache, all));
+      ASSIGN_OR_RETURN(alerts, Load(all));
+      ASSIGN_OR_RETURN(changed, ChangesFrom(results, focus, cache, alerts));
     }
-    bool raised = false;
+    bool needs_search = false;
     for (v1::Alert& alert : changed) {
-      raised = raised || (alert.id() == 0 && results::IsOpen(alert));
-      if (alert.id() == 0) alert.set_id(kFirstUnsavedId + changed_.size());
+      const v1::Alert* earlier =
+          alert.id() == 0 ? nullptr
+                          : &*std::ranges::lower_bound(alerts, alert.id(), {}, &v1::Alert::id);
+      needs_search = needs_search || NeedsSearchForFix(earlier, alert);
+      if (earlier == nullptr) {
+        alert.set_id(kFirstUnsavedId + changed_.size());
+      } else if (!changed_.contains(alert.id()) && IsRecovered(*earlier)) {
+        were_recovered_[alert.id()] = *earlier;
+      }
       changed_[alert.id()] = std::move(alert);
     }
-    return raised;
+    return needs_search;
   }
 
   absl::Status Save() {
     for (auto& [id, alert] : changed_) {
       if (id >= kFirstUnsavedId && alert.state() == v1::Alert::STATE_WITHDRAWN) continue;
       if (id >= kFirstUnsavedId) alert.clear_id();
+      // It was open only between two surveys, which is no part of its life.
+      if (were_recovered_.contains(id) && IsRecovered(alert)) {
+        alert = results::NextAlert(were_recovered_[id], results::alert_event::Seen{alert.finding()},
+                                   pass_.around.now);
+      }
       RETURN_IF_ERROR(pass_.alerts.Save(alert));
     }
     return absl::OkStatus();
   }
 
  private:
-  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const Results& results, const Focus& focus,
-                                                     ShiftCache& cache,
-                                                     const AlertStore::Filter& wanted) const {
+  static bool IsRecovered(const v1::Alert& alert) {
+    return alert.state() == v1::Alert::STATE_RECOVERED;
+  }
+
+  // As this pass has left them, in the order of their ids.
+  absl::StatusOr<std::vector<v1::Alert>> Load(const AlertStore::Filter& wanted) const {
     ASSIGN_OR_RETURN(std::vector<v1::Alert> alerts, pass_.alerts.Load([&](const v1::Alert& brief) {
       return !changed_.contains(brief.id()) && wanted(brief);
     }));
     for (const auto& [id, alert] : changed_) alerts.push_back(alert);
     std::ranges::sort(alerts, {}, &v1::Alert::id);
+    return alerts;
+  }
+
+  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const Results& results, const Focus& focus,
+                                                     ShiftCache& cache,
+                                                     std::span<const v1::Alert> alerts) const {
     absl::Status listed;
     Surroundings around = pass_.around;
     around.first_suspect = [&](const v1::Range& range) {
@@ -89,6 +120,7 @@ class Surveys {
 
   const BranchDetection& pass_;
   std::map<uint64_t, v1::Alert> changed_;
+  std::map<uint64_t, v1::Alert> were_recovered_;  // As they are stored.
 };
 
 std::vector<Span> StretchesFor(const Arrivals& arrivals, const v1::BranchProgress* progress,
@@ -125,9 +157,9 @@ absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const Arrivals& arrivals
     ASSIGN_OR_RETURN(const Results points,
                      reader.Around(stretch, detect::kWitnesses, detect::kWitnesses));
     ShiftCache none;
-    ASSIGN_OR_RETURN(const bool raised,
+    ASSIGN_OR_RETURN(const bool needs_search,
                      surveys.Take(points, {Focus::Kind::kStretch, stretch}, none));
-    if (!raised || stretch.last >= settled) continue;
+    if (!needs_search || stretch.last >= settled) continue;
     // Its fix may be anywhere from here on.
     stretches.resize(at + 1);
     std::ranges::copy(

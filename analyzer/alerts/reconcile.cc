@@ -152,12 +152,16 @@ class Reconciler {
     return std::ranges::max_element(votes, {}, [](const auto& one) { return one.second; })->first;
   }
 
+  static bool IsFix(const Group& group) {
+    const size_t undoing = std::ranges::count_if(group.members, &Shift::undoes);
+    return 2 * undoing >= group.members.size();
+  }
+
   // A fix closes its regression's alert, and needs none of its own. Nor does a gain that creeps.
   bool IsNews(const Group& group) const {
     const std::string& last = survey_.line().revisions[group.place.Likely().last].id();
     if (around_.main != nullptr && around_.main->PositionOf(last)) return false;
-    const size_t undoing = std::ranges::count_if(group.members, &Shift::undoes);
-    return group.first().worse || (!group.first().creep && 2 * undoing < group.members.size());
+    return group.first().worse || (!group.first().creep && !IsFix(group));
   }
 
   bool IsMuted(const Alert& alert) const {
@@ -204,7 +208,11 @@ class Reconciler {
         (alert.state() == Alert::STATE_WITHDRAWN || alert.state() == Alert::STATE_RECOVERED) &&
         survey_.IsStrong(group) && IsNews(group);
     if (!IsFollowed(alert) && !may_reopen) return;
+    // The regression may have come to light only since.
+    if (alert.kind() == Alert::KIND_IMPROVEMENT && IsFix(group))
+      return Withdraw(alert, "it only takes back an earlier regression");
     v1::Finding finding = Describe(group, alert.finding());
+    if (survey_.MayMissRecovery(alert.finding())) KeepRecovery(survey_, alert.finding(), finding);
     finding.set_old(alert.finding().old());
     Apply(events::Seen{std::move(finding), RerunOf(survey_.CanRerun(group))}, alert);
   }

@@ -63,6 +63,21 @@ std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, S
   return recovered;
 }
 
+void KeepRecovery(const Survey& survey, const v1::Finding& known, v1::Finding& finding) {
+  std::map<std::optional<uint32_t>, bool> recovered;
+  for (const v1::Movement& movement : known.movements())
+    recovered[survey.SeriesOf(movement)] = movement.recovered();
+  bool has_gained = false;
+  for (v1::Movement& movement : *finding.mutable_movements()) {
+    const auto found = recovered.find(survey.SeriesOf(movement));
+    has_gained = has_gained || found == recovered.end();
+    if (found == recovered.end() || !found->second || movement.recovered()) continue;
+    movement.set_recovered(true);
+    finding.set_recovered(finding.recovered() + 1);
+  }
+  if (known.has_fix() && !has_gained) *finding.mutable_fix() = known.fix();
+}
+
 v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert) {
   const v1::Finding& known = alert.finding();
   const std::optional<Span> fix = SpanOf(survey.line(), known.fix());

@@ -13,6 +13,10 @@ namespace perflab::analyzer {
 std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, Shift>& shifts,
                                 v1::Finding& finding);
 
+// Gives a finding from an earlier part of the history what `known` says of the rest. The fix holds
+// only if it has gained no series.
+void KeepRecovery(const Survey& survey, const v1::Finding& known, v1::Finding& finding);
+
 // A settled alert's finding, with whatever has come back since. Its movements stand for its steps.
 v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert);
 

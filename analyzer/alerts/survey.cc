@@ -1,6 +1,7 @@
 #include "analyzer/alerts/survey.h"
 
 #include "absl/hash/hash.h"
+#include "analyzer/alerts/claims.h"
 #include "analyzer/history/floors.h"
 #include "common/config/settings.h"
 #include "common/system/parallel.h"
@@ -125,11 +126,8 @@ bool Survey::IsSettled(const v1::Alert& alert) const {
   const v1::Finding& finding = alert.finding();
   const std::optional<Span> span = SpanOf(line(), MeasuredRange(line(), finding));
   if (focus_.kind != Focus::Kind::kLatest) {
-    // A fix may lie past the stretch's points.
-    const std::optional<Span> fix = SpanOf(line(), finding.fix());
-    const bool sees_fix = finding.recovered() == 0 || (fix && fix->last <= focus_.stretch.last);
     return focus_.kind == Focus::Kind::kSlowCreep || !span || finding.creep() ||
-           !span->Overlaps(focus_.stretch) || !sees_fix;
+           !span->Overlaps(focus_.stretch) || (IsPinned(alert) && MayMissRecovery(finding));
   }
   bool has_series = false;
   for (int at = 0; span && at < std::min(finding.movements_size(), kSeriesAskedIfSettled); ++at) {
@@ -142,6 +140,12 @@ bool Survey::IsSettled(const v1::Alert& alert) const {
   }
   // Series that ended long ago have no windows.
   return span && !has_series && span->last + kUnsettledPoints < line().revisions.size();
+}
+
+bool Survey::MayMissRecovery(const v1::Finding& finding) const {
+  const std::optional<Span> fix = SpanOf(line(), finding.fix());
+  return focus_.kind == Focus::Kind::kStretch && finding.recovered() > 0 &&
+         !(fix && fix->last <= focus_.stretch.last);
 }
 
 const Shift* Survey::ComebackOf(const v1::Alert& alert, const v1::Movement& movement) const {

@@ -53,6 +53,8 @@ class Survey {
   bool IsInFocus(const Group& group) const;
   // True if these points are not enough to judge the alert by. They can still show its fix.
   bool IsSettled(const v1::Alert& alert) const;
+  // True if some of its series are known to have come back, perhaps after these points.
+  bool MayMissRecovery(const v1::Finding& finding) const;
   // The shift with which a settled alert's series came back, or null.
   const Shift* ComebackOf(const v1::Alert& alert, const v1::Movement& movement) const;
 

@@ -37,8 +37,10 @@ class Transition {
   void operator()(const alert_event::Seen& event) {
     const bool withdrawn = Is(Alert::STATE_WITHDRAWN);
     const bool reopens = withdrawn || (Is(Alert::STATE_RECOVERED) && !event.finding.has_fix());
+    const bool corrects =
+        Is(Alert::STATE_RECOVERED) && SummaryOf(event.finding) != SummaryOf(alert_.finding());
     // Otherwise a person or a paired run has had the last word.
-    if (!reopens && !IsOpen(alert_) && !Is(Alert::STATE_CLOSED)) return;
+    if (!reopens && !IsOpen(alert_) && !Is(Alert::STATE_CLOSED) && !corrects) return;
     const v1::Finding earlier = std::exchange(*alert_.mutable_finding(), event.finding);
     if (reopens) {
       alert_.set_state(Alert::STATE_OPEN);
@@ -47,7 +49,7 @@ class Transition {
       Tell("now finds " + SummaryOf(event.finding));
     }
     // Only for a fix that is news, so that a person can open it again.
-    if (event.finding.has_fix() && (withdrawn || !earlier.has_fix())) return Recover();
+    if (event.finding.has_fix() && (withdrawn || !earlier.has_fix()) && !corrects) return Recover();
     if (reopens) AskForRun(event.rerun);
   }
 

@@ -1,4 +1,5 @@
 // Histories that are longer than what detection holds.
+#include "absl/strings/match.h"
 #include "tests/analyzer/tracked_project.h"
 
 namespace perflab::test {
@@ -107,6 +108,56 @@ TEST(Windows, AStepThatLatePointsRevealIsFollowedToItsFix) {
   project.Measure(40, 400, value);
   project.Measure(0, 40, value);
   EXPECT_THAT(project.Summaries(), testing::Contains(StartsWith("recovered regression at 30")));
+}
+
+std::vector<std::string> StandingAlerts(const TrackedProject& project) {
+  std::vector<std::string> summaries = project.Summaries();
+  std::erase_if(summaries, [](const std::string& one) { return one.starts_with("withdrawn"); });
+  return summaries;
+}
+
+TEST(Windows, ThePartsOfAHistoryGiveTheSameAlertsInAnyOrder) {
+  const auto value = [](int benchmark, int machine, int revision) {
+    return (benchmark == 0 ? Levels({{60, 1.25}, {300, 1}}) : Levels({{90, 1.25}}))(
+        benchmark, machine, revision);
+  };
+  for (const int benchmarks : {1, 2}) {
+    std::vector<std::string> expected = {"recovered regression at 60 in 1: linux-x64",
+                                         "open regression at 90 in 1: linux-x64"};
+    expected.resize(benchmarks);
+    std::vector<std::pair<int, int>> parts = {{0, 50}, {50, 100}, {100, 150}, {150, 400}};
+    do {
+      TrackedProject project(benchmarks);
+      for (const auto& [from, to] : parts) project.Measure(from, to, value);
+      EXPECT_THAT(StandingAlerts(project), testing::UnorderedElementsAreArray(expected))
+          << testing::PrintToString(parts);
+    } while (std::ranges::next_permutation(parts).found);
+  }
+}
+
+TEST(Windows, AMachineThatReportsLateJoinsARecoveredAlertAndOpensItOnlyIfItNeverCameBack) {
+  for (const bool came_back : {true, false}) {
+    TrackedProject project(1, 2);
+    for (const int reporting : {0, 1}) {
+      project.Measure(0, 400, [&](int benchmark, int machine, int revision) {
+        const double last = machine == 0 || came_back ? 1 : 1.25;
+        return machine == reporting
+                   ? Levels({{60, 1.25}, {300, last}})(benchmark, machine, revision)
+                   : std::nullopt;
+      });
+    }
+    EXPECT_THAT(project.Summaries(),
+                ElementsAre(StartsWith(came_back ? "recovered regression at 60 in 2"
+                                                 : "open regression at 60 in 2")));
+    EXPECT_EQ(absl::StrContains(project.alerts[0].DebugString(), "opened it again"), !came_back);
+  }
+}
+
+TEST(Windows, NewRulesLeaveAnAlertWithADistantFixAsItIs) {
+  TrackedProject project(1);
+  project.Measure(0, 600, Levels({{60, 1.25}, {400, 1}}));
+  project.Detect(/*new_rules=*/true);
+  EXPECT_THAT(project.saved_states, ElementsAre(v1::Alert::STATE_RECOVERED));
 }
 
 TEST(Windows, ASparseSeriesHasAWindowOfItsOwnPoints) {
