@@ -55,6 +55,14 @@ absl::StatusOr<std::map<std::string, std::set<std::string>>> CommitsRun(const St
   return commits;
 }
 
+// A damaged mirror is not copied, since all the folder's backups share one copy.
+absl::Status BackUpMirror(Mirror& mirror, const fs::path& folder,
+                          const std::set<std::string>& needed_commits) {
+  RETURN_IF_ERROR(At("it is damaged, so any earlier copy was left as it is", mirror.Check({})));
+  RETURN_IF_ERROR(mirror.CopyInto(folder));
+  return Mirror(folder / mirror.git().directory().filename()).Check(needed_commits);
+}
+
 absl::Status RestoreInto(const fs::path& backups, uint32_t id, const fs::path& data) {
   RETURN_IF_ERROR(RocksEngine::Restore(backups / "store-backups", id, data / "store"));
   RETURN_IF_ERROR(CopySecrets(backups, data));
@@ -99,15 +107,22 @@ absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& 
   ASSIGN_OR_RETURN(v1::Backup backup, lab.engine->Backup(folder / "store-backups", request.keep()));
   // After the store, so that they hold every commit that it names.
   ASSIGN_OR_RETURN(projects, lab.store.All<v1::Project>(Key(Table::kProject)));
+  ASSIGN_OR_RETURN(auto commits, CommitsRun(lab.store));
+  std::string problems;
   for (const v1::Project& project : projects) {
-    RETURN_IF_ERROR(lab.revisions.MirrorOf(project.name()).CopyInto(folder / "mirrors"));
+    const std::string& name = project.name();
+    const absl::Status copied =
+        BackUpMirror(lab.revisions.MirrorOf(name), folder / "mirrors", commits[name]);
+    if (!copied.ok()) absl::StrAppend(&problems, "\nthe mirror of ", name, ": ", copied.message());
   }
   const system::Descriptor opened = system::Descriptor::Open(folder, system::Opening::kRead);
   if (syncfs(opened.get()) != 0)
     return Failure("cannot sync ", folder.string(), ": ", system::ErrnoText());
   RETURN_IF_ERROR(WriteAudited(lab.store, {}, actor, "lab.backup",
                                absl::StrCat("backup ", backup.id(), " in ", folder.string())));
-  return backup;
+  if (problems.empty()) return backup;
+  return Failure("backup ", backup.id(),
+                 " has all results and alerts, but not all commits:", problems);
 }
 
 absl::Status RestoreLab(const fs::path& backups, uint32_t id, const fs::path& data) {

@@ -81,6 +81,28 @@ TEST(Damage, CheckReportsAMirrorThatIsGoneOrLacksWhatWasRun) {
   EXPECT_THAT(world.Perflab("check").out, HasSubstr("lacks 1 of the commits that were run"));
 }
 
+TEST(Damage, ABackupSaysThatAMirrorIsDamagedAndKeepsItsEarlierCopy) {
+  World world;
+  CommitScriptedSlowdown(world);
+  Background& lab = world.Up();
+  world.Data("run --revision HEAD --rounds 1");
+  world.Shell("perflab backup ~/backups");
+  world.Commit({{"cost", "300"}});
+  world.Data("run --revision HEAD --rounds 1");
+  world.Shell("find ~/lab/mirrors/*/objects -type f -delete");
+  const Outcome damaged = world.Perflab("backup ~/backups");
+  EXPECT_EQ(damaged.status, 3);
+  EXPECT_THAT(damaged.err, HasSubstr("the mirror of p: it is damaged"));
+  world.Shell("rm -r ~/lab/mirrors/*");
+  EXPECT_THAT(world.Perflab("backup ~/backups").err, HasSubstr("lacks 1 of the commits"));
+  EXPECT_THAT(world.Perflab("backup ~/others").err, HasSubstr("is missing"));
+
+  lab.Stop(SIGTERM);
+  world.Shell("rm -r ~/lab; perflab restore ~/backups --backup 1 --data ~/lab");
+  world.Up();
+  EXPECT_EQ(world.Perflab("check").status, 0);
+}
+
 TEST(Damage, ALaunchWhoseSpooledReportIsDamagedIsMeasuredAgain) {
   World world;
   CommitScriptedSlowdown(world, "", "touch ~/began; until [ -e ~/go ]; do sleep 0.02; done");
