@@ -1,5 +1,6 @@
 #include <array>
 #include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
 #include "analyzer/matrix/evidence.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/report/cell_text.h"
@@ -16,6 +17,8 @@
 #include "common/config/settings.h"
 #include "common/git/git.h"
 #include "common/results/alerts.h"
+#include "common/results/backoff.h"
+#include "common/results/fetching.h"
 #include "common/status/exit_code.h"
 #include "common/system/stop.h"
 #include "common/text/escape.h"
@@ -83,6 +86,20 @@ absl::StatusOr<bool> ReportLabFailures(const Client& lab, const v1::Investigatio
       failed = ReportFailures(run) > 0 || failed;
   }
   return failed;
+}
+
+absl::StatusOr<v1::Investigation> StartOnceFetched(const Client& lab,
+                                                   const v1::Investigation& asked) {
+  constexpr absl::Duration kPatience = absl::Seconds(30);
+  const absl::Time first = absl::Now();
+  for (uint32_t failures = 1;; ++failures) {
+    absl::StatusOr<v1::Investigation> started =
+        lab.controller().Call(&TrackingStub::StartInvestigation, asked, rpc::kBulkCall);
+    if (!results::IsFailedFetch(started.status())) return started;
+    if (absl::Now() - first > kPatience) return Failure("gave up: ", started.status().message());
+    if (failures == 1) Warn(absl::StrCat(started.status().message(), "\nIt is trying again."));
+    absl::SleepFor(results::Backoff(failures, absl::Seconds(1), kPatience));
+  }
 }
 
 class BisectCommand : public Command {
@@ -183,9 +200,7 @@ class BisectCommand : public Command {
       RETURN_IF_ERROR(
           PushRevisions(lab.controller(), /*with_history=*/true, *asked.mutable_request()));
     RETURN_IF_ERROR(lab.FindAnalyzer().status());
-    ASSIGN_OR_RETURN(
-        const v1::Investigation started,
-        lab.controller().Call(&TrackingStub::StartInvestigation, asked, rpc::kBulkCall));
+    ASSIGN_OR_RETURN(const v1::Investigation started, StartOnceFetched(lab, asked));
     Say("Investigation ", started.id(), " has started.");
     return started.id();
   }

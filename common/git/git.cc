@@ -30,7 +30,9 @@ absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
   ASSIGN_OR_RETURN(system::Captured git,
                    system::Capture(std::move(spawn), timeout_, input, give_up_));
   if (git.exit_status != 0) {
-    return Failure("git ", verb, ": ", text::PrintableLines(absl::StripAsciiWhitespace(git.err)));
+    const std::string said = text::PrintableLines(absl::StripAsciiWhitespace(git.err));
+    return Failure("git ", verb, ": ",
+                   said.empty() ? absl::StrCat("it ended with status ", git.exit_status) : said);
   }
   absl::StripTrailingAsciiWhitespace(&git.out);
   return std::move(git.out);

@@ -95,11 +95,27 @@ TEST(Isolation, ABisectionTriesAFailedFetchAgain) {
   EXPECT_THAT(bisect.Log(), HasSubstr(culprit));
 }
 
+TEST(Isolation, ABisectionWaitsForARemoteThatIsAwayAtItsStart) {
+  World world;
+  const std::string culprit = CommitRangeThatNeedsAFetch(world);
+  world.Up();
+  world.Shell("mv ~/away ~/library; mv .git ~/gone.git");
+  Background& bisect = world.Start(absl::StrCat("perflab ", kBisectRange));
+  WaitUntil("it says so", [&] { return absl::StrContains(bisect.Log(), "trying again"); });
+  world.Shell("mv ~/gone.git .git");
+  EXPECT_EQ(bisect.Wait(), 0);
+  EXPECT_THAT(bisect.Log(), HasSubstr(culprit));
+}
+
 TEST(Isolation, ABisectionWhoseFetchKeepsFailingExitsWithThree) {
   World world;
   CommitRangeThatNeedsAFetch(world);
   world.Up();
+  world.Write("../q.toml", "project = 'q'\nrepository = 'file://" + (world / "nowhere").string() +
+                               "'\n[suites.micro]\nrun = 'true'\n");
+  Background& at_start = world.Start(absl::StrCat("perflab ", kBisectRange, " --config ~/q.toml"));
   const Outcome failed = world.Perflab(kBisectRange);
+  EXPECT_EQ(at_start.Wait(), 3) << at_start.Log();
   EXPECT_EQ(failed.status, 3);
   EXPECT_THAT(failed.err, testing::ContainsRegex("gave up: .*cannot fetch"));
 }
