@@ -72,6 +72,10 @@ export async function expectAccessible(page) {
     .poll(() => page.evaluate("document.documentElement.scrollWidth"), { timeout: 5000 })
     .toBeLessThanOrEqual(375);
   await page.setViewportSize(size);
+  // Charts follow in the next frame.
+  await page.evaluate(
+    "new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))",
+  );
 }
 
 export const test = base.extend({

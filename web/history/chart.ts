@@ -51,6 +51,7 @@ export class Chart {
   private plot?: uPlot;
   private lines = new Map<number, Lines>(); // By the series' index.
   private cursor = 0;
+  private pixelRatio?: number; // That of the plot's dashes.
 
   constructor(
     private readonly history: History,
@@ -66,8 +67,8 @@ export class Chart {
     });
     this.element = h("div", {}, this.canvas, this.readout);
     this.cursor = history.revisions.length - 1;
-    new ResizeObserver(() => this.show(this.look)).observe(this.canvas);
-    addEventListener("resize", () => this.show(this.look));
+    new ResizeObserver(() => this.fit()).observe(this.canvas);
+    addEventListener("resize", () => this.fit());
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
       this.show(this.look),
     );
@@ -75,6 +76,7 @@ export class Chart {
 
   show(look: Look): void {
     this.look = look;
+    this.pixelRatio = devicePixelRatio;
     this.plot?.destroy();
     const { revisions, series } = this.history;
     this.lines = new Map(
@@ -100,6 +102,16 @@ export class Chart {
     this.readOut(this.cursor);
   }
 
+  /** Keeps the plot where it can, since a new one loses a drag or a click that has begun. */
+  private fit(): void {
+    if (this.pixelRatio === devicePixelRatio) this.plot?.setSize(this.size());
+    else this.show(this.look);
+  }
+
+  private size(): { width: number; height: number } {
+    return { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
+  }
+
   private range(): [number, number] {
     return this.look.zoom ?? [0, this.history.revisions.length - 1];
   }
@@ -123,8 +135,7 @@ export class Chart {
       return revision ? revisionName(revision) : "";
     };
     return {
-      width: this.canvas.clientWidth,
-      height: this.canvas.clientHeight,
+      ...this.size(),
       legend: { show: false },
       scales: { x: { time: false, range: [first - margin, last + margin] } },
       cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 6 } },
