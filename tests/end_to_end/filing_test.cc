@@ -1,3 +1,4 @@
+#include <atomic>
 #include <csignal>
 
 #include "absl/strings/match.h"
@@ -43,13 +44,14 @@ TEST_F(Filing, ACrashBetweenTheRequestAndItsReplyFilesOnce) {
   world.StartController();
   Background& analyzer = world.StartAnalyzer();
   for (int other = 0; other < 5; ++other) github.Add(kIssues, {{"body", nullptr}});
+  std::atomic<bool> killed = false;
   github.With([&](FakeGitHub::State& state) {
     state.writes_to_limit = 1;
-    state.after_write = [&] { analyzer.Signal(SIGKILL); };
+    state.after_write = [&] { killed = analyzer.Stop(SIGKILL) == 128 + SIGKILL; };
   });
   Configure();
   Import("b");
-  analyzer.Wait();
+  WaitUntil("the analyzer is killed", [&] { return killed.load(); });
   github.With([](FakeGitHub::State& state) { state.after_write = [] {}; });
   world.StartAnalyzer();
   world.StartAnalyzer();
