@@ -119,12 +119,23 @@ TEST_F(Chaos, LosesNothingDoublesNothingAndLeavesNothing) {
 class ChaosInTracking : public testing::Test {
  protected:
   ChaosInTracking() {
-    CommitScriptedSlowdown(world, github.Table() + "[alerts]\nwebhook = 'HOOK'\nowners = ['jit']");
+    // Each slowdown has a benchmark of its own: one that keeps going up and down is a flip-flop.
+    world.Commit({{"perflab.toml", ProjectWith("run = 'sh bench.sh'\n" + github.Table() +
+                                               "[alerts]\nwebhook = 'HOOK'\nowners = ['jit']")},
+                  {"bench.sh", R"sh(read slow <slow; read last <last
+echo benchmark,value; echo work,50
+for part in $(seq 0 $last); do
+  if [ $part = "$slow" ]; then echo part$part,300; else echo part$part,200; fi
+done
+)sh"},
+                  {"last", absl::StrCat(KillsWanted())},
+                  {"slow", ""}});
     CommitNothing(10);
     for (size_t process = 0; process < processes.size(); ++process) Start(process);
     github.GiveSecrets(world);
     WaitUntil("the agent has joined", [&] { return world.Data("machines").Rows().size() == 1; });
-    world.Shell("perflab watch --poll 100ms --backfill 11 --rounds 1");
+    // Deep enough to come back for every commit that a bisection made it skip.
+    world.Shell("perflab watch --poll 100ms --backfill 30 --rounds 1");
     WaitUntil("there is a baseline", [&] { return CountMeasured() == 11; });
   }
 
@@ -135,6 +146,21 @@ class ChaosInTracking : public testing::Test {
           &world.Start("perflab analyzer --connection ~/lab/analyzer.json --listen 127.0.0.1:0");
     if (process == 2)
       processes[2] = &world.Start("perflab-agent --connection ~/lab/join.json --data ~/m --name m");
+  }
+
+  void TearDown() override {
+    if (!HasFailure()) return;
+    std::cerr << CountMeasured() << " commits measured\nalerts: " << Alerts() << '\n';
+    for (const Json& issue : github.List(kIssues))
+      std::cerr << "issue: " << issue["state"] << issue["title"] << '\n';
+    const Json hooks = github.Now().hooks;
+    for (const Json& hook : hooks) std::cerr << "webhook: " << hook << '\n';
+  }
+
+  // A killed analyzer's lease takes ten seconds to pass, so these kills cost more.
+  static int KillsWanted() {
+    const std::string asked = system::Environment("PERFLAB_CHAOS_KILLS");
+    return asked.empty() ? 1 : std::stoi(asked) / 6;
   }
 
   void CommitNothing(int count) const {
@@ -166,14 +192,14 @@ class ChaosInTracking : public testing::Test {
 
   // Gives the commit that it blamed, once its fix has closed the alert and its issue.
   std::string SlowDownAndFix(size_t index) {
-    std::string slow = world.Commit({{"cost", absl::StrCat(300 + 100 * index)}});
+    std::string slow = world.Commit({{"slow", absl::StrCat(index)}});
     CommitNothing(3);
     const auto issue_has = [&](const char* field, const std::string& part) {
       const Json issues = github.List(kIssues);
       return issues.size() > index && absl::StrContains(issues[index].value(field, ""), part);
     };
     KillUntil("its issue names the culprit", [&] { return issue_has("body", "### Culprit"); });
-    world.Commit({{"cost", "200"}});
+    world.Commit({{"slow", ""}});
     CommitNothing(9);
     KillUntil("all are told of the fix", [&] {
       const Json hooks = github.Now().hooks;
@@ -198,11 +224,9 @@ class ChaosInTracking : public testing::Test {
 };
 
 TEST_F(ChaosInTracking, EachSlowdownGetsOneAlertOneCulpritAndOneIssue) {
-  const std::string asked = system::Environment("PERFLAB_CHAOS_KILLS");
-  // A killed analyzer's lease takes ten seconds to pass, so these kills cost more.
-  const int wanted = asked.empty() ? 1 : std::stoi(asked) / 6;
   Words culprits;
-  while (culprits.empty() || kills < wanted) culprits.push_back(SlowDownAndFix(culprits.size()));
+  while (culprits.empty() || kills < KillsWanted())
+    culprits.push_back(SlowDownAndFix(culprits.size()));
 
   const Json alerts = Alerts();
   ASSERT_EQ(alerts.size(), culprits.size()) << alerts;
