@@ -6,7 +6,7 @@
 
 namespace perflab::web {
 
-// "app.js", "standalone.js", "style.css" or "icon.svg". Empty for any other name.
+// "app.js", "standalone.js", "explanation.js", "style.css" or "icon.svg". Empty for any other name.
 absl::string_view Asset(absl::string_view name);
 
 }  // namespace perflab::web

@@ -34,10 +34,11 @@ if (shown && main) {
     ),
     matrixPanel({
       map: shown.map,
-      cell: (line, platform) =>
-        Promise.resolve(
-          shown.details[line.index]?.cells.find((cell) => cell.platform === platform),
-        ),
+      cell: (line, platform) => {
+        const row = shown.details[line.index];
+        const cell = row?.cells.find((one) => one.platform === platform);
+        return Promise.resolve(row && cell && { ...cell, suites: row.suites });
+      },
       text: (format) => Promise.resolve(format === "md" ? shown.markdown : shown.csv),
     }),
   );

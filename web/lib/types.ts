@@ -37,6 +37,7 @@ export interface Arm {
 export interface Threshold {
   relative?: number;
   nanoseconds?: number;
+  is_default?: boolean;
 }
 
 export interface Distribution {
@@ -67,11 +68,13 @@ export interface Cell {
   message: string;
   base_distribution?: Distribution;
   diff_distribution?: Distribution;
+  own_subject?: Subject;
 }
 
 export interface Row {
   subject: Subject;
   cells: Cell[];
+  suites: string[];
 }
 
 export interface Matrix<AnyRow = Row> {
@@ -79,7 +82,7 @@ export interface Matrix<AnyRow = Row> {
   run_id: string;
   base?: Arm;
   diff: Arm;
-  options: { threshold?: Threshold };
+  options: { threshold?: Threshold; noise?: Threshold; rules: object[] };
   platforms: Platform[];
   rows: AnyRow[];
   notes: string[];
@@ -111,7 +114,7 @@ export interface Catalog {
 
 export interface Config {
   project: string;
-  suites: object[];
+  suites: { fetch?: object; runtime: string }[];
   repository?: { pushed: boolean };
 }
 export interface Tracked {
@@ -190,12 +193,20 @@ export interface Alert {
   events: { time: string; actor: string; text: string }[];
 }
 
+export interface CallTree {
+  nodes?: { name?: string; parent?: number; base?: number; diff?: number }[];
+}
+export interface Evidence {
+  runs: string[];
+}
+
 export interface Investigation {
   id: string;
   project: string;
   state: string;
   alert_id: string;
   creator: string;
+  explain: boolean;
   create_time: string;
   experiments: {
     aim: string;
@@ -205,5 +216,5 @@ export interface Investigation {
     outcome: string;
     machine_time?: string;
   }[];
-  conclusion?: { summary: string; changes: { evidence?: { runs: string[] } }[] };
+  conclusion?: { summary: string; changes: { evidence?: Evidence }[]; explanations: Evidence[] };
 }

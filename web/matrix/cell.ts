@@ -4,8 +4,9 @@ import { type Child, fill, h } from "../lib/dom";
 import { count, platformName, quantity, ratio, title, word } from "../lib/format";
 import type { Cell, Distribution } from "../lib/types";
 import { problem, table } from "../lib/widgets";
+import { explainOffer } from "./explain";
 import { histogramFigure, intervalFigure, launchesFigure } from "./figures";
-import { KINDS, type Line, type Source } from "./model";
+import { KINDS, type Line, type Source, thresholdOf } from "./model";
 
 function basisOf(cell: Cell): string {
   if (cell.exact) return "counted exactly";
@@ -79,20 +80,23 @@ export function cellDialog(source: Source, line: Line, at: number): HTMLDialogEl
   const platform = source.map.platforms[at];
   const kind = KINDS[line.codes.charAt(at)];
   const content = h("div", {}, h("p", { class: "loading" }, "Loading…"));
-  source.cell(line, at).then(
-    (cell) =>
-      fill(
-        content,
-        cell
-          ? details(cell, line.unit, source.map.options.threshold?.relative ?? 0)
-          : h(
-              "p",
-              {},
-              "This file has the samples of its worst benchmarks only. Write it with --filter for others.",
-            ),
-      ),
-    (error: unknown) => fill(content, problem(error)),
-  );
+  const offer = h("div");
+  const load = async (): Promise<void> => {
+    const cell = await source.cell(line, at);
+    const offered = await explainOffer(source, line, at, cell).catch(problem);
+    fill(offer, offered);
+    fill(
+      content,
+      cell
+        ? details(cell, line.unit, thresholdOf(source.map, line))
+        : h(
+            "p",
+            {},
+            "This file has the samples of its worst benchmarks only. Write it with --filter for others.",
+          ),
+    );
+  };
+  load().catch((error: unknown) => fill(content, problem(error)));
   const history = source.historyLink?.(line);
   return h(
     "dialog",
@@ -112,6 +116,7 @@ export function cellDialog(source: Source, line: Line, at: number): HTMLDialogEl
         .filter(Boolean)
         .join(" · "),
     ),
+    offer,
     content,
     history && h("p", {}, h("a", { href: history }, "Its history")),
   );

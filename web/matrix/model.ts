@@ -1,11 +1,13 @@
 // A matrix in the compact form of analyzer/web/heat_map.cc, and the choice of what to show of it.
 
 import { armName, quantity, ratio, systemName } from "../lib/format";
-import type { Cell, Matrix } from "../lib/types";
+import type { Arm, Cell, Matrix, Placement, Row } from "../lib/types";
 
 /** Benchmark, metric, unit, main, has a direction, scope, then a code and a figure for each platform. */
 type PackedRow = [string, string, string, boolean, boolean, string, string, number[]];
 export type HeatMap = Matrix<PackedRow>;
+
+const DEFAULT_INSTRUCTIONS_THRESHOLD = 0.01;
 
 export interface Line {
   index: number;
@@ -31,12 +33,26 @@ export interface Selection {
   platforms: number[];
 }
 
+export type OpenedCell = Cell & Pick<Row, "suites">;
+
+/** A cell to explain. */
+export interface Question {
+  base: Arm;
+  diff: Arm;
+  benchmark: string;
+  suites: string[]; // Empty unless several have that benchmark.
+  metric: string;
+  platform: Placement; // Without a configuration if the arms have their own.
+}
+export type Explainer = (question: Question) => Promise<void>;
+
 /** Where a matrix's details come from: the lab, or the file that the page is in. */
 export interface Source {
   map: HeatMap;
-  cell(line: Line, platform: number): Promise<Cell | undefined>;
+  cell(line: Line, platform: number): Promise<OpenedCell | undefined>;
   text(format: "md" | "csv", filter: Filter): Promise<string>;
   historyLink?(line: Line): string;
+  explainer?(): Promise<Explainer | undefined>;
 }
 
 export interface Kind {
@@ -83,6 +99,12 @@ export function linesOf(map: HeatMap): Line[] {
       figures,
     }),
   );
+}
+
+/** As a share. 0 if it is a time. */
+export function thresholdOf(map: HeatMap, { metric }: Line): number {
+  const { relative = 0, is_default } = map.options.threshold ?? {};
+  return is_default && metric === "instructions" ? DEFAULT_INSTRUCTIONS_THRESHOLD : relative;
 }
 
 export function ratioAt(line: Line, platform: number): number | undefined {

@@ -15,6 +15,7 @@ import {
   select,
   type Selection,
   type Source,
+  thresholdOf,
 } from "./model";
 
 const SHOWN: [string, string][] = [
@@ -41,6 +42,8 @@ function keyOf(map: HeatMap, { lines, platforms }: Selection): HTMLElement[] {
   for (const { codes } of lines)
     for (const at of platforms) counts[codes.charAt(at)] = (counts[codes.charAt(at)] ?? 0) + 1;
   const { relative, nanoseconds = 0 } = map.options.threshold ?? {};
+  const counted = lines.find((line) => thresholdOf(map, line) !== (relative ?? 0));
+  const exception = counted ? `, and ${percent(thresholdOf(map, counted))} for instructions` : "";
   return [
     ...Object.entries(KINDS)
       .filter(([code]) => counts[code])
@@ -56,7 +59,7 @@ function keyOf(map: HeatMap, { lines, platforms }: Selection): HTMLElement[] {
       { class: "muted" },
       `${count(lines.length, "row")} on ${count(platforms.length, "platform")}.`,
       map.base &&
-        ` Speed ratios, worst first: under 1 is worse. Threshold ${relative === undefined ? quantity(nanoseconds, "ns") : percent(relative)}.`,
+        ` Speed ratios, worst first: under 1 is worse. Threshold ${relative === undefined ? quantity(nanoseconds, "ns") : percent(relative)}${exception}.`,
     ),
   ];
 }

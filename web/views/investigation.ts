@@ -17,17 +17,19 @@ export const investigationView: View = (context) => {
   return live(
     async () => {
       const now = await loadInvestigation(id);
-      const changes = now.state === "STATE_RUNNING" ? [] : (now.conclusion?.changes ?? []);
+      const { changes = [], explanations = [] } =
+        (now.state !== "STATE_RUNNING" && now.conclusion) || {};
+      const evidence = [...changes.map((change) => change.evidence), ...explanations];
       context.project = now.project;
       return {
         now,
-        report: changes.length > 0 && (await loadReport({ investigation_id: id })).element,
-        files: await filesOf(changes.flatMap((change) => change.evidence?.runs ?? [])),
+        report: evidence.length > 0 && (await loadReport({ investigation_id: id })).element,
+        files: await filesOf(evidence.flatMap((one) => one?.runs ?? [])),
       };
     },
     ({ now, report, files }) => [
       heading(
-        `Investigation ${id}`,
+        `${now.explain ? "Explanation" : "Investigation"} ${id}`,
         badge(now.state),
         context.mayChange &&
           now.state === "STATE_RUNNING" &&
@@ -42,7 +44,7 @@ export const investigationView: View = (context) => {
           now.alert_id !== "0" &&
             h("a", { href: link("/alert", { id: now.alert_id }) }, `Alert ${now.alert_id}`),
         ],
-        ["The two ends", now.conclusion?.summary],
+        [now.explain ? "The two sides" : "The two ends", now.conclusion?.summary],
       ]),
       section("Step by step", stepsOf(now)),
       report,

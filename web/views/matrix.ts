@@ -7,8 +7,9 @@ import { link, param, type Query, remember } from "../lib/url";
 import { empty, field, heading, problem, suggestions } from "../lib/widgets";
 import { type HeatMap, nameOf, type Source } from "../matrix/model";
 import { matrixPanel } from "../matrix/panel";
+import { explainerOf } from "./explain";
 
-function sourceOf(map: HeatMap, query: Query): Source {
+function sourceOf({ mayChange }: Context, map: HeatMap, query: Query): Source {
   const { project, run_id, base, diff } = map;
   const sides =
     run_id === "0"
@@ -31,12 +32,12 @@ function sourceOf(map: HeatMap, query: Query): Source {
       });
       const names = whole.platforms.map(platformName);
       const wanted = map.platforms.map(platformName)[at];
-      return whole.rows
-        .find(
-          ({ subject }) =>
-            subject.benchmark === benchmark && subject.metric === metric && subject.unit === unit,
-        )
-        ?.cells.find((cell) => names[cell.platform] === wanted);
+      const row = whole.rows.find(
+        ({ subject }) =>
+          subject.benchmark === benchmark && subject.metric === metric && subject.unit === unit,
+      );
+      const cell = row?.cells.find((one) => names[one.platform] === wanted);
+      return row && cell && { ...cell, suites: row.suites };
     },
     text: (format, { search, arch, os }) =>
       fetchText(
@@ -47,6 +48,7 @@ function sourceOf(map: HeatMap, query: Query): Source {
         }),
       ),
     historyLink: ({ benchmark, metric }) => link("/history", { project, benchmark, metric }),
+    explainer: mayChange ? () => explainerOf(map) : undefined,
   };
 }
 
@@ -83,7 +85,7 @@ async function sidesForm({ project }: Context, map?: HeatMap): Promise<Child> {
     ),
     field(
       "Threshold",
-      h("input", { name: "threshold", size: 4, value: param("threshold") || "5%" }),
+      h("input", { name: "threshold", size: 6, value: param("threshold"), placeholder: "Default" }),
     ),
     h("button", { class: "primary" }, "Compare"),
   );
@@ -125,7 +127,7 @@ export const matrixView: View = async (context) => {
       await sidesForm(context, map),
     ),
     map.rows.length > 0
-      ? matrixPanel(sourceOf(map, query))
+      ? matrixPanel(sourceOf(context, map, query))
       : empty("These have no results yet.", "perflab run --base REV --diff REV"),
   ];
 };

@@ -1,5 +1,6 @@
 import { call } from "../lib/api";
 import { h } from "../lib/dom";
+import { decorate } from "../report/decorate";
 
 /** A report of the analyzer's, which has escaped all that users wrote. */
 export async function loadReport(
@@ -12,15 +13,6 @@ export async function loadReport(
   const element = h("div", { class: "report" }, [
     ...new DOMParser().parseFromString(body, "text/html").body.childNodes,
   ]);
-  for (const figure of element.querySelectorAll("pre")) {
-    if (!figure.textContent.startsWith("@@")) continue;
-    const styles: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
-    figure.replaceChildren(
-      ...figure.textContent
-        .trimEnd()
-        .split("\n")
-        .map((line) => h("span", { class: `line ${styles[line.charAt(0)] ?? ""}` }, line)),
-    );
-  }
+  decorate(element);
   return { title, element };
 }

@@ -10,11 +10,12 @@ import { table } from "../lib/widgets";
 const AIMS: Record<string, string> = {
   AIM_CONFIRM: "Do the two ends differ?",
   AIM_SPREAD: "Do they on other platforms?",
-  AIM_NARROW: "Is it in this half?",
+  AIM_NARROW: "Is it between these commits?",
   AIM_VERIFY: "Is it this commit?",
   AIM_SEARCH: "Did this part change too?",
   AIM_EXPLAIN: "Which series does it explain?",
-  AIM_INSPECT: "What did it do to the code?",
+  AIM_INSPECT: "What changed in the code?",
+  AIM_SWEEP: "Does this part have a loss?",
 };
 
 export function loadInvestigation(id: string): Promise<Investigation> {
@@ -40,10 +41,10 @@ export function stepsOf({ experiments }: Investigation): Child {
 
 export async function filesOf(runs: string[]): Promise<Child> {
   const rows: Child[][] = [];
-  for (const run of runs) {
+  for (const run of new Set(runs)) {
     const sizes = JSON.parse(await fetchText(link("/files", { run }))) as Record<string, number>;
     for (const [path, size] of Object.entries(sizes))
-      rows.push([h("a", { href: link("/files", { run, path }) }, path), quantity(size, "B")]);
+      rows.push([h("a", { href: link("/files", { run, path }) }, path), run, quantity(size, "B")]);
   }
   return (
     rows.length > 0 &&
@@ -51,7 +52,7 @@ export async function filesOf(runs: string[]): Promise<Child> {
       "details",
       {},
       h("summary", {}, `Download profiles, traces and listings (${count(rows.length, "file")})`),
-      table("Files", ["File", ">Size"], rows),
+      table("Files", ["File", ">Run", ">Size"], rows),
     )
   );
 }
