@@ -1,8 +1,10 @@
 #include "agent/file_tree.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_replace.h"
+#include "common/rpc/secrets.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
 
@@ -65,6 +67,20 @@ bool HoldSameFiles(const fs::path& workspace, const fs::path& other) {
     return own.ok() && theirs.ok() &&
            *own == absl::StrReplaceAll(*theirs, {{other.string(), workspace.string()}});
   });
+}
+
+std::string DigestOfPrograms(const fs::path& workspace) {
+  static const std::set<fs::path> libraries = {".class", ".dll", ".dylib", ".exe", ".jar", ".so"};
+  std::string digests;
+  for (const auto& [path, entry] : TreeOf(workspace)) {
+    if (entry.kind != TreeEntry::Kind::kFile ||
+        !(entry.runs || libraries.contains(fs::path(path).extension())))
+      continue;
+    const absl::StatusOr<std::string> bytes = system::ReadFile(workspace / path, kLargestCompared);
+    if (!bytes.ok()) return "";
+    digests += path + rpc::Digest(absl::StrReplaceAll(*bytes, {{workspace.string(), ""}}));
+  }
+  return digests.empty() ? "" : rpc::Digest(digests);
 }
 
 }  // namespace perflab::agent

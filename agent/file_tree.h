@@ -34,4 +34,8 @@ bool HaveSameBytes(const std::filesystem::path& one, const std::filesystem::path
 // True if they differ in nothing but their .git folders and mentions of their own paths.
 bool HoldSameFiles(const std::filesystem::path& workspace, const std::filesystem::path& other);
 
+// Of the files that can be run or loaded, without mentions of the workspace's path. Empty if there
+// are none, or one cannot be read.
+std::string DigestOfPrograms(const std::filesystem::path& workspace);
+
 }  // namespace perflab::agent

@@ -205,8 +205,14 @@ absl::StatusOr<TaskOutcome> Worker::Prepare(const v1::Step& step) {
     for (const v1::Task& task : step.build().tasks()) {
       for (const auto& [name, secret] : task.secrets()) reporter_->Hide(secret);
     }
-    return MakeWorkspace(step.workspace(), step.build(), context,
-                         std::bind_front(&Worker::Fetch, this), cache_);
+    ASSIGN_OR_RETURN(TaskOutcome built,
+                     MakeWorkspace(step.workspace(), step.build(), context,
+                                   std::bind_front(&Worker::Fetch, this), cache_));
+    if (step.build().digest_programs() && built.result.failure().empty()) {
+      ASSIGN_OR_RETURN(const std::filesystem::path folder, cache_.PathOf(step.workspace()));
+      built.result.set_programs(DigestOfPrograms(folder));
+    }
+    return built;
   }
   ASSIGN_OR_RETURN(const auto entered, cache_.Enter(step.workspace(), context.abandoned));
   if (step.has_task()) return RunTask(step.task(), context);

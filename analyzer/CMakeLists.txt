@@ -27,16 +27,20 @@ perflab_library(alerts
           alerts/window.cc history/series_reader.cc
   DEPENDS perflab_detect perflab_matrix perflab_output)
 perflab_library(investigate
-  SOURCES evidence/collect.cc evidence/inspected.cc evidence/listing.cc evidence/managed.cc
-          evidence/profile.cc investigate/bisect.cc investigate/investigate.cc investigate/outcome.cc
+  SOURCES evidence/cause.cc evidence/code_changes.cc evidence/collect.cc evidence/inspector.cc
+          evidence/excerpts.cc evidence/growth.cc
+          evidence/inspected.cc evidence/listing.cc evidence/machine_code.cc evidence/managed.cc
+          evidence/sources.cc evidence/summary.cc investigate/bisect.cc investigate/confirmation.cc
+          investigate/explain.cc investigate/investigate.cc investigate/narrowing.cc
+          investigate/odds.cc investigate/outcome.cc investigate/series_prober.cc
           investigate/verdicts.cc
-  DEPENDS perflab_alerts re2::re2 nlohmann_json::nlohmann_json)
+  DEPENDS perflab_alerts perflab_profiles re2::re2 nlohmann_json::nlohmann_json)
 perflab_library(report
   SOURCES report/alert.cc report/alert_series.cc report/calibration.cc
           report/cell_text.cc report/histogram.cc
           report/joined.cc report/plot.cc report/records.cc report/tables.cc report/top.cc
-          report/graph.cc report/investigation.cc report/totals.cc
-  DEPENDS perflab_investigate)
+          report/graph.cc report/investigation.cc report/totals.cc report/evidence.cc
+  DEPENDS perflab_credentials perflab_investigate)
 perflab_library(pages
   SOURCES web/heat_map.cc web/standalone.cc
   DEPENDS perflab_assets perflab_credentials perflab_report)

@@ -1,6 +1,6 @@
 perflab_library(cli_parts
   SOURCES parts/arms.cc parts/bisection_display.cc parts/checkout.cc parts/console.cc parts/dotnet_projects.cc
-          parts/pairing.cc parts/presenter.cc
+          parts/conclusion_sheet.cc parts/pairing.cc parts/presenter.cc
           parts/progress.cc parts/project_file.cc parts/result_files.cc parts/sample_sheet.cc
           parts/upload_pairing.cc parts/uploads.cc
           parts/history_flag.cc parts/starter_suite.cc parts/words.cc parts/work_flags.cc
@@ -13,6 +13,7 @@ perflab_library(cli
           commands/project.cc commands/secret.cc commands/token.cc commands/alert.cc
           commands/alerts.cc commands/detect.cc commands/history.cc commands/mute.cc
           commands/watch.cc commands/bisect.cc commands/calibrate.cc commands/download.cc
+          commands/explain.cc lab/investigations.cc
           commands/listings.cc lab/chosen_lab.cc lab/local_runs.cc lab/trial.cc lab/waiting.cc
   DEPENDS perflab_cli_parts perflab_rpc)
 if(PERFLAB_BUILD_SERVER)

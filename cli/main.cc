@@ -8,11 +8,11 @@ namespace {
 std::vector<std::unique_ptr<Command>> AllCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make :
-       {NewInit,   NewRun,     NewMatrix,    NewCompare,  NewShow,     NewWatch,
-        NewAlerts, NewAlert,   NewBisect,    NewDownload, NewListings, NewCalibrate,
-        NewMute,   NewHistory, NewDetect,    NewImport,   NewExport,   NewRuns,
-        NewLogs,   NewCancel,  NewRevisions, NewMachines, NewMachine,  NewProject,
-        NewToken,  NewSecret,  NewAudit,     NewCheck,    NewBackup}) {
+       {NewInit,      NewRun,   NewMatrix,  NewCompare,   NewShow,     NewWatch,
+        NewAlerts,    NewAlert, NewExplain, NewBisect,    NewDownload, NewListings,
+        NewCalibrate, NewMute,  NewHistory, NewDetect,    NewImport,   NewExport,
+        NewRuns,      NewLogs,  NewCancel,  NewRevisions, NewMachines, NewMachine,
+        NewProject,   NewToken, NewSecret,  NewAudit,     NewCheck,    NewBackup}) {
     commands.push_back(make());
   }
 #ifdef PERFLAB_SERVER

@@ -39,6 +39,10 @@ perflab_library(config
   SOURCES config/parse.cc config/parse_settings.cc config/selector.cc config/settings.cc
           config/toml_setters.cc config/validate.cc
   DEPENDS perflab_command perflab_formats perflab_text absl::time tomlplusplus::tomlplusplus)
+perflab_library(profiles
+  SOURCES profiles/call_graph.cc profiles/callgrind.cc profiles/counters.cc profiles/counts.cc
+          profiles/names.cc profiles/profile.cc profiles/samples.cc profiles/timed_loops.cc
+  DEPENDS perflab_formats re2::re2)
 perflab_library(results
   SOURCES results/alert_life.cc results/launch.cc results/points.cc results/subjects.cc
   DEPENDS perflab_messages absl::inlined_vector absl::time)

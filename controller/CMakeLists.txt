@@ -2,8 +2,8 @@ perflab_library(scheduler
   SOURCES scheduler/dotnet.cc scheduler/fan_out.cc scheduler/inspection.cc
           scheduler/job_state.cc scheduler/methods.cc scheduler/pools.cc scheduler/scheduler.cc
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc ingest/launch_output.cc
-          revisions/order.cc tracking/triage.cc
-  DEPENDS perflab_config perflab_credentials perflab_drivers perflab_results)
+          ingest/counted_launch.cc revisions/order.cc scheduler/profilers.cc tracking/triage.cc
+  DEPENDS perflab_config perflab_credentials perflab_drivers perflab_profiles perflab_results)
 perflab_library(store
   SOURCES store/audit.cc store/records.cc store/store.cc registry/credentials.cc
           registry/machines.cc registry/secrets.cc registry/tokens.cc revisions/mirror.cc
@@ -13,7 +13,8 @@ perflab_library(store
           ingest/history_import.cc tracking/alerts.cc tracking/feed.cc tracking/tracked.cc
           tracking/investigations.cc tracking/outbox.cc upkeep/check.cc series/backlog.cc
           series/listing.cc series/point_reader.cc series/point_writer.cc
-          revisions/repository_copy.cc
+          revisions/commit_kinds.cc revisions/repository_copy.cc revisions/rolls.cc
+          revisions/source_diffs.cc
   DEPENDS absl::flat_hash_set perflab_git perflab_scheduler)
 perflab_library(lab
   SOURCES lab_state.cc store/rocks_engine.cc submit.cc upkeep/backup.cc upkeep/deletion.cc

@@ -8,12 +8,17 @@ add_custom_command(OUTPUT ${dotnet_source} VERBATIM
   DEPENDS ${dotnet_paths} ${PROJECT_SOURCE_DIR}/cmake/embed_driver.cmake
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/dotnet)
 
-set(pytest_source ${PROJECT_BINARY_DIR}/generated/pytest_plugin.cc)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pytest/perflab_pytest.py)
+set(scripts_source ${PROJECT_BINARY_DIR}/generated/driver_scripts.cc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  pytest/perflab_pytest.py native/profile.sh native/counter_clock.cc)
 file(READ pytest/perflab_pytest.py pytest_plugin)
-file(CONFIGURE OUTPUT ${pytest_source} @ONLY CONTENT [[#include "drivers/pytest.h"
-const char* perflab::drivers::PytestPlugin() { return R"python(@pytest_plugin@)python"; }
+file(READ native/profile.sh profile_script)
+file(READ native/counter_clock.cc counter_clock)
+file(CONFIGURE OUTPUT ${scripts_source} @ONLY CONTENT [[#include "drivers/scripts.h"
+const char* perflab::drivers::PytestPlugin() { return R"driver(@pytest_plugin@)driver"; }
+const char* perflab::drivers::ProfileScript() { return R"driver(@profile_script@)driver"; }
+const char* perflab::drivers::CounterClock() { return R"driver(@counter_clock@)driver"; }
 ]])
 
-perflab_library(drivers SOURCES ${dotnet_source} ${pytest_source})
+perflab_library(drivers SOURCES ${dotnet_source} ${scripts_source})
 set_target_properties(perflab_drivers PROPERTIES UNITY_BUILD OFF)

@@ -2,350 +2,349 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include "absl/strings/str_format.h"
-#include "analyzer/evidence/inspected.h"
-#include "analyzer/matrix/comparison.h"
+#include "analyzer/evidence/code_changes.h"
+#include "analyzer/evidence/sources.h"
+#include "analyzer/evidence/summary.h"
 #include "analyzer/matrix/verdict.h"
+#include "common/config/validate.h"
 #include "common/formats/result.h"
 #include "common/results/inspection.h"
-#include "common/results/time.h"
+#include "common/results/instructions.h"
 #include "common/status/status.h"
-#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
 
 constexpr size_t kMostFunctionsNamed = 8;
-constexpr size_t kMostFunctionsDisassembled = 3;
-constexpr int kMostRoutinesKept = 10;
-constexpr int kMostLinesKept = 120;
-constexpr size_t kLongestEvidenceText = 400;
-// A function that moved by less of the whole is not named.
-constexpr double kLeastShareNamed = 0.005;
-// Instructions that account for less of the change in time are taken not to have moved.
-constexpr double kLeastShareOfTime = 0.25;
-constexpr double kCallgrindSlowdown = 200;
-constexpr absl::Duration kLeastProfilerTime = absl::Minutes(2);
+constexpr size_t kMostShrunkNamed = 3;
+constexpr size_t kMostLibraryCallsNamed = 5;
 
-std::string Clipped(const std::string& text) {
-  return text.size() <= kLongestEvidenceText
-             ? text
-             : text::ValidUtf8(text.substr(0, kLongestEvidenceText)) + "...";
-}
+struct Sampler {
+  absl::string_view tool;
+  const char* source;
+};
 
-v1::Evidence::Count CountOf(const std::string& name, double base, double diff) {
-  v1::Evidence::Count count;
-  count.set_name(Clipped(name));
-  count.set_base(base);
-  count.set_diff(diff);
-  return count;
-}
+constexpr auto kSamplers = std::to_array<Sampler>({{results::kEventPipeTool, "EventPipe's samples"},
+                                                   {results::kPprofTool, "pprof's samples"},
+                                                   {results::kJfrTool, "Flight Recorder's samples"},
+                                                   {results::kPythonTool, "cProfile"},
+                                                   {results::kPerfTool, "perf's samples"}});
 
-const char* UnitOf(Per per) { return per == Per::kOperation ? "an operation" : "a launch"; }
+struct CostName {
+  const char* measure;
+  const char* words;
+};
 
-// Empty unless the tool listed something on both sides.
-std::vector<v1::CodeDiff> DiffOf(const BySide<Inspected>& sides, absl::string_view tool) {
-  const std::vector<Routine> base = sides[kBase].ListingOf(tool);
-  const std::vector<Routine> diff = sides[kDiff].ListingOf(tool);
-  return base.empty() || diff.empty() ? std::vector<v1::CodeDiff>() : DiffListings(base, diff);
-}
+// In the order of profiles::Cost.
+constexpr auto kCostNames = std::to_array<CostName>({{"instructions", "instructions"},
+                                                     {"cache_misses", "first-level cache misses"},
+                                                     {"cache_misses", "last-level cache misses"},
+                                                     {"branch_misses", "branch misses"},
+                                                     {"kernel_ns", "ns in system calls"},
+                                                     {"waiting_ns", "ns waiting"},
+                                                     {"time_ns", "ns"}});
 
-// True if a commit can change the runtime, as when that is what the project builds.
-bool MayChangeRuntime(const v1::ProjectConfig& config) {
-  const auto is_built = [](const auto& owner) {
-    return owner.runtime().find_first_of("{/") != std::string::npos;
-  };
-  return std::ranges::any_of(config.suites(), is_built) ||
-         std::ranges::any_of(config.configurations(), is_built);
+std::string UnitOf(const CountedProfile& counted, profiles::Cost cost) {
+  constexpr std::array kCounters = {"Callgrind", "hardware counters",
+                                    "hardware counters (estimated from the launch's rate)"};
+  const bool simulated = cost > profiles::kInstructions && cost < profiles::kKernelNs;
+  return absl::StrCat(kCostNames.at(cost).words,
+                      counted.per == Per::kOperation ? " an operation, by " : " a launch, by ",
+                      kCounters.at(static_cast<size_t>(counted.counter)),
+                      simulated ? "'s simulation" : "");
 }
 
 class Collector {
  public:
-  Collector(const Culprit& culprit, Laboratory& laboratory)
-      : culprit_(culprit), laboratory_(laboratory), subject_(culprit.series.series.subject()) {
-    evidence_.set_benchmark(subject_.benchmark());
-    *evidence_.mutable_platform() = PlacementOf(culprit.series.series);
+  Collector(const Difference& difference, Laboratory& laboratory)
+      : difference_(difference),
+        laboratory_(laboratory),
+        inspector_(difference, laboratory, evidence_) {
+    evidence_.set_benchmark(difference.series.series.subject().benchmark());
+    *evidence_.mutable_platform() = PlacementOf(difference.series.series);
   }
 
   absl::StatusOr<v1::Evidence> Run() {
-    AddAllocations();
-    v1::Inspection inspection;
-    *inspection.mutable_timeout() = results::ToProto(
-        absl::Ceil(kLeastProfilerTime +
-                       absl::Seconds(kCallgrindSlowdown * culprit_.series.cell.launch_seconds()),
-                   absl::Minutes(1)));
-    ASSIGN_OR_RETURN(const BySide<Inspected> sides, Inspect(inspection));
-    AddProfiles(sides);
-    AddCounters(sides);
-    Interpret();
-    AddSuitesOwn(sides);
-    RETURN_IF_ERROR(AddDisassembly());
-    RETURN_IF_ERROR(AddManaged(sides, inspection));
+    RETURN_IF_ERROR(TakeTimings());
+    ASSIGN_OR_RETURN(const BySide<Inspected> sides, inspector_.Inspect({}));
+    TakeCounts(sides);
+    TakeSamples(sides);
+    const bool is_native = sides[kDiff].HasFilesOf(results::kCallgrindTool) &&
+                           !sides[kDiff].HasFilesOf(results::kPprofTool);
+    // Only time itself shows where a change is that no count has.
+    if (is_native && (!counted_ || !(*counted_)[kBase].has_functions() ||
+                      DiagnoseCounts(*counted_, timings_).cause == v1::Evidence::CAUSE_LAYOUT)) {
+      v1::Inspection sampling;
+      sampling.set_with_perf(true);
+      ASSIGN_OR_RETURN(const BySide<Inspected> sampled, inspector_.Inspect(sampling));
+      TakeSamples(sampled);
+    }
+    Diagnose();
+    const std::vector<std::string> grew = AddFunctions();
+    ASSIGN_OR_RETURN(const Disassembly disassembly,
+                     AddMachineCode(grew, shown_, counted_.has_value() ? &*counted_ : nullptr,
+                                    inspector_, evidence_));
+    RETURN_IF_ERROR(AddJitListings(sides, timings_, inspector_, evidence_));
+    AddSuitesListings(sides, inspector_, evidence_);
+    ASSIGN_OR_RETURN(const std::string inlined, AddSources(grew, disassembly));
+    NoteDisagreement();
+    evidence_.set_cause(diagnosis_.cause);
+    evidence_.set_summary(SummaryOf(difference_.series, diagnosis_, evidence_, inlined));
+    if (std::string account = AccountOf(diagnosis_, evidence_); !account.empty()) {
+      evidence_.add_notes(std::move(account));
+      auto& notes = *evidence_.mutable_notes();
+      std::rotate(notes.begin(), notes.end() - 1, notes.end());
+    }
     return evidence_;
   }
 
  private:
-  absl::StatusOr<BySide<Inspected>> Inspect(const v1::Inspection& inspection) {
-    v1::RunRequest request = culprit_.request;
-    request.clear_layouts();
-    *request.mutable_inspection() = inspection;
-    ASSIGN_OR_RETURN(const Outcome* outcome,
-                     laboratory_.Run(v1::Experiment::AIM_INSPECT, request, 0));
-    if (!outcome->files.empty()) evidence_.add_runs(outcome->run);
-    if (!outcome->problem.empty()) evidence_.add_notes("Not collected: " + outcome->problem);
-    return BySide<Inspected>{Inspected(outcome->files, kBase, subject_.benchmark()),
-                             Inspected(outcome->files, kDiff, subject_.benchmark())};
+  // Another metric of the same benchmark and platform, or null.
+  const Reading* Measured(const Outcome& outcome, absl::string_view metric) const {
+    const v1::Movement& own = difference_.series.series;
+    const auto found = std::ranges::find_if(outcome.readings, [&](const Reading& one) {
+      return one.series.subject().metric() == metric && one.cell.status() == v1::STATUS_OK &&
+             one.series.subject().benchmark() == own.subject().benchmark() &&
+             one.series.machine() == own.machine() &&
+             one.series.configuration() == own.configuration();
+    });
+    return found == outcome.readings.end() ? nullptr : &*found;
   }
 
-  void NoteError(const BySide<Inspected>& sides, absl::string_view tool,
-                 absl::string_view missing) {
-    for (const Inspected& side : sides) {
-      const std::string error = side.ErrorOf(tool);
-      if (error.empty()) continue;
-      evidence_.add_notes(absl::StrCat("There is no ", missing, ": ", Clipped(error)));
-      return;
+  absl::Status TakeTimings() {
+    const Outcome* timed = &difference_.direct;
+    if (results::IsInstructionCount(difference_.series.series.subject())) {
+      v1::RunRequest request = difference_.request;
+      request.set_measure(v1::MEASURE_TIME);
+      request.clear_rounds();
+      request.mutable_criteria()->clear_threshold();
+      request.mutable_criteria()->set_metrics(0, std::string(formats::kTime));
+      ASSIGN_OR_RETURN(timed, laboratory_.Run(v1::Experiment::AIM_EXPLAIN, request, 0));
     }
-  }
-
-  // This metric of the benchmark on its platform, at the culprit and its parent. Null if
-  // unmeasured.
-  const v1::Movement* Measured(absl::string_view metric) const {
-    for (const Reading& reading : culprit_.direct.readings) {
-      v1::Movement series = reading.series;
-      const v1::Subject& own = reading.series.subject();
-      *series.mutable_subject() = subject_;
-      if (own.metric() == metric && own.benchmark() == subject_.benchmark() &&
-          reading.cell.status() == v1::STATUS_OK &&
-          SeriesKey(series) == SeriesKey(culprit_.series.series))
-        return &reading.series;
-    }
-    return nullptr;
-  }
-
-  void AddAllocations() {
-    for (const absl::string_view metric : {formats::kAllocated, formats::kAllocations}) {
-      const v1::Movement* series = Measured(metric);
-      if (series == nullptr) continue;
-      *evidence_.add_allocations() =
-          CountOf(absl::StrCat(metric, " (", series->subject().unit(), ")"), series->before(),
-                  series->after());
-    }
-  }
-
-  absl::Status AddManaged(const BySide<Inspected>& sides, v1::Inspection inspection) {
-    NoteError(sides, results::kEventPipeTool, "profile");
-    const BySide<std::optional<double>> bytes = {sides[kBase].AllocatedBytes(),
-                                                 sides[kDiff].AllocatedBytes()};
-    if (evidence_.allocations().empty() && bytes[kBase] && bytes[kDiff])
-      *evidence_.add_allocations() = CountOf("allocated (B)", *bytes[kBase], *bytes[kDiff]);
-    std::optional<ManagedProfile> base = sides[kBase].EventPipeProfile();
-    std::optional<ManagedProfile> diff = sides[kDiff].EventPipeProfile();
-    const v1::Movement* time = Measured(formats::kTime);
-    if (!base || !diff || time == nullptr) return absl::OkStatus();
-    base->time = time->before();
-    diff->time = time->after();
-    evidence_.set_profile_unit("ns an operation, shared out by EventPipe's samples");
-    const std::vector<v1::Evidence::Count> changed =
-        ChangedMethods(*base, *diff, culprit_.ratio > 1);
-    for (const v1::Evidence::Count& one : changed)
-      *evidence_.add_functions() = CountOf(one.name(), one.base(), one.diff());
-    for (const std::string& note : InliningNotes(*diff, changed))
-      evidence_.add_notes(Clipped(note));
-    if (evidence_.functions().empty()) {
-      evidence_.add_notes(absl::StrCat("No method's time moved by more than chance would, in ",
-                                       base->samples, " and ", diff->samples, " samples."));
-    }
-    return AddJitListings(MethodsToList(*base, *diff, MayChangeRuntime(culprit_.request.config())),
-                          std::move(inspection));
-  }
-
-  absl::Status AddJitListings(const std::vector<std::string>& methods, v1::Inspection inspection) {
-    if (methods.empty()) return absl::OkStatus();
-    for (const size_t side : {kBase, kDiff}) {
-      for (const std::string& method : methods) {
-        v1::Inspection::Symbol& symbol = *inspection.add_symbols();
-        symbol.set_arm(static_cast<uint32_t>(side));
-        symbol.set_name(method);
-      }
-    }
-    ASSIGN_OR_RETURN(const BySide<Inspected> sides, Inspect(inspection));
-    NoteError(sides, results::kJitTool, "listing from the JIT");
-    std::vector<v1::CodeDiff> all = DiffOf(sides, results::kJitTool);
-    const auto rank = [&](const v1::CodeDiff& code) {
-      return std::ranges::find_if(
-          methods, [&](const std::string& method) { return IsListingOf(code.function(), method); });
+    const auto values = [&](absl::string_view metric, auto& counts) {
+      const Reading* one = Measured(*timed, metric);
+      if (one == nullptr) return std::optional<BySide<double>>();
+      *counts.Add() = CountOf(absl::StrCat(metric, " (", one->series.subject().unit(), ")"),
+                              one->series.before(), one->series.after());
+      return std::optional(BySide<double>{one->series.before(), one->series.after()});
     };
-    std::ranges::stable_sort(all, std::less<>(), rank);
-    KeepChangedFirst(std::move(all));
+    time_ = Measured(*timed, formats::kTime);
+    timings_.time = values(formats::kTime, *evidence_.mutable_counts()).value_or(BySide<double>{});
+    timings_.cpu_time = values(formats::kCpuTime, *evidence_.mutable_counts());
+    timings_.allocated_bytes = values(formats::kAllocated, *evidence_.mutable_allocations());
+    values(formats::kAllocations, *evidence_.mutable_allocations());
+    if (const Reading* rate = Measured(*timed, formats::kThroughput);
+        time_ == nullptr && rate != nullptr && rate->series.subject().unit() == "ops/s") {
+      time_ = rate;
+      timings_.time = {1e9 / rate->series.before(), 1e9 / rate->series.after()};
+    }
+    if (time_ == nullptr || !time_->cell.has_ratio() || !std::isnormal(timings_.time[kBase])) {
+      time_ = nullptr;
+      timings_.time = {};
+      return absl::OkStatus();
+    }
+    // The rounds' own ratio, which is steadier than that of two medians.
+    timings_.time[kDiff] = timings_.time[kBase] / time_->cell.ratio();
+    timings_.changed = time_->Shows(v1::VERDICT_SLOWER) || time_->Shows(v1::VERDICT_FASTER);
+    timings_.is_of_launch =
+        std::ranges::any_of(difference_.request.config().suites(), [&](auto& suite) {
+          return suite.format() == config::kCommandFormat &&
+                 std::ranges::count(difference_.series.suites, suite.name()) > 0;
+        });
     return absl::OkStatus();
   }
 
-  void AddProfiles(const BySide<Inspected>& sides) {
-    NoteError(sides, results::kCallgrindTool, "profile");
-    const auto base = sides[kBase].CallgrindProfile();
-    const auto diff = sides[kDiff].CallgrindProfile();
-    if (!base || !diff || base->second != diff->second) return;
-    profiles_ = {base->first, diff->first};
-    if (base->second == Per::kUnknownWork) {
-      profiles_[kBase].Scale(100 / profiles_[kBase].instructions);
-      profiles_[kDiff].Scale(100 / profiles_[kDiff].instructions / culprit_.ratio);
-      evidence_.set_profile_unit("% of the parent's time, shared out by Callgrind's counts");
-    } else {
-      per_ = base->second;
-      evidence_.set_profile_unit(absl::StrCat("instructions ", UnitOf(per_), ", by Callgrind"));
-      *evidence_.mutable_instructions() = CountOf(
-          evidence_.profile_unit(), profiles_[kBase].instructions, profiles_[kDiff].instructions);
-      if (profiles_[kBase].heap_calls + profiles_[kDiff].heap_calls > 0) {
-        *evidence_.add_allocations() =
-            CountOf(absl::StrCat("calls to malloc and its kin, ", UnitOf(per_)),
-                    profiles_[kBase].heap_calls, profiles_[kDiff].heap_calls);
-      }
-    }
-    const double sign = culprit_.ratio > 1 ? -1 : 1;
-    for (const std::string& name :
-         Ranked([&](double was, double is) { return sign * (is - was); }, kMostFunctionsNamed)) {
-      *evidence_.add_functions() = CountOf(name, profiles_[kBase].functions[name].instructions,
-                                           profiles_[kDiff].functions[name].instructions);
-    }
+  static std::optional<BySide<CountedProfile>> BothCounted(const BySide<Inspected>& sides,
+                                                           absl::string_view tool) {
+    auto base = sides[kBase].CountedBy(tool);
+    auto diff = sides[kDiff].CountedBy(tool);
+    if (!base || !diff || base->per != diff->per || base->counter != diff->counter) return {};
+    return BySide<CountedProfile>{*std::move(base), *std::move(diff)};
   }
 
-  // The functions with the highest scores, of those whose score is worth naming.
-  std::vector<std::string> Ranked(const std::function<double(double, double)>& score, size_t most) {
-    for (const auto& [name, function] : profiles_[kBase].functions)
-      profiles_[kDiff].functions[name];
-    const double least =
-        kLeastShareNamed * std::max(profiles_[kBase].instructions, profiles_[kDiff].instructions);
-    std::multimap<double, std::string, std::greater<>> scored;
-    for (const auto& [name, function] : profiles_[kDiff].functions) {
-      const double own =
-          score(profiles_[kBase].functions[name].instructions, function.instructions);
-      if (own > least) scored.emplace(own, name);
-    }
-    std::vector<std::string> names;
-    for (const auto& [own, name] : scored) {
-      if (names.size() < most) names.push_back(name);
-    }
-    return names;
-  }
-
-  void AddCounters(const BySide<Inspected>& sides) {
+  void TakeCounts(const BySide<Inspected>& sides) {
+    const auto count_of = [](const BySide<CountedProfile>& counted, profiles::Cost cost) {
+      return CountOf(UnitOf(counted[kBase], cost), counted[kBase].profile.Total()[cost],
+                     counted[kDiff].profile.Total()[cost]);
+    };
+    inspector_.NoteError(sides, results::kCallgrindTool, "profile by Callgrind");
     if (sides[kBase].WereCountersRefused()) {
       evidence_.add_notes(
           "The machine refused its hardware counters; `sysctl kernel.perf_event_paranoid=2` there "
           "lets the agent count its own processes.");
     }
-    const auto base = sides[kBase].CountedInstructions();
-    const auto diff = sides[kDiff].CountedInstructions();
-    if (!base || !diff || base->second != diff->second) return;
-    per_ = base->second;
-    *evidence_.mutable_instructions() =
-        CountOf(absl::StrCat("instructions ", UnitOf(per_), ", by hardware counters",
-                             per_ == Per::kOperation ? " (estimated from the launch's rate)" : ""),
-                base->first, diff->first);
+    counted_ = BothCounted(sides, results::kCallgrindTool);
+    if (counted_ && (*counted_)[kBase].per == Per::kUnknownWork) {
+      unknown_work_ = *std::exchange(counted_, std::nullopt);
+    } else if (counted_) {
+      const auto& [base, diff] = *counted_;
+      *evidence_.mutable_instructions() = count_of(*counted_, profiles::kInstructions);
+      for (const auto cost :
+           {profiles::kNearMisses, profiles::kFarMisses, profiles::kMispredictions})
+        *evidence_.add_counts() = count_of(*counted_, cost);
+      if (base.profile.heap_calls + diff.profile.heap_calls > 0) {
+        *evidence_.add_allocations() =
+            CountOf(absl::StrCat("calls to malloc and its kin, ",
+                                 base.per == Per::kLaunch ? "a launch" : "an operation"),
+                    base.profile.heap_calls, diff.profile.heap_calls);
+      }
+    }
+    if (auto hardware = BothCounted(sides, results::kCountersTool)) {
+      *evidence_.mutable_instructions() = count_of(*hardware, profiles::kInstructions);
+      if (!counted_) counted_ = std::move(hardware);
+    }
   }
 
-  void Interpret() {
-    if (!evidence_.has_instructions()) {
-      if (profiles_[kBase].functions.empty()) return;
+  // Shares the measured time out, or without one makes percentages.
+  void TakeShares(BySide<profiles::Profile> both, profiles::Cost cost, absl::string_view source) {
+    for (const size_t side : {kBase, kDiff}) {
+      both[side].Scale((time_ == nullptr ? 100 : timings_.time[side]) / both[side].Total()[cost]);
+      for (auto& [stack, costs] : both[side].stacks) costs[profiles::kTimeNs] = costs[cost];
+      for (auto& [place, costs] : both[side].places) costs[profiles::kTimeNs] = costs[cost];
+    }
+    sampled_ = std::move(both);
+    sampled_unit_ = absl::StrCat(time_ == nullptr ? "% of the time" : "ns an operation",
+                                 ", shared out by ", source);
+  }
+
+  void TakeSamples(const BySide<Inspected>& sides) {
+    for (const auto& [tool, source] : kSamplers) {
+      auto base = sides[kBase].SampledBy(tool);
+      auto diff = sides[kDiff].SampledBy(tool);
+      if (base && diff) {
+        TakeShares({*std::move(base), *std::move(diff)}, profiles::kTimeNs, source);
+      } else if (sides[kDiff].HasFilesOf(tool) &&
+                 !inspector_.NoteError(sides, tool, "profile of time")) {
+        evidence_.add_notes(absl::StrCat("The benchmark did not show in ", source, "."));
+      }
+      const auto before = sides[kBase].AllocatedBytes(tool);
+      const auto after = sides[kDiff].AllocatedBytes(tool);
+      if (timings_.allocated_bytes || !before || !after) continue;
+      timings_.allocated_bytes = {*before, *after};
+      *evidence_.add_allocations() = CountOf("allocated (B)", *before, *after);
+    }
+  }
+
+  // Counts tell the kind, where there are any. They also tell the place, unless none has moved.
+  void Diagnose() {
+    if (!sampled_ && unknown_work_) {
+      TakeShares(
+          {std::move((*unknown_work_)[kBase].profile), std::move((*unknown_work_)[kDiff].profile)},
+          profiles::kInstructions, "Callgrind's counts");
+    }
+    const bool has_functions = counted_ && (*counted_)[kBase].has_functions();
+    if (counted_) diagnosis_ = DiagnoseCounts(*counted_, timings_);
+    if (has_functions && (diagnosis_.cause != v1::Evidence::CAUSE_LAYOUT || !sampled_)) {
+      shown_ = {{(*counted_)[kBase].profile, (*counted_)[kDiff].profile},
+                diagnosis_.cost,
+                diagnosis_.sign};
+      evidence_.set_profile_unit(UnitOf((*counted_)[kBase], diagnosis_.cost));
+    } else if (sampled_) {
+      const Diagnosis by_counts = std::exchange(diagnosis_, DiagnoseSamples(*sampled_, timings_));
+      const bool counts_know_more = diagnosis_.cause == v1::Evidence::CAUSE_WORK ||
+                                    diagnosis_.cause == v1::Evidence::CAUSE_UNSPECIFIED ||
+                                    has_functions;
+      if (counted_ && counts_know_more) {
+        diagnosis_.cause = by_counts.cause;
+        diagnosis_.sign = by_counts.sign;
+      }
+      if (!counted_ && diagnosis_.cause == v1::Evidence::CAUSE_WORK) {
+        evidence_.add_notes(
+            "Nothing counted instructions here, and time alone cannot tell more work from slower "
+            "memory or layout.");
+      }
+      shown_ = {*sampled_, profiles::kTimeNs, diagnosis_.sign};
+      evidence_.set_profile_unit(sampled_unit_);
+    }
+    evidence_.set_measure(time_ == nullptr && shown_.cost == profiles::kTimeNs
+                              ? "percent"
+                              : kCostNames.at(shown_.cost).measure);
+    if (diagnosis_.accounted) evidence_.set_accounted(*diagnosis_.accounted);
+  }
+
+  // Gives the whole names of those that grew.
+  std::vector<std::string> AddFunctions() {
+    const Counts moved = FunctionsThatMoved(shown_);
+    std::vector<std::string> grew;
+    double growth = 0;
+    for (size_t at = 0; at < moved.size(); ++at) {
+      const v1::Evidence::Count& one = moved[at];
+      const bool grows = shown_.Growth(one.base(), one.diff()) > 0;
+      if (grows ? at >= kMostFunctionsNamed : at + kMostShrunkNamed < moved.size()) continue;
+      *evidence_.add_functions() = CountOf(one.name(), one.base(), one.diff());
+      growth += one.diff() - one.base();
+      if (grows) grew.push_back(one.name());
+    }
+    for (const v1::Evidence::Count& one : LibraryCallsThatMoved(shown_)) {
+      if (shown_.Growth(one.base(), one.diff()) > 0 &&
+          std::cmp_less(evidence_.library_functions_size(), kMostLibraryCallsNamed))
+        *evidence_.add_library_functions() = CountOf(one.name(), one.base(), one.diff());
+    }
+    *evidence_.mutable_calls() = CallTreeOf(shown_);
+    if (shown_.cost == profiles::kTimeNs && timings_.changed &&
+        diagnosis_.cause != v1::Evidence::CAUSE_LAYOUT)
+      evidence_.set_accounted(
+          std::clamp(growth / (timings_.time[kDiff] - timings_.time[kBase]), 0.0, 1.0));
+    if (const double samples = shown_.profiles[kDiff].samples; grew.empty() && samples > 0) {
+      evidence_.add_notes(absl::StrFormat(
+          "No function's time moved by more than chance would, in %.0f and %.0f samples.",
+          shown_.profiles[kBase].samples, samples));
+    }
+    return grew;
+  }
+
+  // Gives the function that the hottest line is in.
+  absl::StatusOr<std::string> AddSources(const std::vector<std::string>& grew,
+                                         const Disassembly& disassembly) {
+    const SourceCosts costs(shown_, grew, disassembly);
+    const std::vector<std::string> names = costs.Names();
+    v1::DiffSourcesRequest request;
+    request.set_base(difference_.request.arms(0).revision().id());
+    request.set_diff(difference_.request.arms(1).revision().id());
+    request.mutable_names()->Assign(names.begin(), names.end());
+    ASSIGN_OR_RETURN(const v1::SourceDiffs diffs, laboratory_.DiffSources(request));
+    for (v1::SourceExcerpt& excerpt : costs.Excerpts(diffs))
+      *evidence_.add_sources() = std::move(excerpt);
+    if (names.empty() && !grew.empty() && disassembly.contains(grew.front()))
       evidence_.add_notes(
-          "Instructions were not counted: the machine has no hardware counters, and the harness "
-          "chooses for itself how many operations to run.");
+          "The program has no line numbers; build it with -g to see the source lines.");
+    const auto hottest = costs.HottestLine(diffs);
+    if (!hottest) return "";
+    evidence_.set_file(hottest->path);
+    evidence_.set_line(hottest->line);
+    return hottest->function;
+  }
+
+  void NoteDisagreement() {
+    if (time_ == nullptr || !evidence_.has_instructions()) return;
+    const double ratio = evidence_.instructions().base() / evidence_.instructions().diff();
+    if (!TimeAndCountDisagree(time_->cell, ratio) ||
+        (diagnosis_.is_lower_bound && diagnosis_.cost == profiles::kInstructions))
       return;
-    }
-    const double time = -std::log(culprit_.ratio);
-    const double work = std::log(evidence_.instructions().diff() / evidence_.instructions().base());
-    if (!IsTime(subject_) || time == 0 || work / time >= kLeastShareOfTime) return;
     evidence_.add_notes(absl::StrFormat(
-        "Time moved by %+.1f%% and instructions by %+.1f%%, so the likely cause is layout or "
-        "hardware (alignment, caches, branch prediction), and not more work. %s",
-        100 * std::expm1(time), 100 * std::expm1(work),
-        per_ == Per::kLaunch
-            ? "A program that waits, or that fits its work to the clock, looks the same."
-            : "{seed} in the build command would average layout out."));
+        "Time and instructions disagree: time moved by %+.1f%%, and instructions by %+.1f%%.",
+        100 * (1 / time_->cell.ratio() - 1), 100 * (1 / ratio - 1)));
   }
 
-  void Keep(v1::CodeDiff code) {
-    if (evidence_.code_size() == kMostRoutinesKept) return;
-    code.set_function(Clipped(code.function()));
-    if (const int more = code.lines_size() - kMostLinesKept; more > 0) {
-      code.mutable_lines()->DeleteSubrange(kMostLinesKept, more);
-      code.add_lines(absl::StrCat("@@ ", more, " more lines @@"));
-    }
-    for (std::string& line : *code.mutable_lines()) line = Clipped(line);
-    *evidence_.add_code() = std::move(code);
-  }
-
-  void KeepChangedFirst(std::vector<v1::CodeDiff> all) {
-    std::ranges::stable_partition(all, [](const auto& code) { return !code.lines().empty(); });
-    for (v1::CodeDiff& code : all) Keep(std::move(code));
-  }
-
-  void AddSuitesOwn(const BySide<Inspected>& sides) {
-    NoteError(sides, results::kTraceTool, "trace");
-    NoteError(sides, results::kDisassembleTool, "listing from the suite");
-    KeepChangedFirst(DiffOf(sides, results::kDisassembleTool));
-  }
-
-  // Of the functions that moved most, or else of the busiest.
-  absl::Status AddDisassembly() {
-    std::vector<std::string> names =
-        Ranked([](double was, double is) { return std::abs(is - was); }, kMostFunctionsNamed);
-    if (names.empty()) names = Ranked([](double, double is) { return is; }, kMostFunctionsNamed);
-    // One file on both sides is the system's, and has not changed.
-    std::erase_if(names, [&](const std::string& name) {
-      const Profile::Function& base = profiles_[kBase].functions[name];
-      const Profile::Function& diff = profiles_[kDiff].functions[name];
-      return (base.symbol + diff.symbol).empty() || Has(profiles_[kBase], diff.file) ||
-             Has(profiles_[kDiff], base.file);
-    });
-    names.resize(std::min(names.size(), kMostFunctionsDisassembled));
-    v1::Inspection inspection;
-    std::map<std::pair<std::string, size_t>, std::string> tools;
-    for (const std::string& name : names) {
-      for (const size_t side : {kBase, kDiff}) {
-        const Profile::Function& function = profiles_[side].functions[name];
-        if (function.symbol.empty()) continue;
-        tools[{name, side}] = absl::StrCat(results::kObjdumpTool, inspection.symbols_size());
-        v1::Inspection::Symbol& symbol = *inspection.add_symbols();
-        symbol.set_arm(static_cast<uint32_t>(side));
-        symbol.set_file(function.file);
-        symbol.set_name(function.symbol);
-      }
-    }
-    if (tools.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const BySide<Inspected> sides, Inspect(inspection));
-    NoteError(sides, tools.begin()->second, "disassembly");
-    for (const std::string& name : names) {
-      BySide<Routine> code = {Routine{name}, Routine{name}};
-      for (const size_t side : {kBase, kDiff}) {
-        const std::vector<Routine> listed = sides[side].ListingOf(tools[{name, side}]);
-        if (!listed.empty()) code[side].lines = listed.front().lines;
-      }
-      if (!code[kBase].lines.empty() || !code[kDiff].lines.empty())
-        Keep(DiffCode(code[kBase], code[kDiff]));
-    }
-    return absl::OkStatus();
-  }
-
-  static bool Has(const Profile& profile, const std::string& file) {
-    return !file.empty() && std::ranges::any_of(profile.functions, [&](const auto& entry) {
-      return entry.second.file == file;
-    });
-  }
-
-  const Culprit& culprit_;
+  const Difference& difference_;
   Laboratory& laboratory_;
-  const v1::Subject& subject_;
-  BySide<Profile> profiles_;
-  Per per_ = Per::kUnknownWork;
   v1::Evidence evidence_;
+  Inspector inspector_;
+  const Reading* time_ = nullptr;  // Or a rate. Null if neither was measured.
+  Timings timings_;
+  std::optional<BySide<CountedProfile>> counted_;
+  std::optional<BySide<CountedProfile>> unknown_work_;
+  std::optional<BySide<profiles::Profile>> sampled_;
+  std::string sampled_unit_;
+  Diagnosis diagnosis_;
+  Compared shown_;
 };
 
 }  // namespace
 
-absl::StatusOr<v1::Evidence> CollectEvidence(const Culprit& culprit, Laboratory& laboratory) {
-  return Collector(culprit, laboratory).Run();
+absl::StatusOr<v1::Evidence> CollectEvidence(const Difference& difference, Laboratory& laboratory) {
+  return Collector(difference, laboratory).Run();
 }
 
 }  // namespace perflab::analyzer

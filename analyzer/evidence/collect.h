@@ -1,4 +1,4 @@
-// Finds out what a culprit did to one benchmark. No I/O.
+// Finds out what a change did to one benchmark. No I/O.
 
 #pragma once
 
@@ -6,14 +6,13 @@
 
 namespace perflab::analyzer {
 
-struct Culprit {
-  v1::RunRequest request;  // Of its parent and itself, for the one series.
-  const Reading& series;
-  double ratio;           // Of that series' speed.
-  const Outcome& direct;  // Of a paired run of the two.
+struct Difference {
+  v1::RunRequest request;  // Of both sides, for the one series.
+  const Reading& series;   // As a paired run of the two measured it.
+  const Outcome& direct;   // That run.
 };
 
 // An error is the laboratory's.
-absl::StatusOr<v1::Evidence> CollectEvidence(const Culprit& culprit, Laboratory& laboratory);
+absl::StatusOr<v1::Evidence> CollectEvidence(const Difference& difference, Laboratory& laboratory);
 
 }  // namespace perflab::analyzer

@@ -1,57 +1,39 @@
 #include "analyzer/evidence/inspected.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "analyzer/statistics/describe.h"
 #include "common/formats/read.h"
 #include "common/formats/syntax/source.h"
+#include "common/profiles/samples.h"
+#include "common/profiles/timed_loops.h"
 #include "common/results/inspection.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
 
-using ToolFiles = std::map<std::string, absl::string_view>;
+using profiles::ToolFiles;
 
 // What the benchmark reported while the tool ran it.
-std::vector<formats::ResultFile> ResultsAmong(const ToolFiles& files) {
+std::optional<formats::Results> ResultsAmong(const ToolFiles& files) {
   std::vector<formats::Input> inputs;
   for (const auto& [path, bytes] : files) {
     if (path.starts_with("output") || (path == "stdout" && inputs.empty()))
       inputs.push_back({.file = {path, std::string(bytes)}, .named = false});
   }
-  absl::StatusOr<formats::Reading> reading = formats::Read(std::move(inputs));
-  return reading.ok() ? std::move(reading->files) : std::vector<formats::ResultFile>();
-}
-
-std::optional<formats::ResultFile> ResultAmong(const ToolFiles& files) {
-  std::vector<formats::ResultFile> all = ResultsAmong(files);
-  return all.empty() ? std::nullopt : std::optional(std::move(all.front()));
+  const absl::StatusOr<formats::Reading> reading = formats::Read(std::move(inputs));
+  if (!reading.ok()) return std::nullopt;
+  formats::Results all{.format = reading->files.front().results.format};
+  for (const formats::ResultFile& file : reading->files)
+    std::ranges::copy(file.results.measurements, std::back_inserter(all.measurements));
+  return all;
 }
 
 // A timed command does, and so is a program taken to that writes its own results.
-bool DoesFixedWork(const std::optional<formats::ResultFile>& result) {
-  return !result || result->results.format == "csv" ||
-         result->results.format == "github-action-benchmark";
-}
-
-// Of Google Benchmark's last pass through its timed loop, if that was of this benchmark; else 0.
-double LastIterations(const formats::ResultFile& result, const std::string& benchmark) {
-  const auto json = nlohmann::json::parse(result.raw.front().bytes, nullptr, false);
-  double iterations = 0;
-  if (!json.is_object()) return iterations;
-  for (const auto& entry : json.value("benchmarks", nlohmann::json::array())) {
-    if (!entry.is_object() || entry.value("run_type", nlohmann::json()) == "aggregate") continue;
-    const auto count = entry.value("iterations", nlohmann::json());
-    const bool alone = entry.value("threads", nlohmann::json(1)) == 1;
-    const bool own = entry.value("name", nlohmann::json()) == benchmark;
-    iterations = own && alone && count.is_number() ? count.get<double>() : 0;
-  }
-  return iterations;
+bool DoesFixedWork(const std::optional<formats::Results>& results) {
+  return !results || results->format == "csv" || results->format == "github-action-benchmark";
 }
 
 }  // namespace
@@ -65,49 +47,47 @@ ToolFiles Inspected::FilesOf(absl::string_view tool) const {
   return own;
 }
 
-std::optional<std::pair<double, Per>> Inspected::CountedInstructions() const {
-  ToolFiles files = FilesOf(results::kCountersTool);
-  const auto counters = ParseCounters(files[std::string(results::kCountersFile)]);
-  if (!counters) return std::nullopt;
-  const auto result = ResultAmong(files);
-  if (DoesFixedWork(result)) return {{counters->instructions, Per::kLaunch}};
-  const auto& all = result->results.measurements;
-  const auto is_own = [&](const formats::Measurement& one) { return one.benchmark == benchmark_; };
-  const auto time = std::ranges::find(all, formats::kTime, &formats::Measurement::metric);
-  if (!std::ranges::all_of(all, is_own) || time == all.end() || time->launches.empty())
+std::optional<CountedProfile> Inspected::CountedBy(absl::string_view tool) const {
+  const ToolFiles files = FilesOf(tool);
+  const auto results = ResultsAmong(files);
+  const auto of = [](absl::StatusOr<profiles::Counted> counted, Per per) {
+    return counted.ok() && counted->profile.Total()[profiles::kInstructions] > 0
+               ? std::optional(CountedProfile{counted->counter, std::move(counted->profile), per})
+               : std::nullopt;
+  };
+  if (DoesFixedWork(results)) return of(profiles::CountLaunch(files), Per::kLaunch);
+  if (auto counted = of(profiles::CountOperation(files, results->format, *results, benchmark_),
+                        Per::kOperation))
+    return counted;
+  // Of a virtual machine, Callgrind has seen only the script in front.
+  if (tool != results::kCallgrindTool ||
+      profiles::CountingOf(results->format) == profiles::Counting::kRate)
     return std::nullopt;
-  return {{counters->instructions / counters->cpu_ns * statistics::Median(time->launches.front()),
-           Per::kOperation}};
+  return of(profiles::CountLaunch(files), Per::kUnknownWork);
 }
 
-std::optional<std::pair<Profile, Per>> Inspected::CallgrindProfile() const {
-  const ToolFiles files = FilesOf(results::kCallgrindTool);
-  std::vector<absl::string_view> dumps;
-  std::map<int, absl::string_view> passes;
+std::optional<profiles::Profile> Inspected::SampledBy(absl::string_view tool) const {
+  ToolFiles files = FilesOf(tool);
+  profiles::Profile profile;
+  if (tool == results::kPerfTool) profile = profiles::ReadPerfScript(files["perf.txt"]);
+  if (tool == results::kJfrTool) profile = profiles::ReadFlightRecording(files["jfr.txt"]);
+  if (tool == results::kPythonTool) profile = profiles::ReadDumps(profiles::DumpsIn(files));
+  if (tool == results::kEventPipeTool)
+    profile = EventPipeProfile().value_or(ManagedProfile()).stacks;
+  // Each package has a file, and only the benchmark's own has much in it.
   for (const auto& [path, bytes] : files) {
-    absl::string_view suffix = path;
-    if (!absl::ConsumePrefix(&suffix, results::kCallgrindFiles)) continue;
-    dumps.push_back(bytes);
-    const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(suffix, '.');
-    if (int pass = 0; absl::SimpleAtoi(parts.second, &pass)) passes[pass] = bytes;
+    if (tool != results::kPprofTool || !path.ends_with(".traces.txt")) continue;
+    profiles::Profile own = profiles::ReadGoTraces(bytes);
+    if (own.samples > profile.samples) profile = std::move(own);
   }
-  const auto result = ResultAmong(files);
-  // Callgrind has seen only the script in front of the virtual machine.
-  if (result && results::RunsOnJit(result->results.format)) return std::nullopt;
-  const double iterations = result && !passes.empty() ? LastIterations(*result, benchmark_) : 0;
-  if (iterations > 0) dumps = {passes.rbegin()->second};
-  Profile profile;
-  for (const absl::string_view dump : dumps) profile.Add(dump);
-  if (profile.instructions <= 0) return std::nullopt;
-  if (iterations <= 0)
-    return {{profile, passes.empty() && DoesFixedWork(result) ? Per::kLaunch : Per::kUnknownWork}};
-  profile.Scale(1 / iterations);
-  return {{profile, Per::kOperation}};
+  if (profile.Total()[profiles::kTimeNs] <= 0) return std::nullopt;
+  return profile;
 }
 
 bool Inspected::WereCountersRefused() const {
-  return absl::StrContains(FilesOf(results::kCountersTool)[std::string(results::kErrorFile)],
-                           "perf_event_paranoid");
+  return std::ranges::any_of(FilesOf(results::kCountersTool), [](const auto& file) {
+    return absl::StrContains(file.second, "perf_event_paranoid setting");
+  });
 }
 
 std::optional<ManagedProfile> Inspected::EventPipeProfile() const {
@@ -115,12 +95,12 @@ std::optional<ManagedProfile> Inspected::EventPipeProfile() const {
       FilesOf(results::kEventPipeTool)[std::string(results::kManagedProfileFile)], benchmark_);
 }
 
-std::optional<double> Inspected::AllocatedBytes() const {
-  for (const formats::ResultFile& file : ResultsAmong(FilesOf(results::kEventPipeTool))) {
-    for (const formats::Measurement& one : file.results.measurements) {
-      if (one.benchmark == benchmark_ && one.metric == formats::kAllocated && one.summary)
-        return one.summary->centre;
-    }
+std::optional<double> Inspected::AllocatedBytes(absl::string_view tool) const {
+  const formats::Results results = ResultsAmong(FilesOf(tool)).value_or(formats::Results());
+  for (const formats::Measurement& one : results.measurements) {
+    if (one.benchmark != benchmark_ || one.metric != formats::kAllocated) continue;
+    if (one.summary) return one.summary->centre;
+    if (!one.launches.empty()) return statistics::Median(one.launches.front());
   }
   return std::nullopt;
 }

@@ -8,7 +8,7 @@
 #include <vector>
 #include "analyzer/evidence/listing.h"
 #include "analyzer/evidence/managed.h"
-#include "analyzer/evidence/profile.h"
+#include "common/profiles/counts.h"
 
 namespace perflab::analyzer {
 
@@ -19,27 +19,36 @@ enum class Per : uint8_t {
   kUnknownWork,  // The harness chose how many operations to run, and did not say.
 };
 
+struct CountedProfile {
+  bool has_functions() const { return !profile.functions.empty(); }
+
+  profiles::Counter counter = profiles::Counter::kCallgrind;
+  profiles::Profile profile;
+  Per per = Per::kOperation;
+};
+
 // Refers to the files, which are by path.
 class Inspected {
  public:
   Inspected(const std::map<std::string, std::string>& files, uint32_t arm, std::string benchmark)
       : files_(files), arm_(arm), benchmark_(std::move(benchmark)) {}
 
-  // From hardware counters. An operation's are estimated from the launch's rate.
-  std::optional<std::pair<double, Per>> CountedInstructions() const;
-  std::optional<std::pair<Profile, Per>> CallgrindProfile() const;
+  // Of Callgrind, or of the counters.
+  std::optional<CountedProfile> CountedBy(absl::string_view tool) const;
+  // Of a tool that tells where the time goes, in no particular unit.
+  std::optional<profiles::Profile> SampledBy(absl::string_view tool) const;
   // True if the kernel's settings kept perf from counting.
   bool WereCountersRefused() const;
   std::optional<ManagedProfile> EventPipeProfile() const;
-  // What the benchmark allocated in an operation while it was profiled.
-  std::optional<double> AllocatedBytes() const;
+  // What the benchmark allocated in an operation while the tool ran it.
+  std::optional<double> AllocatedBytes(absl::string_view tool) const;
   std::vector<Routine> ListingOf(absl::string_view tool) const;
   // Why the tool failed, or empty.
   std::string ErrorOf(absl::string_view tool) const;
+  bool HasFilesOf(absl::string_view tool) const { return !FilesOf(tool).empty(); }
 
  private:
-  // By path within the tool's folder.
-  std::map<std::string, absl::string_view> FilesOf(absl::string_view tool) const;
+  profiles::ToolFiles FilesOf(absl::string_view tool) const;
 
   const std::map<std::string, std::string>& files_;
   uint32_t arm_;

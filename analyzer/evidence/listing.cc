@@ -1,12 +1,10 @@
 #include "analyzer/evidence/listing.h"
 
-#include <cxxabi.h>
 #include <re2/re2.h>
 #include <algorithm>
 #include <bit>
 #include <deque>
 #include <map>
-#include <memory>
 #include <ranges>
 #include <set>
 #include <span>
@@ -16,13 +14,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/profiles/names.h"
 #include "common/text/diff.h"
 
 namespace perflab::analyzer {
 namespace {
 
-// The time to compare grows with the square of this.
-constexpr size_t kMostLinesCompared = 20'000;
+using profiles::Demangled;
 
 // Replaces each match of `pattern`, which is one group, with what `change` makes of it.
 template <typename Change>
@@ -116,8 +114,13 @@ std::vector<Routine> ParseJitOutput(std::span<const absl::string_view> lines) {
 
 using Instructions = std::vector<std::pair<std::string, std::string>>;  // Address and text.
 
+uint64_t AddressOf(const std::string& digits) {
+  uint64_t address = 0;
+  return absl::SimpleHexAtoi(digits, &address) ? address : 0;
+}
+
 // Jumps get labels, other targets keep only their names, and padding goes.
-std::vector<std::string> WithoutObjectAddresses(const Instructions& instructions) {
+void AddWithoutObjectAddresses(const Instructions& instructions, Routine& routine) {
   static const RE2 reference(R"((.*?)\b([0-9a-f]+) <(.*?)(?:[-+]0x[0-9a-f]+)?>)");
   static const RE2 relative(R"(-?0x[0-9a-f]+(\(%rip\))|(\[rip)[-+]0x[0-9a-f]+)");
   static const RE2 padding(R"((?:data16 |cs )*nop.*|xchg %?ax,%?ax)");
@@ -133,37 +136,79 @@ std::vector<std::string> WithoutObjectAddresses(const Instructions& instructions
   for (const auto& [address, text] : instructions) {
     if (targets.contains(address)) labels.emplace(address, absl::StrCat("L", labels.size()));
   }
-  std::vector<std::string> lines;
   for (auto [address, text] : instructions) {
-    if (labels.contains(address)) lines.push_back(labels[address] + ":");
+    if (labels.contains(address)) {
+      routine.lines.push_back(labels[address] + ":");
+      routine.addresses.push_back(0);
+    }
     if (RE2::FullMatch(text, padding)) continue;
     if (RE2::FullMatch(text, reference, &before, &target, &name))
       text = before +
              (labels.contains(target) ? labels[target] : ReplaceEach(name, symbol, Demangled));
     RE2::GlobalReplace(&text, relative, R"(\2ADDRESS\1)");
-    lines.push_back(std::move(text));
+    routine.lines.push_back(std::move(text));
+    routine.addresses.push_back(AddressOf(address));
   }
-  return lines;
 }
+
+// Follows what `objdump --line-numbers --inlines` prints before each instruction. It names the
+// innermost place only when that changes, and the places that inlined it every time.
+class SourceTracker {
+ public:
+  void Read(re2::StringPiece line) {
+    static const RE2 function(R"((\S+)\(\):)");
+    static const RE2 innermost(R"((\S.*?):(\d+)(?: \(discriminator \d+\))?)");
+    static const RE2 caller(R"(inlined by (.+?):(\d+) \((.*)\))");
+    profiles::Place place;
+    if (RE2::FullMatch(line, caller, &place.file, &place.line, &place.function)) {
+      place.function = Demangled(place.function);
+      chain_.push_back(place);
+    } else if (RE2::FullMatch(line, function, &place.function)) {
+      chain_.front().function = Demangled(place.function);
+    } else if (RE2::FullMatch(line, innermost, &place.file, &place.line)) {
+      chain_.front().file = place.file;
+      chain_.front().line = place.line;
+    }
+  }
+
+  // For the instruction that has just come.
+  std::optional<profiles::Place> Take() {
+    const auto own = std::ranges::find_if(chain_, [](const profiles::Place& place) {
+      return place.line > 0 && !profiles::IsLibraryCode(place.function, "", place.file);
+    });
+    auto found = own == chain_.end() ? std::nullopt : std::optional(*own);
+    chain_.resize(1);
+    return found;
+  }
+
+ private:
+  std::vector<profiles::Place> chain_{1};
+};
 
 std::vector<Routine> ParseObjdump(std::span<const absl::string_view> lines) {
   static const RE2 heading(R"([0-9a-f]+ <(.+)>:)");
   static const RE2 instruction(R"(\s*([0-9a-f]+):\s*\t(?:(?:[0-9a-f]{2,8} )+\s*(?:\t|$))?(.*))");
-  std::vector<std::pair<std::string, Instructions>> found;
+  std::vector<std::pair<Routine, Instructions>> found;
+  SourceTracker sources;
   for (const absl::string_view view : lines) {
     const re2::StringPiece line(view.data(), view.size());
     std::string first;
     std::string text;
     if (RE2::FullMatch(line, heading, &first)) {
-      found.emplace_back(Demangled(first), Instructions());
+      found.emplace_back(Routine{Demangled(first)}, Instructions());
+      sources = {};
     } else if (!found.empty() && RE2::FullMatch(line, instruction, &first, &text) &&
                !text.empty()) {
       found.back().second.emplace_back(first, Tidied(text));
+      if (const auto place = sources.Take()) found.back().first.sources[AddressOf(first)] = *place;
+    } else {
+      sources.Read(line);
     }
   }
   std::vector<Routine> routines;
   routines.reserve(found.size());
-  for (const auto& [name, code] : found) routines.push_back({name, WithoutObjectAddresses(code)});
+  for (auto& [routine, code] : found)
+    AddWithoutObjectAddresses(code, routines.emplace_back(std::move(routine)));
   return routines;
 }
 
@@ -213,16 +258,6 @@ std::vector<v1::CodeDiff> DiffListings(const std::vector<Routine>& base,
     for (const Routine* routine : routines) code.push_back(DiffCode(*routine, {}));
   }
   return code;
-}
-
-std::string Demangled(const std::string& symbol) {
-  static const RE2 rust_hash("::h[0-9a-f]{16}$");
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-  std::string name = plain ? plain.get() : symbol;
-  RE2::Replace(&name, rust_hash, "");
-  return name;
 }
 
 }  // namespace perflab::analyzer

@@ -9,19 +9,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/profiles/names.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr size_t kMostMethodsNamed = 8;
-constexpr size_t kMostCallersNamed = 3;
 constexpr size_t kMostMethodsListed = 6;
 constexpr size_t kMostCalleesListed = 3;
 // An inspection takes 32 symbols, for its two sides.
 constexpr size_t kMostListings = 16;
-constexpr const char* kWithCallees = ", with what it calls";
 constexpr double kLeastMethodShare = 0.01;
-constexpr double kLeastStandardErrors = 2.5;
 
 using Method = ManagedProfile::Method;
 
@@ -67,16 +65,20 @@ std::vector<MethodChange> RankedMethods(const ManagedProfile& base, const Manage
   return ranked;
 }
 
-// The change in time between two shares, or 0 if it is too small to tell.
-double Growth(const ManagedProfile& base, double was, const ManagedProfile& diff, double is) {
-  const auto error = [](const ManagedProfile& profile, double share) {
-    return profile.time * std::sqrt(share * (1 - share) / profile.samples);
+void AddStacks(const std::string& name, const nlohmann::json& method, profiles::Profile& profile) {
+  const auto add = [&](const std::string& callers, double samples) {
+    profiles::Stack stack = absl::StrSplit(callers, '\n', absl::SkipEmpty());
+    std::ranges::reverse(stack);
+    stack.push_back(name);
+    profiles::Costs& costs = profile.stacks[stack];
+    costs[profiles::kTimeNs] += samples;
+    if (std::ranges::any_of(stack, profiles::IsWait)) costs[profiles::kWaitingNs] += samples;
   };
-  const double growth = is * diff.time - was * base.time;
-  const double least =
-      std::max(kLeastStandardErrors * std::hypot(error(base, was), error(diff, is)),
-               kLeastMethodShare * std::max(base.time, diff.time));
-  return std::abs(growth) > least ? growth : 0;
+  // An earlier release's profile has no callers.
+  const auto callers = method.find("callers");
+  if (callers == method.end() || !callers->is_object()) return add("", SamplesAt(method, "self"));
+  for (const auto& [names, samples] : callers->items())
+    add(names, samples.is_number_unsigned() ? samples.get<double>() : 0);
 }
 
 // "Space.Type..ctor" as "Space.Type:.ctor". Empty for what is no method.
@@ -99,11 +101,14 @@ std::optional<ManagedProfile> ManagedProfile::Parse(absl::string_view json,
   ManagedProfile profile;
   for (const nlohmann::json& method : *methods) profile.samples += SamplesAt(method, "self");
   if (profile.samples == 0) return std::nullopt;
+  profile.stacks.samples = profile.samples;
   for (const auto& [name, method] : methods->items()) {
     profile.methods[name] = {
         .self = SamplesAt(method, "self") / profile.samples,
         .total = std::min(1.0, SamplesAt(method, "total") / profile.samples),
         .framework = method.contains("framework") && method["framework"] == true};
+    profile.stacks.functions[name].library = profile.methods[name].framework;
+    AddStacks(name, method, profile.stacks);
     if (!method.contains("inlined")) continue;
     for (const nlohmann::json& callee : method["inlined"]) {
       if (callee.is_string()) profile.methods[name].inlined.push_back(callee);
@@ -112,37 +117,11 @@ std::optional<ManagedProfile> ManagedProfile::Parse(absl::string_view json,
   return profile;
 }
 
-std::vector<v1::Evidence::Count> ChangedMethods(const ManagedProfile& base,
-                                                const ManagedProfile& diff, bool shrank) {
-  const auto moved = [&](const MethodChange& one, double Method::* share) {
-    return (shrank ? -1 : 1) * Growth(base, one.base.*share, diff, one.diff.*share);
-  };
-  std::vector<v1::Evidence::Count> counts;
-  const auto add = [&](const std::string& name, const MethodChange& one, double Method::* share) {
-    v1::Evidence::Count& count = counts.emplace_back();
-    count.set_name(name);
-    count.set_base(one.base.*share * base.time);
-    count.set_diff(one.diff.*share * diff.time);
-  };
-  const auto by_itself = [&](const MethodChange& one) { return moved(one, &Method::self); };
-  for (const MethodChange& one : RankedMethods(base, diff, kMostMethodsNamed, by_itself))
-    add(one.name, one, &Method::self);
-  const auto by_its_calls = [&](const MethodChange& one) {
-    const double total = moved(one, &Method::total);
-    return one.framework() || by_itself(one) > total / 2 ? 0 : total;
-  };
-  for (const MethodChange& one : RankedMethods(base, diff, kMostCallersNamed, by_its_calls))
-    add(one.name + kWithCallees, one, &Method::total);
-  return counts;
-}
-
 std::vector<std::string> InliningNotes(const ManagedProfile& profile,
                                        std::span<const v1::Evidence::Count> changed) {
   std::vector<std::string> notes;
   for (const auto& [name, method] : profile.methods) {
-    const bool is_shown = std::ranges::any_of(changed, [&own = name](const auto& row) {
-      return row.name() == own || row.name() == own + kWithCallees;
-    });
+    const bool is_shown = std::ranges::count(changed, name, &v1::Evidence::Count::name) > 0;
     if (!is_shown || method.inlined.empty()) continue;
     notes.push_back(absl::StrCat("The time of ", name, " includes what the JIT inlined there: ",
                                  absl::StrJoin(method.inlined, ", "), "."));

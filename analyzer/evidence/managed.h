@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 #include "absl/strings/string_view.h"
+#include "common/profiles/profile.h"
 #include "perflab/v1/investigation.pb.h"
 
 namespace perflab::analyzer {
@@ -24,14 +25,10 @@ struct ManagedProfile {
   static std::optional<ManagedProfile> Parse(absl::string_view json, absl::string_view benchmark);
 
   std::map<std::string, Method> methods;
+  profiles::Profile stacks;  // With kTimeNs in samples.
   double samples = 0;
   double time = 1;  // What the shares are of.
 };
-
-// The methods whose time grew (or shrank) by more than chance in the sampling would give, the
-// largest change first. The benchmarks' own methods also count with what they call.
-std::vector<v1::Evidence::Count> ChangedMethods(const ManagedProfile& base,
-                                                const ManagedProfile& diff, bool shrank);
 
 // Which of the benchmarks' own methods have no row, since these have taken them in.
 std::vector<std::string> InliningNotes(const ManagedProfile& profile,

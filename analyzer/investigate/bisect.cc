@@ -1,10 +1,11 @@
 #include "analyzer/investigate/bisect.h"
 
 #include <algorithm>
-#include <set>
+#include <cmath>
+#include <memory>
 #include "absl/strings/str_cat.h"
+#include "analyzer/investigate/narrowing.h"
 #include "common/output/quantity.h"
-#include "common/results/alerts.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -14,114 +15,88 @@ using v1::Experiment;
 
 // A part must fall clearly under the threshold before it is given up, as its size is an estimate.
 constexpr double kLeastShareOfThreshold = 0.75;
+// Neither is 0: a build may ask git for its commit, and a benchmark may read a document.
+constexpr double kPriorOfEmptyCommit = 1e-6;
+constexpr double kPriorOfDocuments = 1e-3;
+constexpr int kMostCleared = 2;
+
+struct Roll {
+  v1::Revision commit;
+  v1::Unrolled unrolled;
+};
 
 // A first-parent line, from the last commit that is known to be good.
 struct Path {
-  std::vector<v1::Revision> commits;
-  std::vector<std::string> known;    // Their ancestors were there before this line was merged.
-  std::optional<v1::Range> landing;  // For a merged branch.
-};
+  bool IsInSubmodule(size_t at) const {
+    return roll != nullptr && roll->unrolled.steps().contains(commits[at].id());
+  }
 
-// The commits after `low`, up to `high`, and what they are thought to change.
-struct Part {
-  size_t low = 0;
-  size_t high = 0;
-  double size = 0;
-  std::string reason;  // Why it was not narrowed further.
+  std::vector<v1::Revision> commits;
+  std::set<std::string> rolls;       // Those of them that move a submodule.
+  std::vector<std::string> known;    // Their ancestors were there before this line was merged.
+  std::optional<v1::Range> landing;  // For a merged branch, or a roll in steps.
+  std::optional<v1::Revision> merge;
+  std::shared_ptr<const Roll> roll;
+  std::vector<Part> small;  // Each has some of the change, but less than the threshold.
 };
 
 class Bisection {
  public:
   Bisection(const Search& search, Prober& prober)
-      : search_(search), prober_(prober), suspects_(search.suspects) {}
+      : search_(search),
+        prober_(prober),
+        suspects_(search.suspects),
+        knowledge_{.least = search.least,
+                   .spread = RobustSpread(search.whole.rounds),
+                   .rounds_step = search.rounds_step,
+                   .rounds_per_build = search.rounds_per_build,
+                   .programs = {{search.good, search.whole.programs[0]},
+                                {search.bad, search.whole.programs[1]}}} {}
 
-  absl::StatusOr<std::vector<v1::Change>> Run() {
+  absl::StatusOr<std::vector<Found>> Run() {
+    ASSIGN_OR_RETURN(knowledge_.stored_levels, prober_.StoredLevels());
     ASSIGN_OR_RETURN(Path path, PathTo(search_.bad, {search_.good}));
     path.known.clear();
     const bool has_commits = !path.commits.empty();
     if (!has_commits) path.commits.emplace_back().set_id(search_.bad);
     if (!has_commits || path.commits.front().id() != search_.good)
       path.commits.emplace(path.commits.begin())->set_id(search_.good);
-    Part whole{0, path.commits.size() - 1, search_.whole.size.estimate};
-    whole.reason = "the lab has no commits between them";
-    if (has_commits) {
-      ASSIGN_OR_RETURN(const bool found, Explore(path, whole));
-      if (found) return changes_;
-      whole.reason = "further comparisons did not bear the change out";
+    if (has_commits) RETURN_IF_ERROR(SearchWhole(path, search_.whole.size));
+    if (found_.empty()) {
+      Report(path, {0, path.commits.size() - 1}, search_.whole,
+             has_commits ? kNotBorneOut : "the lab has no commits between them");
     }
-    Report(path, whole, search_.whole);
-    return changes_;
+    return found_;
   }
 
  private:
   // With the parent of its oldest commit first.
   absl::StatusOr<Path> PathTo(const std::string& last, std::vector<std::string> known) {
-    Path path;
-    ASSIGN_OR_RETURN(path.commits, prober_.LineTo(last, known));
-    path.known = std::move(known);
+    ASSIGN_OR_RETURN(const v1::Commits line, prober_.LineTo(last, known));
+    for (const std::string& id : line.empty()) knowledge_.priors[id] = kPriorOfEmptyCommit;
+    for (const std::string& id : line.documents()) knowledge_.priors[id] = kPriorOfDocuments;
+    Path path{.commits = {line.commits().begin(), line.commits().end()},
+              .rolls = {line.rolls().begin(), line.rolls().end()},
+              .known = std::move(known)};
     if (path.commits.empty() || path.commits.front().parents().empty()) return path;
     const std::string fork = path.commits.front().parents(0);
     path.commits.emplace(path.commits.begin())->set_id(fork);
     return path;
   }
 
-  absl::StatusOr<Shown> Ask(Experiment::Aim aim, const Path& path, const Part& part,
-                            int repeat = 0) {
-    prober_.Suspect(RangeOf(path, part), part.high - part.low);
-    return prober_.Ask(
-        {aim, path.commits[part.low].id(), path.commits[part.high].id(), std::nullopt, repeat});
+  absl::StatusOr<Shown> Ask(Experiment::Aim aim, const Path& path, const Part& part) {
+    prober_.Suspect(RangeOf(path.commits, part), part.high - part.low);
+    return AskAfresh({aim, path.commits[part.low].id(), path.commits[part.high].id()}, knowledge_,
+                     prober_);
   }
 
-  bool IsWorthSearching(const Shown& shown) const {
-    return shown.changed() || (shown.measured() && shown.size.estimate > search_.least);
+  bool IsWorthSearching(const Size& size) const {
+    return size.estimate >= kLeastShareOfThreshold * search_.least;
   }
 
-  // The middle of the longest stretch in which no commit is known to be untestable.
-  std::optional<size_t> Middle(const Path& path, const Part& part) const {
-    std::optional<size_t> middle;
-    size_t longest = 1;
-    for (size_t from = part.low, to = from + 1; to <= part.high; ++to) {
-      if (to < part.high && !untestable_.contains(path.commits[to].id())) continue;
-      if (to - from > longest) {
-        longest = to - from;
-        middle = from + longest / 2;
-      }
-      from = to;
-    }
-    return middle;
-  }
-
-  // Follows whichever half has more of the change.
-  absl::StatusOr<Part> Narrow(const Path& path, Part part) {
-    part.reason.clear();
-    while (const std::optional<size_t> middle = Middle(path, part)) {
-      const std::string& commit = path.commits[*middle].id();
-      prober_.Suspect(RangeOf(path, part), part.high - part.low);
-      ASSIGN_OR_RETURN(
-          const Shown shown,
-          prober_.Ask({Experiment::AIM_NARROW, path.commits[part.low].id(), commit, part.size}));
-      if (shown.kind == Shown::Kind::kUntestable) {
-        untestable_.insert(commit);
-        continue;
-      }
-      const Size& first = shown.size;
-      const bool in_first = first.estimate > part.size / 2;
-      // Noise would add up over the steps, so the size stands unless the interval rules it out.
-      const double expected = in_first ? part.size : 0;
-      const double measured =
-          first.low <= expected && expected <= first.high ? expected : first.estimate;
-      const double size = in_first ? measured : part.size - measured;
-      if (!shown.measured() || size < kLeastShareOfThreshold * search_.least) {
-        part.reason = shown.measured() ? kSpreadOut : shown.why;
-        return part;
-      }
-      (in_first ? part.high : part.low) = *middle;
-      part.size = size;
-    }
-    if (part.high - part.low > 1)
-      part.reason =
-          output::Count(part.high - part.low - 1, "commit") + " in it failed to build or run";
-    return part;
+  absl::Status SearchWhole(Path& path, const Size& size) {
+    RETURN_IF_ERROR(Explore(path, {0, path.commits.size() - 1, size}));
+    return ReportDrifts(path);
   }
 
   std::optional<Part> TakeSuspect(const Path& path, const Part& part) {
@@ -135,104 +110,201 @@ class Bisection {
     return std::nullopt;
   }
 
-  // True if it found what changed. A wrong step while narrowing ends in a commit that its direct
-  // test clears, and the search of what lies on either side then makes up for it.
-  absl::StatusOr<bool> Explore(const Path& path, const Part& part) {
-    const std::optional<Part> suspect = TakeSuspect(path, part);
-    ASSIGN_OR_RETURN(Part narrow, suspect ? *suspect : Narrow(path, part));
-    ASSIGN_OR_RETURN(Shown direct, Ask(Experiment::AIM_VERIFY, path, narrow));
-    if (!direct.measured()) {
-      if (suspect) return Explore(path, part);
-      narrow.reason = direct.why;
-      Report(path, narrow, direct);
-      return true;
-    }
-    if (direct.changed()) RETURN_IF_ERROR(Conclude(path, narrow, direct));
-    bool found = direct.changed();
-    for (Part side : {Part{part.low, narrow.low}, Part{narrow.high, part.high}}) {
-      if (side.low == side.high) continue;
-      ASSIGN_OR_RETURN(const Shown shown, Ask(Experiment::AIM_SEARCH, path, side));
-      side.size = shown.size.estimate;
-      if (!shown.measured() && !changes_.empty() && changes_.back().reason().empty())
-        changes_.back().set_reason("the rest of the range may have more: " + shown.why);
-      if (!IsWorthSearching(shown)) continue;
-      ASSIGN_OR_RETURN(const bool more, Explore(path, side));
-      found = found || more;
-    }
-    if (found) return true;
-
-    ASSIGN_OR_RETURN(direct, Ask(Experiment::AIM_VERIFY, path, narrow, 1));
-    if (direct.changed()) {
-      RETURN_IF_ERROR(Conclude(path, narrow, direct));
-      return true;
-    }
-    if (narrow.low == part.low && narrow.high == part.high) return false;
-    ASSIGN_OR_RETURN(const Shown again, Ask(Experiment::AIM_SEARCH, path, part, 1));
-    if (again.kind == Shown::Kind::kUnchanged) return false;
-    Report(path, {part.low, part.high, 0, again.measured() ? kSpreadOut : again.why}, again);
-    return true;
-  }
-
-  absl::Status Conclude(const Path& path, Part part, const Shown& direct) {
-    const v1::Revision& commit = path.commits[part.high];
-    if (commit.parents().empty() || commit.parents(0) != path.commits[part.low].id()) {
-      if (part.reason.empty()) part.reason = "the good revision is not on the bad one's own line";
-      Report(path, part, direct);
+  // Only a direct test names a culprit. One that clears the likeliest commit counts as one more
+  // observation, and the search goes on.
+  absl::Status Explore(Path& path, const Part& part) {
+    if (!IsWorthSearching(part.size)) {
+      if (part.size.estimate > search_.least / 5) path.small.push_back(part);
       return absl::OkStatus();
     }
-    const size_t earlier = changes_.size();
-    bool brings_commits = commit.parents_size() == 1;
-    for (int parent = 1; parent < commit.parents_size(); ++parent) {
-      std::vector<std::string> known = path.known;
-      known.push_back(commit.parents(0));
-      ASSIGN_OR_RETURN(Path branch, PathTo(commit.parents(parent), std::move(known)));
-      if (branch.commits.size() < 2) continue;
-      brings_commits = true;
-      branch.landing = path.landing.value_or(RangeOf(path, part));
-      Part all{0, branch.commits.size() - 1};
-      ASSIGN_OR_RETURN(const Shown shown, Ask(Experiment::AIM_SEARCH, branch, all));
-      all.size = shown.size.estimate;
-      if (IsWorthSearching(shown)) RETURN_IF_ERROR(Explore(branch, all).status());
-      part.reason = shown.measured() ? "it is a merge, and no commit of its branch does this alone"
-                                     : "it is a merge, whose branch was not tested: " + shown.why;
+    Narrowing narrowing(path.commits, part, knowledge_, prober_);
+    for (int cleared = 0;;) {
+      const std::optional<Part> suspect = TakeSuspect(path, part);
+      using Result = Narrowing::Result;
+      ASSIGN_OR_RETURN(const Result result,
+                       suspect ? Result{.parts = {*suspect}} : narrowing.Next());
+      const Part& likely = result.parts.front();
+      if (result.kind == Result::Kind::kSeveral) {
+        RETURN_IF_ERROR(Explore(path, likely));
+        return Explore(path, result.parts.back());
+      }
+      if (result.kind == Result::Kind::kStopped) {
+        Report(path, likely, {}, result.why.empty() ? "the series is too noisy" : result.why);
+        return absl::OkStatus();
+      }
+      ASSIGN_OR_RETURN(const Shown direct, Ask(Experiment::AIM_VERIFY, path, likely));
+      if (!direct.measured()) {
+        if (suspect || (direct.kind == Shown::Kind::kUntestable && likely.high < part.high) ||
+            (direct.kind == Shown::Kind::kUntestableBase && likely.low > part.low))
+          continue;
+        Report(path, likely, direct, direct.why);
+        return absl::OkStatus();
+      }
+      narrowing.Observe(likely, direct);
+      if (direct.changed()) {
+        RETURN_IF_ERROR(Conclude(path, likely, direct));
+        return LeavesMuch(part.size, direct.size) ? ExploreSides(path, part, likely)
+                                                  : absl::OkStatus();
+      }
+      if (suspect || ++cleared < kMostCleared) continue;
+      if (direct.size.low > 0) path.small.push_back({likely.low, likely.high, direct.size});
+      return ExploreSides(path, part, likely);
     }
-    // A branch that merges the main line takes over changes that the main line had already.
-    if (changes_.size() == earlier && (brings_commits || !path.landing))
-      *Report(path, part, direct).mutable_culprit() = commit;
+  }
+
+  // True if what a culprit leaves of the whole would count, and is likely more than chance.
+  bool LeavesMuch(const Size& whole, const Size& own) const {
+    const double left = whole.estimate - own.estimate;
+    const double blur = std::hypot(whole.estimate - whole.low, own.high - own.estimate);
+    return IsWorthSearching({left}) && (left > blur / 2 || !std::isfinite(blur));
+  }
+
+  absl::Status ExploreSides(Path& path, const Part& part, const Part& inner) {
+    for (Part side : {Part{part.low, inner.low}, Part{inner.high, part.high}}) {
+      if (side.low == side.high) continue;
+      ASSIGN_OR_RETURN(const Shown shown, Ask(Experiment::AIM_SEARCH, path, side));
+      side.size = shown.size;
+      if (!shown.measured() && !found_.empty() && found_.back().change.reason().empty())
+        found_.back().change.set_reason("the rest of the range may have more: " + shown.why);
+      if (shown.changed() || (shown.measured() && shown.size.low > 0))
+        RETURN_IF_ERROR(Explore(path, side));
+    }
     return absl::OkStatus();
   }
 
-  static v1::Range RangeOf(const Path& path, const Part& part) {
-    v1::Range range;
-    range.set_base(path.commits[part.low].id());
-    range.set_first(path.commits[part.low + 1].id());
-    range.set_last(path.commits[part.high].id());
-    return range;
+  // Small parts with no culprit between them are one drift, if they add up past the threshold.
+  absl::Status ReportDrifts(Path& path) {
+    std::ranges::sort(path.small, {}, &Part::low);
+    std::set<std::string> taken;
+    for (const Found& one : found_) taken.insert({one.tested.last(), one.change.landing().last()});
+    std::vector<Part> drifts;
+    for (const Part& part : path.small) {
+      const auto is_taken = [&](const v1::Revision& one) { return taken.contains(one.id()); };
+      const size_t from = drifts.empty() ? 0 : std::min(drifts.back().high, part.low);
+      if (drifts.empty() ||
+          std::ranges::any_of(std::span(path.commits).subspan(from + 1, part.low - from), is_taken))
+        drifts.push_back({part.low, part.high});
+      drifts.back().high = part.high;
+      drifts.back().size.estimate += part.size.estimate;
+    }
+    for (const Part& drift : drifts) {
+      if (drift.high - drift.low < 2 || !IsWorthSearching(drift.size)) continue;
+      ASSIGN_OR_RETURN(const Shown shown, Ask(Experiment::AIM_VERIFY, path, drift));
+      if (!shown.changed()) continue;
+      Report(path, drift, shown,
+             "it is a drift, spread over several commits, none of them past the threshold")
+          .set_drift(true);
+    }
+    return absl::OkStatus();
   }
 
-  v1::Change& Report(const Path& path, const Part& part, const Shown& shown) {
-    v1::Change& change = changes_.emplace_back();
-    *change.mutable_range() = RangeOf(path, part);
-    *change.mutable_landing() = path.landing.value_or(change.range());
-    change.set_reason(part.reason);
+  absl::Status Conclude(const Path& path, const Part& part, const Shown& direct) {
+    const v1::Revision& commit = path.commits[part.high];
+    if (part.high - part.low > 1) {
+      Report(path, part, direct,
+             output::Count(part.high - part.low - 1, "commit") + " in it failed to build or run");
+      return absl::OkStatus();
+    }
+    if (commit.parents().empty() || commit.parents(0) != path.commits[part.low].id()) {
+      Report(path, part, direct, "the good revision is not on the bad one's own line");
+      return absl::OkStatus();
+    }
+    const size_t earlier = found_.size();
+    std::string reason;
+    bool brings_commits = commit.parents_size() == 1;
+    for (int parent = 1; parent < commit.parents_size(); ++parent) {
+      ASSIGN_OR_RETURN(Path branch, BranchOf(path, part, parent));
+      if (branch.commits.size() < 2) continue;
+      brings_commits = true;
+      ASSIGN_OR_RETURN(const Shown shown,
+                       Ask(Experiment::AIM_SEARCH, branch, {0, branch.commits.size() - 1}));
+      if (shown.measured()) RETURN_IF_ERROR(SearchWhole(branch, shown.size));
+      reason = shown.measured() ? "it is a merge, and no commit of its branch does this alone"
+                                : "it is a merge, whose branch was not tested: " + shown.why;
+    }
+    if (found_.size() == earlier && path.roll == nullptr && path.rolls.contains(commit.id())) {
+      RETURN_IF_ERROR(FollowRoll(path, part, direct));
+      if (reason.empty()) reason = "it moves a submodule, in which no one commit could be blamed";
+    }
+    // A branch that merges the main line takes over changes that the main line had already.
+    if (found_.size() > earlier || (!brings_commits && path.landing)) return absl::OkStatus();
+    v1::Change& change = Report(path, part, direct, reason);
+    if (!change.has_culprit()) *change.mutable_culprit() = RealCommit(path, part.high);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Path> BranchOf(const Path& path, const Part& merge, int parent) {
+    const v1::Revision& commit = path.commits[merge.high];
+    std::vector<std::string> known = path.known;
+    known.push_back(commit.parents(0));
+    ASSIGN_OR_RETURN(Path branch, PathTo(commit.parents(parent), std::move(known)));
+    branch.landing = path.landing.value_or(RangeOf(path.commits, merge));
+    branch.merge = RealCommit(path, merge.high);
+    branch.roll = path.roll;
+    // The branch left the submodule's line before the roll's start, and starts there.
+    while (branch.roll != nullptr && branch.commits.size() > 1 && !branch.IsInSubmodule(1))
+      branch.commits.erase(branch.commits.begin());
+    return branch;
+  }
+
+  absl::Status FollowRoll(const Path& path, const Part& part, const Shown& direct) {
+    const v1::Revision& commit = path.commits[part.high];
+    ASSIGN_OR_RETURN(const v1::Unrolled unrolled, prober_.Unroll(commit.id()));
+    if (unrolled.last().empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(Path steps, PathTo(unrolled.last(), {commit.parents(0)}));
+    if (steps.commits.size() < 2) return absl::OkStatus();
+    steps.landing = path.landing.value_or(RangeOf(path.commits, part));
+    steps.merge = path.merge;
+    steps.roll = std::make_shared<Roll>(commit, unrolled);
+    knowledge_.programs[unrolled.last()] = direct.programs[1];
+    return SearchWhole(steps, direct.size);
+  }
+
+  // In a roll's steps, what is not the submodule's doing is the roll's.
+  static const v1::Revision& RealCommit(const Path& path, size_t at) {
+    if (path.roll == nullptr) return path.commits[at];
+    return path.IsInSubmodule(at) ? path.roll->unrolled.steps().at(path.commits[at].id()).commit()
+                                  : path.roll->commit;
+  }
+
+  v1::Change& Report(const Path& path, const Part& part, const Shown& shown,
+                     const std::string& reason) {
+    Found& found =
+        found_.emplace_back(Found{.tested = RangeOf(path.commits, part), .shown = shown});
+    v1::Change& change = found.change;
+    v1::Range& range = *change.mutable_range() = found.tested;
+    *change.mutable_landing() = path.landing.value_or(range);
+    if (path.merge) *change.mutable_merge() = *path.merge;
+    change.set_reason(reason);
     if (const auto ratio = shown.measured() ? shown.ratio : search_.whole.ratio)
       change.set_ratio(*ratio);
+    if (path.roll == nullptr) return change;
+
+    const bool inside = path.IsInSubmodule(part.low + 1) && path.IsInSubmodule(part.high);
+    const v1::Revision& first = inside ? RealCommit(path, part.low + 1) : path.roll->commit;
+    range.set_base(first.parents().empty() ? "" : first.parents(0));
+    range.set_first(first.id());
+    range.set_last(inside ? RealCommit(path, part.high).id() : first.id());
+    if (inside) {
+      change.set_submodule(path.roll->unrolled.steps().at(found.tested.last()).path());
+      *change.mutable_roll() = path.roll->commit;
+    } else {
+      // The roll has had a direct test of its own.
+      *change.mutable_culprit() = first;
+    }
     return change;
   }
-
-  static constexpr const char* kSpreadOut =
-      "it is spread over several commits, none of them past the threshold";
 
   const Search& search_;
   Prober& prober_;
   std::vector<std::string> suspects_;  // Those that are yet to be tested.
-  std::set<std::string> untestable_;
-  std::vector<v1::Change> changes_;
+  Knowledge knowledge_;
+  std::vector<Found> found_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Change>> Bisect(const Search& search, Prober& prober) {
+absl::StatusOr<std::vector<Found>> Bisect(const Search& search, Prober& prober) {
   return Bisection(search, prober).Run();
 }
 

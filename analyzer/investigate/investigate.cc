@@ -2,60 +2,40 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include "analyzer/evidence/collect.h"
-#include "analyzer/history/floors.h"
-#include "analyzer/matrix/options.h"
-#include "analyzer/matrix/verdict.h"
-#include "common/config/settings.h"
+#include "analyzer/investigate/confirmation.h"
+#include "analyzer/investigate/explain.h"
+#include "analyzer/investigate/series_prober.h"
 #include "common/formats/result.h"
-#include "common/output/quantity.h"
-#include "common/results/alerts.h"
 #include "common/results/looks.h"
 #include "common/status/status.h"
-#include "common/text/glob.h"
 
 namespace perflab::analyzer {
 namespace {
 
-using Readings = std::vector<Reading>;
-
 constexpr int kMostChanges = 10;
-// Among more series than this, those that changed are measured again before they count.
-constexpr size_t kMostSeriesTrusted = 12;
-// Tells a run that follows a failure from one that a search repeats.
-constexpr int kAfterFailedRun = 100;
+constexpr int kMostPartsSwept = 64;
 
-std::vector<v1::Movement> SeriesOf(const Readings& readings) {
-  std::vector<v1::Movement> series;
-  std::ranges::transform(readings, std::back_inserter(series), &Reading::series);
-  return series;
-}
-
-class Inquiry : private Prober {
+// Attributes to commits the series that changed between two of them.
+class Inquiry {
  public:
-  Inquiry(const v1::Investigation& asked, Laboratory& laboratory, v1::Conclusion& conclusion)
+  Inquiry(const v1::Investigation& asked, Confirmed confirmed, std::string good, std::string bad,
+          Laboratory& laboratory, v1::Conclusion& conclusion)
       : asked_(asked),
         laboratory_(laboratory),
         conclusion_(conclusion),
-        options_(*CompleteOptions(OptionsOf(asked.request().criteria()))),
-        good_(asked.request().arms(0).revision().id()),
-        bad_(asked.request().arms(1).revision().id()) {}
+        good_(std::move(good)),
+        bad_(std::move(bad)),
+        sought_(confirmed.sought),
+        changed_(std::move(confirmed.changed)) {}
 
   absl::Status Run() {
-    RETURN_IF_ERROR(Confirm());
-    if (changed_.empty()) {
-      if (!unsure_.empty() && asked_.alert_id() == 0)
-        LeaveUnchecked(unsure_, conclusion_.summary());
-      return absl::OkStatus();
-    }
-    RETURN_IF_ERROR(Spread());
-    if (asked_.finding().creep()) return absl::OkStatus();
     for (Readings left = changed_; !left.empty();) {
-      signal_ = std::ranges::min(left, {}, [&](const Reading& one) { return CostOf(one); });
-      ASSIGN_OR_RETURN(const bool checked, Follow());
+      const Reading signal =
+          std::ranges::min(left, {}, [&](const Reading& one) { return CostOf(one); });
+      ASSIGN_OR_RETURN(const bool checked, Follow(signal));
       std::erase_if(left, [&](const Reading& one) {
-        return one.Key() == signal_.Key() || IsAccountedFor(one);
+        return one.Key() == signal.Key() || IsAccountedFor(one);
       });
       if (!left.empty() && (!checked || conclusion_.changes_size() >= kMostChanges))
         LeaveUnchecked(std::exchange(left, {}),
@@ -64,16 +44,20 @@ class Inquiry : private Prober {
     return absl::OkStatus();
   }
 
- private:
-  // The size of the smallest change that counts in this series.
-  double LeastOf(const Reading& reading) const {
-    const v1::Subject& subject = reading.series.subject();
-    const detect::Floors floors = FloorsOf(RuleOf(options_, subject.benchmark()), subject);
-    const double level = reading.series.before();
-    return std::log1p(
-        std::max(floors.relative, level > 0 ? std::max(floors.absolute, floors.noise) / level : 0));
+  void LeaveUnchecked(const Readings& left, const std::string& reason) {
+    v1::Change& change = *conclusion_.add_changes();
+    change.mutable_range()->set_base(good_);
+    change.mutable_range()->set_last(bad_);
+    const v1::Commits line = laboratory_.LineTo(bad_, {&good_, 1}).value_or(v1::Commits());
+    change.mutable_range()->set_first(line.commits().empty() ? bad_ : line.commits(0).id());
+    *change.mutable_landing() = change.range();
+    change.set_unchecked(true);
+    change.set_reason(reason);
+    if (left.front().cell.has_ratio()) change.set_ratio(left.front().cell.ratio());
+    for (const Reading& one : left) *change.add_movements() = one.series;
   }
 
+ private:
   // Times first, as they are what people ask about; then by the seconds that one step would take.
   std::tuple<bool, double> CostOf(const Reading& reading) const {
     const Size size = reading.SizeOf(sought_);
@@ -84,226 +68,84 @@ class Inquiry : private Prober {
             reading.setup_seconds / 2 + 2 * rounds * reading.cell.launch_seconds()};
   }
 
-  v1::RunRequest RequestFor(const Readings& readings, const std::string& base,
-                            const std::string& diff) const {
-    v1::RunRequest request = asked_.request();
-    NarrowTo(SeriesOf(readings), request);
-    std::set<std::string> suites;
-    for (const Reading& one : readings) suites.insert(one.suites.begin(), one.suites.end());
-    request.mutable_suites()->Assign(suites.begin(), suites.end());
-    for (int arm = 0; arm < 2; ++arm) {
-      const std::string& id = arm == 0 ? base : diff;
-      v1::Revision& revision = *request.mutable_arms(arm)->mutable_revision();
-      if (revision.id() == id) continue;
-      revision.Clear();
-      revision.set_id(id);
-    }
-    return request;
-  }
-
-  // Those that were measured, of the metrics that were asked about.
-  Readings Judged(const Outcome& outcome) const {
-    const std::vector<std::string> metrics(options_.metrics().begin(), options_.metrics().end());
-    Readings judged;
-    std::ranges::copy_if(outcome.readings, std::back_inserter(judged), [&](const Reading& one) {
-      return one.cell.status() == v1::STATUS_OK &&
-             one.series.subject().direction() != v1::DIRECTION_UNSPECIFIED &&
-             text::PassesFilter(metrics, one.series.subject().metric());
-    });
-    return judged;
-  }
-
-  // Largest first, and no more than fit a request.
-  Readings Fitting(Readings readings) const {
-    std::ranges::stable_sort(readings, std::greater<>(),
-                             [&](const Reading& one) { return one.SizeOf(sought_).estimate; });
-    readings.resize(CountFitting(SeriesOf(readings)));
-    return readings;
-  }
-
-  // A second run takes the place of the first wherever that could be wrong in a way that matters.
-  absl::Status SecondOpinion(Readings& readings) {
-    const auto shows = [&](const Reading& one) { return one.Shows(sought_); };
-    const bool any = std::ranges::any_of(readings, shows);
-    Readings doubted;
-    std::ranges::copy_if(readings, std::back_inserter(doubted), [&](const Reading& one) {
-      if (any) return shows(one) && readings.size() > kMostSeriesTrusted;
-      return one.cell.inconclusive() || one.SizeOf(sought_).estimate > LeastOf(one) / 2;
-    });
-    if (doubted.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Outcome* second,
-                     laboratory_.Run(v1::Experiment::AIM_CONFIRM,
-                                     RequestFor(Fitting(std::move(doubted)), good_, bad_), 1));
-    for (Reading& reading : readings) {
-      const Reading* again = second->Find(reading.Key());
-      if (again != nullptr && again->cell.status() == v1::STATUS_OK) reading.cell = again->cell;
-    }
-    return absl::OkStatus();
-  }
-
-  // Empty if the readings rule out the change that was looked for.
-  std::string DoubtOf(const Readings& readings, const Outcome& outcome) {
-    std::map<std::string, double> claimed;
-    for (const v1::Movement& one : asked_.finding().movements())
-      claimed[SeriesKey(one)] = std::abs(std::log(one.after() / one.before()));
-    size_t measured = 0;
-    for (const Reading& one : readings) {
-      const Size size = one.SizeOf(sought_);
-      const auto claim = claimed.find(SeriesKey(one.series));
-      measured += claim != claimed.end() ? 1 : 0;
-      if (one.cell.inconclusive() && (size.estimate > LeastOf(one) ||
-                                      (claim != claimed.end() && size.high >= claim->second))) {
-        unsure_ = {one};
-        return "two paired runs could not tell whether " + one.series.subject().benchmark() +
-               " changed";
-      }
-    }
-    if (!readings.empty() && measured >= claimed.size()) return "";
-    return outcome.problem.empty() ? "not every benchmark was measured at both revisions"
-                                   : outcome.problem;
-  }
-
-  absl::Status Confirm() {
-    ASSIGN_OR_RETURN(const Outcome* first,
-                     laboratory_.Run(v1::Experiment::AIM_CONFIRM, asked_.request(), 0));
-    Readings readings = Judged(*first);
-    const auto any = [&](v1::Verdict verdict) {
-      return std::ranges::any_of(readings, [&](const Reading& one) { return one.Shows(verdict); });
-    };
-    const bool only_faster = any(v1::VERDICT_FASTER) && !any(v1::VERDICT_SLOWER);
-    if (asked_.alert_id() != 0 ? asked_.kind() == v1::Alert::KIND_IMPROVEMENT : only_faster)
-      sought_ = v1::VERDICT_FASTER;
-    RETURN_IF_ERROR(SecondOpinion(readings));
-    Take(readings);
-    const std::string doubt = changed_.empty() ? DoubtOf(readings, *first) : "";
-    conclusion_.set_confirmation(!changed_.empty() ? v1::CONFIRMATION_CONFIRMED
-                                 : doubt.empty()   ? v1::CONFIRMATION_REFUTED
-                                                   : v1::CONFIRMATION_IMPOSSIBLE);
-    conclusion_.set_summary(
-        !doubt.empty()
-            ? doubt
-            : absl::StrCat("run ", first->run, " found ", changed_.size(), " of ", readings.size(),
-                           " series ", results::WordOf(sought_), " at ", results::ShortId(bad_),
-                           " than at ", results::ShortId(good_)));
-    return absl::OkStatus();
-  }
-
-  // Adds the series that changed, and the platforms on which surely none did.
-  void Take(const Readings& readings) {
-    std::map<std::pair<std::string, std::string>, const Reading*> spared;
-    for (const Reading& one : readings) {
-      if (one.Shows(sought_)) changed_.push_back(one);
-      const auto entry =
-          spared.try_emplace({one.series.machine(), one.series.configuration()}, &one);
-      if (one.Shows(sought_) || one.cell.inconclusive()) entry.first->second = nullptr;
-    }
-    for (const auto& [platform, one] : spared) {
-      if (one != nullptr) *conclusion_.add_spared() = PlacementOf(one->series);
-    }
-    changed_ = Fitting(std::move(changed_));
-    const std::vector<v1::Movement> series = SeriesOf(changed_);
-    conclusion_.mutable_movements()->Assign(series.begin(), series.end());
-  }
-
-  absl::Status Spread() {
-    v1::RunRequest request = RequestFor(changed_, good_, bad_);
-    *request.mutable_platforms() = asked_.finding().unmeasured();
-    if (request.platforms().empty()) return absl::OkStatus();
-    // The search should not wait a day for a machine that is only to widen the scope.
-    *request.mutable_queue_timeout() = results::ToProto(absl::Hours(1));
-    request.set_recheck(true);
-    ASSIGN_OR_RETURN(const Outcome* outcome,
-                     laboratory_.Run(v1::Experiment::AIM_SPREAD, request, 0));
-    Take(Judged(*outcome));
-    return absl::OkStatus();
-  }
-
-  Shown ShownBy(const Reading& reading) const {
-    return {reading.Shows(sought_) ? Shown::Kind::kChanged : Shown::Kind::kUnchanged,
-            reading.SizeOf(sought_),
-            reading.cell.has_ratio() ? std::optional(reading.cell.ratio()) : std::nullopt};
-  }
-
-  absl::StatusOr<Shown> Ask(const Question& question) override {
-    v1::RunRequest request = RequestFor({signal_}, question.base, question.diff);
-    if (question.expected) {
-      v1::Criteria& criteria = *request.mutable_criteria();
-      *criteria.mutable_rules() = config::DirectionRules(criteria.rules());
-      criteria.mutable_threshold()->set_relative(std::expm1(*question.expected / 2));
-      criteria.mutable_noise()->set_nanoseconds(0);
-    }
-    Shown shown;
-    for (const int repeat : {question.repeat, question.repeat + kAfterFailedRun}) {
-      ASSIGN_OR_RETURN(const Outcome* outcome, laboratory_.Run(question.aim, request, repeat));
-      const Reading* reading = outcome->Find(signal_.Key());
-      if (reading != nullptr && reading->cell.status() == v1::STATUS_OK) return ShownBy(*reading);
-      shown.why = outcome->problem.empty() ? "one side lacks the benchmark" : outcome->problem;
-      if (outcome->diff_failed || (reading != nullptr && outcome->problem.empty())) {
-        shown.kind = Shown::Kind::kUntestable;
-        break;
-      }
-    }
-    return shown;
-  }
-
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
-                                                   std::span<const std::string> known) override {
-    return laboratory_.LineTo(last, known);
-  }
-
-  void Suspect(const v1::Range& range, size_t commits) override {
-    laboratory_.Suspect(range, commits);
+  Search SearchFor(const Reading& signal, const SeriesProber& prober) const {
+    const double launch = signal.cell.launch_seconds();
+    return {.good = good_,
+            .bad = bad_,
+            .whole = prober.ShownBy(signal),
+            .least = LeastOf(signal, asked_.request().criteria()),
+            .suspects = {asked_.suspects().begin(), asked_.suspects().end()},
+            .rounds_step = signal.cell.layouts() > 1 ? results::kLayouts : 2,
+            .rounds_per_build = launch > 0 ? signal.setup_seconds / 4 / launch : 0};
   }
 
   // Finds what changed the signal. False if it could not be checked what else that changed.
-  absl::StatusOr<bool> Follow() {
-    ASSIGN_OR_RETURN(std::vector<v1::Change> changes,
-                     Bisect({good_,
-                             bad_,
-                             ShownBy(signal_),
-                             LeastOf(signal_),
-                             {asked_.suspects().begin(), asked_.suspects().end()}},
-                            *this));
+  absl::StatusOr<bool> Follow(const Reading& signal) {
+    SeriesProber prober(asked_.request(), signal, sought_, laboratory_);
+    ASSIGN_OR_RETURN(std::vector<Found> all, Bisect(SearchFor(signal, prober), prober));
+    const double whole = signal.SizeOf(sought_).estimate;
+    double left = whole;
+    for (const Found& found : all) left -= found.shown.size.estimate;
     bool checked = true;
-    for (v1::Change& change : changes) {
-      const v1::Range& range = change.range();
-      const auto known = std::ranges::find_if(*conclusion_.mutable_changes(), [&](const auto& one) {
-        return one.range().base() == range.base() && one.range().last() == range.last();
-      });
-      if (known != conclusion_.mutable_changes()->end()) {
-        const auto is_signal = [&](const v1::Movement& one) {
-          return SeriesKey(one) == SeriesKey(signal_.series);
-        };
-        if (std::ranges::none_of(known->movements(), is_signal))
-          *known->add_movements() = signal_.series;
-        continue;
+    for (Found& found : all) {
+      v1::Change& change = found.change;
+      if (AddToKnownChange(change.range(), signal)) continue;
+      *change.add_movements() = found.shown.measured() ? found.shown.series : signal.series;
+      if (found.shown.measured()) change.set_share(found.shown.size.estimate / whole);
+      // Two medians would give another size than the rounds do.
+      if (v1::Movement& own = *change.mutable_movements(0);
+          change.has_ratio() && own.before() > 0) {
+        const bool is_rate = own.subject().direction() == v1::DIRECTION_HIGHER_IS_BETTER;
+        own.set_after(is_rate ? own.before() * change.ratio() : own.before() / change.ratio());
       }
-      ASSIGN_OR_RETURN(const Outcome* direct,
-                       laboratory_.Run(v1::Experiment::AIM_EXPLAIN,
-                                       RequestFor(changed_, range.base(), range.last()), 0));
-      checked = checked && !Judged(*direct).empty();
-      Explain(*direct, change);
+      change.set_unexplained(std::clamp(left / whole, 0.0, 1.0));
+      ASSIGN_OR_RETURN(const Outcome* direct, TestEverySeries(found, prober));
+      checked = checked && !Judged(*direct, asked_.request().criteria()).empty();
+      AddOtherSeries(*direct, signal, change);
       if (change.has_culprit() && !asked_.skip_evidence()) {
-        ASSIGN_OR_RETURN(
-            *change.mutable_evidence(),
-            CollectEvidence({RequestFor({signal_}, range.base(), range.last()), signal_,
-                             change.has_ratio() ? change.ratio() : 1, *direct},
-                            laboratory_));
+        const Outcome* own = prober.DirectTest(found.tested);
+        ASSIGN_OR_RETURN(*change.mutable_evidence(),
+                         CollectEvidence({RequestFor(asked_.request(), {&signal, 1},
+                                                     found.tested.base(), found.tested.last()),
+                                          own == nullptr ? signal : *own->Find(signal.Key()),
+                                          own == nullptr ? *direct : *own},
+                                         laboratory_));
       }
       *conclusion_.add_changes() = std::move(change);
     }
     return checked;
   }
 
-  void Explain(const Outcome& direct, v1::Change& change) {
-    *change.add_movements() = signal_.series;
+  bool AddToKnownChange(const v1::Range& range, const Reading& signal) {
+    const auto known = std::ranges::find_if(*conclusion_.mutable_changes(), [&](const auto& one) {
+      return one.range().base() == range.base() && one.range().last() == range.last();
+    });
+    if (known == conclusion_.mutable_changes()->end()) return false;
+    const auto is_signal = [&](const v1::Movement& one) {
+      return SeriesKey(one) == SeriesKey(signal.series);
+    };
+    if (std::ranges::none_of(known->movements(), is_signal))
+      *known->add_movements() = signal.series;
+    return true;
+  }
+
+  // The direct test will do if it measured them all, as for several metrics of one benchmark.
+  absl::StatusOr<const Outcome*> TestEverySeries(const Found& found, const SeriesProber& prober) {
+    const Outcome* direct = prober.DirectTest(found.tested);
+    const auto has = [&](const Reading& one) { return direct->Find(one.Key()) != nullptr; };
+    if (direct != nullptr && std::ranges::all_of(changed_, has)) return direct;
+    return laboratory_.Run(
+        v1::Experiment::AIM_EXPLAIN,
+        RequestFor(asked_.request(), changed_, found.tested.base(), found.tested.last()), 0);
+  }
+
+  void AddOtherSeries(const Outcome& direct, const Reading& signal, v1::Change& change) {
     for (const Reading& whole : changed_) {
       const Reading* own = direct.Find(whole.Key());
-      if (own == nullptr || own->cell.status() != v1::STATUS_OK) continue;
+      if (own == nullptr || own->cell.status() != v1::STATUS_OK || whole.Key() == signal.Key())
+        continue;
       const Size size = own->SizeOf(sought_);
-      if (whole.Key() == signal_.Key()) {
-        *change.mutable_movements(0) = own->series;
-      } else if (own->Shows(sought_) || size.estimate > whole.SizeOf(sought_).estimate / 2) {
+      if (own->Shows(sought_) || size.estimate > whole.SizeOf(sought_).estimate / 2) {
         *change.add_movements() = own->series;
         explained_[whole.Key()] += size.high;
       }
@@ -313,41 +155,101 @@ class Inquiry : private Prober {
   // True unless what is surely left of its change would count on its own.
   bool IsAccountedFor(const Reading& whole) const {
     const auto explained = explained_.find(whole.Key());
-    return explained != explained_.end() &&
-           whole.SizeOf(sought_).low - explained->second < LeastOf(whole);
-  }
-
-  void LeaveUnchecked(const Readings& left, const std::string& reason) {
-    v1::Change& change = *conclusion_.add_changes();
-    change.mutable_range()->set_base(good_);
-    change.mutable_range()->set_last(bad_);
-    const auto line = LineTo(bad_, {&good_, 1});
-    change.mutable_range()->set_first(line.ok() && !line->empty() ? line->front().id() : bad_);
-    *change.mutable_landing() = change.range();
-    change.set_unchecked(true);
-    change.set_reason(reason);
-    if (left.front().cell.has_ratio()) change.set_ratio(left.front().cell.ratio());
-    for (const Reading& one : left) *change.add_movements() = one.series;
+    return explained != explained_.end() && whole.SizeOf(sought_).low - explained->second <
+                                                LeastOf(whole, asked_.request().criteria());
   }
 
   const v1::Investigation& asked_;
   Laboratory& laboratory_;
   v1::Conclusion& conclusion_;
-  const v1::MatrixOptions options_;
   const std::string good_;
   const std::string bad_;
-  v1::Verdict sought_ = v1::VERDICT_SLOWER;
-  Readings changed_;                         // Between the two ends, largest first.
-  Readings unsure_;                          // If none changed: one that may have.
-  Reading signal_;                           // The one of them that is being followed.
+  const v1::Verdict sought_;
+  const Readings changed_;
   std::map<std::string, double> explained_;  // By key, the most that the changes so far add up to.
 };
+
+// A sweep's shares are of its parts, and these are of the change between the two ends.
+void ShareOutWhole(const Readings& ends, v1::Conclusion& conclusion) {
+  const auto size_of = [](const v1::Change& one) {
+    return one.has_ratio() ? -std::log(one.ratio()) : 0;
+  };
+  std::map<std::string, double> found;
+  for (const v1::Change& change : conclusion.changes())
+    found[SeriesKey(change.movements(0))] += size_of(change);
+  for (v1::Change& change : *conclusion.mutable_changes()) {
+    const std::string key = SeriesKey(change.movements(0));
+    const auto end = std::ranges::find(ends, key, [](auto& one) { return SeriesKey(one.series); });
+    change.clear_share();
+    change.clear_unexplained();
+    if (end == ends.end()) continue;
+    const double whole = end->SizeOf(v1::VERDICT_SLOWER).estimate;
+    change.set_share(size_of(change) / whole);
+    change.set_unexplained(std::clamp(1 - found[key] / whole, 0.0, 1.0));
+  }
+}
+
+// Measures the line in parts, and searches each that got slower. Gives whether it got to the end.
+absl::StatusOr<bool> Sweep(const v1::Investigation& asked, Laboratory& laboratory,
+                           v1::Conclusion& conclusion) {
+  std::string good = asked.request().arms(0).revision().id();
+  ASSIGN_OR_RETURN(const v1::Commits line,
+                   laboratory.LineTo(asked.request().arms(1).revision().id(), {&good, 1}));
+  std::vector<std::string> ends;
+  for (const v1::Revision& commit : line.commits()) {
+    if (std::ranges::count(line.empty(), commit.id()) == 0 &&
+        std::ranges::count(line.documents(), commit.id()) == 0)
+      ends.push_back(commit.id());
+  }
+  const size_t parts = std::min<size_t>(ends.size(), kMostPartsSwept);
+  for (size_t part = 1; part <= parts; ++part) {
+    if (conclusion.changes_size() >= kMostChanges) return false;
+    const std::string& bad = ends[part * ends.size() / parts - 1];
+    ASSIGN_OR_RETURN(
+        const Outcome* outcome,
+        laboratory.Run(v1::Experiment::AIM_SWEEP, Between(asked.request(), good, bad), 0));
+    Readings readings = Judged(*outcome, asked.request().criteria());
+    if (readings.empty() && outcome->run == 0 && !outcome->diff_failed) return false;
+    // The next part then starts where this one did.
+    if (readings.empty()) continue;
+    std::erase_if(readings, [](const Reading& one) { return !one.Shows(v1::VERDICT_SLOWER); });
+    RETURN_IF_ERROR(Inquiry(asked, {.changed = Fitting(std::move(readings), v1::VERDICT_SLOWER)},
+                            good, bad, laboratory, conclusion)
+                        .Run());
+    good = bad;
+  }
+  return true;
+}
 
 }  // namespace
 
 absl::Status Investigate(const v1::Investigation& asked, Laboratory& laboratory,
                          v1::Conclusion& conclusion) {
-  return Inquiry(asked, laboratory, conclusion).Run();
+  if (asked.explain()) return Explain(asked, laboratory, conclusion);
+  ASSIGN_OR_RETURN(const Confirmed ends, Confirm(asked, laboratory, conclusion));
+  if (asked.sweep() &&
+      (conclusion.confirmation() != v1::CONFIRMATION_IMPOSSIBLE || !ends.unsure.empty())) {
+    ASSIGN_OR_RETURN(const bool whole, Sweep(asked, laboratory, conclusion));
+    // Among so many parts, some look slower by chance.
+    auto& changes = *conclusion.mutable_changes();
+    changes.erase(
+        std::remove_if(changes.begin(), changes.end(),
+                       [](const v1::Change& one) { return one.reason() == kNotBorneOut; }),
+        changes.end());
+    ShareOutWhole(ends.changed, conclusion);
+    absl::StrAppend(
+        conclusion.mutable_summary(),
+        whole ? "; a sweep of the range found " : "; a sweep stopped short, having found ",
+        changes.size(), changes.size() == 1 ? " loss" : " losses");
+    if (!changes.empty()) conclusion.set_confirmation(v1::CONFIRMATION_CONFIRMED);
+    // A drift is under the threshold in every part.
+    if (!changes.empty() || !whole) return absl::OkStatus();
+  }
+  Inquiry inquiry(asked, ends, asked.request().arms(0).revision().id(),
+                  asked.request().arms(1).revision().id(), laboratory, conclusion);
+  if (!ends.unsure.empty() && asked.alert_id() == 0)
+    inquiry.LeaveUnchecked(ends.unsure, conclusion.summary());
+  return asked.finding().creep() ? absl::OkStatus() : inquiry.Run();
 }
 
 }  // namespace perflab::analyzer

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
-#include <vector>
 #include "analyzer/investigate/outcome.h"
 
 namespace perflab::analyzer {
@@ -18,9 +18,22 @@ class Laboratory {
                                              int repeat) = 0;
 
   // As in Prober.
-  virtual absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
-                                                           std::span<const std::string> known) = 0;
+  virtual absl::StatusOr<v1::Commits> LineTo(const std::string& last,
+                                             std::span<const std::string> known) = 0;
+  virtual absl::StatusOr<v1::Unrolled> Unroll(const std::string& /*commit*/) {
+    return v1::Unrolled();
+  }
   virtual void Suspect(const v1::Range& /*range*/, size_t /*commits*/) {}
+
+  // By revision, what the project's history has of this series.
+  virtual absl::StatusOr<std::map<std::string, double>> History(const v1::Movement& /*series*/) {
+    return std::map<std::string, double>();
+  }
+
+  // The request needs no project.
+  virtual absl::StatusOr<v1::SourceDiffs> DiffSources(const v1::DiffSourcesRequest& /*request*/) {
+    return v1::SourceDiffs();
+  }
 };
 
 }  // namespace perflab::analyzer

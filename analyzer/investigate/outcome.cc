@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "common/output/quantity.h"
+#include "common/results/instructions.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
 #include "common/results/words.h"
@@ -26,6 +27,16 @@ void NoteProblems(const v1::Run& run, Outcome& outcome) {
       outcome.problem = absl::StrCat(results::ShortName(job), ": ", problem);
   }
   outcome.diff_failed = failed_arms == std::set<uint32_t>{1};
+  outcome.base_failed = failed_arms == std::set<uint32_t>{0};
+}
+
+std::array<std::string, 2> ProgramsOf(const v1::Job& job, const v1::Row& row) {
+  std::array<std::string, 2> digests;
+  for (const v1::Programs& one : job.programs()) {
+    if (row.suites_size() == 1 && one.suite() == row.suites(0) && one.arm() < digests.size())
+      digests[one.arm()] = one.digest();
+  }
+  return digests;
 }
 
 }  // namespace
@@ -67,19 +78,24 @@ const Reading* Outcome::Find(const std::string& key) const {
 Outcome OutcomeOf(const v1::Run& run, const v1::Matrix& matrix) {
   Outcome outcome{.run = run.id()};
   NoteProblems(run, outcome);
-  std::map<std::pair<std::string, std::string>, double> setup_seconds;
+  std::map<std::pair<std::string, std::string>, const v1::Job*> jobs;
   for (const v1::Job& job : run.jobs()) {
-    setup_seconds[{job.machine(), job.configuration()}] =
-        absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
-                              results::FromProto(job.start_time()));
+    jobs[{job.machine(), job.configuration()}] = &job;
+    if (results::HasKnownPrograms(run, job))
+      outcome.known_programs = std::ranges::max(job.programs(), {}, &v1::Programs::arm).digest();
   }
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) {
       const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
+      const auto own = jobs.find({platform.machine(), platform.configuration()});
+      const v1::Job& job = own == jobs.end() ? v1::Job::default_instance() : *own->second;
       Reading& reading = outcome.readings.emplace_back(
           Reading{.suites = {row.suites().begin(), row.suites().end()},
                   .cell = cell,
-                  .setup_seconds = setup_seconds[{platform.machine(), platform.configuration()}]});
+                  .setup_seconds =
+                      absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
+                                            results::FromProto(job.start_time())),
+                  .programs = ProgramsOf(job, row)});
       v1::Subject& subject = *reading.series.mutable_subject() =
           cell.has_own_subject() ? cell.own_subject() : row.subject();
       subject.clear_id();
@@ -109,12 +125,15 @@ std::string Described(const Outcome& outcome, const v1::Criteria& criteria) {
     ++verdicts[reading.cell.inconclusive() ? "inconclusive"
                                            : results::WordOf(reading.cell.verdict())];
   }
+  if (!outcome.known_programs.empty()) return "the same programs as a commit before; not launched";
   std::vector<std::string> parts;
-  if (cells.size() == 1 && cells[0]->has_ratio_low()) {
-    parts.push_back(absl::StrFormat("ratio %s (%s-%s) in %s", output::RatioText(cells[0]->ratio()),
-                                    output::RatioText(cells[0]->ratio_low()),
-                                    output::RatioText(cells[0]->ratio_high()),
-                                    output::Count(cells[0]->base_count(), "round")));
+  if (cells.size() == 1 && cells[0]->has_ratio()) {
+    const v1::Cell& cell = *cells[0];
+    const std::string interval = absl::StrCat(" (", output::RatioText(cell.ratio_low()), "-",
+                                              output::RatioText(cell.ratio_high()), ")");
+    parts.push_back(absl::StrCat("ratio ", output::RatioText(cell.ratio()),
+                                 cell.has_ratio_low() ? interval : "", " in ",
+                                 output::Count(cell.base_count(), "round")));
   } else {
     for (const auto& [verdict, count] : verdicts)
       parts.push_back(absl::StrCat(count, " ", verdict));
@@ -138,6 +157,40 @@ void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request) {
   request.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
   request.mutable_criteria()->mutable_metrics()->Assign(metrics.begin(), metrics.end());
   request.set_spread(v1::SPREAD_EVERY);
+  // A suite's series may have been measured in the other way, on request.
+  const auto counted = std::ranges::count_if(
+      series, [](const v1::Movement& one) { return results::IsInstructionCount(one.subject()); });
+  if (counted == std::ssize(series)) request.set_measure(v1::MEASURE_INSTRUCTIONS);
+  if (counted == 0) request.set_measure(v1::MEASURE_TIME);
+}
+
+std::vector<v1::Movement> SeriesOf(std::span<const Reading> readings) {
+  std::vector<v1::Movement> series;
+  std::ranges::transform(readings, std::back_inserter(series), &Reading::series);
+  return series;
+}
+
+v1::RunRequest RequestFor(v1::RunRequest asked, std::span<const Reading> readings,
+                          const std::string& base, const std::string& diff) {
+  NarrowTo(SeriesOf(readings), asked);
+  std::set<std::string> suites;
+  for (const Reading& one : readings) suites.insert(one.suites.begin(), one.suites.end());
+  asked.mutable_suites()->Assign(suites.begin(), suites.end());
+  for (v1::Placement& platform : *asked.mutable_platforms()) {
+    if (!asked.arms(0).configuration().empty()) platform.clear_configuration();
+  }
+  return Between(std::move(asked), base, diff);
+}
+
+v1::RunRequest Between(v1::RunRequest asked, const std::string& base, const std::string& diff) {
+  for (int arm = 0; arm < 2; ++arm) {
+    const std::string& id = arm == 0 ? base : diff;
+    v1::Revision& revision = *asked.mutable_arms(arm)->mutable_revision();
+    if (revision.id() == id) continue;
+    revision.Clear();
+    revision.set_id(id);
+  }
+  return asked;
 }
 
 size_t CountFitting(std::span<const v1::Movement> series) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
-#include "analyzer/investigate/bisect.h"
+#include "analyzer/investigate/prober.h"
 #include "perflab/v1/matrix.pb.h"
 
 namespace perflab::analyzer {
@@ -22,8 +22,11 @@ struct Reading {
   v1::Movement series;
   std::vector<std::string> suites;
   v1::Cell cell;
-  double setup_seconds = 0;  // What its job took before it measured.
+  double setup_seconds = 0;             // What its job took before it measured.
+  std::array<std::string, 2> programs;  // As in Shown.
 };
+
+using Readings = std::vector<Reading>;
 
 struct Outcome {
   const Reading* Find(const std::string& key) const;
@@ -34,9 +37,11 @@ struct Outcome {
   std::map<std::string, std::string> files;  // Of an inspection, by path.
   std::string problem;                       // The first thing that went wrong, if any did.
   bool diff_failed = false;                  // The diff's commands did, and the base's did not.
+  bool base_failed = false;                  // The other way round.
+  std::string known_programs;                // The diff's, if that is why nothing was launched.
 };
 
-// `run` has ended.
+// `run` has ended, and the matrix has distributions.
 Outcome OutcomeOf(const v1::Run& run, const v1::Matrix& matrix);
 
 // For people. Only the metrics that `criteria` are about count.
@@ -47,6 +52,15 @@ v1::Placement PlacementOf(const v1::Movement& series);
 
 // Narrows `request` to the benchmarks, metrics and platforms of these series.
 void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request);
+
+// `asked`, between other revisions.
+v1::RunRequest Between(v1::RunRequest asked, const std::string& base, const std::string& diff);
+
+// The same, for these series alone.
+v1::RunRequest RequestFor(v1::RunRequest asked, std::span<const Reading> readings,
+                          const std::string& base, const std::string& diff);
+
+std::vector<v1::Movement> SeriesOf(std::span<const Reading> readings);
 
 // How many of these series, from the first, one request and one investigation have room for.
 size_t CountFitting(std::span<const v1::Movement> series);

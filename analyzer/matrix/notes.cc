@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/describe.h"
+#include "common/results/instructions.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -25,8 +26,8 @@ void NoteWeakBases(v1::Matrix& matrix) {
         continue;
       bases.insert(cell.basis());
       disturbed = disturbed || cell.disturbed() > 0;
-      few_rounds =
-          few_rounds || (cell.basis() == v1::BASIS_ROUNDS && cell.base_count() < kFewestRounds);
+      few_rounds = few_rounds || (cell.basis() == v1::BASIS_ROUNDS &&
+                                  cell.base_count() < kFewestRounds && !cell.has_ratio_low());
     }
   }
   const bool unpaired = bases.size() > bases.count(v1::BASIS_ROUNDS);
@@ -134,6 +135,40 @@ void NoteMethods(v1::Matrix& matrix) {
   }
 }
 
+// Only verdicts that are firm can disagree.
+void NoteDisagreements(v1::Matrix& matrix) {
+  constexpr size_t kMostNamed = 5;
+  std::map<std::pair<absl::string_view, uint32_t>, double> counts;
+  const auto is_firm = [](const v1::Cell& cell) {
+    return cell.status() == v1::STATUS_OK && !cell.inconclusive() && cell.has_ratio();
+  };
+  for (const v1::Row& row : matrix.rows()) {
+    if (!results::IsInstructionCount(row.subject())) continue;
+    for (const v1::Cell& cell : row.cells()) {
+      if (is_firm(cell)) counts[{row.subject().benchmark(), cell.platform()}] = cell.ratio();
+    }
+  }
+  if (counts.empty()) return;
+  std::vector<std::string> named;
+  for (const v1::Row& row : matrix.rows()) {
+    if (row.subject().metric() != formats::kTime) continue;
+    for (const v1::Cell& time : row.cells()) {
+      const auto count = counts.find({row.subject().benchmark(), time.platform()});
+      if (count == counts.end() || !is_firm(time) || named.size() > kMostNamed ||
+          !TimeAndCountDisagree(time, count->second))
+        continue;
+      named.push_back(absl::StrFormat("%s on %s (time %+.1f%%, instructions %+.1f%%)",
+                                      text::Printable(row.subject().benchmark()),
+                                      matrix.platforms(static_cast<int>(time.platform())).machine(),
+                                      100 * (1 / time.ratio() - 1), 100 * (1 / count->second - 1)));
+    }
+  }
+  if (named.size() > kMostNamed) named.back() = "and more";
+  if (named.empty()) return;
+  matrix.add_notes(absl::StrCat("Time and instructions disagree: ", absl::StrJoin(named, "; "),
+                                ". `perflab explain` says why."));
+}
+
 }  // namespace
 
 void NoteWhatToKnow(v1::Matrix& matrix) {
@@ -142,6 +177,7 @@ void NoteWhatToKnow(v1::Matrix& matrix) {
   NoteUnknownDirections(matrix);
   NoteRechecks(matrix);
   NoteMethods(matrix);
+  NoteDisagreements(matrix);
 }
 
 }  // namespace perflab::analyzer

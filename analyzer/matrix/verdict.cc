@@ -12,6 +12,7 @@
 #include "analyzer/statistics/shift.h"
 #include "common/config/settings.h"
 #include "common/formats/result.h"
+#include "common/results/instructions.h"
 #include "common/results/looks.h"
 
 namespace perflab::analyzer {
@@ -75,7 +76,8 @@ class Scale {
 
 bool IsCounted(const v1::Subject& subject) {
   return subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations ||
-         subject.metric() == formats::kSize;
+         subject.metric() == formats::kSize ||
+         (results::IsInstructionCount(subject) && subject.unit() != results::kByRate);
 }
 
 // What is counted, not timed, needs only one value. Any other metric must show that it does not
@@ -141,7 +143,15 @@ statistics::Shift ShiftOfRounds(std::span<const double> differences, const Evide
                                                                                     : by_ranks;
 }
 
-statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exact) {
+// Counts have no outliers, so Student's interval serves where there are too few for ranks.
+statistics::Interval IntervalOfCounts(std::span<const double> differences) {
+  const double mean = statistics::Mean(differences);
+  const double error = statistics::ErrorOfMean(differences, 0.99);
+  return {mean - error, mean + error};
+}
+
+statistics::Shift GainOf(const v1::Subject& subject, const Evidence& evidence, const Scale& scale,
+                         bool exact) {
   std::vector<double> base = scale.Transform(evidence.base.tested);
   const std::vector<double> diff = scale.Transform(evidence.diff.tested);
   statistics::Shift shift;
@@ -152,7 +162,11 @@ statistics::Shift GainOf(const Evidence& evidence, const Scale& scale, bool exac
     if (exact) shift.interval = {.low = shift.estimate, .high = shift.estimate};
   } else if (evidence.basis == v1::BASIS_ROUNDS) {
     std::ranges::transform(base, diff, base.begin(), std::minus());
-    shift = ShiftOfRounds(ByLayout(std::move(base), evidence.layouts), evidence);
+    const std::vector<double> differences = ByLayout(std::move(base), evidence.layouts);
+    shift = ShiftOfRounds(differences, evidence);
+    if (!shift.interval && results::IsInstructionCount(subject) &&
+        differences.size() >= results::kFewestCountedRounds)
+      shift.interval = IntervalOfCounts(differences);
   } else {
     shift = statistics::UnpairedShift(base, diff, kConfidence);
   }
@@ -227,7 +241,7 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
           v1::Cell& cell) {
   cell.set_exact(IsExact(subject, evidence));
   const Scale scale(subject, evidence);
-  statistics::Shift gain = GainOf(evidence, scale, cell.exact());
+  statistics::Shift gain = GainOf(subject, evidence, scale, cell.exact());
   const bool is_ranked = gain.interval && !cell.exact();
   if (evidence.has_few_launches() && !cell.exact()) {
     const LaunchSpread spread = IsCounted(subject) ? LaunchSpread() : evidence.spread;
@@ -295,12 +309,19 @@ std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double
 }
 
 v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options) {
-  v1::Threshold threshold = options.rules().empty()
-                                ? options.threshold()
-                                : RuleOf(options, subject.benchmark()).threshold();
-  if (threshold.has_nanoseconds() && !IsTime(subject))
-    threshold.set_relative(config::kUsualThreshold);
-  return threshold;
+  return config::ThresholdOf(subject, options.rules().empty()
+                                          ? options.threshold()
+                                          : RuleOf(options, subject.benchmark()).threshold());
+}
+
+bool TimeAndCountDisagree(const v1::Cell& time, double count_ratio) {
+  constexpr double kLeastShare = 0.25;
+  if (!time.has_ratio() || count_ratio <= 0) return false;
+  const double count = std::log(count_ratio);
+  if (time.verdict() == v1::VERDICT_SLOWER || time.verdict() == v1::VERDICT_FASTER)
+    return count / std::log(time.ratio()) < kLeastShare;
+  if (!time.has_ratio_low() || std::abs(count) < config::kUsualInstructionThreshold) return false;
+  return std::log(count < 0 ? time.ratio_low() : time.ratio_high()) / count < kLeastShare;
 }
 
 bool IsTime(const v1::Subject& subject) { return subject.unit() == formats::kNanoseconds; }

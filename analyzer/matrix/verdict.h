@@ -21,6 +21,10 @@ std::optional<double> SpeedRatio(const v1::Subject& subject, double base, double
 // The threshold that applies to this subject: a time says nothing of other units.
 v1::Threshold ThresholdFor(const v1::Subject& subject, const v1::MatrixOptions& options);
 
+// True if one of the two has clearly moved, and the other by less than a quarter as much, or the
+// other way. `count_ratio` is a speed ratio, as that of the time is.
+bool TimeAndCountDisagree(const v1::Cell& time, double count_ratio);
+
 bool IsTime(const v1::Subject& subject);
 
 // True if going from `before` to `after` is for the worse.

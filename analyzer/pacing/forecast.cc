@@ -5,6 +5,7 @@
 
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/pacing/validity.h"
+#include "common/results/instructions.h"
 #include "common/results/looks.h"
 #include "common/results/methods.h"
 
@@ -112,6 +113,7 @@ double Forecast::RoundsLeft(const v1::Method& method, absl::Duration unit) const
 // A benchmark that is known to be steady needs only the fewest rounds that have an interval. One
 // that is known to be noisy skips the looks that could not settle it.
 uint32_t Forecast::FirstLook(const v1::Method& method) const {
+  if (benchmark_.suite.counts_instructions) return results::kFewestCountedRounds;
   const std::optional<double> spread = KnownSpread(method);
   if (!spread || benchmark_.suite.has_layouts) return kPacedLooks.front();
   if (*spread <= UsualLimit() / 2) return kFewestRounds;

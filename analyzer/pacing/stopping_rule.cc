@@ -42,8 +42,12 @@ class Rule {
     if (method.at_once() && !MayShareCore(rounds_, judging_, suite_)) return BackToBack();
     const BenchmarkRounds::Count count = rounds_.CountRounds(method);
     if (count.launched >= 2 * count.whole + kProbeRounds) return {};
-    if (!method.at_once() && !AgreedLength(benchmark_)) return Probe(method, count.whole);
+    // A count is the same at any length, so there is no other method to try.
+    const bool has_choice = !suite_.counts_instructions;
+    if (has_choice && !method.at_once() && !AgreedLength(benchmark_))
+      return Probe(method, count.whole);
     if (!forecast_.IsLook(count.whole, method)) {
+      if (!has_choice) return ToNextLook(method);
       const bool ends_probe =
           (count.whole == kProbeRounds || count.whole == 2 * kProbeRounds) && !method.at_once();
       if (const auto other = ends_probe ? choice_.Quicker(method) : std::nullopt)
@@ -55,7 +59,7 @@ class Rule {
     const std::vector<JudgedCell> cells = Judged(method, /*recheck=*/false);
     if (may_add_rounds && !IsRechecking() && std::ranges::any_of(cells, IsOpen) &&
         CanGoOn(method, count, cells)) {
-      Need need = ToNextLook(choice_.Quicker(method).value_or(method));
+      Need need = ToNextLook(has_choice ? choice_.Quicker(method).value_or(method) : method);
       need.had_look = true;
       return need;
     }

@@ -14,6 +14,7 @@
 #include "analyzer/alerts/survey.h"
 #include "analyzer/report/alert_series.h"
 #include "analyzer/report/cell_text.h"
+#include "analyzer/report/evidence.h"
 #include "analyzer/report/investigation.h"
 #include "common/command/placeholders.h"
 #include "common/config/settings.h"

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <span>
 #include <string>
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
@@ -13,17 +12,13 @@ namespace perflab::analyzer {
 // `site` is the repository's page, or empty.
 void WriteChange(const v1::Change& change, const std::string& site, output::Page& page);
 
-// With at most `lines` lines of each function's code.
-void WriteEvidence(const v1::Evidence& evidence, size_t lines, output::Page& page);
-void WriteCode(std::span<const v1::CodeDiff> code, size_t lines, output::Page& page);
-
 // The last `rows` of them.
 void WriteExperiments(const v1::Investigation& investigation, size_t rows, output::Page& page);
 
 // "narrow a1b2c3..d4e5f6".
 std::string ExperimentText(const v1::Experiment& experiment);
 
-// Each change, with its evidence.
+// Each change with its evidence, or else each explanation.
 void WriteConclusion(const v1::Conclusion& conclusion, output::Page& page);
 v1::AlertReport ReportOf(const v1::Investigation& investigation, output::Style style);
 

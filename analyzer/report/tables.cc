@@ -8,8 +8,10 @@
 #include "analyzer/matrix/scope.h"
 #include "analyzer/report/cell_text.h"
 #include "analyzer/report/histogram.h"
+#include "common/config/settings.h"
 #include "common/formats/result.h"
 #include "common/output/quantity.h"
+#include "common/results/instructions.h"
 #include "common/results/runs.h"
 #include "common/results/words.h"
 #include "common/text/escape.h"
@@ -150,12 +152,18 @@ std::string Described(const v1::Arm& arm) {
 
 void WriteLegend(const v1::Matrix& matrix, output::Page& page) {
   const v1::Threshold& threshold = matrix.options().threshold();
+  const bool counts =
+      std::ranges::any_of(matrix.rows(), results::IsInstructionCount, &v1::Row::subject);
   page.List(
       {"Base: " + Described(matrix.base()), "Diff: " + Described(matrix.diff()),
        absl::StrCat("Ratio is the diff's speed over the base's: under 1 is worse. Threshold: ",
                     threshold.has_relative()
                         ? absl::StrCat(100 * threshold.relative(), "%")
                         : output::Quantity(threshold.nanoseconds(), formats::kNanoseconds),
+                    counts && (threshold.is_default() || !threshold.has_relative())
+                        ? absl::StrCat(", and ", 100 * config::kUsualInstructionThreshold,
+                                       "% for instructions")
+                        : "",
                     ".")});
 }
 

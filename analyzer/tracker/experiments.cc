@@ -1,6 +1,6 @@
 #include "analyzer/tracker/experiments.h"
 
-#include "absl/strings/str_join.h"
+#include "analyzer/history/query.h"
 #include "analyzer/lab_reader.h"
 #include "analyzer/matrix/options.h"
 #include "common/results/fetching.h"
@@ -46,6 +46,7 @@ absl::Status Experiments::Submit(v1::RunRequest request, v1::Experiment& experim
   request.set_priority(v1::PRIORITY_INVESTIGATION);
   // A search needs values, and not verdicts alone.
   request.set_always_measure(true);
+  request.set_digest_programs(!investigation_.explain() && !request.has_inspection());
   const absl::Duration left = results::FromProto(investigation_.budget()) - Spent();
   if (left < absl::Hours(1)) *request.mutable_budget() = results::ToProto(left);
   for (v1::Arm& arm : *request.mutable_arms()) {
@@ -74,6 +75,7 @@ absl::StatusOr<Outcome> Experiments::Read(const v1::RunRequest& request,
   asked.mutable_run()->set_diff(1);
   *asked.mutable_options() = OptionsOf(request.criteria());
   asked.mutable_options()->clear_metrics();
+  asked.mutable_options()->set_distributions(true);
   ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(lab_.peer(), asked));
   Outcome outcome = OutcomeOf(run, matrix);
   if (request.has_inspection()) {
@@ -123,19 +125,64 @@ absl::StatusOr<const Outcome*> Experiments::Run(v1::Experiment::Aim aim,
   return &notebook_.outcomes[key];
 }
 
-absl::StatusOr<std::vector<v1::Revision>> Experiments::LineTo(const std::string& last,
-                                                              std::span<const std::string> known) {
-  const std::string key = absl::StrCat(last, " ", absl::StrJoin(known, " "));
-  if (!notebook_.lines.contains(key)) {
-    v1::ListCommitsRequest request;
-    request.set_project(investigation_.project());
-    request.set_last(last);
-    request.set_base(known.front());
-    request.mutable_known()->Assign(known.begin() + 1, known.end());
-    ASSIGN_OR_RETURN(const v1::Commits line, lab_.peer().Call(&TrackingStub::ListCommits, request));
-    notebook_.lines[key].assign(line.commits().begin(), line.commits().end());
+template <typename Method, typename Request, typename Response>
+absl::StatusOr<Response> Experiments::CallOnce(Method method, Request request,
+                                               std::map<std::string, Response>& answers) const {
+  request.set_project(investigation_.project());
+  const std::string key = request.SerializeAsString();
+  if (!answers.contains(key)) {
+    ASSIGN_OR_RETURN(Response answer, lab_.peer().Call(method, request, rpc::kBulkCall));
+    answers[key] = std::move(answer);
   }
-  return notebook_.lines[key];
+  return answers[key];
+}
+
+absl::StatusOr<v1::Commits> Experiments::LineTo(const std::string& last,
+                                                std::span<const std::string> known) {
+  v1::ListCommitsRequest request;
+  request.set_last(last);
+  request.set_base(known.front());
+  request.mutable_known()->Assign(known.begin() + 1, known.end());
+  request.set_classify(true);
+  return CallOnce(&TrackingStub::ListCommits, request, notebook_.lines);
+}
+
+absl::StatusOr<v1::Unrolled> Experiments::Unroll(const std::string& commit) {
+  v1::UnrollRequest request;
+  request.set_commit(commit);
+  return CallOnce(&TrackingStub::UnrollSubmodules, request, notebook_.rolls);
+}
+
+absl::StatusOr<v1::SourceDiffs> Experiments::DiffSources(const v1::DiffSourcesRequest& request) {
+  return CallOnce(&TrackingStub::DiffSources, request, notebook_.sources);
+}
+
+// Points that come later are not looked at, or the search would ask other questions than before.
+absl::StatusOr<std::map<std::string, double>> Experiments::History(const v1::Movement& series) {
+  constexpr uint32_t kMostPoints = 1000;
+  const std::string key = SeriesKey(series);
+  if (notebook_.histories.contains(key)) return notebook_.histories[key];
+  v1::HistoryRequest request;
+  request.add_filters(series.subject().benchmark());
+  request.add_metrics(series.subject().metric());
+  request.set_last(kMostPoints);
+  ASSIGN_OR_RETURN(v1::Tracked tracked, lab_.Tracked(investigation_.project()));
+  tracked.mutable_config()->set_project(investigation_.project());
+  // A search can do without, as when the name matches too many series.
+  const v1::History history =
+      HistoryOf(lab_, tracked.config(), {}, request).value_or(v1::History());
+  std::map<std::string, double>& values = notebook_.histories[key];
+  for (const v1::Series& stored : history.series()) {
+    v1::Movement own;
+    *own.mutable_subject() = stored.subject();
+    own.set_machine(stored.platform().machine());
+    own.set_configuration(stored.platform().configuration());
+    if (SeriesKey(own) != key) continue;
+    for (int point = 0; point < stored.values_size(); ++point)
+      values[history.revisions(static_cast<int>(stored.revisions(point))).id()] =
+          stored.values(point);
+  }
+  return values;
 }
 
 }  // namespace perflab::analyzer

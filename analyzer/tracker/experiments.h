@@ -10,8 +10,12 @@ namespace perflab::analyzer {
 
 // What one investigation has read from the lab, so that it is read once.
 struct Notebook {
-  std::map<std::string, Outcome> outcomes;                 // By experiment's key.
-  std::map<std::string, std::vector<v1::Revision>> lines;  // By the commits that were asked about.
+  std::map<std::string, Outcome> outcomes;                         // By experiment's key.
+  std::map<std::string, std::map<std::string, double>> histories;  // By series.
+  // These three by the request.
+  std::map<std::string, v1::Commits> lines;
+  std::map<std::string, v1::Unrolled> rolls;
+  std::map<std::string, v1::SourceDiffs> sources;
 };
 
 // The real lab as a laboratory. It answers from the investigation's experiments, and adds one for a
@@ -25,8 +29,11 @@ class Experiments : public Laboratory {
 
   absl::StatusOr<const Outcome*> Run(v1::Experiment::Aim aim, const v1::RunRequest& request,
                                      int repeat) override;
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
-                                                   std::span<const std::string> known) override;
+  absl::StatusOr<v1::Commits> LineTo(const std::string& last,
+                                     std::span<const std::string> known) override;
+  absl::StatusOr<v1::Unrolled> Unroll(const std::string& commit) override;
+  absl::StatusOr<std::map<std::string, double>> History(const v1::Movement& series) override;
+  absl::StatusOr<v1::SourceDiffs> DiffSources(const v1::DiffSourcesRequest& request) override;
 
   void Suspect(const v1::Range& range, size_t commits) override {
     suspected_ = range;
@@ -40,6 +47,9 @@ class Experiments : public Laboratory {
   absl::Status Submit(v1::RunRequest request, v1::Experiment& experiment);
   absl::StatusOr<Outcome> Read(const v1::RunRequest& request, v1::Experiment& experiment) const;
   absl::Duration Spent() const;
+  template <typename Method, typename Request, typename Response>
+  absl::StatusOr<Response> CallOnce(Method method, Request request,
+                                    std::map<std::string, Response>& answers) const;
 
   const Lab& lab_;
   v1::Investigation& investigation_;

@@ -3,6 +3,7 @@
 #include <sstream>
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "analyzer/report/investigation.h"
 #include "analyzer/report/top.h"
 #include "analyzer/web/heat_map.h"
 #include "common/results/runs.h"
@@ -32,6 +33,21 @@ nlohmann::json Embedded(const v1::Matrix& matrix) {
           {"csv", CsvOf(matrix)}};
 }
 
+std::string OneFile(const std::string& title, absl::string_view script_name,
+                    const std::string& body) {
+  const absl::string_view script = web::Asset(script_name);
+  const absl::string_view style = web::Asset("style.css");
+  return absl::StrCat(
+      "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n",
+      R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",
+      R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; script-src )",
+      PolicyHash(script), "; style-src ", PolicyHash(style), "\">\n<title>",
+      text::EscapeHtml(title),
+      " - perflab</title>\n<link rel=\"icon\" href=\"data:image/svg+xml;base64,",
+      absl::Base64Escape(web::Asset("icon.svg")), "\">\n<style>", style, "</style></head>\n<body>",
+      body, "\n<script>", script, "</script></body></html>\n");
+}
+
 }  // namespace
 
 std::string PolicyHash(absl::string_view inline_text) {
@@ -47,25 +63,31 @@ std::string StandalonePage(std::span<const v1::Matrix> matrices) {
     data.push_back(Embedded(matrix));
     WriteWorst(matrix, kBenchmarksWithoutScript, page);
   }
-  const absl::string_view script = web::Asset("standalone.js");
-  const absl::string_view style = web::Asset("style.css");
   const v1::Matrix& first = matrices.front();
   const std::string title =
       results::ShortName(first.diff()) +
       (first.has_base() ? " against " + results::ShortName(first.base()) : "");
-  return absl::StrCat(
-      "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n",
-      R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",
-      R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; script-src )",
-      PolicyHash(script), "; style-src ", PolicyHash(style), "\">\n<title>",
-      text::EscapeHtml(title),
-      " - perflab</title>\n<link rel=\"icon\" href=\"data:image/svg+xml;base64,",
-      absl::Base64Escape(web::Asset("icon.svg")), "\">\n<style>", style,
-      "</style></head>\n<body><main><noscript class=\"report\"><h1>", text::EscapeHtml(title),
-      "</h1>\n", tables.str(),
-      "</noscript></main>\n<script type=\"application/json\" id=\"matrices\">",
-      absl::StrReplaceAll(data.dump(), {{"<", "\\u003c"}}), "</script>\n<script>", script,
-      "</script></body></html>\n");
+  return OneFile(
+      title, "standalone.js",
+      absl::StrCat("<main><noscript class=\"report\"><h1>", text::EscapeHtml(title), "</h1>\n",
+                   tables.str(),
+                   "</noscript></main>\n<script type=\"application/json\" id=\"matrices\">",
+                   absl::StrReplaceAll(data.dump(), {{"<", "\\u003c"}}), "</script>"));
+}
+
+std::string StandalonePage(const v1::Investigation& investigation) {
+  const auto& arms = investigation.request().arms();
+  const v1::AlertReport report = ReportOf(investigation, output::Style::kHtml);
+  const std::string title =
+      arms.size() == 2 ? results::ShortName(arms[1]) + " against " + results::ShortName(arms[0])
+                       : report.title();
+  const std::string body =
+      report.body().empty()
+          ? "<p>" + text::EscapeHtml(investigation.conclusion().summary()) + "</p>"
+          : report.body();
+  return OneFile(title, "explanation.js",
+                 absl::StrCat("<main><h1>", text::EscapeHtml(title),
+                              "</h1>\n<div class=\"report\">", body, "</div></main>"));
 }
 
 }  // namespace perflab::analyzer

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include "absl/strings/string_view.h"
+#include "perflab/v1/investigation.pb.h"
 #include "perflab/v1/matrix.pb.h"
 
 namespace perflab::analyzer {
@@ -10,6 +11,9 @@ namespace perflab::analyzer {
 // One HTML file that shows the matrices and fetches nothing. Where scripts are blocked, as in some
 // CI systems' viewers, it shows the worst benchmarks as tables.
 std::string StandalonePage(std::span<const v1::Matrix> matrices);
+
+// The same for what an investigation has found, with its flame graphs.
+std::string StandalonePage(const v1::Investigation& investigation);
 
 // What lets a script or a style that is in the page itself pass a content security policy.
 std::string PolicyHash(absl::string_view inline_text);

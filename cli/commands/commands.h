@@ -16,6 +16,7 @@ std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewCompare();
 std::unique_ptr<Command> NewDetect();
 std::unique_ptr<Command> NewDownload();
+std::unique_ptr<Command> NewExplain();
 std::unique_ptr<Command> NewExport();
 std::unique_ptr<Command> NewHistory();
 std::unique_ptr<Command> NewImport();

@@ -1,6 +1,6 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/evidence/listing.h"
-#include "analyzer/report/investigation.h"
+#include "analyzer/report/evidence.h"
 #include "cli/commands/commands.h"
 #include "cli/parts/console.h"
 #include "common/formats/syntax/source.h"

@@ -8,6 +8,9 @@
 
 namespace perflab::cli {
 
+constexpr const char* kThresholdHelp =
+    "The smallest change that counts: 2%, 10ms (default: 5%, and 1% for instructions)";
+
 class FormatFlag {
  public:
   explicit FormatFlag(std::string usual = "table") : name_(std::move(usual)) {}
@@ -17,7 +20,7 @@ class FormatFlag {
   }
 
   absl::StatusOr<output::Destination> Destination() const;
-  // Only a matrix can be, and it has no destination then.
+  // Only a matrix or an investigation can be, and it has no destination then.
   bool IsHtml() const { return absl::EqualsIgnoreCase(name_, "html"); }
 
  private:

@@ -43,8 +43,7 @@ std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices, boo
 
 Flags Presenter::flags() {
   return Flags{
-             {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
-              &threshold_},
+             {"-t,--threshold", "SIZE", kThresholdHelp, &threshold_},
              {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_},
              {"--metric", "GLOB", "Show these metrics: time, allocated; may be repeated",
               &metrics_},
@@ -77,7 +76,7 @@ Flags Presenter::filter_flags() {
 absl::Status Presenter::Prepare() {
   ASSIGN_OR_RETURN(destination_, (format_.IsHtml() ? FormatFlag() : format_).Destination());
   ASSIGN_OR_RETURN(*options_.mutable_threshold(),
-                   At("--threshold", config::ParseThreshold(threshold_)));
+                   At("--threshold", config::ParseThresholdOrDefault(threshold_)));
   ASSIGN_OR_RETURN(*options_.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
   const absl::StatusOr<v1::Threshold> spread = config::ParseThreshold(launch_spread_);
   if (!spread.ok() || !spread->has_relative())

@@ -42,7 +42,7 @@ class Presenter {
   absl::Status NothingToShow() const;
 
   FormatFlag format_;
-  std::string threshold_ = "5%";
+  std::string threshold_;
   std::string noise_ = "0.3ns";
   std::string launch_spread_ = "10%";
   DirectionFlags directions_;

@@ -1,6 +1,7 @@
 #include "cli/parts/work_flags.h"
 
 #include <algorithm>
+#include "common/config/settings.h"
 
 namespace perflab::cli {
 
@@ -10,6 +11,8 @@ Flags WorkFlags::flags() {
       {"--rounds", "N",
        "Launches of each side (default: until sure; 5 of one revision; 20 to calibrate)", &rounds},
       {"-f,--filter", "GLOB...", "Measure only these benchmarks", &filters},
+      {"--measure", "WHAT", "time or instructions (default: as each suite says, else time)",
+       &measure},
       {"--on", "SELECTOR", "Only on these machines: arch=arm64,os=linux", &selector},
       {"--suite", "NAME", "Only this suite; may be repeated", &suites},
       {"--configuration", "NAME", "Only this configuration; may be repeated", &configurations},
@@ -26,6 +29,10 @@ absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {
   request.mutable_configurations()->Assign(configurations.begin(), configurations.end());
   request.mutable_filters()->Assign(filters.begin(), filters.end());
   request.set_selector(selector);
+  if (!measure.empty()) {
+    ASSIGN_OR_RETURN(const v1::Measure parsed, At("--measure", config::ParseMeasure(measure)));
+    request.set_measure(parsed);
+  }
   request.set_clean_builds(clean);
   request.set_back_to_back(back_to_back);
   request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds, UINT32_MAX)));

@@ -5,7 +5,7 @@
 
 namespace perflab::cli {
 
-// The flags that say what to measure and where, which `run`, `watch` and `bisect` share.
+// The flags that say what to measure and where, which `run`, `watch`, `bisect` and `explain` share.
 struct WorkFlags {
   Flags flags();
 
@@ -14,6 +14,7 @@ struct WorkFlags {
 
   std::string config;
   std::string selector;
+  std::string measure;
   std::vector<std::string> filters;
   std::vector<std::string> suites;
   std::vector<std::string> configurations;

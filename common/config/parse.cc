@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "common/config/parse_settings.h"
+#include "common/config/settings.h"
 #include "common/config/validate.h"
 #include "common/formats/platform_names.h"
 #include "common/formats/read.h"
@@ -39,6 +40,16 @@ Setter Variables(StringMap* into) {
   return EachEntry([into](const std::string& name,
                           const toml::node& node) { return Word(&(*into)[name])(node); },
                    "a table such as { CC = \"clang\" }");
+}
+
+Setter Measure(v1::Suite* suite) {
+  return [suite](const toml::node& node) {
+    if (!node.is_string()) return Expected(node, R"("time" or "instructions")");
+    ASSIGN_OR_RETURN(const v1::Measure measure,
+                     At(PlaceOf(node.source()), ParseMeasure(node.as_string()->get())));
+    suite->set_measure(measure);
+    return absl::OkStatus();
+  };
 }
 
 Setter Batch(v1::Suite* suite) {
@@ -124,6 +135,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
                  {"build_timeout", Time(suite->mutable_build_timeout())},
                  {"secrets", Names(suite->mutable_secrets())},
                  {"clean_builds", Switch([suite](bool on) { suite->set_clean_builds(on); })},
+                 {"measure", Measure(suite)},
                  {"batch", Batch(suite)}}));
   absl::AsciiStrToLower(suite->mutable_format());
   // A lab that knows no patterns then refuses the suite, and does not ignore the key.

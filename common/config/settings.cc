@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "common/formats/metric_names.h"
 #include "common/formats/units.h"
+#include "common/results/instructions.h"
 #include "common/results/subjects.h"
 #include "common/results/time.h"
 #include "common/status/status.h"
@@ -85,9 +86,31 @@ absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text) {
                   "unit, such as 5%, 2.5%, 10ms or 0.3ns");
 }
 
+absl::StatusOr<v1::Threshold> ParseThresholdOrDefault(absl::string_view text) {
+  if (text.empty()) return UsualRule().threshold();
+  return ParseThreshold(text);
+}
+
+absl::StatusOr<v1::Measure> ParseMeasure(absl::string_view text) {
+  if (absl::EqualsIgnoreCase(text, formats::kTime)) return v1::MEASURE_TIME;
+  if (absl::EqualsIgnoreCase(text, formats::kInstructions)) return v1::MEASURE_INSTRUCTIONS;
+  return BadInput("cannot measure ", text::Quoted(text), "; write time or instructions");
+}
+
+v1::Threshold ThresholdOf(const v1::Subject& subject, v1::Threshold threshold) {
+  if (results::IsInstructionCount(subject) &&
+      (threshold.is_default() || !threshold.has_relative())) {
+    threshold.set_relative(kUsualInstructionThreshold);
+  } else if (!threshold.has_relative() && subject.unit() != formats::kNanoseconds) {
+    threshold.set_relative(kUsualThreshold);
+  }
+  return threshold;
+}
+
 v1::Rule UsualRule() {
   v1::Rule rule;
   rule.mutable_threshold()->set_relative(kUsualThreshold);
+  rule.mutable_threshold()->set_is_default(true);
   rule.mutable_noise()->set_nanoseconds(kUsualNoiseNanoseconds);
   return rule;
 }

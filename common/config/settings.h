@@ -12,9 +12,20 @@
 namespace perflab::config {
 
 constexpr double kUsualThreshold = 0.05;
+constexpr double kUsualInstructionThreshold = 0.01;
 
 // Reads "5%", "10ms", "100ns" or "1s".
 absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text);
+
+// Of a flag that may not have been given.
+absl::StatusOr<v1::Threshold> ParseThresholdOrDefault(absl::string_view text);
+
+// Reads "time" or "instructions".
+absl::StatusOr<v1::Measure> ParseMeasure(absl::string_view text);
+
+// What a threshold means for this subject: a time says nothing of other units, and counted
+// instructions have a default of their own.
+v1::Threshold ThresholdOf(const v1::Subject& subject, v1::Threshold threshold);
 
 // 5%, and 0.3 ns.
 v1::Rule UsualRule();

@@ -2,6 +2,7 @@
 // units, clashing names and limits. Faults go to the file's Source.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -67,6 +68,10 @@ class Collector {
   void SetSummary(Place place, Slot slot, const std::optional<Summary>& stated);
 
   void SetDefinition(Slot slot, absl::string_view definition);
+
+  void SetLastOperations(Slot slot, double count) {
+    entries_[slot.index].measurement.last_operations = std::isfinite(count) ? count : 0;
+  }
 
   // For all of a benchmark's metrics, or for its `time` if it has none yet.
   void SetOutcome(Place place, size_t benchmark, Outcome outcome, absl::string_view message);

@@ -11,13 +11,14 @@
 namespace perflab::formats {
 
 // Metric names that mean the same for every harness.
-constexpr absl::string_view kTime = "time";                // Wall time of one operation, in ns.
-constexpr absl::string_view kCpuTime = "cpu_time";         // In ns.
-constexpr absl::string_view kThroughput = "throughput";    // In the harness's own unit.
-constexpr absl::string_view kAllocated = "allocated";      // By one operation, in B.
-constexpr absl::string_view kAllocations = "allocations";  // Their count, in "allocs/op".
-constexpr absl::string_view kPeakMemory = "peak_memory";   // In B.
-constexpr absl::string_view kSize = "size";                // Of a file or an object, in B.
+constexpr absl::string_view kTime = "time";                  // Wall time of one operation, in ns.
+constexpr absl::string_view kCpuTime = "cpu_time";           // In ns.
+constexpr absl::string_view kThroughput = "throughput";      // In the harness's own unit.
+constexpr absl::string_view kAllocated = "allocated";        // By one operation, in B.
+constexpr absl::string_view kAllocations = "allocations";    // Their count, in "allocs/op".
+constexpr absl::string_view kPeakMemory = "peak_memory";     // In B.
+constexpr absl::string_view kSize = "size";                  // Of a file or an object, in B.
+constexpr absl::string_view kInstructions = "instructions";  // Of one operation.
 constexpr absl::string_view kGen0 = "gen0";  // Garbage collections in 1,000 operations.
 constexpr absl::string_view kGen1 = "gen1";
 constexpr absl::string_view kGen2 = "gen2";
@@ -57,7 +58,8 @@ struct Measurement {
   std::string message;
   std::vector<std::vector<double>> launches;  // The samples of each process start; none is empty.
   std::optional<Summary> summary;
-  std::string definition;  // Changes with the benchmark's code or kind, if its harness tells.
+  std::string definition;      // Changes with the benchmark's code or kind, if its harness tells.
+  double last_operations = 0;  // How many its last sample ran, where a profile needs to know.
 
   bool operator==(const Measurement&) const = default;
 };

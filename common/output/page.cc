@@ -175,6 +175,14 @@ void Page::Sections(size_t count, const std::function<void(size_t, Page&)>& writ
   }
 }
 
+void Page::Widget(absl::string_view kind, const std::map<std::string, std::string>& data) {
+  if (style_ != Style::kHtml) return;
+  out_ << "<div class=\"" << kind << '"';
+  for (const auto& [name, value] : data)
+    out_ << " data-" << name << "=\"" << text::EscapeHtml(value) << '"';
+  out_ << "></div>\n";
+}
+
 void Page::Figure(const std::vector<std::string>& lines) {
   StartBlock();
   const std::string figure = absl::StrJoin(

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "absl/strings/string_view.h"
 
 namespace perflab::output {
@@ -49,6 +50,9 @@ class Page {
 
   // Lines whose spacing matters. Nothing in them is markup, so they can be copied as they are.
   void Figure(const std::vector<std::string>& lines);
+
+  // An empty element for a page's script to fill, with its data. Only HTML has it.
+  void Widget(absl::string_view kind, const std::map<std::string, std::string>& data);
 
   // As if `write` were called with this page for each index in turn, but on every core.
   void Sections(size_t count, const std::function<void(size_t, Page&)>& write);

@@ -1,7 +1,9 @@
 // Questions that every part asks of runs, jobs and revisions.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "perflab/v1/run.pb.h"
@@ -32,6 +34,17 @@ inline std::string ShortName(const v1::Arm& arm) {
 inline const std::string& ConfigurationOf(const v1::Run& run, const v1::Job& job, uint32_t arm) {
   const std::string& own = run.request().arms(static_cast<int>(arm)).configuration();
   return own.empty() ? job.configuration() : own;
+}
+
+// True if its last arm has built nothing but what the run says need not be measured.
+inline bool HasKnownPrograms(const v1::Run& run, const v1::Job& job) {
+  int built = 0;
+  for (const v1::Programs& one : job.programs()) {
+    if (std::cmp_not_equal(one.arm() + 1, run.request().arms_size())) continue;
+    if (std::ranges::count(run.request().known_programs(), one.digest()) == 0) return false;
+    ++built;
+  }
+  return built > 0;
 }
 
 // Tells a job from the others of its run.

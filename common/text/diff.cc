@@ -7,9 +7,7 @@
 #include "absl/strings/str_format.h"
 
 namespace perflab::text {
-namespace {
 
-// Every line, after a space, a minus or a plus.
 std::vector<std::string> Edits(const std::vector<std::string>& before,
                                const std::vector<std::string>& after) {
   const size_t width = after.size();
@@ -37,8 +35,6 @@ std::vector<std::string> Edits(const std::vector<std::string>& before,
   }
   return edits;
 }
-
-}  // namespace
 
 std::vector<std::string> UnifiedDiff(const std::vector<std::string>& before,
                                      const std::vector<std::string>& after) {

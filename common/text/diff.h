@@ -5,8 +5,12 @@
 
 namespace perflab::text {
 
-// The hunks of a shortest unified diff, with three lines of context. Takes a bit of memory and a
+// Every line, after a space, a minus or a plus, with the fewest edits. Takes a bit of memory and a
 // step of time for each pair of lines.
+std::vector<std::string> Edits(const std::vector<std::string>& before,
+                               const std::vector<std::string>& after);
+
+// The hunks of those edits, with three lines of context.
 std::vector<std::string> UnifiedDiff(const std::vector<std::string>& before,
                                      const std::vector<std::string>& after);
 

@@ -23,6 +23,7 @@ namespace perflab::controller {
 namespace {
 
 constexpr size_t kMostIdenticalNamed = 5000;
+constexpr size_t kProgramsDigestLength = 24;
 
 std::string StretchKey(const v1::Lease& lease) {
   return Key(Table::kStretch, lease.job_id(), lease.attempt());
@@ -79,9 +80,11 @@ absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store&
   if (!job.paced()) return measuring;
   for (const SuitePlan& plan : SuitePlans(run, job)) {
     ASSIGN_OR_RETURN(const ListingFacts facts, ListingFactsOf(run, lease, plan.index(), store));
-    const v1::Method method = SteadyMethod(plan, facts);
     for (v1::Step& step : measuring.steps) {
-      if (step.tag().suite() == plan.index()) ApplyMethod(plan, method, step);
+      if (step.tag().suite() != plan.index()) continue;
+      const v1::Method& wished =
+          step.tag().has_method() ? step.tag().method() : run.request().method();
+      ApplyMethod(plan, FixedMethod(plan, facts, wished), step);
     }
   }
   return measuring;
@@ -270,6 +273,12 @@ absl::Status Assignment::Record(const Store& store, const v1::StepResult& result
     for (const std::string& hint : found.hints) AddHint(job, text::ValidUtf8(hint));
   }
   PutListings(lease, result, found, batch);
+  if (!result.programs().empty()) {
+    v1::Programs& programs = *job.add_programs();
+    programs.set_suite(run.request().config().suites(static_cast<int>(tag.suite())).name());
+    programs.set_arm(tag.arm());
+    programs.set_digest(text::ValidUtf8(result.programs().substr(0, kProgramsDigestLength)));
+  }
   if (result.identical()) {
     std::optional launch = LaunchOf(*this, tag, found);
     RETURN_IF_ERROR(MarkIdentical(*this, store, tag.suite(), launch));

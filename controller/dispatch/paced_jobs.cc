@@ -50,6 +50,8 @@ std::shared_ptr<PacedJobs::Paced> PacedJobs::Find(const v1::Lease& lease) {
 absl::Status PacedJobs::Start(const Assignment& assignment, Paced& paced) const {
   ASSIGN_OR_RETURN(std::vector<results::PacedSuite> suites, assignment.PacedSuites(store_));
   for (results::PacedSuite& suite : suites) {
+    // What is known is of times.
+    if (suite.counts_instructions) continue;
     suite.known = noise_.Read(assignment.run, assignment.job, suite.name);
     paced.suites[suite.index] = suite.name;
   }

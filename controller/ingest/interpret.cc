@@ -10,6 +10,7 @@
 #include "common/results/runs.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "controller/ingest/counted_launch.h"
 #include "controller/ingest/launch_output.h"
 #include "controller/scheduler/methods.h"
 
@@ -152,6 +153,8 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
   Interpretation found{.failure = result.failure()};
   if (tag.kind() == v1::StepTag::KIND_LIST) {
     found = tag.has_method() ? OfTrial(*plan, result) : OfListing(*plan, result, collected);
+  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && plan->CountsInstructions()) {
+    found = InterpretCountedLaunch(*plan, result, collected);
   } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && !plan->IsTimedCommand()) {
     found = InterpretLaunch(run, *plan, result, collected);
     if (plan->harness() != nullptr && plan->harness()->timing->waits_in_log != nullptr)

@@ -14,6 +14,7 @@
 #include "common/system/stop.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "controller/revisions/commit_kinds.h"
 #include "controller/revisions/repository_copy.h"
 
 namespace perflab::controller {
@@ -305,6 +306,7 @@ absl::StatusOr<v1::Commits> Mirror::Range(const v1::ListCommitsRequest& request)
                       absl::StrCat("--max-count=", kMostCommitsListed), kLogFormat, "--stdin"},
                      absl::StrJoin(ends, "\n^") + "\n"));
   for (const std::string& line : git::Lines(log)) *range.add_commits() = Described(line);
+  if (request.classify()) RETURN_IF_ERROR(ClassifyCommits(git_, range));
   if (request.paths().empty()) return range;
   ASSIGN_OR_RETURN(const std::string changed,
                    git_.Run({"diff-tree", "-r", "-z", "--name-only", ends[0], ends[1]}));
@@ -314,6 +316,22 @@ absl::StatusOr<v1::Commits> Mirror::Range(const v1::ListCommitsRequest& request)
       range.add_touched(glob);
   }
   return range;
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Mirror::Between(const std::string& base,
+                                                          const std::string& last,
+                                                          size_t most) const {
+  ASSIGN_OR_RETURN(const std::string log,
+                   git_.Run({"log", "--topo-order", "--reverse", "--no-show-signature",
+                             absl::StrCat("--max-count=", most), kLogFormat, base + ".." + last}));
+  std::vector<v1::Revision> commits;
+  for (const std::string& line : git::Lines(log)) commits.push_back(Described(line));
+  return commits;
+}
+
+absl::StatusOr<std::string> Mirror::Import(const std::string& script) {
+  const std::lock_guard lock(writing_);
+  return git_.RunOnText({"fast-import", "--quiet", "--force"}, script);
 }
 
 absl::StatusOr<std::vector<std::string>> Mirror::FirstParents(const std::string& branch) const {

@@ -67,6 +67,13 @@ class Mirror {
 
   absl::StatusOr<v1::Commits> Range(const v1::ListCommitsRequest& request) const;
 
+  // The last `most` commits after `base`, up to `last`, with merged ones. Parents come first.
+  absl::StatusOr<std::vector<v1::Revision>> Between(const std::string& base,
+                                                    const std::string& last, size_t most) const;
+
+  // Runs `git fast-import`, and gives what it printed.
+  absl::StatusOr<std::string> Import(const std::string& script);
+
   // Writes a commit's files as a gzipped tar, the same however this host's git is set up.
   absl::Status Archive(const std::string& commit, const std::filesystem::path& to) const;
 

@@ -65,8 +65,9 @@ absl::Status CheckSizes(const v1::RunRequest& request) {
   if (request.filters_size() > kMostFilters || request.ByteSizeLong() > kLargestRequest) {
     return BadInput("a run may have at most ", kMostFilters, " filters and 512 KiB of text");
   }
-  if (!v1::Priority_IsValid(request.priority()) || !v1::Spread_IsValid(request.spread())) {
-    return BadInput("this controller does not know that priority or spread; upgrade it");
+  if (!v1::Priority_IsValid(request.priority()) || !v1::Spread_IsValid(request.spread()) ||
+      !v1::Measure_IsValid(request.measure())) {
+    return BadInput("this controller does not know that priority, spread or measure; upgrade it");
   }
   return request.request_id().empty() ? absl::OkStatus()
                                       : config::CheckName("request", request.request_id());
@@ -216,6 +217,9 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
   RETURN_IF_ERROR(KeepOnly("configuration", configurations, *project.mutable_configurations()));
   RETURN_IF_ERROR(KeepOnly("suite", {request.suites().begin(), request.suites().end()},
                            *project.mutable_suites()));
+  for (v1::Suite& suite : *project.mutable_suites()) {
+    if (request.measure() != v1::MEASURE_UNSPECIFIED) suite.set_measure(request.measure());
+  }
   v1::Run run;
   run.set_adaptive(request.rounds() == 0 && request.arms_size() > 1 && !request.has_inspection());
   const uint32_t usual_rounds = run.adaptive() ? results::kLooks.front() : kRoutineRounds;

@@ -1,56 +1,66 @@
 #include "controller/scheduler/inspection.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/profiles/timed_loops.h"
 #include "common/results/inspection.h"
+#include "common/results/methods.h"
 #include "controller/scheduler/dotnet.h"
+#include "controller/scheduler/profilers.h"
 
 namespace perflab::controller {
 namespace {
 
-// Google Benchmark calls these around its timed loop, and other programs have no such functions.
-constexpr const char* kLoopStart = "_ZN9benchmark5State16StartKeepRunningEv";
-constexpr const char* kLoopEnd = "_ZN9benchmark5State17FinishKeepRunningEv";
+// A sampling profiler needs about a thousand samples.
+constexpr absl::Duration kSampledLength = absl::Seconds(1);
 
-std::vector<std::string> CountersWords() {
-  return {"perf", "stat",
-          // A comma is the decimal mark of many locales.
-          "-x;", "-e", "instructions:u,task-clock", "-o",
-          absl::StrCat("{files}/", results::kCountersFile), "--"};
-}
-
-std::vector<std::string> CallgrindWords() {
-  return {"valgrind",
-          "--quiet",
-          "--tool=callgrind",
-          "--trace-children=yes",
-          "--trace-children-skip=*/java,*/dotnet",
-          "--demangle=no",
-          "--separate-recs=1",
-          "--compress-strings=no",
-          absl::StrCat("--zero-before=", kLoopStart),
-          absl::StrCat("--dump-before=", kLoopEnd),
-          absl::StrCat("--callgrind-out-file={files}/", results::kCallgrindFiles, "%p"),
-          "--"};
-}
-
-v1::Step Profiled(v1::Step launch, const std::vector<std::string>& profiler,
-                  const v1::Inspection& inspection) {
+v1::Step Profiled(const SuitePlan& plan, const v1::Inspection& inspection, absl::string_view tool,
+                  v1::Step launch) {
   v1::Task& task = *launch.mutable_task();
-  task.set_name(profiler.front());
-  for (const char* word : {"/bin/sh", "-c", R"(exec "$@" >"$0")", "{files}/stdout"})
-    task.add_wrapper(word);
-  task.mutable_wrapper()->Add(profiler.begin(), profiler.end());
-  task.set_collect(v1::Task::COLLECT_FILES);
+  task.set_name(std::string(tool));
+  if (tool == results::kPythonTool) {
+    AddPytestPlugin(task);
+    (*task.mutable_env())["PERFLAB_PROFILE"] = "{output}";
+    (*task.mutable_env())["PERFLAB_BENCHMARK"] = plan.InspectedBenchmark();
+    task.set_collect(v1::Task::COLLECT_FILES);
+  } else {
+    RunUnder(tool, plan.format(), plan.InspectedBenchmark(), task);
+  }
   if (inspection.has_timeout()) *task.mutable_timeout() = inspection.timeout();
+  const bool counts = tool == results::kCallgrindTool || tool == results::kCountersTool;
+  *launch.mutable_tag()->mutable_method() =
+      results::MethodOf(counts ? CountingLength(plan.format()) : kSampledLength);
   return launch;
 }
 
-v1::Step UnderCallgrind(v1::Step launch, const v1::Inspection& inspection) {
-  // Callgrind loses track of Go's stacks when a signal preempts a goroutine.
-  std::string& go = (*launch.mutable_task()->mutable_env())["GODEBUG"];
-  absl::StrAppend(&go, go.empty() ? "" : ",", "asyncpreemptoff=1");
-  return Profiled(std::move(launch), CallgrindWords(), inspection);
+std::vector<absl::string_view> ToolsFor(absl::string_view format, const std::string& os) {
+  std::vector<absl::string_view> tools;
+  if (format == "pytest-benchmark") tools = {results::kPythonTool};
+  if (os == "windows") return tools;
+  if (format == "go") tools = {results::kPprofTool};
+  if (format == "jmh") tools = {results::kJfrTool};
+  if (os != "linux") return tools;
+  // Callgrind would spend hours on a virtual machine's start, and cannot name compiled methods.
+  if (profiles::CountingOf(format) != profiles::Counting::kRate)
+    tools.push_back(results::kCallgrindTool);
+  tools.push_back(results::kCountersTool);
+  return tools;
+}
+
+// JMH lists a benchmark once for all its parameters: "a.B.c(size=1, text=x)".
+std::vector<std::string> JmhParameters(absl::string_view benchmark) {
+  std::vector<std::string> arguments;
+  const size_t open = benchmark.find('(');
+  if (open == absl::string_view::npos) return arguments;
+  for (const absl::string_view pair :
+       absl::StrSplit(benchmark.substr(open + 1, benchmark.rfind(')') - open - 1), ", ")) {
+    // A comma in a value would make it two.
+    if (!absl::StrContains(pair, '=') || absl::StrContains(pair, ',')) return {};
+    arguments.insert(arguments.end(), {"-p", std::string(pair)});
+  }
+  return arguments;
 }
 
 // `words` are a command of the .NET driver.
@@ -72,8 +82,9 @@ v1::Step Disassembled(v1::Step launch, const v1::Inspection::Symbol& symbol) {
   task.set_name("objdump");
   task.clear_command();
   task.clear_wrapper();
-  for (const std::string& word : std::vector<std::string>{
-           "objdump", "--no-show-raw-insn", "--disassemble=" + symbol.name(), "--", symbol.file()})
+  for (const std::string& word :
+       std::vector<std::string>{"objdump", "--no-show-raw-insn", "--line-numbers", "--inlines",
+                                "--disassemble=" + symbol.name(), "--", symbol.file()})
     task.mutable_command()->add_arguments(word);
   task.set_collect(v1::Task::COLLECT_STDOUT);
   return launch;
@@ -110,16 +121,23 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
                                              {"jit", "{files}", plan.InspectedBenchmark(),
                                               absl::StrJoin(methods, " ")}));
   }
-  if (!inspection.symbols().empty()) return steps;
+  if (inspection.with_perf())
+    add(results::kPerfTool, Profiled(plan, inspection, results::kPerfTool, launch));
+  if (!inspection.symbols().empty() || inspection.with_perf()) return steps;
 
   const v1::Suite& suite = plan.suite();
   if (plan.HasDotNetDriver()) {
     add(results::kEventPipeTool,
         UnderDotNetDriver(plan, inspection, arm, listed, {"profile", "{files}"}));
-  } else if (facts.os() == "linux") {
-    add(results::kCountersTool, Profiled(launch, CountersWords(), inspection));
-    if (!results::RunsOnJit(plan.format()))
-      add(results::kCallgrindTool, UnderCallgrind(launch, inspection));
+  } else {
+    std::vector<std::string> arguments;
+    if (plan.format() == "jmh" && !listed.empty()) {
+      arguments = JmhParameters(plan.InspectedBenchmark());
+      if (!absl::StrContains(plan.RunCommandText(), "-prof gc"))
+        arguments.insert(arguments.end(), {"-prof", "gc"});
+    }
+    for (const absl::string_view tool : ToolsFor(plan.format(), facts.os()))
+      add(tool, Profiled(plan, inspection, tool, plan.LaunchStep(arm, 0, 0, listed, arguments)));
   }
   add(results::kTraceTool, plan.ToolStep(arm, "trace", suite.trace(), listed));
   add(results::kDisassembleTool, plan.ToolStep(arm, "disassemble", suite.disassemble(), listed));

@@ -15,6 +15,7 @@ void StartAttempt(v1::Job& job, absl::Time now) {
   job.clear_continued_attempts();
   job.clear_failures();
   job.clear_failure_count();
+  job.clear_programs();
   if (!job.has_start_time()) *job.mutable_start_time() = results::ToProto(now);
 }
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "common/profiles/timed_loops.h"
 #include "common/results/methods.h"
 #include "common/results/time.h"
 #include "common/text/escape.h"
-#include "drivers/pytest.h"
+#include "controller/scheduler/profilers.h"
 
 namespace perflab::controller {
 namespace {
@@ -34,18 +35,16 @@ formats::OwnFlags OwnFlagsOf(const SuitePlan& plan) {
 // Only a command that has listed its benchmarks is known to pass arguments on.
 formats::Lengths LengthsOf(const SuitePlan& plan, const ListingFacts& facts) {
   if (plan.harness() == nullptr || OwnFlagsOf(plan).set_length) return {};
-  if (!facts.whole_seconds) return plan.harness()->timing->lengths;
-  return {absl::Seconds(1), absl::Seconds(1), absl::Seconds(1), absl::Seconds(1)};
+  if (!facts.whole_seconds && !plan.CountsInstructions()) return plan.harness()->timing->lengths;
+  const absl::Duration only =
+      facts.whole_seconds ? absl::Seconds(1) : CountingLength(plan.format());
+  return {only, only, only, only};
 }
 
-// As an installed package's entry point, so that a command which sets PYTHONPATH does without it.
-void AddPytestPlugin(v1::Task& task) {
-  auto& files = *task.mutable_files();
-  files["perflab_pytest.py"] = drivers::PytestPlugin();
-  files["perflab_pytest-1.dist-info/METADATA"] =
-      "Metadata-Version: 2.1\nName: perflab-pytest\nVersion: 1\n";
-  files["perflab_pytest-1.dist-info/entry_points.txt"] = "[pytest11]\nperflab = perflab_pytest\n";
-  task.set_files_variable("PYTHONPATH");
+bool CanShareCore(const SuitePlan& plan) {
+  return plan.harness() != nullptr && plan.harness()->timing->goes_by_cpu_time != nullptr &&
+         plan.job().facts().os() == "linux" && !plan.run().request().back_to_back() &&
+         !OwnFlagsOf(plan).forbid_cpu_time && !plan.CountsInstructions();
 }
 
 void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
@@ -60,8 +59,15 @@ void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
 
 }  // namespace
 
-v1::Method SteadyMethod(const SuitePlan& plan, const ListingFacts& facts) {
-  return results::MethodOf(LengthsOf(plan, facts).steady);
+v1::Method FixedMethod(const SuitePlan& plan, const ListingFacts& facts, const v1::Method& wished) {
+  const formats::Lengths lengths = LengthsOf(plan, facts);
+  if (wished.length_ns() <= 0) return results::MethodOf(lengths.steady);
+  const absl::Duration longest =
+      plan.run().request().has_inspection() && lengths.longest > absl::ZeroDuration()
+          ? absl::InfiniteDuration()
+          : lengths.longest;
+  return results::MethodOf(std::clamp(results::LengthOf(wished), lengths.shortest, longest),
+                           wished.at_once() && CanShareCore(plan));
 }
 
 void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step) {
@@ -69,6 +75,9 @@ void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step) {
   if (step.tag().listed().empty() && step.tag().kind() != v1::StepTag::KIND_LIST)
     method.clear_length_ns();
   step.set_at_once(method.at_once());
+  // A count needs no quiet machine, so its round takes no turn there, and is never repeated.
+  if (plan.CountsInstructions() && profiles::CountingOf(plan.format()) != profiles::Counting::kRate)
+    step.clear_slot();
   *step.mutable_tag()->mutable_method() = method;
   if (method.length_ns() == 0) return;
   formats::Invocation invocation;
@@ -93,7 +102,8 @@ std::optional<v1::Step> TrialStep(const SuitePlan& plan, uint32_t arm) {
 
 std::string CostHint(const SuitePlan& plan, const v1::StepResult& launch) {
   const v1::StepTag& tag = launch.tag();
-  if (tag.method().own_flags().empty() || tag.listed().empty()) return "";
+  if (plan.CountsInstructions() || tag.method().own_flags().empty() || tag.listed().empty())
+    return "";
   const absl::Duration each = absl::Nanoseconds(launch.usage().wall_ns()) / tag.listed_size();
   return absl::StrCat("suite ", text::Quoted(plan.suite().name()), " gives ",
                       text::Printable(tag.method().own_flags()), " itself, and a launch takes ",
@@ -108,13 +118,14 @@ results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings
   results::PacedSuite suite{.index = plan.index(),
                             .name = plan.suite().name(),
                             .listed = NamesToLaunch(plan, listings),
-                            .has_layouts = plan.has_layouts()};
+                            .has_layouts = plan.has_layouts(),
+                            .counts_instructions = plan.CountsInstructions()};
   if (suite.listed.empty()) return suite;
   v1::Step sample = plan.LaunchStep(0, 0, 0, {});
   if (plan.format() == "pytest-benchmark") AddPytestPlugin(*sample.mutable_task());
   suite.step_bytes = sample.ByteSizeLong();
   if (suite.listed.front().empty()) return suite;
-  suite.batch = plan.suite().batch() == 0 ? suite.listed.size() : plan.suite().batch();
+  suite.batch = plan.batch() == 0 ? suite.listed.size() : plan.batch();
   if (plan.harness() == nullptr) return suite;
 
   const formats::Timing& timing = *plan.harness()->timing;
@@ -125,10 +136,9 @@ results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings
   suite.start = std::max(timing.start, absl::Nanoseconds(usage.wall_ns()));
   if (usage.has_waits() && usage.waits() <= kMostStartWaits) suite.start_waits = usage.waits();
   if (timing.waits_in_log != nullptr) suite.start_waits = 0;
-  if (plan.suite().any_batch()) ChooseBatch(plan.job().facts().os(), suite);
-  if (timing.goes_by_cpu_time != nullptr && plan.job().facts().os() == "linux" &&
-      !plan.run().request().back_to_back() && !OwnFlagsOf(plan).forbid_cpu_time)
-    suite.can_share_core = timing.goes_by_cpu_time;
+  if (plan.suite().any_batch() && !plan.CountsInstructions())
+    ChooseBatch(plan.job().facts().os(), suite);
+  if (CanShareCore(plan)) suite.can_share_core = timing.goes_by_cpu_time;
   return suite;
 }
 

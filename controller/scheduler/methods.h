@@ -17,8 +17,9 @@ struct ListingFacts {
   bool whole_seconds = false;
 };
 
-// For a run with a fixed number of rounds.
-v1::Method SteadyMethod(const SuitePlan& plan, const ListingFacts& facts);
+// For a run with a fixed number of rounds: as near to `wished` as the harness allows, or else the
+// steady length.
+v1::Method FixedMethod(const SuitePlan& plan, const ListingFacts& facts, const v1::Method& wished);
 
 // Makes a launch or a listing measure so, and tags it.
 void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "common/results/runs.h"
 #include "controller/scheduler/inspection.h"
 #include "controller/scheduler/methods.h"
 
@@ -43,10 +44,9 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
       arms_by_name[name].insert(arm);
     }
   }
-  if (plan.suite().batch() == 0 && names.size() > kMostSelectedAtOnce)
-    return WholeSuite(plan, arms);
+  if (plan.batch() == 0 && names.size() > kMostSelectedAtOnce) return WholeSuite(plan, arms);
   std::erase_if(names, [&](const std::string& name) { return !plan.Owns(name); });
-  const size_t size = plan.suite().batch() == 0 ? names.size() : plan.suite().batch();
+  const size_t size = plan.batch() == 0 ? names.size() : plan.batch();
   std::vector<BatchOfSuite> batches;
   for (size_t at = 0; at < names.size(); ++at) {
     if (at % size == 0)
@@ -157,6 +157,7 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
     std::ranges::move(BatchesOf(plan, arms, listings), std::back_inserter(batches));
   }
 
+  if (results::HasKnownPrograms(run, job)) return {.next_slot = first_slot};
   if (run.request().has_inspection())
     return first_slot == 0 ? Inspecting(run, job, batches) : Measuring{.next_slot = first_slot};
 

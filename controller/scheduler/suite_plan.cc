@@ -14,6 +14,7 @@
 #include "common/formats/harnesses/command_line.h"
 #include "common/results/capabilities.h"
 #include "common/results/emulation.h"
+#include "common/results/inspection.h"
 #include "common/results/looks.h"
 #include "common/results/runs.h"
 #include "common/results/time.h"
@@ -22,6 +23,7 @@
 #include "common/text/glob.h"
 #include "controller/scheduler/dotnet.h"
 #include "controller/scheduler/pools.h"
+#include "controller/scheduler/profilers.h"
 
 namespace perflab::controller {
 namespace {
@@ -81,7 +83,7 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
       index_(suite),
       format_(formats::FormatOfSuite(suite_.format(), RunCommandText())),
       filters_(run.request().filters().begin(), run.request().filters().end()) {
-  if (!HasListCommand() && !IsTimedCommand() && (suite_.batch() > 0 || !filters_.empty())) {
+  if (!HasListCommand() && !IsTimedCommand() && (batch() > 0 || !filters_.empty())) {
     harness_ = formats::FindHarness(suite_.format(), RunCommandText());
   }
   const v1::Command* make = CommandFor(suite_.build());
@@ -120,6 +122,10 @@ std::string SuitePlan::RunCommandWithVariables() const {
 bool SuitePlan::HasListCommand() const { return CommandFor(suite_.list()) != nullptr; }
 
 bool SuitePlan::IsTimedCommand() const { return suite_.format() == config::kCommandFormat; }
+
+bool SuitePlan::CountsInstructions() const {
+  return suite_.measure() == v1::MEASURE_INSTRUCTIONS && !run_.request().has_inspection();
+}
 
 bool SuitePlan::Wants(const std::string& listed) const {
   return text::PassesFilter(filters_, listed) ||
@@ -287,6 +293,8 @@ std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
     steps.push_back(NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name(), seed));
     *steps.back().mutable_build() = BuildOf(arm, seed);
     steps.back().mutable_build()->set_lineage(LineageOf(arm, seed));
+    steps.back().mutable_build()->set_digest_programs(run_.request().digest_programs() &&
+                                                      seed == 0);
   }
   return steps;
 }
@@ -369,6 +377,11 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
     task.set_collect_despite_exit(true);
   }
   if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"launch"});
+  if (CountsInstructions()) {
+    RunUnder(results::kCountTool, format_, "", task);
+    // Only its files say which tool is missing.
+    task.set_collect_despite_exit(true);
+  }
   return step;
 }
 
@@ -400,9 +413,13 @@ std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine&
   const bool secrets = std::ranges::any_of(run.request().config().suites(), [&](const auto& suite) {
     return !suite.secrets().empty() && ForOs(suite.fetch(), job.facts().os()) != nullptr;
   });
-  for (const auto& [needed, capability] : {std::pair(true, results::kSteps),
-                                           {secrets, results::kSecrets},
-                                           {run.request().has_inspection(), results::kWrappers}}) {
+  const bool counts = std::ranges::any_of(SuitePlans(run, job), &SuitePlan::CountsInstructions);
+  if (counts && job.facts().os() != "linux")
+    return absl::StrCat("instructions are counted on Linux, and not on ", machine.name());
+  for (const auto& [needed, capability] :
+       {std::pair(true, results::kSteps),
+        {secrets, results::kSecrets},
+        {counts || run.request().has_inspection(), results::kWrappers}}) {
     if (!needed || !results::Lacks(machine, capability)) continue;
     return absl::StrCat("the agent of ", machine.name(), " cannot ", capability.deed,
                         "; upgrade perflab-agent there");

@@ -38,6 +38,9 @@ class SuitePlan {
   bool has_layouts() const { return layouts_ > 1; }
   bool HasListCommand() const;
   bool IsTimedCommand() const;
+  bool CountsInstructions() const;
+  // As Suite.batch. Counts cannot tell the benchmarks of one launch apart.
+  uint32_t batch() const { return CountsInstructions() ? 1 : suite_.batch(); }
 
   // True if a launch may give a benchmark of this listed name.
   bool Wants(const std::string& listed) const;

@@ -1,6 +1,8 @@
 #include "controller/services/tracking_service.h"
 
 #include "common/rpc/server.h"
+#include "controller/revisions/rolls.h"
+#include "controller/revisions/source_diffs.h"
 #include "controller/services/lists.h"
 #include "controller/store/records.h"
 #include "perflab/v1/tracking.grpc.pb.h"
@@ -58,6 +60,23 @@ class TrackingService final : public v1::Tracking::Service {
     const absl::Status known = RequireProject(lab_.store, request->project());
     if (!known.ok()) return rpc::ToGrpc(known);
     return rpc::Reply(lab_.revisions.MirrorOf(request->project()).Range(*request), response);
+  }
+
+  grpc::Status UnrollSubmodules(Context* /*context*/, const v1::UnrollRequest* request,
+                                v1::Unrolled* response) override {
+    const auto project_stays = Keep(request->project());
+    const absl::Status known = RequireProject(lab_.store, request->project());
+    if (!known.ok()) return rpc::ToGrpc(known);
+    Mirror& mirror = lab_.revisions.MirrorOf(request->project());
+    return rpc::Reply(controller::UnrollSubmodules(request->commit(), mirror), response);
+  }
+
+  grpc::Status DiffSources(Context* /*context*/, const v1::DiffSourcesRequest* request,
+                           v1::SourceDiffs* response) override {
+    const absl::Status known = RequireProject(lab_.store, request->project());
+    if (!known.ok()) return rpc::ToGrpc(known);
+    const Mirror& mirror = lab_.revisions.MirrorOf(request->project());
+    return rpc::Reply(controller::DiffSources(mirror.git(), *request), response);
   }
 
   grpc::Status ListAlerts(Context* context, const v1::ListAlertsRequest* request,

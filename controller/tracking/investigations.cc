@@ -24,13 +24,15 @@ bool Precedes(const Mirror& mirror, const std::string& ancestor, const std::stri
 
 }  // namespace
 
-absl::StatusOr<v1::RunRequest> Investigations::PinEnds(const v1::RunRequest& request) {
+absl::StatusOr<v1::RunRequest> Investigations::PinEnds(const v1::RunRequest& request,
+                                                       bool explain) {
   if (request.arms_size() != 2 || request.has_pull_request() || request.has_inspection() ||
-      !request.arms(0).configuration().empty())
+      (!explain && !request.arms(0).configuration().empty()))
     return BadInput("an investigation needs an alert, or a good and a bad revision");
   ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
   RETURN_IF_ERROR(RequireSecrets(store_, run.request().config()));
   RETURN_IF_ERROR(revisions_.Pin(run));
+  if (explain) return run.request();
   const v1::Revision& good = run.request().arms(0).revision();
   const v1::Revision& bad = run.request().arms(1).revision();
   if (good.kind() == v1::Revision::KIND_LABEL || bad.kind() == v1::Revision::KIND_LABEL)
@@ -59,6 +61,9 @@ absl::StatusOr<v1::Investigation> Investigations::Start(const v1::Investigation&
                                                         const std::string& actor) {
   if (asked.suspects_size() > kMostSuspects)
     return BadInput("name at most ", kMostSuspects, " suspects");
+  if ((asked.explain() || asked.sweep()) &&
+      (asked.alert_id() != 0 || asked.explain() == asked.sweep()))
+    return BadInput("an explanation and a sweep each take two revisions, and no alert");
   RETURN_IF_ERROR(store_.CheckSpace());
   v1::Investigation started;
   v1::Alert alert;
@@ -68,7 +73,7 @@ absl::StatusOr<v1::Investigation> Investigations::Start(const v1::Investigation&
     started.set_project(alert.project());
     range = alert.finding().widest();
   } else {
-    ASSIGN_OR_RETURN(*started.mutable_request(), PinEnds(asked.request()));
+    ASSIGN_OR_RETURN(*started.mutable_request(), PinEnds(asked.request(), asked.explain()));
     started.set_project(started.request().config().project());
     range.set_base(started.request().arms(0).revision().id());
     range.set_last(started.request().arms(1).revision().id());
@@ -86,6 +91,8 @@ absl::StatusOr<v1::Investigation> Investigations::Start(const v1::Investigation&
   started.set_alert_id(asked.alert_id());
   if (asked.has_budget()) *started.mutable_budget() = asked.budget();
   started.set_skip_evidence(asked.skip_evidence());
+  started.set_explain(asked.explain());
+  started.set_sweep(asked.sweep());
   started.set_automatic(asked.automatic());
   Batch batch;
   RETURN_IF_ERROR(EnsureProject(store_, started.project(), batch));

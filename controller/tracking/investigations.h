@@ -28,7 +28,7 @@ class Investigations {
 
  private:
   // Checks the request, and resolves its two revisions.
-  absl::StatusOr<v1::RunRequest> PinEnds(const v1::RunRequest& request);
+  absl::StatusOr<v1::RunRequest> PinEnds(const v1::RunRequest& request, bool explain);
   absl::StatusOr<std::string> PinSuspect(const std::string& project, const v1::Range& range,
                                          const std::string& name);
 

@@ -2,16 +2,21 @@
 
 The lab knows the machine and the commit already. This also tells it whether the tests wait, since
 those that do cannot be judged by CPU time.
+
+If PERFLAB_PROFILE names a path, PERFLAB_BENCHMARK runs under cProfile, whose files go beside that.
 """
 
+import cProfile
 import os
 import platform
 import sys
-from typing import Callable, Dict, Generator, List
+from types import CodeType
+from typing import Any, Callable, Dict, Generator, List, Tuple, Union
 
 import pytest
 
 _waits: List[int] = []
+_profile = cProfile.Profile()
 
 
 def _waits_so_far() -> int:
@@ -37,8 +42,49 @@ def _timer_precision(timer: Callable[[], float]) -> float:
     return min(steps)
 
 
+def _profile_timed_loops(fixture_class: Any) -> None:
+    make_runner = fixture_class._make_runner
+
+    def make_profiled_runner(fixture: Any, *arguments: Any) -> Any:
+        runner = make_runner(fixture, *arguments)
+        # A launch may select more tests than were asked for.
+        if not os.environ["PERFLAB_BENCHMARK"].endswith(fixture.name):
+            return runner
+        return lambda *more: _profile.runcall(runner, *more)
+
+    fixture_class._make_runner = make_profiled_runner
+
+
+def _place_of(code: Union[CodeType, str]) -> Tuple[str, str, int]:
+    """A function's name, file and first line. cProfile gives a built-in one as text."""
+    if isinstance(code, str):
+        return code, "???", 0
+    module = os.path.splitext(os.path.basename(code.co_filename))[0]
+    if module == "__init__":
+        module = os.path.basename(os.path.dirname(code.co_filename))
+    name = getattr(code, "co_qualname", code.co_name)
+    return f"{module}.{name}", code.co_filename, code.co_firstlineno
+
+
+def _write_profile(folder: str) -> None:
+    """As cProfile saves it, and in Callgrind's format, which the lab and speedscope read."""
+    lines = ["# callgrind format", "positions: line", "events: Ns"]
+    for entry in _profile.getstats():
+        name, path, line = _place_of(entry.code)
+        lines += [f"fl={path}", f"fn={name}", f"{line} {entry.inlinetime * 1e9:.0f}"]
+        for call in entry.calls or []:
+            callee, callee_path, callee_line = _place_of(call.code)
+            lines += [f"cfi={callee_path}", f"cfn={callee}"]
+            lines += [f"calls={call.callcount} {callee_line}", f"{line} {call.totaltime * 1e9:.0f}"]
+    with open(os.path.join(folder, "callgrind.out.python"), "w", encoding="utf-8") as file:
+        file.write("\n".join(lines) + "\n")
+    _profile.dump_stats(os.path.join(folder, "profile.pstats"))
+
+
 def pytest_configure() -> None:
     fixture = sys.modules.get("pytest_benchmark.fixture")
+    if fixture and "PERFLAB_PROFILE" in os.environ:
+        _profile_timed_loops(fixture.BenchmarkFixture)
     if hasattr(fixture, "compute_timer_precision"):
         setattr(fixture, "compute_timer_precision", _timer_precision)
 
@@ -70,6 +116,8 @@ def pytest_runtest_call() -> Generator[None, object, None]:
 
 
 def pytest_unconfigure() -> None:
+    if "PERFLAB_PROFILE" in os.environ and _profile.getstats():
+        _write_profile(os.path.dirname(os.environ["PERFLAB_PROFILE"]))
     # With xdist, other processes have run the tests.
     if _waits:
         print(f"\nperflab: waits in tests: {sum(_waits)}")

@@ -35,6 +35,7 @@ TEST(ErrorRates, BisectionNamesTheRightCommitOrNobody) {
   const BisectRates step = ReplayBisections(RecordedNoise(), 1.1, 300);
   EXPECT_GE(step.right, 294);
   EXPECT_LE(step.wrong, 1);
+  EXPECT_LE(step.launches, 250 * 300);
   EXPECT_EQ(ReplayBisections(RecordedNoise(), 1, 300).wrong, 0);
 }
 

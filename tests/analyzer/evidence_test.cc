@@ -1,9 +1,10 @@
+#include "analyzer/report/evidence.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "analyzer/evidence/collect.h"
 #include "analyzer/evidence/listing.h"
+#include "analyzer/evidence/machine_code.h"
 #include "analyzer/evidence/managed.h"
-#include "analyzer/evidence/profile.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -59,9 +60,14 @@ TEST(Listings, ObjdumpsAddressesAndPaddingDoNotCountButAJumpsTargetDoes) {
   EXPECT_TRUE(analyzer::ParseListing("a.out:     file format elf64-x86-64\n").empty());
 }
 
-std::string CallgrindFile(int in_work) {
-  return absl::StrCat("events: Ir\nob=/usr/bin/b\nfn=main\n0 100\ncfn=malloc\ncalls=3 0\n0 9999\n",
-                      "+1 50\nfn=_Z4Workv\n0 ", in_work, "\ntotals: 1\n");
+// `costs` are of Work, for the events Ir, D1mr, DLmr, Bcm and sysTime.
+std::string CallgrindFile(const std::string& costs, int mallocs = 3) {
+  return absl::StrCat(
+      "positions: instr line\nevents: Ir D1mr DLmr Bcm sysTime\n",
+      "ob=/b\nfl=/src/a.c\nfn=main\n0x10 2 100\ncfn=_Z4Workv\ncalls=1 0x20 5\n0x14 3 ", costs,
+      "\nfn=_Z4Workv\n0x20 6 ", costs, "\ncob=/lib/libc.so.6\ncfn=malloc\ncalls=", mallocs,
+      " 0x90 0\n0x24 7 ", mallocs * 50, "\nob=/lib/libc.so.6\nfn=malloc\n0x90 0 ", mallocs * 50,
+      "\n");
 }
 
 // Answers every inspection with the same files.
@@ -72,41 +78,88 @@ class FileLab : public analyzer::Laboratory {
                                                int /*repeat*/) override {
     return &outcome;
   }
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(
-      const std::string& /*last*/, std::span<const std::string> /*known*/) override {
-    return std::vector<v1::Revision>();
+  absl::StatusOr<v1::Commits> LineTo(const std::string& /*last*/,
+                                     std::span<const std::string> /*known*/) override {
+    return v1::Commits();
+  }
+  absl::StatusOr<v1::SourceDiffs> DiffSources(const v1::DiffSourcesRequest& /*request*/) override {
+    return Proto<v1::SourceDiffs>(
+        R"(files { path: "a.c" names: "/src/a.c" hunks: "@@ -6,2 +6,2 @@\n-old\n+new\n same" })");
   }
 
-  v1::Evidence Collect() {
-    const analyzer::Reading series{Proto<v1::Movement>("subject { benchmark: 'b' unit: 'ns' }")};
-    return Must(analyzer::CollectEvidence({{}, series, 0.5, outcome}, *this));
+  // Of a timed command that went from 300 ns to 300 ns / `ratio`.
+  v1::Evidence Collect(double ratio = 0.5) {
+    outcome.readings = {
+        {Proto<v1::Movement>("subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 300"),
+         {"s"}}};
+    analyzer::Reading& series = outcome.readings.front();
+    series.series.set_after(300 / ratio);
+    series.cell.set_ratio(ratio);
+    series.cell.set_verdict(ratio < 1 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
+    const auto request =
+        Proto<v1::RunRequest>("arms {} arms {} config { suites { name: 's' format: 'command' } }");
+    return Must(analyzer::CollectEvidence({request, series, outcome}, *this));
   }
 
   analyzer::Outcome outcome;
 };
 
-TEST(Evidence, NamesTheFunctionThatGrewOrElseLayout) {
+TEST(Evidence, NamesTheKindOfCauseWithItsFunctionAndLine) {
   FileLab lab;
-  lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile(850)},
-                       {"diff/callgrind/callgrind.out.9", CallgrindFile(1850)}};
-  const v1::Evidence grew = lab.Collect();
-  EXPECT_EQ(grew.instructions().ShortDebugString(),
-            R"(name: "instructions a launch, by Callgrind" base: 1000 diff: 2000)");
-  ASSERT_EQ(grew.functions_size(), 1);
-  EXPECT_EQ(grew.functions(0).name(), "Work()");
-  EXPECT_EQ(grew.allocations(0).base(), 3);
-  EXPECT_TRUE(grew.notes().empty());
+  for (const auto& [diff, words] : std::map<std::string, std::string>{
+           {CallgrindFile("1750"), "more work in Work(), at a.c:6."},
+           {CallgrindFile("750", 20), "more allocation in Work(), at a.c:7."},
+           {CallgrindFile("800 9 9"), "more cache misses in Work(), at a.c:6."},
+           {CallgrindFile("750 0 0 60"), "more branch misses in Work(), at a.c:6."},
+           {CallgrindFile("750 0 0 0 290"), "more waiting in Work(), at a.c:6."},
+           {CallgrindFile("750"), "layout."}}) {
+    lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("750")},
+                         {"diff/callgrind/callgrind.out.9", diff}};
+    const v1::Evidence evidence = lab.Collect();
+    EXPECT_EQ(evidence.summary(), "b takes 2.0 times as long, most likely from " + words);
+    EXPECT_EQ(evidence.has_accounted(), words != "layout.");
+    EXPECT_GT(evidence.has_accounted() ? evidence.accounted() : 1, 0.8) << words;
+  }
+}
 
-  lab.outcome.files["diff/callgrind/callgrind.out.9"] = CallgrindFile(851);
-  EXPECT_THAT(lab.Collect().notes(),
-              testing::ElementsAre(testing::HasSubstr("layout or hardware")));
+TEST(Evidence, AFunctionHasTheCostOfTheLibrariesThatItCallsAndAGainIsTold) {
+  FileLab lab;
+  lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("1750")},
+                       {"diff/callgrind/callgrind.out.9", CallgrindFile("750")}};
+  const v1::Evidence evidence = lab.Collect(2);
+  EXPECT_THAT(evidence.summary(),
+              testing::StartsWith("b takes 50% less time, most likely from less work in Work()"));
+  EXPECT_EQ(evidence.instructions().ShortDebugString(),
+            R"(name: "instructions a launch, by Callgrind" base: 2000 diff: 1000)");
+  ASSERT_EQ(evidence.functions_size(), 1);
+  EXPECT_EQ(evidence.functions(0).ShortDebugString(), R"x(name: "Work()" base: 1900 diff: 900)x");
+  EXPECT_EQ(evidence.allocations(0).base(), 3);
+  EXPECT_EQ(analyzer::CollapsedStacks(evidence.calls(), /*of_diff=*/true),
+            "main 100000\nmain;Work() 750000\nmain;Work();malloc 150000\n");
+}
+
+TEST(Evidence, TheHottestChangeInALongListingComesFirst) {
+  analyzer::BySide<analyzer::Routine> code;
+  analyzer::BySide<profiles::Profile> counted;
+  for (size_t side = 0; side < 2; ++side) {
+    for (uint64_t at = 1; at <= 900; ++at) {
+      const bool is_loop = at > 800 && at < 804;
+      code[side].lines.push_back(absl::StrCat(is_loop || at % 9 == 0 ? side : 7, " op ", at));
+      code[side].addresses.push_back(at);
+      counted[side].executed[{"f", "", 0, at}] =
+          is_loop ? 1000.0 * static_cast<double>(side + 1) : 1;
+    }
+  }
+  const v1::CodeDiff diff = analyzer::HottestChanges("f", code, {counted.data(), &counted[1]}, 1);
+  const std::vector<std::string> first(diff.lines().begin(), diff.lines().begin() + 12);
+  EXPECT_THAT(first, testing::IsSupersetOf({"-0 op 802", "+1 op 802"}));
+  EXPECT_EQ(std::ranges::max(diff.executed()), 2000);
 }
 
 TEST(Evidence, HardwareCountersComeFirstWhereThereAreAny) {
   const auto counters = [](const std::string& count) {
     return count + ",,instructions:u,1510056,100.00,,\n1.51,msec,task-clock,1510056,100.00,,\n";
   };
-  EXPECT_FALSE(analyzer::ParseCounters(counters("<not supported>")));
   FileLab lab;
   lab.outcome.files = {
       {"base/counters/counters.csv", counters("5000")},
@@ -115,32 +168,16 @@ TEST(Evidence, HardwareCountersComeFirstWhereThereAreAny) {
   const v1::Evidence evidence = lab.Collect();
   EXPECT_EQ(evidence.instructions().ShortDebugString(),
             R"(name: "instructions a launch, by hardware counters" base: 5000 diff: 9000)");
-  EXPECT_THAT(
-      evidence.notes(),
-      testing::ElementsAre("There is no profile: valgrind exited with status 127: not found"));
-}
-
-TEST(Evidence, CountsOfTwoKindsOfCoreAreWeighedByTheirTimeInAnyLocale) {
-  for (const std::string mark : {".", ","}) {
-    const auto counters = analyzer::ParseCounters(absl::StrReplaceAll(
-        "8000;;cpu_core/instructions:u/;750;75.00;;\n4000;;cpu_atom/instructions:u/;250;25.00;;\n"
-        "1.50;msec;task-clock;1000;100.00;0.9;CPUs utilized\n",
-        {{".", mark}}));
-    ASSERT_TRUE(counters);
-    EXPECT_EQ(counters->instructions, 7000);
-    EXPECT_EQ(counters->cpu_ns, 1.5e6);
-  }
-  EXPECT_EQ(analyzer::ParseCounters("8000;;cpu_core/instructions:u/;9;50.00;;\n"
-                                    "<not counted>;;cpu_atom/instructions:u/;0;0.00;;\n"
-                                    "1.50;msec;task-clock;9;100.00;;\n")
-                ->instructions,
-            8000);
+  EXPECT_EQ(evidence.cause(), v1::Evidence::CAUSE_WORK);
+  EXPECT_THAT(evidence.notes(),
+              testing::Contains(
+                  "There is no profile by Callgrind: valgrind exited with status 127: not found"));
 }
 
 TEST(Evidence, SaysHowToAllowCountersThatTheKernelRefuses) {
   FileLab lab;
-  lab.outcome.files = {{"base/counters/error.txt",
-                        "perf exited with status 255\nperf_event_paranoid setting is 4:\nmore\n"}};
+  lab.outcome.files = {
+      {"base/counters/no-counters.txt", "Error:\nperf_event_paranoid setting is 4:\nmore\n"}};
   EXPECT_THAT(lab.Collect().notes(),
               testing::ElementsAre(testing::HasSubstr("kernel.perf_event_paranoid=2")));
 }
@@ -165,26 +202,26 @@ TEST(Evidence, NamesTheManagedMethodsThatGrewByMoreThanChance) {
   const auto profile = [](int find, int equals, int other) {
     return absl::StrFormat(
         R"({"b": {"App.Text.Find": {"self": %d, "total": %d, "inlined": ["App.Text.Small"]},
-                  "System.String.Equals": {"self": %d, "total": %d, "framework": true},
+                  "System.String.Equals": {"self": %d, "total": %d, "framework": true,
+                                           "callers": {"App.Text.Find": %d}},
                   "App.Text..ctor": {"self": %d, "total": %d, "framework": false}},
             "b2": {"App.Else.Where": {"self": 9999, "total": 9999}}})",
-        find, find + equals, equals, equals, other, other);
+        find, find + equals, equals, equals, equals, other, other);
   };
   FileLab lab;
-  lab.outcome.readings = {{Proto<v1::Movement>(
-      "subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 100 after: 200")}};
   lab.outcome.files = {{"base/eventpipe/profile.json", profile(100, 400, 500)},
                        {"diff/eventpipe/profile.json", profile(50, 690, 260)},
                        {"base/jit/jit-1.txt", JitListing("Tier1", "mov eax, 1")},
                        {"diff/jit/jit-2.txt", JitListing("Tier1", "mov eax, 2")},
                        {"diff/jit/output/log.txt", "; not code\nat all\n"}};
   const v1::Evidence evidence = lab.Collect();
-  ASSERT_EQ(evidence.functions_size(), 2);
-  EXPECT_EQ(evidence.functions(0).name(), "System.String.Equals");
-  EXPECT_NEAR(evidence.functions(0).base(), 40, 1e-9);
-  EXPECT_NEAR(evidence.functions(0).diff(), 138, 1e-9);
-  EXPECT_EQ(evidence.functions(1).name(), "App.Text.Find, with what it calls");
-  EXPECT_THAT(evidence.notes(), testing::ElementsAre(testing::EndsWith("there: App.Text.Small.")));
+  ASSERT_EQ(evidence.functions_size(), 1);
+  EXPECT_EQ(evidence.functions(0).name(), "App.Text.Find");
+  EXPECT_NEAR(evidence.functions(0).base(), 150, 1e-9);
+  EXPECT_NEAR(evidence.functions(0).diff(), 444, 1e-9);
+  EXPECT_NEAR(evidence.accounted(), 0.98, 1e-9);
+  EXPECT_EQ(evidence.library_functions(0).name(), "System.String.Equals");
+  EXPECT_THAT(evidence.notes(), testing::Contains(testing::EndsWith("there: App.Text.Small.")));
   ASSERT_EQ(evidence.code_size(), 1);
   EXPECT_THAT(evidence.code(0).lines(), testing::Contains("+mov eax, 2"));
 

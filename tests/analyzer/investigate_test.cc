@@ -1,3 +1,4 @@
+#include <cmath>
 #include "absl/strings/numbers.h"
 #include "tests/analyzer/recorded_lab.h"
 #include "tests/support/protos.h"
@@ -114,7 +115,7 @@ TEST(Bisect, FindsEveryCommitOfALine) {
     EXPECT_NEAR(conclusion.changes(0).ratio(), 1 / 1.2, 0.02);
     EXPECT_THAT(lab.experiments,
                 testing::Contains(absl::StrCat("verify ", culprit - 1, " ", culprit)));
-    EXPECT_LE(lab.experiments.size(), 11);
+    EXPECT_LE(lab.experiments.size(), 8);
   }
 }
 
@@ -132,6 +133,51 @@ TEST(Bisect, FindsSeveralCulpritsAndBlamesNoImprovement) {
   const v1::Conclusion gain = LabWith({{10, 0.7}}).Investigate();
   ASSERT_THAT(Named(gain), ElementsAre("10"));
   EXPECT_GT(gain.changes(0).ratio(), 1);
+}
+
+TEST(Bisect, GivesEachCulpritOneSizeAndSaysWhatIsLeft) {
+  const v1::Conclusion conclusion = LabWith({{10, 1.2}, {40, 1.5}, {41, 1.03}}).Investigate();
+  ASSERT_THAT(Named(conclusion), ElementsAre("10", "40"));
+  const double whole = std::log(1.2 * 1.5 * 1.03);
+  for (const auto& [at, factor] : Steps{{0, 1.2}, {1, 1.5}}) {
+    const v1::Change& change = conclusion.changes(at);
+    EXPECT_NEAR(change.ratio(), change.movements(0).before() / change.movements(0).after(), 1e-9);
+    EXPECT_NEAR(change.share(), std::log(factor) / whole, 0.03);
+    EXPECT_NEAR(change.unexplained(), std::log(1.03) / whole, 0.03);
+  }
+}
+
+TEST(Bisect, TellsADriftFromAStepBesideIt) {
+  Steps steps = {{56, 1.3}};
+  for (int at = 9; at <= 40; ++at) steps[at] = 1.005;
+  const v1::Conclusion conclusion = LabWith(steps).Investigate();
+  ASSERT_EQ(conclusion.changes_size(), 2) << conclusion.DebugString();
+  EXPECT_EQ(conclusion.changes(0).culprit().id(), "56");
+  EXPECT_TRUE(conclusion.changes(1).drift());
+}
+
+TEST(Bisect, StoredResultsSpareProbesAndCannotMislead) {
+  for (const int step_in_history : {21, 50}) {
+    RecordedLab lab = LabWith({{21, 1.2}});
+    for (int at = 0; at <= 64; ++at)
+      lab.history[absl::StrCat(at)] = at < step_in_history ? 700 + at % 3 : 840;
+    EXPECT_THAT(Named(lab.Investigate()), ElementsAre("21"));
+    EXPECT_EQ(lab.experiments.size() <= 4, step_in_history == 21);
+  }
+}
+
+TEST(Bisect, FindsACulpritThatOnlyChangesDocumentsOrData) {
+  RecordedLab lab = LabWith({{21, 1.2}});
+  lab.documents = {"20", "21", "22"};
+  lab.programs = [](const std::string& commit) { return std::stoi(commit) < 50 ? "old" : "new"; };
+  EXPECT_THAT(Named(lab.Investigate()), ElementsAre("21"));
+}
+
+TEST(Bisect, ASweepFindsLossesThatGainsHideAndStepsOverBrokenCommits) {
+  const Steps steps = {{10, 1.3}, {30, 1 / 1.3}, {40, 0.5}, {50, 1.2}};
+  EXPECT_THAT(Named(LabWith(steps).Investigate()), testing::Not(testing::Contains("10")));
+  EXPECT_THAT(Named(LabWith(steps, {5, 6}).Investigate(Proto<v1::Investigation>("sweep: true"))),
+              ElementsAre("10", "50"));
 }
 
 TEST(Bisect, SurvivesAWrongStep) {
@@ -161,11 +207,13 @@ TEST(Bisect, GivesARangeAndTheReasonWhereItCannotDecide) {
   Steps creep;
   for (int at = 33; at <= 48; ++at) creep[at] = 1.01;
   const v1::Conclusion spread = LabWith(creep).Investigate();
-  ASSERT_FALSE(spread.changes().empty());
-  for (const v1::Change& change : spread.changes()) {
-    EXPECT_FALSE(change.has_culprit());
-    EXPECT_THAT(change.reason(), testing::HasSubstr("spread over several commits"));
-  }
+  ASSERT_EQ(spread.changes_size(), 1);
+  const v1::Change& drift = spread.changes(0);
+  EXPECT_TRUE(drift.drift() && !drift.has_culprit());
+  EXPECT_THAT(drift.reason(), testing::HasSubstr("spread over several commits"));
+  EXPECT_NEAR(std::stoi(drift.range().first()), 33, 3);
+  EXPECT_NEAR(std::stoi(drift.range().last()), 48, 3);
+  EXPECT_LT(drift.unexplained(), 0.2);
   RecordedLab poor = LabWith({{21, 1.2}});
   poor.most_experiments = 3;
   const v1::Conclusion stopped = poor.Investigate();
@@ -179,7 +227,7 @@ TEST(Bisect, TestsASuspectFirstAndGoesOnIfItIsInnocent) {
     EXPECT_THAT(Named(lab.Investigate(Proto<v1::Investigation>("suspects: '" + suspect + "'"))),
                 ElementsAre("21"));
     EXPECT_THAT(lab.experiments[1], testing::EndsWith(" " + suspect));
-    EXPECT_EQ(lab.experiments.size() == 5, suspect == "21");
+    EXPECT_EQ(lab.experiments.size() == 2, suspect == "21");
   }
 }
 
@@ -202,6 +250,7 @@ TEST(Bisect, DescendsIntoMerges) {
   const v1::Conclusion inside = InvestigateMerge({"b", "m", "c", "6", "7", "8"});
   ASSERT_THAT(Named(inside), ElementsAre("b"));
   EXPECT_EQ(inside.changes(0).landing().last(), "6");
+  EXPECT_EQ(inside.changes(0).merge().id(), "6");
   EXPECT_THAT(Named(InvestigateMerge({"6", "7", "8"})), ElementsAre("6"));
   // The branch took commit 3 over, and is not to blame for it.
   EXPECT_THAT(

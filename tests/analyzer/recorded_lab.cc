@@ -6,6 +6,7 @@
 #include "analyzer/matrix/referee.h"
 #include "analyzer/pacing/pacer.h"
 #include "common/results/looks.h"
+#include "common/results/runs.h"
 #include "common/results/words.h"
 #include "common/text/glob.h"
 #include "tests/support/table.h"
@@ -17,6 +18,7 @@ namespace {
 v1::Run RunOf(const v1::RunRequest& request, bool paced) {
   v1::Run run;
   *run.mutable_request() = request;
+  run.mutable_request()->mutable_config()->add_suites()->set_name("s");
   run.set_adaptive(request.rounds() == 0);
   run.set_rounds(run.adaptive() ? results::kLooks.front() : request.rounds());
   v1::Job& job = *run.add_jobs();
@@ -38,9 +40,9 @@ Recording Drawn(size_t launches, auto distribution) {
 
 }  // namespace
 
-std::vector<Recording> RecordedNoise() {
+std::vector<Recording> RecordedNoise(const std::string& file) {
   std::map<std::string, Recording> by_benchmark;
-  for (TableRow& row : SimpleTable(RealData() / "noise/pairs.csv")) {
+  for (TableRow& row : SimpleTable(RealData() / "noise" / file)) {
     Recording& own = by_benchmark[row["benchmark"]];
     const size_t launch = std::stoul(row["launch"]);
     own.resize(std::max(own.size(), launch + 1));
@@ -78,6 +80,7 @@ void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, 
       v1::Launch& launch = stored.emplace_back();
       launch.set_id(++launches);
       launch.set_machine(run.jobs(0).machine());
+      launch.set_suite("s");
       launch.set_arm(arm);
       launch.add_listed(benchmark);
       launch.set_batch(batch.number());
@@ -119,7 +122,7 @@ void RecordedLab::LaunchInStretches(const v1::Run& run, analyzer::LabRecords& re
 }
 
 void RecordedLab::LaunchPaced(const v1::Run& run, analyzer::LabRecords& records) {
-  results::PacedSuite suite{.has_layouts = run.request().layouts()};
+  results::PacedSuite suite{.name = "s", .has_layouts = run.request().layouts()};
   for (const auto& [id, subject] : records.subjects) suite.listed.push_back(subject.benchmark());
   const size_t start = random_();
   const std::unique_ptr<results::Pacer> pacer = analyzer::NewPacer(run, {suite});
@@ -141,6 +144,13 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
     failure.set_message("the build failed");
     return {run, {}};
   }
+  for (int arm = 0; programs && arm < 2; ++arm) {
+    v1::Programs& built = *run.mutable_jobs(0)->add_programs();
+    built.set_suite("s");
+    built.set_arm(arm);
+    built.set_digest(programs(request.arms(arm).revision().id()));
+  }
+  if (results::HasKnownPrograms(run, run.jobs(0))) return {run, {}};
   analyzer::LabRecords records{.runs = {run}};
   const std::vector<std::string> filters(request.filters().begin(), request.filters().end());
   for (uint32_t number = 1; number <= benchmarks.size(); ++number) {
@@ -158,6 +168,7 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
   *heading.mutable_diff() = request.arms(1);
   *heading.mutable_options() =
       Must(analyzer::CompleteOptions(analyzer::OptionsOf(request.criteria())));
+  heading.mutable_options()->set_distributions(true);
   return {run, analyzer::BuildMatrix(analyzer::CompareArms(records, {0, 1}, heading))};
 }
 
@@ -169,11 +180,13 @@ absl::StatusOr<const analyzer::Outcome*> RecordedLab::Run(v1::Experiment::Aim ai
   experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(),
                                      " ", request.arms(1).revision().id()));
   const auto [run, matrix] = Measure(request);
-  return &outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
+  analyzer::Outcome& outcome = outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
+  outcome.run = experiments.size();
+  return &outcome;
 }
 
-absl::StatusOr<std::vector<v1::Revision>> RecordedLab::LineTo(const std::string& last,
-                                                              std::span<const std::string> known) {
+absl::StatusOr<v1::Commits> RecordedLab::LineTo(const std::string& last,
+                                                std::span<const std::string> known) {
   std::set<std::string> excluded;
   for (std::vector<std::string> left(known.begin(), known.end()); !left.empty();) {
     const std::string commit = left.back();
@@ -181,12 +194,14 @@ absl::StatusOr<std::vector<v1::Revision>> RecordedLab::LineTo(const std::string&
     if (excluded.insert(commit).second)
       std::ranges::copy(parents[commit], std::back_inserter(left));
   }
-  std::vector<v1::Revision> line;
+  v1::Commits line;
   for (std::string commit = last; !excluded.contains(commit); commit = parents[commit].front()) {
-    line.emplace_back().set_id(commit);
-    line.back().mutable_parents()->Assign(parents[commit].begin(), parents[commit].end());
+    v1::Revision& revision = *line.add_commits();
+    revision.set_id(commit);
+    revision.mutable_parents()->Assign(parents[commit].begin(), parents[commit].end());
+    if (documents.contains(commit)) line.add_documents(commit);
   }
-  std::ranges::reverse(line);
+  std::ranges::reverse(*line.mutable_commits());
   return line;
 }
 
@@ -256,6 +271,7 @@ BisectRates ReplayBisections(const std::vector<Recording>& noise, double slowdow
     rates.wrong += wrong ? 1 : 0;
     rates.ranges += !right && !wrong && !conclusion.changes().empty() ? 1 : 0;
     rates.experiments += static_cast<int>(lab.experiments.size());
+    rates.launches += lab.launches;
   }
   return rates;
 }

@@ -17,8 +17,8 @@ namespace perflab::test {
 // The samples of each launch. Launches 2k and 2k + 1 ran back to back.
 using Recording = std::vector<std::vector<double>>;
 
-// Of each benchmark in the real data's noise/pairs.csv.
-std::vector<Recording> RecordedNoise();
+// Of each benchmark in a file of the real data's noise folder.
+std::vector<Recording> RecordedNoise(const std::string& file = "pairs.csv");
 
 // Normal noise of this spread around 1,000 ns.
 Recording MadeUpNoise(double spread);
@@ -40,8 +40,11 @@ class RecordedLab : public analyzer::Laboratory {
 
   absl::StatusOr<const analyzer::Outcome*> Run(v1::Experiment::Aim aim,
                                                const v1::RunRequest& request, int repeat) override;
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
-                                                   std::span<const std::string> known) override;
+  absl::StatusOr<v1::Commits> LineTo(const std::string& last,
+                                     std::span<const std::string> known) override;
+  absl::StatusOr<std::map<std::string, double>> History(const v1::Movement& /*series*/) override {
+    return history;
+  }
 
   // From "0" to the last commit.
   v1::Conclusion Investigate(v1::Investigation asked = {});
@@ -50,6 +53,9 @@ class RecordedLab : public analyzer::Laboratory {
   v1::RunRequest Request() const;
 
   std::map<std::string, std::vector<std::string>> parents;
+  std::map<std::string, double> history;
+  std::set<std::string> documents;
+  std::function<std::string(const std::string& commit)> programs;  // Their digest, if it is set.
   std::vector<std::string> benchmarks = {"b"};
   std::vector<std::string> experiments;  // "verify 3 4", for each so far.
   size_t most_experiments = SIZE_MAX;
@@ -91,6 +97,7 @@ struct BisectRates {
   int wrong = 0;  // Any other commit.
   int ranges = 0;
   int experiments = 0;
+  uint64_t launches = 0;
 };
 
 // Over 64 commits, of which a random one makes a benchmark take `slowdown` times as long.

@@ -63,6 +63,7 @@ std::string Share(int count, int of);
 // The names are as for Choose.
 void BenchCost(std::span<const std::string> names);
 void BenchErrors(std::span<const std::string> names);
+void BenchCounts(std::span<const std::string> names);
 void BenchLab();
 
 }  // namespace perflab::test

@@ -1,6 +1,6 @@
-// bench_verdicts [recorded | launches [FILE]... | live | lab | cost [SUITE]... | errors
-// [SUITE]...]: measures how often verdicts and bisections are wrong, over recorded noise and on
-// this machine, and what a verdict costs.
+// bench_verdicts [recorded | bisections | launches [FILE]... | live | lab | cost [SUITE]... |
+// counts [SUITE]... | errors [SUITE]...]: measures how often verdicts and bisections are wrong,
+// over recorded noise and on this machine, and what a verdict costs.
 
 #include <iostream>
 #include "absl/strings/str_format.h"
@@ -46,7 +46,7 @@ output::TextTable RatesTable(const std::string& title) {
            {"Rounds, slowed"}}};
 }
 
-void Recorded() {
+void RecordedVerdicts() {
   if (!std::filesystem::exists(RealData())) {
     std::cout << "Skipped the recorded noise: there is no " << RealData() << ".\n\n";
     return;
@@ -67,18 +67,30 @@ void Recorded() {
     rounds += 4;
   add(absl::StrCat(rounds, " rounds, for the same power"), rounds, false);
   Print(verdicts);
+}
 
-  output::TextTable bisections{
-      {{"64 commits"}, {"Right commit"}, {"Wrong commit"}, {"Only a range"}, {"Runs"}}};
-  for (const double slowdown : {kSlowdown, 1.0}) {
-    const BisectRates rates = ReplayBisections(noise, slowdown, kBisectTrials);
+void RecordedBisections() {
+  const std::vector<Recording> noise = RecordedNoise();
+  output::TextTable bisections{{{"64 commits"},
+                                {"Right commit"},
+                                {"Wrong commit"},
+                                {"Only a range"},
+                                {"Runs"},
+                                {"Launches"}}};
+  const auto bisect = [&](const std::string& title, const std::vector<Recording>& own,
+                          double slowdown) {
+    const BisectRates rates = ReplayBisections(own, slowdown, kBisectTrials);
     bisections.rows.push_back(
-        {{slowdown == 1 ? "No change" : "A step of 10%"},
+        {{title},
          slowdown == 1 ? output::Text{"-"} : Percent(rates.right, kBisectTrials),
          Percent(rates.wrong, kBisectTrials),
          Percent(rates.ranges, kBisectTrials),
-         Mean(rates.experiments, kBisectTrials)});
-  }
+         Mean(rates.experiments, kBisectTrials),
+         Mean(static_cast<double>(rates.launches), kBisectTrials)});
+  };
+  bisect("A step of 10%", noise, kSlowdown);
+  bisect("No change", noise, 1);
+  bisect("A step of 10%, in whole-suite launches", RecordedNoise("whole-suite.csv"), kSlowdown);
   Print(bisections);
 }
 
@@ -124,12 +136,14 @@ int main(int count, char** arguments) {
     const auto names = std::span(words).subspan(words.empty() ? 0 : 1);
     const bool live = part.empty() || part == "live";
     if (!live && part != "recorded" && part != "launches" && part != "cost" && part != "errors" &&
-        part != "lab")
+        part != "lab" && part != "bisections" && part != "counts")
       throw std::runtime_error("unknown part; see ./dev --help");
-    if (part.empty() || part == "recorded") Recorded();
+    if (part.empty() || part == "recorded") RecordedVerdicts();
+    if (part.empty() || part == "recorded" || part == "bisections") RecordedBisections();
     if (part.empty() || part == "recorded" || part == "launches") FewLaunches(names);
     if (live || part == "lab") BenchLab();
     if (live || part == "errors") BenchErrors(names);
+    if (live || part == "counts") BenchCounts(names);
     if (live || part == "cost") BenchCost(names);
     return 0;
   });

@@ -129,6 +129,28 @@ public class New { [Benchmark] public object Make() => new object(); })")}});
   EXPECT_THAT(run.err, testing::ContainsRegex("did not build: error CS0619: .* 'use New'"));
 }
 
+TEST(BenchmarkDotNet, MoreWorkIsExplainedByItsMethod) {
+  SKIP_WITHOUT_DOTNET();
+  const World world(kDotNetPatience);
+  const std::string source = SourceFile(kPassesArguments, R"(
+public class Sums {
+  const System.Runtime.CompilerServices.MethodImplOptions Apart = System.Runtime.CompilerServices.MethodImplOptions.NoInlining;
+  [System.Runtime.CompilerServices.MethodImpl(Apart)] static long Mix(int steps) { long sum = 0; for (var at = 0; at < steps; at++) sum = sum * 31 + at; return sum; }
+  [System.Runtime.CompilerServices.MethodImpl(Apart)] static long Check(int steps) { long sum = 0; for (var at = 0; at < 1 * steps; at++) sum = sum * 17 + at; return sum; }
+  [Benchmark] public long All() => Mix(2000) + Check(2000);
+})");
+  world.Commit({{"App.csproj", ProjectFile("0.15.8", kSdksFramework)}, {"Program.cs", source}});
+  world.Shell("perflab init --project p");
+  world.Commit({});
+  world.Write("Program.cs", absl::StrReplaceAll(source, {{"1 * steps", "8 * steps"}}));
+  const Outcome found =
+      world.Perflab("explain --local --base HEAD --diff . --filter '*All' --rounds 6");
+  EXPECT_THAT(found.out,
+              testing::ContainsRegex("^App.Sums.All takes [^\n]* more work in App.Sums.Check"))
+      << found.err;
+  EXPECT_THAT(found.out, HasSubstr("at < 8 * steps"));
+}
+
 TEST(BenchmarkDotNet, TheExamplesSlowdownLeadsToItsMethodJitDiffAndAllocation) {
   SKIP_WITHOUT_DOTNET();
   const World world(kDotNetPatience);

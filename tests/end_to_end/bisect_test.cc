@@ -56,6 +56,100 @@ TEST(Culprits, BisectSkipsBrokenCommitsDescendsIntoAMergeAndOutlastsARestart) {
   world.Shell("perflab check");
 }
 
+TEST(Culprits, TheMergeThatIsNamedIsThatOfTheCulpritsOwnBranch) {
+  World world;
+  CommitTwoCosts(world);
+  world.Shell("git tag good && git checkout -q -b develop");
+  world.Commit({{"one", ""}});
+  world.Shell("git checkout -q -b feature");
+  const std::string culprit = world.Commit({{"work", "150\n"}});
+  world.Commit({{"two", ""}});
+  const std::string merge = world.Shell(
+      "git checkout -q develop && git merge -q --no-ff -m 'Merge the feature' feature && git "
+      "rev-parse HEAD");
+  world.Commit({{"three", ""}});
+  const std::string release =
+      world.Shell("git checkout -q main && git merge -q --no-ff develop && git rev-parse HEAD");
+  world.Up();
+  world.Data("bisect --good good --bad HEAD")
+      .Row({{"culprit", culprit}, {"merge", merge}, {"share", 1}, {"unexplained", 0}});
+  EXPECT_THAT(world.Shell("perflab bisect --attach 1"),
+              testing::ContainsRegex("Merged by +" + merge +
+                                     " Merge the feature\nReached this branch by +" + release));
+}
+
+TEST(Culprits, BisectFollowsARollIntoASubmoduleAndItsMerges) {
+  World world;
+  const std::string allowed = "git -c protocol.file.allow=always ";
+  const std::string culprit = world.Shell(R"(
+    git init -q -b main ~/library; cd ~/library
+    commit() { echo "$2" >"$1"; git add .; git commit -qm "Set $1"; }
+    commit cost 100; git branch side; commit a 1; git tag old; commit b 1
+    git checkout -q side; commit c 1; commit cost 160; git rev-parse HEAD; commit d 1
+    git checkout -q main; git merge -q --no-ff side; commit e 1)");
+  world.Commit({{"perflab.toml", ProjectWith("run = 'printf \"benchmark,value\\nwork,%s\\n\" "
+                                             "$(($(cat library/cost) + $(cat own)))'")},
+                {"own", "0"}});
+  world.Shell(allowed + "submodule -q add ../library && git -C library checkout -q old");
+  const std::string good = world.Commit({});
+  world.Commit({{"before", ""}});
+  world.Shell("git -C library checkout -q main");
+  const std::string roll = world.Commit({{"own", "40"}});
+  world.Commit({{"after", ""}});
+  world.Up();
+  const Outcome found = world.Data("bisect --bad HEAD --good " + good);
+  EXPECT_EQ(found.Rows().size(), 2) << found.out;
+  EXPECT_NEAR(found.Row({{"culprit", roll}, {"submodule", nullptr}})["ratio"], 100.0 / 140, 1e-9);
+  EXPECT_NEAR(
+      found.Row(
+          {{"culprit", culprit}, {"last_revision", culprit}, {"submodule", "library"}})["ratio"],
+      140.0 / 200, 1e-9);
+  EXPECT_THAT(world.Shell("perflab bisect --attach 1"),
+              testing::ContainsRegex("Rolled in by +" + roll));
+  EXPECT_THAT(world.Shell("perflab bisect --local --good HEAD~2 --bad HEAD"),
+              HasSubstr("@@ library/cost @@"));
+  world.Shell("perflab check");
+}
+
+TEST(Culprits, ASweepFindsALossThatAGainHides) {
+  World world;
+  CommitTwoCosts(world);
+  world.Commit({{"one", ""}});
+  const std::string loss = world.Commit({{"work", "150\n"}});
+  world.Commit({{"README.md", ""}});
+  world.Commit({{"work", "100\n"}});
+  world.Up();
+  EXPECT_TRUE(world.Data("bisect --good HEAD~4 --bad HEAD").Rows().empty());
+  const Outcome swept = world.Data("bisect --good HEAD~4 --bad HEAD --sweep");
+  EXPECT_EQ(swept.Rows().size(), 1);
+  swept.Row({{"culprit", loss}, {"share", nullptr}});
+}
+
+TEST(Culprits, CommitsThatBuildTheSameProgramsAreNotLaunchedAndDocumentsNotEvenBuilt) {
+  World world;
+  const auto program = [](int cost) {
+    return absl::StrCat("#!/bin/sh\nprintf 'benchmark,value\\nwork,", cost, "\\n'\n");
+  };
+  world.Commit(
+      {{"perflab.toml",
+        ProjectWith(
+            "build = 'install source bench; git log -1 --format=%H >>~/built'\nrun = './bench'")},
+       {"source", program(100)}});
+  std::vector<std::string> documents;
+  std::string culprit;
+  for (int at = 0; at < 8; ++at) {
+    world.Commit({{"unused.c", absl::StrCat(at)}});
+    if (at == 4) culprit = world.Commit({{"source", program(200)}});
+    if (at < 7 && at != 4) documents.push_back(world.Commit({{"docs/a.txt", absl::StrCat(at)}}));
+  }
+  const Outcome found = world.Data("bisect --local --good HEAD~15 --bad HEAD");
+  found.Row({{"culprit", culprit}});
+  EXPECT_THAT(found.err, HasSubstr("the same programs as a commit before; not launched"));
+  EXPECT_THAT(found.err, testing::Not(testing::ContainsRegex("narrow [^\n]*ratio")));
+  for (const std::string& commit : documents)
+    EXPECT_THAT(Contents(world / "built"), testing::Not(HasSubstr(commit)));
+}
+
 TEST(Culprits, BisectSaysWhatIsWrongAndNamesNobodyForNoChange) {
   World world;
   CommitTwoCosts(world);

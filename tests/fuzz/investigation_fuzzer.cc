@@ -7,12 +7,15 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "analyzer/evidence/growth.h"
 #include "analyzer/evidence/listing.h"
 #include "analyzer/evidence/managed.h"
-#include "analyzer/evidence/profile.h"
 #include "analyzer/investigate/investigate.h"
 #include "analyzer/investigate/verdicts.h"
 #include "analyzer/report/investigation.h"
+#include "common/profiles/callgrind.h"
+#include "common/profiles/counters.h"
+#include "common/profiles/samples.h"
 #include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
@@ -45,6 +48,7 @@ class ArbitraryLab : public analyzer::Laboratory {
     const int trouble = choices_.ConsumeIntegralInRange(0, 9);
     if (trouble > 7) outcome.problem = "it failed";
     outcome.diff_failed = trouble == 9;
+    outcome.base_failed = trouble == 8 && choices_.ConsumeBool();
     for (const char* benchmark : {"a", "b"}) {
       if (!outcome.problem.empty()) break;
       outcome.readings.push_back(ReadingOf(benchmark));
@@ -53,14 +57,15 @@ class ArbitraryLab : public analyzer::Laboratory {
     return &outcome;
   }
 
-  absl::StatusOr<std::vector<v1::Revision>> LineTo(const std::string& last,
-                                                   std::span<const std::string> known) override {
+  absl::StatusOr<v1::Commits> LineTo(const std::string& last,
+                                     std::span<const std::string> known) override {
     int base = 0;
     for (const std::string& commit : known) base = std::max(base, std::stoi(commit));
-    std::vector<v1::Revision> line;
+    v1::Commits line;
     for (int commit = base + 1; commit <= std::stoi(last); ++commit) {
-      line.emplace_back().set_id(absl::StrCat(commit));
-      line.back().add_parents(absl::StrCat(commit - 1));
+      v1::Revision& revision = *line.add_commits();
+      revision.set_id(absl::StrCat(commit));
+      revision.add_parents(absl::StrCat(commit - 1));
     }
     return line;
   }
@@ -101,6 +106,7 @@ void InvestigateAnything(FuzzedDataProvider& choices) {
   asked.set_alert_id(choices.ConsumeBool() ? 1 : 0);
   asked.set_kind(alert.kind());
   asked.set_skip_evidence(choices.ConsumeBool());
+  asked.set_sweep(asked.alert_id() == 0 && choices.ConsumeBool());
   *asked.mutable_finding() = alert.finding();
   asked.mutable_request()->add_arms()->mutable_revision()->set_id("0");
   asked.mutable_request()->add_arms()->mutable_revision()->set_id(absl::StrCat(last));
@@ -126,10 +132,16 @@ void ReadAsEvidence(const std::string& bytes) {
   const std::string text = text::ValidUtf8(bytes);
   analyzer::DiffListings(analyzer::ParseListing(text.substr(0, text.size() / 2)),
                          analyzer::ParseListing(text));
-  analyzer::Profile().Add(text);
-  analyzer::ParseCounters(text);
+  const analyzer::Compared compared{
+      {profiles::ReadDumps(profiles::DumpsOf(bytes)), profiles::ReadPerfScript(bytes)}};
+  analyzer::CallTreeOf(compared);
+  analyzer::FunctionsThatMoved(compared);
+  profiles::ReadGoTraces(bytes);
+  profiles::ReadFlightRecording(bytes);
+  profiles::CountedInstructions(bytes);
+  profiles::SteadyRate(bytes);
   if (const auto profile = analyzer::ManagedProfile::Parse(text, "a")) {
-    analyzer::InliningNotes(*profile, analyzer::ChangedMethods(*profile, {}, /*shrank=*/true));
+    analyzer::InliningNotes(*profile, analyzer::BusiestFunctions({{profile->stacks, {}}}));
     analyzer::MethodsToList(*profile, *profile, /*runtime_differs=*/true);
   }
 }

@@ -65,6 +65,7 @@ void ReadBenchmark(const std::vector<XmlElement>& elements, size_t position, Col
   if (!summary.mean) return;
   summary.centre = *summary.mean;
   out.SetSummary(elements[position].place, time, summary);
+  out.SetLastOperations(time, ParseNumber(elements[position].Attribute("iterations")).value_or(0));
 }
 
 // Why the assertion or exception at `position` failed its test case. Empty for anything else.

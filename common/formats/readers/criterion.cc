@@ -33,6 +33,7 @@ void AddBatches(Json name, Json counts, Json totals, const Unit& unit, Collector
       return;
     }
     out.AddSample(total_list[at].place(), slot, total_list[at].Number() / count);
+    out.SetLastOperations(slot, count);
   }
 }
 

@@ -118,6 +118,9 @@ class RowReader {
       return;
     }
     Add(row["real_time"], kTime, time_unit);
+    if (const Json count = row["iterations"]; is_repetition && count.is_number())
+      out_.SetLastOperations(out_.Measure(row.place(), benchmark_, kTime, time_unit),
+                             count.Number());
     if (const Json cpu_time = row["cpu_time"]; cpu_time.has_value()) {
       Add(cpu_time, kCpuTime, time_unit);
     }

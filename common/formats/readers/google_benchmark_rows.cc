@@ -7,6 +7,7 @@
 #include "common/formats/readers/fields.h"
 #include "common/formats/readers/google_benchmark.h"
 #include "common/formats/syntax/matching.h"
+#include "common/formats/syntax/numbers.h"
 
 namespace perflab::formats::google_benchmark {
 
@@ -48,6 +49,8 @@ void AddRows(const std::vector<TableRow>& rows, Collector& out) {
     for (const auto& [metric, number, is_coarse] : row.values) {
       const Collector::Slot slot = out.Measure(row.place, benchmark, metric.first, metric.second);
       if (!is_aggregate) {
+        if (metric.first == kTime)
+          out.SetLastOperations(slot, ParseNumber(row.iterations).value_or(0));
         is_coarse ? out.SetSummary(row.place, slot, CoarseSummary(number))
                   : out.AddSample(row.place, slot, number);
         continue;

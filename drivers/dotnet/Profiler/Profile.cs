@@ -13,6 +13,9 @@ internal sealed class Method
     public bool Framework { get; init; }
 
     public IEnumerable<string> Inlined { get; set; } = [];
+
+    /// <summary>Its own samples, by its callers: the nearest first, each on a line.</summary>
+    public Dictionary<string, int> Callers { get; } = [];
 }
 
 /// <summary>The samples of the measuring thread, in measured iterations alone.</summary>
@@ -85,7 +88,10 @@ internal sealed class Profile
             methods.TryAdd(name, new Method { Framework = framework });
             ++methods[name].Total;
         }
-        ++methods[frames[0].Name].Self;
+        var innermost = methods[frames[0].Name];
+        ++innermost.Self;
+        var callers = string.Join('\n', frames.Skip(1).Select(frame => frame.Name));
+        innermost.Callers[callers] = innermost.Callers.GetValueOrDefault(callers) + 1;
         return true;
     }
 }

@@ -1,7 +1,7 @@
 // Profiler TRACES FOLDER: sums up the EventPipe traces in TRACES as FOLDER/profile.json, and keeps there
 // those that hold a benchmark. It has, by benchmark and then by method, the number of samples in the
-// method itself ("self") and below it too ("total"), whether it is the runtime's ("framework"), and
-// which methods other than the runtime's it has "inlined".
+// method itself ("self") and below it too ("total"), whether it is the runtime's ("framework"),
+// which methods other than the runtime's it has "inlined", and the "callers" of its own samples.
 using System.Text.Json;
 using Perflab.Profiler;
 

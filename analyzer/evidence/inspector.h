@@ -1,0 +1,31 @@
+// Has the lab run its tools on both sides of a difference. No I/O.
+
+#pragma once
+
+#include "analyzer/evidence/collect.h"
+#include "analyzer/evidence/inspected.h"
+#include "analyzer/matrix/comparison.h"
+
+namespace perflab::analyzer {
+
+// Refers to all that it is given, and notes in the evidence what could not be collected.
+class Inspector {
+ public:
+  Inspector(const Difference& difference, Laboratory& laboratory, v1::Evidence& evidence)
+      : difference_(difference), laboratory_(laboratory), evidence_(evidence) {}
+
+  const v1::ProjectConfig& config() const { return difference_.request.config(); }
+
+  // An error is the laboratory's.
+  absl::StatusOr<BySide<Inspected>> Inspect(v1::Inspection inspection);
+
+  // True if the tool failed on either side.
+  bool NoteError(const BySide<Inspected>& sides, absl::string_view tool, absl::string_view missing);
+
+ private:
+  const Difference& difference_;
+  Laboratory& laboratory_;
+  v1::Evidence& evidence_;
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,112 @@
+#include "analyzer/evidence/summary.h"
+
+#include <cmath>
+#include "absl/strings/str_format.h"
+#include "analyzer/evidence/growth.h"
+#include "common/output/quantity.h"
+#include "common/profiles/names.h"
+#include "common/results/instructions.h"
+
+namespace perflab::analyzer {
+namespace {
+
+std::string Percent(double share) {
+  return absl::StrFormat("%.*f%%", std::abs(share) < 0.1 ? 1 : 0, 100 * std::abs(share));
+}
+
+std::string ChangeText(const Reading& reading) {
+  const v1::Subject& subject = reading.series.subject();
+  const bool counts = results::IsInstructionCount(subject);
+  if (subject.metric() != formats::kTime && !counts) {
+    return absl::StrCat("went from ", output::Quantity(reading.series.before(), subject.unit()),
+                        " to ", output::Quantity(reading.series.after(), subject.unit()), " in ",
+                        subject.metric());
+  }
+  const double growth = reading.cell.has_ratio() ? 1 / reading.cell.ratio() - 1 : 0;
+  if (!reading.Shows(v1::VERDICT_SLOWER) && !reading.Shows(v1::VERDICT_FASTER)) {
+    return absl::StrFormat("has not %s past the threshold (%s %+.1f%%)",
+                           reading.cell.inconclusive() ? "surely changed" : "changed",
+                           subject.metric(), 100 * growth);
+  }
+  if (growth >= 1) {
+    return absl::StrFormat(
+        counts ? "runs %.1f times as many instructions" : "takes %.1f times as long", 1 + growth);
+  }
+  if (counts)
+    return absl::StrCat("runs ", Percent(growth), growth > 0 ? " more" : " fewer", " instructions");
+  return absl::StrCat("takes ", Percent(growth), growth > 0 ? " longer" : " less time");
+}
+
+std::string CauseText(const Diagnosis& diagnosis, const v1::Evidence& evidence) {
+  const bool more = diagnosis.sign > 0;
+  switch (diagnosis.cause) {
+    case v1::Evidence::CAUSE_WORK:
+      return absl::StrCat(more ? "more work" : "less work",
+                          diagnosis.cost == profiles::kKernelNs ? ", by system calls," : "");
+    case v1::Evidence::CAUSE_ALLOCATION:
+      return more ? "more allocation" : "less allocation";
+    case v1::Evidence::CAUSE_CACHE:
+      return more ? "more cache misses" : "fewer cache misses";
+    case v1::Evidence::CAUSE_BRANCHES:
+      return more ? "more branch misses" : "fewer branch misses";
+    case v1::Evidence::CAUSE_WAITING:
+      return more ? "more waiting" : "less waiting";
+    default:
+      const bool recompiled = !evidence.code().empty() && !evidence.code(0).lines().empty();
+      return recompiled ? "layout, or other instructions that are no more in number," : "layout";
+  }
+}
+
+std::string PlaceText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
+                      const std::string& inlined) {
+  if (evidence.functions().empty()) return "";
+  const v1::Evidence::Count& top = evidence.functions(0);
+  if (diagnosis.sign * (top.diff() - top.base()) <= 0) return "";
+  const auto bare = [](const std::string& function) {
+    const std::string brief = profiles::BriefName(function);
+    return brief.substr(0, brief.find('(', 1));
+  };
+  std::string text = " in " + profiles::BriefName(top.name());
+  if (!inlined.empty() && !bare(top.name()).ends_with(bare(inlined)))
+    text = absl::StrCat(" in ", profiles::BriefName(inlined), ", inlined into ",
+                        profiles::BriefName(top.name()));
+  if (evidence.line() > 0) absl::StrAppend(&text, ", at ", evidence.file(), ":", evidence.line());
+  return text;
+}
+
+}  // namespace
+
+std::string SummaryOf(const Reading& series, const Diagnosis& diagnosis,
+                      const v1::Evidence& evidence, const std::string& inlined) {
+  const bool changed = series.Shows(v1::VERDICT_SLOWER) || series.Shows(v1::VERDICT_FASTER);
+  std::string summary = absl::StrCat(Clipped(evidence.benchmark()), " ", ChangeText(series));
+  if (diagnosis.cause == v1::Evidence::CAUSE_UNSPECIFIED) {
+    return summary + (!changed                           ? "."
+                      : evidence.calls().nodes().empty() ? ", and there is no profile to say why."
+                                                         : ", and the profiles do not say why.");
+  }
+  absl::StrAppend(&summary, changed ? ", most likely from " : ", though it shows ",
+                  CauseText(diagnosis, evidence), Clipped(PlaceText(diagnosis, evidence, inlined)));
+  if (summary.ends_with(',')) summary.pop_back();
+  return summary + ".";
+}
+
+std::string AccountOf(const Diagnosis& diagnosis, const v1::Evidence& evidence) {
+  if (diagnosis.cause == v1::Evidence::CAUSE_LAYOUT) {
+    return "What was counted accounts for under 10% of the change in time, which leaves alignment "
+           "and the like. {seed} in the build command would average layout out.";
+  }
+  if (!evidence.has_accounted()) return "";
+  const int percent = 5 * static_cast<int>(std::lround(20 * evidence.accounted()));
+  if (diagnosis.cost == profiles::kTimeNs) {
+    return absl::StrCat("The functions that moved account for about ", percent,
+                        "% of the change in time.");
+  }
+  if (!diagnosis.is_lower_bound || percent == 100)
+    return absl::StrCat("That accounts for about ", percent, "% of the change in time.");
+  return absl::StrCat("That accounts for at least ", percent,
+                      "% of the change in time; the counts ",
+                      "are of a whole launch, with what the benchmark does not time.");
+}
+
+}  // namespace perflab::analyzer

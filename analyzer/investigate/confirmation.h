@@ -1,0 +1,29 @@
+// Finds the series in which two revisions differ. No I/O.
+
+#pragma once
+
+#include "analyzer/investigate/laboratory.h"
+
+namespace perflab::analyzer {
+
+struct Confirmed {
+  v1::Verdict sought = v1::VERDICT_SLOWER;
+  Readings changed;  // Largest first.
+  Readings unsure;   // If none changed: one that may have.
+};
+
+// Measures the investigation's two ends, also on the platforms that its alert has not seen. Fills
+// in the conclusion, but for its changes.
+absl::StatusOr<Confirmed> Confirm(const v1::Investigation& asked, Laboratory& laboratory,
+                                  v1::Conclusion& conclusion);
+
+// Those that were measured, of the metrics that were asked about.
+Readings Judged(const Outcome& outcome, const v1::Criteria& criteria);
+
+// Largest first, and no more than fit a request.
+Readings Fitting(Readings readings, v1::Verdict sought);
+
+// The size of the smallest change that counts in this series.
+double LeastOf(const Reading& reading, const v1::Criteria& criteria);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,77 @@
+#include "analyzer/investigate/explain.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include "analyzer/evidence/collect.h"
+#include "analyzer/investigate/confirmation.h"
+#include "common/formats/result.h"
+#include "common/output/quantity.h"
+#include "common/results/instructions.h"
+#include "common/status/status.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kMostExplained = 8;
+
+bool HasChanged(const Reading& one) {
+  return one.Shows(v1::VERDICT_SLOWER) || one.Shows(v1::VERDICT_FASTER);
+}
+
+bool IsMainMetric(const Reading& one) {
+  return one.series.subject().metric() == formats::kTime ||
+         results::IsInstructionCount(one.series.subject());
+}
+
+// One series for each benchmark and platform: losses first, then gains, each by size.
+Readings OneEach(Readings readings) {
+  std::ranges::stable_sort(readings, std::greater<>(), [](const Reading& one) {
+    return std::tuple(HasChanged(one), IsMainMetric(one), one.Shows(v1::VERDICT_SLOWER),
+                      std::abs(one.SizeOf(v1::VERDICT_SLOWER).estimate));
+  });
+  std::set<std::tuple<std::string, std::string, std::string>> seen;
+  Readings chosen;
+  std::ranges::copy_if(readings, std::back_inserter(chosen), [&](const Reading& one) {
+    const v1::Movement& series = one.series;
+    return seen.emplace(series.subject().benchmark(), series.machine(), series.configuration())
+        .second;
+  });
+  return chosen;
+}
+
+}  // namespace
+
+absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
+                     v1::Conclusion& conclusion) {
+  const v1::RunRequest& request = asked.request();
+  ASSIGN_OR_RETURN(const Outcome* outcome, laboratory.Run(v1::Experiment::AIM_CONFIRM, request, 0));
+  Readings readings = OneEach(Judged(*outcome, request.criteria()));
+  if (readings.empty()) {
+    conclusion.set_confirmation(v1::CONFIRMATION_IMPOSSIBLE);
+    conclusion.set_summary(outcome->problem.empty() ? "no benchmark was measured on both sides"
+                                                    : outcome->problem);
+    return absl::OkStatus();
+  }
+  const size_t changed = std::ranges::count_if(readings, HasChanged);
+  conclusion.set_confirmation(changed > 0 ? v1::CONFIRMATION_CONFIRMED : v1::CONFIRMATION_REFUTED);
+  conclusion.set_summary(absl::StrCat(
+      changed, " of ", output::Count(readings.size(), "benchmark"), " changed",
+      changed > kMostExplained ? absl::StrCat(", and the first ", kMostExplained, " are explained")
+      : changed == 0 && readings.size() > 1 ? ", and the one that moved most is explained"
+                                            : ""));
+  readings.resize(std::clamp<size_t>(changed, 1, kMostExplained));
+  for (const Reading& reading : readings) {
+    ASSIGN_OR_RETURN(
+        v1::Evidence evidence,
+        CollectEvidence({RequestFor(request, {&reading, 1}, request.arms(0).revision().id(),
+                                    request.arms(1).revision().id()),
+                         reading, *outcome},
+                        laboratory));
+    *conclusion.add_explanations() = std::move(evidence);
+    *conclusion.add_movements() = reading.series;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,13 @@
+// Says why two revisions differ, without a search. No I/O.
+
+#pragma once
+
+#include "analyzer/investigate/laboratory.h"
+
+namespace perflab::analyzer {
+
+// As Investigate does, for an investigation that is an explanation.
+absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
+                     v1::Conclusion& conclusion);
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,33 @@
+// How instructions are put down to one operation, harness by harness. docs/instructions.md gives
+// the reasons.
+
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include "absl/strings/string_view.h"
+#include "common/profiles/callgrind.h"
+
+namespace perflab::profiles {
+
+enum class Counting : uint8_t {
+  kLaunch,  // The launch is the operation.
+  kLoop,    // The harness's timed loop can be seen from outside.
+  kGo,      // By launches with few operations and with many.
+  kRate,    // Estimated from the rate of instructions and the time of an operation.
+};
+
+// An empty format is taken for Google Benchmark's, which need not show in a command.
+Counting CountingOf(absl::string_view format);
+
+// How many nanoseconds of the harness's clock stand for one instruction, under hardware counters.
+int ClockScaleOf(absl::string_view format);
+
+// Those that make Callgrind dump around the timed loop, or around a fork.
+std::vector<std::string> LoopOptions(absl::string_view format);
+
+// For each result in turn, the dumps of its last sample.
+std::vector<std::vector<Dump>> LastSamples(absl::string_view format, std::span<const Dump> dumps);
+
+}  // namespace perflab::profiles

@@ -1,0 +1,83 @@
+#include "controller/scheduler/profilers.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "common/command/placeholders.h"
+#include "common/profiles/timed_loops.h"
+#include "common/results/inspection.h"
+#include "drivers/scripts.h"
+
+namespace perflab::controller {
+namespace {
+
+std::string CallgrindOptions(absl::string_view format, bool simulates) {
+  // Without a fair scheduler, a thread that spins can keep the others waiting for minutes.
+  std::string options =
+      "--quiet --tool=callgrind --trace-children=yes --trace-children-skip=*/java,*/dotnet "
+      "--fair-sched=try --demangle=no --separate-recs=1 --combine-dumps=yes --compress-pos=no ";
+  // The same caches everywhere, as virtual machines often misreport their own.
+  if (simulates) {
+    options +=
+        "--dump-instr=yes --collect-systime=nsec --branch-sim=yes --cache-sim=yes "
+        "--I1=32768,8,64 --D1=32768,8,64 --LL=4194304,16,64 ";
+  }
+  return options + absl::StrJoin(profiles::LoopOptions(format), " ");
+}
+
+// So that the script can give the harness flags of its own, after the lab's.
+void PassOnArguments(v1::Task& task) {
+  if (!task.command().arguments().empty()) return;
+  const std::string shell(absl::StripTrailingAsciiWhitespace(task.command().shell()));
+  task.mutable_command()->set_shell(command::Mentions(task.command(), "args")
+                                        ? absl::StrReplaceAll(shell, {{"{args}", R"({args} "$@")"}})
+                                        : shell + R"( "$@")");
+  (*task.mutable_env())["PERFLAB_BY_SHELL"] = "1";
+}
+
+}  // namespace
+
+void RunUnder(absl::string_view tool, absl::string_view format, const std::string& benchmark,
+              v1::Task& task) {
+  constexpr std::array kCountingWords = {"launch", "loop", "go", "rate"};
+  const profiles::Counting counting = profiles::CountingOf(format);
+  const std::string text = command::TextOf(task.command());
+  auto& env = *task.mutable_env();
+  env["PERFLAB_COUNTING"] = kCountingWords.at(static_cast<size_t>(counting));
+  env["PERFLAB_CALLGRIND"] = CallgrindOptions(format, tool == results::kCallgrindTool);
+  env["PERFLAB_BENCHMARK"] = benchmark;
+  if (counting == profiles::Counting::kLoop &&
+      (tool == results::kCountTool || tool == results::kCountersTool)) {
+    env["PERFLAB_CLOCK"] = drivers::CounterClock();
+    env["PERFLAB_CLOCK_SCALE"] = absl::StrCat(profiles::ClockScaleOf(format));
+  }
+  if (format == "go" && absl::StrContains(text, "go test")) env["PERFLAB_STARTER"] = "go";
+  if (format == "criterion" && absl::StrContains(text, "cargo ")) env["PERFLAB_STARTER"] = "cargo";
+  if (format == "go" || tool == results::kJfrTool) PassOnArguments(task);
+
+  std::vector<std::string> wrapper = {"/bin/sh",    "-c",      drivers::ProfileScript(),
+                                      "profile.sh", "{files}", std::string(tool)};
+  wrapper.insert(wrapper.end(), task.wrapper().begin(), task.wrapper().end());
+  task.mutable_wrapper()->Assign(wrapper.begin(), wrapper.end());
+  task.set_collect(v1::Task::COLLECT_FILES);
+}
+
+// Only Catch2's last sample is counted, and a JIT needs time to settle.
+absl::Duration CountingLength(absl::string_view format) {
+  if (profiles::CountingOf(format) == profiles::Counting::kRate) return absl::Seconds(1);
+  return absl::Milliseconds(format == "catch2" ? 10 : 64);
+}
+
+// As an installed package's entry point, so that a command which sets PYTHONPATH does without it.
+void AddPytestPlugin(v1::Task& task) {
+  auto& files = *task.mutable_files();
+  files["perflab_pytest.py"] = drivers::PytestPlugin();
+  files["perflab_pytest-1.dist-info/METADATA"] =
+      "Metadata-Version: 2.1\nName: perflab-pytest\nVersion: 1\n";
+  files["perflab_pytest-1.dist-info/entry_points.txt"] = "[pytest11]\nperflab = perflab_pytest\n";
+  task.set_files_variable("PYTHONPATH");
+}
+
+}  // namespace perflab::controller

@@ -1,0 +1,21 @@
+// Puts launches under drivers/native/profile.sh, and under pytest's plugin. No I/O.
+
+#pragma once
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "perflab/v1/agent.pb.h"
+
+namespace perflab::controller {
+
+// `tool` is one of that script's, and `format` the suite's. `benchmark` may be empty for all that
+// the launch selects.
+void RunUnder(absl::string_view tool, absl::string_view format, const std::string& benchmark,
+              v1::Task& task);
+
+// For how long a harness measures while its instructions are counted.
+absl::Duration CountingLength(absl::string_view format);
+
+void AddPytestPlugin(v1::Task& task);
+
+}  // namespace perflab::controller

@@ -1,8 +1,0 @@
-#pragma once
-
-namespace perflab::drivers {
-
-// The text of drivers/pytest/perflab_pytest.py.
-const char* PytestPlugin();
-
-}  // namespace perflab::drivers
