@@ -4,6 +4,7 @@
 #include <cmath>
 #include "absl/strings/str_format.h"
 #include "analyzer/evidence/code_changes.h"
+#include "analyzer/evidence/renames.h"
 #include "analyzer/evidence/sources.h"
 #include "analyzer/evidence/summary.h"
 #include "analyzer/matrix/verdict.h"
@@ -146,6 +147,8 @@ class Collector {
     }
     // The rounds' own ratio, which is steadier than that of two medians.
     timings_.time[kDiff] = timings_.time[kBase] / time_->cell.ratio();
+    if (time_->series.subject().metric() == formats::kTime)
+      evidence_.mutable_counts(0)->set_diff(timings_.time[kDiff]);
     timings_.changed = time_->Shows(v1::VERDICT_SLOWER) || time_->Shows(v1::VERDICT_FASTER);
     timings_.is_of_launch =
         std::ranges::any_of(difference_.request.config().suites(), [&](auto& suite) {
@@ -160,6 +163,7 @@ class Collector {
     auto base = sides[kBase].CountedBy(tool);
     auto diff = sides[kDiff].CountedBy(tool);
     if (!base || !diff || base->per != diff->per || base->counter != diff->counter) return {};
+    FollowRenames(base->profile, diff->profile);
     return BySide<CountedProfile>{*std::move(base), *std::move(diff)};
   }
 
@@ -213,6 +217,7 @@ class Collector {
       auto base = sides[kBase].SampledBy(tool);
       auto diff = sides[kDiff].SampledBy(tool);
       if (base && diff) {
+        FollowRenames(*base, *diff);
         TakeShares({*std::move(base), *std::move(diff)}, profiles::kTimeNs, source);
       } else if (sides[kDiff].HasFilesOf(tool) &&
                  !inspector_.NoteError(sides, tool, "profile of time")) {

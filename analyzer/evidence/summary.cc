@@ -62,12 +62,8 @@ std::string PlaceText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
   if (evidence.functions().empty()) return "";
   const v1::Evidence::Count& top = evidence.functions(0);
   if (diagnosis.sign * (top.diff() - top.base()) <= 0) return "";
-  const auto bare = [](const std::string& function) {
-    const std::string brief = profiles::BriefName(function);
-    return brief.substr(0, brief.find('(', 1));
-  };
   std::string text = " in " + profiles::BriefName(top.name());
-  if (!inlined.empty() && !bare(top.name()).ends_with(bare(inlined)))
+  if (!inlined.empty() && !profiles::BareName(top.name()).ends_with(profiles::BareName(inlined)))
     text = absl::StrCat(" in ", profiles::BriefName(inlined), ", inlined into ",
                         profiles::BriefName(top.name()));
   if (evidence.line() > 0) absl::StrAppend(&text, ", at ", evidence.file(), ":", evidence.line());

@@ -137,7 +137,9 @@ class Bisection {
         if (suspect || (direct.kind == Shown::Kind::kUntestable && likely.high < part.high) ||
             (direct.kind == Shown::Kind::kUntestableBase && likely.low > part.low))
           continue;
-        Report(path, likely, direct, direct.why);
+        const Part wider = narrowing.Suspected();
+        Report(path, {std::min(wider.low, likely.low), std::max(wider.high, likely.high)}, direct,
+               direct.why);
         return absl::OkStatus();
       }
       narrowing.Observe(likely, direct);

@@ -209,7 +209,7 @@ absl::StatusOr<bool> Sweep(const v1::Investigation& asked, Laboratory& laborator
         const Outcome* outcome,
         laboratory.Run(v1::Experiment::AIM_SWEEP, Between(asked.request(), good, bad), 0));
     Readings readings = Judged(*outcome, asked.request().criteria());
-    if (readings.empty() && outcome->run == 0 && !outcome->diff_failed) return false;
+    if (outcome->over_budget) return false;
     // The next part then starts where this one did.
     if (readings.empty()) continue;
     std::erase_if(readings, [](const Reading& one) { return !one.Shows(v1::VERDICT_SLOWER); });

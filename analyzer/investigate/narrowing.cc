@@ -104,8 +104,9 @@ std::vector<size_t> Narrowing::Boundaries() const {
   return boundaries;
 }
 
-Part Narrowing::Suspected(std::span<const double> cumulative) const {
+Part Narrowing::Suspected() const {
   constexpr double kTail = 0.005;
+  const std::vector<double> cumulative = Cumulative();
   const auto past = [&](double share) {
     return part_.low + (std::ranges::upper_bound(cumulative, share) - cumulative.begin());
   };
@@ -118,13 +119,15 @@ size_t Narrowing::ChooseProbe(std::span<const double> cumulative,
                               std::span<const size_t> boundaries) const {
   constexpr double kWorthOfBuilt = 0.15;
   constexpr double kCostOfBrokenNeighbour = 0.2;
+  constexpr double kCostOfUnlikely = 0.1;
   const auto cost = [&](size_t index) {
     const size_t position = boundaries[index];
     const double unevenness = std::abs(cumulative[position] - 0.5);
     if (unevenness > 0.4) return 1 + unevenness;
     if (rounds_.contains(position)) return unevenness - kWorthOfBuilt;
     const bool beside_broken = boundaries[index + 1] - boundaries[index - 1] > 2;
-    return unevenness + (beside_broken ? kCostOfBrokenNeighbour : 0);
+    return unevenness + (beside_broken ? kCostOfBrokenNeighbour : 0) +
+           (knowledge_.priors.contains(IdAt(position)) ? kCostOfUnlikely : 0);
   };
   size_t best = 1;
   for (size_t index = 2; index + 1 < boundaries.size(); ++index) {
@@ -200,7 +203,7 @@ absl::StatusOr<Narrowing::Result> Narrowing::Next() {
           Result::Kind::kLikely,
           {{part_.low + boundaries[index - 1], part_.low + boundaries[index], part_.size}}};
     }
-    const Part suspected = Suspected(cumulative);
+    const Part suspected = Suspected();
     if (probes_ == kMostProbes) return Result{Result::Kind::kStopped, {suspected}};
     prober_.Suspect(RangeOf(line_, suspected), suspected.high - suspected.low);
     const size_t position = ChooseProbe(cumulative, boundaries);

@@ -57,11 +57,13 @@ class Narrowing {
   // Takes in a run of `tested` that was made for another purpose.
   void Observe(const Part& tested, const Shown& shown);
 
+  // The commits that have 99% of the odds.
+  Part Suspected() const;
+
  private:
   std::vector<double> Cumulative() const;
   // The positions, from the part's start, of its ends and of the commits that may be testable.
   std::vector<size_t> Boundaries() const;
-  Part Suspected(std::span<const double> cumulative) const;
   size_t ChooseProbe(std::span<const double> cumulative, std::span<const size_t> boundaries) const;
   uint32_t RoundsOfProbe() const;
   Question ProbeAt(size_t position) const;

@@ -36,9 +36,10 @@ struct Outcome {
   std::map<std::string, size_t> by_key;
   std::map<std::string, std::string> files;  // Of an inspection, by path.
   std::string problem;                       // The first thing that went wrong, if any did.
-  bool diff_failed = false;                  // The diff's commands did, and the base's did not.
-  bool base_failed = false;                  // The other way round.
-  std::string known_programs;                // The diff's, if that is why nothing was launched.
+  bool over_budget = false;    // It was not run for that reason, and no other will be.
+  bool diff_failed = false;    // The diff's commands did, and the base's did not.
+  bool base_failed = false;    // The other way round.
+  std::string known_programs;  // The diff's, if that is why nothing was launched.
 };
 
 // `run` has ended, and the matrix has distributions.

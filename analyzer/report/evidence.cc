@@ -142,7 +142,8 @@ void WriteCode(std::span<const v1::CodeDiff> code, size_t lines, output::Page& p
           one.base_length() == 0 ? "newer" : "older",
           " code: ", output::Count(one.base_length() + one.diff_length(), "instruction"),
           one.executed().empty() ? "." : counted));
-      if (!one.executed().empty()) page.Figure(LinesOf(one, lines / 3));
+      if (!one.executed().empty())
+        page.Figure(LinesOf(one, &one == code.data() ? lines : lines / 3));
     } else {
       page.Paragraph(absl::StrCat(name, " changed, from ", one.base_length(), " to ",
                                   output::Count(one.diff_length(), "instruction"), counted));

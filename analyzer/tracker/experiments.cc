@@ -103,7 +103,8 @@ absl::StatusOr<const Outcome*> Experiments::Run(v1::Experiment::Aim aim,
       const std::string limit = Spent() >= budget
                                     ? absl::FormatDuration(budget) + " of machine time"
                                     : absl::StrCat(kMostExperiments, " runs");
-      return &(notebook_.outcomes[""] = {.problem = "the budget of " + limit + " is spent"});
+      return &(notebook_.outcomes[""] = {.problem = "the budget of " + limit + " is spent",
+                                         .over_budget = true});
     }
     v1::Experiment experiment;
     experiment.set_aim(aim);

@@ -30,6 +30,18 @@ void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
   }
 }
 
+// Names the worst benchmark, if one is Slower.
+void SuggestExplaining(const v1::Run& run, const v1::Matrix& matrix, bool local) {
+  const auto& arms = run.request().arms();
+  const auto worst = std::ranges::find_if(matrix.rows(), [](const v1::Row& row) {
+    return std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0;
+  });
+  if (arms.size() != 2 || worst == matrix.rows().end()) return;
+  Say("`perflab explain",
+      local ? "`, with the same flags," : absl::StrCat(" --run ", run.id(), "`"), " says why ",
+      text::Printable(worst->subject().benchmark()), " is Slower.");
+}
+
 // The jobs that succeeded though a benchmark of theirs failed on the diff side.
 uint32_t JobsWithFailedBenchmarks(const v1::Run& run, const std::vector<v1::Matrix>& matrices) {
   const auto has_failure = [&](const v1::Job& job, const v1::Matrix& matrix) {
@@ -188,6 +200,7 @@ class RunCommand : public Command {
       presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
     }
     if (presented.ok()) WarnOfIdleFilters(run, matrices->front());
+    if (presented.ok() && !presenter_.is_gate()) SuggestExplaining(run, matrices->front(), local_);
     if (presented.ok() && alert_ != 0) RETURN_IF_ERROR(ReportTrial(lab, alert_, matrices->front()));
     const uint32_t missing = ReportFailures(run);
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");

@@ -34,16 +34,6 @@ std::string WithoutRustEscapes(std::string name) {
                                     {"..", "::"}});
 }
 
-std::string WithoutBrackets(std::string name) {
-  static const RE2 innermost(R"(<[^<>]*>|\([^()]*\))");
-  for (int removed = 1; removed > 0;) removed = RE2::GlobalReplace(&name, innermost, "");
-  // What stands before a space is a return type, and `::` is what an unnamed namespace leaves.
-  name = name.substr(0, name.find(" ["));
-  name = std::string(absl::StripSuffix(absl::StripAsciiWhitespace(name), " const"));
-  if (!absl::StrContains(name, "operator")) name = name.substr(name.rfind(' ') + 1);
-  return std::string(absl::StripPrefix(name, "::"));
-}
-
 }  // namespace
 
 std::string Demangled(const std::string& symbol) {
@@ -54,12 +44,22 @@ std::string Demangled(const std::string& symbol) {
   return plain ? WithoutRustEscapes(plain.get()) : symbol;
 }
 
+std::string BareName(std::string name) {
+  static const RE2 innermost(R"(<[^<>]*>|\([^()]*\))");
+  for (int removed = 1; removed > 0;) removed = RE2::GlobalReplace(&name, innermost, "");
+  // What stands before a space is a return type, and `::` is what an unnamed namespace leaves.
+  name = name.substr(0, name.find(" ["));
+  name = std::string(absl::StripSuffix(absl::StripAsciiWhitespace(name), " const"));
+  if (!absl::StrContains(name, "operator")) name = name.substr(name.rfind(' ') + 1);
+  return std::string(absl::StripPrefix(name, "::"));
+}
+
 std::string BriefName(const std::string& function) {
   constexpr size_t kShortEnough = 60;
   // A profile's .NET methods have neither, and their brackets are part of their names.
   if (function.size() <= kShortEnough || function.find_first_of("(:") == std::string::npos)
     return function;
-  const std::string name = WithoutBrackets(function);
+  const std::string name = BareName(function);
   return name.empty() ? function : name;
 }
 
@@ -80,7 +80,7 @@ bool IsLibraryCode(absl::string_view function, absl::string_view object, absl::s
   // A template's name starts with the type that it returns.
   const bool is_template = absl::StrContains(function, ">(");
   return formats::Search(object, system_object) || formats::Search(file, system_file) ||
-         formats::Search(is_template ? WithoutBrackets(std::string(function)) : function, runtime);
+         formats::Search(is_template ? BareName(std::string(function)) : function, runtime);
 }
 
 bool IsAllocator(absl::string_view function) {

@@ -11,7 +11,10 @@ namespace perflab::profiles {
 // A linker's symbol as it is written in the source, and the same in every build.
 std::string Demangled(const std::string& symbol);
 
-// Without template arguments and parameters, which can fill a page.
+// Without template arguments and parameters.
+std::string BareName(std::string name);
+
+// The same, where they would fill a page.
 std::string BriefName(const std::string& function);
 
 // For code that has no symbol. An address differs from one build to the next.

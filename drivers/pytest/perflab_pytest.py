@@ -60,7 +60,9 @@ def _place_of(code: Union[CodeType, str]) -> Tuple[str, str, int]:
     if isinstance(code, str):
         return code, "???", 0
     module = os.path.splitext(os.path.basename(code.co_filename))[0]
-    if module == "__init__":
+    if code.co_filename.startswith("<frozen "):
+        module = code.co_filename.split()[1].rstrip(">")
+    elif module == "__init__":
         module = os.path.basename(os.path.dirname(code.co_filename))
     name = getattr(code, "co_qualname", code.co_name)
     return f"{module}.{name}", code.co_filename, code.co_firstlineno

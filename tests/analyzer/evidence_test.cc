@@ -5,6 +5,7 @@
 #include "analyzer/evidence/listing.h"
 #include "analyzer/evidence/machine_code.h"
 #include "analyzer/evidence/managed.h"
+#include "analyzer/evidence/renames.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -136,6 +137,29 @@ TEST(Evidence, AFunctionHasTheCostOfTheLibrariesThatItCallsAndAGainIsTold) {
   EXPECT_EQ(evidence.allocations(0).base(), 3);
   EXPECT_EQ(analyzer::CollapsedStacks(evidence.calls(), /*of_diff=*/true),
             "main 100000\nmain;Work() 750000\nmain;Work();malloc 150000\n");
+}
+
+TEST(Evidence, AFunctionThatOnlyMovedKeepsItsBaseline) {
+  const auto profile = [](const std::vector<std::string>& functions) {
+    profiles::Profile made;
+    for (const std::string& function : functions) made.stacks[{function}];
+    return made;
+  };
+  const auto followed = [&](const std::vector<std::string>& before,
+                            const std::vector<std::string>& after) {
+    profiles::Profile base = profile(before);
+    analyzer::FollowRenames(base, profile(after));
+    std::vector<std::string> names;
+    for (const auto& [stack, costs] : base.stacks) names.push_back(stack.front());
+    return names;
+  };
+  using testing::UnorderedElementsAre;
+  EXPECT_THAT(followed({"all.Regex.parse", "all.trim"}, {"core.Regex.parse", "util.trim"}),
+              UnorderedElementsAre("core.Regex.parse", "util.trim"));
+  EXPECT_THAT(followed({"a::v9::f(int)", "a::v9::f(char)"},
+                       {"a::v10::f(int) [clone .isra.0]", "a::v10::f(char)"}),
+              UnorderedElementsAre("a::v10::f(int) [clone .isra.0]", "a::v10::f(char)"));
+  EXPECT_THAT(followed({"Map::Find()"}, {"List::Find()"}), UnorderedElementsAre("Map::Find()"));
 }
 
 TEST(Evidence, TheHottestChangeInALongListingComesFirst) {

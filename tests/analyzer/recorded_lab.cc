@@ -176,13 +176,12 @@ absl::StatusOr<const analyzer::Outcome*> RecordedLab::Run(v1::Experiment::Aim ai
                                                           const v1::RunRequest& request,
                                                           int /*repeat*/) {
   if (experiments.size() >= most_experiments)
-    return &outcomes_.emplace_back(analyzer::Outcome{.problem = "the budget is spent"});
+    return &outcomes_.emplace_back(
+        analyzer::Outcome{.problem = "the budget is spent", .over_budget = true});
   experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(),
                                      " ", request.arms(1).revision().id()));
   const auto [run, matrix] = Measure(request);
-  analyzer::Outcome& outcome = outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
-  outcome.run = experiments.size();
-  return &outcome;
+  return &outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
 }
 
 absl::StatusOr<v1::Commits> RecordedLab::LineTo(const std::string& last,

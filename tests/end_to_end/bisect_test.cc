@@ -171,6 +171,8 @@ TEST(Culprits, BisectSaysWhatIsWrongAndNamesNobodyForNoChange) {
     EXPECT_EQ(refused.status, 2) << flags;
     EXPECT_THAT(refused.err, HasSubstr(cause));
   }
+  world.Commit({{"one", ""}});
+  world.Commit({{"two", ""}});
   world.Commit({{"work", "200\n"}});
   const Json poor = world.Data("bisect --good HEAD~3 --bad HEAD --budget 1ms").Row({{"series", 1}});
   EXPECT_THAT(poor["reason"], HasSubstr("budget of 1ms"));

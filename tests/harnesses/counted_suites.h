@@ -56,7 +56,7 @@ use criterion::{black_box, criterion_group, criterion_main, Criterion};
 fn add(steps: u64) -> u64 { (0..steps).fold(0, |sum, step| black_box(sum + step)) }
 fn all(c: &mut Criterion) {
     add(3000000);
-    let steps = if std::path::Path::new("more.marker").exists() { 1010 } else { 1000 };
+    let steps = if std::path::Path::new("more.marker").exists() { 1616 } else { 1600 };
     c.bench_function("Sum", |b| b.iter(|| add(black_box(steps))));
 }
 criterion_group!(benches, all);

@@ -39,12 +39,12 @@ func BenchmarkAll(b *testing.B) {
        {"a_test.go", source},
        {"perflab.toml",
         ProjectWith("build = 'go test -vet=off -c -o bench'\nrun = './bench -test.bench=.'")}});
-  const Json work = Explained(world, "a_test.go", source, "1*steps", "6*steps", "'*wanted*'");
+  const Json work = Explained(world, "a_test.go", source, "1*steps", "6*steps", "'*All/wanted*'");
   EXPECT_THAT(work["summary"], HasSubstr("more work in x.io/a.check, at a_test.go:8."));
   EXPECT_THAT(world.Shell("go tool pprof -top ~/profiles/diff/pprof/cpu.pprof"),
               HasSubstr("a.check"));
   const Json allocation = Explained(world, "a_test.go", source, "  return\n}",
-                                    "  kept = make([]byte, 9000)\n  return\n}", "'*wanted*'");
+                                    "  kept = make([]byte, 9000)\n  return\n}", "'*All/wanted*'");
   EXPECT_THAT(allocation["summary"], HasSubstr("more allocation in x.io/a.check, at a_test.go:9."));
 }
 
