@@ -235,6 +235,7 @@ absl::StatusOr<TaskOutcome> Worker::Launch(const v1::Step& step) {
   const std::optional<v1::Conditions> conditions = reporter_->EndLaunch(
       absl::Nanoseconds(outcome.result.usage().wall_ns()), outcome.tree_cpu_time);
   if (conditions) *outcome.result.mutable_conditions() = *conditions;
+  if (conditions && step.tolerates_load()) outcome.result.mutable_conditions()->clear_disturbance();
   return outcome;
 }
 

@@ -12,6 +12,9 @@ struct Difference {
   const Outcome& direct;   // That run.
 };
 
+// No more evidence is collected once a conclusion is this large, so that it fits a message.
+constexpr size_t kMostEvidenceBytes = size_t{2} << 20U;
+
 // An error is the laboratory's.
 absl::StatusOr<v1::Evidence> CollectEvidence(const Difference& difference, Laboratory& laboratory);
 

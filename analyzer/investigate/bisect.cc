@@ -91,7 +91,7 @@ class Bisection {
   }
 
   bool IsWorthSearching(const Size& size) const {
-    return size.estimate >= kLeastShareOfThreshold * search_.least;
+    return size.estimate > 0 && size.estimate >= kLeastShareOfThreshold * search_.least;
   }
 
   absl::Status SearchWhole(Path& path, const Size& size) {

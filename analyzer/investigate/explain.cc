@@ -62,6 +62,7 @@ absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
                                             : ""));
   readings.resize(std::clamp<size_t>(changed, 1, kMostExplained));
   for (const Reading& reading : readings) {
+    if (conclusion.ByteSizeLong() >= kMostEvidenceBytes) break;
     ASSIGN_OR_RETURN(
         v1::Evidence evidence,
         CollectEvidence({RequestFor(request, {&reading, 1}, request.arms(0).revision().id(),

@@ -102,7 +102,8 @@ class Inquiry {
       ASSIGN_OR_RETURN(const Outcome* direct, TestEverySeries(found, prober));
       checked = checked && !Judged(*direct, asked_.request().criteria()).empty();
       AddOtherSeries(*direct, signal, change);
-      if (change.has_culprit() && !asked_.skip_evidence()) {
+      if (change.has_culprit() && !asked_.skip_evidence() &&
+          conclusion_.ByteSizeLong() < kMostEvidenceBytes) {
         const Outcome* own = prober.DirectTest(found.tested);
         ASSIGN_OR_RETURN(*change.mutable_evidence(),
                          CollectEvidence({RequestFor(asked_.request(), {&signal, 1},

@@ -27,6 +27,34 @@ std::string KeyOf(v1::Experiment::Aim aim, const v1::RunRequest& request, int re
   return rpc::Digest(absl::StrCat(aim, " ", repeat, " ", text)).substr(0, kExperimentKeyLength);
 }
 
+absl::StatusOr<v1::StoredValues> ReadHistory(const Lab& lab, const std::string& project,
+                                             const v1::Movement& series) {
+  constexpr uint32_t kMostPoints = 500;
+  v1::HistoryRequest request;
+  request.add_filters(series.subject().benchmark());
+  request.add_metrics(series.subject().metric());
+  request.set_last(kMostPoints);
+  ASSIGN_OR_RETURN(v1::Tracked tracked, lab.Tracked(project));
+  tracked.mutable_config()->set_project(project);
+  const absl::StatusOr<v1::History> history = HistoryOf(lab, tracked.config(), {}, request);
+  v1::StoredValues found;
+  // A search can do without, as when the name matches too many series.
+  if (absl::IsInvalidArgument(history.status()) || absl::IsNotFound(history.status())) return found;
+  RETURN_IF_ERROR(history.status());
+  for (const v1::Series& stored : history->series()) {
+    v1::Movement own;
+    *own.mutable_subject() = stored.subject();
+    own.set_machine(stored.platform().machine());
+    own.set_configuration(stored.platform().configuration());
+    if (SeriesKey(own) != SeriesKey(series)) continue;
+    for (int point = 0; point < stored.values_size(); ++point) {
+      const v1::Revision& revision = history->revisions(static_cast<int>(stored.revisions(point)));
+      (*found.mutable_values())[revision.id()] = stored.values(point);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 absl::Duration Experiments::Spent() const {
@@ -158,32 +186,15 @@ absl::StatusOr<v1::SourceDiffs> Experiments::DiffSources(const v1::DiffSourcesRe
   return CallOnce(&TrackingStub::DiffSources, request, notebook_.sources);
 }
 
-// Points that come later are not looked at, or the search would ask other questions than before.
 absl::StatusOr<std::map<std::string, double>> Experiments::History(const v1::Movement& series) {
-  constexpr uint32_t kMostPoints = 1000;
-  const std::string key = SeriesKey(series);
-  if (notebook_.histories.contains(key)) return notebook_.histories[key];
-  v1::HistoryRequest request;
-  request.add_filters(series.subject().benchmark());
-  request.add_metrics(series.subject().metric());
-  request.set_last(kMostPoints);
-  ASSIGN_OR_RETURN(v1::Tracked tracked, lab_.Tracked(investigation_.project()));
-  tracked.mutable_config()->set_project(investigation_.project());
-  // A search can do without, as when the name matches too many series.
-  const v1::History history =
-      HistoryOf(lab_, tracked.config(), {}, request).value_or(v1::History());
-  std::map<std::string, double>& values = notebook_.histories[key];
-  for (const v1::Series& stored : history.series()) {
-    v1::Movement own;
-    *own.mutable_subject() = stored.subject();
-    own.set_machine(stored.platform().machine());
-    own.set_configuration(stored.platform().configuration());
-    if (SeriesKey(own) != key) continue;
-    for (int point = 0; point < stored.values_size(); ++point)
-      values[history.revisions(static_cast<int>(stored.revisions(point))).id()] =
-          stored.values(point);
+  const std::string key = rpc::Digest(SeriesKey(series)).substr(0, kExperimentKeyLength);
+  auto& histories = *investigation_.mutable_histories();
+  if (!histories.contains(key)) {
+    ASSIGN_OR_RETURN(v1::StoredValues stored, ReadHistory(lab_, investigation_.project(), series));
+    histories[key] = std::move(stored);
   }
-  return values;
+  return std::map<std::string, double>(histories[key].values().begin(),
+                                       histories[key].values().end());
 }
 
 }  // namespace perflab::analyzer

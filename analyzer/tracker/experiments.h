@@ -10,8 +10,7 @@ namespace perflab::analyzer {
 
 // What one investigation has read from the lab, so that it is read once.
 struct Notebook {
-  std::map<std::string, Outcome> outcomes;                         // By experiment's key.
-  std::map<std::string, std::map<std::string, double>> histories;  // By series.
+  std::map<std::string, Outcome> outcomes;  // By experiment's key.
   // These three by the request.
   std::map<std::string, v1::Commits> lines;
   std::map<std::string, v1::Unrolled> rolls;

@@ -30,6 +30,18 @@ void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
   }
 }
 
+// An older lab would measure time instead, and a gate would pass on that.
+absl::Status RequireCounting(const Client& lab, const v1::Run& run) {
+  const v1::RunRequest& request = run.request();
+  const bool asked = std::ranges::any_of(request.config().suites(), [&](const v1::Suite& suite) {
+    const bool overridden = request.measure() != v1::MEASURE_UNSPECIFIED;
+    return (overridden ? request.measure() : suite.measure()) == v1::MEASURE_INSTRUCTIONS;
+  });
+  if (!asked || run.counts_instructions()) return absl::OkStatus();
+  RETURN_IF_ERROR(lab.controller().Call(&ControllerStub::CancelRun, RunIdOf(run.id())).status());
+  return Failure("the lab's controller is too old to count instructions; upgrade it");
+}
+
 // Names the worst benchmark, if one is Slower.
 void SuggestExplaining(const v1::Run& run, const v1::Matrix& matrix, bool local) {
   const auto& arms = run.request().arms();
@@ -164,6 +176,7 @@ class RunCommand : public Command {
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
     ASSIGN_OR_RETURN(v1::Run run,
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
+    RETURN_IF_ERROR(RequireCounting(lab, run));
     Say(local_ ? "On this machine" : absl::StrCat("Run ", run.id()), ": ",
         output::Count(run.jobs_size(), "job"),
         run.adaptive() ? ", until sure." : " of " + output::Count(run.rounds(), "round") + ".");

@@ -62,8 +62,8 @@ absl::StatusOr<Counted> CountGo(const ToolFiles& files, absl::string_view benchm
   for (const absl::string_view line : absl::StrSplit(FileAt(files, "operations.txt"), '\n')) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ');
     uint64_t operations = 0;
-    if (words.size() != 3 || !absl::SimpleAtoi(words[1], &operations) || operations == 0 ||
-        (benchmark != words[2] && !absl::EndsWith(benchmark, "." + words[2])))
+    if (words.size() != 4 || !absl::SimpleAtoi(words[1], &operations) || operations == 0 ||
+        (benchmark != words[2] && benchmark != words[3] + "." + words[2]))
       continue;
     ASSIGN_OR_RETURN(const Counted few, TotalsIn(files, words[0] + "-few/"));
     ASSIGN_OR_RETURN(const Counted many, TotalsIn(files, words[0] + "-many/"));

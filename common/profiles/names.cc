@@ -71,7 +71,7 @@ bool IsLibraryCode(absl::string_view function, absl::string_view object, absl::s
   static const RE2 system_object(
       R"(^/(usr/)?(lib|lib64|bin|sbin)/|^\[|/(ld-|lib(c|m|stdc\+\+|c\+\+|c\+\+abi|gcc_s|pthread|benchmark|Catch2|jemalloc|tcmalloc)[.-])[^/]*$)");
   static const RE2 system_file(
-      R"(^/usr/(include|lib|lib64|share|local/go|local/lib/python[0-9.]*)/|/include/c\+\+/|/lib/python[0-9.]+/|^/rustc/|^<frozen )");
+      R"(^/usr/(include|lib|lib64|share|local/go|local/lib/python[0-9.]*)/|/include/c\+\+/|/lib/python[0-9.]+/|^/rustc/|/\.cargo/(registry|git)/|/pkg/mod/|^<frozen )");
   static const RE2 runtime(
       R"(^<?(std|core|alloc|__gnu_cxx|benchmark|Catch|criterion)::|^(runtime|testing|java|javax|jdk|sun|org\.openjdk\.jmh)\.|^operator (new|delete)|^__r(ust|dl)_|^<(built-in|method) |^_start$|^\(below main\)$)");
   // A harness's loop has the benchmark's own code inlined.

@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "controller/scheduler/suite_plan.h"
 
 namespace perflab::controller {
 namespace {
@@ -34,12 +35,19 @@ void ListBlobs(const git::Git& git, const std::string& commit, const std::string
   }
 }
 
-// A compiler gives a path in the build's folder, and Java one from the root of its packages.
+// An absolute path is the project's only in a workspace. A relative one may start above the
+// project's root, as Go's with -trimpath do, or below it, as Java's do.
 const std::string* PathOf(const std::string& written, const Blobs& blobs) {
-  std::string name = std::filesystem::path(written).lexically_normal().generic_string();
+  std::string name =
+      std::filesystem::path(absl::StrReplaceAll(written, {{"\\", "/"}})).lexically_normal();
   while (name.starts_with("../")) name.erase(0, 3);
+  const bool is_absolute = name.starts_with('/') || name.find(":/") == 1;
   for (size_t start = 0; start < name.size();
        start = std::min(name.find('/', start), name.size()) + 1) {
+    const auto is_after = [&](const char* folder) {
+      return name.substr(0, start).ends_with(absl::StrCat("/", folder, "/"));
+    };
+    if (is_absolute && !is_after(kCommandFolder) && !is_after(kProductFolder)) continue;
     if (const auto found = blobs.find(name.substr(start)); found != blobs.end())
       return &found->first;
   }

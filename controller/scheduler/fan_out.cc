@@ -217,10 +217,11 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
   RETURN_IF_ERROR(KeepOnly("configuration", configurations, *project.mutable_configurations()));
   RETURN_IF_ERROR(KeepOnly("suite", {request.suites().begin(), request.suites().end()},
                            *project.mutable_suites()));
+  v1::Run run;
   for (v1::Suite& suite : *project.mutable_suites()) {
     if (request.measure() != v1::MEASURE_UNSPECIFIED) suite.set_measure(request.measure());
+    if (suite.measure() == v1::MEASURE_INSTRUCTIONS) run.set_counts_instructions(true);
   }
-  v1::Run run;
   run.set_adaptive(request.rounds() == 0 && request.arms_size() > 1 && !request.has_inspection());
   const uint32_t usual_rounds = run.adaptive() ? results::kLooks.front() : kRoutineRounds;
   run.set_rounds(request.rounds() > 0 ? request.rounds() : usual_rounds);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "common/profiles/timed_loops.h"
 #include "common/results/methods.h"
 #include "common/results/time.h"
 #include "common/text/escape.h"
@@ -75,9 +74,6 @@ void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step) {
   if (step.tag().listed().empty() && step.tag().kind() != v1::StepTag::KIND_LIST)
     method.clear_length_ns();
   step.set_at_once(method.at_once());
-  // A count needs no quiet machine, so its round takes no turn there, and is never repeated.
-  if (plan.CountsInstructions() && profiles::CountingOf(plan.format()) != profiles::Counting::kRate)
-    step.clear_slot();
   *step.mutable_tag()->mutable_method() = method;
   if (method.length_ns() == 0) return;
   formats::Invocation invocation;

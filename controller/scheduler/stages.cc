@@ -107,6 +107,11 @@ Measuring Inspecting(const v1::Run& run, const v1::Job& job,
         InspectionSteps(*batch.plan, run.request().inspection(), job.facts(), arm, listed),
         std::back_inserter(inspecting.steps));
   }
+  // With slots they run on the agent's own cores, as measuring does, and Go's names depend on that.
+  for (uint64_t slot = 0; v1::Step & step : inspecting.steps) {
+    step.set_slot(++slot);
+    step.set_tolerates_load(true);
+  }
   return inspecting;
 }
 

@@ -12,6 +12,7 @@
 #include "common/config/validate.h"
 #include "common/formats/harnesses/benchmarkdotnet.h"
 #include "common/formats/harnesses/command_line.h"
+#include "common/profiles/timed_loops.h"
 #include "common/results/capabilities.h"
 #include "common/results/emulation.h"
 #include "common/results/inspection.h"
@@ -31,8 +32,6 @@ namespace {
 constexpr absl::Duration kLaunchTimeout = absl::Minutes(30);
 constexpr absl::Duration kBuildTimeout = absl::Hours(2);
 constexpr size_t kWorkspaceKeyLength = 20;
-constexpr const char* kCommandFolder = "src";
-constexpr const char* kProductFolder = "product";
 
 const v1::Command* ForOs(const v1::OsCommand& command, const std::string& os) {
   auto found = command.by_os().find(os);
@@ -379,6 +378,7 @@ v1::Step SuitePlan::LaunchStep(uint32_t arm, uint32_t batch, uint32_t round,
   if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"launch"});
   if (CountsInstructions()) {
     RunUnder(results::kCountTool, format_, "", task);
+    step.set_tolerates_load(profiles::CountingOf(format_) != profiles::Counting::kRate);
     // Only its files say which tool is missing.
     task.set_collect_despite_exit(true);
   }

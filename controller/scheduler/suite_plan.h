@@ -13,6 +13,10 @@
 
 namespace perflab::controller {
 
+// Of a workspace: where commands run, and where the project is if the suite has a repository.
+constexpr const char* kCommandFolder = "src";
+constexpr const char* kProductFolder = "product";
+
 // Refers to the run and job, which must outlive it. Not for sharing between threads.
 class SuitePlan {
  public:

@@ -9,11 +9,18 @@
 #   PERFLAB_STARTER     go or cargo, if that starts the program, and is not to be profiled itself
 #   PERFLAB_BY_SHELL    not empty if COMMAND is a shell's, and passes "$@" on
 #   PERFLAB_BENCHMARK   the one result that is wanted, if any
+#
+# shellcheck disable=SC2016 # The scripts that launch() writes expand their variables.
+
 files=$1
 tool=$2
 shift 2
 [ -z "${PERFLAB_BY_SHELL:-}" ] || set -- "$@" sh
-export PERFLAB_FILES="$files"
+export PERFLAB_FILES="$files" PERFLAB_PACKAGE=
+case ${PERFLAB_BENCHMARK:-} in
+  Benchmark*) ;;
+  *.Benchmark*) PERFLAB_PACKAGE=${PERFLAB_BENCHMARK%%.Benchmark*} ;;
+esac
 
 refuse() {
   echo "$*" | tee "$files/problem.txt" >&2
@@ -24,12 +31,18 @@ need() { command -v "$1" >/dev/null || refuse "$1 is not installed on this machi
 
 need_perf() { need perf 'install linux-perf (Debian), linux-tools-generic (Ubuntu) or perf'; }
 
-has_counters() { perf stat -x';' -e instructions:u true 2>&1 | grep -q '^[1-9][0-9]*;'; }
+# A line for each kind of core.
+try_counters() { perf stat -x';' -e instructions:u true 2>&1 | grep instructions; }
+
+has_counters() { try_counters | grep -q '^[1-9][0-9]*;'; }
 
 # launch SCRIPT COMMAND...: the script gets the benchmark's program and arguments as "$@".
 launch() {
   mkdir -p "$files/bin" "$PERFLAB_FILES"
-  printf '#!/bin/sh\nset -f\n%s\n' "$1" >"$files/bin/perflab-run"
+  # Several of Go's packages may have a benchmark of one name.
+  only='[ -z "$PERFLAB_PACKAGE" ] || [ "$PERFLAB_PACKAGE" = "$(go list)" ] || exit 0'
+  [ "${PERFLAB_STARTER:-}" = go ] || only=
+  printf '#!/bin/sh\nset -f\n%s\n%s\n' "$only" "$1" >"$files/bin/perflab-run"
   chmod +x "$files/bin/perflab-run"
   shift
   case ${PERFLAB_STARTER:-} in
@@ -46,7 +59,6 @@ launch() {
   return "$status"
 }
 
-# shellcheck disable=SC2016 # The scripts that launch() writes expand these.
 under_callgrind() {
   need valgrind 'install the package valgrind'
   # Callgrind loses track of Go's stacks when a signal preempts a goroutine.
@@ -54,16 +66,14 @@ under_callgrind() {
     "--callgrind-out-file=%q{PERFLAB_FILES}/callgrind.out.%p" -- "$@"' "$@"
 }
 
-# shellcheck disable=SC2016
 under_counters() {
   launch 'exec perf stat -x";" -e instructions:u,task-clock ${PERFLAB_INTERVAL:+-I 100} --append \
     -o "$PERFLAB_FILES/counters.csv" -- "$@"' "$@"
 }
 
 # Fails, and leaves nothing, unless the harness has read the counter in place of its clock.
-# shellcheck disable=SC2016
 under_counter_clock() {
-  { [ -n "${PERFLAB_CLOCK_EVENT:-}" ] || has_counters; } &&
+  { [ -n "${PERFLAB_CLOCK_EVENT:-}" ] || { has_counters && [ "$(try_counters | grep -c .)" = 1 ]; }; } &&
     printf '%s' "$PERFLAB_CLOCK" | c++ -O2 -shared -fPIC -o "$files/clock.so" -x c++ - &&
     launch 'LD_PRELOAD=$PERFLAB_FILES/clock.so${LD_PRELOAD:+:$LD_PRELOAD} exec "$@"' "$@" &&
     [ -e "$files/clock.txt" ] && rm "$files/clock.so" && return
@@ -73,8 +83,8 @@ under_counter_clock() {
 
 # Selects one of Go's results, whose name may end in the number of processors.
 go_pattern() {
-  printf '%s\n' "Benchmark${1#*Benchmark}" |
-    sed -e 's/[][\\.*+?^$(){}|]/\\&/g' -e 's/-[0-9]*$/(&)?/' -e 's|/|$/^|g' -e 's/.*/-test.bench=^&$/'
+  printf '%s\n' "$1" |
+    sed -e '/^Benchmark/!s/.*\.Benchmark/Benchmark/' -e 's/[][\\.*+?^$(){}|]/\\&/g' -e 's/-[0-9]*$/(&)?/' -e 's|/|$/^|g' -e 's/.*/-test.bench=^&$/'
 }
 
 # Callgrind cannot see where Go's timed loop starts, and counters never can. So each benchmark is
@@ -85,10 +95,11 @@ count_go() {
   [ -z "${PERFLAB_BENCHMARK:-}" ] || set -- "$@" "$(go_pattern "$PERFLAB_BENCHMARK")"
   launch 'exec "$@"' "$@"
   first_status=$?
-  LC_ALL=C awk '$1 ~ /^Benchmark/ && $4 == "ns/op" && !seen[$1]++ {
-         printf "%d %.0f %s\n", NR, ($3 > 0.2 ? 4e7 / $3 : 2e8) + 1, $1 }' \
+  LC_ALL=C awk '$1 == "pkg:" { package = $2 }
+    $1 ~ /^Benchmark/ && $4 == "ns/op" && !seen[package, $1]++ {
+      printf "%d %.0f %s %s\n", NR, ($3 > 0.2 ? 4e7 / $3 : 2e8) + 1, $1, package }' \
     "$files/stdout" >"$files/operations.txt"
-  while read -r number operations name; do
+  while read -r number operations name PERFLAB_PACKAGE; do
     for size in few many; do
       [ "$size" = few ] && count=2 || count=$((operations + 2))
       PERFLAB_FILES=$files/$number-$size
@@ -115,7 +126,6 @@ count() {
   esac
 }
 
-# shellcheck disable=SC2016
 sample_with_perf() {
   need_perf
   launch 'exec perf record -q -e cpu-clock:u -F 999 --call-graph dwarf,8192 -N \
@@ -126,7 +136,6 @@ sample_with_perf() {
   return "$status"
 }
 
-# shellcheck disable=SC2016
 sample_with_pprof() {
   need go 'its pprof reads the profile, so install Go'
   set -- "$@" "$(go_pattern "$PERFLAB_BENCHMARK")" -test.benchtime=2s -test.count=1 -test.benchmem

@@ -16,7 +16,7 @@ from typing import Any, Callable, Dict, Generator, List, Tuple, Union
 import pytest
 
 _waits: List[int] = []
-_profile = cProfile.Profile()
+_profile: Any = cProfile.Profile()  # Its stubs lack getstats.
 
 
 def _waits_so_far() -> int:

@@ -60,9 +60,10 @@ formats::Results ResultsOf(const std::string& format, const std::vector<std::str
 }
 
 TEST(Counters, GiveAnOperationOfGoByDifferenceAndOfAJitByItsLateRate) {
-  const profiles::ToolFiles go = {{"operations.txt", "3 100 BenchmarkA-2\n"},
-                                  {"3-few/counters.csv", "9000;;instructions:u;1;100.00;;\n"},
-                                  {"3-many/counters.csv", "9700;;instructions:u;1;100.00;;\n"}};
+  const profiles::ToolFiles go = {
+      {"operations.txt", "1 5 BenchmarkA-2 x.io/b\n3 100 BenchmarkA-2 x.io/a\n"},
+      {"3-few/counters.csv", "9000;;instructions:u;1;100.00;;\n"},
+      {"3-many/counters.csv", "9700;;instructions:u;1;100.00;;\n"}};
   const profiles::Counted exact =
       Must(profiles::CountOperation(go, "go", ResultsOf("go", {}), "x.io/a.BenchmarkA-2"));
   EXPECT_EQ(exact.counter, profiles::Counter::kHardware);

@@ -1,4 +1,5 @@
 #include <thread>
+#include "absl/strings/match.h"
 #include "tests/harnesses/counted_suites.h"
 #include "tests/harnesses/trial.h"
 
@@ -74,16 +75,21 @@ TEST(CountedHarnesses, AHarnessReadsACounterInPlaceOfItsClockUnlessItIsStatic) {
   world.Data(run).Row({{"unit", "instr (Callgrind)"}});
 }
 
-TEST(CountedHarnesses, GoTestIsCountedWithoutItsCompiler) {
+TEST(CountedHarnesses, GoTestIsCountedWithoutItsCompilerAndPackageByPackage) {
   SKIP_WITHOUT_HARNESS("/usr/bin/go");
   const World world;
   CountedSuite suite = CountedSuites()[3];
-  suite.prepare = "echo 'module x.io/sum' >go.mod";
+  suite.prepare =
+      "echo 'module x.io/sum' >go.mod; mkdir more; sed s/1000/30000/ sum_test.go >more/sum_test.go";
   suite.suite = "run = ['go', 'test', '-vet=off', '-bench=.', './...']\nmeasure = 'instructions'";
   CommitCountedSuite(world, suite);
-  const Json row =
-      world.Data("run --local --revision HEAD --rounds 1").Row({{"metric", "instructions"}});
-  EXPECT_THAT(row["diff"].get<double>(), testing::AllOf(testing::Gt(3000), testing::Lt(10'000)));
+  const Json rows = world.Data("run --local --revision HEAD~1 --rounds 1").Rows();
+  ASSERT_EQ(rows.size(), 2);
+  for (const Json& row : rows) {
+    const double steps = absl::StrContains(row["benchmark"].dump(), "/more.") ? 30'000 : 1000;
+    EXPECT_THAT(row["diff"].get<double>() / steps, testing::AllOf(testing::Gt(3), testing::Lt(10)))
+        << row;
+  }
 }
 
 }  // namespace
