@@ -30,7 +30,9 @@ perflab_library(investigate
   SOURCES evidence/cause.cc evidence/code_changes.cc evidence/collect.cc evidence/inspector.cc
           evidence/excerpts.cc evidence/growth.cc
           evidence/inspected.cc evidence/listing.cc evidence/machine_code.cc evidence/managed.cc
-          evidence/renames.cc evidence/sources.cc evidence/summary.cc investigate/bisect.cc investigate/confirmation.cc
+          evidence/profiling.cc evidence/renames.cc evidence/sources.cc evidence/summary.cc
+          evidence/timings.cc investigate/inquiry.cc investigate/sweep.cc
+          investigate/bisect.cc investigate/confirmation.cc
           investigate/explain.cc investigate/investigate.cc investigate/narrowing.cc
           investigate/odds.cc investigate/outcome.cc investigate/series_prober.cc
           investigate/verdicts.cc

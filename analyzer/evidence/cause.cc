@@ -20,6 +20,10 @@ constexpr double kShareOfAllocation = 0.3;
 // Counts that explain less of the time, and have moved by less themselves, leave only layout.
 constexpr double kLeastShareExplained = 0.1;
 constexpr double kLeastCountChange = 0.01;
+constexpr double kMostByLayout = 3;
+// A program that times itself has repeated its operation if its launch grew by more times than
+// this.
+constexpr double kFewRepeats = 1.5;
 
 double CyclesOf(const Costs& costs) {
   double cycles = 0;
@@ -58,10 +62,16 @@ class CostModel {
            (counted_[less_].per == Per::kOperation || timings_.is_of_launch);
   }
 
+  // In time. A launch that times itself may well have grown by more.
   double Target() const {
-    const double growth = timings_.time[more_] - timings_.time[less_];
-    if (is_comparable()) return growth;
-    return growth / timings_.time[less_] * (BusyNs(before_) + before_[profiles::kWaitingNs]);
+    return (timings_.time[more_] - timings_.time[less_]) * counted_[more_].least_operations;
+  }
+
+  // The share of the change in time that this much growth is, and whether it may well be more.
+  std::pair<double, bool> Share(double part) const {
+    if (is_comparable() || part < kFewRepeats * Target()) return {part / Target(), false};
+    const double whole = BusyNs(before_) + before_[profiles::kWaitingNs];
+    return {part / whole / (timings_.time[more_] / timings_.time[less_] - 1), true};
   }
 
   // More of the same work also misses more, so only what goes beyond that counts as misses.
@@ -71,6 +81,10 @@ class CostModel {
     if (cost < kCycles.size())
       return (after_[cost] - std::max(scale, 1.0) * before_[cost]) * kCycles[cost] * kUsualCycleNs;
     const double growth = after_[cost] - before_[cost];
+    // These are times, which vary. So does a launch's start, by this much.
+    constexpr double kLaunchNoiseNs = 2e5;
+    if (growth < before_[cost] / 3 + (counted_[less_].per == Per::kLaunch ? kLaunchNoiseNs : 0))
+      return 0;
     if (cost != profiles::kWaitingNs || !timings_.cpu_time) return growth;
     // Under Callgrind, waiting for another thread takes fifty times as long.
     const auto idle = [&](size_t side) { return timings_.time[side] - (*timings_.cpu_time)[side]; };
@@ -87,6 +101,20 @@ class CostModel {
     const bool calls_more = after.heap_calls > 1.2 * before.heap_calls + 0.5;
     return BusyNs(AllocatingCosts(after, calls_more)) - BusyNs(AllocatingCosts(before, calls_more));
   }
+
+  // Nothing counts page faults, but the memory that a launch has touched shows them.
+  double FaultGrowth() const {
+    constexpr double kTouchedByteNs = 0.25;
+    if (!timings_.is_of_launch || !timings_.peak_bytes) return 0;
+    return ((*timings_.peak_bytes)[more_] - (*timings_.peak_bytes)[less_]) * kTouchedByteNs;
+  }
+
+  bool CallsHeapMore() const {
+    return counted_[more_].profile.heap_calls > 1.01 * counted_[less_].profile.heap_calls + 0.5;
+  }
+
+  // Printing other results takes a launch a few thousand instructions more or less.
+  double Noise() const { return counted_[less_].per == Per::kLaunch ? 2000 : 0; }
 
   double CountChange() const {
     return after_[profiles::kInstructions] / before_[profiles::kInstructions] - 1;
@@ -129,6 +157,8 @@ Diagnosis DiagnoseCounts(const BySide<CountedProfile>& counted, const Timings& t
            std::max(near, 0.0) + std::max(far, 0.0));
   consider(v1::Evidence::CAUSE_BRANCHES, profiles::kMispredictions,
            model.Growth(profiles::kMispredictions));
+  consider(v1::Evidence::CAUSE_ALLOCATION, profiles::kInstructions,
+           model.FaultGrowth() < kShareOfAllocation * model.Target() ? 0 : model.FaultGrowth());
   // A short sleep spends much of its time in the kernel, more so under Callgrind.
   const double waiting = model.Growth(profiles::kWaitingNs);
   const double kernel = model.Growth(profiles::kKernelNs);
@@ -147,10 +177,20 @@ Diagnosis DiagnoseCounts(const BySide<CountedProfile>& counted, const Timings& t
       diagnosis.cause = v1::Evidence::CAUSE_UNSPECIFIED;
     return diagnosis;
   }
-  if (part < kLeastShareExplained * model.Target() && model.CountChange() < kLeastCountChange)
-    return {.cause = v1::Evidence::CAUSE_LAYOUT, .sign = diagnosis.sign};
-  diagnosis.accounted = std::clamp(part / model.Target(), 0.0, 1.0);
-  diagnosis.is_lower_bound = !model.is_comparable();
+  // What the counts leave open is then likely the page faults that fresh memory brings.
+  if (model.CallsHeapMore() && part < kLeastShareExplained * model.Target())
+    return {.cause = v1::Evidence::CAUSE_ALLOCATION, .sign = diagnosis.sign};
+  if (part < std::max(kLeastShareExplained * model.Target(), model.Noise()) &&
+      model.CountChange() < kLeastCountChange) {
+    const auto [least, most] = std::ranges::minmax(timings.time);
+    return {.cause = most > kMostByLayout * least ? v1::Evidence::CAUSE_UNSPECIFIED
+                                                  : v1::Evidence::CAUSE_LAYOUT,
+            .sign = diagnosis.sign};
+  }
+  const auto [share, is_lower_bound] = model.Share(part);
+  diagnosis.accounted = std::clamp(share, 0.0, 1.0);
+  diagnosis.is_lower_bound = is_lower_bound;
+  diagnosis.is_diluted = !model.is_comparable();
   return diagnosis;
 }
 
@@ -174,6 +214,8 @@ Diagnosis DiagnoseSamples(const BySide<profiles::Profile>& sampled, const Timing
     if (bytes > 0) diagnosis.cause = v1::Evidence::CAUSE_ALLOCATION;
     return diagnosis;
   }
+  // Samples of a whole launch miss what waits, or is in the kernel.
+  if (growth / (timings.time[kDiff] - timings.time[kBase]) < kLeastShareExplained) return diagnosis;
   const double waiting = totals[kDiff][profiles::kWaitingNs] - totals[kBase][profiles::kWaitingNs];
   diagnosis.cause = waiting / growth > 0.5 ? v1::Evidence::CAUSE_WAITING
                     : allocation >= kShareOfAllocation * std::abs(growth)

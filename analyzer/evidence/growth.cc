@@ -14,7 +14,7 @@ constexpr size_t kLongestFrameName = 120;
 constexpr size_t kMostNodes = 1500;
 // A function is named if it has this share of the largest move, and this of the whole.
 constexpr double kLeastShareOfLargest = 0.02;
-constexpr double kLeastShareOfWhole = 2e-4;
+constexpr double kLeastShareOfWhole = 2e-5;
 constexpr double kLeastStandardErrors = 2.5;
 
 using CostsByName = std::map<std::string, BySide<double>>;
@@ -43,7 +43,12 @@ Counts ThatMoved(const Compared& compared, const CostsByName& sums) {
                                  compared.profiles[kDiff].Total()[compared.cost]};
   const auto error = [&](size_t side, double own) {
     const double samples = compared.profiles[side].samples;
-    return samples > 0 ? std::sqrt(own * std::max(totals[side] - own, 0.0) / samples) : 0;
+    if (samples == 0) return 0.0;
+    // Unless the totals were made to fit a measured time, they are as unsure as any count of
+    // samples.
+    return std::sqrt(own *
+                     (compared.is_shared_out ? std::max(totals[side] - own, 0.0) : totals[side]) /
+                     samples);
   };
   double least = kLeastShareOfWhole * std::ranges::max(totals);
   for (const auto& [name, own] : sums)

@@ -14,7 +14,8 @@ struct Compared {
 
   BySide<profiles::Profile> profiles;
   profiles::Cost cost = profiles::kInstructions;
-  double sign = 1;  // -1 where falls are sought.
+  double sign = 1;            // -1 where falls are sought.
+  bool is_shared_out = true;  // False if samples were not scaled to a measured time.
 };
 
 using Counts = std::vector<v1::Evidence::Count>;

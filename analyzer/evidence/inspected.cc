@@ -31,8 +31,7 @@ std::optional<formats::Results> ResultsAmong(const ToolFiles& files) {
   return all;
 }
 
-// A timed command does, and so is a program taken to that writes its own results.
-bool DoesFixedWork(const std::optional<formats::Results>& results) {
+bool IsFixedWork(const std::optional<formats::Results>& results) {
   return !results || results->format == "csv" || results->format == "github-action-benchmark";
 }
 
@@ -55,7 +54,16 @@ std::optional<CountedProfile> Inspected::CountedBy(absl::string_view tool) const
                ? std::optional(CountedProfile{counted->counter, std::move(counted->profile), per})
                : std::nullopt;
   };
-  if (DoesFixedWork(results)) return of(profiles::CountLaunch(files), Per::kLaunch);
+  if (IsFixedWork(results)) {
+    auto launch = of(profiles::CountLaunch(files), Per::kLaunch);
+    if (!launch || !results) return launch;
+    for (const formats::Measurement& one : results->measurements) {
+      launch->has_other_benchmarks = launch->has_other_benchmarks || one.benchmark != benchmark_;
+      if (one.benchmark == benchmark_ && one.metric == formats::kTime && !one.launches.empty())
+        launch->least_operations = static_cast<double>(one.launches.front().size());
+    }
+    return launch;
+  }
   if (auto counted = of(profiles::CountOperation(files, results->format, *results, benchmark_),
                         Per::kOperation))
     return counted;
@@ -80,8 +88,15 @@ std::optional<profiles::Profile> Inspected::SampledBy(absl::string_view tool) co
     profiles::Profile own = profiles::ReadGoTraces(bytes);
     if (own.samples > profile.samples) profile = std::move(own);
   }
-  if (profile.Total()[profiles::kTimeNs] <= 0) return std::nullopt;
+  constexpr double kFewestSamples = 20;
+  if (profile.Total()[profiles::kTimeNs] <= 0 ||
+      (profile.samples > 0 && profile.samples < kFewestSamples))
+    return std::nullopt;
   return profile;
+}
+
+bool Inspected::DoesFixedWork(absl::string_view tool) const {
+  return IsFixedWork(ResultsAmong(FilesOf(tool)));
 }
 
 bool Inspected::WereCountersRefused() const {

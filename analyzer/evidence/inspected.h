@@ -25,6 +25,8 @@ struct CountedProfile {
   profiles::Counter counter = profiles::Counter::kCallgrind;
   profiles::Profile profile;
   Per per = Per::kOperation;
+  bool has_other_benchmarks = false;  // Of a launch.
+  double least_operations = 1;        // That a launch ran, as it gave a sample of each.
 };
 
 // Refers to the files, which are by path.
@@ -37,6 +39,8 @@ class Inspected {
   std::optional<CountedProfile> CountedBy(absl::string_view tool) const;
   // Of a tool that tells where the time goes, in no particular unit.
   std::optional<profiles::Profile> SampledBy(absl::string_view tool) const;
+  // As a timed command does, and as a program is taken to that writes its own results.
+  bool DoesFixedWork(absl::string_view tool) const;
   // True if the kernel's settings kept perf from counting.
   bool WereCountersRefused() const;
   std::optional<ManagedProfile> EventPipeProfile() const;

@@ -5,6 +5,7 @@
 #include "analyzer/evidence/growth.h"
 #include "common/output/quantity.h"
 #include "common/profiles/names.h"
+#include "common/profiles/samples.h"
 #include "common/results/instructions.h"
 
 namespace perflab::analyzer {
@@ -61,7 +62,8 @@ std::string PlaceText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
                       const std::string& inlined) {
   if (evidence.functions().empty()) return "";
   const v1::Evidence::Count& top = evidence.functions(0);
-  if (diagnosis.sign * (top.diff() - top.base()) <= 0) return "";
+  if (diagnosis.sign * (top.diff() - top.base()) <= 0 || top.name() == profiles::kOffProcessor)
+    return "";
   std::string text = " in " + profiles::BriefName(top.name());
   if (!inlined.empty() && !profiles::BareName(top.name()).ends_with(profiles::BareName(inlined)))
     text = absl::StrCat(" in ", profiles::BriefName(inlined), ", inlined into ",
@@ -92,11 +94,19 @@ std::string AccountOf(const Diagnosis& diagnosis, const v1::Evidence& evidence) 
     return "What was counted accounts for under 10% of the change in time, which leaves alignment "
            "and the like. {seed} in the build command would average layout out.";
   }
+  if (diagnosis.cause == v1::Evidence::CAUSE_ALLOCATION && !evidence.has_accounted())
+    return "What was counted accounts for little of any change in time, but page faults are not "
+           "counted.";
   if (!evidence.has_accounted()) return "";
   const int percent = 5 * static_cast<int>(std::lround(20 * evidence.accounted()));
   if (diagnosis.cost == profiles::kTimeNs) {
     return absl::StrCat("The functions that moved account for about ", percent,
                         "% of the change in time.");
+  }
+  if (diagnosis.is_lower_bound && percent < 50) {
+    return "How much of the change in time that accounts for is not known: the counts are of a "
+           "whole "
+           "launch, which does not say how many operations it ran.";
   }
   if (!diagnosis.is_lower_bound || percent == 100)
     return absl::StrCat("That accounts for about ", percent, "% of the change in time.");

@@ -149,9 +149,22 @@ class Bisection {
                                                   : absl::OkStatus();
       }
       if (suspect || ++cleared < kMostCleared) continue;
+      const size_t found = found_.size();
+      const size_t small = path.small.size();
       if (direct.size.low > 0) path.small.push_back({likely.low, likely.high, direct.size});
-      return ExploreSides(path, part, likely);
+      RETURN_IF_ERROR(ExploreSides(path, part, likely));
+      if (found_.size() == found) KeepWholeUnlessPlaced(part, small, path.small);
+      return absl::OkStatus();
     }
+  }
+
+  // In noise, most pieces of a drift are too small to show by themselves.
+  static void KeepWholeUnlessPlaced(const Part& part, size_t first, std::vector<Part>& small) {
+    double placed = 0;
+    for (const Part& piece : std::span(small).subspan(first)) placed += piece.size.estimate;
+    if (placed >= kLeastShareOfThreshold * part.size.estimate) return;
+    small.resize(first);
+    small.push_back(part);
   }
 
   // True if what a culprit leaves of the whole would count, and is likely more than chance.
@@ -168,7 +181,8 @@ class Bisection {
       side.size = shown.size;
       if (!shown.measured() && !found_.empty() && found_.back().change.reason().empty())
         found_.back().change.set_reason("the rest of the range may have more: " + shown.why);
-      if (shown.changed() || (shown.measured() && shown.size.low > 0))
+      if (shown.changed() ||
+          (shown.measured() && (shown.size.low > 0 || !IsWorthSearching(shown.size))))
         RETURN_IF_ERROR(Explore(path, side));
     }
     return absl::OkStatus();

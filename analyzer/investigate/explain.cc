@@ -45,6 +45,12 @@ Readings OneEach(Readings readings) {
 absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
                      v1::Conclusion& conclusion) {
   const v1::RunRequest& request = asked.request();
+  if (request.arms(0).revision().id() == request.arms(1).revision().id() &&
+      request.arms(0).configuration() == request.arms(1).configuration()) {
+    conclusion.set_confirmation(v1::CONFIRMATION_REFUTED);
+    conclusion.set_summary("both sides are the same revision, so there is nothing to explain");
+    return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(const Outcome* outcome, laboratory.Run(v1::Experiment::AIM_CONFIRM, request, 0));
   Readings readings = OneEach(Judged(*outcome, request.criteria()));
   if (readings.empty()) {

@@ -19,8 +19,14 @@ std::string ShareText(double share) { return absl::StrFormat("%.0f%%", 100 * sha
 std::string SizeText(const v1::Change& change) {
   if (!change.has_ratio() || change.unchecked()) return "";
   std::string text = "ratio " + output::RatioText(change.ratio());
-  if (change.has_share())
-    absl::StrAppend(&text, ", ", ShareText(change.share()), " of the whole change");
+  // Two estimates of one size differ a little.
+  constexpr double kAboutAll = 1.2;
+  if (!change.has_share()) return text;
+  absl::StrAppend(
+      &text, ", ",
+      ShareText(change.share() > kAboutAll ? change.share() : std::min(change.share(), 1.0)),
+      " of the whole change",
+      change.share() > kAboutAll ? "; gains in the range hide the rest" : "");
   return text;
 }
 

@@ -253,7 +253,7 @@ absl::StatusOr<int> InvestigationFlags::Finish(const Client& lab, uint64_t id) c
   } else if (conclusion.confirmation() == v1::CONFIRMATION_IMPOSSIBLE) {
     Say("Undecided: ", conclusion.summary(), ".");
   } else if (ended.explain() || ended.sweep()) {
-    Say("In all, ", conclusion.summary(), ".");
+    Say("Result: ", conclusion.summary(), ".");
   } else if (conclusion.confirmation() == v1::CONFIRMATION_REFUTED) {
     Say("Nothing changed: ", conclusion.summary(), ".");
   }

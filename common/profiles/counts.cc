@@ -88,7 +88,8 @@ absl::StatusOr<Counted> CountLoop(const ToolFiles& files, const formats::Results
     return BadInput("Callgrind did not see the harness's timed loop; do not strip the program");
   if (samples.size() != all.size())
     return BadInput(
-        "the launch ran several benchmarks; set the suite's format, so that it is listed");
+        "the launch ran several benchmarks, since its command could not be made to select one; set "
+        "the suite's format, and take filters out of the command");
   if (all[own]->last_operations <= 0)
     return BadInput("its results do not say how many operations it ran; report every repetition");
   Counted counted{.profile = ReadDumps(samples[own])};

@@ -67,13 +67,15 @@ std::string UnnamedIn(absl::string_view object) {
   return absl::StrCat(kUnnamed, object.substr(object.rfind('/') + 1));
 }
 
+bool IsUnnamed(absl::string_view function) { return absl::StartsWith(function, kUnnamed); }
+
 bool IsLibraryCode(absl::string_view function, absl::string_view object, absl::string_view file) {
   static const RE2 system_object(
       R"(^/(usr/)?(lib|lib64|bin|sbin)/|^\[|/(ld-|lib(c|m|stdc\+\+|c\+\+|c\+\+abi|gcc_s|pthread|benchmark|Catch2|jemalloc|tcmalloc)[.-])[^/]*$)");
   static const RE2 system_file(
       R"(^/usr/(include|lib|lib64|share|local/go|local/lib/python[0-9.]*)/|/include/c\+\+/|/lib/python[0-9.]+/|^/rustc/|/\.cargo/(registry|git)/|/pkg/mod/|^<frozen )");
   static const RE2 runtime(
-      R"(^<?(std|core|alloc|__gnu_cxx|benchmark|Catch|criterion)::|^(runtime|testing|java|javax|jdk|sun|org\.openjdk\.jmh)\.|^operator (new|delete)|^__r(ust|dl)_|^<(built-in|method) |^_start$|^\(below main\)$)");
+      R"(^<?(std|core|alloc|__gnu_cxx|benchmark|Catch|criterion)::|^(runtime|testing|java|javax|jdk|sun|org\.openjdk\.jmh)\.|^<[^:]+ as (std|core|alloc)::|^operator (new|delete)|^__r(ust|dl)_|^<(built-in|method) |^_start$|^\(below main\)$)");
   // A harness's loop has the benchmark's own code inlined.
   static const RE2 loop(R"(BenchmarkFunction::model<|^criterion::bencher::\w*Bencher<M>::iter)");
   if (formats::Search(function, loop)) return false;
@@ -123,7 +125,7 @@ bool TrimToBenchmark(Stack& stack) {
                  return formats::Search(frame, runner);
                }).base();
   const bool found = first != stack.begin();
-  while (first != stack.end() && absl::StartsWith(*first, kUnnamed)) ++first;
+  while (first != stack.end() && IsUnnamed(*first)) ++first;
   stack.erase(stack.begin(), first == stack.end() ? first - 1 : first);
   return found;
 }

@@ -19,6 +19,7 @@ std::string BriefName(const std::string& function);
 
 // For code that has no symbol. An address differs from one build to the next.
 std::string UnnamedIn(absl::string_view object);
+bool IsUnnamed(absl::string_view function);
 
 // True for code of the system, of a language's runtime or of a harness. Paths may be empty.
 bool IsLibraryCode(absl::string_view function, absl::string_view object, absl::string_view file);

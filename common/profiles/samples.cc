@@ -64,6 +64,7 @@ double Nanoseconds(absl::string_view written) {
 
 Profile ReadPerfScript(absl::string_view text) {
   static const RE2 frame(R"(\s+[0-9a-f]+ (.+?)(?:\+0x([0-9a-f]+))? \((.*)\))");
+  constexpr double kPeriodNs = 1e6;
   Profile profile{.addresses_are_offsets = true};
   std::vector<Sample> samples;
   const std::string valid = text::ValidUtf8(text);
@@ -72,7 +73,7 @@ Profile ReadPerfScript(absl::string_view text) {
     absl::string_view offset;
     absl::string_view object;
     if (line.front() != '\t') {
-      samples.push_back({.time_ns = 1});
+      samples.push_back({.time_ns = kPeriodNs});
     } else if (!samples.empty() && Match(line, frame, symbol, offset, object) &&
                object != "[unknown]") {
       const std::string own(symbol == "[unknown]" ? "" : symbol);
@@ -87,7 +88,7 @@ Profile ReadPerfScript(absl::string_view text) {
   }
   // Unwinding often stops short, so a sample is not judged by whether it reaches the harness.
   AddSamples(samples, [](const Stack&) { return true; }, profile);
-  profile.samples = profile.Total()[kTimeNs];
+  profile.samples = profile.Total()[kTimeNs] / kPeriodNs;
   return profile;
 }
 
@@ -123,7 +124,7 @@ Profile ReadGoTraces(absl::string_view text) {
   Search(valid, heading, duration);
   const double busy = profile.Total()[kTimeNs];
   if (const double idle = Nanoseconds(duration) - busy; idle > Nanoseconds(duration) / 3) {
-    Costs& waiting = profile.stacks[{"time off the processor"}];
+    Costs& waiting = profile.stacks[{kOffProcessor}];
     waiting[kTimeNs] = waiting[kWaitingNs] = idle;
     profile.samples += idle / kPeriodNs;
   }

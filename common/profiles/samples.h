@@ -9,8 +9,11 @@
 
 namespace perflab::profiles {
 
-// `perf script --no-demangle --no-inline`, of a recording with call graphs.
+// `perf script --no-demangle --no-inline`, of a recording with call graphs at 999 Hz.
 Profile ReadPerfScript(absl::string_view text);
+
+// The stack for what Go's samples lack of the whole time, if that is much.
+constexpr const char* kOffProcessor = "time off the processor";
 
 // `go tool pprof -traces -lines -unit=ms`.
 Profile ReadGoTraces(absl::string_view text);

@@ -71,12 +71,16 @@ Counting CountingOf(absl::string_view format) {
 int ClockScaleOf(absl::string_view format) { return format == "catch2" ? 100 : 1; }
 
 std::vector<std::string> LoopOptions(absl::string_view format) {
-  if (format == "catch2") return Catch2Options();
-  if (format == "criterion") return CriterionOptions();
-  std::vector<std::string> options;
-  if (CountingOf(format) == Counting::kLoop) options = GoogleBenchmarkOptions();
-  // Or the child would count its parent's instructions again.
-  options.emplace_back("--dump-before=fork");
+  // Or a child would count its parent's instructions again, and what precedes an exec would be
+  // lost. Each such dump needs a file of its own, as the next program starts the usual one anew.
+  if (CountingOf(format) != Counting::kLoop)
+    return {"--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn*",
+            "--dump-before=execve"};
+  std::vector<std::string> options = format == "catch2"      ? Catch2Options()
+                                     : format == "criterion" ? CriterionOptions()
+                                                             : GoogleBenchmarkOptions();
+  options.emplace_back("--combine-dumps=yes");
+  if (format.empty()) options.emplace_back("--dump-before=fork");
   return options;
 }
 

@@ -24,7 +24,7 @@ Counting CountingOf(absl::string_view format);
 // How many nanoseconds of the harness's clock stand for one instruction, under hardware counters.
 int ClockScaleOf(absl::string_view format);
 
-// Those that make Callgrind dump around the timed loop, or around a fork.
+// Those that make Callgrind dump around the timed loop, or else before a fork or an exec.
 std::vector<std::string> LoopOptions(absl::string_view format);
 
 // For each result in turn, the dumps of its last sample.

@@ -17,7 +17,7 @@ std::string CallgrindOptions(absl::string_view format, bool simulates) {
   // Without a fair scheduler, a thread that spins can keep the others waiting for minutes.
   std::string options =
       "--quiet --tool=callgrind --trace-children=yes --trace-children-skip=*/java,*/dotnet "
-      "--fair-sched=try --demangle=no --separate-recs=1 --combine-dumps=yes --compress-pos=no ";
+      "--fair-sched=try --demangle=no --separate-recs=1 --compress-pos=no ";
   // The same caches everywhere, as virtual machines often misreport their own.
   if (simulates) {
     options +=

@@ -62,10 +62,10 @@ TEST(Listings, ObjdumpsAddressesAndPaddingDoNotCountButAJumpsTargetDoes) {
 }
 
 // `costs` are of Work, for the events Ir, D1mr, DLmr, Bcm and sysTime.
-std::string CallgrindFile(const std::string& costs, int mallocs = 3) {
+std::string CallgrindFile(const std::string& costs, int mallocs = 30000) {
   return absl::StrCat(
       "positions: instr line\nevents: Ir D1mr DLmr Bcm sysTime\n",
-      "ob=/b\nfl=/src/a.c\nfn=main\n0x10 2 100\ncfn=_Z4Workv\ncalls=1 0x20 5\n0x14 3 ", costs,
+      "ob=/b\nfl=/src/a.c\nfn=main\n0x10 2 1000000\ncfn=_Z4Workv\ncalls=1 0x20 5\n0x14 3 ", costs,
       "\nfn=_Z4Workv\n0x20 6 ", costs, "\ncob=/lib/libc.so.6\ncfn=malloc\ncalls=", mallocs,
       " 0x90 0\n0x24 7 ", mallocs * 50, "\nob=/lib/libc.so.6\nfn=malloc\n0x90 0 ", mallocs * 50,
       "\n");
@@ -88,13 +88,13 @@ class FileLab : public analyzer::Laboratory {
         R"(files { path: "a.c" names: "/src/a.c" hunks: "@@ -6,2 +6,2 @@\n-old\n+new\n same" })");
   }
 
-  // Of a timed command that went from 300 ns to 300 ns / `ratio`.
+  // Of a timed command that went from 3 ms to 3 ms / `ratio`.
   v1::Evidence Collect(double ratio = 0.5) {
     outcome.readings = {
-        {Proto<v1::Movement>("subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 300"),
+        {Proto<v1::Movement>("subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 3e6"),
          {"s"}}};
     analyzer::Reading& series = outcome.readings.front();
-    series.series.set_after(300 / ratio);
+    series.series.set_after(3e6 / ratio);
     series.cell.set_ratio(ratio);
     series.cell.set_verdict(ratio < 1 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
     const auto request =
@@ -108,13 +108,13 @@ class FileLab : public analyzer::Laboratory {
 TEST(Evidence, NamesTheKindOfCauseWithItsFunctionAndLine) {
   FileLab lab;
   for (const auto& [diff, words] : std::map<std::string, std::string>{
-           {CallgrindFile("1750"), "more work in Work(), at a.c:6."},
-           {CallgrindFile("750", 20), "more allocation in Work(), at a.c:7."},
-           {CallgrindFile("800 9 9"), "more cache misses in Work(), at a.c:6."},
-           {CallgrindFile("750 0 0 60"), "more branch misses in Work(), at a.c:6."},
-           {CallgrindFile("750 0 0 0 290"), "more waiting in Work(), at a.c:6."},
-           {CallgrindFile("750"), "layout."}}) {
-    lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("750")},
+           {CallgrindFile("17500000"), "more work in Work(), at a.c:6."},
+           {CallgrindFile("7500000", 200000), "more allocation in Work(), at a.c:7."},
+           {CallgrindFile("8000000 90000 90000"), "more cache misses in Work(), at a.c:6."},
+           {CallgrindFile("7500000 0 0 600000"), "more branch misses in Work(), at a.c:6."},
+           {CallgrindFile("7500000 0 0 0 2900000"), "more waiting in Work(), at a.c:6."},
+           {CallgrindFile("7500000"), "layout."}}) {
+    lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("7500000")},
                          {"diff/callgrind/callgrind.out.9", diff}};
     const v1::Evidence evidence = lab.Collect();
     EXPECT_EQ(evidence.summary(), "b takes 2.0 times as long, most likely from " + words);
@@ -125,18 +125,19 @@ TEST(Evidence, NamesTheKindOfCauseWithItsFunctionAndLine) {
 
 TEST(Evidence, AFunctionHasTheCostOfTheLibrariesThatItCallsAndAGainIsTold) {
   FileLab lab;
-  lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("1750")},
-                       {"diff/callgrind/callgrind.out.9", CallgrindFile("750")}};
+  lab.outcome.files = {{"base/callgrind/callgrind.out.7", CallgrindFile("17500000")},
+                       {"diff/callgrind/callgrind.out.9", CallgrindFile("7500000")}};
   const v1::Evidence evidence = lab.Collect(2);
   EXPECT_THAT(evidence.summary(),
               testing::StartsWith("b takes 50% less time, most likely from less work in Work()"));
   EXPECT_EQ(evidence.instructions().ShortDebugString(),
-            R"(name: "instructions a launch, by Callgrind" base: 2000 diff: 1000)");
+            R"(name: "instructions a launch, by Callgrind" base: 20000000 diff: 10000000)");
   ASSERT_EQ(evidence.functions_size(), 1);
-  EXPECT_EQ(evidence.functions(0).ShortDebugString(), R"x(name: "Work()" base: 1900 diff: 900)x");
-  EXPECT_EQ(evidence.allocations(0).base(), 3);
+  EXPECT_EQ(evidence.functions(0).ShortDebugString(),
+            R"x(name: "Work()" base: 19000000 diff: 9000000)x");
+  EXPECT_EQ(evidence.allocations(0).base(), 30000);
   EXPECT_EQ(analyzer::CollapsedStacks(evidence.calls(), /*of_diff=*/true),
-            "main 100000\nmain;Work() 750000\nmain;Work();malloc 150000\n");
+            "main 1000000000\nmain;Work() 7500000000\nmain;Work();malloc 1500000000\n");
 }
 
 TEST(Evidence, AFunctionThatOnlyMovedKeepsItsBaseline) {
@@ -241,8 +242,8 @@ TEST(Evidence, NamesTheManagedMethodsThatGrewByMoreThanChance) {
   const v1::Evidence evidence = lab.Collect();
   ASSERT_EQ(evidence.functions_size(), 1);
   EXPECT_EQ(evidence.functions(0).name(), "App.Text.Find");
-  EXPECT_NEAR(evidence.functions(0).base(), 150, 1e-9);
-  EXPECT_NEAR(evidence.functions(0).diff(), 444, 1e-9);
+  EXPECT_NEAR(evidence.functions(0).base(), 1.5e6, 1e-3);
+  EXPECT_NEAR(evidence.functions(0).diff(), 4.44e6, 1e-3);
   EXPECT_NEAR(evidence.accounted(), 0.98, 1e-9);
   EXPECT_EQ(evidence.library_functions(0).name(), "System.String.Equals");
   EXPECT_THAT(evidence.notes(), testing::Contains(testing::EndsWith("there: App.Text.Small.")));

@@ -156,6 +156,28 @@ TEST(Bisect, TellsADriftFromAStepBesideIt) {
   EXPECT_TRUE(conclusion.changes(1).drift());
 }
 
+TEST(Bisect, ADriftInNoiseIsReportedWholeAndASweepFindsOneThatAGainHides) {
+  const Recording noise = MadeUpNoise(0.02);
+  Steps steps;
+  for (int at = 11; at <= 40; ++at) steps[at] = 1.01;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    Steps own = steps;
+    if (seed % 2 == 1) own[55] = 1 / After(steps, "64");
+    RecordedLab lab(
+        noise, seed, [&](const std::string& commit, const auto&...) { return After(own, commit); },
+        64);
+    v1::Investigation asked;
+    asked.set_sweep(seed % 2 == 1);
+    double found = 0;
+    const v1::Conclusion conclusion = lab.Investigate(asked);
+    for (const v1::Change& change : conclusion.changes()) {
+      EXPECT_TRUE(change.drift()) << seed;
+      found -= std::log(change.ratio());
+    }
+    EXPECT_GT(found / std::log(After(steps, "64")), 0.75) << seed;
+  }
+}
+
 TEST(Bisect, StoredResultsSpareProbesAndCannotMislead) {
   for (const int step_in_history : {21, 50}) {
     RecordedLab lab = LabWith({{21, 1.2}});

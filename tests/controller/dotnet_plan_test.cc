@@ -72,12 +72,13 @@ TEST(InspectionPlan, CallgrindSparesAJitWhateverTheFormatAndQuietsGosSignals) {
   };
   EXPECT_THAT(tools(kDotNetCommand), testing::ElementsAre(testing::Key("base/eventpipe")));
   EXPECT_THAT(tools("java -jar b.jar -rff {output}"),
-              testing::ElementsAre(testing::Key("base/counters")));
-  EXPECT_EQ(tools("./b.test", "env { key: 'GODEBUG' value: 'gctrace=1' }")
-                .at("base/callgrind")
-                .env()
-                .at("GODEBUG"),
-            "gctrace=1,asyncpreemptoff=1");
+              testing::ElementsAre(testing::Key("base/counters"), testing::Key("base/jfr")));
+  const v1::Task go =
+      tools("./b.test", "env { key: 'GODEBUG' value: 'gctrace=1' }").at("base/callgrind");
+  EXPECT_EQ(go.env().at("GODEBUG"), "gctrace=1");
+  EXPECT_THAT(
+      go.wrapper(),
+      testing::Contains(testing::HasSubstr("GODEBUG=${GODEBUG:+$GODEBUG,}asyncpreemptoff=1")));
 }
 
 }  // namespace

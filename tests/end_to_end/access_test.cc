@@ -104,6 +104,8 @@ const std::map<std::string, std::string>& WhoMayCall() {
       {"Tracking/SaveAlert", "admin analyzer"},
       {"Tracking/SaveHealth", "admin analyzer"},
       {"Tracking/SaveInvestigation", "admin analyzer"},
+      {"Tracking/DiffSources", "admin analyzer"},
+      {"Tracking/UnrollSubmodules", "admin analyzer"},
       {"Tracking/SetMute", "admin operator"},
       {"Tracking/StartInvestigation", "admin operator analyzer"},
       {"Tracking/StartWatch", "admin operator"},

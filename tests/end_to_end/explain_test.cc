@@ -88,9 +88,9 @@ void CommitOwnTiming(const World& world, const std::string& more) {
   const std::string source = R"(#include <stdio.h>
 #include <time.h>
 volatile long sink;
-__attribute__((noinline)) void Mix(void) { for (int at = 0; at < 1000000; ++at) sink += at; }
+__attribute__((noinline)) void Mix(void) { for (int at = 0; at < 1000000 * SCALE; ++at) sink += at; }
 __attribute__((noinline)) void Check(void) {
-  for (int at = 0; at < 2000000; ++at) sink = sink * 31 + at;
+  for (int at = 0; at < 2000000 * SCALE; ++at) sink = sink * 31 + at;
 }
 int main(int count, char** words) {
   const clock_t start = clock();
@@ -107,7 +107,7 @@ int main(int count, char** words) {
 TEST(Explain, OpensWithItsSentenceAndTakesARunOrTwoConfigurations) {
   World world;
   CommitOwnTiming(world,
-                  "build = 'cc {level} -o bench bench.c'\n"
+                  "build = 'cc {level} -DSCALE=1 -o bench bench.c'\n"
                   "[configurations.fast]\nvars = { level = '-O2' }\n"
                   "[configurations.slow]\nvars = { level = '-O0' }");
   world.Up();
@@ -118,7 +118,7 @@ TEST(Explain, OpensWithItsSentenceAndTakesARunOrTwoConfigurations) {
                               "^all takes [^\n]*, most likely from more work in Check\\.\n"));
   EXPECT_THAT(report.out,
               testing::AllOf(HasSubstr("% of the change in time"), HasSubstr("build it with -g"),
-                             HasSubstr("+    6    for (int at = 0; at < 10000000;"),
+                             HasSubstr("+    6    for (int at = 0; at < 10000000 * SCALE;"),
                              HasSubstr("Check changed")));
   EXPECT_THAT(world.Shell("perflab explain --attach 1 --format csv"),
               StartsWith("benchmark,function,measure,base,diff,"));
@@ -145,15 +145,48 @@ TEST(Explain, OpensWithItsSentenceAndTakesARunOrTwoConfigurations) {
   EXPECT_THAT(uncounted.err, HasSubstr("with format = \"command\", the whole launch is counted"));
 }
 
+TEST(Explain, TellsAProgramsOwnBenchmarksApartAndFromItsSetUp) {
+  const std::string source = R"(#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+#define APART __attribute__((noinline)) void
+int cells[1024][1024];
+volatile long sink;
+APART SetUp(void) { for (int at = 0; at < 20000000; ++at) sink += at; for (int at = 0; at < 1 << 20; ++at) cells[at >> 10][at & 1023] = at; }
+APART RunRows(void) { for (int i = 0; i < 1024; ++i) for (int j = 0; j < 1024; ++j) sink += cells[i][j]; }
+APART RunFlush(void) { for (int at = 0; at < 100000; ++at) sink += at; /* sleep */ }
+void Time(const char* name, void (*run)(void)) {
+  struct timespec from, to;
+  clock_gettime(CLOCK_MONOTONIC, &from);
+  run();
+  clock_gettime(CLOCK_MONOTONIC, &to);
+  printf("%s,%ld\n", name, (to.tv_sec - from.tv_sec) * 1000000000 + to.tv_nsec - from.tv_nsec);
+}
+int main(void) { SetUp(); puts("benchmark,value"); Time("rows", RunRows); Time("flush", RunFlush); }
+)";
+  const World world;
+  world.Commit(
+      {{"bench.c", source},
+       {"perflab.toml", ProjectWith("build = 'cc -O1 -g -o bench bench.c'\nrun = './bench'")}});
+  world.Write("bench.c", absl::StrReplaceAll(source, {{"cells[i][j]", "cells[j][i]"},
+                                                      {"/* sleep */", "usleep(5000);"}}));
+  const Outcome found = world.Data("explain --local --base HEAD --diff . --threshold 30%");
+  found.Row({{"benchmark", "rows"}, {"function", "RunRows"}, {"cause", "cache"}, {"line", 8}});
+  found.Row({{"benchmark", "flush"}, {"function", "RunFlush"}, {"cause", "waiting"}, {"line", 9}});
+  EXPECT_THAT(world.Data("explain --local --base HEAD --diff HEAD").err,
+              HasSubstr("the same revision"));
+}
+
 TEST(Explain, NamesAMissingToolAndFallsBackOnPerf) {
   const World world;
-  CommitOwnTiming(world,
-                  "build = 'PATH=/usr/bin:/bin cc -O2 -g -o bench bench.c'\nenv = { PATH = '" +
-                      (world / "tools").string() + "' }");
+  CommitOwnTiming(
+      world,
+      "build = 'PATH=/usr/bin:/bin cc -O2 -g -DSCALE=60 -o bench bench.c'\nenv = { PATH = '" +
+          (world / "tools").string() + "' }");
   world.Shell(
       "mkdir ~/tools; for tool in cat chmod grep mkdir objdump rm tee true; do ln -s $(which "
       "$tool) ~/tools; done");
-  const std::string explain = "explain --local --base HEAD~1 --diff HEAD";
+  const std::string explain = "explain --local --base HEAD~1 --diff HEAD --rounds 6";
   const Outcome none = world.Perflab(explain);
   EXPECT_EQ(none.status, 0) << none.err;
   EXPECT_THAT(
@@ -211,6 +244,20 @@ TEST(CountedInstructions, HaveAThresholdOfOnePercentInGatesHistoriesAndBisection
   EXPECT_EQ(world.Perflab(gate + " --threshold 5%").status, 0);
   world.Data("bisect --good HEAD~9 --bad HEAD --measure instructions")
       .Row({{"culprit", culprit}, {"metric", "instructions"}});
+}
+
+TEST(CountedInstructions, ThoseOfAShellBeforeItForksOrExecsCountOnce) {
+  const World world;
+  const auto count = [&](const std::string& after) {
+    world.Commit(
+        {{"loop.sh", "i=0; while [ $i -lt 3000 ]; do i=$((i + 1)); done\n" + after},
+         {"perflab.toml",
+          ProjectWith("run = ['sh', 'loop.sh']\nformat = 'command'\nmeasure = 'instructions'")}});
+    return world.Data("run --local --revision HEAD --rounds 1").Rows().at(0)["diff"].get<double>();
+  };
+  const double alone = count("");
+  EXPECT_NEAR(count("exec true") / alone, 1, 0.05);
+  EXPECT_NEAR(count("(:); : | :; /bin/true; :") / alone, 1, 0.05);
 }
 
 TEST(CountedInstructions, AMatrixSaysWhereTheyAndTimeDisagree) {

@@ -50,7 +50,8 @@ constexpr auto kValueFlags = std::to_array<absl::string_view>({"--bench",
 std::vector<std::string> ArgumentsOf(absl::string_view command) {
   std::vector<std::string> words =
       SplitCommand(command.substr(0, std::min(command.find("{args}"), command.find('>'))));
-  auto program = std::ranges::find(words, "cargo");
+  auto program = std::ranges::find_if(
+      words, [](const std::string& word) { return word == "cargo" || word.ends_with("/cargo"); });
   if (program == words.end()) {
     program = std::ranges::find_if(
         words, [](const std::string& word) { return !absl::StrContains(word, '='); });

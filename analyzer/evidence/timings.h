@@ -1,0 +1,27 @@
+// What paired runs measured of the benchmark that is being explained. No I/O.
+
+#pragma once
+
+#include <optional>
+#include "analyzer/evidence/collect.h"
+#include "analyzer/matrix/comparison.h"
+
+namespace perflab::analyzer {
+
+// Of one operation.
+struct Timings {
+  const v1::Cell* cell =
+      nullptr;  // Of its time or rate, in the laboratory. Null if it has neither.
+  BySide<double> time = {};
+  std::optional<BySide<double>> cpu_time;
+  std::optional<BySide<double>> allocated_bytes;
+  std::optional<BySide<double>> peak_bytes;
+  bool changed = false;       // The time did, beyond doubt.
+  bool is_of_launch = false;  // As for a timed command.
+};
+
+// Adds them to the evidence too. It has a counted series timed, and an error is the laboratory's.
+absl::StatusOr<Timings> TakeTimings(const Difference& difference, Laboratory& laboratory,
+                                    v1::Evidence& evidence);
+
+}  // namespace perflab::analyzer
