@@ -46,7 +46,7 @@ class Collector {
     if (std::string account = AccountOf(diagnosis_, evidence_); !account.empty()) {
       evidence_.add_notes(std::move(account));
       auto& notes = *evidence_.mutable_notes();
-      std::rotate(notes.begin(), notes.end() - 1, notes.end());
+      std::ranges::rotate(notes, notes.end() - 1);
     }
     return evidence_;
   }

@@ -30,8 +30,8 @@ std::string ChangeText(const Reading& reading) {
                            subject.metric(), 100 * growth);
   }
   if (growth >= 1) {
-    return absl::StrFormat(
-        counts ? "runs %.1f times as many instructions" : "takes %.1f times as long", 1 + growth);
+    return counts ? absl::StrFormat("runs %.1f times as many instructions", 1 + growth)
+                  : absl::StrFormat("takes %.1f times as long", 1 + growth);
   }
   if (counts)
     return absl::StrCat("runs ", Percent(growth), growth > 0 ? " more" : " fewer", " instructions");

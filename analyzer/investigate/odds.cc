@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include "analyzer/statistics/describe.h"
 
 namespace perflab::analyzer {
 namespace {
 
-// A whole run can be wrong, as when its machine was disturbed, so none counts for more than this.
-const double kMostWeightOfRun = std::log(1e4);
+// A whole run can be wrong, as when its machine was disturbed, so none counts for more than 10,000
+// to 1.
+constexpr double kMostWeightOfRun = 4 * std::numbers::ln10;
 // Results of other days also differ in what the machine was doing.
-const double kMostWeightOfLevels = std::log(1e3);
+constexpr double kMostWeightOfLevels = 3 * std::numbers::ln10;
 constexpr size_t kMostLevels = 400;
 
 // Student's, but for a constant. Its heavy tails keep one disturbed round from deciding.
@@ -61,7 +63,7 @@ void CulpritOdds::ObserveLevels(const std::map<size_t, double>& levels) {
     positions.push_back(position);
     values.push_back(value);
   }
-  const double spread = std::max(RobustSpread(moves) / std::sqrt(2), step_ / 5);
+  const double spread = std::max(RobustSpread(moves) / std::numbers::sqrt2, step_ / 5);
   // By how many of the values come before the step.
   std::vector<double> fits;
   for (size_t before = 0; before <= values.size(); ++before) {

@@ -98,7 +98,7 @@ class Sweeper {
         const Outcome* outcome,
         laboratory_.Run(v1::Experiment::AIM_SWEEP, Between(asked_.request(), good, bad), 0));
     if (outcome->over_budget) return std::nullopt;
-    const Readings readings = Judged(*outcome, asked_.request().criteria());
+    Readings readings = Judged(*outcome, asked_.request().criteria());
     Readings slower = readings;
     std::erase_if(slower, [](const Reading& one) { return !one.Shows(v1::VERDICT_SLOWER); });
     RETURN_IF_ERROR(Attribute(asked_, {.changed = Fitting(std::move(slower), v1::VERDICT_SLOWER)},
@@ -139,9 +139,8 @@ absl::StatusOr<bool> Sweep(const v1::Investigation& asked, const Readings& ends,
   ASSIGN_OR_RETURN(const bool whole, Sweeper(asked, laboratory, conclusion).Run());
   // Among so many parts, some look slower by chance.
   auto& changes = *conclusion.mutable_changes();
-  changes.erase(std::remove_if(changes.begin(), changes.end(),
-                               [](const v1::Change& one) { return one.reason() == kNotBorneOut; }),
-                changes.end());
+  const auto by_chance = std::ranges::remove(changes, kNotBorneOut, &v1::Change::reason);
+  changes.erase(by_chance.begin(), by_chance.end());
   ShareOutWhole(ends, conclusion);
   absl::StrAppend(
       conclusion.mutable_summary(),

@@ -62,6 +62,7 @@ std::optional<double> SteadyRate(absl::string_view csv) {
       by_end[end].Add(std::span(fields).subspan(1));
   }
   std::vector<double> rates;
+  rates.reserve(by_end.size());
   for (double start = 0; const auto& [end, lines] : by_end)
     rates.push_back(lines.Count() / ((end - std::exchange(start, end)) * 1e9));
   const std::span<double> late = std::span(rates).subspan(rates.size() / 2);

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 #include <algorithm>
 #include <memory>
+#include <ranges>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -121,7 +122,7 @@ bool IsHarnessWork(const Stack& stack) {
 bool TrimToBenchmark(Stack& stack) {
   static const RE2 runner(
       R"(^(benchmark::(RunSpecifiedBenchmarks|internal::\w+::(Run|DoNIterations|DoOneRepetition))|Catch::RunContext::|Catch::Benchmark::(Detail::(run_|prepare)|ExecutionPlan)|__libc_start|\(below main\)|testing\.\(\*B\)\.runN|fixture\.(\S*\.)?runner$)|criterion::routine::|_jmhStub)");
-  auto first = std::find_if(stack.rbegin(), stack.rend(), [](const std::string& frame) {
+  auto first = std::ranges::find_if(stack | std::views::reverse, [](const std::string& frame) {
                  return formats::Search(frame, runner);
                }).base();
   const bool found = first != stack.begin();

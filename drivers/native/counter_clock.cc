@@ -83,9 +83,8 @@ Counter counter;
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are
-// reserved.
-extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+int CountedTime(clockid_t clock, timespec* time) noexcept asm("clock_gettime");
+int CountedTime(clockid_t clock, timespec* time) noexcept {
   if (clock != CLOCK_REALTIME && counter.Tell(*time)) return 0;
   return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
 }

@@ -151,6 +151,7 @@ TEST(Evidence, AFunctionThatOnlyMovedKeepsItsBaseline) {
     profiles::Profile base = profile(before);
     analyzer::FollowRenames(base, profile(after));
     std::vector<std::string> names;
+    names.reserve(base.stacks.size());
     for (const auto& [stack, costs] : base.stacks) names.push_back(stack.front());
     return names;
   };
