@@ -84,6 +84,7 @@ void CulpritOdds::ObserveLevels(const std::map<size_t, double>& levels) {
 std::vector<double> CulpritOdds::Cumulative() const {
   const double highest = std::ranges::max(logarithms_);
   std::vector<double> sums;
+  sums.reserve(logarithms_.size());
   double sum = 0;
   for (const double logarithm : logarithms_) sums.push_back(sum += std::exp(logarithm - highest));
   for (double& one : sums) one /= sum;
