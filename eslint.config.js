@@ -5,7 +5,7 @@ export default typescript.config(
   { ignores: ["build*/"] },
   js.configs.recommended,
   {
-    files: ["web/**/*.ts"],
+    files: ["web/**/*.{ts,tsx}"],
     extends: typescript.configs.recommendedTypeChecked,
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -14,7 +14,7 @@ perflab_library(matrix
           matrix/from_lab.cc matrix/options.cc matrix/platform_cells.cc matrix/results_comparer.cc
           matrix/referee.cc matrix/row_index.cc matrix/scope.cc matrix/verdict.cc
           matrix/differences.cc matrix/gate.cc matrix/launch_spreads.cc matrix/notes.cc
-          matrix/mean.cc matrix/same_benchmark.cc matrix/unified_subjects.cc
+          matrix/mean.cc matrix/same_benchmark.cc matrix/unified_subjects.cc matrix/of_alert.cc
   DEPENDS perflab_config perflab_results perflab_statistics absl::flat_hash_map)
 perflab_library(pacing
   SOURCES pacing/benchmark_rounds.cc pacing/forecast.cc pacing/method_choice.cc pacing/pacer.cc
@@ -24,7 +24,7 @@ perflab_library(alerts
   SOURCES alerts/branch_detection.cc alerts/claims.cc alerts/pinned.cc alerts/recovery.cc
           alerts/finding.cc alerts/groups.cc alerts/reach.cc alerts/reconcile.cc alerts/shifts.cc
           alerts/silence.cc alerts/survey.cc history/floors.cc history/query.cc history/results.cc
-          alerts/window.cc history/series_reader.cc
+          alerts/window.cc history/series_reader.cc history/trend.cc
   DEPENDS perflab_detect perflab_matrix perflab_output)
 perflab_library(investigate
   SOURCES evidence/cause.cc evidence/code_changes.cc evidence/collect.cc evidence/inspector.cc
@@ -63,6 +63,7 @@ if(PERFLAB_BUILD_SERVER)
             tracker/experiments.cc tracker/investigator.cc tracker/library.cc tracker/tracker.cc
             outlets/delivery.cc outlets/host_outlet.cc tracker/health.cc tracker/stored_alerts.cc
             tracker/worker.cc
-            web/documents.cc web/gateway.cc web/replies.cc web/sign_in.cc web/site.cc web/upload.cc
+            web/documents.cc web/matrix_documents.cc web/gateway.cc
+            web/replies.cc web/sign_in.cc web/site.cc web/upload.cc
     DEPENDS perflab_git perflab_hosts perflab_pacing perflab_pages perflab_rpc_server)
 endif()

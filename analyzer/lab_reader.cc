@@ -4,6 +4,7 @@
 
 #include "analyzer/matrix/build.h"
 #include "analyzer/matrix/from_lab.h"
+#include "analyzer/matrix/of_alert.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/statistics/launch_spread.h"
 #include "common/config/settings.h"
@@ -164,6 +165,33 @@ absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Peer& controller, const v1:
   return WithHistory(std::move(comparison), *library);
 }
 
+absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Peer& controller, uint64_t id,
+                                             v1::Matrix heading, Library& library) {
+  ASSIGN_OR_RETURN(const v1::Alert alert, library.lab().Alert(id));
+  v1::MatrixOptions& options = *heading.mutable_options();
+  if (options.threshold().is_default()) {
+    ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(alert.project()));
+    for (const v1::Rule& rule : tracked.config().settings().rules()) {
+      *options.add_rules() = rule;
+      if (rule.benchmarks() == "*" && rule.has_threshold())
+        *options.mutable_threshold() = rule.threshold();
+    }
+  }
+  if (options.filters().empty()) {
+    std::set<std::string> benchmarks;
+    for (const v1::Movement& one : alert.finding().movements())
+      benchmarks.insert(one.subject().benchmark());
+    options.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
+  }
+  v1::StoredArms ends;
+  ends.set_project(alert.project());
+  ends.mutable_base()->mutable_revision()->set_name(alert.finding().range().base());
+  ends.mutable_diff()->mutable_revision()->set_name(alert.finding().range().last());
+  ASSIGN_OR_RETURN(v1::Matrix stored,
+                   MatrixOfStored(controller, ends, std::move(heading), &library));
+  return MatrixOfAlert(std::move(stored), alert);
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
@@ -173,7 +201,9 @@ absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
   if (request.has_run()) return MatrixOfRun(controller, request.run(), std::move(heading));
   if (request.has_stored())
     return MatrixOfStored(controller, request.stored(), std::move(heading), library);
-  return BadInput("name a run, or a project and two revisions");
+  if (request.has_alert_id() && library != nullptr)
+    return MatrixAcrossAlert(controller, request.alert_id(), std::move(heading), *library);
+  return BadInput("name a run, an alert, or a project and two revisions");
 }
 
 }  // namespace perflab::analyzer

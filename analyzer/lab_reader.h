@@ -8,6 +8,7 @@
 namespace perflab::analyzer {
 
 // With a library, stored results are judged by their project's history and its stated directions.
+// An alert's matrix needs one.
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Peer& controller,
                                          const v1::MatrixRequest& request,
                                          Library* library = nullptr);

@@ -65,6 +65,11 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
         rpc::SendInPieces(library().Catalog(*request), &v1::Catalog::mutable_subjects, *writer));
   }
 
+  grpc::Status GetTrend(Context* /*context*/, const v1::TrendRequest* request,
+                        v1::Trend* response) override {
+    return rpc::Reply(library().Trend(request->project()), response);
+  }
+
   grpc::Status GetReport(Context* /*context*/, const v1::ReportRequest* request,
                          v1::AlertReport* response) override {
     output::Style style = output::Style::kMarkdown;

@@ -4,7 +4,7 @@ perflab_library(scheduler
           scheduler/stages.cc scheduler/suite_plan.cc ingest/interpret.cc ingest/launch_output.cc
           ingest/counted_launch.cc revisions/order.cc scheduler/profilers.cc tracking/triage.cc
           ingest/service_launch.cc scheduler/load_pools.cc scheduler/shortfall.cc
-          scheduler/suite_plan_parts.cc
+          scheduler/suite_plan_parts.cc tracking/listed.cc
   DEPENDS perflab_config perflab_credentials perflab_drivers perflab_profiles perflab_results)
 perflab_library(store
   SOURCES store/audit.cc store/records.cc store/store.cc registry/credentials.cc
@@ -17,7 +17,7 @@ perflab_library(store
           tracking/investigations.cc tracking/outbox.cc upkeep/check.cc series/backlog.cc
           series/listing.cc series/point_reader.cc series/point_writer.cc
           revisions/commit_kinds.cc revisions/repository_copy.cc revisions/rolls.cc
-          revisions/source_diffs.cc
+          revisions/source_diffs.cc revisions/look_up.cc
   DEPENDS absl::flat_hash_set perflab_git perflab_scheduler)
 perflab_library(lab
   SOURCES lab_state.cc store/rocks_engine.cc submit.cc upkeep/backup.cc upkeep/deletion.cc

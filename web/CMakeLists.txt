@@ -8,14 +8,15 @@ add_custom_command(OUTPUT ${modules}/.package-lock.json DEPENDS ${manifests} VER
   COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .
   COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.css *.svg)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.tsx *.css *.svg)
 set(assets ${PROJECT_BINARY_DIR}/generated/assets.cc)
 set(bundle ${CMAKE_COMMAND} -E env NODE_PATH=${modules} ${NODE} ${modules}/esbuild/bin/esbuild
-           --bundle --minify --target=es2022 --outdir=dist --log-level=warning)
+           --bundle --minify --jsx=automatic --jsx-import-source=preact
+           --target=es2022 --outdir=dist --log-level=warning)
 # All styles are in style.css, so those that a script's packages import are dropped.
 add_custom_command(OUTPUT ${assets} DEPENDS ${modules}/.package-lock.json ${sources} VERBATIM
-  COMMAND ${bundle} --loader:.css=empty ${CMAKE_CURRENT_SOURCE_DIR}/app.ts
-          ${CMAKE_CURRENT_SOURCE_DIR}/standalone.ts ${CMAKE_CURRENT_SOURCE_DIR}/explanation.ts
+  COMMAND ${bundle} --loader:.css=empty ${CMAKE_CURRENT_SOURCE_DIR}/app.tsx
+          ${CMAKE_CURRENT_SOURCE_DIR}/standalone.tsx ${CMAKE_CURRENT_SOURCE_DIR}/explanation.tsx
   COMMAND ${bundle} --loader:.svg=copy ${CMAKE_CURRENT_SOURCE_DIR}/style.css
           ${CMAKE_CURRENT_SOURCE_DIR}/icon.svg
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/dist -DOUTPUT=${assets}

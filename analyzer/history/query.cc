@@ -22,20 +22,6 @@ constexpr size_t kMostSeriesShown = 5000;
 // A platform whose job is under way has no points yet at its last revision.
 constexpr size_t kRevisionsSearchedForNoise = 10;
 
-absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
-                                       const v1::ProjectConfig& config, const std::string& branch) {
-  ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(source, list, config, branch));
-  // Results that were all imported with one --branch need none here.
-  if (reader.line().revisions.empty() && branch.empty() && list.branches_size() == 1) {
-    ASSIGN_OR_RETURN(reader, SeriesReader::Open(source, list, config, list.branches(0)));
-  }
-  if (!reader.line().revisions.empty()) return reader;
-  return NotFound(text::Quoted(config.project()), " has no history",
-                  branch.empty() ? "" : " on " + text::Quoted(branch),
-                  "; start one with `perflab watch` or `perflab import --history`. An imported ",
-                  "revision that the lab's mirror lacks needs --date to have a place in it");
-}
-
 absl::StatusOr<v1::Catalog::Noise> NoiseOf(const PointSource& source, const std::string& project,
                                            const v1::PlatformSeries& platform,
                                            const absl::flat_hash_set<uint32_t>& times) {
@@ -69,6 +55,20 @@ absl::StatusOr<v1::Catalog::Noise> NoiseOf(const PointSource& source, const std:
 }
 
 }  // namespace
+
+absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
+                                       const v1::ProjectConfig& config, const std::string& branch) {
+  ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(source, list, config, branch));
+  // Results that were all imported with one --branch need none here.
+  if (reader.line().revisions.empty() && branch.empty() && list.branches_size() == 1) {
+    ASSIGN_OR_RETURN(reader, SeriesReader::Open(source, list, config, list.branches(0)));
+  }
+  if (!reader.line().revisions.empty()) return reader;
+  return NotFound(text::Quoted(config.project()), " has no history",
+                  branch.empty() ? "" : " on " + text::Quoted(branch),
+                  "; start one with `perflab watch` or `perflab import --history`. An imported ",
+                  "revision that the lab's mirror lacks needs --date to have a place in it");
+}
 
 v1::Series SeriesOf(const Results& results, const v1::Settings& settings, uint32_t series,
                     uint32_t last) {

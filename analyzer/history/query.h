@@ -9,6 +9,10 @@
 
 namespace perflab::analyzer {
 
+// A reader of the branch that people mean. NotFound if it has no history.
+absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
+                                       const v1::ProjectConfig& config, const std::string& branch);
+
 // One series with its steps and annotations.
 v1::Series SeriesOf(const Results& results, const v1::Settings& settings, uint32_t series,
                     uint32_t last = 0);

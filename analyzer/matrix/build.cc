@@ -148,20 +148,6 @@ void NoteMixedUnits(const std::vector<Benchmark>& benchmarks, v1::Matrix& matrix
   }
 }
 
-void SetGeometricMeans(v1::Matrix& matrix) {
-  const MeanKind kind = MeanKindOf(matrix);
-  std::vector<GeometricMean> means(matrix.platforms_size(), GeometricMean(kind));
-  for (const v1::Row& row : matrix.rows()) {
-    for (const v1::Cell& cell : row.cells()) means[cell.platform()].Add(row, cell);
-  }
-  for (int platform = 0; platform < matrix.platforms_size(); ++platform) {
-    matrix.mutable_platforms(platform)->set_mean_metric(kind.metric);
-    matrix.mutable_platforms(platform)->set_ratios(means[platform].count());
-    if (const auto mean = means[platform].value())
-      matrix.mutable_platforms(platform)->set_geometric_mean(*mean);
-  }
-}
-
 }  // namespace
 
 v1::Matrix BuildMatrix(Comparison comparison) {

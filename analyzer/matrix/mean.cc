@@ -47,4 +47,19 @@ std::optional<double> GeometricMean::value() const {
   return std::exp(sum_of_logs_ / count_);
 }
 
+void SetGeometricMeans(v1::Matrix& matrix) {
+  const MeanKind kind = MeanKindOf(matrix);
+  std::vector<GeometricMean> means(matrix.platforms_size(), GeometricMean(kind));
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) means[cell.platform()].Add(row, cell);
+  }
+  for (int platform = 0; platform < matrix.platforms_size(); ++platform) {
+    matrix.mutable_platforms(platform)->set_mean_metric(kind.metric);
+    matrix.mutable_platforms(platform)->set_ratios(means[platform].count());
+    matrix.mutable_platforms(platform)->clear_geometric_mean();
+    if (const auto mean = means[platform].value())
+      matrix.mutable_platforms(platform)->set_geometric_mean(*mean);
+  }
+}
+
 }  // namespace perflab::analyzer

@@ -36,4 +36,7 @@ class GeometricMean {
   uint32_t count_ = 0;
 };
 
+// Sets each platform's mean from the matrix's rows.
+void SetGeometricMeans(v1::Matrix& matrix);
+
 }  // namespace perflab::analyzer

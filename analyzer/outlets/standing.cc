@@ -32,7 +32,8 @@ std::string DetailsOf(const v1::Matrix& matrix) {
 }
 
 CodeHost::CommitStatus StatusOfEnded(const v1::Run& run, const v1::Matrix& matrix) {
-  if (run.state() == v1::STATE_FAILED) return {CommitState::kError, "Some jobs failed"};
+  if (std::ranges::count(run.jobs(), v1::STATE_FAILED, &v1::Job::state) > 0)
+    return {CommitState::kError, "Some jobs failed"};
   const GateCounts counts = CountForGate({&matrix, 1});
   if (ResultOf(counts, {}) > GateResult::kRegressed)
     return {CommitState::kError, "No verdict: " + Described(counts)};

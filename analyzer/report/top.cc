@@ -51,12 +51,15 @@ v1::Matrix LargestChanges(v1::Matrix matrix, size_t count) {
 }
 
 void WriteWorst(const v1::Matrix& matrix, size_t count, output::Page& page) {
-  const v1::Matrix worst = WorstBenchmarks(matrix, count);
-  if (!matrix.has_base()) return WriteValues(worst, page);
+  WriteSome(matrix, WorstBenchmarks(matrix, count), page);
+}
+
+void WriteSome(const v1::Matrix& matrix, const v1::Matrix& some, output::Page& page) {
+  if (!matrix.has_base()) return WriteValues(some, page);
   WriteLegend(matrix, page);
   page.List(
       {matrix.notes().begin(), matrix.notes().begin() + static_cast<int>(matrix.leading_notes())});
-  (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(worst, {}, page);
+  (matrix.platforms_size() == 1 ? WriteFlat : WriteByBenchmark)(some, {}, page);
   WriteSummary(matrix, page);
 }
 

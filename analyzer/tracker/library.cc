@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/history/query.h"
+#include "analyzer/history/trend.h"
 #include "analyzer/report/alert.h"
 #include "common/text/glob.h"
 
@@ -17,6 +18,11 @@ absl::StatusOr<v1::History> Library::History(const v1::HistoryRequest& request) 
 absl::StatusOr<v1::Catalog> Library::Catalog(const v1::CatalogRequest& request) const {
   ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(request.project()));
   return CatalogOf(lab_, tracked.config(), request.platforms_only());
+}
+
+absl::StatusOr<v1::Trend> Library::Trend(const std::string& project) const {
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project));
+  return TrendOf(lab_, tracked.config());
 }
 
 absl::StatusOr<v1::AlertReport> Library::Report(const v1::Alert& alert, output::Style style) const {

@@ -30,6 +30,7 @@ class Library {
 
   absl::StatusOr<v1::History> History(const v1::HistoryRequest& request) const;
   absl::StatusOr<v1::Catalog> Catalog(const v1::CatalogRequest& request) const;
+  absl::StatusOr<v1::Trend> Trend(const std::string& project) const;
   absl::StatusOr<v1::AlertReport> Report(const v1::Alert& alert, output::Style style) const;
 
   // At least the last `points` of each series that passes the filters. Those at the revision

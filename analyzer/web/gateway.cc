@@ -3,8 +3,10 @@
 #include <google/protobuf/util/json_util.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
+#include <re2/re2.h>
 #include <atomic>
 #include <nlohmann/json.hpp>
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "analyzer/web/replies.h"
 #include "common/rpc/json.h"
@@ -23,16 +25,21 @@ constexpr size_t kLargestApiBody = size_t{1} << 20U;
 constexpr int kMostStreams = 32;
 constexpr std::chrono::milliseconds kBetweenLooksAtClient(250);
 
+// Tokens and secrets are not for a port that may be without TLS.
+bool IsServed(const MethodDescriptor& method) {
+  if (method.service()->name() == "Admin") return method.name() == "UpdateMachine";
+  return !method.client_streaming() && method.name() != "GetOutlets";
+}
+
 absl::StatusOr<const MethodDescriptor*> MethodAt(absl::string_view path) {
   const std::string name(path.substr(kApiPrefix.size()));
   std::vector<std::string> names;
-  // Tokens and secrets are not for a port that may be without TLS.
-  for (const char* service : {"Analyzer", "Controller", "Tracking"}) {
+  for (const char* service : {"Admin", "Analyzer", "Controller", "Tracking"}) {
     const auto* found = google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
         absl::StrCat("perflab.v1.", service));
     for (int at = 0; at < found->method_count(); ++at) {
       const MethodDescriptor* method = found->method(at);
-      if (method->client_streaming() || method->name() == "GetOutlets") continue;
+      if (!IsServed(*method)) continue;
       if (names.emplace_back(absl::StrCat(service, "/", method->name())) == name) return method;
     }
   }
@@ -44,11 +51,25 @@ std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor* type) {
       google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
 }
 
+const char* WhatIsWanted(absl::string_view type) {
+  if (absl::StartsWith(type, "TYPE_UINT")) return "a whole number from 0 up, or is too large";
+  if (type == "TYPE_DOUBLE") return "a number";
+  if (type == "TYPE_BOOL") return "true or false";
+  return type == "TYPE_STRING" ? "text" : "a value that this field takes";
+}
+
 absl::Status ReadJson(const std::string& json, Message& message) {
   const auto parsed = google::protobuf::util::JsonStringToMessage(json, &message);
   if (parsed.ok()) return absl::OkStatus();
-  return BadInput("not a ", message.GetDescriptor()->name(), ": ",
-                  text::Printable(std::string(parsed.message())));
+  const std::string said = text::Printable(std::string(parsed.message()));
+  // As in: (ids[0]): invalid value "x" for type TYPE_UINT64
+  static const RE2 wrong_value(R"(\(([^)]*)\): invalid value (.*) for type (\S+))");
+  std::string field;
+  std::string value;
+  std::string type;
+  if (!RE2::PartialMatch(said, wrong_value, &field, &value, &type))
+    return BadInput("not a ", message.GetDescriptor()->name(), ": ", said);
+  return BadInput(field, ": ", value, " is not ", WhatIsWanted(type));
 }
 
 // One request and any number of responses, of any method.
@@ -131,6 +152,8 @@ absl::StatusOr<http::Response> Streamed(const std::shared_ptr<AnyCall>& call) {
     RETURN_IF_ERROR(call->status());
     return response;
   }
+  // Otherwise nginx holds lines back until it has a buffer's worth.
+  response.headers["X-Accel-Buffering"] = "no";
   response.more = [call, counted, ended = std::make_shared<bool>()] {
     std::string line = call->Next();
     if (!line.empty() || std::exchange(*ended, true) || call->status().ok()) return line;

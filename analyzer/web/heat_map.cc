@@ -1,6 +1,5 @@
 #include "analyzer/web/heat_map.h"
 
-#include <cmath>
 #include <sstream>
 #include "analyzer/report/records.h"
 #include "analyzer/report/top.h"
@@ -11,7 +10,6 @@ namespace perflab::analyzer {
 namespace {
 
 constexpr size_t kBenchmarksInMarkdown = 50;
-constexpr double kRatioUnit = 1e-4;
 
 char CodeOf(const v1::Cell& cell) {
   if (cell.status() == v1::STATUS_FAILED) return 'X';
@@ -33,6 +31,7 @@ nlohmann::json HeatMapOf(const v1::Matrix& matrix) {
   if (matrix.has_base()) *heading.mutable_base() = matrix.base();
   *heading.mutable_diff() = matrix.diff();
   *heading.mutable_options() = matrix.options();
+  heading.mutable_options()->clear_filters();
   *heading.mutable_platforms() = matrix.platforms();
   *heading.mutable_notes() = matrix.notes();
   nlohmann::json map = nlohmann::json::parse(rpc::ToApiJson(heading));
@@ -43,8 +42,7 @@ nlohmann::json HeatMapOf(const v1::Matrix& matrix) {
       const bool is_value = !matrix.has_base() && cell.status() == v1::STATUS_OK;
       codes[cell.platform()] = is_value ? 'V' : CodeOf(cell);
       if (is_value) figures[cell.platform()] = cell.diff();
-      if (cell.has_ratio())
-        figures[cell.platform()] = std::llround(std::clamp(cell.ratio() / kRatioUnit, 1.0, 1e15));
+      if (cell.has_ratio()) figures[cell.platform()] = cell.ratio();
     }
     const v1::Subject& subject = row.subject();
     map["rows"].push_back({subject.benchmark(), subject.metric(), subject.unit(), row.main(),

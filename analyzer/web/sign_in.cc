@@ -17,9 +17,9 @@ constexpr size_t kLargestLogin = size_t{64} << 10U;
 constexpr int kCookieSeconds = 30 * 24 * 3600;
 
 // Browsers send a host's cookies to all its ports, and two labs may share a host.
-std::string CookieName(const http::Request& request) {
+std::string CookieName(const http::Request& request, const std::string& prefix) {
   constexpr size_t kDigits = 8;
-  return "perflab_" + rpc::Digest(request.Header("host")).substr(0, kDigits);
+  return "perflab_" + rpc::Digest(request.Header("host") + prefix).substr(0, kDigits);
 }
 
 // A path of this site, since anybody can write a link.
@@ -53,7 +53,7 @@ absl::StatusOr<Visitor> SignIn::HolderOf(const std::string& credential) const {
 
 absl::StatusOr<Visitor> SignIn::VisitorOf(const http::Request& request) const {
   if (!request.Header("authorization").empty()) return HolderOf(request.BearerToken());
-  absl::StatusOr<Visitor> visitor = HolderOf(request.Cookie(CookieName(request)));
+  absl::StatusOr<Visitor> visitor = HolderOf(request.Cookie(CookieName(request, options_.prefix)));
   if (!options_.open_reading || !absl::IsUnauthenticated(visitor.status())) return visitor;
   Visitor anybody{.services = own_, .anonymous = true};
   anybody.caller.set_role(v1::ROLE_VIEWER);
@@ -62,10 +62,10 @@ absl::StatusOr<Visitor> SignIn::VisitorOf(const http::Request& request) const {
 
 http::Response SignIn::WithCookie(const http::Request& request, const std::string& value,
                                   const std::string& next) const {
-  http::Response response = Redirect(OwnPath(next));
+  http::Response response = Redirect(options_.prefix + OwnPath(next));
   response.headers["Set-Cookie"] =
-      absl::StrCat(CookieName(request), "=", value,
-                   "; Path=/; HttpOnly; SameSite=Lax; Max-Age=", value.empty() ? 0 : kCookieSeconds,
+      absl::StrCat(CookieName(request, options_.prefix), "=", value, "; Path=", options_.prefix,
+                   "/; HttpOnly; SameSite=Lax; Max-Age=", value.empty() ? 0 : kCookieSeconds,
                    options_.secure ? "; Secure" : "");
   return response;
 }
@@ -101,7 +101,7 @@ http::Response SignIn::Form(int status, const std::string& problem, const std::s
       absl::StrCat(R"(<link rel="icon" href="data:,"><style>)", web::Asset("style.css"),
                    "</style>"),
       absl::StrCat(
-          R"(<main class="sign-in"><form class="card" method="post" enctype="multipart/form-data" action="/login?next=)",
+          R"(<main class="sign-in"><form class="card" method="post" enctype="multipart/form-data" action="login?next=)",
           text::EscapeUrl(OwnPath(next)), R"("><h1>Sign in to perflab</h1>)",
           problem.empty() ? ""
                           : absl::StrCat(R"(<p class="problem" role="alert">)",

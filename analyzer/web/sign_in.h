@@ -18,6 +18,7 @@ struct Visitor {
 struct SignInOptions {
   bool open_reading = false;
   bool secure = false;  // Browsers come by HTTPS.
+  std::string prefix;   // As in WebSite.
   // Stands for `owner_token` until this process ends, so that a link need not hold that token.
   std::string owner_code;
   std::string owner_token;
@@ -34,7 +35,7 @@ class SignIn {
   http::Response Login(const http::Request& request) const;
   http::Response Logout(const http::Request& request) const;
 
-  // Asks for a token, and then leads on to `next`.
+  // Asks for a token, and then leads on to `next`, a path without the prefix.
   static http::Response Form(int status, const std::string& problem, const std::string& next);
 
  private:

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "analyzer/web/documents.h"
+#include "analyzer/web/matrix_documents.h"
 #include "analyzer/web/replies.h"
 #include "analyzer/web/upload.h"
 #include "common/results/words.h"
@@ -35,9 +36,17 @@ std::string HostOf(const std::string& url) {
   return host;
 }
 
+// "/perf" of "https://example.com/perf/". Empty for a URL without a path.
+std::string PrefixOf(const std::string& url) {
+  static const RE2 parts("[^/]*//[^/]*(.*)/");
+  std::string prefix;
+  return RE2::FullMatch(url, parts, &prefix) ? prefix : "";
+}
+
 bool IsPage(const std::string& path) {
-  static const std::set<std::string> pages = {
-      "/", "/matrix", "/history", "/alerts", "/alert", "/investigation", "/runs", "/run", "/fleet"};
+  static const std::set<std::string> pages = {"/",      "/matrix",        "/history", "/alerts",
+                                              "/alert", "/investigation", "/runs",    "/run",
+                                              "/fleet", "/commit"};
   return pages.contains(path);
 }
 
@@ -49,14 +58,15 @@ std::string TargetOf(const http::Request& request) {
   return target;
 }
 
+// Its links are relative, and every page is one level deep, so they hold under any prefix.
 http::Response Shell(const Visitor& visitor) {
   return PageReply(
       200,
-      R"(<link rel="icon" href="/assets/icon.svg"><link rel="stylesheet" href="/assets/style.css">)"
-      R"(<script src="/assets/app.js" defer></script>)",
-      absl::StrCat("<header data-role=\"", results::WordOf(visitor.caller.role()),
-                   "\" data-name=\"", text::EscapeHtml(visitor.caller.name()), "\"></header>",
-                   "<main><noscript>These pages need JavaScript.</noscript></main>"));
+      R"(<link rel="icon" href="assets/icon.svg"><link rel="stylesheet" href="assets/style.css">)"
+      R"(<script src="assets/app.js" defer></script>)",
+      absl::StrCat("<div id=\"app\" data-role=\"", results::WordOf(visitor.caller.role()),
+                   "\" data-name=\"", text::EscapeHtml(visitor.caller.name()), "\"></div>",
+                   "<noscript>These pages need JavaScript.</noscript>"));
 }
 
 absl::StatusOr<http::Response> AssetReply(const std::string& path) {
@@ -74,11 +84,13 @@ absl::StatusOr<http::Response> AssetReply(const std::string& path) {
 WebSite::WebSite(const WebOptions& options, Services own, const std::string& owner_code)
     : owner_code_(owner_code),
       public_origin_(AuthorityOf(options.site.url)),
+      prefix_(PrefixOf(options.site.url)),
       host_names_{"localhost", HostOf(system::HostName()), HostOf(options.listen.host),
                   HostOf(options.advertise), HostOf(options.site.url)},
       sign_in_(std::move(own),
                {.open_reading = options.site.open,
                 .secure = !options.key.empty() || options.site.url.starts_with("https:"),
+                .prefix = prefix_,
                 .owner_code = owner_code,
                 .owner_token = options.owner_token}) {
   host_names_.erase("");
@@ -123,8 +135,10 @@ absl::Status WebSite::CheckOrigin(const http::Request& request) const {
 }
 
 absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) const {
-  RETURN_IF_ERROR(CheckOrigin(request));
   const std::string& path = request.path;
+  if (path == "/healthz") return http::Response{200, "ok\n"};
+  RETURN_IF_ERROR(CheckOrigin(request));
+  if (path == prefix_ && !IsPage(path)) return Redirect(prefix_ + "/");
   if (path == "/login") return sign_in_.Login(request);
   if (path == "/logout") return sign_in_.Logout(request);
   const absl::StatusOr<Visitor> visitor = sign_in_.VisitorOf(request);
@@ -144,19 +158,24 @@ absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) cons
   }
   if (path == "/matrix.json" || path == "/matrix.csv" || path == "/matrix.md")
     return MatrixDocument(services, request);
+  if (path == "/cell.json") return CellDocument(services, request);
   if (path == "/history.svg") return HistoryGraph(services, request);
   if (path == "/files") return RunFiles(services, request);
   if (path == "/favicon.ico") return AssetReply("/assets/icon.svg");
   return IsPage(path) ? Shell(*visitor) : AssetReply(path);
 }
 
-http::Response WebSite::Answer(const http::Request& request) const {
+http::Response WebSite::Answer(http::Request request) const {
+  // A proxy may or may not take the prefix off.
+  if (!prefix_.empty() && request.path.starts_with(prefix_ + "/"))
+    request.path.erase(0, prefix_.size());
   absl::StatusOr<http::Response> routed = Route(request);
   http::Response response = routed.ok() ? *std::move(routed) : ErrorReply(routed.status());
   response.headers.insert({{"Content-Security-Policy", kContentPolicy},
                            {"X-Content-Type-Options", "nosniff"},
                            {"Referrer-Policy", "same-origin"},
-                           {"Cache-Control", "private, no-cache"}});
+                           // Or Back would show a page to whoever comes after signing out.
+                           {"Cache-Control", "no-store"}});
   return response;
 }
 

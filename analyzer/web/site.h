@@ -33,13 +33,14 @@ class WebSite {
  private:
   WebSite(const WebOptions& options, Services own, const std::string& owner_code);
 
-  http::Response Answer(const http::Request& request) const;
+  http::Response Answer(http::Request request) const;
   absl::Status CheckOrigin(const http::Request& request) const;
   absl::StatusOr<http::Response> Route(const http::Request& request) const;
 
   std::string url_;
   std::string owner_code_;
   std::string public_origin_;
+  std::string prefix_;  // The path of the public URL, without its last slash.
   std::set<std::string> host_names_;
   SignIn sign_in_;
   std::stop_source stop_;

@@ -19,18 +19,20 @@ namespace {
 constexpr int kMostCellsDetailed = 10'000;
 constexpr size_t kBenchmarksWithoutScript = 100;
 
-nlohmann::json Embedded(const v1::Matrix& matrix) {
+nlohmann::json Embedded(const v1::Matrix& matrix, const v1::Matrix& listed) {
   nlohmann::json details = nlohmann::json::array();
   int cells = 0;
-  for (const v1::Row& row : matrix.rows()) {
+  for (const v1::Row& row : listed.rows()) {
     cells += row.cells_size();
     if (cells > kMostCellsDetailed) break;
     details.push_back(nlohmann::json::parse(rpc::ToApiJson(row)));
   }
-  return {{"map", HeatMapOf(matrix)},
-          {"details", std::move(details)},
-          {"markdown", MarkdownOf(matrix)},
-          {"csv", CsvOf(matrix)}};
+  nlohmann::json map = HeatMapOf(matrix);
+  map["csv"] = CsvOf(listed);
+  if (listed.rows_size() < matrix.rows_size()) {
+    for (const v1::Row& row : listed.rows()) map["listed"].push_back(row.subject().benchmark());
+  }
+  return {{"map", std::move(map)}, {"details", std::move(details)}};
 }
 
 std::string OneFile(const std::string& title, absl::string_view script_name,
@@ -55,13 +57,14 @@ std::string PolicyHash(absl::string_view inline_text) {
                       absl::Base64Escape(absl::HexStringToBytes(rpc::Digest(inline_text))), "'");
 }
 
-std::string StandalonePage(std::span<const v1::Matrix> matrices) {
+std::string StandalonePage(std::span<const v1::Matrix> matrices,
+                           std::span<const v1::Matrix> listed) {
   nlohmann::json data;
   std::ostringstream tables;
   output::Page page(tables, output::Style::kHtml);
-  for (const v1::Matrix& matrix : matrices) {
-    data.push_back(Embedded(matrix));
-    WriteWorst(matrix, kBenchmarksWithoutScript, page);
+  for (size_t at = 0; at < matrices.size(); ++at) {
+    data.push_back(Embedded(matrices[at], listed[at]));
+    WriteSome(matrices[at], WorstBenchmarks(listed[at], kBenchmarksWithoutScript), page);
   }
   const v1::Matrix& first = matrices.front();
   const std::string title =

@@ -9,8 +9,10 @@
 namespace perflab::analyzer {
 
 // One HTML file that shows the matrices and fetches nothing. Where scripts are blocked, as in some
-// CI systems' viewers, it shows the worst benchmarks as tables.
-std::string StandalonePage(std::span<const v1::Matrix> matrices);
+// CI systems' viewers, it shows the worst benchmarks as tables. Each of `listed` is its matrix
+// with only the rows to show; totals are of all.
+std::string StandalonePage(std::span<const v1::Matrix> matrices,
+                           std::span<const v1::Matrix> listed);
 
 // The same for what an investigation has found, with its flame graphs.
 std::string StandalonePage(const v1::Investigation& investigation);

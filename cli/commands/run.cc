@@ -185,6 +185,8 @@ class RunCommand : public Command {
 
   absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
     if (local_) MakeLoadHere(*request.mutable_config());
+    if (!local_ && request.config().repository().pushed())
+      NoteRemotes(*request.mutable_config()->mutable_repository());
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
     ASSIGN_OR_RETURN(v1::Run run,
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));

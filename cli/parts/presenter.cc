@@ -161,7 +161,7 @@ void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) cons
   const std::vector<v1::Matrix>& shown = top_ > 0 ? cut : matrices;
 
   if (format_.IsHtml()) {
-    *destination_.out << analyzer::StandalonePage(shown);
+    *destination_.out << analyzer::StandalonePage(matrices, shown);
     return;
   }
   output::Page page = NewPage();

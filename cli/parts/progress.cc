@@ -34,7 +34,8 @@ std::string Bar(const v1::Job& job) {
 }
 
 bool IsMeasuring(const v1::Job& job) {
-  return job.state() == v1::STATE_RUNNING && job.progress().launches_total() > 0;
+  return job.state() == v1::STATE_RUNNING && !job.machine_offline() &&
+         job.progress().launches_total() > 0;
 }
 
 std::string TallyText(const v1::Tally& tally) {
@@ -95,6 +96,8 @@ size_t TerminalRows() {
 
 std::string JobStatusText(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
+  if (job.state() == v1::STATE_RUNNING && job.machine_offline())
+    return "waiting for the machine, whose agent is not connected";
   if (IsMeasuring(job)) {
     std::string status = progress.has_tally()
                              ? TallyText(progress.tally())

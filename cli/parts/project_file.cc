@@ -1,5 +1,6 @@
 #include "cli/parts/project_file.h"
 
+#include <re2/re2.h>
 #include "absl/strings/str_replace.h"
 #include "cli/parts/console.h"
 #include "common/config/parse.h"
@@ -23,6 +24,14 @@ absl::StatusOr<std::filesystem::path> FindProjectFile() {
   }
   return NotFound("there is no ", kProjectFile,
                   " here; write one with `perflab init`, or name one with --config");
+}
+
+absl::StatusOr<std::string> FileUrlOf(const std::string& path) {
+  const git::Git git(path);
+  absl::StatusOr<std::string> root = git.Run({"rev-parse", "--show-toplevel"});
+  if (!root.ok()) root = git.Run({"rev-parse", "--absolute-git-dir"});
+  if (!root.ok()) return BadInput(path, " is not a git repository");
+  return "file://" + absl::StrReplaceAll(*root, {{"%", "%25"}});
 }
 
 }  // namespace
@@ -58,6 +67,18 @@ void MakeLoadHere(v1::ProjectConfig& config) {
   }
 }
 
+void NoteRemotes(v1::Repository& repository) {
+  // Viewers can read a run's config, and CI systems write their token into the origin's URL.
+  static const RE2 login("(?i)^(https?://)[^/]*@");
+  if (const auto clone = FileUrlOf(repository.location()); clone.ok())
+    repository.add_remotes(text::ValidUtf8(*clone));
+  absl::StatusOr<std::string> origin =
+      git::Git(repository.location()).Run({"config", "--get", "remote.origin.url"});
+  if (!origin.ok()) return;
+  RE2::Replace(&*origin, login, R"(\1)");
+  repository.add_remotes(text::ValidUtf8(*origin));
+}
+
 absl::Status LetLabFetch(v1::ProjectConfig& config) {
   std::vector<v1::Repository*> repositories;
   if (config.has_repository()) repositories.push_back(config.mutable_repository());
@@ -66,11 +87,7 @@ absl::Status LetLabFetch(v1::ProjectConfig& config) {
   }
   for (v1::Repository* repository : repositories) {
     if (!repository->pushed()) continue;
-    const git::Git git(repository->location());
-    absl::StatusOr<std::string> root = git.Run({"rev-parse", "--show-toplevel"});
-    if (!root.ok()) root = git.Run({"rev-parse", "--absolute-git-dir"});
-    if (!root.ok()) return BadInput(repository->location(), " is not a git repository");
-    repository->set_location("file://" + absl::StrReplaceAll(*root, {{"%", "%25"}}));
+    ASSIGN_OR_RETURN(*repository->mutable_location(), FileUrlOf(repository->location()));
     repository->clear_pushed();
   }
   return absl::OkStatus();

@@ -21,6 +21,9 @@ absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given);
 // so inside the project's own checkout, a name that moves (HEAD, a branch) becomes its commit here.
 std::string PinnedName(const std::string& project, const std::string& name);
 
+// For a repository that is a path: adds where a lab may find its newer commits.
+void NoteRemotes(v1::Repository& repository);
+
 // Turns each repository that is a path into a URL, which a controller on this host can fetch.
 absl::Status LetLabFetch(v1::ProjectConfig& config);
 

@@ -275,6 +275,7 @@ absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store,
   PlanLaunches(job, std::max(measuring.launches_left, further.launches_left), absl::Now());
   if (!measuring.steps.empty()) return StageOf(*this, store, std::move(measuring.steps));
   Complete(job, absl::Now());
+  NoteUnmatchedFilters(run, job);
   return std::optional<v1::Stage>();
 }
 
@@ -297,6 +298,7 @@ absl::Status Assignment::Record(const Store& store, const v1::StepResult& result
   if (result.identical()) {
     std::optional launch = LaunchOf(*this, tag, found);
     RETURN_IF_ERROR(MarkIdentical(*this, store, tag.suite(), launch));
+    if (launch) job.set_has_results(true);
     return launch ? launches.Add(job.project(), *std::move(launch), {}, {}, batch)
                   : absl::OkStatus();
   }
@@ -310,6 +312,7 @@ absl::Status Assignment::Record(const Store& store, const v1::StepResult& result
   if (!launched && found.failure.empty()) return absl::OkStatus();
 
   v1::Launch launch = LaunchOf(*this, tag, found);
+  if (!found.measurements.empty()) job.set_has_results(true);
   launch.set_repeat(result.repeat());
   launch.set_wall_ns(result.usage().wall_ns());
   launch.set_cpu_ns(result.usage().cpu_ns());

@@ -118,6 +118,7 @@ absl::Status Dispatcher::Connect(uint64_t machine, const v1::Hello& hello,
   links_[machine] = std::move(link);
   scheduler_.SetStanding(machine, machines_.Get(machine).standing());
   scheduler_.SetOnline(machine, true, clock_());
+  NoteChange();
   RETURN_IF_ERROR(EndSharedJob(machine, "connected anew"));
 
   ASSIGN_OR_RETURN(const auto claimed, Assignment::Load(store_, machine, hello.lease()));
@@ -141,6 +142,7 @@ void Dispatcher::Disconnect(uint64_t machine, const std::shared_ptr<AgentLink>& 
   if (found == links_.end() || found->second != link) return;
   links_.erase(found);
   scheduler_.SetOnline(machine, false, clock_());
+  NoteChange();
   // Otherwise its lease runs out.
   EndSharedJob(machine, "lost its connection").IgnoreError();
 }
@@ -246,6 +248,10 @@ void Dispatcher::Describe(v1::Run& run) const {
   const std::lock_guard lock(mutex_);
   for (v1::Job& job : *run.mutable_jobs()) {
     paced_.Describe(job);
+    const auto is_connected = [&](uint64_t machine) { return links_.contains(machine); };
+    const bool any_of_pool = job.state() == v1::STATE_QUEUED && job.spread() == v1::SPREAD_ANY;
+    job.set_machine_offline(!results::HasEnded(job.state()) && !is_connected(job.machine_id()) &&
+                            !(any_of_pool && std::ranges::any_of(job.pool(), is_connected)));
     const Forecast forecast = scheduler_.ForecastOf(job.id(), clock_());
     job.set_queue_place(forecast.place);
     if (forecast.wait)
@@ -286,6 +292,10 @@ void Dispatcher::Committed(std::span<const v1::Job> jobs) {
     scheduler_.Apply(job, clock_());
     if (results::HasEnded(job.state())) on_results_(job);
   }
+  NoteChange();
+}
+
+void Dispatcher::NoteChange() {
   ++changes_;
   changed_.notify_all();
 }

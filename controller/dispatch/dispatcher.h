@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -90,6 +91,7 @@ class Dispatcher {
   // The rest need `mutex_`.
   absl::Status Commit(const v1::Job& job, Batch batch = {}, bool sync = true);
   void Committed(std::span<const v1::Job> jobs);
+  void NoteChange();
   void NoteConditions(uint64_t machine, const v1::Conditions& conditions);
   absl::Status JudgeMachines(uint64_t run_id);
   absl::StatusOr<v1::Machine> SetStanding(const v1::UpdateMachineRequest& request,
@@ -121,7 +123,11 @@ class Dispatcher {
   mutable std::condition_variable ended_;
   uint64_t changes_ = 1;
   std::map<v1::State, uint64_t> attempts_ended_;
-  std::map<uint64_t, v1::Machine> lately_;  // The conditions of each machine's launches.
+  struct RecentLaunches {
+    v1::Conditions latest;
+    std::deque<bool> disturbed;
+  };
+  std::map<uint64_t, RecentLaunches> recent_launches_;  // By machine.
   Scheduler scheduler_;
   std::map<uint64_t, std::shared_ptr<AgentLink>> links_;
 };

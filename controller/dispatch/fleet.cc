@@ -1,5 +1,5 @@
 // The dispatcher's care of machines: what they are doing, and whether they are in service.
-#include <cmath>
+#include <algorithm>
 #include "absl/time/clock.h"
 #include "common/results/capabilities.h"
 #include "common/results/time.h"
@@ -13,7 +13,12 @@ namespace perflab::controller {
 void Dispatcher::Describe(v1::Machine& machine) const {
   const std::lock_guard lock(mutex_);
   const std::optional<JobRef> held = scheduler_.HeldBy(machine.id());
-  if (lately_.contains(machine.id())) machine.MergeFrom(lately_.at(machine.id()));
+  if (const auto recent = recent_launches_.find(machine.id()); recent != recent_launches_.end()) {
+    const auto& [latest, disturbed] = recent->second;
+    *machine.mutable_conditions() = latest;
+    machine.set_disturbed_share(static_cast<double>(std::ranges::count(disturbed, true)) /
+                                static_cast<double>(disturbed.size()));
+  }
   if (held) machine.set_run_id(held->run);
   machine.set_queued_jobs(static_cast<uint32_t>(scheduler_.QueuedFor(machine.id())));
   for (const results::Capability& capability : results::kCapabilities) {
@@ -29,11 +34,11 @@ void Dispatcher::Describe(v1::Machine& machine) const {
 }
 
 void Dispatcher::NoteConditions(uint64_t machine, const v1::Conditions& conditions) {
-  constexpr double kWeightOfLatest = 0.01;
-  v1::Machine& lately = lately_[machine];
-  *lately.mutable_conditions() = conditions;
-  lately.set_disturbed_share(std::lerp(
-      lately.disturbed_share(), conditions.disturbance().empty() ? 0.0 : 1.0, kWeightOfLatest));
+  constexpr size_t kLaunchesCounted = 100;
+  RecentLaunches& recent = recent_launches_[machine];
+  recent.latest = conditions;
+  recent.disturbed.push_back(!conditions.disturbance().empty());
+  if (recent.disturbed.size() > kLaunchesCounted) recent.disturbed.pop_front();
 }
 
 std::map<v1::State, uint64_t> Dispatcher::AttemptsEnded() const {

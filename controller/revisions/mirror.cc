@@ -266,6 +266,16 @@ absl::Status Mirror::Keep(const std::string& commit) {
   return git_.Run({"update-ref", absl::StrCat(kKeptRefs, commit), commit}).status();
 }
 
+absl::Status Mirror::MoveBranch(const std::string& name, const std::string& commit) {
+  const std::scoped_lock lock(fetching_, writing_);
+  const std::string ref = "refs/heads/" + name;
+  return git_.FindCommit(ref) ? git_.Run({"update-ref", ref, commit}).status() : absl::OkStatus();
+}
+
+bool Mirror::Precedes(const std::string& ancestor, const std::string& commit) const {
+  return git_.Run({"merge-base", "--is-ancestor", ancestor, commit}).ok();
+}
+
 absl::StatusOr<std::vector<std::string>> Mirror::RecentCommits() const {
   if (!Exists() || std::filesystem::exists(git_.directory() / "shallow")) {
     return std::vector<std::string>();

@@ -54,6 +54,12 @@ class Mirror {
   // Protects a commit from garbage collection, whatever happens to its branch.
   absl::Status Keep(const std::string& commit);
 
+  // Does nothing if the mirror has no branch of that name.
+  absl::Status MoveBranch(const std::string& name, const std::string& commit);
+
+  // Of full hashes. A commit precedes itself.
+  bool Precedes(const std::string& ancestor, const std::string& commit) const;
+
   absl::StatusOr<std::vector<std::string>> RecentCommits() const;
 
   // Of its newest 10,000 tags.

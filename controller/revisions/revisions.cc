@@ -9,6 +9,7 @@
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "controller/registry/secrets.h"
+#include "controller/revisions/look_up.h"
 #include "controller/revisions/order.h"
 #include "controller/revisions/submodules.h"
 #include "controller/store/records.h"
@@ -116,6 +117,8 @@ absl::Status Revisions::Pin(v1::Run& run) {
   }
   if (run.request().has_pull_request())
     RETURN_IF_ERROR(PinPullRequest(*run.mutable_request(), logins, mirror));
+  if (run.request().look_up_names() && config.repository().pushed())
+    RETURN_IF_ERROR(LookUpNames(logins, mirror, *run.mutable_request()));
   for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
     ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
     if (arm.revision().kind() != v1::Revision::KIND_LABEL) {
@@ -188,6 +191,14 @@ absl::StatusOr<v1::Revision> Revisions::ForImport(const v1::ImportTarget& target
     revision.add_branches(target.branch());
   }
   return revision;
+}
+
+absl::StatusOr<std::vector<v1::Revision>> Revisions::UndatedLabels(const std::string& project) {
+  ASSIGN_OR_RETURN(auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
+  std::erase_if(stored, [](const v1::Revision& one) {
+    return one.kind() != v1::Revision::KIND_LABEL || one.has_date() || one.has_ordinal();
+  });
+  return stored;
 }
 
 absl::StatusOr<std::vector<v1::Revision>> Revisions::History(const std::string& project,

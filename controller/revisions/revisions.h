@@ -36,6 +36,9 @@ class Revisions {
   absl::StatusOr<std::vector<v1::Revision>> History(const std::string& project,
                                                     const std::string& branch);
 
+  // The stored labels that have no place on any branch, by name.
+  absl::StatusOr<std::vector<v1::Revision>> UndatedLabels(const std::string& project);
+
  private:
   absl::StatusOr<std::optional<v1::Revision>> FindExactly(const std::string& project,
                                                           const std::string& name);

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "common/results/runs.h"
 #include "common/results/time.h"
+#include "common/text/escape.h"
 
 namespace perflab::controller {
 
@@ -42,6 +44,17 @@ void End(v1::Job& job, v1::State state, const std::string& message, absl::Time n
 
 void Complete(v1::Job& job, absl::Time now) {
   End(job, job.failure_count() > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED, "", now);
+}
+
+void NoteUnmatchedFilters(const v1::Run& run, v1::Job& job) {
+  const auto& filters = run.request().filters();
+  if (job.state() != v1::STATE_SUCCEEDED || job.has_results() || filters.empty() ||
+      run.request().has_inspection() || results::HasKnownPrograms(run, job))
+    return;
+  job.set_nothing_matched(true);
+  job.set_message(absl::StrCat("no benchmark matches ", text::Quoted(filters[0]),
+                               filters.size() > 1 ? ", or any other filter" : "",
+                               "; a pattern must match the whole name, so add * for the rest"));
 }
 
 void AddFailure(v1::Job& job, v1::StepFailure failure) {

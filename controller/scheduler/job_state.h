@@ -22,6 +22,9 @@ void End(v1::Job& job, v1::State state, const std::string& message, absl::Time n
 // Ends a job that has no step left.
 void Complete(v1::Job& job, absl::Time now);
 
+// Says so in a job that has just ended without finding any benchmark that its run asks for.
+void NoteUnmatchedFilters(const v1::Run& run, v1::Job& job);
+
 void AddFailure(v1::Job& job, v1::StepFailure failure);
 
 void AddHint(v1::Job& job, const std::string& hint);

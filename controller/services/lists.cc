@@ -4,8 +4,9 @@
 
 #include "absl/strings/escaping.h"
 #include "common/config/selector.h"
-#include "common/results/alerts.h"
+#include "common/results/runs.h"
 #include "controller/store/records.h"
+#include "controller/tracking/listed.h"
 
 namespace perflab::controller {
 namespace {
@@ -82,7 +83,11 @@ absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
 absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
                                                  const v1::ListRevisionsRequest& request) {
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
-  ASSIGN_OR_RETURN(const auto history, lab.revisions.History(request.project(), request.branch()));
+  ASSIGN_OR_RETURN(auto history, lab.revisions.History(request.project(), request.branch()));
+  if (request.undated()) {
+    ASSIGN_OR_RETURN(const auto labels, lab.revisions.UndatedLabels(request.project()));
+    history.insert(history.begin(), labels.begin(), labels.end());
+  }
   auto next = history.begin();
   if (!after.empty()) {
     next = std::ranges::find(history, after, &v1::Revision::id);
@@ -100,7 +105,7 @@ absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsReq
   v1::ListRunsResponse response;
   Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
   RETURN_IF_ERROR(ScanRuns(lab.store, request, after, [&](absl::string_view key, v1::Run run) {
-    if (request.open_only()) lab.dispatcher.Describe(run);
+    if (!results::HasEnded(run.state())) lab.dispatcher.Describe(run);
     return page.Add(key, std::move(run));
   }));
   return response;
@@ -112,8 +117,8 @@ absl::StatusOr<v1::ListAlertsResponse> PageOf(LabState& lab, const v1::ListAlert
   Page page(request.page_size(), response.mutable_alerts(), response.mutable_next_page_token());
   RETURN_IF_ERROR(lab.store.Scan<v1::Alert>(
       Key(Table::kAlert, request.project()), after, [&](absl::string_view key, v1::Alert alert) {
-        if (!request.closed() && !results::IsOpen(alert)) return true;
-        return page.Add(key, request.whole() ? std::move(alert) : results::Brief(std::move(alert)));
+        std::optional<v1::Alert> listed = AsListed(std::move(alert), request);
+        return !listed || page.Add(key, *std::move(listed));
       }));
   return response;
 }
@@ -129,7 +134,7 @@ absl::StatusOr<v1::ListInvestigationsResponse> PageOf(
       Key(Table::kInvestigation, request.project()), after,
       [&](absl::string_view key, v1::Investigation one) {
         return (!request.ended() && one.state() != v1::STATE_RUNNING) ||
-               page.Add(key, std::move(one));
+               page.Add(key, request.brief() ? Brief(std::move(one)) : std::move(one));
       }));
   return response;
 }

@@ -54,6 +54,14 @@ absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context
   std::string text;
   google::protobuf::TextFormat::PrintToString(request, &text);
   ASSIGN_OR_RETURN(const uint64_t id, SubmitAs(lab, caller.name(), request, rpc::Digest(text)));
+  // A run's snapshot, which may have been narrowed, is told from a whole file by its lack of
+  // settings.
+  if (caller.role() != v1::ROLE_ANALYZER && request.config().has_settings()) {
+    const std::shared_lock project_stays(lab.projects[request.config().project()].existence);
+    // The run stands, whatever becomes of this.
+    if (const absl::Status saved = lab.tracked.SaveSubmitted(request.config()); !saved.ok())
+      system::Log(saved.message());
+  }
   return DescribeRun(lab, id);
 }
 

@@ -37,6 +37,7 @@ enum class Table : char {
   kRawFile = 'R',               // launch, index -> RawFile
   kLog = 'G',                   // job, attempt, sequence -> LogChunk
   kConfig = 'F',                // project -> ProjectConfig
+  kSubmittedConfig = 'f',       // project -> ProjectConfig
   kBranch = 'B',                // project, branch -> Branch
   kMute = 'O',                  // project, benchmarks, machines -> Mute
   kHealth = 'H',                // project -> Health
@@ -64,12 +65,13 @@ enum class Table : char {
 
 // The tables whose keys start with a project's name.
 inline constexpr std::array kProjectTables = {
-    Table::kProject,     Table::kRevision,    Table::kSubject,       Table::kRunByRevision,
-    Table::kLaunch,      Table::kImported,    Table::kSecret,        Table::kSubmission,
-    Table::kConfig,      Table::kBranch,      Table::kMute,          Table::kHealth,
-    Table::kPullRequest, Table::kAlert,       Table::kInvestigation, Table::kOutbox,
-    Table::kPointSet,    Table::kPoints,      Table::kCircumstances, Table::kPlatformSeries,
-    Table::kMeasured,    Table::kPointChange, Table::kDetection,     Table::kCommentRequests};
+    Table::kProject,        Table::kRevision,    Table::kSubject,       Table::kRunByRevision,
+    Table::kLaunch,         Table::kImported,    Table::kSecret,        Table::kSubmission,
+    Table::kConfig,         Table::kBranch,      Table::kMute,          Table::kHealth,
+    Table::kPullRequest,    Table::kAlert,       Table::kInvestigation, Table::kOutbox,
+    Table::kPointSet,       Table::kPoints,      Table::kCircumstances, Table::kPlatformSeries,
+    Table::kMeasured,       Table::kPointChange, Table::kDetection,     Table::kCommentRequests,
+    Table::kSubmittedConfig};
 
 // Large and rarely read values live in a column family of their own.
 constexpr bool IsBulk(absl::string_view key) {

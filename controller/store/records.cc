@@ -23,7 +23,10 @@ v1::State StateOfRun(const v1::Run& run) {
     return v1::STATE_QUEUED;
   if (count(v1::STATE_QUEUED) + count(v1::STATE_RUNNING) > 0) return v1::STATE_RUNNING;
   if (count(v1::STATE_CANCELLED) > 0) return v1::STATE_CANCELLED;
-  return count(v1::STATE_FAILED) > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED;
+  // One machine alone may rightly have none of the benchmarks, as in a sharded run.
+  const auto unmatched = std::ranges::count_if(run.jobs(), &v1::Job::nothing_matched);
+  const bool found_nothing = unmatched > 0 && unmatched == count(v1::STATE_SUCCEEDED);
+  return count(v1::STATE_FAILED) > 0 || found_nothing ? v1::STATE_FAILED : v1::STATE_SUCCEEDED;
 }
 
 absl::Status PutIfNew(const Store& store, const std::string& key,

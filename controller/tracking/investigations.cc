@@ -18,10 +18,6 @@ void PutInvestigation(v1::Investigation& investigation, Batch& batch) {
   batch.Put(Key(Table::kInvestigation, investigation.project(), investigation.id()), investigation);
 }
 
-bool Precedes(const Mirror& mirror, const std::string& ancestor, const std::string& commit) {
-  return mirror.git().Run({"merge-base", "--is-ancestor", ancestor, commit}).ok();
-}
-
 }  // namespace
 
 absl::StatusOr<v1::RunRequest> Investigations::PinEnds(const v1::RunRequest& request,
@@ -38,7 +34,7 @@ absl::StatusOr<v1::RunRequest> Investigations::PinEnds(const v1::RunRequest& req
   if (good.kind() == v1::Revision::KIND_LABEL || bad.kind() == v1::Revision::KIND_LABEL)
     return NotFound("the good and the bad revision must both be commits of the repository");
   const Mirror& mirror = revisions_.MirrorOf(request.config().project());
-  if (good.id() != bad.id() && Precedes(mirror, bad.id(), good.id())) {
+  if (good.id() != bad.id() && mirror.Precedes(bad.id(), good.id())) {
     return BadInput(text::Quoted(bad.name()), " comes before ", text::Quoted(good.name()),
                     "; give the older one as --good");
   }
@@ -50,8 +46,8 @@ absl::StatusOr<std::string> Investigations::PinSuspect(const std::string& projec
                                                        const std::string& name) {
   const Mirror& mirror = revisions_.MirrorOf(project);
   const std::optional<v1::Revision> suspect = mirror.Find(name);
-  if (suspect && Precedes(mirror, suspect->id(), range.last()) &&
-      !Precedes(mirror, suspect->id(), range.base()))
+  if (suspect && mirror.Precedes(suspect->id(), range.last()) &&
+      !mirror.Precedes(suspect->id(), range.base()))
     return suspect->id();
   return NotFound("the suspect ", text::Quoted(name), " is not a commit after ",
                   results::ShortId(range.base()), " and up to ", results::ShortId(range.last()));

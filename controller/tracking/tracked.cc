@@ -52,6 +52,13 @@ absl::StatusOr<v1::Tracked> TrackedProjects::Get(const std::string& project) con
   ASSIGN_OR_RETURN(const auto config, store_.Find<v1::ProjectConfig>(Key(Table::kConfig, project)));
   if (config) *tracked.mutable_config() = *config;
   tracked.mutable_config()->set_project(project);
+  if (tracked.config().suites().empty()) {
+    ASSIGN_OR_RETURN(const auto submitted,
+                     store_.Find<v1::ProjectConfig>(Key(Table::kSubmittedConfig, project)));
+    if (submitted) *tracked.mutable_submitted_config() = *submitted;
+  }
+  if (const auto host = config::CodeHostOf(tracked.config().settings()))
+    tracked.set_code_site(config::SiteOf(*host));
   ASSIGN_OR_RETURN(const auto health, store_.Find<v1::Health>(Key(Table::kHealth, project)));
   if (health) *tracked.mutable_health() = *health;
   RETURN_IF_ERROR(LoadAll(store_, Key(Table::kBranch, project), tracked.mutable_branches()));
@@ -91,6 +98,14 @@ absl::Status TrackedProjects::Configure(const v1::ProjectConfig& config, const s
       WriteAudited(store_, std::move(batch), actor, "project.configure", config.project()));
   feed_.NoteSettings(config.project());
   return absl::OkStatus();
+}
+
+absl::Status TrackedProjects::SaveSubmitted(const v1::ProjectConfig& config) {
+  RETURN_IF_ERROR(RequireProject(store_, config.project()));
+  Batch batch;
+  batch.Put(Key(Table::kSubmittedConfig, config.project()), config);
+  // It only fills in a form, so no run waits for the disk on its account.
+  return store_.WriteUnsynced(std::move(batch));
 }
 
 absl::Status TrackedProjects::SetMute(const v1::Mute& mute) {

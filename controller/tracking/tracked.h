@@ -21,6 +21,8 @@ class TrackedProjects {
   absl::StatusOr<v1::Outlets> OutletsOf(const std::string& project) const;
 
   absl::Status Configure(const v1::ProjectConfig& config, const std::string& actor);
+  // Keeps it as Tracked.submitted_config.
+  absl::Status SaveSubmitted(const v1::ProjectConfig& config);
   absl::Status SetMute(const v1::Mute& mute);
   absl::Status SaveHealth(const v1::Health& health);
   absl::Status FinishPullRequest(const v1::PendingPullRequest& finished);

@@ -50,6 +50,7 @@ class Checker {
     Each<v1::Submission>(Key(Table::kSubmission));
     Each<v1::Secret>(Key(Table::kSecret));
     Each<v1::ProjectConfig>(Key(Table::kConfig));
+    Each<v1::ProjectConfig>(Key(Table::kSubmittedConfig));
     Each<v1::Branch>(Key(Table::kBranch));
     Each<v1::Mute>(Key(Table::kMute));
     Each<v1::Health>(Key(Table::kHealth));

@@ -1,6 +1,6 @@
-// What is drawn of one series, with a value or a gap for every revision.
+// What is drawn of one series, with a value or a gap for every revision on the axis.
 
-import type { Series } from "../lib/types";
+import type { Series } from "proto/analyzer";
 
 const POINTS_OF_FIRST_LEVEL = 10;
 
@@ -17,19 +17,21 @@ function firstLevel(values: number[]): number {
   return first[Math.floor((first.length - 1) / 2)] || 1;
 }
 
+/** `columns` gives the place on the axis of each revision that is on it. */
 export function linesOf(
   series: Series,
-  revisions: number,
+  columns: Map<number, number>,
   window: number,
   normalised: boolean,
 ): Lines {
-  const track = (): Track => new Array<null>(revisions).fill(null);
+  const track = (): Track => new Array<null>(columns.size).fill(null);
   const lines = { values: track(), averages: track(), lows: track(), highs: track() };
   const level = normalised ? firstLevel(series.values) : 1;
   const starts = new Set(series.marks.map((mark) => mark.point));
   // An average across a step would show a slope where there is none.
   let start = 0;
-  series.revisions.forEach((at, point) => {
+  series.revisions.forEach((position, point) => {
+    const at = columns.get(position) ?? 0;
     if (starts.has(point)) start = point;
     const recent = series.values.slice(Math.max(start, point + 1 - window), point + 1);
     const [value, spread] = [series.values[point] ?? 0, series.spreads[point] ?? 0];

@@ -1,32 +1,27 @@
+import type { History } from "proto/analyzer";
+import type { Subject } from "proto/result";
 import { gather } from "../lib/api";
-import type { History, Subject } from "../lib/types";
 
-/** One benchmark's metric on every platform, over the revisions at which any of them has it. */
+export function isSameSubject(one?: Subject, other?: Subject): boolean {
+  return (
+    one?.benchmark === other?.benchmark &&
+    one?.metric === other?.metric &&
+    one?.unit === other?.unit
+  );
+}
+
+/** One benchmark's metric on every platform. */
 export async function loadHistory(
   project: string,
   branch: string,
-  { benchmark, metric, unit }: Subject,
+  subject: Subject,
 ): Promise<History> {
-  const all = await gather<History>("Analyzer/GetHistory", {
+  const { revisions, series } = await gather("Analyzer/GetHistory", {
     project,
     branch,
-    filters: [benchmark],
-    metrics: [metric],
+    filters: [subject.benchmark],
+    metrics: [subject.metric],
   });
   // A name is a pattern too, and may match others.
-  const series = all.series.filter(
-    ({ subject }) =>
-      subject.benchmark === benchmark && subject.metric === metric && subject.unit === unit,
-  );
-  const used = [...new Set(series.flatMap((one) => one.revisions))].sort(
-    (one, other) => one - other,
-  );
-  const places = new Map(used.map((at, place) => [at, place]));
-  return {
-    revisions: all.revisions.filter((_, at) => places.has(at)),
-    series: series.map((one) => ({
-      ...one,
-      revisions: one.revisions.map((at) => places.get(at) ?? 0),
-    })),
-  };
+  return { revisions, series: series.filter((one) => isSameSubject(one.subject, subject)) };
 }

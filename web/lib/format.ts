@@ -1,6 +1,9 @@
 // Numbers and names for people, as the command line writes them.
 
-import type { Arm, Facts, Placement, Range, Revision, Subject } from "./types";
+import type { Range } from "proto/alert";
+import type { Facts, Revision } from "proto/lab";
+import type { Subject } from "proto/result";
+import type { Arm, Placement } from "proto/run";
 
 const MULTIPLES: Record<string, [number, string[]]> = {
   ns: [1000, ["ns", "µs", "ms", "s"]],
@@ -9,19 +12,29 @@ const MULTIPLES: Record<string, [number, string[]]> = {
   "MB/s": [1000, ["MB/s", "GB/s", "TB/s"]],
 };
 
-export function quantity(value: number, unit: string): string {
+export function quantity(value: number, unit = "", digits = 4): string {
   if (unit.includes("/") && !Object.hasOwn(MULTIPLES, unit) && Math.abs(value) >= 1e5) {
-    const short = value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+    const short = value.toLocaleString("en", {
+      notation: "compact",
+      maximumSignificantDigits: digits - 1,
+    });
     return `${short.replace("K", "k").replace("B", "G")} ${unit}`;
   }
   const [step, names] = (Object.hasOwn(MULTIPLES, unit) && MULTIPLES[unit]) || [1, [unit]];
   let at = 0;
   for (; at + 1 < names.length && Math.abs(value) >= step; at++) value /= step;
-  return `${Number(value.toPrecision(4))} ${names[at]}`.trim();
+  return `${Number(value.toPrecision(digits))} ${names[at]}`.trim();
+}
+
+/** As printf does it. `toFixed` alone would round an exact half up, and not to the even digit. */
+export function fixed(value: number, digits: number): string {
+  const half = /^(.*[02468])50*$/.exec(value.toFixed(digits + 30))?.[1];
+  const rounded = value.toFixed(digits);
+  return half?.length === rounded.length ? half : rounded;
 }
 
 export function ratio(value: number): string {
-  return value >= 100 ? value.toFixed(0) : value < 0.01 ? value.toPrecision(1) : value.toFixed(2);
+  return value < 0.01 || value >= 1e6 ? String(Number(value.toPrecision(2))) : fixed(value, 2);
 }
 
 export function percent(share: number): string {
@@ -29,7 +42,8 @@ export function percent(share: number): string {
 }
 
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  const ending = number === 1 || noun === "series" ? "" : noun.endsWith("h") ? "es" : "s";
+  return `${number.toLocaleString("en")} ${noun}${ending}`;
 }
 
 /** "failed" for STATE_FAILED. */
@@ -44,20 +58,22 @@ export function shortId(id: string): string {
   return /^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 10) : id;
 }
 
-export function revisionName(revision: Revision): string {
+export function revisionName(revision?: Revision): string {
+  if (!revision) return "";
   if (revision.kind === "KIND_WORKING_TREE") return "working tree";
   return revision.tagged ? revision.name : shortId(revision.id || revision.name);
 }
 
-export function armName(arm: Arm): string {
-  return revisionName(arm.revision) + (arm.configuration && ` (${arm.configuration})`);
+export function armName({ revision, configuration }: Arm): string {
+  return revisionName(revision) + (configuration && ` (${configuration})`);
 }
 
-export function rangeName(range: Range): string {
-  return [...new Set([range.first, range.last])].map(shortId).join(" to ");
+export function rangeName(range?: Range): string {
+  return [...new Set([range?.first ?? "", range?.last ?? ""])].map(shortId).join(" to ");
 }
 
-export function platformName({ machine, configuration }: Placement): string {
+export function platformName(platform?: Placement): string {
+  const { machine = "", configuration = "" } = platform ?? {};
   return ["", "default"].includes(configuration) ? machine : `${machine}/${configuration}`;
 }
 
@@ -66,14 +82,19 @@ export function systemName(facts?: Facts): string {
   return os === "macos" ? "macOS" : os.charAt(0).toUpperCase() + os.slice(1);
 }
 
-export function title({ benchmark, metric }: Pick<Subject, "benchmark" | "metric">): string {
+export function title(subject?: Pick<Subject, "benchmark" | "metric">): string {
+  const { benchmark = "", metric = "time" } = subject ?? {};
   return metric === "time" ? benchmark : `${benchmark} [${metric}]`;
 }
 
 /** Under 1 is worse. Undefined where there is a zero. */
-export function speedRatio(subject: Subject, before: number, after: number): number | undefined {
+export function speedRatio(
+  subject: Subject | undefined,
+  before: number,
+  after: number,
+): number | undefined {
   if (before <= 0 || after <= 0) return undefined;
-  return subject.direction === "DIRECTION_HIGHER_IS_BETTER" ? after / before : before / after;
+  return subject?.direction === "DIRECTION_HIGHER_IS_BETTER" ? after / before : before / after;
 }
 
 export function moment(time?: string): string {

@@ -1,6 +1,9 @@
-// A view's whole state is in its URL, so that a link restores it.
+// A view's whole state is in its URL. Paths are relative, so that they hold under any prefix.
 
-export type Query = Record<string, string | string[] | undefined>;
+import { useLayoutEffect, useReducer } from "preact/hooks";
+
+/** An empty value leaves its name out. */
+export type Query = Record<string, string | string[] | false | undefined>;
 
 export function param(name: string): string {
   return new URLSearchParams(location.search).get(name) ?? "";
@@ -8,6 +11,11 @@ export function param(name: string): string {
 
 export function params(name: string): string[] {
   return new URLSearchParams(location.search).getAll(name);
+}
+
+/** "matrix", or "" for the home page. */
+export function pageName(): string {
+  return location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
 }
 
 function merged(search: string, query: Query): string {
@@ -19,15 +27,32 @@ function merged(search: string, query: Query): string {
   return all.size > 0 ? `?${all}` : "";
 }
 
-export function link(path: string, query: Query = {}): string {
-  return path + merged("", query);
+export function link(page: string, query: Query = {}): string {
+  return `./${page}${merged("", query)}`;
 }
 
-/** This view's URL with some changes. An empty value removes its name. */
+/** This view's URL with some changes. */
 export function here(changes: Query): string {
-  return location.pathname + merged(location.search, changes);
+  return `./${pageName()}${merged(location.search, changes)}`;
 }
 
-export function remember(changes: Query): void {
-  history.replaceState(null, "", here(changes));
+/** Changes this view's state. Back undoes a change that is a `step`. */
+export function change(changes: Query, { step = false } = {}): void {
+  history[step ? "pushState" : "replaceState"](null, "", here(changes));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** Never settles, so that whatever waits for it stays busy until the page is gone. */
+export function leaveFor(url: string): Promise<never> {
+  location.assign(url);
+  return new Promise(() => {});
+}
+
+/** For the root of a page, which is then drawn again whenever the URL changes. */
+export function useUrl(): void {
+  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  useLayoutEffect(() => {
+    addEventListener("popstate", redraw);
+    return () => removeEventListener("popstate", redraw);
+  }, []);
 }

@@ -1,0 +1,87 @@
+#include "analyzer/history/trend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analyzer/history/query.h"
+#include "analyzer/matrix/verdict.h"
+#include "common/formats/result.h"
+#include "common/status/status.h"
+
+namespace perflab::analyzer {
+namespace {
+
+constexpr size_t kRevisionsInTrend = 50;
+constexpr size_t kMostSubjectsInTrend = 500;
+
+bool IsMainTime(const v1::Subject& subject) {
+  return IsTime(subject) && subject.metric() == formats::kTime;
+}
+
+}  // namespace
+
+std::vector<double> TrendRatios(const Results& results, uint32_t first) {
+  std::vector<double> gains(results.line().revisions.size() - first);  // As logarithms.
+  size_t counted = 0;
+  for (uint32_t series = 0; series < results.series().size(); ++series) {
+    const bool higher_is_better =
+        results.SubjectOf(series).direction() == v1::DIRECTION_HIGHER_IS_BETTER;
+    const Point* previous = nullptr;
+    for (const Point& point : results.PointsOf(series)) {
+      if (point.revision < first || point.value <= 0) continue;
+      if (previous != nullptr && results.Annotation(*previous, point).empty()) {
+        const double growth = std::log(point.value / previous->value);
+        gains[point.revision - first] += higher_is_better ? growth : -growth;
+      }
+      previous = &point;
+    }
+    if (previous != nullptr) ++counted;
+  }
+  std::vector<double> ratios;
+  if (counted == 0) return ratios;
+  ratios.reserve(gains.size());
+  double so_far = 0;
+  for (const double gain : gains) {
+    so_far += gain;
+    ratios.push_back(std::exp(so_far / static_cast<double>(counted)));
+  }
+  return ratios;
+}
+
+absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectConfig& config) {
+  ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));
+  v1::Trend trend;
+  absl::StatusOr<SeriesReader> reader = OpenShown(source, list, config, "");
+  if (absl::IsNotFound(reader.status())) return trend;
+  RETURN_IF_ERROR(reader.status());
+
+  const bool has_times = std::ranges::any_of(list.subjects(), IsMainTime);
+  std::set<std::string> candidates;
+  for (const v1::Subject& stored : list.subjects()) {
+    const v1::Subject subject = NamedBy(config.settings(), stored);
+    if (has_times ? IsMainTime(subject) : subject.direction() != v1::DIRECTION_UNSPECIFIED)
+      candidates.insert(subject.SerializeAsString());
+  }
+  const size_t stride = (candidates.size() + kMostSubjectsInTrend - 1) / kMostSubjectsInTrend;
+  std::set<std::string> chosen;
+  for (size_t at = 0; const std::string& candidate : candidates) {
+    if (at++ % stride == 0) chosen.insert(candidate);
+  }
+  reader->Narrow([&](const v1::Subject& one) { return chosen.contains(one.SerializeAsString()); },
+                 [](const v1::PlatformSeries&) { return true; });
+  ASSIGN_OR_RETURN(const Results results, reader->Last(kRevisionsInTrend));
+
+  const std::vector<v1::Revision>& line = results.line().revisions;
+  const auto first = static_cast<uint32_t>(line.size() - std::min(line.size(), kRevisionsInTrend));
+  const std::vector<double> ratios = TrendRatios(results, first);
+  if (ratios.empty()) return trend;
+  trend.mutable_ratios()->Assign(ratios.begin(), ratios.end());
+  trend.mutable_revisions()->Assign(line.begin() + first, line.end());
+  if (has_times) trend.set_metric(std::string(formats::kTime));
+  trend.set_subjects(static_cast<uint32_t>(chosen.size()));
+  trend.set_all_subjects(static_cast<uint32_t>(candidates.size()));
+  return trend;
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,88 @@
+// The series that a change moved, a row for each benchmark's metric.
+
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Movement } from "proto/alert";
+import { count, platformName, quantity, speedRatio, title } from "../lib/format";
+import { link } from "../lib/url";
+import { ChangeMark } from "../parts/change";
+import { Table } from "../parts/table";
+
+const FIRST_SHOWN = 8;
+
+/** The largest comes first, as it does in an alert. */
+export type Moved = [largest: Movement, ...others: Movement[]];
+
+export function bySubject(movements: Movement[]): Moved[] {
+  const groups = new Map<string, Moved>();
+  for (const one of movements) {
+    const group = groups.get(title(one.subject));
+    if (group) group.push(one);
+    else groups.set(title(one.subject), [one]);
+  }
+  return [...groups.values()];
+}
+
+function MovementMark({ of: { subject, before, after } }: { of: Movement }): VNode {
+  const worse = after > before !== (subject?.direction === "DIRECTION_HIGHER_IS_BETTER");
+  return <ChangeMark worse={worse} speed={speedRatio(subject, before, after)} />;
+}
+
+export function levelsText({ subject, before, after }: Movement): string {
+  return `${quantity(before, subject?.unit)} to ${quantity(after, subject?.unit)}`;
+}
+
+interface Props {
+  project: string;
+  branch?: string;
+  movements: Movement[];
+}
+
+export function MovementTable({ project, branch, movements }: Props): VNode {
+  const groups = useMemo(() => bySubject(movements), [movements]);
+  const [all, setAll] = useState(false);
+  const historyOf = ([{ subject }]: Moved): VNode => (
+    <a
+      class="long"
+      href={link("history", {
+        project,
+        branch,
+        benchmark: subject?.benchmark,
+        metric: subject?.metric,
+      })}
+    >
+      {title(subject)}
+    </a>
+  );
+  const whereOf = (group: Moved): VNode => {
+    const back = group.filter(({ recovered }) => recovered).length;
+    return (
+      <span title={group.map(platformName).join(", ")}>
+        {platformName(group[0])}
+        {group.length > 1 && ` and ${group.length - 1} more`}
+        {back > 0 && <small>{back} came back</small>}
+      </span>
+    );
+  };
+  return (
+    <>
+      <Table
+        name="What moved"
+        rows={all ? groups : groups.slice(0, FIRST_SHOWN)}
+        columns={[
+          { title: "Benchmark", cell: historyOf },
+          { title: "Ratio", cell: ([largest]) => <MovementMark of={largest} /> },
+          { title: "Level", style: "minor", cell: ([largest]) => levelsText(largest) },
+          { title: "Where", cell: whereOf },
+        ]}
+      />
+      {groups.length > FIRST_SHOWN && (
+        <button class="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all
+            ? `Show only the largest ${FIRST_SHOWN}`
+            : `Show all ${count(groups.length, "benchmark")}`}
+        </button>
+      )}
+    </>
+  );
+}

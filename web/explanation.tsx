@@ -1,0 +1,35 @@
+// Adds what needs a script to the report in the file of `--format html`, from `explain`, `bisect`
+// or `matrix --report`.
+
+import { render, type VNode } from "preact";
+import type { CallTree } from "proto/investigation";
+import { UnifiedDiff } from "./evidence/diffs";
+import { FlameGraph } from "./evidence/flame";
+import { Heading } from "./parts/layout";
+import { ThemeButton } from "./parts/theme";
+
+function replace(element: Element, part: VNode): void {
+  const holder = document.createElement("div");
+  element.replaceWith(holder);
+  render(part, holder);
+}
+
+const title = document.querySelector("h1");
+if (title) {
+  replace(
+    title,
+    <Heading title={title.textContent}>
+      <ThemeButton />
+    </Heading>,
+  );
+}
+for (const figure of document.querySelectorAll<HTMLElement>(".report pre")) {
+  // It may scroll, which a keyboard must be able to do.
+  figure.tabIndex = 0;
+  const lines = figure.textContent.trimEnd().split("\n");
+  if (lines[0]?.startsWith("@@")) replace(figure, <UnifiedDiff lines={lines} />);
+}
+for (const marker of document.querySelectorAll<HTMLElement>(".flame-graph")) {
+  const { calls = "", unit = "" } = marker.dataset;
+  replace(marker, <FlameGraph calls={JSON.parse(calls) as CallTree} unit={unit} />);
+}

@@ -1,0 +1,191 @@
+// A history's chart, with its switches, its steps and the range that is picked.
+
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Alert } from "proto/alert";
+import type { History } from "proto/analyzer";
+import { count, platformName, quantity, speedRatio } from "../lib/format";
+import { useSession } from "../lib/session";
+import { change, param, params } from "../lib/url";
+import { ChangeMark } from "../parts/change";
+import { type Option, Toggle, UrlChoice, UrlToggle } from "../parts/fields";
+import { Badge, Section } from "../parts/layout";
+import { AlertLink, RangeLinks } from "../parts/links";
+import { Table } from "../parts/table";
+import { Chart, type Look, zoomOfUrl } from "./chart";
+import { Swatch } from "./pens";
+import { RangePanel } from "./range";
+import { around, idsOf, overlaps, positionOf, spanOf } from "./spans";
+import { type Step, stepsOf } from "./steps";
+
+const MOST_PLATFORMS_NAMED = 3;
+const WINDOWS: Option[] = [
+  ["1", "None"],
+  ["", "5 points"],
+  ["10", "10 points"],
+  ["30", "30 points"],
+];
+
+function endsOf(history: History, { alert, span }: Step): string[] {
+  const range = alert?.finding?.range;
+  return range ? [range.base, range.last] : idsOf(history, span);
+}
+
+function PlatformToggles({ history }: { history: History }): VNode {
+  const hidden = params("hide");
+  const names = history.series.map(({ platform }) => platformName(platform));
+  return (
+    <div class="keys" role="group" aria-label="Platforms">
+      {names.map((name, at) => (
+        <Toggle
+          on={!hidden.includes(name)}
+          onChange={(on) =>
+            change({ hide: on ? hidden.filter((one) => one !== name) : [...hidden, name] })
+          }
+        >
+          <Swatch series={at} /> {name}
+        </Toggle>
+      ))}
+      {names.length > MOST_PLATFORMS_NAMED && (
+        <button class="quiet" onClick={() => change({ hide: hidden.length === 0 && names })}>
+          {hidden.length > 0 ? "Show all" : "Hide all"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function StepTable({ history, steps }: { history: History; steps: Step[] }): VNode {
+  const { project } = useSession();
+  const subject = history.series[0]?.subject;
+  const whatChanged = ({ levels, annotation }: Step): VNode => {
+    const [before = 0, after = 0] = levels ?? [];
+    const worse = after > before !== (subject?.direction === "DIRECTION_HIGHER_IS_BETTER");
+    return (
+      <>
+        {levels && subject?.direction !== "DIRECTION_UNSPECIFIED" && (
+          <ChangeMark worse={worse} speed={speedRatio(subject, before, after)} />
+        )}
+        {levels && ` ${quantity(before, subject?.unit)} to ${quantity(after, subject?.unit)}`}
+        {annotation && ` ■ ${annotation}`}
+      </>
+    );
+  };
+  const suspects = ({ alert, span }: Step): VNode => {
+    const [base = "", first = "", last = ""] = idsOf(history, [
+      span[0],
+      Math.min(span[0] + 1, span[1]),
+      span[1],
+    ]);
+    return <RangeLinks project={project} range={alert?.finding?.range ?? { base, first, last }} />;
+  };
+  const zoomTo = (step: Step): void =>
+    change(
+      { zoom: idsOf(history, around(history, step.span)), pick: endsOf(history, step) },
+      { step: true },
+    );
+  return (
+    <Table
+      name="Steps"
+      rows={steps}
+      columns={[
+        { title: "Suspects", cell: suspects },
+        { title: "What changed", cell: whatChanged },
+        {
+          title: "Where",
+          style: "minor",
+          cell: ({ platforms }) =>
+            platforms.length > MOST_PLATFORMS_NAMED
+              ? count(platforms.length, "platform")
+              : platforms.join(", "),
+        },
+        {
+          title: "Alert",
+          cell: ({ alert }) =>
+            alert ? (
+              <>
+                <AlertLink id={alert.id} /> <Badge of={alert.state} />
+              </>
+            ) : (
+              <span class="muted">None</span>
+            ),
+        },
+        {
+          title: "Range",
+          cell: (step) => (
+            <button class="quiet" onClick={() => zoomTo(step)}>
+              Zoom
+            </button>
+          ),
+        },
+      ]}
+    />
+  );
+}
+
+export function HistoryPanel({ history, alerts }: { history: History; alerts: Alert[] }): VNode {
+  const { project } = useSession();
+  const zoom = zoomOfUrl(history);
+  const allSteps = useMemo(() => stepsOf(history, alerts), [history, alerts]);
+  const steps = allSteps.filter(({ span }) => !zoom || overlaps(span, zoom));
+  const picks = params("pick");
+  // Whoever zooms to one step wants its range.
+  const [only] = zoom && steps.length === 1 && picks.length === 0 ? steps : [];
+  const [base, last] = only ? endsOf(history, only) : picks;
+  const picked = spanOf(history, [base, last ?? base]);
+  const isPicked = (step: Step): boolean =>
+    picked ? overlaps(step.span, picked) : endsOf(history, step)[1] === last;
+  const look: Look = {
+    window: Math.max(1, Number(param("window")) || 5),
+    normalised: param("normalised") !== "",
+    spread: param("spread") !== "no",
+    hidden: params("hide"),
+    bands: picked ? [[last ? "Picked" : "From here", picked]] : [],
+  };
+  const pick = (at: number): void => {
+    const other = picks.length === 1 ? positionOf(history, picks[0]) : -1;
+    change({
+      pick: idsOf(
+        history,
+        other < 0 || other === at ? [at] : [Math.min(other, at), Math.max(other, at)],
+      ),
+    });
+  };
+  return (
+    <>
+      <div class="card">
+        <div class="controls">
+          <UrlChoice name="window" label="Moving average" options={WINDOWS} />
+          <UrlToggle name="normalised" label="Normalised" />
+          <Toggle on={look.spread} onChange={(on) => change({ spread: !on && "no" })}>
+            Spread
+          </Toggle>
+          <p class="muted actions">
+            {base && !last
+              ? "Now pick the other end."
+              : "Drag to zoom. Pick two points to list, compare or bisect what lies between."}
+          </p>
+        </div>
+        <Chart project={project} history={history} look={look} onPick={pick} />
+        <PlatformToggles history={history} />
+      </div>
+      {base && last && (
+        <RangePanel
+          key={`${base} ${last}`}
+          history={history}
+          base={base}
+          last={last}
+          series={history.series.filter(
+            ({ platform }) => !look.hidden.includes(platformName(platform)),
+          )}
+          alerts={allSteps.filter(isPicked).flatMap(({ alert }) => alert ?? [])}
+        />
+      )}
+      {steps.length > 0 && (
+        <Section title={zoom ? "Steps in view" : "Steps"}>
+          <StepTable history={history} steps={steps} />
+        </Section>
+      )}
+    </>
+  );
+}

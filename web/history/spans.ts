@@ -1,0 +1,66 @@
+// Stretches of a history, as positions among its revisions.
+
+import type { Alert } from "proto/alert";
+import type { History } from "proto/analyzer";
+
+/** Both ends are included. */
+export type Span = [first: number, last: number];
+
+const LEAST_MARGIN = 10;
+
+export function positionOf({ revisions }: History, id?: string): number {
+  return revisions.findIndex((one) => one.id === id);
+}
+
+export function spanOf(history: History, ids: (string | undefined)[]): Span | undefined {
+  const [one = -1, other = -1] = ids.map((id) => positionOf(history, id));
+  return one < 0 || other < 0 ? undefined : [Math.min(one, other), Math.max(one, other)];
+}
+
+export function idsOf({ revisions }: History, positions: number[] = []): string[] {
+  return positions.map((at) => revisions[at]?.id ?? "");
+}
+
+/** The positions at which any series has a point, in order. */
+export function measuredIn({ series }: History): number[] {
+  return [...new Set(series.flatMap((one) => one.revisions))].sort((one, other) => one - other);
+}
+
+/** From its base to its last suspect. A bisection may name commits that the history lacks. */
+export function spanOfAlert(history: History, { finding }: Alert): Span | undefined {
+  const { range, widest } = finding ?? {};
+  return (
+    spanOf(history, [range?.base, range?.last]) ?? spanOf(history, [widest?.base, widest?.last])
+  );
+}
+
+/** Whether a change within `change` happened within `span`. */
+export function overlaps(change: Span, span: Span): boolean {
+  return change[0] < span[1] && span[0] < change[1];
+}
+
+/** With enough on each side to see the levels. */
+export function around({ revisions }: History, [first, last]: Span, margin = LEAST_MARGIN): Span {
+  const room = Math.max(margin, last - first);
+  return [Math.max(0, first - room), Math.min(revisions.length - 1, last + room)];
+}
+
+/** Only the points within the span. Positions stay as they are. */
+export function cropped({ revisions, series }: History, [first, last]: Span): History {
+  return {
+    revisions,
+    series: series.map((one) => {
+      const from = one.revisions.filter((at) => at < first).length;
+      const end = one.revisions.filter((at) => at <= last).length;
+      return {
+        ...one,
+        revisions: one.revisions.slice(from, end),
+        values: one.values.slice(from, end),
+        spreads: one.spreads.slice(from, end),
+        marks: one.marks
+          .filter(({ point }) => point >= from && point < end)
+          .map((mark) => ({ ...mark, point: mark.point - from })),
+      };
+    }),
+  };
+}

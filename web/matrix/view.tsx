@@ -1,0 +1,187 @@
+// The matrix of two stored revisions, of a run, or of an alert.
+
+import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import type { Revision } from "proto/lab";
+import type { Row } from "proto/matrix";
+import { call, fetchJson } from "../lib/api";
+import { quoted, shortId } from "../lib/format";
+import { useLoad } from "../lib/load";
+import { useOwnProject, useSession } from "../lib/session";
+import { change, link, param, params, type Query } from "../lib/url";
+import { Field, submitting } from "../parts/fields";
+import { Empty, Heading, Loaded } from "../parts/layout";
+import { AlertLink, isId, RunLink } from "../parts/links";
+import { RevisionSuggestions, useRevisions } from "../parts/revisions";
+import { isOpen } from "../runs/progress";
+import { CellLinks } from "./cell_links";
+import { type HeatMap, nameOf, type Source } from "./model";
+import { MatrixPanel } from "./panel";
+import { thresholdText } from "./totals";
+
+// The parameters that the lab needs. The others choose among the rows that it sends.
+const JUDGED_BY = ["run", "arm", "alert", "base", "diff", "threshold", "noise"];
+
+interface Loads {
+  map: HeatMap;
+  query: Query;
+  live: boolean;
+}
+
+async function loadMatrix(query: Query): Promise<Loads> {
+  // First, so that the last matrix is of the run once it has ended.
+  const live = param("run") !== "" && isOpen(await call("Controller/GetRun", { id: param("run") }));
+  return { map: await fetchJson<HeatMap>(link("matrix.json", query)), query, live };
+}
+
+function sourceOf({ map, query }: Loads): Source {
+  return {
+    map,
+    row: ({ benchmark, metric, unit }, at) => {
+      const { machine, configuration } = map.platforms[at] ?? {};
+      return fetchJson<Row>(
+        link("cell.json", { ...query, benchmark, metric, unit, machine, configuration }),
+      );
+    },
+    withCsv: () => fetchJson<HeatMap>(link("matrix.json", { ...query, csv: "yes" })),
+  };
+}
+
+/** The main line's two newest revisions, else the newest comparison, else the last two labels. */
+async function usualSides(project: string, revisions: Revision[]): Promise<Query | undefined> {
+  const isPlaced = ({ date, ordinal }: Revision): boolean => (date ?? ordinal) !== undefined;
+  const [diff, base] = revisions.filter(isPlaced);
+  if (base && diff) return { project, base: base.id, diff: diff.id };
+  const { runs } = await call("Controller/ListRuns", { project });
+  const run = runs.find(({ request }) => request && request.arms.length > 1 && !request.inspection);
+  if (run) return { run: run.id };
+  const labels = revisions
+    .map(({ id }) => id)
+    .sort(new Intl.Collator("en", { numeric: true }).compare);
+  return labels.length > 1 ? { project, base: labels.at(-2), diff: labels.at(-1) } : undefined;
+}
+
+/** Changes only what was edited, so that a run or an alert is left only for other revisions. */
+function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }): VNode {
+  const { project } = useSession();
+  const base = shortId(param("base") || (map?.base?.revision?.id ?? ""));
+  const diff = shortId(param("diff") || (map?.diff?.revision?.id ?? ""));
+  const threshold = param("threshold");
+  const submit = submitting((textOf) => {
+    const edited = textOf("base") !== base || textOf("diff") !== diff;
+    const sides = {
+      project,
+      base: textOf("base"),
+      diff: textOf("diff"),
+      run: "",
+      arm: "",
+      alert: "",
+    };
+    change({ ...(edited && sides), threshold: textOf("threshold") }, { step: true });
+  });
+  const side = (name: string, value: string): VNode => (
+    <input
+      key={value}
+      name={name}
+      type="search"
+      size={12}
+      list="revisions"
+      required={!param("run")}
+      defaultValue={value}
+    />
+  );
+  return (
+    <form class="controls" onSubmit={submit}>
+      <Field label="Base">{side("base", base)}</Field>
+      <Field label="Diff">{side("diff", diff)}</Field>
+      <RevisionSuggestions revisions={revisions} />
+      <Field label="Threshold">
+        <input
+          name="threshold"
+          size={6}
+          defaultValue={threshold}
+          placeholder={map && !threshold ? thresholdText(map) : "Default"}
+        />
+      </Field>
+      <button class="primary">Compare</button>
+    </form>
+  );
+}
+
+function NoSides({ revisions }: { revisions: Revision[] }): VNode {
+  const { project } = useSession();
+  const usual = useLoad(async () => (await usualSides(project, revisions)) ?? null, [project]);
+  useEffect(() => void (usual.data && change(usual.data)), [usual.data]);
+  const commands = [
+    "perflab run --base HEAD~1 --diff HEAD",
+    `perflab import --project ${quoted(project)} --revision v1.0 --machine m1 results/`,
+  ];
+  return (
+    <Loaded from={usual}>
+      {(found) =>
+        !found && (
+          <Empty commands={commands}>
+            There are no two revisions to compare yet. Measure some, or import their results.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Results({ loads }: { loads: Loads }): VNode {
+  const { project, base, diff, rows, run_id } = loads.map;
+  const source = useMemo(() => sourceOf(loads), [loads]);
+  if (rows.length > 0) return <MatrixPanel source={source} extras={CellLinks} />;
+  if (isId(run_id))
+    return (
+      <Empty>
+        {loads.live
+          ? "This run has no results yet."
+          : "This run has no results. Its page says why."}
+      </Empty>
+    );
+  return (
+    <Empty>
+      Neither revision has results.{" "}
+      <a href={link("runs", { project, base: base?.revision?.id, diff: diff?.revision?.id })}>
+        Measure them
+      </a>
+    </Empty>
+  );
+}
+
+export function MatrixView(): VNode {
+  const { project } = useSession();
+  const hasSides = ["run", "alert", "diff"].some(param);
+  const query = {
+    ...Object.fromEntries(JUDGED_BY.map((name) => [name, params(name)])),
+    project: param("diff") && project,
+  };
+  const matrix = useLoad(
+    async () => (hasSides ? loadMatrix(query) : null),
+    [query],
+    (loads) => (loads?.live ? 3 : false),
+  );
+  const revisions = useRevisions(project);
+  const map = matrix.data?.map;
+  useOwnProject(map?.project);
+  return (
+    <>
+      <Heading title={map ? nameOf(map) : "Matrix"}>
+        {param("run") && <RunLink id={param("run")} />}
+        {param("alert") && <AlertLink id={param("alert")} />}
+        <SidesForm map={map} revisions={revisions.data} />
+      </Heading>
+      {hasSides ? (
+        <div aria-busy={matrix.outdated} inert={matrix.outdated}>
+          <Loaded from={{ ...matrix, data: matrix.data ?? undefined }}>
+            {(loads) => <Results loads={loads} />}
+          </Loaded>
+        </div>
+      ) : (
+        <Loaded from={revisions}>{(known) => <NoSides revisions={known} />}</Loaded>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+// Submits a run of a project as its perflab.toml has it.
+
+import type { VNode } from "preact";
+import type { ProjectConfig } from "proto/lab";
+import type { Criteria, RunRequest } from "proto/run";
+import { call, type Some } from "../lib/api";
+import { leaveFor, link, param } from "../lib/url";
+import { useAction } from "../parts/action";
+import { submitting, UrlChoice, UrlInput } from "../parts/fields";
+import { RevisionSuggestions, useRevisions } from "../parts/revisions";
+
+const MOST_ROUNDS = 10_000;
+
+export async function submitRun(request: Some<RunRequest>): Promise<never> {
+  const { id } = await call("Controller/SubmitRun", request);
+  return leaveFor(link("run", { id }));
+}
+
+function criteriaOf({ settings }: ProjectConfig, typed: string): Some<Criteria> {
+  const rules = settings?.rules ?? [];
+  if (!typed) return { rules };
+  const percent = /^(\d+[.,]?\d*) ?%?$/.exec(typed)?.[1];
+  if (!percent) throw new Error(`Threshold: “${typed}” is not a percentage, such as 5%.`);
+  return {
+    threshold: { relative: Number(percent.replace(",", ".")) / 100 },
+    rules: rules.map((rule) => ({ ...rule, threshold: undefined })),
+  };
+}
+
+function requestOfUrl(config: ProjectConfig): Some<RunRequest> {
+  const typed = (name: string): string => param(name).trim();
+  const some = (...names: string[]): string[] => names.map(typed).filter(Boolean);
+  if (!/^\d*$/.test(typed("rounds")) || Number(typed("rounds")) > MOST_ROUNDS)
+    throw new Error(`Rounds: “${typed("rounds")}” is not a whole number up to ${MOST_ROUNDS}.`);
+  return {
+    config,
+    look_up_names: true,
+    priority: "PRIORITY_INTERACTIVE",
+    arms: some("base", "diff").map((name) => ({ revision: { name } })),
+    suites: some("suite"),
+    filters: some("filter"),
+    selector: typed("on"),
+    rounds: Number(typed("rounds")),
+    criteria: criteriaOf(config, typed("threshold")),
+  };
+}
+
+export function RunForm({ config }: { config: ProjectConfig }): VNode {
+  const { start, outcome } = useAction();
+  const revisions = useRevisions(config.project);
+  const suites = config.suites.map(({ name }) => name);
+  const submit = submitting(() => start(async () => submitRun(requestOfUrl(config))));
+  return (
+    <form class="card controls" aria-label="New run" onSubmit={submit}>
+      <UrlInput
+        name="base"
+        label="Base"
+        input={{ list: "revisions", placeholder: "None, to measure one" }}
+      />
+      <UrlInput
+        name="diff"
+        label="Diff"
+        input={{ list: "revisions", placeholder: "Commit, branch or release", required: true }}
+      />
+      <RevisionSuggestions revisions={revisions.data} />
+      {(suites.length > 1 || param("suite")) && (
+        <UrlChoice name="suite" label="Suite" options={[["", "All"], ...suites]} />
+      )}
+      <UrlInput
+        name="filter"
+        label="Benchmarks"
+        input={{ placeholder: "All, or Sort*", size: 14 }}
+      />
+      <UrlInput
+        name="on"
+        label="Machines"
+        input={{ placeholder: "All, or arch=arm64", size: 14 }}
+      />
+      <UrlInput
+        name="rounds"
+        label="Rounds"
+        input={{ placeholder: "Until sure", inputMode: "numeric", size: 7 }}
+      />
+      <UrlInput name="threshold" label="Threshold" input={{ placeholder: "Project's", size: 7 }} />
+      <button class="primary">Submit</button>
+      {outcome}
+    </form>
+  );
+}
