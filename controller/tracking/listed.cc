@@ -15,12 +15,11 @@ bool Search(const std::string& text, v1::Alert& alert) {
     return absl::StrContains(absl::AsciiStrToLower(field), lower);
   };
   auto& movements = *alert.mutable_finding()->mutable_movements();
-  const auto rest =
-      std::stable_partition(movements.begin(), movements.end(), [&](const v1::Movement& one) {
-        return has_text(one.subject().benchmark()) || has_text(one.machine());
-      });
+  const auto rest = std::ranges::stable_partition(movements, [&](const v1::Movement& one) {
+    return has_text(one.subject().benchmark()) || has_text(one.machine());
+  });
   const v1::Range& range = alert.finding().range();
-  return rest != movements.begin() ||
+  return rest.begin() != movements.begin() ||
          std::ranges::any_of(std::array{alert.finding().scope(), results::WordOf(alert.kind()),
                                         results::StateText(alert), alert.assignee()},
                              has_text) ||

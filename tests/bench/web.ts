@@ -1,7 +1,8 @@
 // How soon a matrix can be used, and how smoothly it scrolls, beside a small one as the floor.
 
 import { expect } from "@playwright/test";
-import { Lab, test } from "../web/lab";
+import { Lab } from "../web/lab";
+import { test } from "../web/page";
 
 const PLATFORMS = 31;
 const SAMPLES = 20;
@@ -12,7 +13,7 @@ const REVISIONS_IN_FILE = 20;
 
 const dateOf = (day) => new Date(Date.UTC(2020, 0, 1 + day)).toISOString();
 
-function importHistory(lab, project, benchmarks, random) {
+async function importHistory(lab, project, benchmarks, random) {
   for (let first = 0; first < EARLIER_REVISIONS; first += REVISIONS_IN_FILE) {
     const lines = ["revision,date,machine,benchmark,value"];
     for (let day = first; day < Math.min(first + REVISIONS_IN_FILE, EARLIER_REVISIONS); day++) {
@@ -23,14 +24,14 @@ function importHistory(lab, project, benchmarks, random) {
       }
     }
     lab.write("history.csv", lines.join("\n"));
-    lab.shell(`perflab import --project ${project} --history history.csv`);
+    await lab.shell(`perflab import --project ${project} --history history.csv`);
   }
 }
 
-function importMatrix(lab, project, benchmarks) {
+async function importMatrix(lab, project, benchmarks) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
-  importHistory(lab, project, benchmarks, random);
+  await importHistory(lab, project, benchmarks, random);
   for (let machine = 0; machine < PLATFORMS; machine++) {
     for (const side of ["old", "new"]) {
       const lines = ["benchmark,value"];
@@ -40,13 +41,13 @@ function importMatrix(lab, project, benchmarks) {
           lines.push(`System.Tests.Perf.Case${at},${level * (1 + random() / 25)}`);
       }
       lab.write("results.csv", lines.join("\n"));
-      lab.shell(`perflab import --project ${project} --revision ${side} --machine m${machine} results.csv \
+      await lab.shell(`perflab import --project ${project} --revision ${side} --machine m${machine} results.csv \
         --date ${dateOf(EARLIER_REVISIONS + (side === "new" ? 1 : 0))} \
         --os ${["linux", "windows", "macos"][machine % 3]} --arch ${["x64", "arm64"][machine % 2]}`);
     }
   }
   // This waits for detection, which would otherwise run beside the page.
-  lab.shell(`perflab alerts --project ${project}`);
+  await lab.shell(`perflab alerts --project ${project}`);
 }
 
 const median = (values) => values.sort((one, other) => one - other)[values.length >> 1];
@@ -85,7 +86,7 @@ test("a matrix of 5,000 benchmarks by 31 platforms", async ({ page }) => {
   await page.goto(lab.link);
   const rows = [];
   for (const benchmarks of [200, 5000]) {
-    importMatrix(lab, `p${benchmarks}`, benchmarks);
+    await importMatrix(lab, `p${benchmarks}`, benchmarks);
     const { usable, frame, slowFrame } = await measure(
       page,
       `${lab.url}/matrix?project=p${benchmarks}&base=old&diff=new`,

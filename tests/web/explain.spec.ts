@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { readFileSync } from "node:fs";
-import { expectAccessible, Lab, test } from "./lab";
+import { Lab } from "./lab";
+import { expectAccessible, test } from "./page";
 
 const lab = new Lab();
 
@@ -33,7 +34,7 @@ int main(void) {
 }
 `,
   );
-  lab.shell(`cd sums; git init -q -b main; git add .; git commit -qm Start
+  await lab.shell(`cd sums; git init -q -b main; git add .; git commit -qm Start
     sed -i s/10000000/40000000/ bench.c; git commit -qam "Sum more"
     perflab run --base HEAD~1 --diff HEAD`);
 });
@@ -41,7 +42,7 @@ int main(void) {
 test.afterAll(() => lab.stop());
 
 async function expectExplanation(page) {
-  const report = page.locator(".report");
+  const report = page.locator(".report, .evidence");
   await expect(report.locator("p").first()).toContainText("more work in checksum");
   const graph = report.locator(".flame-graph").first();
   const frame = (name) => graph.locator("g.frame", { hasText: name }).locator("rect").first();
@@ -54,6 +55,15 @@ async function expectExplanation(page) {
   await expect(frame("prepare")).toHaveCount(0);
   await graph.getByRole("button", { name: "Reset zoom" }).click();
   await expect(frame("prepare")).toBeVisible();
+
+  await graph.getByRole("application").focus();
+  await expect(async () => {
+    await page.keyboard.press("ArrowDown");
+    await expect(frame("prepare")).toHaveCount(0, { timeout: 200 });
+  }).toPass();
+  await page.keyboard.press("ArrowRight");
+  await expect(graph.locator(".flame-details")).toContainText("prepare");
+  await expect(report.locator(".diff-table .added").first()).toContainText("40000000");
 
   const download = page.waitForEvent("download");
   await graph.getByRole("button", { name: "Download diff" }).click();
@@ -70,8 +80,12 @@ test("a cell is explained with a flame graph, as is the file of --format html", 
   await page.getByRole("dialog").getByRole("button", { name: "Explain" }).dblclick();
   await expect(page.getByRole("heading", { name: "Explanation 1", exact: true })).toBeVisible();
   await expectExplanation(page);
+  await expect(page.getByRole("group", { name: "Instruction" }).first()).toContainText("cmp");
+  expect(await lab.rows("bisect --list --project sums")).toHaveLength(1);
+  await page.getByRole("link", { name: "Its cell" }).click();
+  await expect(page.getByRole("dialog", { name: "sums" })).toContainText("Slower");
 
-  lab.shell(
+  await lab.shell(
     "cd sums; perflab explain --base HEAD~1 --diff HEAD --filter '*' --format html >../why.html",
   );
   await page.goto(`file://${lab.home}/why.html`);

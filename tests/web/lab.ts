@@ -1,19 +1,25 @@
-// A real `perflab up` in a folder of its own, and a page that must log no error.
+// A real `perflab up` in a folder of its own.
 
-import { test as base, expect } from "@playwright/test";
-import axe from "axe-core";
-import { execFileSync, spawn } from "node:child_process";
+import { expect } from "@playwright/test";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
 
 const programs = process.env.PERFLAB_BIN ?? resolve(import.meta.dirname, "../../build/bin");
+
+export async function end(child, signal = "SIGTERM") {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  child.kill(signal);
+  await once(child, "exit");
+}
 
 export class Lab {
   home = mkdtempSync(join(tmpdir(), "perflab-web-"));
   env = {
-    PATH: `${programs}:${process.env.PATH}`,
+    PATH: `${programs}:${process.env.PATH}:/usr/sbin`,
     HOME: this.home,
     PERFLAB_HOST_LOCK: join(this.home, "host.lock"),
     // Other tests keep this machine busy.
@@ -23,22 +29,61 @@ export class Lab {
     GIT_COMMITTER_NAME: "perflab",
     GIT_COMMITTER_EMAIL: "perflab@invalid",
   };
+  /** Signs the owner in. */
   link = "";
+  /** Without a slash at its end. */
   url = "";
   process;
+  children = [];
+
+  /** It ends with the lab. */
+  spawn(program, ...flags) {
+    const child = spawn(program, flags, {
+      env: this.env,
+      cwd: this.home,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    child.log = "";
+    child.stderr.on("data", (text) => (child.log += text));
+    this.children.push(child);
+    return child;
+  }
 
   async start(...flags) {
-    this.process = spawn("perflab", ["up", "--listen", "127.0.0.1:0", ...flags], { env: this.env });
-    let log = "";
-    this.process.stderr.on("data", (text) => (log += text));
-    await expect.poll(() => log).toContain("ready at");
-    this.link = /http\S*login\S*/.exec(log)[0];
-    this.url = new URL(this.link).origin;
+    this.process = this.spawn(
+      "perflab",
+      "up",
+      "--data",
+      "lab",
+      "--listen",
+      "127.0.0.1:0",
+      ...flags,
+    );
+    await expect.poll(() => this.process.log).toContain("ready at");
+    this.link = /http\S*login\S*/.exec(this.process.log)[0];
+    this.url = this.link.replace(/\/login.*/, "");
+    this.env.PERFLAB_CONNECTION = join(this.home, "lab/connection.json");
+  }
+
+  async startAgent(name, ...flags) {
+    const agent = this.spawn(
+      "perflab-agent",
+      "--connection",
+      "lab/join.json",
+      "--data",
+      name,
+      "--name",
+      name,
+      ...flags,
+    );
+    await expect
+      .poll(async () => (await this.rows(`machines --on name=${name}`))[0]?.state)
+      .toMatch(/idle|busy/);
+    return agent;
   }
 
   async stop() {
-    this.process.kill();
-    await once(this.process, "exit");
+    for (const child of this.children.reverse()) await end(child);
     rmSync(this.home, { recursive: true });
   }
 
@@ -47,44 +92,13 @@ export class Lab {
     writeFileSync(join(this.home, name), text);
   }
 
-  shell(script) {
-    return execFileSync("sh", ["-ec", script], {
-      cwd: this.home,
-      env: this.env,
-      encoding: "utf8",
-      stdio: "pipe",
-      maxBuffer: Infinity,
-    }).trim();
+  async shell(script) {
+    const options = { cwd: this.home, env: this.env, maxBuffer: Infinity };
+    return (await promisify(execFile)("sh", ["-ec", script], options)).stdout.trim();
+  }
+
+  /** What a command prints as JSON. */
+  async rows(command) {
+    return JSON.parse(await this.shell(`perflab ${command} --format json`));
   }
 }
-
-export async function expectAccessible(page) {
-  await page.evaluate(axe.source);
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate("axe.run()");
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    expect(serious.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
-  }
-  const size = page.viewportSize();
-  await page.setViewportSize({ width: 375, height: 740 });
-  await expect
-    .poll(() => page.evaluate("document.documentElement.scrollWidth"), { timeout: 5000 })
-    .toBeLessThanOrEqual(375);
-  await page.setViewportSize(size);
-  // Charts follow in the next frame.
-  await page.evaluate(
-    "new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))",
-  );
-}
-
-export const test = base.extend({
-  page: async ({ page }, use) => {
-    const errors = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(String(error)));
-    page.on("dialog", (dialog) => errors.push(`a script ran: ${dialog.message()}`));
-    await use(page);
-    expect(errors).toEqual([]);
-  },
-});

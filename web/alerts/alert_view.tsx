@@ -1,7 +1,6 @@
 // One alert: first what it takes to decide on it, and then the evidence.
 
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
 import type { Alert, Confirmation } from "proto/alert";
 import type { Investigation } from "proto/investigation";
 import type { Tracked } from "proto/tracking";
@@ -21,10 +20,12 @@ import { AlertLink, InvestigationLink, isId, RangeLinks } from "../parts/links";
 import { Events } from "./events";
 import { Issue } from "./filing";
 import { AlertGraph } from "./graph";
-import { bySubject, levelsText, MovementTable } from "./movements";
+import { levelsText, MovementTable } from "./movements";
 import { AlertMark } from "./summary";
 import { Triage } from "./triage";
 
+const MOST_PLATFORMS_NAMED = 16;
+const LONGEST_NAME_IN_TITLE = 30;
 const CONFIRMATIONS: Record<Confirmation, string> = {
   CONFIRMATION_UNSPECIFIED: "None was asked for",
   CONFIRMATION_PENDING: "Under way",
@@ -54,10 +55,21 @@ async function loadCase(id: string, previous?: Case): Promise<Case> {
   };
 }
 
+function benchmarksOf({ finding }: Alert): string[] {
+  return [...new Set(finding?.movements.map(({ subject }) => subject?.benchmark ?? ""))];
+}
+
+function titleOf(alert: Alert): string {
+  const [only, other] = benchmarksOf(alert);
+  const named = only && !other && only.length <= LONGEST_NAME_IN_TITLE;
+  return `Alert ${alert.id}: ${word(alert.kind)}${named ? ` in ${only}` : ""}`;
+}
+
 function AlertFacts({ alert, investigation }: Case): VNode {
   const { project, finding, confirmation, assignee, milestone, duplicate_of, branch } = alert;
   const { movements = [], series = 0, scope, spared = [], fix, creep } = finding ?? {};
-  const benchmarks = useMemo(() => bySubject(movements).length, [movements]);
+  const benchmarks = benchmarksOf(alert).length;
+  const platforms = [...new Set(movements.map(platformName))].sort();
   return (
     <dl class="facts">
       <Fact name={creep ? "Size of the creep" : "Size"}>
@@ -73,6 +85,13 @@ function AlertFacts({ alert, investigation }: Case): VNode {
       </Fact>
       <Fact name="Platforms">
         {scope}
+        {platforms.length > 2 && (
+          <small class="minor">
+            {platforms.slice(0, MOST_PLATFORMS_NAMED).join(", ")}
+            {platforms.length > MOST_PLATFORMS_NAMED &&
+              ` and ${platforms.length - MOST_PLATFORMS_NAMED} more`}
+          </small>
+        )}
         {spared.length > 0 && <small>Not on {spared.map(platformName).join(", ")}</small>}
       </Fact>
       <Fact name="Paired run">
@@ -104,7 +123,7 @@ function Suspects({ alert: { project, finding } }: { alert: Alert }): VNode | nu
 
 function AlertPage({ known, reload }: { known: Case; reload: () => Promise<void> }): VNode {
   const { alert, tracked, investigation } = known;
-  const { id, project, branch, kind, state, finding, culprit, confirmation, events } = alert;
+  const { id, project, branch, state, finding, culprit, confirmation, events } = alert;
   const { mayChange } = useSession();
   const { start, outcome } = useAction();
   const change = investigation?.conclusion?.changes[alert.change - 1];
@@ -115,7 +134,7 @@ function AlertPage({ known, reload }: { known: Case; reload: () => Promise<void>
     call("Tracking/StartInvestigation", { alert_id: id }).then(reload);
   return (
     <>
-      <Heading title={`Alert ${id}: ${word(kind)}`}>
+      <Heading title={titleOf(alert)}>
         <Badge of={state} />
         <div class="actions">
           {outcome}

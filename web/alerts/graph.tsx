@@ -5,8 +5,8 @@ import { useMemo } from "preact/hooks";
 import type { Alert } from "proto/alert";
 import type { History } from "proto/analyzer";
 import { Chart } from "../history/chart";
-import { loadHistory } from "../history/load";
-import { around, cropped, idsOf, spanOfAlert } from "../history/spans";
+import { loadHistory, placeAlert } from "../history/load";
+import { around, cropped, idsOf, type PlacedAlert, spanOfAlert } from "../history/spans";
 import { abbreviate } from "../lib/abbreviate";
 import { platformName, title } from "../lib/format";
 import { useLoad } from "../lib/load";
@@ -21,9 +21,14 @@ const LONGEST_CHOICE = 70;
 // Levels that are further apart than this would each be a flat line.
 const WIDEST_SHARED_AXIS = 2;
 
-function Graph({ alert, moved, whole }: { alert: Alert; moved: Moved; whole: History }): VNode {
+interface GraphProps extends PlacedAlert {
+  moved: Moved;
+  whole: History;
+}
+
+function Graph({ alert, commits, moved, whole }: GraphProps): VNode {
   const { project, branch, culprit, finding } = alert;
-  const span = spanOfAlert(whole, alert);
+  const span = spanOfAlert(whole, { alert, commits });
   const near = span && around(whole, span, REVISIONS_AROUND);
   const drawn = moved.slice(0, MOST_PLATFORMS);
   const names = drawn.map(platformName);
@@ -97,6 +102,7 @@ export function AlertGraph({ alert }: { alert: Alert }): VNode | null {
     [project, branch, subject],
     () => 30,
   );
+  const placed = useLoad(() => placeAlert(alert), [alert.change, finding?.widest]);
   if (!moved) return null;
   return (
     <div class="card graph" aria-busy={history.outdated}>
@@ -111,7 +117,9 @@ export function AlertGraph({ alert }: { alert: Alert }): VNode | null {
         <h2>{title(subject)}</h2>
       )}
       <Loaded from={history}>
-        {(whole) => <Graph alert={alert} moved={moved} whole={whole} />}
+        {(whole) => (
+          <Graph alert={alert} commits={placed.data?.commits ?? []} moved={moved} whole={whole} />
+        )}
       </Loaded>
     </div>
   );

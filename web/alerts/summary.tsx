@@ -31,11 +31,9 @@ export function AlertMark({ alert: { kind, finding } }: { alert: Alert }): VNode
 export function AlertTitle({ alert: { id, finding } }: { alert: Alert }): VNode {
   return (
     <span class="long">
-      <a href={link("alert", { id })}>
-        {id}: {title(finding?.movements[0]?.subject)}
-      </a>
+      <a href={link("alert", { id })}>{title(finding?.movements[0]?.subject)}</a>
       <small>
-        {count(finding?.series ?? 0, "series")}; {finding?.scope}
+        Alert {id}: {count(finding?.series ?? 0, "series")}; {finding?.scope}
       </small>
     </span>
   );

@@ -2,7 +2,6 @@
 
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Alert } from "proto/alert";
 import type { History } from "proto/analyzer";
 import { count, platformName, quantity, speedRatio } from "../lib/format";
 import { useSession } from "../lib/session";
@@ -15,7 +14,7 @@ import { Table } from "../parts/table";
 import { Chart, type Look, zoomOfUrl } from "./chart";
 import { Swatch } from "./pens";
 import { RangePanel } from "./range";
-import { around, idsOf, overlaps, positionOf, spanOf } from "./spans";
+import { around, idsOf, overlaps, type PlacedAlert, positionOf, spanOf } from "./spans";
 import { type Step, stepsOf } from "./steps";
 
 const MOST_PLATFORMS_NAMED = 3;
@@ -35,7 +34,7 @@ function PlatformToggles({ history }: { history: History }): VNode {
   const hidden = params("hide");
   const names = history.series.map(({ platform }) => platformName(platform));
   return (
-    <div class="keys" role="group" aria-label="Platforms">
+    <div class="legend" role="group" aria-label="Platforms">
       {names.map((name, at) => (
         <Toggle
           on={!hidden.includes(name)}
@@ -123,7 +122,13 @@ function StepTable({ history, steps }: { history: History; steps: Step[] }): VNo
   );
 }
 
-export function HistoryPanel({ history, alerts }: { history: History; alerts: Alert[] }): VNode {
+export function HistoryPanel({
+  history,
+  alerts,
+}: {
+  history: History;
+  alerts: PlacedAlert[];
+}): VNode {
   const { project } = useSession();
   const zoom = zoomOfUrl(history);
   const allSteps = useMemo(() => stepsOf(history, alerts), [history, alerts]);
@@ -132,9 +137,8 @@ export function HistoryPanel({ history, alerts }: { history: History; alerts: Al
   // Whoever zooms to one step wants its range.
   const [only] = zoom && steps.length === 1 && picks.length === 0 ? steps : [];
   const [base, last] = only ? endsOf(history, only) : picks;
-  const picked = spanOf(history, [base, last ?? base]);
-  const isPicked = (step: Step): boolean =>
-    picked ? overlaps(step.span, picked) : endsOf(history, step)[1] === last;
+  const own = allSteps.find((step) => endsOf(history, step).join() === [base, last].join());
+  const picked = own?.span ?? spanOf(history, [base, last ?? base]);
   const look: Look = {
     window: Math.max(1, Number(param("window")) || 5),
     normalised: param("normalised") !== "",
@@ -178,7 +182,9 @@ export function HistoryPanel({ history, alerts }: { history: History; alerts: Al
           series={history.series.filter(
             ({ platform }) => !look.hidden.includes(platformName(platform)),
           )}
-          alerts={allSteps.filter(isPicked).flatMap(({ alert }) => alert ?? [])}
+          alerts={allSteps.flatMap(({ alert, span }) =>
+            alert && picked && overlaps(span, picked) ? alert : [],
+          )}
         />
       )}
       {steps.length > 0 && (

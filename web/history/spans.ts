@@ -26,11 +26,25 @@ export function measuredIn({ series }: History): number[] {
   return [...new Set(series.flatMap((one) => one.revisions))].sort((one, other) => one - other);
 }
 
-/** From its base to its last suspect. A bisection may name commits that the history lacks. */
-export function spanOfAlert(history: History, { finding }: Alert): Span | undefined {
-  const { range, widest } = finding ?? {};
+/** An alert, and the commits from its widest range's base on, if a bisection has narrowed that. */
+export interface PlacedAlert {
+  alert: Alert;
+  commits: string[];
+}
+
+/** The nearest revisions of the history that enclose its suspects, which it may lack. */
+export function spanOfAlert(history: History, { alert, commits }: PlacedAlert): Span | undefined {
+  const { range, widest } = alert.finding ?? {};
+  const known = new Set(history.revisions.map(({ id }) => id));
+  const [base, last] = [commits.indexOf(range?.base ?? ""), commits.indexOf(range?.last ?? "")];
+  const enclosing = [
+    commits.findLast((id, at) => at <= base && known.has(id)),
+    commits.find((id, at) => last >= 0 && at >= last && known.has(id)),
+  ];
   return (
-    spanOf(history, [range?.base, range?.last]) ?? spanOf(history, [widest?.base, widest?.last])
+    spanOf(history, [range?.base, range?.last]) ??
+    spanOf(history, enclosing) ??
+    spanOf(history, [widest?.base, widest?.last])
   );
 }
 

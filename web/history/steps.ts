@@ -4,7 +4,7 @@ import type { Alert } from "proto/alert";
 import type { History } from "proto/analyzer";
 import { platformName } from "../lib/format";
 import { isSameSubject } from "./load";
-import { type Span, spanOfAlert } from "./spans";
+import { type PlacedAlert, type Span, spanOfAlert } from "./spans";
 
 // One series alone may place a change this many points from where all of an alert's series do.
 const MOST_POINTS_APART = 5;
@@ -18,12 +18,13 @@ export interface Step {
   alert?: Alert;
 }
 
-function stepOf(history: History, alert: Alert): Step[] {
+function stepOf(history: History, placed: PlacedAlert): Step[] {
+  const { alert } = placed;
   const movements =
     alert.finding?.movements.filter(({ subject }) =>
       isSameSubject(subject, history.series[0]?.subject),
     ) ?? [];
-  const [span, [largest]] = [spanOfAlert(history, alert), movements];
+  const [span, [largest]] = [spanOfAlert(history, placed), movements];
   if (!span || !largest) return [];
   return [
     {
@@ -40,7 +41,7 @@ function rises({ levels }: Step): boolean | undefined {
 }
 
 /** Newest first. */
-export function stepsOf(history: History, alerts: Alert[]): Step[] {
+export function stepsOf(history: History, alerts: PlacedAlert[]): Step[] {
   const alerted = alerts.flatMap((alert) => stepOf(history, alert));
   const others = new Map<string, Step>();
   for (const { platform, revisions, marks } of history.series) {

@@ -10,10 +10,11 @@ import { quoted } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
 import { change, link, param } from "../lib/url";
-import { Field, Select, submitting, Suggestions, UrlChoice } from "../parts/fields";
+import { DraftInput, Field, Select, submitting, Suggestions, UrlChoice } from "../parts/fields";
 import { Empty, Heading, Loaded } from "../parts/layout";
-import { loadHistory } from "./load";
+import { loadHistory, placeAlert } from "./load";
 import { HistoryPanel } from "./panel";
+import type { PlacedAlert } from "./spans";
 
 export function historyCommands(project: string): string[] {
   return [
@@ -31,14 +32,15 @@ function SubjectHistory({ subject, branch }: { subject: Subject; branch: string 
     inputs,
     () => 30,
   );
-  const listed = useLoad(
-    async () => {
+  const listed = useLoad<PlacedAlert[]>(
+    async (earlier) => {
       const { alerts } = await allPages("Tracking/ListAlerts", {
         project,
         closed: true,
         benchmark: subject.benchmark,
       });
-      return alerts.filter((one) => one.branch === branch && one.state !== "STATE_WITHDRAWN");
+      const own = alerts.filter((one) => one.branch === branch && one.state !== "STATE_WITHDRAWN");
+      return Promise.all(own.map((alert) => placeAlert(alert, earlier)));
     },
     inputs,
     () => 10,
@@ -87,16 +89,9 @@ function Histories({ catalog, tracked }: { catalog: Catalog; tracked: Tracked })
   });
   return (
     <>
-      <form class="controls" onSubmit={show}>
+      <form class="controls long-names" onSubmit={show}>
         <Field label="Benchmark" wide>
-          <input
-            key={benchmark}
-            name="benchmark"
-            type="search"
-            list="benchmarks"
-            required
-            defaultValue={benchmark}
-          />
+          <DraftInput name="benchmark" type="search" list="benchmarks" required value={benchmark} />
         </Field>
         {suggestions}
         <button class="primary">Show</button>

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { abbreviate } from "../lib/abbreviate";
 import { title } from "../lib/format";
 import { useWidth } from "../lib/width";
+import { ChangeMark } from "../parts/change";
 import { GridHead } from "./grid_head";
 import { type HeatMap, kindOf, type Line, ratioAt, textAt } from "./model";
 import type { Selection } from "./selection";
@@ -15,6 +16,8 @@ const MOST_WIDE_COLUMNS = 10;
 // A generous guess. A long name has two lines.
 const CHARACTER_WIDTH = 7.6;
 const NAME_PADDING = 20;
+const WORST_WIDTH = 68;
+const LEAST_ROOM_FOR_WORST = 720;
 
 function depthOf(own?: number): number {
   const size = own ? Math.abs(Math.log(own)) : Infinity;
@@ -39,14 +42,31 @@ function moveOf(key: string, page: number): [rows: number, columns: number] | un
   return moves[key];
 }
 
-/** The width of the first column, and the names as they fit it. */
-function useNames(lines: Line[], room: number): [number, Map<string, string>] {
-  return useMemo(() => {
-    const titles = lines.map(title);
-    const longest = titles.reduce((most, { length }) => Math.max(most, length), 0);
-    const width = Math.min(Math.max(240, longest * CHARACTER_WIDTH + NAME_PADDING), 0.45 * room);
-    return [width, abbreviate(titles, 2 * Math.floor((width - NAME_PADDING) / CHARACTER_WIDTH))];
-  }, [lines, room]);
+interface Names {
+  /** Of the first column. */
+  width: number;
+  /** How many characters a line holds. */
+  perLine: number;
+  short: Map<string, string>;
+}
+
+function namesOf(lines: Line[], room: number, withWorst: boolean): Names {
+  const titles = lines.map(title);
+  const longest = titles.reduce((most, { length }) => Math.max(most, length), 0);
+  const padding = NAME_PADDING + (withWorst ? WORST_WIDTH : 0);
+  const most = withWorst ? 0.34 * room : 0.45 * room;
+  const width = Math.min(Math.max(240, longest * CHARACTER_WIDTH + padding), most);
+  const perLine = Math.floor((width - padding) / CHARACTER_WIDTH);
+  return { width, perLine, short: abbreviate(titles, 2 * perLine) };
+}
+
+/** A row's worst or else best cell, which may be scrolled out of sight. */
+function LargestChange({ line, platforms }: { line: Line; platforms: number[] }): VNode | null {
+  const ratiosOf = (code: string): number[] =>
+    platforms.flatMap((at) => (line.codes[at] === code ? (ratioAt(line, at) ?? 0) : []));
+  const [worse, better] = [ratiosOf("S"), ratiosOf("F")];
+  if (worse.length > 0) return <ChangeMark worse speed={Math.min(...worse)} />;
+  return better.length > 0 ? <ChangeMark worse={false} speed={Math.max(...better)} /> : null;
 }
 
 interface Props {
@@ -58,7 +78,10 @@ interface Props {
 export function Grid({ map, selection, onOpen }: Props): VNode {
   const { lines, platforms } = selection;
   const frame = useRef<HTMLDivElement>(null);
-  const [nameWidth, names] = useNames(lines, useWidth(frame) || innerWidth);
+  const room = useWidth(frame) || innerWidth;
+  const narrow = platforms.length > MOST_WIDE_COLUMNS && map.base !== undefined;
+  const withWorst = narrow && room >= LEAST_ROOM_FOR_WORST;
+  const names = useMemo(() => namesOf(lines, room, withWorst), [lines, room, withWorst]);
   const [top, setTop] = useState(0);
   const [[row, column], setActive] = useState<[number, number]>([0, 0]);
   const head = useMemo(() => <GridHead map={map} selection={selection} />, [map, selection]);
@@ -74,13 +97,13 @@ export function Grid({ map, selection, onOpen }: Props): VNode {
   const press = (event: KeyboardEvent): void => {
     const box = frame.current;
     if (!box) return;
-    const room = box.clientHeight - (box.querySelector("thead")?.clientHeight ?? 0);
-    const move = moveOf(event.key, Math.floor(room / ROW_HEIGHT));
+    const height = box.clientHeight - (box.querySelector("thead")?.clientHeight ?? 0);
+    const move = moveOf(event.key, Math.floor(height / ROW_HEIGHT));
     if (!move && event.key !== "Enter") return;
     event.preventDefault();
     if (!move) return open(row, column);
     const next = within(row + move[0], 0, lines.length - 1);
-    box.scrollTop = within(box.scrollTop, (next + 1) * ROW_HEIGHT - room, next * ROW_HEIGHT);
+    box.scrollTop = within(box.scrollTop, (next + 1) * ROW_HEIGHT - height, next * ROW_HEIGHT);
     followScroll();
     setActive([next, within(column + move[1], 0, platforms.length - 1)]);
   };
@@ -91,11 +114,11 @@ export function Grid({ map, selection, onOpen }: Props): VNode {
   }, [row, column]);
 
   return (
-    <div class="heat" ref={frame} onScroll={followScroll} style={{ "--name": `${nameWidth}px` }}>
+    <div class="heat" ref={frame} onScroll={followScroll} style={{ "--name": `${names.width}px` }}>
       <table
         role="grid"
         tabIndex={0}
-        class={platforms.length > MOST_WIDE_COLUMNS && map.base ? "narrow" : undefined}
+        class={narrow ? "narrow" : undefined}
         style={{ "--columns": platforms.length }}
         aria-label="Ratios. Arrow keys move, and Enter opens a cell."
         aria-rowcount={lines.length + 3}
@@ -110,7 +133,12 @@ export function Grid({ map, selection, onOpen }: Props): VNode {
             return (
               <tr key={at} aria-rowindex={at + 4}>
                 <th scope="row" class="name" title={`${title(line)}\n${line.scope}`}>
-                  <span>{names.get(title(line))}</span>
+                  <div>
+                    <span class={title(line).length > 1.6 * names.perLine ? "label full" : "label"}>
+                      {names.short.get(title(line))}
+                    </span>
+                    {withWorst && <LargestChange line={line} platforms={platforms} />}
+                  </div>
                 </th>
                 {platforms.map((platform, place) => {
                   const kind = kindOf(line, line.codes.charAt(platform));

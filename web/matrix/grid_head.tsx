@@ -55,7 +55,7 @@ export function GridHead({ map, selection }: { map: HeatMap; selection: Selectio
         {map.base && (
           <tr class="means">
             <th class="name" scope="row">
-              <span>{meanTitle}</span>
+              <span class="label">{meanTitle}</span>
             </th>
             {means.map((mean) => (
               <td>{mean}</td>

@@ -9,7 +9,7 @@ import { quoted, shortId } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useOwnProject, useSession } from "../lib/session";
 import { change, link, param, params, type Query } from "../lib/url";
-import { Field, submitting } from "../parts/fields";
+import { DraftInput, Field, submitting } from "../parts/fields";
 import { Empty, Heading, Loaded } from "../parts/layout";
 import { AlertLink, isId, RunLink } from "../parts/links";
 import { RevisionSuggestions, useRevisions } from "../parts/revisions";
@@ -80,14 +80,13 @@ function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }
     change({ ...(edited && sides), threshold: textOf("threshold") }, { step: true });
   });
   const side = (name: string, value: string): VNode => (
-    <input
-      key={value}
+    <DraftInput
       name={name}
       type="search"
       size={12}
       list="revisions"
       required={!param("run")}
-      defaultValue={value}
+      value={value}
     />
   );
   return (
@@ -96,10 +95,10 @@ function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }
       <Field label="Diff">{side("diff", diff)}</Field>
       <RevisionSuggestions revisions={revisions} />
       <Field label="Threshold">
-        <input
+        <DraftInput
           name="threshold"
           size={6}
-          defaultValue={threshold}
+          value={threshold}
           placeholder={map && !threshold ? thresholdText(map) : "Default"}
         />
       </Field>

@@ -1,6 +1,7 @@
 // Controls. Most show one parameter of the URL, and change it.
 
 import type { ComponentChildren, InputHTMLAttributes, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { change, param } from "../lib/url";
 import type { Parent } from "./layout";
 
@@ -94,6 +95,15 @@ export function UrlInput({ name, label, wide, input }: InputProps): VNode {
       />
     </Field>
   );
+}
+
+/** For a form that changes the URL when it is submitted. It shows `value` whenever that changes. */
+export function DraftInput({ value, ...input }: InputHTMLAttributes & { value: string }): VNode {
+  const element = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (element.current) element.current.value = value;
+  }, [value]);
+  return <input ref={element} {...input} />;
 }
 
 export function Suggestions({
