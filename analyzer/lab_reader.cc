@@ -18,6 +18,8 @@ namespace {
 using Stub = v1::Controller::Stub;
 
 constexpr uint32_t kPageSize = 1000;
+// Past this, trying each on every name takes longer than judging all benchmarks.
+constexpr size_t kMostFiltersOfAlert = 200;
 
 absl::StatusOr<LabRecords> ReadRevision(const rpc::Peer& controller, const v1::Matrix& heading,
                                         const std::string& revision) {
@@ -169,6 +171,9 @@ absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Peer& controller, uint64
                                              v1::Matrix heading, Library& library) {
   ASSIGN_OR_RETURN(const v1::Alert alert, library.lab().Alert(id));
   v1::MatrixOptions& options = *heading.mutable_options();
+  // Detection has judged the series by the project's thresholds already.
+  const v1::Threshold asked =
+      options.threshold().is_default() ? v1::Threshold() : options.threshold();
   if (options.threshold().is_default()) {
     ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(alert.project()));
     for (const v1::Rule& rule : tracked.config().settings().rules()) {
@@ -181,7 +186,8 @@ absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Peer& controller, uint64
     std::set<std::string> benchmarks;
     for (const v1::Movement& one : alert.finding().movements())
       benchmarks.insert(one.subject().benchmark());
-    options.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
+    if (benchmarks.size() <= kMostFiltersOfAlert)
+      options.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
   }
   v1::StoredArms ends;
   ends.set_project(alert.project());
@@ -189,7 +195,7 @@ absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Peer& controller, uint64
   ends.mutable_diff()->mutable_revision()->set_name(alert.finding().range().last());
   ASSIGN_OR_RETURN(v1::Matrix stored,
                    MatrixOfStored(controller, ends, std::move(heading), &library));
-  return MatrixOfAlert(std::move(stored), alert);
+  return MatrixOfAlert(std::move(stored), alert, asked);
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "analyzer/matrix/of_alert.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "analyzer/matrix/mean.h"
 #include "analyzer/matrix/scope.h"
+#include "analyzer/matrix/verdict.h"
 #include "common/text/glob.h"
 
 namespace perflab::analyzer {
@@ -48,20 +50,28 @@ v1::Cell CellOfLevels(const v1::Movement& movement, v1::Verdict verdict, uint32_
   return cell;
 }
 
+bool Exceeds(const v1::Movement& movement, const v1::Threshold& threshold) {
+  const double change = std::abs(movement.after() - movement.before());
+  if (threshold.has_nanoseconds())
+    return !IsTime(movement.subject()) || change > threshold.nanoseconds();
+  return change > threshold.relative() * std::min(movement.before(), movement.after());
+}
+
 void ShowMovement(const v1::Movement& movement, v1::Verdict verdict, uint32_t column,
                   v1::Row& row) {
   auto& cells = *row.mutable_cells();
   const auto stored = std::ranges::find(cells, column, &v1::Cell::platform);
   if (stored == cells.end()) {
     cells.Add(CellOfLevels(movement, verdict, column));
-  } else if (stored->verdict() != verdict && stored->basis() != v1::BASIS_ROUNDS) {
+  } else if (stored->verdict() != verdict && stored->basis() != v1::BASIS_ROUNDS &&
+             stored->status() != v1::STATUS_FAILED) {
     *stored = CellOfLevels(movement, verdict, column);
   }
 }
 
 }  // namespace
 
-v1::Matrix MatrixOfAlert(v1::Matrix stored, const v1::Alert& alert) {
+v1::Matrix MatrixOfAlert(v1::Matrix stored, const v1::Alert& alert, const v1::Threshold& least) {
   std::map<RowName, v1::Row> stored_rows;
   for (v1::Row& row : *stored.mutable_rows()) {
     const RowName name = RowNameOf(row.subject());
@@ -86,7 +96,8 @@ v1::Matrix MatrixOfAlert(v1::Matrix stored, const v1::Alert& alert) {
       *row->mutable_subject() = subject;
       row->set_main(benchmarks.insert(subject.benchmark()).second);
     }
-    ShowMovement(movement, verdict, ColumnFor(movement, matrix), *row);
+    ShowMovement(movement, Exceeds(movement, least) ? verdict : v1::VERDICT_SAME,
+                 ColumnFor(movement, matrix), *row);
   }
   bool has_levels = false;
   for (v1::Row& row : *matrix.mutable_rows()) {

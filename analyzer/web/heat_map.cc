@@ -34,6 +34,7 @@ nlohmann::json HeatMapOf(const v1::Matrix& matrix) {
   heading.mutable_options()->clear_filters();
   *heading.mutable_platforms() = matrix.platforms();
   *heading.mutable_notes() = matrix.notes();
+  heading.set_leading_notes(matrix.leading_notes());
   nlohmann::json map = nlohmann::json::parse(rpc::ToApiJson(heading));
   for (const v1::Row& row : matrix.rows()) {
     std::string codes(matrix.platforms_size(), ' ');

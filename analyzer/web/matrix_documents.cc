@@ -27,7 +27,10 @@ absl::Status AskForRun(const Services& services, const http::Request& request,
   asked.mutable_run()->set_diff(arm);
   v1::MatrixOptions& options = *asked.mutable_options() = OptionsOf(run.request().criteria());
   options.clear_metrics();
-  if (!request.Parameter("threshold").empty()) options.clear_rules();
+  for (v1::Rule& rule : *options.mutable_rules()) {
+    if (!request.Parameter("threshold").empty()) rule.clear_threshold();
+    if (!request.Parameter("noise").empty()) rule.clear_noise();
+  }
   return absl::OkStatus();
 }
 

@@ -70,13 +70,15 @@ void MakeLoadHere(v1::ProjectConfig& config) {
 void NoteRemotes(v1::Repository& repository) {
   // Viewers can read a run's config, and CI systems write their token into the origin's URL.
   static const RE2 login("(?i)^(https?://)[^/]*@");
-  if (const auto clone = FileUrlOf(repository.location()); clone.ok())
-    repository.add_remotes(text::ValidUtf8(*clone));
+  static const RE2 other_secret("[?]|://[^/@]*:[^/]*@");
+  const absl::StatusOr<std::string> clone = FileUrlOf(repository.location());
+  if (!clone.ok()) return;
+  repository.add_remotes(text::ValidUtf8(*clone));
   absl::StatusOr<std::string> origin =
       git::Git(repository.location()).Run({"config", "--get", "remote.origin.url"});
   if (!origin.ok()) return;
   RE2::Replace(&*origin, login, R"(\1)");
-  repository.add_remotes(text::ValidUtf8(*origin));
+  if (!RE2::PartialMatch(*origin, other_secret)) repository.add_remotes(text::ValidUtf8(*origin));
 }
 
 absl::Status LetLabFetch(v1::ProjectConfig& config) {

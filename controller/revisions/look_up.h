@@ -6,7 +6,8 @@
 namespace perflab::controller {
 
 // Gives an id to each arm without one whose name is a commit's. The mirror's branches are only as
-// new as the last push, so a branch is an error unless one of the repository's remotes answers.
-absl::Status LookUpNames(const Mirror::Logins& logins, Mirror& mirror, v1::RunRequest& request);
+// new as the last push, so the repository's remotes are asked. If none of them answers, that is an
+// error, and any other doubt is a warning in the run.
+absl::Status LookUpNames(const Mirror::Logins& logins, Mirror& mirror, v1::Run& run);
 
 }  // namespace perflab::controller

@@ -118,7 +118,7 @@ absl::Status Revisions::Pin(v1::Run& run) {
   if (run.request().has_pull_request())
     RETURN_IF_ERROR(PinPullRequest(*run.mutable_request(), logins, mirror));
   if (run.request().look_up_names() && config.repository().pushed())
-    RETURN_IF_ERROR(LookUpNames(logins, mirror, *run.mutable_request()));
+    RETURN_IF_ERROR(LookUpNames(logins, mirror, run));
   for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
     ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
     if (arm.revision().kind() != v1::Revision::KIND_LABEL) {

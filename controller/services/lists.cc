@@ -83,11 +83,9 @@ absl::StatusOr<v1::ListProjectsResponse> PageOf(LabState& lab,
 absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
                                                  const v1::ListRevisionsRequest& request) {
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
-  ASSIGN_OR_RETURN(auto history, lab.revisions.History(request.project(), request.branch()));
-  if (request.undated()) {
-    ASSIGN_OR_RETURN(const auto labels, lab.revisions.UndatedLabels(request.project()));
-    history.insert(history.begin(), labels.begin(), labels.end());
-  }
+  ASSIGN_OR_RETURN(const auto history,
+                   request.undated() ? lab.revisions.UndatedLabels(request.project())
+                                     : lab.revisions.History(request.project(), request.branch()));
   auto next = history.begin();
   if (!after.empty()) {
     next = std::ranges::find(history, after, &v1::Revision::id);

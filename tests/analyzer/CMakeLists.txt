@@ -6,5 +6,6 @@ perflab_test(analyzer
           detect_test.cc error_rates_test.cc evidence_test.cc investigate_test.cc matrix_test.cc
           launch_spread_test.cc profiles_test.cc sides_test.cc sizes_test.cc release_test.cc
           pacer_test.cc report_test.cc statistics_test.cc verdict_test.cc windows_test.cc
+          alert_matrix_test.cc trend_test.cc
   DEPENDS perflab_recorded_lab perflab_release perflab_store)
 perflab_test(hosts SOURCES run_command_test.cc DEPENDS perflab_hosts)

@@ -1,6 +1,6 @@
 perflab_test(controller
   SOURCES agent_link_test.cc durability_test.cc interpret_test.cc dotnet_plan_test.cc planning_test.cc
-          scheduler_test.cc store_test.cc load_machines_test.cc
+          scheduler_test.cc store_test.cc load_machines_test.cc listed_test.cc
   DEPENDS perflab_lab)
 perflab_test(simulation
   SOURCES simulation.cc simulation_test.cc

@@ -65,6 +65,7 @@ const std::map<std::string, std::string>& WhoMayCall() {
       {"Analyzer/GetHistory", readers},
       {"Analyzer/GetMatrix", readers},
       {"Analyzer/GetReport", readers},
+      {"Analyzer/GetTrend", readers},
       {"Analyzer/SubmitPullRequest", "admin operator"},
       {"Controller/AnnounceAnalyzer", "admin analyzer"},
       {"Controller/CancelRun", "admin operator analyzer"},

@@ -36,6 +36,22 @@ TEST(BadRequest, IsRefusedWithItsCauseAndStatusTwo) {
   }
 }
 
+TEST(UnmatchedFilter, FailsARunOnlyIfNoJobFindsABenchmark) {
+  World world;
+  world.Commit({{"perflab.toml", ProjectWith(R"(run = "printf 'benchmark,value\n%s,1\n' $NAME"
+[configurations.a]
+env = { NAME = "first" }
+[configurations.b]
+env = { NAME = "second" })")}});
+  world.Up();
+  EXPECT_EQ(world.Perflab("run --revision HEAD --rounds 1 --filter first").status, 0);
+  EXPECT_EQ(world.Perflab("run --revision HEAD --rounds 1 --filter third").status, 2);
+  const Outcome runs = world.Data("runs");
+  EXPECT_EQ(runs.Rows()[1]["state"], "succeeded");
+  EXPECT_EQ(runs.Rows()[0]["state"], "failed");
+  EXPECT_THAT(world.Shell("perflab runs 2"), HasSubstr("no benchmark matches \"third\""));
+}
+
 TEST(FailedJob, ShowsItsCauseItsLogAndAFailedRow) {
   struct Case {
     std::string suite;

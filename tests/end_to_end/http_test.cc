@@ -43,7 +43,7 @@ TEST_F(Http, NothingButHealthAndTheSignInFormAnswersAStranger) {
   EXPECT_EQ(Get("/healthz").status, 200);
   for (const char* path :
        {"/", "/alerts", "/assets/app.js", "/matrix.json", "/history.svg", "/files", "/upload",
-        "/api/v1/Controller/GetLab", "/login?code=wrong", "/nowhere"}) {
+        "/cell.json", "/commit", "/api/v1/Controller/GetLab", "/login?code=wrong", "/nowhere"}) {
     const httplib::Response refused = Get(path);
     EXPECT_EQ(refused.status, 401) << path;
     EXPECT_THAT(refused.get_header_value("Content-Security-Policy"),
@@ -66,6 +66,10 @@ TEST_F(Http, TheRolesOfTheApiHoldAndOpenReadingChangesNothing) {
       "p");
   for (const char* hidden : {"/api/v1/Tracking/GetOutlets", "/api/v1/Admin/ListTokens"})
     EXPECT_EQ(Post(hidden, As("admin")).status, 404);
+  const char* const drain = "/api/v1/Admin/UpdateMachine";
+  EXPECT_EQ(Post(drain, {}).status, 401);
+  EXPECT_EQ(Post(drain, As("viewer")).status, 403);
+  EXPECT_THAT(Post(drain, As("operator"), R"({"name": "m9"})").body, HasSubstr("m9"));
   EXPECT_THAT(Get("/api/v1/Controller/ListProjects?size=5").body, HasSubstr("has no field"));
   EXPECT_EQ(Post(kConfigure, As("operator"), "{").status, 400);
 }
@@ -90,6 +94,29 @@ TEST_F(Http, TheOwnersLinkSignsInButOtherSitesAndHostsAreRefused) {
   httplib::Headers foreign = As("admin");
   foreign.emplace("Host", "example.com");
   EXPECT_EQ(Get("/", foreign).status, 403);
+}
+
+TEST_F(Http, APathPrefixMustBePlainAndNotOneOfTheLabsOwn) {
+  for (const char* path : {"a;b", "a?b", "a//b", "api", "assets/"}) {
+    const Outcome refused =
+        world.Perflab(absl::StrCat("up --web-url 'https://a.example/", path, "'"));
+    EXPECT_EQ(refused.status, 2) << path;
+    EXPECT_THAT(refused.err, HasSubstr("--web-url: "));
+  }
+}
+
+TEST_F(Http, ALoginInTheOriginsUrlReachesNoViewer) {
+  CommitScriptedSlowdown(world);
+  world.Shell("git remote add origin https://ci:open-sesame@git.example/p.git");
+  world.Up();
+  url = Json::parse(Contents(world / "lab/connection.json"))["web"];
+  url.pop_back();
+  world.Shell("perflab run --revision HEAD --rounds 1");
+  for (const char* method : {"Controller/GetRun?id=1", "Tracking/GetTracked?project=p"}) {
+    EXPECT_THAT(Get(absl::StrCat("/api/v1/", method), As("viewer")).body,
+                testing::AllOf(HasSubstr("\"https://git.example/p.git\""),
+                               testing::Not(HasSubstr("sesame"))));
+  }
 }
 
 TEST_F(Http, CurlUploadsFilesAndReadsTheirMatrix) {

@@ -92,6 +92,18 @@ test("an alert's matrix shows its revisions and benchmarks, on every platform th
   await expect(grid.locator("tbody td")).toHaveText([/▼ 0.67/, /▼ 0.67/, /▼ 0.93/, /▼ 0.93/]);
   await grid.locator("tbody td").nth(1).click();
   await expect(page.getByRole("dialog")).toContainText("from the levels of its history");
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Threshold").fill("20%");
+  await button(page, "Compare").click();
+  await expect(grid.locator("tbody td")).toHaveText([
+    /▼ 0.67/,
+    /▼ 0.67/,
+    /^[? ]*0.93/,
+    /^[? ]*0.93/,
+  ]);
+  await page.getByRole("link", { name: "Every benchmark" }).click();
+  await expect(grid.locator("tbody th")).toHaveCount(4);
+  await grid.locator("tr", { hasText: HOSTILE }).locator("td").first().click();
   await page.getByRole("link", { name: "Its history" }).click();
   await expect(page.getByLabel("Benchmark")).toHaveValue(HOSTILE);
 });

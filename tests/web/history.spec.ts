@@ -67,6 +67,18 @@ test("zooming to a step of an imported history gives its alert's range, with lin
   await expect(page.getByRole("heading", { name: "After 59, up to 60" })).toBeVisible();
 });
 
+test("a history that was imported onto one branch has its alerts", async ({ page }) => {
+  await importTwoSteps(lab, "branched");
+  await lab.shell(
+    "perflab import --project onto --branch next --history history.csv; perflab alerts --project onto",
+  );
+  await page.goto(`${lab.url}/history?project=onto&benchmark=Parse`);
+  await expect(page.getByRole("group", { name: "Steps" }).getByRole("link")).toHaveText([
+    "30",
+    /^Alert/,
+  ]);
+});
+
 test.describe("on a phone", () => {
   test.use({ hasTouch: true, viewport: { width: 375, height: 740 } });
 

@@ -137,7 +137,7 @@ test("--format html does the same from one file, which fetches nothing", async (
 
 test("revisions that were imported without a date are offered", async ({ page }) => {
   await page.getByRole("region", { name: "files" }).getByRole("link", { name: "Matrix" }).click();
-  await expect(page.getByRole("grid")).toBeVisible();
+  await expect(page.getByText("The lab has new, old.")).toBeVisible();
   const offered = page.locator("#revisions option");
   expect(await offered.evaluateAll((options) => options.map(({ value }) => value))).toEqual([
     "new",

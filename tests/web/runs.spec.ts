@@ -118,13 +118,16 @@ test("a branch means its head, in the clone or at its origin", REFUSED, async ({
   await lab.shell("cd colleague; echo 300 >cost; git commit -qam Triple; git push -q");
   await submit(page, "moving", { Diff: "main", Rounds: "1" });
   await expectResults(page, ["rest", "work"], ["300 ns"]);
+  await submit(page, "moving", { Base: "HEAD", Diff: "origin/main", Rounds: "6" });
+  await expectResults(page, ["rest", "work"], ["▼ 0.33"]);
   await lab.shell("cd moving; git pull -q origin main; echo 600 >cost; git commit -qam More");
   await submit(page, "moving", { Base: "main~1", Diff: "main", Rounds: "6" });
   await expectResults(page, ["rest", "work"], ["▼ 0.50"]);
 
-  const head = await lab.shell(
-    "git -C moving rev-parse --short=10 main; mv moving moved; mv origin.git moved.git",
-  );
+  await lab.shell("mv origin.git moved.git");
+  await submit(page, "moving", { Diff: "main", Rounds: "1" });
+  await expect(page.locator(".warning")).toContainText('"main" is as the clone has it');
+  const head = await lab.shell("git -C moving rev-parse --short=10 main; mv moving moved");
   await (await fillForm(page, "moving", { Diff: "main" })).click();
   await expect(page.getByRole("alert")).toContainText(`cannot see where "main" is now`);
   await submit(page, "moving", { Diff: head, Rounds: "1" });

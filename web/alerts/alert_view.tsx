@@ -26,6 +26,7 @@ import { Triage } from "./triage";
 
 const MOST_PLATFORMS_NAMED = 16;
 const LONGEST_NAME_IN_TITLE = 30;
+const MOST_SERIES_FOLLOWED_CLOSELY = 200;
 const CONFIRMATIONS: Record<Confirmation, string> = {
   CONFIRMATION_UNSPECIFIED: "None was asked for",
   CONFIRMATION_PENDING: "Under way",
@@ -191,7 +192,7 @@ export function AlertView(): VNode {
   const loading = useLoad<Case>(
     (previous) => loadCase(id, previous),
     [id],
-    () => 3,
+    ({ alert }) => ((alert.finding?.series ?? 0) > MOST_SERIES_FOLLOWED_CLOSELY ? 15 : 3),
   );
   useOwnProject(loading.data?.alert.project);
   return (

@@ -57,6 +57,7 @@ function Graph({ alert, commits, moved, whole }: GraphProps): VNode {
           window: 1,
           spread: true,
           hidden: [],
+          changes: [],
           normalised,
           bands: span ? [[culprit ? "Culprit" : "Suspects", span]] : [],
         }}

@@ -1,10 +1,10 @@
 // The series that a change moved, a row for each benchmark's metric.
 
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Movement } from "proto/alert";
 import { count, platformName, quantity, speedRatio, title } from "../lib/format";
-import { link } from "../lib/url";
+import { change, link, param } from "../lib/url";
 import { ChangeMark } from "../parts/change";
 import { Table } from "../parts/table";
 
@@ -40,7 +40,7 @@ interface Props {
 
 export function MovementTable({ project, branch, movements }: Props): VNode {
   const groups = useMemo(() => bySubject(movements), [movements]);
-  const [all, setAll] = useState(false);
+  const all = param("moved") === "all";
   const historyOf = ([{ subject }]: Moved): VNode => (
     <a
       class="long"
@@ -77,7 +77,7 @@ export function MovementTable({ project, branch, movements }: Props): VNode {
         ]}
       />
       {groups.length > FIRST_SHOWN && (
-        <button class="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
+        <button class="quiet" aria-expanded={all} onClick={() => change({ moved: !all && "all" })}>
           {all
             ? `Show only the largest ${FIRST_SHOWN}`
             : `Show all ${count(groups.length, "benchmark")}`}

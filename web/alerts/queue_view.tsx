@@ -96,7 +96,7 @@ export function QueueView(): VNode {
             name="search"
             label="Search"
             wide
-            input={{ type: "search", placeholder: "Benchmark, machine, state, person or commit" }}
+            input={{ type: "search", placeholder: "Benchmark, machine, person, commit" }}
           />
           <UrlToggle name="closed" label="Closed ones too" />
         </div>

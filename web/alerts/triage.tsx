@@ -84,7 +84,7 @@ export function Triage({ alerts, tracked, onChanged }: Props): VNode {
       <form class="note" onSubmit={submitting(() => change({}))}>
         <input
           aria-label="Note"
-          placeholder="A note, alone or with an action"
+          placeholder="Note, sent with any action"
           required
           pattern=".*\S.*"
           maxLength={2000}

@@ -7,8 +7,9 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { CallTree } from "proto/investigation";
 import { save } from "../lib/save";
+import { change, param } from "../lib/url";
 import { useWidth } from "../lib/width";
-import { Field, Select } from "../parts/fields";
+import { Field, Select, UrlInput } from "../parts/fields";
 import { collapsed, type Frame, growthOf, rootOf, type Side } from "./calls";
 import { changeOf, comparison, detailsOf, matches, searchSummary } from "./costs";
 
@@ -73,8 +74,9 @@ function Legend(): VNode {
 
 export function FlameGraph({ calls, unit }: { calls: CallTree; unit: string }): VNode {
   const root = useMemo(() => rootOf(calls), [JSON.stringify(calls)]);
-  const [side, setSide] = useState<Side>(root.total.diff > 0 ? "diff" : "base");
-  const [search, setSearch] = useState("");
+  const side =
+    SIDES.find((one) => one === param("width")) ?? (root.total.diff > 0 ? "diff" : "base");
+  const search = param("function");
   const [hovered, setHovered] = useState<Frame>();
   const [zoomed, setZoomed] = useState<Placed<Frame>>();
   const canvas = useRef<HTMLDivElement>(null);
@@ -112,16 +114,14 @@ export function FlameGraph({ calls, unit }: { calls: CallTree; unit: string }): 
   return (
     <div class="flame-graph">
       <div class="controls">
-        <Field label="Find a function" wide>
-          <input
-            type="search"
-            placeholder="Part of a name"
-            value={search}
-            onInput={(event) => setSearch(event.currentTarget.value)}
-          />
-        </Field>
+        <UrlInput
+          name="function"
+          label="Find a function"
+          wide
+          input={{ type: "search", placeholder: "Part of a name" }}
+        />
         <Field label="Width by">
-          <Select options={SIDES} value={side} onChange={(chosen) => setSide(chosen as Side)} />
+          <Select options={SIDES} value={side} onChange={(chosen) => change({ width: chosen })} />
         </Field>
         <button aria-disabled={!zoomed?.parent} onClick={() => chart.resetZoom()}>
           Reset zoom

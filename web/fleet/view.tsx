@@ -15,7 +15,7 @@ import { isInService, ServiceButton } from "./service";
 const LEGEND =
   "Noise is the usual spread of a time in this project's latest results. Other load is what else ran during the last launch, with the share of the last hundred launches that were disturbed. `perflab calibrate` measures the smallest change that each machine can show.";
 
-function nameOf({ name, labels, assigned_labels }: Machine): VNode {
+function nameOf({ name, labels, assigned_labels, facts }: Machine): VNode {
   const all = Object.entries({ ...labels, ...assigned_labels }).map((pair) =>
     pair.filter(Boolean).join("="),
   );
@@ -23,6 +23,9 @@ function nameOf({ name, labels, assigned_labels }: Machine): VNode {
     <>
       <strong>{name}</strong>
       <small>{all.sort().join(" ")}</small>
+      <small class="narrow-only">
+        {[systemName(facts), facts?.arch, facts?.processor].filter(Boolean).join(" · ")}
+      </small>
     </>
   );
 }

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { History } from "proto/analyzer";
+import type { History, Series } from "proto/analyzer";
 import type uPlot from "uplot";
 import { moment, platformName, quantity, revisionName } from "../lib/format";
 import { change, params } from "../lib/url";
@@ -25,6 +25,8 @@ const CURSOR_MOVES: Record<string, number> = {
 
 export interface Look extends Pick<Drawing, "window" | "spread" | "bands"> {
   normalised: boolean;
+  /** Where alerts have found a change, which a series alone may not show. */
+  changes: { span: Span; platforms: string[] }[];
   /** Platforms, by name. */
   hidden: string[];
 }
@@ -39,13 +41,17 @@ function drawingOf(history: History, look: Look, zoom?: Span): Drawing {
   const shown = [...history.series.entries()].filter(
     ([, { platform }]) => !look.hidden.includes(platformName(platform)),
   );
+  const changesOf = ({ platform }: Series): number[] =>
+    look.changes
+      .filter(({ platforms }) => platforms.includes(platformName(platform)))
+      .map(({ span }) => span[1]);
   return {
     ...look,
     history,
     measured,
     span: zoom ?? [measured[0] ?? 0, measured.at(-1) ?? 0],
     lines: new Map(
-      shown.map(([at, one]) => [at, linesOf(one, columns, look.window, look.normalised)]),
+      shown.map(([at, one]) => [at, linesOf(one, columns, { ...look, changes: changesOf(one) })]),
     ),
     textOf: (value, digits = 4) =>
       look.normalised
@@ -113,8 +119,8 @@ export function Chart({ project, history, look, start = Infinity, onPick }: Prop
   );
   const { measured, span } = drawing;
   const inView = measured.filter((at) => at >= span[0] && at <= span[1]);
-  const [pointed, setPointed] = useState(start);
-  const cursor = nearest(inView, Math.min(pointed, span[1]));
+  const [pointed, setPointed] = useState<number>();
+  const cursor = nearest(inView, Math.min(pointed ?? start, span[1]));
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const width = useWidth(holder);

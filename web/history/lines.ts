@@ -21,13 +21,13 @@ function firstLevel(values: number[]): number {
 export function linesOf(
   series: Series,
   columns: Map<number, number>,
-  window: number,
-  normalised: boolean,
+  { window, normalised, changes }: { window: number; normalised: boolean; changes: number[] },
 ): Lines {
   const track = (): Track => new Array<null>(columns.size).fill(null);
   const lines = { values: track(), averages: track(), lows: track(), highs: track() };
   const level = normalised ? firstLevel(series.values) : 1;
   const starts = new Set(series.marks.map((mark) => mark.point));
+  for (const change of changes) starts.add(series.revisions.findIndex((at) => at >= change));
   // An average across a step would show a slope where there is none.
   let start = 0;
   series.revisions.forEach((position, point) => {

@@ -18,6 +18,7 @@ import { around, idsOf, overlaps, type PlacedAlert, positionOf, spanOf } from ".
 import { type Step, stepsOf } from "./steps";
 
 const MOST_PLATFORMS_NAMED = 3;
+const MOST_BANDS_LABELLED = 4;
 const WINDOWS: Option[] = [
   ["1", "None"],
   ["", "5 points"],
@@ -28,6 +29,13 @@ const WINDOWS: Option[] = [
 function endsOf(history: History, { alert, span }: Step): string[] {
   const range = alert?.finding?.range;
   return range ? [range.base, range.last] : idsOf(history, span);
+}
+
+function alertBands(steps: Step[]): Look["bands"] {
+  const bands = steps.flatMap(({ alert, span }): Look["bands"] =>
+    alert ? [[`Alert ${alert.id}`, span]] : [],
+  );
+  return bands.length > MOST_BANDS_LABELLED ? bands.map(([, span]) => ["", span]) : bands;
 }
 
 function PlatformToggles({ history }: { history: History }): VNode {
@@ -144,7 +152,10 @@ export function HistoryPanel({
     normalised: param("normalised") !== "",
     spread: param("spread") !== "no",
     hidden: params("hide"),
-    bands: picked ? [[last ? "Picked" : "From here", picked]] : [],
+    changes: allSteps
+      .filter(({ alert }) => alert)
+      .map(({ span, platforms }) => ({ span, platforms })),
+    bands: picked ? [[last ? "Picked" : "From here", picked]] : alertBands(steps),
   };
   const pick = (at: number): void => {
     const other = picks.length === 1 ? positionOf(history, picks[0]) : -1;

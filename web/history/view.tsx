@@ -23,7 +23,14 @@ export function historyCommands(project: string): string[] {
   ];
 }
 
-function SubjectHistory({ subject, branch }: { subject: Subject; branch: string }): VNode {
+interface SubjectProps {
+  subject: Subject;
+  branch: string;
+  /** The branch that the lab shows in place of a main line without results, if there is one. */
+  fallback?: string;
+}
+
+function SubjectHistory({ subject, branch, fallback }: SubjectProps): VNode {
   const { project } = useSession();
   const inputs = [project, branch, subject];
   // Apart, so that a change to an alert does not draw the chart anew.
@@ -39,7 +46,10 @@ function SubjectHistory({ subject, branch }: { subject: Subject; branch: string 
         closed: true,
         benchmark: subject.benchmark,
       });
-      const own = alerts.filter((one) => one.branch === branch && one.state !== "STATE_WITHDRAWN");
+      const own = alerts.filter(
+        (one) =>
+          [branch, branch || fallback].includes(one.branch) && one.state !== "STATE_WITHDRAWN",
+      );
       return Promise.all(own.map((alert) => placeAlert(alert, earlier)));
     },
     inputs,
@@ -117,7 +127,11 @@ function Histories({ catalog, tracked }: { catalog: Catalog; tracked: Tracked })
         )}
       </form>
       {subject ? (
-        <SubjectHistory subject={subject} branch={branch} />
+        <SubjectHistory
+          subject={subject}
+          branch={branch}
+          fallback={catalog.branches.length === 1 ? catalog.branches[0] : undefined}
+        />
       ) : (
         <Empty>No benchmark has “{benchmark}” in its name.</Empty>
       )}

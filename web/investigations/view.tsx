@@ -11,7 +11,7 @@ import { useOwnProject, useSession } from "../lib/session";
 import { link, param } from "../lib/url";
 import { useAction } from "../parts/action";
 import { Badge, Fact, Heading, Loaded, Section } from "../parts/layout";
-import { AlertLink, ArmLinks, isId } from "../parts/links";
+import { AlertLink, ArmLinks, isId, WithLinks } from "../parts/links";
 import { Culprit } from "./culprit";
 import { Experiments, kindOf } from "./experiments";
 
@@ -102,7 +102,9 @@ export function InvestigationView(): VNode {
                 <Fact name="For">{isId(alert_id) && <AlertLink id={alert_id} />}</Fact>
                 <Fact name="By">{creator}</Fact>
                 <Fact name="Started">{moment(create_time)}</Fact>
-                <Fact name="Do they differ?">{conclusion?.summary}</Fact>
+                <Fact name="Do they differ?">
+                  {conclusion?.summary && <WithLinks text={conclusion.summary} />}
+                </Fact>
               </dl>
               {/* Until it has ended, so that nothing grows above the steps that are being read. */}
               {state !== "STATE_RUNNING" && <Findings investigation={investigation} site={site} />}

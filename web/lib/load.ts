@@ -5,6 +5,8 @@ import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Unreachable } from "./api";
 
 const SECONDS_TO_RETRY = 3;
+// However large a lab is, an open page leaves it this much rest for each second of work.
+const REST_FOR_WORK = 5;
 
 export interface Loading<Data> {
   /** It stays while newer data loads, so that nothing on the page jumps. */
@@ -48,11 +50,15 @@ export function useLoad<Data>(
       const { data: previous } = latest.current;
       const isUpdate = latest.current.key === key && previous !== undefined;
       try {
+        const started = performance.now();
         const data = await load(previous);
         if (own !== turn) return;
         report(latest);
-        if (!isUpdate || JSON.stringify(data) !== JSON.stringify(previous)) show({ data });
-        wait(every(data));
+        const isSame =
+          isUpdate && (data === previous || JSON.stringify(data) === JSON.stringify(previous));
+        if (!isSame) show({ data });
+        const seconds = every(data);
+        wait(seconds && Math.max(seconds, (REST_FOR_WORK * (performance.now() - started)) / 1000));
       } catch (error) {
         if (own !== turn) return;
         if (isUpdate) report(latest, error as Error);

@@ -48,6 +48,18 @@ function FactChoice({
   return <UrlChoice name={fact} label={label} options={[["", "All"], ...[...names].sort()]} />;
 }
 
+function Notes({ notes }: { notes: string[] }): VNode {
+  return (
+    <>
+      {notes.map((note) => (
+        <p class="muted">
+          <Message text={note} />
+        </p>
+      ))}
+    </>
+  );
+}
+
 export function MatrixPanel({ source, extras }: { source: Source; extras?: CellExtras }): VNode {
   const { map } = source;
   const filter = filterOfUrl();
@@ -75,7 +87,7 @@ export function MatrixPanel({ source, extras }: { source: Source; extras?: CellE
 
   return (
     <>
-      <div class="controls">
+      <div class="controls tight">
         <UrlInput
           name="search"
           label="Search"
@@ -102,16 +114,13 @@ export function MatrixPanel({ source, extras }: { source: Source; extras?: CellE
         ))}
         <span class="muted">{legendOf(map, selection)}</span>
       </p>
+      <Notes notes={map.notes.slice(0, map.leading_notes)} />
       {selection.lines.length > 0 ? (
         <Grid key={filterKey} map={map} selection={selection} onOpen={open} />
       ) : (
         <Empty>No benchmark matches these filters.</Empty>
       )}
-      {map.notes.map((note) => (
-        <p class="muted">
-          <Message text={note} />
-        </p>
-      ))}
+      <Notes notes={map.notes.slice(map.leading_notes)} />
       {opened && openedAt >= 0 && opened.codes[openedAt] !== " " && (
         <CellDialog
           source={source}

@@ -2,17 +2,16 @@
 
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { Revision } from "proto/lab";
 import type { Row } from "proto/matrix";
 import { call, fetchJson } from "../lib/api";
-import { quoted, shortId } from "../lib/format";
+import { quoted, revisionName, shortId } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useOwnProject, useSession } from "../lib/session";
 import { change, link, param, params, type Query } from "../lib/url";
 import { DraftInput, Field, submitting } from "../parts/fields";
 import { Empty, Heading, Loaded } from "../parts/layout";
 import { AlertLink, isId, RunLink } from "../parts/links";
-import { RevisionSuggestions, useRevisions } from "../parts/revisions";
+import { type Revisions, RevisionSuggestions, useRevisions } from "../parts/revisions";
 import { isOpen } from "../runs/progress";
 import { CellLinks } from "./cell_links";
 import { type HeatMap, nameOf, type Source } from "./model";
@@ -21,17 +20,28 @@ import { thresholdText } from "./totals";
 
 // The parameters that the lab needs. The others choose among the rows that it sends.
 const JUDGED_BY = ["run", "arm", "alert", "base", "diff", "threshold", "noise"];
+const MOST_NAMED = 20;
 
 interface Loads {
   map: HeatMap;
   query: Query;
-  live: boolean;
+  /** Of a run that has yet to end: how far its jobs were. */
+  progress?: string;
 }
 
-async function loadMatrix(query: Query): Promise<Loads> {
+async function loadMatrix(query: Query, previous?: Loads | null): Promise<Loads> {
   // First, so that the last matrix is of the run once it has ended.
-  const live = param("run") !== "" && isOpen(await call("Controller/GetRun", { id: param("run") }));
-  return { map: await fetchJson<HeatMap>(link("matrix.json", query)), query, live };
+  const run = param("run") ? await call("Controller/GetRun", { id: param("run") }) : undefined;
+  const progress =
+    run && isOpen(run)
+      ? run.jobs.map((job) => `${job.state} ${job.progress?.launches_done}`).join()
+      : undefined;
+  if (
+    progress &&
+    JSON.stringify([progress, query]) === JSON.stringify([previous?.progress, previous?.query])
+  )
+    return previous as Loads;
+  return { map: await fetchJson<HeatMap>(link("matrix.json", query)), query, progress };
 }
 
 function sourceOf({ map, query }: Loads): Source {
@@ -47,22 +57,26 @@ function sourceOf({ map, query }: Loads): Source {
   };
 }
 
-/** The main line's two newest revisions, else the newest comparison, else the last two labels. */
-async function usualSides(project: string, revisions: Revision[]): Promise<Query | undefined> {
-  const isPlaced = ({ date, ordinal }: Revision): boolean => (date ?? ordinal) !== undefined;
-  const [diff, base] = revisions.filter(isPlaced);
+/** The main line's two newest revisions, else the newest comparison, else the last two versions. */
+async function usualSides(
+  project: string,
+  { line, undated }: Revisions,
+): Promise<Query | undefined> {
+  const [diff, base] = line;
   if (base && diff) return { project, base: base.id, diff: diff.id };
   const { runs } = await call("Controller/ListRuns", { project });
   const run = runs.find(({ request }) => request && request.arms.length > 1 && !request.inspection);
   if (run) return { run: run.id };
-  const labels = revisions
-    .map(({ id }) => id)
-    .sort(new Intl.Collator("en", { numeric: true }).compare);
-  return labels.length > 1 ? { project, base: labels.at(-2), diff: labels.at(-1) } : undefined;
+  // Of other labels nothing tells which came first, and a wrong guess would turn every verdict.
+  const versions = undated.map(({ id }) => id).filter((id) => /^v?\d+(\.\d+)+$/.test(id));
+  versions.sort(new Intl.Collator("en", { numeric: true }).compare);
+  return versions.length > 1
+    ? { project, base: versions.at(-2), diff: versions.at(-1) }
+    : undefined;
 }
 
 /** Changes only what was edited, so that a run or an alert is left only for other revisions. */
-function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }): VNode {
+function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revisions }): VNode {
   const { project } = useSession();
   const base = shortId(param("base") || (map?.base?.revision?.id ?? ""));
   const diff = shortId(param("diff") || (map?.diff?.revision?.id ?? ""));
@@ -90,7 +104,7 @@ function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }
     />
   );
   return (
-    <form class="controls" onSubmit={submit}>
+    <form class="controls tight" onSubmit={submit}>
       <Field label="Base">{side("base", base)}</Field>
       <Field label="Diff">{side("diff", diff)}</Field>
       <RevisionSuggestions revisions={revisions} />
@@ -107,7 +121,7 @@ function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revision[] }
   );
 }
 
-function NoSides({ revisions }: { revisions: Revision[] }): VNode {
+function NoSides({ revisions }: { revisions: Revisions }): VNode {
   const { project } = useSession();
   const usual = useLoad(async () => (await usualSides(project, revisions)) ?? null, [project]);
   useEffect(() => void (usual.data && change(usual.data)), [usual.data]);
@@ -115,17 +129,19 @@ function NoSides({ revisions }: { revisions: Revision[] }): VNode {
     "perflab run --base HEAD~1 --diff HEAD",
     `perflab import --project ${quoted(project)} --revision v1.0 --machine m1 results/`,
   ];
-  return (
-    <Loaded from={usual}>
-      {(found) =>
-        !found && (
-          <Empty commands={commands}>
-            There are no two revisions to compare yet. Measure some, or import their results.
-          </Empty>
-        )
-      }
-    </Loaded>
-  );
+  const names = [...revisions.undated, ...revisions.line].map(revisionName);
+  const advice =
+    names.length > 1 ? (
+      <Empty>
+        Choose a base and a diff above. The lab has {names.slice(0, MOST_NAMED).join(", ")}
+        {names.length > MOST_NAMED && " and more"}.
+      </Empty>
+    ) : (
+      <Empty commands={commands}>
+        There are no two revisions to compare yet. Measure some, or import their results.
+      </Empty>
+    );
+  return <Loaded from={usual}>{(found) => !found && advice}</Loaded>;
 }
 
 function Results({ loads }: { loads: Loads }): VNode {
@@ -135,7 +151,7 @@ function Results({ loads }: { loads: Loads }): VNode {
   if (isId(run_id))
     return (
       <Empty>
-        {loads.live
+        {loads.progress
           ? "This run has no results yet."
           : "This run has no results. Its page says why."}
       </Empty>
@@ -157,10 +173,10 @@ export function MatrixView(): VNode {
     ...Object.fromEntries(JUDGED_BY.map((name) => [name, params(name)])),
     project: param("diff") && project,
   };
-  const matrix = useLoad(
-    async () => (hasSides ? loadMatrix(query) : null),
+  const matrix = useLoad<Loads | null>(
+    async (previous) => (hasSides ? loadMatrix(query, previous) : null),
     [query],
-    (loads) => (loads?.live ? 3 : false),
+    (loads) => (loads?.progress ? 3 : false),
   );
   const revisions = useRevisions(project);
   const map = matrix.data?.map;
@@ -170,6 +186,17 @@ export function MatrixView(): VNode {
       <Heading title={map ? nameOf(map) : "Matrix"}>
         {param("run") && <RunLink id={param("run")} />}
         {param("alert") && <AlertLink id={param("alert")} />}
+        {param("alert") && map && (
+          <a
+            href={link("matrix", {
+              project: map.project,
+              base: map.base?.revision?.id,
+              diff: map.diff?.revision?.id,
+            })}
+          >
+            Every benchmark
+          </a>
+        )}
         <SidesForm map={map} revisions={revisions.data} />
       </Heading>
       {hasSides ? (

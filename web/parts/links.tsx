@@ -79,3 +79,16 @@ export function ArmLinks({ project, arms }: { project: string; arms: Arm[] }): V
 export function OutsideLink({ url, name }: { url?: string; name: string }): VNode | null {
   return url && /^https?:\/\//.test(url) ? <a href={url}>{name} ↗</a> : null;
 }
+
+/** Each "run 7", "alert 7" and "investigation 7" in it is a link to that page. */
+export function WithLinks({ text }: { text: string }): VNode {
+  const parts = text.split(/\b((?:run|alert|investigation) \d+)\b/);
+  return (
+    <>
+      {parts.map((part, at) => {
+        const [page = "", id] = part.split(" ");
+        return at % 2 ? <a href={link(page, { id })}>{part}</a> : part;
+      })}
+    </>
+  );
+}

@@ -5,22 +5,23 @@ import { revisionName } from "../lib/format";
 import { type Loading, useLoad } from "../lib/load";
 import { Suggestions } from "./fields";
 
-/** The labels that have no date, and then the main line's newest revisions. */
-export function useRevisions(project: string): Loading<Revision[]> {
-  return useLoad(
-    async () =>
-      (await call("Controller/ListRevisions", { project, undated: true, page_size: 1000 }))
-        .revisions,
-    [project],
-  );
+export interface Revisions {
+  /** The main line's newest, newest first. */
+  line: Revision[];
+  /** Labels that have no place on any branch. */
+  undated: Revision[];
+}
+
+export function useRevisions(project: string): Loading<Revisions> {
+  const list = async (undated: boolean): Promise<Revision[]> =>
+    (await call("Controller/ListRevisions", { project, undated, page_size: 500 })).revisions;
+  return useLoad(async () => ({ line: await list(false), undated: await list(true) }), [project]);
 }
 
 /** For inputs whose `list` is "revisions". */
-export function RevisionSuggestions({ revisions = [] }: { revisions?: Revision[] }): VNode {
+export function RevisionSuggestions({ revisions }: { revisions?: Revisions }): VNode {
+  const all = revisions ? [...revisions.undated, ...revisions.line] : [];
   return (
-    <Suggestions
-      id="revisions"
-      options={revisions.map((one) => [revisionName(one), one.subject])}
-    />
+    <Suggestions id="revisions" options={all.map((one) => [revisionName(one), one.subject])} />
   );
 }

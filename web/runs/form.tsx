@@ -1,6 +1,7 @@
 // Submits a run of a project as its perflab.toml has it.
 
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import type { ProjectConfig } from "proto/lab";
 import type { Criteria, RunRequest } from "proto/run";
 import { call, type Some } from "../lib/api";
@@ -11,9 +12,16 @@ import { RevisionSuggestions, useRevisions } from "../parts/revisions";
 
 const MOST_ROUNDS = 10_000;
 
-export async function submitRun(request: Some<RunRequest>): Promise<never> {
-  const { id } = await call("Controller/SubmitRun", request);
-  return leaveFor(link("run", { id }));
+/** Whoever tries again, as after a proxy's timeout, gets the run that the first try made. */
+export function useSubmit(): (request: Some<RunRequest>) => Promise<never> {
+  const ids = useRef(new Map<string, string>()).current;
+  return async (request) => {
+    const asked = JSON.stringify(request);
+    if (!ids.has(asked))
+      ids.set(asked, `page ${crypto.getRandomValues(new BigUint64Array(1)).join()}`);
+    const { id } = await call("Controller/SubmitRun", { ...request, request_id: ids.get(asked) });
+    return leaveFor(link("run", { id }));
+  };
 }
 
 function criteriaOf({ settings }: ProjectConfig, typed: string): Some<Criteria> {
@@ -49,18 +57,15 @@ export function RunForm({ config }: { config: ProjectConfig }): VNode {
   const { start, outcome } = useAction();
   const revisions = useRevisions(config.project);
   const suites = config.suites.map(({ name }) => name);
+  const submitRun = useSubmit();
   const submit = submitting(() => start(async () => submitRun(requestOfUrl(config))));
   return (
     <form class="card controls" aria-label="New run" onSubmit={submit}>
-      <UrlInput
-        name="base"
-        label="Base"
-        input={{ list: "revisions", placeholder: "None, to measure one" }}
-      />
+      <UrlInput name="base" label="Base" input={{ list: "revisions", placeholder: "Optional" }} />
       <UrlInput
         name="diff"
         label="Diff"
-        input={{ list: "revisions", placeholder: "Commit, branch or release", required: true }}
+        input={{ list: "revisions", placeholder: "main, or v2.0", required: true }}
       />
       <RevisionSuggestions revisions={revisions.data} />
       {(suites.length > 1 || param("suite")) && (

@@ -14,7 +14,7 @@ import { UrlChoice } from "../parts/fields";
 import { Fact, Heading, Loaded, Message, Problem, Section } from "../parts/layout";
 import { ArmLinks, InvestigationLink } from "../parts/links";
 import { Table } from "../parts/table";
-import { submitRun } from "./form";
+import { useSubmit } from "./form";
 import { Log } from "./log";
 import { isOpen, JobBadge, JobProgress, RunBadge } from "./progress";
 import { CancelButton, filtersOf, investigationOf, MatrixLinks, purposeOf } from "./table";
@@ -28,7 +28,6 @@ function again({ request }: Run): Some<RunRequest> {
       configuration,
     })),
     priority: "PRIORITY_INTERACTIVE",
-    request_id: "",
     look_up_names: false,
     known_programs: [],
     pull_request: undefined,
@@ -69,10 +68,17 @@ function Request({ run }: { run: Run }): VNode {
   );
 }
 
-function Troubles({ run: { jobs, state } }: { run: Run }): VNode {
-  const unmatched = state === "STATE_FAILED" && jobs.find((job) => job.nothing_matched);
+function Troubles({ run: { jobs, state, warnings } }: { run: Run }): VNode {
+  const isExplained = jobs.some((job) => job.has_results || job.state === "STATE_FAILED");
+  const unmatched =
+    state === "STATE_FAILED" && !isExplained && jobs.find((job) => job.nothing_matched);
   return (
     <>
+      {warnings.map((warning) => (
+        <p class="warning">
+          ⚠ <Message text={warning} />
+        </p>
+      ))}
       {unmatched && <Problem text={`Nothing was measured: ${unmatched.message}.`} />}
       {jobs.flatMap((job) =>
         job.failures.map(({ message, log_tail }) => (
@@ -161,6 +167,7 @@ export function RunView(): VNode {
     (run) => isOpen(run) && 1.5,
   );
   const run = loading.data;
+  const submit = useSubmit();
   useOwnProject(run?.request?.config?.project);
   return (
     <>
@@ -173,7 +180,7 @@ export function RunView(): VNode {
               (isOpen(run) ? (
                 <CancelButton run={run} onDone={loading.reload} />
               ) : (
-                <button onClick={() => start(() => submitRun(again(run)))}>Run again</button>
+                <button onClick={() => start(() => submit(again(run)))}>Run again</button>
               ))}
             <MatrixLinks run={run} style="button primary" />
           </div>
