@@ -77,13 +77,13 @@ function tracksOf(index: number, { span, spread, window }: Drawing): uPlot.Serie
   ];
 }
 
-/** The bands, a triangle at each step, and a square at each change of machine. */
+/** The bands, an arrow at each step, and a square at each change of machine. */
 function drawMarks(plot: uPlot, { history, lines, span, bands }: Drawing, ink: string): void {
   const { ctx, bbox } = plot;
   const xOf = (at: number): number =>
     plot.valToPos(Math.max(span[0], Math.min(span[1], at)), "x", true);
   ctx.save();
-  ctx.font = `bold ${12 * devicePixelRatio}px sans-serif`;
+  ctx.font = `bold ${13 * devicePixelRatio}px sans-serif`;
   ctx.textAlign = "center";
   ctx.textBaseline = "bottom";
   for (const [label, [first, last]] of bands) {
@@ -105,7 +105,7 @@ function drawMarks(plot: uPlot, { history, lines, span, bands }: Drawing, ink: s
       const at = series?.revisions[point] ?? 0;
       if (at < span[0] || at > span[1]) continue;
       ctx.fillText(
-        annotation ? "■" : after > before ? "▲" : "▼",
+        annotation ? "■" : after > before ? "↑" : "↓",
         xOf(at),
         bbox.top + 15 * devicePixelRatio,
       );

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { platformName, systemName, title } from "../lib/format";
+import { count, platformName, systemName, title } from "../lib/format";
 import { copyOrSave, save } from "../lib/save";
 import { change, param } from "../lib/url";
 import { useAction } from "../parts/action";
@@ -14,6 +14,8 @@ import { Grid } from "./grid";
 import { type HeatMap, kindOf, type Line, linesOf, type Source } from "./model";
 import { filterOfUrl, select } from "./selection";
 import { legendOf, totalsOf, totalText } from "./totals";
+
+const MOST_NOTES_OPEN = 3;
 
 function showOptions(lines: Line[]): Option[] {
   const telling = lines.filter((line) => line.main || /[SF]/.test(line.codes));
@@ -48,14 +50,22 @@ function FactChoice({
   return <UrlChoice name={fact} label={label} options={[["", "All"], ...[...names].sort()]} />;
 }
 
+/** Many fold away, since there may be one for each platform. */
 function Notes({ notes }: { notes: string[] }): VNode {
+  const paragraphs = notes.map((note) => (
+    <p class="muted">
+      <Message text={note} />
+    </p>
+  ));
   return (
     <>
-      {notes.map((note) => (
-        <p class="muted">
-          <Message text={note} />
-        </p>
-      ))}
+      {paragraphs.slice(0, MOST_NOTES_OPEN)}
+      {notes.length > MOST_NOTES_OPEN && (
+        <details>
+          <summary>{count(notes.length - MOST_NOTES_OPEN, "more note")}</summary>
+          {paragraphs.slice(MOST_NOTES_OPEN)}
+        </details>
+      )}
     </>
   );
 }

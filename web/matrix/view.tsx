@@ -104,7 +104,7 @@ function SidesForm({ map, revisions }: { map?: HeatMap; revisions?: Revisions })
     />
   );
   return (
-    <form class="controls tight" onSubmit={submit}>
+    <form class="controls" onSubmit={submit}>
       <Field label="Base">{side("base", base)}</Field>
       <Field label="Diff">{side("diff", diff)}</Field>
       <RevisionSuggestions revisions={revisions} />
