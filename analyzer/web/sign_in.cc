@@ -52,7 +52,8 @@ absl::StatusOr<Visitor> SignIn::HolderOf(const std::string& credential) const {
 }
 
 absl::StatusOr<Visitor> SignIn::VisitorOf(const http::Request& request) const {
-  if (!request.Header("authorization").empty()) return HolderOf(request.BearerToken());
+  // Any other Authorization is for a proxy before the lab.
+  if (!request.BearerToken().empty()) return HolderOf(request.BearerToken());
   absl::StatusOr<Visitor> visitor = HolderOf(request.Cookie(CookieName(request, options_.prefix)));
   if (!options_.open_reading || !absl::IsUnauthenticated(visitor.status())) return visitor;
   Visitor anybody{.services = own_, .anonymous = true};

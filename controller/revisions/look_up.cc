@@ -61,7 +61,7 @@ absl::StatusOr<std::string> NewestOf(const std::string& name, const Mirror::Logi
                                   "it, or cannot be reached without `perflab secret set --url`"));
   }
   const bool clone_leads = clone && (!origin || mirror.Precedes(*origin, *clone));
-  const std::string newest = (clone_leads ? clone : origin).value_or("");
+  std::string newest = (clone_leads ? clone : origin).value_or("");
   // So that what is measured there enters the branch's history, and nothing leaves it.
   if (known && mirror.Precedes(known->id(), newest))
     RETURN_IF_ERROR(mirror.MoveBranch(name, newest));

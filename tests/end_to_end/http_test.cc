@@ -87,6 +87,9 @@ TEST_F(Http, TheOwnersLinkSignsInButOtherSitesAndHostsAreRefused) {
   const std::pair<std::string, std::string> cookie = {"Cookie", set.substr(0, set.find(';'))};
 
   EXPECT_EQ(Get("/", {cookie}).status, 200);
+  const std::pair<std::string, std::string> for_proxy = {"Authorization", "Basic YTpi"};
+  EXPECT_EQ(Get("/", {cookie, for_proxy}).status, 200);
+  EXPECT_EQ(Get("/", {for_proxy}).status, 401);
   EXPECT_EQ(Post(kConfigure, {cookie, {"Origin", url}}, kNewProject).status, 200);
   for (const char* origin : {"http://example.com", "http://127.0.0.1:1", "null"})
     EXPECT_EQ(Post(kConfigure, {cookie, {"Origin", origin}}, kNewProject).status, 403) << origin;

@@ -97,7 +97,7 @@ test("the form has the project's settings after a narrowed run, and Run again th
   await commitProject(
     lab,
     "narrow",
-    `[suites.other]\nrun = "printf 'benchmark,value\\\\nother,1\\\\n'"\n`,
+    `sizes = ["cost"]\n[suites.other]\nrun = "printf 'benchmark,value\\\\nother,1\\\\n'"\n`,
   );
   await lab.shell("cd narrow; perflab run --revision main --rounds 1 --suite micro --filter work");
   await page.goto(`${lab.url}/runs?project=narrow`);
@@ -108,7 +108,7 @@ test("the form has the project's settings after a narrowed run, and Run again th
   await expect(page).not.toHaveURL(narrowed);
   await expectResults(page, ["work"]);
   await submit(page, "narrow", { Diff: "main", Rounds: "1" });
-  await expectResults(page, ["other", "rest", "work"]);
+  await expectResults(page, ["cost", "other", "rest", "work"]);
 });
 
 test("a branch means its head, in the clone or at its origin", REFUSED, async ({ page }) => {

@@ -1,7 +1,7 @@
 // A job's log, as it grows.
 
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Job } from "proto/run";
 import { stream } from "../lib/api";
 import { count } from "../lib/format";
@@ -27,6 +27,7 @@ async function readMore(
   earlier: Read = { text: "", after: {} },
 ): Promise<Read> {
   const chunks = await stream("Controller/ReadLogs", { run_id, machine, after: earlier.after });
+  if (chunks.length === 0) return earlier;
   return {
     text: earlier.text + chunks.map((one) => (one.job_id === id ? one.text : "")).join(""),
     after: {
@@ -47,7 +48,7 @@ function Lines({ text, name }: { text: string; name: string }): VNode {
     if (following) box.current?.scrollTo({ top: box.current.scrollHeight });
   }, [text]);
 
-  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines = useMemo(() => text.match(/[^\n]*\n|[^\n]+/g) ?? [], [text]);
   const skipped = useRef(0);
   const excess =
     LINES_IN_BLOCK * Math.floor(Math.max(0, lines.length - MOST_LINES_SHOWN) / LINES_IN_BLOCK);
