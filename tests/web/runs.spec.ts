@@ -108,7 +108,7 @@ test("the form has the project's settings after a narrowed run, and Run again th
   await expect(page).not.toHaveURL(narrowed);
   await expectResults(page, ["work"]);
   await submit(page, "narrow", { Diff: "main", Rounds: "1" });
-  await expectResults(page, ["cost", "other", "rest", "work"]);
+  await expectResults(page, ["cost [size]", "other", "rest", "work"]);
 });
 
 test("a branch means its head, in the clone or at its origin", REFUSED, async ({ page }) => {
