@@ -19,20 +19,18 @@ bool IsMainTime(const v1::Subject& subject) {
   return IsTime(subject) && subject.metric() == formats::kTime;
 }
 
-}  // namespace
-
+// For each position of the line from `first` on, as in Trend.ratios.
 std::vector<double> TrendRatios(const Results& results, uint32_t first) {
   std::vector<double> gains(results.line().revisions.size() - first);  // As logarithms.
   size_t counted = 0;
   for (uint32_t series = 0; series < results.series().size(); ++series) {
-    const bool higher_is_better =
-        results.SubjectOf(series).direction() == v1::DIRECTION_HIGHER_IS_BETTER;
+    const v1::Subject& subject = results.SubjectOf(series);
     const Point* previous = nullptr;
     for (const Point& point : results.PointsOf(series)) {
       if (point.revision < first || point.value <= 0) continue;
       if (previous != nullptr && results.Annotation(*previous, point).empty()) {
-        const double growth = std::log(point.value / previous->value);
-        gains[point.revision - first] += higher_is_better ? growth : -growth;
+        if (const auto ratio = SpeedRatio(subject, previous->value, point.value))
+          gains[point.revision - first] += std::log(*ratio);
       }
       previous = &point;
     }
@@ -48,6 +46,8 @@ std::vector<double> TrendRatios(const Results& results, uint32_t first) {
   }
   return ratios;
 }
+
+}  // namespace
 
 absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectConfig& config) {
   ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));

@@ -42,11 +42,8 @@ v1::Cell CellOfLevels(const v1::Movement& movement, v1::Verdict verdict, uint32_
   cell.set_basis(v1::BASIS_HISTORY);
   cell.set_base(movement.before());
   cell.set_diff(movement.after());
-  if (movement.before() > 0 && movement.after() > 0) {
-    const double growth = movement.after() / movement.before();
-    cell.set_ratio(movement.subject().direction() == v1::DIRECTION_HIGHER_IS_BETTER ? growth
-                                                                                    : 1 / growth);
-  }
+  if (const auto ratio = SpeedRatio(movement.subject(), movement.before(), movement.after()))
+    cell.set_ratio(*ratio);
   return cell;
 }
 

@@ -9,18 +9,19 @@ import { EvidencePanel } from "../evidence/panel";
 import { Culprit } from "../investigations/culprit";
 import { Experiments } from "../investigations/experiments";
 import { call } from "../lib/api";
-import { count, platformName, quoted, word } from "../lib/format";
+import { count, listed, platformName, quoted, word } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { copyOrSave } from "../lib/save";
 import { useOwnProject, useSession } from "../lib/session";
 import { link, param } from "../lib/url";
 import { useAction } from "../parts/action";
 import { Badge, Command, Fact, Heading, Loaded, Section } from "../parts/layout";
+import { levelsText } from "../parts/levels";
 import { AlertLink, InvestigationLink, isId, RangeLinks } from "../parts/links";
 import { Events } from "./events";
 import { Issue } from "./filing";
 import { AlertGraph } from "./graph";
-import { levelsText, MovementTable } from "./movements";
+import { MovementTable } from "./movements";
 import { AlertMark } from "./summary";
 import { Triage } from "./triage";
 
@@ -87,11 +88,7 @@ function AlertFacts({ alert, investigation }: Case): VNode {
       <Fact name="Platforms">
         {scope}
         {platforms.length > 2 && (
-          <small class="minor">
-            {platforms.slice(0, MOST_PLATFORMS_NAMED).join(", ")}
-            {platforms.length > MOST_PLATFORMS_NAMED &&
-              ` and ${platforms.length - MOST_PLATFORMS_NAMED} more`}
-          </small>
+          <small class="minor">{listed(platforms, MOST_PLATFORMS_NAMED)}</small>
         )}
         {spared.length > 0 && <small>Not on {spared.map(platformName).join(", ")}</small>}
       </Fact>

@@ -3,9 +3,9 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Movement } from "proto/alert";
-import { count, platformName, quantity, speedRatio, title } from "../lib/format";
+import { count, listed, platformName, title } from "../lib/format";
 import { change, link, param } from "../lib/url";
-import { ChangeMark } from "../parts/change";
+import { LevelsMark, levelsText } from "../parts/levels";
 import { Table } from "../parts/table";
 
 const FIRST_SHOWN = 8;
@@ -21,15 +21,6 @@ export function bySubject(movements: Movement[]): Moved[] {
     else groups.set(title(one.subject), [one]);
   }
   return [...groups.values()];
-}
-
-function MovementMark({ of: { subject, before, after } }: { of: Movement }): VNode {
-  const worse = after > before !== (subject?.direction === "DIRECTION_HIGHER_IS_BETTER");
-  return <ChangeMark worse={worse} speed={speedRatio(subject, before, after)} />;
-}
-
-export function levelsText({ subject, before, after }: Movement): string {
-  return `${quantity(before, subject?.unit)} to ${quantity(after, subject?.unit)}`;
 }
 
 interface Props {
@@ -55,11 +46,11 @@ export function MovementTable({ project, branch, movements }: Props): VNode {
     </a>
   );
   const whereOf = (group: Moved): VNode => {
+    const platforms = group.map(platformName);
     const back = group.filter(({ recovered }) => recovered).length;
     return (
-      <span title={group.map(platformName).join(", ")}>
-        {platformName(group[0])}
-        {group.length > 1 && ` and ${group.length - 1} more`}
+      <span title={platforms.join(", ")}>
+        {listed(platforms, 1)}
         {back > 0 && <small>{back} came back</small>}
       </span>
     );
@@ -71,7 +62,7 @@ export function MovementTable({ project, branch, movements }: Props): VNode {
         rows={all ? groups : groups.slice(0, FIRST_SHOWN)}
         columns={[
           { title: "Benchmark", cell: historyOf },
-          { title: "Ratio", cell: ([largest]) => <MovementMark of={largest} /> },
+          { title: "Ratio", cell: ([largest]) => <LevelsMark of={largest} /> },
           { title: "Level", style: "minor", cell: ([largest]) => levelsText(largest) },
           { title: "Where", cell: whereOf },
         ]}

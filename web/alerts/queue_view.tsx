@@ -10,7 +10,7 @@ import { count } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
 import { param } from "../lib/url";
-import { UrlInput, UrlToggle } from "../parts/fields";
+import { UrlSearch, UrlToggle } from "../parts/fields";
 import { Empty, Heading, Loaded } from "../parts/layout";
 import { Silences } from "./health";
 import { AlertTable } from "./table";
@@ -92,11 +92,10 @@ export function QueueView(): VNode {
     <>
       <Heading title="Alerts">
         <div class="controls">
-          <UrlInput
+          <UrlSearch
             name="search"
             label="Search"
-            wide
-            input={{ type: "search", placeholder: "Benchmark, machine, person, commit" }}
+            placeholder="Benchmark, machine, person, commit"
           />
           <UrlToggle name="closed" label="Closed ones too" />
         </div>

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Alert } from "proto/alert";
 import { moment } from "../lib/format";
 import { Badge } from "../parts/layout";
-import { CommitLink, RangeLinks } from "../parts/links";
+import { CulpritOrRangeLinks } from "../parts/links";
 import { type Column, Table } from "../parts/table";
 import { AlertMark, AlertTitle } from "./summary";
 
@@ -19,11 +19,7 @@ function stateOf({ state, milestone, filing }: Alert): VNode {
 function commitOf({ project, culprit, finding }: Alert): VNode {
   return (
     <>
-      {culprit ? (
-        <CommitLink project={project} id={culprit} />
-      ) : (
-        <RangeLinks project={project} range={finding?.range} />
-      )}
+      <CulpritOrRangeLinks project={project} culprit={culprit} range={finding?.range} />
       <small>{culprit ? "culprit" : "suspected"}</small>
     </>
   );

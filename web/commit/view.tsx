@@ -5,7 +5,7 @@ import type { Revision } from "proto/lab";
 import { AlertTable } from "../alerts/table";
 import { InvestigationTable } from "../investigations/table";
 import { allPages, call } from "../lib/api";
-import { moment, revisionName, shortId } from "../lib/format";
+import { isHash, moment, revisionName, shortId } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
 import { link, param } from "../lib/url";
@@ -113,7 +113,7 @@ function Commit({ revision, previous, site }: Known): VNode {
             Measure it against its parent
           </a>
         )}
-        {site && kind !== "KIND_WORKING_TREE" && shortId(id) !== id && (
+        {site && kind !== "KIND_WORKING_TREE" && isHash(id) && (
           <OutsideLink url={`${site}/commit/${id}`} name="See the code" />
         )}
       </p>

@@ -9,7 +9,7 @@ import type { CallTree } from "proto/investigation";
 import { save } from "../lib/save";
 import { change, param } from "../lib/url";
 import { useWidth } from "../lib/width";
-import { Field, Select, UrlInput } from "../parts/fields";
+import { Field, Select, UrlSearch } from "../parts/fields";
 import { collapsed, type Frame, growthOf, rootOf, type Side } from "./calls";
 import { changeOf, comparison, detailsOf, matches, searchSummary } from "./costs";
 
@@ -73,7 +73,9 @@ function Legend(): VNode {
 }
 
 export function FlameGraph({ calls, unit }: { calls: CallTree; unit: string }): VNode {
-  const root = useMemo(() => rootOf(calls), [JSON.stringify(calls)]);
+  // A reload brings an equal tree, which must not reset the zoom.
+  const contents = useMemo(() => JSON.stringify(calls), [calls]);
+  const root = useMemo(() => rootOf(calls), [contents]);
   const side =
     SIDES.find((one) => one === param("width")) ?? (root.total.diff > 0 ? "diff" : "base");
   const search = param("function");
@@ -114,12 +116,7 @@ export function FlameGraph({ calls, unit }: { calls: CallTree; unit: string }): 
   return (
     <div class="flame-graph">
       <div class="controls">
-        <UrlInput
-          name="function"
-          label="Find a function"
-          wide
-          input={{ type: "search", placeholder: "Part of a name" }}
-        />
+        <UrlSearch name="function" label="Find a function" placeholder="Part of a name" />
         <Field label="Width by">
           <Select options={SIDES} value={side} onChange={(chosen) => change({ width: chosen })} />
         </Field>

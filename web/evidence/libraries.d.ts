@@ -16,7 +16,6 @@ declare module "d3-flame-graph" {
   export interface Placed<Data> {
     data: Data;
     highlight?: boolean;
-    value: number;
     parent: Placed<Data> | null;
     children?: Placed<Data>[];
   }

@@ -7,6 +7,7 @@ import type uPlot from "uplot";
 import { moment, platformName, quantity, revisionName } from "../lib/format";
 import { change, params } from "../lib/url";
 import { useWidth } from "../lib/width";
+import { within } from "../lib/within";
 import { CommitLink } from "../parts/links";
 import { THEME_EVENT } from "../parts/theme";
 import { type Gestures, watchGestures } from "./gestures";
@@ -160,8 +161,7 @@ export function Chart({ project, history, look, start = Infinity, onPick }: Prop
   const press = (event: KeyboardEvent): void => {
     const move = CURSOR_MOVES[event.key];
     if (move) {
-      const next =
-        inView[Math.max(0, Math.min(inView.length - 1, inView.indexOf(cursor) + move))] ?? 0;
+      const next = inView[within(inView.indexOf(cursor) + move, 0, inView.length - 1)] ?? 0;
       setPointed(next);
       plot.current?.setCursor({ left: plot.current.valToPos(next, "x"), top: 1 }, false);
     } else if (event.key === "Enter") onPick?.(cursor);

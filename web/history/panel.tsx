@@ -3,12 +3,12 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { History } from "proto/analyzer";
-import { count, platformName, quantity, speedRatio } from "../lib/format";
+import { count, platformName } from "../lib/format";
 import { useSession } from "../lib/session";
 import { change, param, params } from "../lib/url";
-import { ChangeMark } from "../parts/change";
 import { type Option, Toggle, UrlChoice, UrlToggle } from "../parts/fields";
 import { Badge, Section } from "../parts/layout";
+import { LevelsMark, levelsText } from "../parts/levels";
 import { AlertLink, RangeLinks } from "../parts/links";
 import { Table } from "../parts/table";
 import { Chart, type Look, zoomOfUrl } from "./chart";
@@ -67,13 +67,11 @@ function StepTable({ history, steps }: { history: History; steps: Step[] }): VNo
   const subject = history.series[0]?.subject;
   const whatChanged = ({ levels, annotation }: Step): VNode => {
     const [before = 0, after = 0] = levels ?? [];
-    const worse = after > before !== (subject?.direction === "DIRECTION_HIGHER_IS_BETTER");
+    const step = { subject, before, after };
     return (
       <>
-        {levels && subject?.direction !== "DIRECTION_UNSPECIFIED" && (
-          <ChangeMark worse={worse} speed={speedRatio(subject, before, after)} />
-        )}
-        {levels && ` ${quantity(before, subject?.unit)} to ${quantity(after, subject?.unit)}`}
+        {levels && subject?.direction !== "DIRECTION_UNSPECIFIED" && <LevelsMark of={step} />}
+        {levels && ` ${levelsText(step)}`}
         {annotation && ` ■ ${annotation}`}
       </>
     );

@@ -3,6 +3,7 @@
 import type { History } from "proto/analyzer";
 import uPlot from "uplot";
 import { revisionName } from "../lib/format";
+import { within } from "../lib/within";
 import type { Lines } from "./lines";
 import { penOf } from "./pens";
 import type { Span } from "./spans";
@@ -80,8 +81,7 @@ function tracksOf(index: number, { span, spread, window }: Drawing): uPlot.Serie
 /** The bands, an arrow at each step, and a square at each change of machine. */
 function drawMarks(plot: uPlot, { history, lines, span, bands }: Drawing, ink: string): void {
   const { ctx, bbox } = plot;
-  const xOf = (at: number): number =>
-    plot.valToPos(Math.max(span[0], Math.min(span[1], at)), "x", true);
+  const xOf = (at: number): number => plot.valToPos(within(at, ...span), "x", true);
   ctx.save();
   ctx.font = `bold ${13 * devicePixelRatio}px sans-serif`;
   ctx.textAlign = "center";

@@ -35,17 +35,15 @@ export interface PlacedAlert {
 /** The nearest revisions of the history that enclose its suspects, which it may lack. */
 export function spanOfAlert(history: History, { alert, commits }: PlacedAlert): Span | undefined {
   const { range, widest } = alert.finding ?? {};
+  const exact = spanOf(history, [range?.base, range?.last]);
+  if (exact) return exact;
   const known = new Set(history.revisions.map(({ id }) => id));
   const [base, last] = [commits.indexOf(range?.base ?? ""), commits.indexOf(range?.last ?? "")];
   const enclosing = [
     commits.findLast((id, at) => at <= base && known.has(id)),
     commits.find((id, at) => last >= 0 && at >= last && known.has(id)),
   ];
-  return (
-    spanOf(history, [range?.base, range?.last]) ??
-    spanOf(history, enclosing) ??
-    spanOf(history, [widest?.base, widest?.last])
-  );
+  return spanOf(history, enclosing) ?? spanOf(history, [widest?.base, widest?.last]);
 }
 
 /** Whether a change within `change` happened within `span`. */

@@ -4,8 +4,8 @@ import type { VNode } from "preact";
 import type { Range } from "proto/alert";
 import type { Change } from "proto/investigation";
 import type { Revision } from "proto/lab";
-import { moment, percent, shortId } from "../lib/format";
-import { CommitLink, OutsideLink, RangeLinks } from "../parts/links";
+import { isHash, moment, percent } from "../lib/format";
+import { CommitLink, CulpritOrRangeLinks, OutsideLink } from "../parts/links";
 
 interface Props {
   project: string;
@@ -20,7 +20,7 @@ interface Props {
 export function Culprit({ project, site, change, suspects }: Props): VNode {
   const { culprit, submodule, merge, roll, reason, drift, unexplained } = change ?? {};
   const range = change?.range ?? suspects;
-  const isHosted = site && !submodule && shortId(range?.last ?? "") !== range?.last;
+  const isHosted = site && !submodule && isHash(range?.last ?? "");
   const page = culprit ? `commit/${culprit.id}` : `compare/${range?.base}...${range?.last}`;
   const through = (how: string, commit?: Revision): VNode | undefined =>
     commit && (
@@ -32,11 +32,7 @@ export function Culprit({ project, site, change, suspects }: Props): VNode {
     <div class="culprit">
       <h2>{culprit ? "Culprit" : drift ? "Drift" : "Suspects"}</h2>
       <p class="lead">
-        {culprit ? (
-          <CommitLink project={project} id={culprit.id} />
-        ) : (
-          <RangeLinks project={project} range={range} />
-        )}{" "}
+        <CulpritOrRangeLinks project={project} culprit={culprit?.id} range={range} />{" "}
         {culprit?.subject}
       </p>
       <p class="keys muted">

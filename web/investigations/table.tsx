@@ -2,14 +2,7 @@ import type { VNode } from "preact";
 import type { Investigation } from "proto/investigation";
 import { moment } from "../lib/format";
 import { Badge } from "../parts/layout";
-import {
-  AlertLink,
-  ArmLinks,
-  CommitLink,
-  InvestigationLink,
-  isId,
-  RangeLinks,
-} from "../parts/links";
+import { AlertLink, ArmLinks, CulpritOrRangeLinks, InvestigationLink, isId } from "../parts/links";
 import { Table } from "../parts/table";
 import { kindOf } from "./experiments";
 
@@ -17,11 +10,7 @@ function foundBy({ project, conclusion }: Investigation): VNode[] | string | und
   if (!conclusion?.changes.length) return conclusion?.summary;
   return conclusion.changes.map(({ culprit, range }) => (
     <div>
-      {culprit ? (
-        <CommitLink project={project} id={culprit.id} />
-      ) : (
-        <RangeLinks project={project} range={range} />
-      )}{" "}
+      <CulpritOrRangeLinks project={project} culprit={culprit?.id} range={range} />{" "}
       {culprit?.subject}
     </div>
   ));

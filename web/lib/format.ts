@@ -1,6 +1,5 @@
 // Numbers and names for people, as the command line writes them.
 
-import type { Range } from "proto/alert";
 import type { Facts, Revision } from "proto/lab";
 import type { Subject } from "proto/result";
 import type { Arm, Placement } from "proto/run";
@@ -46,6 +45,12 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${ending}`;
 }
 
+/** "a, b and 3 more", if `most` is 2. */
+export function listed(names: string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
 /** "failed" for STATE_FAILED. */
 export function word(value: string): string {
   return value
@@ -54,8 +59,12 @@ export function word(value: string): string {
     .replace("unspecified", "");
 }
 
+export function isHash(id: string): boolean {
+  return /^[0-9a-f]{40,}$/.test(id);
+}
+
 export function shortId(id: string): string {
-  return /^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 10) : id;
+  return isHash(id) ? id.slice(0, 10) : id;
 }
 
 export function revisionName(revision?: Revision): string {
@@ -66,10 +75,6 @@ export function revisionName(revision?: Revision): string {
 
 export function armName({ revision, configuration }: Arm): string {
   return revisionName(revision) + (configuration && ` (${configuration})`);
-}
-
-export function rangeName(range?: Range): string {
-  return [...new Set([range?.first ?? "", range?.last ?? ""])].map(shortId).join(" to ");
 }
 
 export function platformName(platform?: Placement): string {

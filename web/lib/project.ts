@@ -1,8 +1,8 @@
 // What a run or a bisection of a project starts from.
 
 import type { ProjectConfig } from "proto/lab";
-import type { Run } from "proto/run";
-import { call } from "./api";
+import type { Arm, Run } from "proto/run";
+import { call, type Some } from "./api";
 
 export const NO_SUITES =
   "The lab has no suites for this project. Run `perflab project configure` in its repository.";
@@ -24,4 +24,12 @@ export async function configOf(project: string): Promise<ProjectConfig | undefin
   // Version 0.1.0 kept a submitted config only in its run.
   const { runs } = await call("Controller/ListRuns", { project });
   return runs.find(hasWholeConfig)?.request?.config;
+}
+
+/** For a new request. The lab takes an id for a commit's, so a label goes by its name. */
+export function armToRequest({ revision, configuration }: Arm): Some<Arm> {
+  return {
+    revision: revision?.kind === "KIND_LABEL" ? { name: revision.id } : revision,
+    configuration,
+  };
 }

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { ProjectConfig } from "proto/lab";
 import { call } from "../lib/api";
 import { useLoad } from "../lib/load";
-import { configOf } from "../lib/project";
+import { armToRequest, configOf } from "../lib/project";
 import { useSession } from "../lib/session";
 import { leaveFor, link } from "../lib/url";
 import { useAction } from "../parts/action";
@@ -39,11 +39,7 @@ async function explain(
     explain: true,
     request: {
       config,
-      arms: [base, diff].map(({ revision, configuration }) => ({
-        // The lab takes an id for a commit's, so a label goes by its name.
-        revision: revision?.kind === "KIND_LABEL" ? { name: revision.id } : revision,
-        configuration,
-      })),
+      arms: [base, diff].map(armToRequest),
       suites,
       filters: [benchmark],
       platforms: [platform],

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { abbreviate } from "../lib/abbreviate";
 import { title } from "../lib/format";
 import { useWidth } from "../lib/width";
+import { within } from "../lib/within";
 import { ChangeMark } from "../parts/change";
 import { GridHead } from "./grid_head";
 import { type HeatMap, kindOf, type Line, ratioAt, textAt } from "./model";
@@ -22,10 +23,6 @@ const LEAST_ROOM_FOR_WORST = 720;
 function depthOf(own?: number): number {
   const size = own ? Math.abs(Math.log(own)) : Infinity;
   return size > Math.log(1.5) ? 3 : size > Math.log(1.15) ? 2 : 1;
-}
-
-function within(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(value, high));
 }
 
 function moveOf(key: string, page: number): [rows: number, columns: number] | undefined {

@@ -6,7 +6,7 @@ import { count, platformName, systemName, title } from "../lib/format";
 import { copyOrSave, save } from "../lib/save";
 import { change, param } from "../lib/url";
 import { useAction } from "../parts/action";
-import { type Option, UrlChoice, UrlInput, UrlToggle } from "../parts/fields";
+import { type Option, UrlChoice, UrlSearch, UrlToggle } from "../parts/fields";
 import { Empty, Message } from "../parts/layout";
 import { CellDialog, type CellExtras } from "./cell";
 import { csvOf, markdownOf } from "./exports";
@@ -98,12 +98,7 @@ export function MatrixPanel({ source, extras }: { source: Source; extras?: CellE
   return (
     <>
       <div class="controls tight">
-        <UrlInput
-          name="search"
-          label="Search"
-          wide
-          input={{ type: "search", placeholder: "Part of a name" }}
-        />
+        <UrlSearch name="search" label="Search" placeholder="Part of a name" />
         {map.base && <UrlChoice name="show" label="Show" options={showOptions(lines)} />}
         <FactChoice map={map} fact="arch" label="Architecture" />
         <FactChoice map={map} fact="os" label="System" />

@@ -7,7 +7,6 @@ import { Problem } from "./layout";
 export interface Action {
   /** Does nothing while earlier work is under way. `work` may give a word on its success. */
   start: (work: () => Promise<string | void>) => void;
-  busy: boolean;
   outcome: VNode;
 }
 
@@ -25,13 +24,13 @@ export function useAction(): Action {
       )
       .finally(() => (underWay.current = false));
   };
-  const { busy = false, said, error } = state;
+  const { busy, said, error } = state;
   const outcome = (
     <div class="outcome" role="status">
       {busy ? "Working…" : error ? <Problem text={error.message} /> : said}
     </div>
   );
-  return { start, busy, outcome };
+  return { start, outcome };
 }
 
 /**

@@ -97,6 +97,14 @@ export function UrlInput({ name, label, wide, input }: InputProps): VNode {
   );
 }
 
+export function UrlSearch({
+  name,
+  label,
+  placeholder,
+}: Parameter & { placeholder: string }): VNode {
+  return <UrlInput name={name} label={label} wide input={{ type: "search", placeholder }} />;
+}
+
 /** For a form that changes the URL when it is submitted. It shows `value` whenever that changes. */
 export function DraftInput({ value, ...input }: InputHTMLAttributes & { value: string }): VNode {
   const element = useRef<HTMLInputElement>(null);

@@ -61,6 +61,20 @@ export function RangeLinks({ project, range }: { project: string; range?: Range 
   );
 }
 
+interface CulpritProps {
+  project: string;
+  culprit?: string;
+  range?: Range;
+}
+
+export function CulpritOrRangeLinks({ project, culprit, range }: CulpritProps): VNode {
+  return culprit ? (
+    <CommitLink project={project} id={culprit} />
+  ) : (
+    <RangeLinks project={project} range={range} />
+  );
+}
+
 export function ArmLinks({ project, arms }: { project: string; arms: Arm[] }): VNode {
   return (
     <span>

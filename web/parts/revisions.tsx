@@ -15,7 +15,10 @@ export interface Revisions {
 export function useRevisions(project: string): Loading<Revisions> {
   const list = async (undated: boolean): Promise<Revision[]> =>
     (await call("Controller/ListRevisions", { project, undated, page_size: 500 })).revisions;
-  return useLoad(async () => ({ line: await list(false), undated: await list(true) }), [project]);
+  return useLoad(async () => {
+    const [line, undated] = await Promise.all([list(false), list(true)]);
+    return { line, undated };
+  }, [project]);
 }
 
 /** For inputs whose `list` is "revisions". */

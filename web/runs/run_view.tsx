@@ -6,6 +6,7 @@ import { Files } from "../evidence/files";
 import { call, type Some } from "../lib/api";
 import { moment, percent, platformName, title } from "../lib/format";
 import { useLoad } from "../lib/load";
+import { armToRequest } from "../lib/project";
 import { useOwnProject, useSession } from "../lib/session";
 import { link, param } from "../lib/url";
 import { useAction } from "../parts/action";
@@ -23,10 +24,7 @@ import { CancelButton, filtersOf, investigationOf, MatrixLinks, purposeOf } from
 function again({ request }: Run): Some<RunRequest> {
   return {
     ...request,
-    arms: request?.arms.map(({ revision, configuration }) => ({
-      revision: revision?.kind === "KIND_LABEL" ? { name: revision.id } : revision,
-      configuration,
-    })),
+    arms: request?.arms.map(armToRequest),
     priority: "PRIORITY_INTERACTIVE",
     look_up_names: false,
     known_programs: [],

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Run } from "proto/run";
 import { call } from "../lib/api";
-import { armName, moment } from "../lib/format";
+import { armName, listed, moment } from "../lib/format";
 import { useSession } from "../lib/session";
 import { link } from "../lib/url";
 import { useAction } from "../parts/action";
@@ -17,9 +17,7 @@ export function investigationOf({ request }: Run): string | undefined {
 }
 
 export function filtersOf({ request }: Run): string {
-  const { filters = [] } = request ?? {};
-  const more = filters.length - MOST_FILTERS_NAMED;
-  return filters.slice(0, MOST_FILTERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return listed(request?.filters ?? [], MOST_FILTERS_NAMED);
 }
 
 export function purposeOf(run: Run): string {
