@@ -57,7 +57,7 @@ bool Inbox::Holds(const v1::Lease& lease) const {
   return !closed_ && lease_ && SameLease(*lease_, lease);
 }
 
-void Inbox::Describe(v1::Hello& hello) const {
+void Inbox::AddLeaseTo(v1::Hello& hello) const {
   const std::lock_guard lock(mutex_);
   if (!lease_) return;
   *hello.mutable_lease() = *lease_;

@@ -41,7 +41,7 @@ class Inbox {
   bool Holds(const v1::Lease& lease) const;
 
   // Fills in what the agent is working on.
-  void Describe(v1::Hello& hello) const;
+  void AddLeaseTo(v1::Hello& hello) const;
 
  private:
   mutable std::mutex mutex_;

@@ -18,13 +18,13 @@ void LoadChannel::Close() {
   send_ = nullptr;
   ++stream_;
   waiting_.reset();
-  standing_.reset();
+  current_order_.reset();
   changed_.notify_all();
 }
 
 void LoadChannel::Deliver(v1::LoadOrder order) {
   const std::lock_guard lock(mutex_);
-  standing_ = order.request();
+  current_order_ = order.request();
   waiting_ = std::move(order);
 }
 
@@ -36,9 +36,9 @@ void LoadChannel::Deliver(v1::LoadResult result) {
 
 void LoadChannel::Release(const v1::Lease& lease) {
   const std::lock_guard lock(mutex_);
-  if (!standing_ || !SameLease(standing_->lease(), lease)) return;
+  if (!current_order_ || !SameLease(current_order_->lease(), lease)) return;
   waiting_.reset();
-  standing_.reset();
+  current_order_.reset();
 }
 
 void LoadChannel::SendIfOpen(const v1::AgentMessage& message) {
@@ -72,10 +72,10 @@ std::optional<v1::LoadOrder> LoadChannel::TakeOrder() {
   return std::exchange(waiting_, std::nullopt);
 }
 
-bool LoadChannel::Stands(const v1::LoadRequest& request) const {
+bool LoadChannel::IsCurrentOrder(const v1::LoadRequest& request) const {
   const std::lock_guard lock(mutex_);
-  return standing_ && SameLease(standing_->lease(), request.lease()) &&
-         standing_->number() == request.number();
+  return current_order_ && SameLease(current_order_->lease(), request.lease()) &&
+         current_order_->number() == request.number();
 }
 
 void LoadChannel::Answer(v1::LoadResult result) {
@@ -84,9 +84,9 @@ void LoadChannel::Answer(v1::LoadResult result) {
   SendIfOpen(message);
 }
 
-bool LoadChannel::IsEngaged() const {
+bool LoadChannel::IsReserved() const {
   const std::lock_guard lock(mutex_);
-  return standing_.has_value();
+  return current_order_.has_value();
 }
 
 }  // namespace perflab::agent

@@ -28,11 +28,11 @@ class LoadChannel {
 
   // For a load machine's worker. An order stands until it is released or another one comes.
   std::optional<v1::LoadOrder> TakeOrder();
-  bool Stands(const v1::LoadRequest& request) const;
+  bool IsCurrentOrder(const v1::LoadRequest& request) const;
   void Answer(v1::LoadResult result);
 
   // True from a job's first order until its release.
-  bool IsEngaged() const;
+  bool IsReserved() const;
 
  private:
   void SendIfOpen(const v1::AgentMessage& message);
@@ -46,7 +46,7 @@ class LoadChannel {
   uint64_t last_asked_ = 0;
   std::optional<v1::LoadResult> result_;
   std::optional<v1::LoadOrder> waiting_;
-  std::optional<v1::LoadRequest> standing_;
+  std::optional<v1::LoadRequest> current_order_;
 };
 
 }  // namespace perflab::agent

@@ -3,14 +3,14 @@
 #include <iostream>
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "agent/agent.h"
-#include "agent/doctor.h"
-#include "agent/platform.h"
-#include "common/results/time.h"
+#include "agent/daemon/agent.h"
+#include "agent/machine/doctor.h"
+#include "agent/machine/platform.h"
+#include "common/protocol/time.h"
 #include "common/rpc/connection.h"
-#include "common/status/exit_code.h"
+#include "common/system/exit_code.h"
 #include "common/status/status.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
 
@@ -34,7 +34,7 @@ absl::StatusOr<std::vector<int>> ParseCpus(const std::string& text) {
   return cpus;
 }
 
-struct Given {
+struct Flags {
   perflab::agent::AgentOptions options{.cache = {.builds = 20}};
   std::string data = (perflab::system::UserFolder() / "agent").string();
   std::string builds;
@@ -47,7 +47,7 @@ struct Given {
   bool until_input_ends = false;
 };
 
-absl::Status Run(Given given, bool doctor) {
+absl::Status Run(Flags given, bool doctor) {
   perflab::agent::AgentOptions& options = given.options;
   ASSIGN_OR_RETURN(options.cpus, ParseCpus(given.cpus));
   if (doctor) return perflab::agent::RunDoctor(options.cpus, std::cout);
@@ -60,7 +60,7 @@ absl::Status Run(Given given, bool doctor) {
                                        : perflab::rpc::FromJoinCode(given.join_code));
   }
   if (!given.longest_idle.empty()) {
-    options.longest_idle = perflab::results::ParseLength(given.longest_idle);
+    options.longest_idle = perflab::results::ParseDurationOrZero(given.longest_idle);
     if (options.longest_idle <= absl::ZeroDuration())
       return perflab::BadInput("--leave-when-idle takes a time such as 90s, 5m or 2h, not ",
                                perflab::text::Quoted(given.longest_idle));
@@ -72,7 +72,7 @@ absl::Status Run(Given given, bool doctor) {
 }
 
 int Main(int count, char** arguments) {
-  Given given;
+  Flags given;
   perflab::agent::AgentOptions& options = given.options;
 
   CLI::App app("Builds and measures a perflab lab's jobs on this machine.", "perflab-agent");
@@ -103,7 +103,7 @@ int Main(int count, char** arguments) {
   app.add_option("--cpus", given.cpus, "Run launches on these processors only: 2,4-7")
       ->type_name("LIST");
   app.add_option(
-         "--max-load", options.most_load,
+         "--max-load", options.max_load,
          "Repeat a round if other work keeps more cores busy (default: a quarter of them, or 0.5)")
       ->type_name("CORES")
       ->check(CLI::NonNegativeNumber.description(""))

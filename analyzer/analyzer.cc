@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "analyzer/service.h"
-#include "common/rpc/server.h"
+#include "common/grpc_server/server.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
 #include "perflab/v1/controller.grpc.pb.h"
@@ -15,7 +15,7 @@ constexpr absl::Duration kAnnounceInterval = absl::Seconds(1);
 constexpr absl::Duration kAnnounceTimeout = absl::Seconds(5);
 
 // The analyzer keeps no tokens: the controller says who holds one.
-absl::StatusOr<v1::Caller> AskWhoHolds(const rpc::Peer& controller, const std::string& token) {
+absl::StatusOr<v1::Caller> AskWhoHolds(const rpc::Client& controller, const std::string& token) {
   ASSIGN_OR_RETURN(const v1::Lab lab, controller.WithToken(token).Call(
                                           &v1::Controller::Stub::GetLab, v1::GetLabRequest()));
   return lab.caller();
@@ -28,7 +28,7 @@ absl::Status RunAnalyzer(const AnalyzerOptions& options) {
   if (lab.server_key().empty()) {
     return BadInput("this connection file has no key to serve with; give the lab's analyzer.json");
   }
-  const rpc::Peer controller("controller", lab.controller(), lab.certificate_authority(),
+  const rpc::Client controller("controller", lab.controller(), lab.certificate_authority(),
                              lab.token());
   const std::unique_ptr<Service> service = Service::Create();
   RETURN_IF_ERROR(service->Connect(controller, options.web.site));
@@ -38,9 +38,9 @@ absl::Status RunAnalyzer(const AnalyzerOptions& options) {
                                        .key = lab.server_key(),
                                        .authenticate = std::bind_front(AskWhoHolds, controller),
                                        .services = {service->grpc_service()}}));
-  const rpc::Peer self("analyzer", server->address().Local().ToString(),
+  const rpc::Client self("analyzer", server->address().Local().ToString(),
                        lab.certificate_authority(), lab.token());
-  ASSIGN_OR_RETURN(const auto web, At("--web", WebSite::Start(options.web, {controller, self})));
+  ASSIGN_OR_RETURN(const auto web, WithContext("--web", WebSite::Start(options.web, {controller, self})));
   system::Log("its pages are at ", web->url());
   service->StartTracking(lab.certificate_authority());
   v1::AnnounceAnalyzerRequest announcement;

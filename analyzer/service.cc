@@ -2,13 +2,13 @@
 
 #include <future>
 
-#include "analyzer/lab_reader.h"
+#include "analyzer/controller_client/matrix_reader.h"
 #include "analyzer/outlets/pull_requests.h"
-#include "analyzer/report/investigation.h"
+#include "analyzer/report/investigation_report.h"
 #include "analyzer/tracker/tracker.h"
-#include "common/rpc/pieces.h"
+#include "common/grpc_server/chunked_reply.h"
 #include "common/rpc/secrets.h"
-#include "common/rpc/server.h"
+#include "common/grpc_server/server.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -22,7 +22,7 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
 
   grpc::Service* grpc_service() override { return this; }
 
-  absl::Status Connect(const rpc::Peer& controller, const PublicSite& site) override {
+  absl::Status Connect(const rpc::Client& controller, const PublicSite& site) override {
     const absl::StatusOr<std::string> id = rpc::NewToken();
     web_url_ = site.url;
     connected_.set_value(
@@ -43,7 +43,7 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
                          grpc::ServerWriter<v1::Matrix>* writer) override {
     absl::StatusOr<v1::Matrix> matrix = MatrixFromLab(AsCaller(*context), *request, &library());
     if (matrix.ok()) matrix->set_web_url(web_url_);
-    return rpc::ToGrpc(rpc::SendInPieces(std::move(matrix), &v1::Matrix::mutable_rows, *writer));
+    return rpc::ToGrpc(rpc::SendInChunks(std::move(matrix), &v1::Matrix::mutable_rows, *writer));
   }
 
   grpc::Status GetHistory(Context* /*context*/, const v1::HistoryRequest* request,
@@ -52,17 +52,17 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
     if (!series.ok()) return rpc::ToGrpc(series.status());
     v1::History revisions;
     revisions.mutable_revisions()->Swap(series->mutable_revisions());
-    absl::Status sent = rpc::SendInPieces<v1::History>(std::move(revisions),
+    absl::Status sent = rpc::SendInChunks<v1::History>(std::move(revisions),
                                                        &v1::History::mutable_revisions, *writer);
     if (sent.ok())
-      sent = rpc::SendInPieces(std::move(series), &v1::History::mutable_series, *writer);
+      sent = rpc::SendInChunks(std::move(series), &v1::History::mutable_series, *writer);
     return rpc::ToGrpc(sent);
   }
 
   grpc::Status GetCatalog(Context* /*context*/, const v1::CatalogRequest* request,
                           grpc::ServerWriter<v1::Catalog>* writer) override {
     return rpc::ToGrpc(
-        rpc::SendInPieces(library().Catalog(*request), &v1::Catalog::mutable_subjects, *writer));
+        rpc::SendInChunks(library().Catalog(*request), &v1::Catalog::mutable_subjects, *writer));
   }
 
   grpc::Status GetTrend(Context* /*context*/, const v1::TrendRequest* request,
@@ -94,7 +94,7 @@ class AnalyzerService final : public analyzer::Service, public v1::Analyzer::Ser
 
  private:
   Library& library() const { return *library_.get(); }
-  rpc::Peer AsCaller(const Context& context) const {
+  rpc::Client AsCaller(const Context& context) const {
     return library().lab().peer().WithToken(rpc::TokenOf(context));
   }
 

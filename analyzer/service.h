@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "analyzer/report/public_site.h"
-#include "common/rpc/peer.h"
+#include "common/grpc_client/client.h"
 
 namespace perflab::analyzer {
 
@@ -19,7 +19,7 @@ class Service {
   virtual grpc::Service* grpc_service() = 0;
 
   // `controller` has an analyzer's token. Must be called once.
-  virtual absl::Status Connect(const rpc::Peer& controller, const PublicSite& site) = 0;
+  virtual absl::Status Connect(const rpc::Client& controller, const PublicSite& site) = 0;
 
   // Detects and files whenever this analyzer leads. `authority` is the lab's certificate.
   virtual void StartTracking(const std::string& authority) = 0;

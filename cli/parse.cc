@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 

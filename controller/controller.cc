@@ -2,10 +2,10 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
-#include "common/rpc/json.h"
-#include "common/rpc/server.h"
+#include "common/protocol/json.h"
+#include "common/grpc_server/server.h"
 #include "common/system/files.h"
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 #include "common/system/log.h"
 #include "common/system/periodic.h"
 #include "controller/services/admin_service.h"
@@ -16,7 +16,7 @@
 #include "controller/services/series_service.h"
 #include "controller/services/tracking_service.h"
 #include "controller/upkeep/backup.h"
-#include "controller/upkeep/deletion.h"
+#include "controller/upkeep/project_deletion.h"
 #include "controller/upkeep/salvage.h"
 
 namespace perflab::controller {
@@ -29,7 +29,7 @@ constexpr absl::Duration kBetweenWatchTicks = absl::Milliseconds(500);
 
 // Logs a failure when it first appears, and not each second that it lasts.
 std::jthread Repeatedly(absl::Duration interval, const std::function<absl::Status()>& work) {
-  return system::Periodically(absl::ToChronoMilliseconds(interval),
+  return system::RunPeriodically(absl::ToChronoMilliseconds(interval),
                               [work, last = absl::Status()]() mutable {
                                 const absl::Status now = work();
                                 if (std::exchange(last, now) != now && !now.ok())
@@ -100,9 +100,9 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
       parts.lab, LabState::Open(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
   LabState& lab = *parts.lab;
   lab.is_private = options.is_private;
-  lab.dispatcher.SetReferee(options.referee);
+  lab.dispatcher.SetReferee(options.extra_rounds_rule);
   lab.dispatcher.SetPacer(options.pacer,
-                          NoiseFolder(options.noise.empty() ? data / "noise" : options.noise));
+                          NoiseCache(options.noise.empty() ? data / "noise" : options.noise));
   OpenCalls& calls = parts.calls.emplace(lab.tokens);
   for (const auto make :
        {NewAdminService, NewAgentsService, NewControllerService, NewSeriesService})
@@ -114,7 +114,7 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
   rpc::ServerOptions serving{.listen = options.listen,
                              .certificate = lab.credentials.certificates.server,
                              .key = lab.credentials.certificates.server_key,
-                             .authenticate = std::bind_front(&Tokens::HolderOf, &lab.tokens),
+                             .authenticate = std::bind_front(&TokenRegistry::HolderOf, &lab.tokens),
                              .services = options.other_services};
   for (const auto& service : parts.services) serving.services.push_back(service.get());
   ASSIGN_OR_RETURN(parts.server, Serve(serving, data / "port"));
@@ -130,7 +130,7 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOp
       Repeatedly(std::min({kLongestBetweenSweeps, retention.logs, retention.raw_files}),
                  [&lab, retention] { return DeleteExpired(lab.store, retention, absl::Now()); });
   if (options.metrics) {
-    ASSIGN_OR_RETURN(parts.metrics, At("--metrics", ServeMetrics(lab, *options.metrics)));
+    ASSIGN_OR_RETURN(parts.metrics, WithContext("--metrics", ServeMetrics(lab, *options.metrics)));
     system::Log("metrics are at https://", parts.metrics->address().Local().ToString(), "/metrics");
   }
 

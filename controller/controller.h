@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/results/pacer.h"
-#include "common/results/referee.h"
+#include "model/pacer.h"
+#include "model/extra_rounds_rule.h"
 #include "common/rpc/address.h"
 #include "controller/scheduler/scheduler.h"
 #include "controller/upkeep/retention.h"
@@ -35,8 +35,8 @@ struct ControllerOptions {
   // New runs and results are refused while the disk has less free.
   uint64_t reserved_bytes = uint64_t{256} << 20U;
   std::optional<rpc::Address> metrics;
-  results::Referee referee;
-  results::NewPacer pacer;
+  results::ExtraRoundsRule extra_rounds_rule;
+  results::PacerFactory pacer;
   std::filesystem::path noise;  // Where known noise is kept. Empty for a folder in `data`.
   // Its only client is this process, so its mirrors may read that one's repositories.
   bool is_private = false;

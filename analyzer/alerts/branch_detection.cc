@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "common/results/alert_life.h"
-#include "common/results/alerts.h"
+#include "model/alert_lifecycle.h"
+#include "model/alert_queries.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -16,15 +16,15 @@ constexpr uint32_t kRevisionsBetweenCreepSearches = 64;
 constexpr uint64_t kFirstUnsavedId = uint64_t{1} << 63U;
 
 // False for a closed alert that lies before all the windows of its largest series' benchmark.
-bool MayMatter(const Results& windows, const v1::Alert& brief) {
+bool MayMatter(const BranchHistory& windows, const v1::Alert& brief) {
   const v1::Finding& finding = brief.finding();
   if (results::IsOpen(brief) || brief.state() == v1::Alert::STATE_CLOSED ||
       finding.movements().empty())
     return true;
   const v1::Movement& largest = finding.movements(0);
   const auto series = windows.Find(largest.subject(), largest.machine(), largest.configuration());
-  const auto last = windows.line().PositionOf(
-      (finding.has_fix() ? finding.fix() : MeasuredRange(windows.line(), finding)).last());
+  const auto last = windows.timeline().PositionOf(
+      (finding.has_fix() ? finding.fix() : MeasuredRange(windows.timeline(), finding)).last());
   if (!series || !last) return series.has_value();
   return std::ranges::any_of(windows.SiblingsOf(*series), [&](uint32_t sibling) {
     return windows.PointsOf(sibling).front().revision <= *last;
@@ -45,7 +45,7 @@ class Surveys {
   explicit Surveys(const BranchDetection& pass) : pass_(pass) {}
 
   // True if it left an alert open whose fix nobody has looked for.
-  absl::StatusOr<bool> Take(const Results& results, const Focus& focus, ShiftCache& cache) {
+  absl::StatusOr<bool> Take(const BranchHistory& results, const Focus& focus, SeriesChangeCache& cache) {
     const auto all = [](const v1::Alert&) { return true; };
     const bool latest = focus.kind == Focus::Kind::kLatest;
     ASSIGN_OR_RETURN(std::vector<v1::Alert> alerts, Load([&](const v1::Alert& brief) {
@@ -79,7 +79,7 @@ class Surveys {
       if (id >= kFirstUnsavedId) alert.clear_id();
       // It was open only between two surveys, which is no part of its life.
       if (were_recovered_.contains(id) && IsRecovered(alert)) {
-        alert = results::NextAlert(were_recovered_[id], results::alert_event::Seen{alert.finding()},
+        alert = results::NextAlert(were_recovered_[id], results::alert_event::Detected{alert.finding()},
                                    pass_.around.now);
       }
       RETURN_IF_ERROR(pass_.alerts.Save(alert));
@@ -102,8 +102,8 @@ class Surveys {
     return alerts;
   }
 
-  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const Results& results, const Focus& focus,
-                                                     ShiftCache& cache,
+  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const BranchHistory& results, const Focus& focus,
+                                                     SeriesChangeCache& cache,
                                                      std::span<const v1::Alert> alerts) const {
     absl::Status listed;
     Surroundings around = pass_.around;
@@ -113,7 +113,7 @@ class Surveys {
       return first.value_or(range.first());
     };
     std::vector<v1::Alert> changed =
-        Reconcile(Survey(results, focus, pass_.tracked, alerts, cache), alerts, around);
+        Reconcile(ChangeScan(results, focus, pass_.tracked, alerts, cache), alerts, around);
     RETURN_IF_ERROR(listed);
     return changed;
   }
@@ -123,18 +123,18 @@ class Surveys {
   std::map<uint64_t, v1::Alert> were_recovered_;  // As they are stored.
 };
 
-std::vector<Span> StretchesFor(const Arrivals& arrivals, const v1::BranchProgress* progress,
-                               const Line& line, uint32_t settled) {
+std::vector<RevisionSpan> StretchesFor(const NewSinceLastPass& arrivals, const v1::BranchProgress* progress,
+                               const Timeline& timeline, uint32_t settled) {
   std::set<uint32_t> positions;
   for (const std::string& revision : arrivals.revisions) {
-    if (const auto position = line.PositionOf(revision)) positions.insert(*position);
+    if (const auto position = timeline.PositionOf(revision)) positions.insert(*position);
   }
   // Revisions that were measured earlier join a line without an entry in the log: at its end in a
   // merge, and anywhere once the mirror has their commits.
   bool has_unplaced = false;
   if (progress != nullptr) {
-    const auto size = static_cast<uint32_t>(line.revisions.size());
-    const std::optional<uint32_t> tip = line.PositionOf(progress->tip());
+    const auto size = static_cast<uint32_t>(timeline.revisions.size());
+    const std::optional<uint32_t> tip = timeline.PositionOf(progress->tip());
     const uint32_t known = tip ? *tip + 1 : std::min(progress->length(), size);
     has_unplaced = std::cmp_greater(
         known, progress->length() + std::distance(positions.begin(), positions.lower_bound(known)));
@@ -146,17 +146,17 @@ std::vector<Span> StretchesFor(const Arrivals& arrivals, const v1::BranchProgres
 
 }  // namespace
 
-absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const Arrivals& arrivals,
+absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const NewSinceLastPass& arrivals,
                                                         const v1::BranchProgress* progress) const {
-  const Line& line = windows.line();
+  const Timeline& timeline = windows.timeline();
   const uint32_t settled = SettledBefore(windows);
   Surveys surveys(*this);
-  std::vector<Span> stretches = StretchesFor(arrivals, progress, line, settled);
+  std::vector<RevisionSpan> stretches = StretchesFor(arrivals, progress, timeline, settled);
   for (size_t at = 0; at < stretches.size(); ++at) {
-    const Span stretch = stretches[at];
-    ASSIGN_OR_RETURN(const Results points,
-                     reader.Around(stretch, detect::kWitnesses, detect::kWitnesses));
-    ShiftCache none;
+    const RevisionSpan stretch = stretches[at];
+    ASSIGN_OR_RETURN(const BranchHistory points,
+                     reader.ReadAround(stretch, detect::kWitnesses, detect::kWitnesses));
+    SeriesChangeCache none;
     ASSIGN_OR_RETURN(const bool needs_search,
                      surveys.Take(points, {Focus::Kind::kStretch, stretch}, none));
     if (!needs_search || stretch.last >= settled) continue;
@@ -169,15 +169,15 @@ absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const Arrivals& arrivals
   RETURN_IF_ERROR(surveys.Take(windows, {}, cache).status());
 
   v1::BranchProgress now;
-  now.set_length(static_cast<uint32_t>(line.revisions.size()));
-  if (!line.revisions.empty()) now.set_tip(line.revisions.back().id());
+  now.set_length(static_cast<uint32_t>(timeline.revisions.size()));
+  if (!timeline.revisions.empty()) now.set_tip(timeline.revisions.back().id());
   // A force push may have cut the line short.
   if (progress != nullptr)
     now.set_creep_searched(std::min(progress->creep_searched(), now.length()));
   if (now.length() >= kFewestSlowCreepPoints * kSlowCreepStride &&
       now.length() >= now.creep_searched() + kRevisionsBetweenCreepSearches) {
-    ASSIGN_OR_RETURN(const Results points, reader.Last(kSlowCreepPoints, kSlowCreepStride));
-    ShiftCache none;
+    ASSIGN_OR_RETURN(const BranchHistory points, reader.ReadLast(kSlowCreepPoints, kSlowCreepStride));
+    SeriesChangeCache none;
     RETURN_IF_ERROR(surveys.Take(points, {Focus::Kind::kSlowCreep}, none).status());
     now.set_creep_searched(now.length());
   }

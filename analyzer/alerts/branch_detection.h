@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "analyzer/alerts/reconcile.h"
+#include "analyzer/alerts/reconcile_alerts.h"
 #include "analyzer/history/series_reader.h"
 
 namespace perflab::analyzer {
@@ -24,7 +24,7 @@ class AlertStore {
 };
 
 // What has happened since the last pass.
-struct Arrivals {
+struct NewSinceLastPass {
   std::set<std::string> revisions;  // Those with new points.
   bool new_rules = false;           // The whole history may now read otherwise.
 };
@@ -35,12 +35,12 @@ struct BranchDetection {
   // Surveys the settled stretches that the arrivals reach, then the windows, and now and then for
   // slow creep. It saves only at the end, so that nobody hears of a step whose fix comes later in
   // the same pass. `progress` is null for a branch that it has never seen.
-  absl::StatusOr<v1::BranchProgress> Run(const Arrivals& arrivals,
+  absl::StatusOr<v1::BranchProgress> Run(const NewSinceLastPass& arrivals,
                                          const v1::BranchProgress* progress) const;
 
   const SeriesReader& reader;
-  const Results& windows;
-  ShiftCache& cache;  // Of the windows.
+  const BranchHistory& windows;
+  SeriesChangeCache& cache;  // Of the windows.
   const v1::Tracked& tracked;
   AlertStore& alerts;
   Surroundings around;

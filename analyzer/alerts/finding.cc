@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "analyzer/alerts/reach.h"
+#include "analyzer/alerts/alert_scope.h"
 #include "analyzer/alerts/recovery.h"
-#include "analyzer/detect/noise.h"
+#include "analyzer/detect/series_noise.h"
 #include "analyzer/history/floors.h"
-#include "analyzer/statistics/describe.h"
-#include "common/results/time.h"
+#include "analyzer/statistics/descriptive.h"
+#include "common/protocol/time.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -24,14 +24,14 @@ struct Tally {
 
 class Describer {
  public:
-  Describer(const Survey& survey, const Group& group)
+  Describer(const ChangeScan& survey, const Group& group)
       : survey_(survey), results_(survey.results()), group_(group), span_(group.place.Likely()) {
     for (const Shift* shift : group.members) {
       if (!shifts_.try_emplace(shift->series, *shift).second) continue;
       ++TallyOf(shift->series).moved;
       ++TallyOf(shift->series).measured;
       // Series creep at their own pace, so their ranges add up.
-      const Span own = shift->place.Likely();
+      const RevisionSpan own = shift->place.Likely();
       if (shift->creep) span_ = {std::min(span_.first, own.first), std::max(span_.last, own.last)};
     }
     std::set<uint32_t> siblings;
@@ -84,7 +84,7 @@ class Describer {
   Tally& TallyOf(uint32_t series) { return tallies_[results_.series()[series].platform]; }
   std::span<const Point> PointsOf(uint32_t series) const { return results_.PointsOf(series); }
 
-  v1::Range RangeOf(Span span) const { return analyzer::RangeOf(survey_.line(), span); }
+  v1::Range RangeOf(RevisionSpan span) const { return analyzer::RangeOf(survey_.timeline(), span); }
 
   v1::Movement MovementOf(const Shift& shift) const {
     v1::Movement movement;
@@ -101,7 +101,7 @@ class Describer {
   // Knowing where to look takes far less evidence than finding the place.
   void LookAt(uint32_t series) {
     const std::span<const Point> points = PointsOf(series);
-    const Sides sides = SidesOf(points, span_);
+    const BeforeAndAfter sides = ValuesAround(points, span_);
     if (sides.before.empty() || points.back().revision + kLongestLag < span_.first) return;
     Tally& tally = TallyOf(series);
     if (sides.after.empty()) return;
@@ -156,7 +156,7 @@ class Describer {
   }
 
   bool IsOld(absl::Time now) const {
-    const v1::Revision& last = survey_.line().revisions[span_.last];
+    const v1::Revision& last = survey_.timeline().revisions[span_.last];
     return (!last.has_date() || results::FromProto(last.date()) < now - kOldAge) &&
            std::ranges::all_of(group_.members, [&](const Shift* shift) {
              const std::span<const Point> points = PointsOf(shift->series);
@@ -165,21 +165,21 @@ class Describer {
            });
   }
 
-  const Survey& survey_;
-  const Results& results_;
+  const ChangeScan& survey_;
+  const BranchHistory& results_;
   const Group& group_;
-  Span span_;
+  RevisionSpan span_;
   std::map<uint32_t, Shift> shifts_;   // By series.
   std::map<uint32_t, Tally> tallies_;  // By platform.
 };
 
 }  // namespace
 
-v1::Finding FindingOf(const Survey& survey, const Group& group, absl::Time now) {
+v1::Finding FindingOf(const ChangeScan& survey, const Group& group, absl::Time now) {
   return Describer(survey, group).Describe(now);
 }
 
-Sides SidesOf(std::span<const Point> points, Span span) {
+BeforeAndAfter ValuesAround(std::span<const Point> points, RevisionSpan span) {
   const auto index = [&](uint32_t position) -> size_t {
     return std::ranges::lower_bound(points, position, {}, &Point::revision) - points.begin();
   };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/time/time.h"
-#include "analyzer/alerts/survey.h"
+#include "analyzer/alerts/change_scan.h"
 
 namespace perflab::analyzer {
 
@@ -11,13 +11,13 @@ constexpr uint32_t kLongestLag = 100;
 
 // All that the series say of a group: also those in which the detector saw nothing by itself.
 // A range's first suspect is the first one that was measured.
-v1::Finding FindingOf(const Survey& survey, const Group& group, absl::Time now);
+v1::Finding FindingOf(const ChangeScan& survey, const Group& group, absl::Time now);
 
 // The points of a series on each side of a span, the nearest kSidePoints at most. Oldest first.
-struct Sides {
+struct BeforeAndAfter {
   std::vector<double> before;
   std::vector<double> after;
 };
-Sides SidesOf(std::span<const Point> points, Span span);
+BeforeAndAfter ValuesAround(std::span<const Point> points, RevisionSpan span);
 
 }  // namespace perflab::analyzer

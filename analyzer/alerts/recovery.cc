@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzer/alerts/claims.h"
+#include "analyzer/alerts/alert_coverage.h"
 #include "analyzer/alerts/finding.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::analyzer {
 namespace {
 
 // Once true it stays true, whatever comes later.
-bool HasComeBackAt(const Survey& survey, const Shift& shift, std::span<const double> after) {
+bool HasComeBackAt(const ChangeScan& survey, const Shift& shift, std::span<const double> after) {
   const detect::Floors floors = survey.FloorsOf(shift.series).value_or(detect::Floors());
   return std::ranges::any_of(std::array<size_t, 3>{3, 10, kSidePoints}, [&](size_t count) {
     return HasComeBack(shift.before, shift.after,
@@ -20,7 +20,7 @@ bool HasComeBackAt(const Survey& survey, const Shift& shift, std::span<const dou
 }
 
 // Where the most series came back, or the latest such place.
-std::optional<Span> FindFix(const std::map<uint32_t, Shift>& shifts) {
+std::optional<RevisionSpan> FindFix(const std::map<uint32_t, Shift>& shifts) {
   std::vector<std::pair<Place, int>> fixes;
   for (const auto& [series, shift] : shifts) {
     if (!shift.undone) continue;
@@ -41,29 +41,29 @@ std::optional<Span> FindFix(const std::map<uint32_t, Shift>& shifts) {
 
 }  // namespace
 
-std::set<uint32_t> NoteRecovery(const Survey& survey, const std::map<uint32_t, Shift>& shifts,
+std::set<uint32_t> NoteRecovery(const ChangeScan& survey, const std::map<uint32_t, Shift>& shifts,
                                 v1::Finding& finding) {
   std::set<uint32_t> recovered;
-  const std::optional<Span> fix = FindFix(shifts);
+  const std::optional<RevisionSpan> fix = FindFix(shifts);
   if (!fix) return recovered;
   size_t waiting = 0;
   size_t silent = 0;
   for (const auto& [series, shift] : shifts) {
     const std::span<const Point> points = survey.results().PointsOf(series);
-    const std::vector<double> after = SidesOf(points, *fix).after;
+    const std::vector<double> after = ValuesAround(points, *fix).after;
     if (shift.undone || (!after.empty() && HasComeBackAt(survey, shift, after))) {
       recovered.insert(series);
     } else if (after.empty()) {
-      ++(points.back().revision + kLongestLag < survey.line().revisions.size() ? silent : waiting);
+      ++(points.back().revision + kLongestLag < survey.timeline().revisions.size() ? silent : waiting);
     }
   }
   finding.set_recovered(static_cast<uint32_t>(recovered.size()));
   if (recovered.size() + waiting + silent == shifts.size() && recovered.size() >= waiting)
-    *finding.mutable_fix() = RangeOf(survey.line(), *fix);
+    *finding.mutable_fix() = RangeOf(survey.timeline(), *fix);
   return recovered;
 }
 
-void KeepRecovery(const Survey& survey, const v1::Finding& known, v1::Finding& finding) {
+void KeepRecovery(const ChangeScan& survey, const v1::Finding& known, v1::Finding& finding) {
   std::map<std::optional<uint32_t>, bool> recovered;
   for (const v1::Movement& movement : known.movements())
     recovered[survey.SeriesOf(movement)] = movement.recovered();
@@ -78,9 +78,9 @@ void KeepRecovery(const Survey& survey, const v1::Finding& known, v1::Finding& f
   if (known.has_fix() && !has_gained) *finding.mutable_fix() = known.fix();
 }
 
-v1::Finding SettledFinding(const Survey& survey, const v1::Alert& alert) {
+v1::Finding SettledFinding(const ChangeScan& survey, const v1::Alert& alert) {
   const v1::Finding& known = alert.finding();
-  const std::optional<Span> fix = SpanOf(survey.line(), known.fix());
+  const std::optional<RevisionSpan> fix = SpanOf(survey.timeline(), known.fix());
   // The fix of a pinned alert may be too quick for the detector to see.
   if (known.has_fix() && (survey.focus().kind != Focus::Kind::kLatest || IsPinned(alert)))
     return known;

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/alerts/survey.h"
-#include "analyzer/matrix/scope.h"
+#include "analyzer/alerts/change_scan.h"
+#include "analyzer/matrix/row_scope.h"
 #include "common/output/quantity.h"
-#include "common/results/alerts.h"
+#include "model/alert_queries.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -35,8 +35,8 @@ bool IsOverdue(size_t reports, size_t chances, size_t missed) {
 
 }  // namespace
 
-absl::Duration PatienceOf(const v1::Tracked& tracked) {
-  return results::LengthOr(tracked.config().settings().silence(), kUsualPatience);
+absl::Duration AllowedSilenceOf(const v1::Tracked& tracked) {
+  return results::DurationOr(tracked.config().settings().silence(), kUsualPatience);
 }
 
 Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
@@ -49,20 +49,20 @@ Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
     }
     for (const auto& [name, lane] : std::map(branch.lanes().begin(), branch.lanes().end())) {
       if (!lane.has_behind_since() ||
-          results::FromProto(lane.behind_since()) + PatienceOf(tracked) > now)
+          results::FromProto(lane.behind_since()) + AllowedSilenceOf(tracked) > now)
         continue;
       silences.push_back(SilenceOf(
           absl::StrCat("lane ", branch.name(), " ", name),
           absl::StrCat(name, " has not taken a commit of ", branch.name(), " for over ",
-                       absl::FormatDuration(PatienceOf(tracked)), "; see `perflab machines`")));
+                       absl::FormatDuration(AllowedSilenceOf(tracked)), "; see `perflab machines`")));
     }
   }
   return silences;
 }
 
-Silences SilentSeries(const Results& results, const std::string& branch, const v1::Tracked& tracked,
+Silences SilentSeries(const BranchHistory& results, const std::string& branch, const v1::Tracked& tracked,
                       absl::Time now) {
-  const Line& line = results.line();
+  const Timeline& timeline = results.timeline();
   std::vector<uint32_t> wanted;
   std::set<uint32_t> platforms;
   for (uint32_t series = 0; series < results.series().size(); ++series) {
@@ -72,20 +72,20 @@ Silences SilentSeries(const Results& results, const std::string& branch, const v
     platforms.insert(results.series()[series].platform);
   }
   const auto since = [&](uint32_t position) {
-    return absl::StrCat(" since ", results::ShortId(line.revisions[position].id()),
+    return absl::StrCat(" since ", results::ShortId(timeline.revisions[position].id()),
                         branch.empty() ? "" : " of ", branch);
   };
   Silences silences;
   for (const uint32_t platform : platforms) {
     const std::vector<uint32_t>& own = results.ReportsOf(platform);
-    const size_t missed = own.empty() ? 0 : line.revisions.size() - 1 - own.back();
+    const size_t missed = own.empty() ? 0 : timeline.revisions.size() - 1 - own.back();
     if (missed == 0 || !IsOverdue(own.size(), own.back() + 1 - own.front(), missed) ||
-        results::FromProto(line.revisions[own.back() + 1].date()) + PatienceOf(tracked) > now)
+        results::FromProto(timeline.revisions[own.back() + 1].date()) + AllowedSilenceOf(tracked) > now)
       continue;
-    const std::string name = NameOf(results.platforms()[platform]);
+    const std::string name = DisplayNameOf(results.platforms()[platform]);
     silences.push_back(SilenceOf(absl::StrCat("platform ", branch, " ", name),
                                  absl::StrCat(name, " has reported nothing", since(own.back()),
-                                              ", ", output::Count(missed, "revision"), " ago")));
+                                              ", ", output::CountText(missed, "revision"), " ago")));
   }
   std::map<std::string, std::map<uint32_t, uint32_t>> last_by_benchmark;  // Then by platform.
   for (const uint32_t series : wanted) {
@@ -104,8 +104,8 @@ Silences SilentSeries(const Results& results, const std::string& branch, const v
     silences.push_back(
         SilenceOf(absl::StrCat("benchmark ", branch, " ", benchmark),
                   absl::StrCat(text::Quoted(benchmark), " has not reported on ",
-                               last.size() == 1 ? NameOf(results.platforms()[platform])
-                                                : output::Count(last.size(), "platform"),
+                               last.size() == 1 ? DisplayNameOf(results.platforms()[platform])
+                                                : output::CountText(last.size(), "platform"),
                                since(position),
                                "; if it was renamed, say so in [renames], or else mute it")));
   }

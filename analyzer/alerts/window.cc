@@ -9,7 +9,7 @@ namespace {
 constexpr uint32_t kInfluence = 30;
 constexpr uint32_t kLongestStretch = 128;
 
-void CutIntoStretches(Span whole, uint32_t settled_before, std::vector<Span>& stretches) {
+void CutIntoStretches(RevisionSpan whole, uint32_t settled_before, std::vector<RevisionSpan>& stretches) {
   if (whole.first >= settled_before) return;
   const uint32_t last = std::min(whole.last, settled_before + kStretchOverlap);
   for (uint32_t first = whole.first;; first += kLongestStretch - kStretchOverlap) {
@@ -24,27 +24,27 @@ uint32_t SettledBefore(std::span<const Point> window) {
   return window.size() < kWindowPoints ? 0 : window[window.size() - kUnsettledPoints].revision;
 }
 
-uint32_t SettledBefore(const Results& windows) {
+uint32_t SettledBefore(const BranchHistory& windows) {
   uint32_t latest = 0;
-  for (const Results::Series& series : windows.series())
+  for (const BranchHistory::Series& series : windows.series())
     latest = std::max(latest, SettledBefore(series.points));
   return latest;
 }
 
-std::vector<Span> StretchesAround(std::span<const uint32_t> positions, uint32_t settled_before) {
-  std::vector<Span> reached;
+std::vector<RevisionSpan> StretchesAround(std::span<const uint32_t> positions, uint32_t settled_before) {
+  std::vector<RevisionSpan> reached;
   for (const uint32_t position : positions) {
-    const Span own{position - std::min(position, kInfluence), position + kInfluence};
+    const RevisionSpan own{position - std::min(position, kInfluence), position + kInfluence};
     if (reached.empty() || !reached.back().Overlaps(own)) reached.push_back(own);
     reached.back().last = own.last;
   }
-  std::vector<Span> stretches;
-  for (const Span& whole : reached) CutIntoStretches(whole, settled_before, stretches);
+  std::vector<RevisionSpan> stretches;
+  for (const RevisionSpan& whole : reached) CutIntoStretches(whole, settled_before, stretches);
   return stretches;
 }
 
-std::vector<Span> StretchesFrom(uint32_t first, uint32_t settled_before) {
-  std::vector<Span> stretches;
+std::vector<RevisionSpan> StretchesFrom(uint32_t first, uint32_t settled_before) {
+  std::vector<RevisionSpan> stretches;
   CutIntoStretches({first, UINT32_MAX}, settled_before, stretches);
   return stretches;
 }

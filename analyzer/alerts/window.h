@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analyzer/detect/steps.h"
-#include "analyzer/history/results.h"
+#include "analyzer/history/branch_history.h"
 
 namespace perflab::analyzer {
 
@@ -30,19 +30,19 @@ struct Focus {
   };
 
   Kind kind = Kind::kLatest;
-  Span stretch;
+  RevisionSpan stretch;
 };
 
 // The position before which the steps of this window are settled.
 uint32_t SettledBefore(std::span<const Point> window);
 // The latest of them, over all series.
-uint32_t SettledBefore(const Results& windows);
+uint32_t SettledBefore(const BranchHistory& windows);
 
 // The settled stretches that new points at these positions may change, oldest first. The positions
 // are in order.
-std::vector<Span> StretchesAround(std::span<const uint32_t> positions, uint32_t settled_before);
+std::vector<RevisionSpan> StretchesAround(std::span<const uint32_t> positions, uint32_t settled_before);
 
 // Those that cover all that is settled from `first` on.
-std::vector<Span> StretchesFrom(uint32_t first, uint32_t settled_before);
+std::vector<RevisionSpan> StretchesFrom(uint32_t first, uint32_t settled_before);
 
 }  // namespace perflab::analyzer

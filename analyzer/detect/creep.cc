@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/detect/noise.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/detect/series_noise.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::detect {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/detect/noise.h"
-#include "analyzer/detect/propose.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/detect/series_noise.h"
+#include "analyzer/detect/step_candidates.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::detect {
 namespace {

@@ -1,7 +1,7 @@
 #include "analyzer/evidence/code_changes.h"
 
 #include <algorithm>
-#include "common/results/inspection.h"
+#include "model/inspection_files.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {

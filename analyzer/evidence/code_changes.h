@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "analyzer/evidence/cause.h"
+#include "analyzer/evidence/diagnosis.h"
 #include "analyzer/evidence/inspector.h"
-#include "analyzer/evidence/machine_code.h"
+#include "analyzer/evidence/instruction_costs.h"
 
 namespace perflab::analyzer {
 

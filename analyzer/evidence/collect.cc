@@ -3,14 +3,14 @@
 #include <algorithm>
 #include "absl/strings/str_format.h"
 #include "analyzer/evidence/code_changes.h"
-#include "analyzer/evidence/profiling.h"
+#include "analyzer/evidence/profile_choice.h"
 #include "analyzer/evidence/server_profiles.h"
-#include "analyzer/evidence/sizes.h"
-#include "analyzer/evidence/sources.h"
+#include "analyzer/evidence/size_changes.h"
+#include "analyzer/evidence/source_costs.h"
 #include "analyzer/evidence/summary.h"
 #include "analyzer/matrix/verdict.h"
-#include "common/config/suite_parts.h"
-#include "common/profiles/names.h"
+#include "config/split_suites.h"
+#include "formats/profiles/function_names.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/investigate/laboratory.h"
+#include "analyzer/experiment/experiment_runner.h"
 
 namespace perflab::analyzer {
 
@@ -11,8 +11,8 @@ struct Difference {
   v1::Suite Suite() const;
 
   v1::RunRequest request;  // Of both sides, for the one series.
-  const Reading& series;   // As a paired run of the two measured it.
-  const Outcome& direct;   // That run.
+  const SeriesResult& series;   // As a paired run of the two measured it.
+  const ExperimentResult& direct;   // That run.
 };
 
 // No more evidence is collected once a conclusion is this large, so that it fits a message.

@@ -1,7 +1,7 @@
 #include "analyzer/evidence/inspector.h"
 
-#include "analyzer/evidence/growth.h"
-#include "common/results/time.h"
+#include "analyzer/evidence/profile_diff.h"
+#include "common/protocol/time.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -16,7 +16,7 @@ absl::StatusOr<BySide<Inspected>> Inspector::Inspect(v1::Inspection inspection) 
   v1::RunRequest request = difference_.request;
   request.clear_layouts();
   *request.mutable_inspection() = std::move(inspection);
-  ASSIGN_OR_RETURN(const Outcome* outcome,
+  ASSIGN_OR_RETURN(const ExperimentResult* outcome,
                    laboratory_.Run(v1::Experiment::AIM_INSPECT, request, 0));
   if (!outcome->files.empty()) evidence_.add_runs(outcome->run);
   if (!outcome->problem.empty()) {

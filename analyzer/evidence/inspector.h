@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/evidence/collect.h"
-#include "analyzer/evidence/inspected.h"
+#include "analyzer/evidence/inspection_files.h"
 #include "analyzer/matrix/comparison.h"
 
 namespace perflab::analyzer {

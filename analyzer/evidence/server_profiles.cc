@@ -1,8 +1,8 @@
 #include "analyzer/evidence/server_profiles.h"
 
-#include "analyzer/evidence/renames.h"
-#include "common/profiles/samples.h"
-#include "common/results/inspection.h"
+#include "analyzer/evidence/function_renames.h"
+#include "formats/profiles/sampling_profilers.h"
+#include "model/inspection_files.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -10,7 +10,7 @@ namespace {
 
 struct Shares {
   BySide<profiles::Profile> profiles;
-  profiles::Cost cost;
+  profiles::CostKind cost;
   const char* source;
 };
 
@@ -54,7 +54,7 @@ absl::StatusOr<Profiling> TakeServerProfiles(const BySide<Inspected>& sampled,
   for (const size_t side : {kBase, kDiff}) {
     profiles::Profile& profile = shares->profiles[side];
     const double waiting = timings.waiting ? (*timings.waiting)[side] : 0;
-    profile.ShareOut(timings.cell == nullptr ? 100 : timings.time[side] - waiting, shares->cost);
+    profile.DistributeTime(timings.cell == nullptr ? 100 : timings.time[side] - waiting, shares->cost);
     if (!timings.waiting) continue;
     profiles::Costs& off = profile.stacks[{profiles::kOffProcessor}];
     off[profiles::kTimeNs] = off[profiles::kWaitingNs] = waiting;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/evidence/profiling.h"
+#include "analyzer/evidence/profile_choice.h"
 
 namespace perflab::analyzer {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 #include "absl/strings/str_format.h"
-#include "analyzer/evidence/growth.h"
+#include "analyzer/evidence/profile_diff.h"
 #include "common/output/quantity.h"
-#include "common/profiles/names.h"
-#include "common/profiles/samples.h"
-#include "common/results/instructions.h"
+#include "formats/profiles/function_names.h"
+#include "formats/profiles/sampling_profilers.h"
+#include "model/instruction_counts.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -15,12 +15,12 @@ std::string Percent(double share) {
   return absl::StrFormat("%.*f%%", std::abs(share) < 0.1 ? 1 : 0, 100 * std::abs(share));
 }
 
-std::string ChangeText(const Reading& reading) {
+std::string ChangeText(const SeriesResult& reading) {
   const v1::Subject& subject = reading.series.subject();
   const bool counts = results::IsInstructionCount(subject);
   if (subject.metric() != formats::kTime && !counts) {
-    return absl::StrCat("went from ", output::Quantity(reading.series.before(), subject.unit()),
-                        " to ", output::Quantity(reading.series.after(), subject.unit()), " in ",
+    return absl::StrCat("went from ", output::QuantityText(reading.series.before(), subject.unit()),
+                        " to ", output::QuantityText(reading.series.after(), subject.unit()), " in ",
                         subject.metric());
   }
   const double growth = reading.cell.has_ratio() ? 1 / reading.cell.ratio() - 1 : 0;
@@ -64,17 +64,17 @@ std::string PlaceText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
   const v1::Evidence::Count& top = evidence.functions(0);
   if (diagnosis.sign * (top.diff() - top.base()) <= 0 || top.name() == profiles::kOffProcessor)
     return "";
-  std::string text = " in " + profiles::BriefName(top.name());
-  if (!inlined.empty() && !profiles::BareName(top.name()).ends_with(profiles::BareName(inlined)))
-    text = absl::StrCat(" in ", profiles::BriefName(inlined), ", inlined into ",
-                        profiles::BriefName(top.name()));
+  std::string text = " in " + profiles::ShortFunctionName(top.name());
+  if (!inlined.empty() && !profiles::NameWithoutArguments(top.name()).ends_with(profiles::NameWithoutArguments(inlined)))
+    text = absl::StrCat(" in ", profiles::ShortFunctionName(inlined), ", inlined into ",
+                        profiles::ShortFunctionName(top.name()));
   if (evidence.line() > 0) absl::StrAppend(&text, ", at ", evidence.file(), ":", evidence.line());
   return text;
 }
 
 }  // namespace
 
-std::string SummaryOf(const Reading& series, const Diagnosis& diagnosis,
+std::string SummaryOf(const SeriesResult& series, const Diagnosis& diagnosis,
                       const v1::Evidence& evidence, const std::string& inlined) {
   const bool changed = series.HasChanged();
   std::string summary = absl::StrCat(Clipped(evidence.benchmark()), " ", ChangeText(series));

@@ -2,32 +2,32 @@
 
 #include <algorithm>
 #include <cmath>
-#include "analyzer/evidence/growth.h"
-#include "common/config/suite_parts.h"
-#include "common/config/validate.h"
-#include "common/formats/result.h"
-#include "common/results/instructions.h"
+#include "analyzer/evidence/profile_diff.h"
+#include "config/split_suites.h"
+#include "config/validate.h"
+#include "formats/core/result.h"
+#include "model/instruction_counts.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
 namespace {
 
 // Another metric on the same platform, of the same benchmark unless `other` is one. Or null.
-const Reading* Measured(const Difference& difference, const Outcome& outcome,
+const SeriesResult* Measured(const Difference& difference, const ExperimentResult& outcome,
                         absl::string_view metric, const std::string& other = "") {
   const v1::Movement& own = difference.series.series;
-  const auto found = std::ranges::find_if(outcome.readings, [&](const Reading& one) {
+  const auto found = std::ranges::find_if(outcome.series_results, [&](const SeriesResult& one) {
     return one.series.subject().metric() == metric && one.cell.status() == v1::STATUS_OK &&
            one.series.subject().benchmark() ==
                (other.empty() ? own.subject().benchmark() : other) &&
            one.series.machine() == own.machine() &&
            one.series.configuration() == own.configuration();
   });
-  return found == outcome.readings.end() ? nullptr : &*found;
+  return found == outcome.series_results.end() ? nullptr : &*found;
 }
 
 // By the rounds' own ratio, which is steadier than that of two medians.
-BySide<double> TimesOf(const Reading& reading) {
+BySide<double> TimesOf(const SeriesResult& reading) {
   const bool is_rate = reading.series.subject().metric() == formats::kThroughput;
   const double base = is_rate ? 1e9 / reading.series.before() : reading.series.before();
   return {base, base / reading.cell.ratio()};
@@ -37,9 +37,9 @@ BySide<double> TimesOf(const Reading& reading) {
 Timings TimingsOfServer(const Difference& difference, const std::string& suite,
                         v1::Evidence& evidence) {
   const auto first_of = [&](std::initializer_list<absl::string_view> metrics) {
-    const Reading* first = nullptr;
+    const SeriesResult* first = nullptr;
     for (const absl::string_view metric : metrics) {
-      const Reading* one = Measured(difference, difference.direct, metric);
+      const SeriesResult* one = Measured(difference, difference.direct, metric);
       // There, if the load has several benchmarks.
       if (one == nullptr) one = Measured(difference, difference.direct, metric, suite);
       if (one == nullptr || !one->cell.has_ratio() || !std::isnormal(one->series.before()))
@@ -51,10 +51,10 @@ Timings TimingsOfServer(const Difference& difference, const std::string& suite,
     }
     return first;
   };
-  const Reading* pace = first_of({formats::kThroughput, formats::kTime});
-  const Reading* busy = first_of({formats::kCpuTimePerRequest, formats::kCpuTime});
+  const SeriesResult* pace = first_of({formats::kThroughput, formats::kTime});
+  const SeriesResult* busy = first_of({formats::kCpuTimePerRequest, formats::kCpuTime});
   first_of({formats::kPeakMemory, formats::kStartupTime});
-  const Reading* time = busy == nullptr ? pace : busy;
+  const SeriesResult* time = busy == nullptr ? pace : busy;
   Timings timings;
   if (time == nullptr) return timings;
   timings.time = TimesOf(*time);
@@ -84,7 +84,7 @@ absl::StatusOr<Timings> TakeTimings(const Difference& difference, Laboratory& la
   const v1::Suite suite = difference.Suite();
   if (config::HasServer(suite)) return TimingsOfServer(difference, suite.name(), evidence);
   Timings timings;
-  const Outcome* timed = &difference.direct;
+  const ExperimentResult* timed = &difference.direct;
   if (results::IsInstructionCount(difference.series.series.subject())) {
     v1::RunRequest request = difference.request;
     request.set_measure(v1::MEASURE_TIME);
@@ -94,19 +94,19 @@ absl::StatusOr<Timings> TakeTimings(const Difference& difference, Laboratory& la
     ASSIGN_OR_RETURN(timed, laboratory.Run(v1::Experiment::AIM_EXPLAIN, request, 0));
   }
   const auto values = [&](absl::string_view metric, auto& counts) {
-    const Reading* one = Measured(difference, *timed, metric);
+    const SeriesResult* one = Measured(difference, *timed, metric);
     if (one == nullptr) return std::optional<BySide<double>>();
     *counts.Add() = CountOf(absl::StrCat(metric, " (", one->series.subject().unit(), ")"),
                             one->series.before(), one->series.after());
     return std::optional(BySide<double>{one->series.before(), one->series.after()});
   };
-  const Reading* time = Measured(difference, *timed, formats::kTime);
+  const SeriesResult* time = Measured(difference, *timed, formats::kTime);
   timings.time = values(formats::kTime, *evidence.mutable_counts()).value_or(BySide<double>{});
   timings.cpu_time = values(formats::kCpuTime, *evidence.mutable_counts());
   timings.allocated_bytes = values(formats::kAllocated, *evidence.mutable_allocations());
   timings.peak_bytes = values(formats::kPeakMemory, *evidence.mutable_allocations());
   values(formats::kAllocations, *evidence.mutable_allocations());
-  if (const Reading* rate = Measured(difference, *timed, formats::kThroughput);
+  if (const SeriesResult* rate = Measured(difference, *timed, formats::kThroughput);
       time == nullptr && rate != nullptr && rate->series.subject().unit() == "ops/s") {
     time = rate;
     timings.time = {1e9 / rate->series.before(), 1e9 / rate->series.after()};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/matrix/verdict.h"
-#include "common/config/settings.h"
+#include "config/settings.h"
 
 namespace perflab::analyzer {
 

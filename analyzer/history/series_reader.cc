@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "common/config/settings.h"
-#include "common/results/points.h"
+#include "config/settings.h"
+#include "model/points.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -29,7 +29,7 @@ std::string NamingOf(const v1::Settings& settings) {
 
 }  // namespace
 
-bool NameAlike(const v1::Settings& one, const v1::Settings& other) {
+bool NameSeriesAlike(const v1::Settings& one, const v1::Settings& other) {
   return NamingOf(one) == NamingOf(other);
 }
 
@@ -38,15 +38,15 @@ absl::StatusOr<SeriesReader> SeriesReader::Open(const PointSource& source,
                                                 const v1::ProjectConfig& config,
                                                 const std::string& branch) {
   ASSIGN_OR_RETURN(auto revisions, source.ListMeasured(config.project(), branch));
-  return SeriesReader(source, list, config, std::make_shared<Line>(Line::Of(std::move(revisions))));
+  return SeriesReader(source, list, config, std::make_shared<Timeline>(Timeline::Of(std::move(revisions))));
 }
 
-size_t SeriesReader::Narrow(const std::function<bool(const v1::Subject&)>& has_subject,
+size_t SeriesReader::Select(const std::function<bool(const v1::Subject&)>& has_subject,
                             const std::function<bool(const v1::PlatformSeries&)>& has_platform) {
   selection_.clear_subjects();
   selection_.clear_machine_ids();
   for (const v1::Subject& subject : list_->subjects()) {
-    if (has_subject(NamedBy(settings_, subject))) selection_.add_subjects(subject.id());
+    if (has_subject(ConfiguredSubject(settings_, subject))) selection_.add_subjects(subject.id());
   }
   std::map<std::pair<uint64_t, std::string>, std::vector<bool>> counted;
   size_t count = 0;
@@ -80,13 +80,13 @@ absl::Status SeriesReader::Read(std::span<const uint32_t> positions, uint32_t mo
   return absl::OkStatus();
 }
 
-absl::StatusOr<Results> SeriesReader::LastBefore(size_t end, uint32_t points,
+absl::StatusOr<BranchHistory> SeriesReader::LastBefore(size_t end, uint32_t points,
                                                  uint32_t stride) const {
   std::vector<uint32_t> positions;
   for (size_t age = 0; age < end; age += stride) positions.push_back(end - 1 - age);
   const size_t expected = points == 0 ? 0 : std::min<size_t>(points, positions.size());
-  Results results(settings_, line_);
-  results.Name(*list_);
+  BranchHistory results(settings_, line_);
+  results.RegisterSeries(*list_);
   RETURN_IF_ERROR(Read(positions, points, [&](const v1::ReadPointsResponse& response) {
     results.Fill(response, expected);
   }));
@@ -96,37 +96,37 @@ absl::StatusOr<Results> SeriesReader::LastBefore(size_t end, uint32_t points,
   return results;
 }
 
-absl::StatusOr<Results> SeriesReader::Last(uint32_t points, uint32_t stride) const {
+absl::StatusOr<BranchHistory> SeriesReader::ReadLast(uint32_t points, uint32_t stride) const {
   return LastBefore(line_->revisions.size(), points, stride);
 }
 
-absl::StatusOr<Results> SeriesReader::Around(Span span, uint32_t before, uint32_t after) const {
-  ASSIGN_OR_RETURN(Results results, LastBefore(span.first, before, 1));
-  const auto add = std::bind_front(&Results::Add, &results);
+absl::StatusOr<BranchHistory> SeriesReader::ReadAround(RevisionSpan span, uint32_t before, uint32_t after) const {
+  ASSIGN_OR_RETURN(BranchHistory results, LastBefore(span.first, before, 1));
+  const auto add = std::bind_front(&BranchHistory::Add, &results);
   RETURN_IF_ERROR(Read(PositionsFrom(span.first, span.last + 1), 0, add));
   RETURN_IF_ERROR(Read(PositionsFrom(span.last + 1, line_->revisions.size()), after, add));
   return results;
 }
 
 absl::Status SeriesReader::Update(const std::set<std::string>& changed, uint32_t points,
-                                  Results& results) const {
+                                  BranchHistory& results) const {
   std::vector<uint32_t> stale;
   for (uint32_t at = 0; at < line_->revisions.size(); ++at) {
     const std::string& id = line_->revisions[at].id();
-    if (changed.contains(id) || !results.line().PositionOf(id)) stale.push_back(at);
+    if (changed.contains(id) || !results.timeline().PositionOf(id)) stale.push_back(at);
   }
-  if (stale.size() > points / 2 || !NameAlike(settings_, results.settings()) ||
-      !results.MoveTo(line_)) {
+  if (stale.size() > points / 2 || !NameSeriesAlike(settings_, results.settings()) ||
+      !results.ExtendTimeline(line_)) {
     // First, so that the two are not in memory together.
-    results = Results();
-    ASSIGN_OR_RETURN(results, Last(points));
+    results = BranchHistory();
+    ASSIGN_OR_RETURN(results, ReadLast(points));
     return absl::OkStatus();
   }
-  results.Name(*list_);
-  const absl::Status read = Read(stale, 0, std::bind_front(&Results::Add, &results));
+  results.RegisterSeries(*list_);
+  const absl::Status read = Read(stale, 0, std::bind_front(&BranchHistory::Add, &results));
   results.KeepLast(points);
   // Its line would say that it has revisions which it lacks.
-  if (!read.ok()) results = Results();
+  if (!read.ok()) results = BranchHistory();
   return read;
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "absl/status/statusor.h"
-#include "analyzer/history/results.h"
+#include "analyzer/history/branch_history.h"
 
 namespace perflab::analyzer {
 
@@ -33,11 +33,11 @@ class SeriesReader {
                                            const v1::ProjectConfig& config,
                                            const std::string& branch);
 
-  const Line& line() const { return *line_; }
+  const Timeline& timeline() const { return *line_; }
 
   // From now on it reads only these subjects, as the settings name them, on these platforms and on
   // others of the same machines. Gives how many series those platforms have of them.
-  size_t Narrow(const std::function<bool(const v1::Subject&)>& has_subject,
+  size_t Select(const std::function<bool(const v1::Subject&)>& has_subject,
                 const std::function<bool(const v1::PlatformSeries&)>& has_platform);
 
   // From now on it reads past any gap. Otherwise a limit on points also ends a series where its
@@ -46,38 +46,38 @@ class SeriesReader {
 
   // The last `points` of each series, or all if that is 0. With a stride, it looks at only every so
   // many revisions, from the newest.
-  absl::StatusOr<Results> Last(uint32_t points, uint32_t stride = 1) const;
+  absl::StatusOr<BranchHistory> ReadLast(uint32_t points, uint32_t stride = 1) const;
 
   // Each series' points within the span, with up to `before` and `after` more around it.
-  absl::StatusOr<Results> Around(Span span, uint32_t before, uint32_t after) const;
+  absl::StatusOr<BranchHistory> ReadAround(RevisionSpan span, uint32_t before, uint32_t after) const;
 
   // Makes `results`, which Last(points) gave, what it would give now. Only the revisions that are
   // new, or are among `changed`, may have other points.
   absl::Status Update(const std::set<std::string>& changed, uint32_t points,
-                      Results& results) const;
+                      BranchHistory& results) const;
 
  private:
   SeriesReader(const PointSource& source, const v1::SeriesList& list,
-               const v1::ProjectConfig& config, std::shared_ptr<const Line> line)
-      : source_(&source), list_(&list), settings_(config.settings()), line_(std::move(line)) {
+               const v1::ProjectConfig& config, std::shared_ptr<const Timeline> timeline)
+      : source_(&source), list_(&list), settings_(config.settings()), line_(std::move(timeline)) {
     selection_.set_project(config.project());
     selection_.set_longest_gap(kLongestGap);
   }
 
   // Of the positions before `end`.
-  absl::StatusOr<Results> LastBefore(size_t end, uint32_t points, uint32_t stride) const;
+  absl::StatusOr<BranchHistory> LastBefore(size_t end, uint32_t points, uint32_t stride) const;
   absl::Status Read(std::span<const uint32_t> positions, uint32_t most,
                     const PointSource::Receive& receive) const;
 
   const PointSource* source_;
   const v1::SeriesList* list_;
   v1::Settings settings_;
-  std::shared_ptr<const Line> line_;
+  std::shared_ptr<const Timeline> line_;
   v1::ReadPointsRequest selection_;
   bool selects_nothing_ = false;
 };
 
 // Whether both settings put every result in the same series.
-bool NameAlike(const v1::Settings& one, const v1::Settings& other);
+bool NameSeriesAlike(const v1::Settings& one, const v1::Settings& other);
 
 }  // namespace perflab::analyzer

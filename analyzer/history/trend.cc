@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "analyzer/history/query.h"
+#include "analyzer/history/series_queries.h"
 #include "analyzer/matrix/verdict.h"
-#include "common/formats/result.h"
+#include "formats/core/result.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -20,8 +20,8 @@ bool IsMainTime(const v1::Subject& subject) {
 }
 
 // For each position of the line from `first` on, as in Trend.ratios.
-std::vector<double> TrendRatios(const Results& results, uint32_t first) {
-  std::vector<double> gains(results.line().revisions.size() - first);  // As logarithms.
+std::vector<double> TrendRatios(const BranchHistory& results, uint32_t first) {
+  std::vector<double> gains(results.timeline().revisions.size() - first);  // As logarithms.
   size_t counted = 0;
   for (uint32_t series = 0; series < results.series().size(); ++series) {
     const v1::Subject& subject = results.SubjectOf(series);
@@ -59,7 +59,7 @@ absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectCo
   const bool has_times = std::ranges::any_of(list.subjects(), IsMainTime);
   std::set<std::string> candidates;
   for (const v1::Subject& stored : list.subjects()) {
-    const v1::Subject subject = NamedBy(config.settings(), stored);
+    const v1::Subject subject = ConfiguredSubject(config.settings(), stored);
     if (has_times ? IsMainTime(subject) : subject.direction() != v1::DIRECTION_UNSPECIFIED)
       candidates.insert(subject.SerializeAsString());
   }
@@ -68,16 +68,16 @@ absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectCo
   for (size_t at = 0; const std::string& candidate : candidates) {
     if (at++ % stride == 0) chosen.insert(candidate);
   }
-  reader->Narrow([&](const v1::Subject& one) { return chosen.contains(one.SerializeAsString()); },
+  reader->Select([&](const v1::Subject& one) { return chosen.contains(one.SerializeAsString()); },
                  [](const v1::PlatformSeries&) { return true; });
-  ASSIGN_OR_RETURN(const Results results, reader->Last(kRevisionsInTrend));
+  ASSIGN_OR_RETURN(const BranchHistory results, reader->ReadLast(kRevisionsInTrend));
 
-  const std::vector<v1::Revision>& line = results.line().revisions;
-  const auto first = static_cast<uint32_t>(line.size() - std::min(line.size(), kRevisionsInTrend));
+  const std::vector<v1::Revision>& timeline = results.timeline().revisions;
+  const auto first = static_cast<uint32_t>(timeline.size() - std::min(timeline.size(), kRevisionsInTrend));
   const std::vector<double> ratios = TrendRatios(results, first);
   if (ratios.empty()) return trend;
   trend.mutable_ratios()->Assign(ratios.begin(), ratios.end());
-  trend.mutable_revisions()->Assign(line.begin() + first, line.end());
+  trend.mutable_revisions()->Assign(timeline.begin() + first, timeline.end());
   if (has_times) trend.set_metric(std::string(formats::kTime));
   trend.set_subjects(static_cast<uint32_t>(chosen.size()));
   trend.set_all_subjects(static_cast<uint32_t>(candidates.size()));

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analyzer/hosts/rest_client.h"
-#include "common/config/code_host.h"
+#include "config/code_host.h"
 #include "perflab/v1/run.pb.h"
 
 namespace perflab::analyzer {

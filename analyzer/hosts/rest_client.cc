@@ -21,7 +21,7 @@ constexpr int kMostPages = 1000;
 // A Date header has whole seconds, and takes time to arrive.
 constexpr absl::Duration kClockTolerance = absl::Seconds(5);
 
-void NoteClock(const http::Answer& answer, RestMemory& memory) {
+void NoteClock(const http::ClientResponse& answer, RestMemory& memory) {
   absl::Time date;
   if (!absl::ParseTime("%a, %d %b %Y %H:%M:%S GMT", answer.Header("date"), &date, nullptr)) return;
   const absl::Duration lead = date - absl::Now();
@@ -29,7 +29,7 @@ void NoteClock(const http::Answer& answer, RestMemory& memory) {
 }
 
 // When requests may go on, if this answer says that they must stop.
-std::optional<absl::Time> LimitOf(const http::Answer& answer, const std::string& headers,
+std::optional<absl::Time> LimitOf(const http::ClientResponse& answer, const std::string& headers,
                                   absl::Duration clock_lead) {
   const bool refused = answer.status == 403 || answer.status == 429;
   int64_t seconds = 0;
@@ -44,7 +44,7 @@ std::optional<absl::Time> LimitOf(const http::Answer& answer, const std::string&
   return std::nullopt;
 }
 
-std::string NextPageOf(const http::Answer& answer) {
+std::string NextPageOf(const http::ClientResponse& answer) {
   const std::string links = answer.Header("link");
   for (const absl::string_view link : absl::StrSplit(links, '<')) {
     if (absl::StrContains(link, R"(rel="next")"))
@@ -54,7 +54,7 @@ std::string NextPageOf(const http::Answer& answer) {
 }
 
 // GitLab's message may be an object with a complaint for each field, or go by another name.
-std::string ComplaintIn(const http::Answer& answer) {
+std::string ComplaintIn(const http::ClientResponse& answer) {
   const Json body = Json::parse(answer.body, nullptr, /*allow_exceptions=*/false);
   for (const char* name : {"message", "error_description", "error"}) {
     if (!body.contains(name)) continue;
@@ -74,7 +74,7 @@ absl::Status RestClient::Limited() const {
   return absl::ResourceExhaustedError("waiting for " + api_.host + "'s rate limit to pass");
 }
 
-absl::StatusOr<Json> RestClient::BodyOf(const http::Answer& answer) const {
+absl::StatusOr<Json> RestClient::BodyOf(const http::ClientResponse& answer) const {
   if (!answer.ok()) return Json();
   Json body = Json::parse(answer.body, nullptr, /*allow_exceptions=*/false);
   if (body.is_structured()) return body;
@@ -90,7 +90,7 @@ absl::Status RestClient::AwaitTurn() {
   return absl::OkStatus();
 }
 
-absl::Status RestClient::Judge(const http::Outgoing& request, const http::Answer& answer,
+absl::Status RestClient::Judge(const http::ClientRequest& request, const http::ClientResponse& answer,
                                const Expected& expected) {
   const std::optional<absl::Time> limit = LimitOf(answer, api_.limit_headers, memory_.clock_lead);
   if (limit) memory_.limited_until = *limit;
@@ -106,7 +106,7 @@ absl::Status RestClient::Judge(const http::Outgoing& request, const http::Answer
                               : absl::FailedPreconditionError(message);
 }
 
-absl::StatusOr<http::Answer> RestClient::Send(http::Outgoing request, const Expected& expected) {
+absl::StatusOr<http::ClientResponse> RestClient::Send(http::ClientRequest request, const Expected& expected) {
   if (system::WaitForStop(absl::ZeroDuration()))
     return absl::CancelledError("the analyzer is stopping");
   if (api_.token.empty()) {
@@ -127,7 +127,7 @@ absl::StatusOr<http::Answer> RestClient::Send(http::Outgoing request, const Expe
     const auto known = reads ? memory_.answers.find(request.url) : memory_.answers.end();
     if (known != memory_.answers.end())
       request.headers["If-None-Match"] = known->second.Header("etag");
-    ASSIGN_OR_RETURN(http::Answer answer, http::Send(request));
+    ASSIGN_OR_RETURN(http::ClientResponse answer, http::Send(request));
     NoteClock(answer, memory_);
     if (answer.status == 304 && known != memory_.answers.end()) return known->second;
     if (answer.IsRedirect()) {
@@ -144,14 +144,14 @@ absl::StatusOr<http::Answer> RestClient::Send(http::Outgoing request, const Expe
 }
 
 absl::StatusOr<Json> RestClient::Get(const std::string& url, const Expected& expected) {
-  ASSIGN_OR_RETURN(const http::Answer answer, Send({.url = url}, expected));
+  ASSIGN_OR_RETURN(const http::ClientResponse answer, Send({.url = url}, expected));
   return BodyOf(answer);
 }
 
 absl::StatusOr<Json> RestClient::Write(const std::string& method, const std::string& url,
                                        const Json& body, const Expected& expected) {
   RETURN_IF_ERROR(AwaitTurn());
-  const absl::StatusOr<http::Answer> answer =
+  const absl::StatusOr<http::ClientResponse> answer =
       Send({method, url, {}, body.dump(-1, ' ', false, Json::error_handler_t::replace)}, expected);
   memory_.writes.push_back(absl::Now());
   return answer.ok() ? BodyOf(*answer) : answer.status();
@@ -161,7 +161,7 @@ absl::StatusOr<Json> RestClient::Find(std::string url,
                                       const std::function<bool(const Json&)>& wanted) {
   absl::StrAppend(&url, absl::StrContains(url, '?') ? "&" : "?", "per_page=", kItemsOnPage);
   for (int page = 0; page < kMostPages; ++page) {
-    ASSIGN_OR_RETURN(const http::Answer answer, Send({.url = url}, {}));
+    ASSIGN_OR_RETURN(const http::ClientResponse answer, Send({.url = url}, {}));
     ASSIGN_OR_RETURN(const Json items, BodyOf(answer));
     if (!items.is_array()) return absl::UnknownError(api_.host + " gave no list for " + url);
     const std::string next = NextPageOf(answer);

@@ -22,7 +22,7 @@ struct RestMemory {
   absl::Time limited_until = absl::InfinitePast();
   absl::Duration clock_lead;                    // Of the host's clock over ours.
   std::deque<absl::Time> writes;                // Of the last hour.
-  std::map<std::string, http::Answer> answers;  // By URL, for conditional requests.
+  std::map<std::string, http::ClientResponse> answers;  // By URL, for conditional requests.
 };
 
 struct RestApi {
@@ -57,10 +57,10 @@ class RestClient {
   absl::Status AwaitTurn();
 
  private:
-  absl::StatusOr<http::Answer> Send(http::Outgoing request, const Expected& expected);
-  absl::Status Judge(const http::Outgoing& request, const http::Answer& answer,
+  absl::StatusOr<http::ClientResponse> Send(http::ClientRequest request, const Expected& expected);
+  absl::Status Judge(const http::ClientRequest& request, const http::ClientResponse& answer,
                      const Expected& expected);
-  absl::StatusOr<Json> BodyOf(const http::Answer& answer) const;
+  absl::StatusOr<Json> BodyOf(const http::ClientResponse& answer) const;
   absl::Status Limited() const;
 
   RestApi api_;

@@ -218,7 +218,7 @@ class Bisection {
     const v1::Revision& commit = path.commits[part.high];
     if (part.high - part.low > 1) {
       Report(path, part, direct,
-             output::Count(part.high - part.low - 1, "commit") + " in it failed to build or run");
+             output::CountText(part.high - part.low - 1, "commit") + " in it failed to build or run");
       return absl::OkStatus();
     }
     if (commit.parents().empty() || commit.parents(0) != path.commits[part.low].id()) {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/investigate/laboratory.h"
+#include "analyzer/experiment/experiment_runner.h"
 
 namespace perflab::analyzer {
 
@@ -18,12 +18,12 @@ absl::StatusOr<Confirmed> Confirm(const v1::Investigation& asked, Laboratory& la
                                   v1::Conclusion& conclusion);
 
 // Those that were measured, of the metrics that were asked about.
-Readings Judged(const Outcome& outcome, const v1::Criteria& criteria);
+Readings Judged(const ExperimentResult& outcome, const v1::Criteria& criteria);
 
 // Largest first, and no more than fit a request.
-Readings Fitting(Readings readings, v1::Verdict sought);
+Readings Fitting(Readings series_results, v1::Verdict sought);
 
 // The size of the smallest change that counts in this series.
-double LeastOf(const Reading& reading, const v1::Criteria& criteria);
+double LeastOf(const SeriesResult& reading, const v1::Criteria& criteria);
 
 }  // namespace perflab::analyzer

@@ -5,9 +5,9 @@
 #include <set>
 #include "analyzer/evidence/collect.h"
 #include "analyzer/investigate/confirmation.h"
-#include "common/formats/result.h"
+#include "formats/core/result.h"
 #include "common/output/quantity.h"
-#include "common/results/instructions.h"
+#include "model/instruction_counts.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -15,20 +15,20 @@ namespace {
 
 constexpr size_t kMostExplained = 8;
 
-bool IsMainMetric(const Reading& one) {
+bool IsMainMetric(const SeriesResult& one) {
   return formats::IsSpeed(one.series.subject().metric()) ||
          results::IsInstructionCount(one.series.subject());
 }
 
 // One series for each benchmark and platform: losses first, then gains, each by size.
-Readings OneEach(Readings readings) {
-  std::ranges::stable_sort(readings, std::greater<>(), [](const Reading& one) {
+Readings OneEach(Readings series_results) {
+  std::ranges::stable_sort(series_results, std::greater<>(), [](const SeriesResult& one) {
     return std::tuple(one.HasChanged(), IsMainMetric(one), one.Shows(v1::VERDICT_SLOWER),
                       std::abs(one.SizeOf(v1::VERDICT_SLOWER).estimate));
   });
   std::set<std::tuple<std::string, std::string, std::string>> seen;
   Readings chosen;
-  std::ranges::copy_if(readings, std::back_inserter(chosen), [&](const Reading& one) {
+  std::ranges::copy_if(series_results, std::back_inserter(chosen), [&](const SeriesResult& one) {
     const v1::Movement& series = one.series;
     return seen.emplace(series.subject().benchmark(), series.machine(), series.configuration())
         .second;
@@ -47,23 +47,23 @@ absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
     conclusion.set_summary("both sides are the same revision, so there is nothing to explain");
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const Outcome* outcome, laboratory.Run(v1::Experiment::AIM_CONFIRM, request, 0));
-  Readings readings = OneEach(Judged(*outcome, request.criteria()));
-  if (readings.empty()) {
+  ASSIGN_OR_RETURN(const ExperimentResult* outcome, laboratory.Run(v1::Experiment::AIM_CONFIRM, request, 0));
+  Readings series_results = OneEach(Judged(*outcome, request.criteria()));
+  if (series_results.empty()) {
     conclusion.set_confirmation(v1::CONFIRMATION_IMPOSSIBLE);
     conclusion.set_summary(outcome->problem.empty() ? "no benchmark was measured on both sides"
                                                     : outcome->problem);
     return absl::OkStatus();
   }
-  const size_t changed = std::ranges::count_if(readings, &Reading::HasChanged);
+  const size_t changed = std::ranges::count_if(series_results, &SeriesResult::HasChanged);
   conclusion.set_confirmation(changed > 0 ? v1::CONFIRMATION_CONFIRMED : v1::CONFIRMATION_REFUTED);
   conclusion.set_summary(absl::StrCat(
-      changed, " of ", output::Count(readings.size(), "benchmark"), " changed",
+      changed, " of ", output::CountText(series_results.size(), "benchmark"), " changed",
       changed > kMostExplained ? absl::StrCat(", and the first ", kMostExplained, " are explained")
-      : changed == 0 && readings.size() > 1 ? ", and the one that moved most is explained"
+      : changed == 0 && series_results.size() > 1 ? ", and the one that moved most is explained"
                                             : ""));
-  readings.resize(std::clamp<size_t>(changed, 1, kMostExplained));
-  for (const Reading& reading : readings) {
+  series_results.resize(std::clamp<size_t>(changed, 1, kMostExplained));
+  for (const SeriesResult& reading : series_results) {
     if (conclusion.ByteSizeLong() >= kMostEvidenceBytes) break;
     ASSIGN_OR_RETURN(
         v1::Evidence evidence,

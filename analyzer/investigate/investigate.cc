@@ -1,7 +1,7 @@
 #include "analyzer/investigate/investigate.h"
 
 #include "analyzer/investigate/explain.h"
-#include "analyzer/investigate/inquiry.h"
+#include "analyzer/investigate/attribution.h"
 #include "analyzer/investigate/sweep.h"
 #include "common/status/status.h"
 

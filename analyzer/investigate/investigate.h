@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/investigate/laboratory.h"
+#include "analyzer/experiment/experiment_runner.h"
 
 namespace perflab::analyzer {
 

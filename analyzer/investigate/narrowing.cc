@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {

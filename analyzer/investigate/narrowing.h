@@ -4,7 +4,7 @@
 #pragma once
 
 #include <set>
-#include "analyzer/investigate/odds.h"
+#include "analyzer/investigate/culprit_odds.h"
 #include "analyzer/investigate/prober.h"
 
 namespace perflab::analyzer {

@@ -16,7 +16,7 @@ double SeriesProber::Sign() const {
   return IsWorse(whole_.series.subject(), 1, 2) == (sought_ == v1::VERDICT_SLOWER) ? 1 : -1;
 }
 
-Shown SeriesProber::ShownBy(const Reading& reading) const {
+Shown SeriesProber::ShownBy(const SeriesResult& reading) const {
   const v1::Cell& cell = reading.cell;
   Shown shown{.kind = reading.Shows(sought_) ? Shown::Kind::kChanged : Shown::Kind::kUnchanged,
               .size = reading.SizeOf(sought_),
@@ -37,7 +37,7 @@ Shown SeriesProber::ShownBy(const Reading& reading) const {
   return shown;
 }
 
-const Outcome* SeriesProber::DirectTest(const v1::Range& range) const {
+const ExperimentResult* SeriesProber::DirectTest(const v1::Range& range) const {
   const auto found = direct_tests_.find({range.base(), range.last()});
   return found == direct_tests_.end() ? nullptr : found->second;
 }
@@ -53,8 +53,8 @@ absl::StatusOr<Shown> SeriesProber::Ask(const Question& question) {
   }
   Shown shown;
   for (const int repeat : {question.repeat, question.repeat + kAfterFailedRun}) {
-    ASSIGN_OR_RETURN(const Outcome* outcome, laboratory_.Run(question.aim, request, repeat));
-    const Reading* reading = outcome->Find(whole_.Key());
+    ASSIGN_OR_RETURN(const ExperimentResult* outcome, laboratory_.Run(question.aim, request, repeat));
+    const SeriesResult* reading = outcome->Find(whole_.Key());
     if (reading != nullptr && reading->cell.status() == v1::STATUS_OK) {
       if (question.rounds == 0) direct_tests_[{question.base, question.diff}] = outcome;
       return ShownBy(*reading);

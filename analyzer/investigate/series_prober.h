@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/investigate/bisect.h"
-#include "analyzer/investigate/laboratory.h"
+#include "analyzer/experiment/experiment_runner.h"
 
 namespace perflab::analyzer {
 
@@ -11,14 +11,14 @@ namespace perflab::analyzer {
 class SeriesProber : public Prober {
  public:
   // `whole` is the series between the two ends, and `sought` is Slower or Faster.
-  SeriesProber(const v1::RunRequest& asked, const Reading& whole, v1::Verdict sought,
+  SeriesProber(const v1::RunRequest& asked, const SeriesResult& whole, v1::Verdict sought,
                Laboratory& laboratory)
       : asked_(asked), whole_(whole), sought_(sought), laboratory_(laboratory) {}
 
-  Shown ShownBy(const Reading& reading) const;
+  Shown ShownBy(const SeriesResult& reading) const;
 
   // Of the last run that measured this pair until it was sure, or null.
-  const Outcome* DirectTest(const v1::Range& range) const;
+  const ExperimentResult* DirectTest(const v1::Range& range) const;
 
   absl::StatusOr<Shown> Ask(const Question& question) override;
   absl::StatusOr<std::map<std::string, double>> StoredLevels() override;
@@ -38,10 +38,10 @@ class SeriesProber : public Prober {
   double Sign() const;
 
   const v1::RunRequest& asked_;
-  const Reading& whole_;
+  const SeriesResult& whole_;
   v1::Verdict sought_;
   Laboratory& laboratory_;
-  std::map<std::pair<std::string, std::string>, const Outcome*> direct_tests_;
+  std::map<std::pair<std::string, std::string>, const ExperimentResult*> direct_tests_;
 };
 
 }  // namespace perflab::analyzer

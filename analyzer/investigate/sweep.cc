@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 #include "analyzer/investigate/bisect.h"
-#include "analyzer/investigate/inquiry.h"
+#include "analyzer/investigate/attribution.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
@@ -51,11 +51,11 @@ class Sweeper {
     std::string good = asked_.request().arms(0).revision().id();
     ASSIGN_OR_RETURN(const std::vector<std::string> ends, EndsOfParts(good));
     for (const std::string& bad : ends) {
-      ASSIGN_OR_RETURN(const std::optional<Readings> readings, Search(good, bad));
-      if (!readings) return false;
+      ASSIGN_OR_RETURN(const std::optional<Readings> series_results, Search(good, bad));
+      if (!series_results) return false;
       // The next part then starts where this one did.
-      if (readings->empty()) continue;
-      for (const Reading& reading : *readings) Follow(reading);
+      if (series_results->empty()) continue;
+      for (const SeriesResult& reading : *series_results) Follow(reading);
       parts_.emplace_back(std::exchange(good, bad), bad);
     }
     for (auto& [key, rise] : rising_) End(rise);
@@ -67,9 +67,9 @@ class Sweeper {
       };
       if (tested.size() == kMostRisesTested || std::ranges::any_of(tested, overlaps)) continue;
       tested.push_back(rise);
-      ASSIGN_OR_RETURN(const auto readings,
+      ASSIGN_OR_RETURN(const auto series_results,
                        Search(parts_[rise.first].first, parts_[rise.peak].second));
-      if (!readings) return false;
+      if (!series_results) return false;
     }
     return true;
   }
@@ -95,19 +95,19 @@ class Sweeper {
   absl::StatusOr<std::optional<Readings>> Search(const std::string& good, const std::string& bad) {
     if (conclusion_.changes_size() >= kMostChanges) return std::nullopt;
     ASSIGN_OR_RETURN(
-        const Outcome* outcome,
+        const ExperimentResult* outcome,
         laboratory_.Run(v1::Experiment::AIM_SWEEP, Between(asked_.request(), good, bad), 0));
     if (outcome->over_budget) return std::nullopt;
-    Readings readings = Judged(*outcome, asked_.request().criteria());
-    Readings slower = readings;
-    std::erase_if(slower, [](const Reading& one) { return !one.Shows(v1::VERDICT_SLOWER); });
+    Readings series_results = Judged(*outcome, asked_.request().criteria());
+    Readings slower = series_results;
+    std::erase_if(slower, [](const SeriesResult& one) { return !one.Shows(v1::VERDICT_SLOWER); });
     RETURN_IF_ERROR(Attribute(asked_, {.changed = Fitting(std::move(slower), v1::VERDICT_SLOWER)},
                               good, bad, laboratory_, conclusion_));
-    return readings;
+    return series_results;
   }
 
   // Takes in the part that is about to be added.
-  void Follow(const Reading& reading) {
+  void Follow(const SeriesResult& reading) {
     Rise& rise = rising_[reading.Key()];
     if (rise.now == 0)
       rise = {.first = parts_.size(), .least = LeastOf(reading, asked_.request().criteria())};

@@ -19,7 +19,7 @@ template <typename T>
 using BySide = std::array<T, 2>;
 
 // Launches that may be judged together.
-struct Trial {
+struct LaunchSet {
   bool has_both_sides() const { return !launches[kBase].empty() && !launches[kDiff].empty(); }
 
   // The job that measured the sides back to back, if one did.
@@ -30,8 +30,8 @@ struct Trial {
 
 struct PlatformResults {
   v1::Platform platform;
-  std::vector<Trial> paired;  // Newest first.
-  Trial unpaired;
+  std::vector<LaunchSet> paired;  // Newest first.
+  LaunchSet unpaired;
 };
 
 // A series' values, oldest first. Empty if there is none. It is called from several threads.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -20,7 +20,7 @@ v1::Summary SummaryOf(std::span<const double> values, double median) {
   summary.set_max(std::ranges::max(values));
   if (values.size() > 1) {
     summary.set_stddev(statistics::StandardDeviation(values));
-    summary.set_error(statistics::ErrorOfMean(values, kErrorConfidence));
+    summary.set_error(statistics::MarginOfError(values, kErrorConfidence));
   }
   return summary;
 }

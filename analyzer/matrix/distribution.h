@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/matrix/evidence.h"
+#include "analyzer/matrix/cell_values.h"
 
 namespace perflab::analyzer {
 

@@ -1,8 +1,8 @@
 #include "analyzer/matrix/from_files.h"
 
-#include "analyzer/matrix/build.h"
-#include "common/config/selector.h"
-#include "common/results/launch.h"
+#include "analyzer/matrix/build_matrix.h"
+#include "config/machine_selector.h"
+#include "model/launch_encoding.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -14,7 +14,7 @@ void FileResults::Add(const std::string& machine, const std::string& side,
   results::SetOrigin(file.format, file.facts, launch);
   launch.set_revision(file.revision);
   launch.set_cut_off(file.cut_off);
-  results::Pack(file.measurements, subjects_, launch);
+  results::AppendMeasurements(file.measurements, subjects_, launch);
 }
 
 v1::Matrix FileResults::Compare(const BySide<std::string>& sides,
@@ -26,7 +26,7 @@ v1::Matrix FileResults::Compare(const BySide<std::string>& sides,
   *heading.mutable_options() = options;
   for (uint32_t id = 1; id <= subjects_.size(); ++id) comparison.subjects[id] = subjects_.Get(id);
 
-  const config::Selector selector = *config::Selector::Parse(options.selector());
+  const config::MachineSelector selector = *config::MachineSelector::Parse(options.selector());
   for (const auto& [name, by_side] : by_machine_and_side_) {
     PlatformResults results;
     v1::Machine machine;

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "analyzer/matrix/comparison.h"
-#include "common/formats/result.h"
-#include "common/results/subjects.h"
+#include "formats/core/result.h"
+#include "model/benchmark_metric_table.h"
 
 namespace perflab::analyzer {
 
@@ -28,7 +28,7 @@ class FileResults {
 
  private:
   SeriesValues history_;
-  results::SubjectTable subjects_;
+  results::BenchmarkMetricTable subjects_;
   std::map<std::string, std::map<std::string, std::deque<v1::Launch>>> by_machine_and_side_;
 };
 

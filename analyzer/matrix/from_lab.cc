@@ -4,10 +4,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "common/config/selector.h"
-#include "common/config/settings.h"
-#include "common/results/runs.h"
-#include "common/results/words.h"
+#include "config/machine_selector.h"
+#include "config/settings.h"
+#include "model/run_queries.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -60,7 +60,7 @@ class Sorter {
   }
 
   void AddJob(const v1::Run& run, const v1::Job& job, BySide<uint32_t> arms) {
-    Trial trial{.job = job, .adaptive = run.adaptive()};
+    LaunchSet trial{.job = job, .adaptive = run.adaptive()};
     for (const v1::Launch* launch : by_job_[job.id()]) {
       // An earlier attempt may have run on another machine of the pool.
       if (launch->machine() != job.machine()) continue;
@@ -98,7 +98,7 @@ class Sorter {
     Comparison comparison{.heading = heading_,
                           .subjects = records_.subjects,
                           .suites = {suites_.begin(), suites_.end()}};
-    const config::Selector selector = *config::Selector::Parse(heading_.options().selector());
+    const config::MachineSelector selector = *config::MachineSelector::Parse(heading_.options().selector());
     for (auto& [key, results] : platforms_) {
       const auto known = std::ranges::find(records_.machines, key.first, &v1::Machine::name);
       v1::Machine machine = known == records_.machines.end() ? v1::Machine() : *known;
@@ -133,7 +133,7 @@ class Sorter {
 
 }  // namespace
 
-v1::Matrix HeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options) {
+v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options) {
   v1::Matrix heading;
   *heading.mutable_options() = options;
   config::AddDirections(run.request().criteria().rules(),
@@ -144,7 +144,7 @@ v1::Matrix HeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::Matrix
     *heading.mutable_base() = run.request().arms(static_cast<int>(arms[kBase]));
   *heading.mutable_diff() = run.request().arms(static_cast<int>(arms[kDiff]));
   if (!results::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
-    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::WordOf(run.state()),
+    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::EnumText(run.state()),
                                    ", so these are only some of its rounds."));
   }
   return heading;

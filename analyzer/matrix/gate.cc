@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
-#include "common/results/words.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 struct GateMarks {
   int compared = 0;
   int slower = 0;
-  int doubtful = 0;
+  int inconclusive_worse = 0;
   int failed = 0;
   int missing = 0;
   int undirected = 0;
@@ -29,7 +29,7 @@ void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, Ga
     marks.failed = 1;
   if (row.main() && cell.has_base() && !cell.has_diff() && !cell.diff_failed()) marks.missing = 1;
   if (cell.status() != v1::STATUS_OK) return;
-  const bool changed = cell.inconclusive() && LooksChanged(subject, cell, matrix.options());
+  const bool changed = cell.inconclusive() && MediansDiffer(subject, cell, matrix.options());
   if (subject.direction() == v1::DIRECTION_UNSPECIFIED) {
     if (changed) marks.undirected = 1;
     return;
@@ -38,17 +38,17 @@ void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, Ga
   counts.only_sizes = counts.only_sizes && results::IsSize(subject);
   if (cell.verdict() == v1::VERDICT_SLOWER) {
     marks.slower = 1;
-    counts.ways_worse.insert(results::VerdictWord(subject, cell.verdict()));
+    counts.words_for_worse.insert(results::VerdictTextFor(subject, cell.verdict()));
   }
   if (changed && IsWorse(subject, cell.base(), cell.diff())) {
-    marks.doubtful = 1;
+    marks.inconclusive_worse = 1;
     counts.any_doubtful_size = counts.any_doubtful_size || results::IsSize(subject);
   }
 }
 
 std::string WaysWorse(const GateCounts& counts) {
-  if (counts.ways_worse.empty()) return counts.only_sizes ? "larger" : "slower";
-  return absl::StrJoin(counts.ways_worse.rbegin(), counts.ways_worse.rend(), " or ");
+  if (counts.words_for_worse.empty()) return counts.only_sizes ? "larger" : "slower";
+  return absl::StrJoin(counts.words_for_worse.rbegin(), counts.words_for_worse.rend(), " or ");
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ GateCounts CountForGate(std::span<const v1::Matrix> matrices) {
     for (const GateMarks& marks : benchmarks | std::views::values | std::views::join) {
       counts.compared += matrix.has_base() ? marks.compared : 0;
       counts.slower += marks.slower;
-      counts.doubtful += marks.slower == 0 ? marks.doubtful : 0;
+      counts.inconclusive_worse += marks.slower == 0 ? marks.inconclusive_worse : 0;
       counts.failed += marks.failed;
       counts.missing += marks.missing;
       counts.undirected += marks.undirected;
@@ -78,15 +78,15 @@ GateCounts CountForGate(std::span<const v1::Matrix> matrices) {
   return counts;
 }
 
-GateResult ResultOf(const GateCounts& counts, GateRules rules) {
+GateResult GateResultOf(const GateCounts& counts, GateRules rules) {
   if (counts.failed > 0 && !rules.failures_allowed) return GateResult::kDiffFailed;
   if (counts.any_diff_uncompared) return GateResult::kNothingCompared;
-  return counts.slower > 0 || (rules.fail_on_inconclusive && counts.doubtful > 0)
+  return counts.slower > 0 || (rules.fail_on_inconclusive && counts.inconclusive_worse > 0)
              ? GateResult::kRegressed
              : GateResult::kPassed;
 }
 
-std::string Described(const GateCounts& counts) {
+std::string GateSummary(const GateCounts& counts) {
   std::vector<std::string> parts;
   const auto add = [&](int count, absl::string_view what) {
     if (count > 0) parts.push_back(absl::StrCat(count, " ", what));
@@ -98,9 +98,9 @@ std::string Described(const GateCounts& counts) {
   if (counts.compared > 0)
     parts.push_back(absl::StrCat(counts.slower, " of ", counts.compared, " ", WaysWorse(counts)));
   if (counts.any_doubtful_size) {
-    add(counts.doubtful, "perhaps worse, but inconclusive");
+    add(counts.inconclusive_worse, "perhaps worse, but inconclusive");
   } else {
-    add(counts.doubtful, counts.doubtful == 1 ? "inconclusive slowdown" : "inconclusive slowdowns");
+    add(counts.inconclusive_worse, counts.inconclusive_worse == 1 ? "inconclusive slowdown" : "inconclusive slowdowns");
   }
   add(counts.missing, "not measured on the diff side");
   add(counts.undirected, "changed in a metric with no direction");

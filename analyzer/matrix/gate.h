@@ -13,13 +13,13 @@ namespace perflab::analyzer {
 struct GateCounts {
   int compared = 0;  // In a metric whose direction is known.
   int slower = 0;
-  int doubtful = 0;    // Worse by more than the threshold, but inconclusive.
+  int inconclusive_worse = 0;    // Worse by more than the threshold, but inconclusive.
   int failed = 0;      // On the diff side.
   int missing = 0;     // Removed or skipped there.
   int undirected = 0;  // Changed in a metric without a direction.
   bool any_diff_uncompared = false;
   // For the wording alone.
-  std::set<std::string> ways_worse;  // "slower", "larger".
+  std::set<std::string> words_for_worse;  // "slower", "larger".
   bool only_sizes = true;            // Among what was compared.
   bool any_doubtful_size = false;
 };
@@ -34,9 +34,9 @@ struct GateRules {
 // From the least to the most grave.
 enum class GateResult : uint8_t { kPassed, kRegressed, kNothingCompared, kDiffFailed };
 
-GateResult ResultOf(const GateCounts& counts, GateRules rules);
+GateResult GateResultOf(const GateCounts& counts, GateRules rules);
 
 // "2 slower; 1 inconclusive slowdown; 12 compared".
-std::string Described(const GateCounts& counts);
+std::string GateSummary(const GateCounts& counts);
 
 }  // namespace perflab::analyzer

@@ -9,8 +9,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
-#include "analyzer/statistics/describe.h"
-#include "common/results/instructions.h"
+#include "analyzer/statistics/descriptive.h"
+#include "model/instruction_counts.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -90,7 +90,7 @@ void NoteUnknownDirections(v1::Matrix& matrix) {
     if (row.subject().direction() != v1::DIRECTION_UNSPECIFIED || metrics.size() == kMostNamed)
       continue;
     if (std::ranges::any_of(row.cells(), [&](const v1::Cell& cell) {
-          return LooksChanged(row.subject(), cell, matrix.options());
+          return MediansDiffer(row.subject(), cell, matrix.options());
         }))
       metrics.insert(text::Quoted(row.subject().metric()));
   }

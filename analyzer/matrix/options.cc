@@ -2,14 +2,14 @@
 
 #include <cmath>
 
-#include "common/config/selector.h"
-#include "common/config/settings.h"
+#include "config/machine_selector.h"
+#include "config/settings.h"
 #include "common/status/status.h"
 
 namespace perflab::analyzer {
 
 absl::StatusOr<v1::MatrixOptions> CompleteOptions(v1::MatrixOptions options) {
-  const v1::Rule usual = config::UsualRule();
+  const v1::Rule usual = config::DefaultRule();
   if (!options.has_threshold()) *options.mutable_threshold() = usual.threshold();
   if (!options.has_noise()) *options.mutable_noise() = usual.noise();
   if (!options.has_launch_spread()) options.set_launch_spread(kUsualLaunchSpread);
@@ -17,7 +17,7 @@ absl::StatusOr<v1::MatrixOptions> CompleteOptions(v1::MatrixOptions options) {
     return BadInput("the spread between launches must be finite and not negative");
   RETURN_IF_ERROR(config::CheckRule(RuleOf(options, "")));
   for (const v1::Rule& rule : options.rules()) RETURN_IF_ERROR(config::CheckRule(rule));
-  RETURN_IF_ERROR(config::Selector::Parse(options.selector()).status());
+  RETURN_IF_ERROR(config::MachineSelector::Parse(options.selector()).status());
   return options;
 }
 

@@ -4,11 +4,11 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "analyzer/matrix/differences.h"
+#include "analyzer/matrix/side_differences.h"
 #include "analyzer/matrix/distribution.h"
 #include "analyzer/matrix/verdict.h"
-#include "analyzer/statistics/describe.h"
-#include "common/results/methods.h"
+#include "analyzer/statistics/descriptive.h"
+#include "model/measuring_method.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -103,7 +103,7 @@ void ExplainByCutOff(const RowIndex& index, FindingsByRow& found) {
   }
 }
 
-FindingsByRow FindingsOf(const Trial& trial, const RowIndex& index) {
+FindingsByRow FindingsOf(const LaunchSet& trial, const RowIndex& index) {
   FindingsByRow found(index.rows().size());
   for (const size_t side : {kBase, kDiff}) {
     for (const v1::Launch* launch : trial.launches[side]) {
@@ -158,7 +158,7 @@ v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings&
 }
 
 // Why a trial may lack values that nothing in it is to blame for.
-std::optional<std::pair<v1::Status, std::string>> Shortfall(const Trial& trial) {
+std::optional<std::pair<v1::Status, std::string>> Shortfall(const LaunchSet& trial) {
   if (!trial.job) {
     if (trial.has_both_sides()) return std::nullopt;
     return {{v1::STATUS_SKIPPED,
@@ -191,7 +191,7 @@ void KeepLastMethod(bool paired, BySide<Observations>& values) {
   if (paired) last.fill(std::ranges::min(last, {}, id_of));
   for (const size_t side : {kBase, kDiff}) {
     const auto is_other = [&](const Observation& one) {
-      return !results::AreAlike(one.launch->method(), last[side].launch->method());
+      return !results::AreSameMethod(one.launch->method(), last[side].launch->method());
     };
     if (!std::ranges::all_of(values[side], is_other))
       values[side].erase(std::ranges::remove_if(values[side], is_other).begin(),
@@ -199,7 +199,7 @@ void KeepLastMethod(bool paired, BySide<Observations>& values) {
   }
 }
 
-Looks LooksOf(const Trial& trial, bool recheck) {
+Looks LooksOf(const LaunchSet& trial, bool recheck) {
   if (!trial.job || !(trial.adaptive || recheck)) return Looks::kOne;
   return trial.adaptive && trial.job->paced() ? Looks::kPaced : Looks::kByBatch;
 }
@@ -215,7 +215,7 @@ v1::Cell IdenticalCell() {
 
 // A trial, with what holds for all its cells.
 struct JudgedTrial {
-  const Trial& trial;
+  const LaunchSet& trial;
   LaunchSpreads spreads;
   UnlikeSides unlike;
 };
@@ -223,7 +223,7 @@ struct JudgedTrial {
 // From the first rounds alone, or from those that check them.
 v1::Cell JudgeRounds(const v1::Subject& subject, JudgedTrial& judged, const Findings& findings,
                      bool recheck, const v1::MatrixOptions& options) {
-  const Trial& trial = judged.trial;
+  const LaunchSet& trial = judged.trial;
   BySide<Observations> values = findings.values;
   uint32_t disturbed = 0;
   double nanoseconds = 0;
@@ -243,7 +243,7 @@ v1::Cell JudgeRounds(const v1::Subject& subject, JudgedTrial& judged, const Find
   evidence.looks = LooksOf(trial, recheck);
   if (evidence.has_few_launches() && !options.results_comparer())
     evidence.spread = judged.spreads.Of(subject, evidence);
-  v1::Cell cell = Judge(subject, evidence, options);
+  v1::Cell cell = JudgeCell(subject, evidence, options);
   if (std::string unlike = judged.unlike.Of(values[kBase], values[kDiff]);
       !unlike.empty() && !options.results_comparer()) {
     cell.set_verdict(v1::VERDICT_UNKNOWN);
@@ -270,7 +270,7 @@ v1::Cell JudgeRounds(const v1::Subject& subject, JudgedTrial& judged, const Find
 
 std::optional<v1::Cell> CellOf(const RowHead& row, JudgedTrial& judged, const Findings& findings,
                                const v1::MatrixOptions& options) {
-  const Trial& trial = judged.trial;
+  const LaunchSet& trial = judged.trial;
   // Other shards' benchmarks are not this one's to fail. What it missed shows under its suite's
   // name.
   const bool is_suite = row.subject.id() == 0 && row.suites.contains(row.own_name);
@@ -317,10 +317,10 @@ std::vector<std::optional<v1::Cell>> PlatformCells(const Comparison& comparison,
                                                    const LaunchSpreads::History& history) {
   const v1::MatrixOptions& options = comparison.heading.options();
   std::vector<std::optional<v1::Cell>> cells(index.rows().size());
-  const auto judging = [&](const Trial& trial) {
+  const auto judging = [&](const LaunchSet& trial) {
     return JudgedTrial{trial, LaunchSpreads(comparison, trial, history), UnlikeSides(trial)};
   };
-  const auto offer = [&](const Trial& trial, const auto& replaces) {
+  const auto offer = [&](const LaunchSet& trial, const auto& replaces) {
     JudgedTrial judged = judging(trial);
     for (const auto& [row, findings] : FindingsOf(trial, index)) {
       if (cells[row] && Settles(*cells[row])) continue;
@@ -329,7 +329,7 @@ std::vector<std::optional<v1::Cell>> PlatformCells(const Comparison& comparison,
     }
   };
   // The newest job that settles the matter, else unpaired results, else the newest job's word.
-  for (const Trial& trial : platform.paired) offer(trial, Settles);
+  for (const LaunchSet& trial : platform.paired) offer(trial, Settles);
   offer(platform.unpaired, [](const v1::Cell& cell) { return cell.status() == v1::STATUS_OK; });
 
   JudgedTrial latest =

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/matrix/launch_spreads.h"
+#include "analyzer/matrix/launch_spread_estimator.h"
 #include "analyzer/matrix/row_index.h"
 
 namespace perflab::analyzer {

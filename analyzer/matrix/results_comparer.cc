@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "analyzer/matrix/verdict.h"
-#include "analyzer/statistics/adaptive_modes.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/adaptive_m_value.h"
+#include "analyzer/statistics/descriptive.h"
 #include "analyzer/statistics/distributions.h"
 
 namespace perflab::analyzer {

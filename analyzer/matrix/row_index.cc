@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "common/formats/result.h"
+#include "formats/core/result.h"
 #include "common/text/glob.h"
 
 namespace perflab::analyzer {
@@ -11,7 +11,7 @@ namespace {
 
 std::vector<const v1::Launch*> AllLaunches(const Comparison& comparison) {
   std::vector<const v1::Launch*> all;
-  const auto add = [&](const Trial& trial) {
+  const auto add = [&](const LaunchSet& trial) {
     for (const auto& side : trial.launches) all.insert(all.end(), side.begin(), side.end());
   };
   for (const PlatformResults& platform : comparison.platforms) {

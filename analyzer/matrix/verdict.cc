@@ -7,13 +7,13 @@
 #include <set>
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/results_comparer.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 #include "analyzer/statistics/launch_spread.h"
-#include "analyzer/statistics/shift.h"
-#include "common/config/settings.h"
-#include "common/formats/result.h"
-#include "common/results/instructions.h"
-#include "common/results/looks.h"
+#include "analyzer/statistics/rank_tests.h"
+#include "config/settings.h"
+#include "formats/core/result.h"
+#include "model/instruction_counts.h"
+#include "model/round_schedule.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -77,7 +77,7 @@ class Scale {
 bool IsCounted(const v1::Subject& subject) {
   return subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations ||
          subject.metric() == formats::kSize ||
-         (results::IsInstructionCount(subject) && subject.unit() != results::kByRate);
+         (results::IsInstructionCount(subject) && subject.unit() != results::kEstimatedCountersUnit);
 }
 
 // What is counted, not timed, needs only one value. Any other metric must show that it does not
@@ -93,7 +93,7 @@ bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
 }
 
 bool IsEarlyLook(const Evidence& evidence) {
-  return evidence.looks == Looks::kByBatch && evidence.base.tested.size() < results::kLooks.back();
+  return evidence.looks == Looks::kByBatch && evidence.base.tested.size() < results::kRoundSchedule.back();
 }
 
 // What a change's whole interval must be past, where the threshold is `limit`. Looking again and
@@ -105,7 +105,7 @@ double ClearanceOf(const Evidence& evidence, double limit, const statistics::Int
   // The threshold is no obstacle to noise that is many times its size.
   const size_t rounds = evidence.base.tested.size();
   const double share = std::max(5.0 / static_cast<double>(rounds), 0.2);
-  return std::max(rounds < results::kPacedLooks[1] ? limit : limit / 2,
+  return std::max(rounds < results::kPacedRoundSchedule[1] ? limit : limit / 2,
                   share * (interval.high - interval.low));
 }
 
@@ -117,8 +117,8 @@ double ConfidenceOf(const Evidence& evidence) {
   const size_t rounds = evidence.base.tested.size();
   if (!evidence.layouts.empty()) return kFirstLook;
   if (evidence.looks == Looks::kOne) return kConfidence;
-  if (evidence.looks == Looks::kPaced && rounds < results::kPacedLooks.front()) return kConfidence;
-  if (rounds < results::kLooks[1]) return kFirstLook;
+  if (evidence.looks == Looks::kPaced && rounds < results::kPacedRoundSchedule.front()) return kConfidence;
+  if (rounds < results::kRoundSchedule[1]) return kFirstLook;
   return IsEarlyLook(evidence) || evidence.looks == Looks::kPaced ? kMiddleLook : kLastLook;
 }
 
@@ -146,7 +146,7 @@ statistics::Shift ShiftOfRounds(std::span<const double> differences, const Evide
 // Counts have no outliers, so Student's interval serves where there are too few for ranks.
 statistics::Interval IntervalOfCounts(std::span<const double> differences) {
   const double mean = statistics::Mean(differences);
-  const double error = statistics::ErrorOfMean(differences, 0.99);
+  const double error = statistics::MarginOfError(differences, 0.99);
   return {mean - error, mean + error};
 }
 
@@ -184,7 +184,7 @@ double DoubtOf(const SideValues& side) {
     const auto [least, most] = std::ranges::minmax(side.samples);
     doubt = side.samples.size() < kFewestRounds
                 ? (most - least) / 2
-                : statistics::ErrorOfMean(side.samples, kConfidence);
+                : statistics::MarginOfError(side.samples, kConfidence);
   } else if (const v1::Summary& stated = *side.summaries.front(); stated.has_error()) {
     doubt = std::min(stated.error(), stated.has_stddev() ? stated.stddev() : stated.error());
   }
@@ -265,7 +265,7 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
 
 }  // namespace
 
-v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
+v1::Cell JudgeCell(const v1::Subject& subject, const Evidence& evidence,
                const v1::MatrixOptions& options) {
   v1::Cell cell;
   cell.set_basis(evidence.basis);
@@ -289,7 +289,7 @@ v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
   return cell;
 }
 
-bool LooksChanged(const v1::Subject& subject, const v1::Cell& cell,
+bool MediansDiffer(const v1::Subject& subject, const v1::Cell& cell,
                   const v1::MatrixOptions& options) {
   if (cell.status() != v1::STATUS_OK || !cell.has_base() || !cell.has_diff()) return false;
   const double least = std::min(std::abs(cell.base()), std::abs(cell.diff()));
@@ -320,7 +320,7 @@ bool TimeAndCountDisagree(const v1::Cell& time, double count_ratio) {
   const double count = std::log(count_ratio);
   if (time.verdict() == v1::VERDICT_SLOWER || time.verdict() == v1::VERDICT_FASTER)
     return count / std::log(time.ratio()) < kLeastShare;
-  if (!time.has_ratio_low() || std::abs(count) < config::kUsualInstructionThreshold) return false;
+  if (!time.has_ratio_low() || std::abs(count) < config::kDefaultInstructionThreshold) return false;
   return std::log(count < 0 ? time.ratio_low() : time.ratio_high()) / count < kLeastShare;
 }
 

@@ -3,16 +3,16 @@
 
 #include <optional>
 
-#include "analyzer/matrix/evidence.h"
+#include "analyzer/matrix/cell_values.h"
 
 namespace perflab::analyzer {
 
 // Fills in everything about an OK cell but its platform and distributions. `options` is complete.
-v1::Cell Judge(const v1::Subject& subject, const Evidence& evidence,
+v1::Cell JudgeCell(const v1::Subject& subject, const Evidence& evidence,
                const v1::MatrixOptions& options);
 
 // True if the medians lie further apart than the threshold and the noise floor, firmly or not.
-bool LooksChanged(const v1::Subject& subject, const v1::Cell& cell,
+bool MediansDiffer(const v1::Subject& subject, const v1::Cell& cell,
                   const v1::MatrixOptions& options);
 
 // Under 1 is worse. 1 for equal values, else empty unless both are positive.

@@ -2,8 +2,8 @@
 
 #include "absl/time/clock.h"
 #include "common/output/quantity.h"
-#include "common/results/backoff.h"
-#include "common/results/time.h"
+#include "common/protocol/backoff.h"
+#include "common/protocol/time.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
 #include "common/text/escape.h"
@@ -52,7 +52,7 @@ class Delivery {
   std::string Fault() const {
     for (const v1::OutboxMessage& message : state_.messages()) {
       if (message.problem().empty()) continue;
-      return absl::StrCat(output::Count(state_.waiting(), "message"), " to ", outlet_.name(),
+      return absl::StrCat(output::CountText(state_.waiting(), "message"), " to ", outlet_.name(),
                           " will be sent again: ", message.problem());
     }
     return "";

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/outlets/outlet.h"
-#include "analyzer/tracker/health.h"
+#include "analyzer/controller_client/project_health.h"
 
 namespace perflab::analyzer {
 

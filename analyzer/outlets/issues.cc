@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
-#include "analyzer/hosts/run_command.h"
-#include "common/results/alert_life.h"
-#include "common/results/alerts.h"
+#include "analyzer/hosts/comment_command.h"
+#include "model/alert_lifecycle.h"
+#include "model/alert_queries.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 
@@ -47,7 +47,7 @@ class IssueKeeper {
     ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
     return Change([&](Alert& alert) {
       alert.mutable_filing()->set_told(kToldInDryRun);
-      Apply(events::IssueRehearsed{report.title()}, alert);
+      Apply(events::IssueDryRun{report.title()}, alert);
     });
   }
 
@@ -170,7 +170,7 @@ class IssueKeeper {
       return absl::OkStatus();
     return Change([&](Alert& alert) {
       const Alert::State before = alert.state();
-      Apply(events::IssueSeen{host_.name(), issue.url, issue.api_url, issue.closed}, alert);
+      Apply(events::IssueObserved{host_.name(), issue.url, issue.api_url, issue.closed}, alert);
       // The issue need not be told what it has just said.
       if (alert.state() != before) alert.mutable_filing()->set_told(HeadlineOf(alert));
     });
@@ -184,7 +184,7 @@ class IssueKeeper {
                        return comment.body.starts_with(marker);
                      }));
     if (said) return absl::OkStatus();
-    const std::string news = text::EscapeMarkdown(results::NewsOf(alert_));
+    const std::string news = text::EscapeMarkdown(results::AlertStatusText(alert_));
     return host_.AddComment(filing().api_url(), marker + "\n" + news).status();
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/hosts/code_host.h"
-#include "analyzer/tracker/library.h"
+#include "analyzer/controller_client/history_reader.h"
 
 namespace perflab::analyzer {
 

@@ -2,9 +2,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
-#include "analyzer/hosts/run_command.h"
-#include "analyzer/outlets/standing.h"
-#include "common/results/runs.h"
+#include "analyzer/hosts/comment_command.h"
+#include "analyzer/outlets/run_summary.h"
+#include "model/run_queries.h"
 #include "common/rpc/secrets.h"
 
 namespace perflab::analyzer {
@@ -83,7 +83,7 @@ v1::RunRequest PullRequestRun(v1::RunRequest request, const v1::Settings& settin
   return request;
 }
 
-absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submitter,
+absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Client& submitter,
                                           const v1::SubmitPullRequestRequest& request) {
   const std::string& project = request.request().config().project();
   const absl::StatusOr<v1::Tracked> tracked = lab.Tracked(project);
@@ -110,7 +110,7 @@ absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submi
   }
   return submitter.Call(&ControllerStub::SubmitRun,
                         PullRequestRun(request.request(), settings, pull.named, pull.clone_url),
-                        rpc::kBulkCall);
+                        rpc::kBulkCallTimeout);
 }
 
 absl::Status PullRequests::Consider(CodeHost& host, const v1::Settings& settings,
@@ -126,7 +126,7 @@ absl::Status PullRequests::Consider(CodeHost& host, const v1::Settings& settings
     v1::RunRequest request = PullRequestRun(watch.request(), settings, pull.named, pull.clone_url);
     request.clear_rounds();
     request.set_priority(v1::PRIORITY_INVESTIGATION);
-    RETURN_IF_ERROR(lab_.peer().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCall).status());
+    RETURN_IF_ERROR(lab_.peer().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCallTimeout).status());
   }
   known = pull.named.head();
   return absl::OkStatus();
@@ -161,7 +161,7 @@ absl::Status PullRequests::Publish(CodeHost& host, const v1::Settings& settings,
   posted = standing.sentences;
   if (!ended) return absl::OkStatus();
   posted_.erase(pending.number());
-  return lab_.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCall).status();
+  return lab_.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCallTimeout).status();
 }
 
 }  // namespace perflab::analyzer

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analyzer/hosts/code_host.h"
-#include "analyzer/tracker/lab.h"
+#include "analyzer/controller_client/controller_client.h"
 #include "perflab/v1/analyzer.pb.h"
 
 namespace perflab::analyzer {
@@ -15,7 +15,7 @@ v1::RunRequest PullRequestRun(v1::RunRequest request, const v1::Settings& settin
                               const v1::PullRequest& pull, const std::string& clone_url);
 
 // Submits the run with `submitter`'s token. A fork's commit must have been approved.
-absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Peer& submitter,
+absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Client& submitter,
                                           const v1::SubmitPullRequestRequest& request);
 
 // Those of one project. What it remembers only saves requests. For one thread.

@@ -7,9 +7,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "analyzer/outlets/issues.h"
-#include "common/config/code_host.h"
-#include "common/config/settings.h"
-#include "common/results/alerts.h"
+#include "config/code_host.h"
+#include "config/settings.h"
+#include "model/alert_queries.h"
 #include "common/rpc/secrets.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
@@ -31,12 +31,12 @@ std::string EscapeSlack(absl::string_view text) {
 }
 
 std::string BodyAbout(const v1::Alert& alert, const std::string& title, const std::string& id) {
-  std::string text = absl::StrCat(title, "\n", results::NewsOf(alert));
+  std::string text = absl::StrCat(title, "\n", results::AlertStatusText(alert));
   if (!alert.filing().url().empty()) absl::StrAppend(&text, "\n", alert.filing().url());
   const Json about = {{"id", alert.id()},
                       {"project", alert.project()},
-                      {"state", results::WordOf(alert.state())},
-                      {"kind", results::WordOf(alert.kind())},
+                      {"state", results::EnumText(alert.state())},
+                      {"kind", results::EnumText(alert.kind())},
                       {"first_revision", alert.finding().range().first()},
                       {"last_revision", alert.finding().range().last()},
                       {"culprit", alert.culprit()},
@@ -87,7 +87,7 @@ class Webhook final : public Outlet {
     if (!config::IsWebUrl(url))
       return {BadInput("the secret ", project.settings().webhook(), " does not hold a URL")};
     system::WaitForStop(last_post_ + kBetweenPosts - absl::Now());
-    const absl::StatusOr<http::Answer> answer = http::Send({"POST", url, {}, message.body()});
+    const absl::StatusOr<http::ClientResponse> answer = http::Send({"POST", url, {}, message.body()});
     last_post_ = absl::Now();
     if (!answer.ok() || answer->ok()) return {answer.status()};
     int64_t seconds = 0;

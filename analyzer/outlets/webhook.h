@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "analyzer/outlets/outlet.h"
-#include "analyzer/tracker/health.h"
-#include "analyzer/tracker/library.h"
+#include "analyzer/controller_client/project_health.h"
+#include "analyzer/controller_client/history_reader.h"
 
 namespace perflab::analyzer {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <tuple>
 
-#include "analyzer/statistics/describe.h"
-#include "common/results/methods.h"
+#include "analyzer/statistics/descriptive.h"
+#include "model/measuring_method.h"
 #include "common/text/glob.h"
 
 namespace perflab::analyzer {
@@ -47,8 +47,8 @@ std::vector<v1::Method> BenchmarkRounds::Methods() const {
   for (const Seen& one : seen_) {
     const v1::Method& method = one.launch->method();
     if (method.check() || one.launch->recheck()) continue;
-    if (!methods.empty() && results::AreAlike(methods.back(), method)) continue;
-    std::erase_if(methods, std::bind_front(results::AreAlike, std::cref(method)));
+    if (!methods.empty() && results::AreSameMethod(methods.back(), method)) continue;
+    std::erase_if(methods, std::bind_front(results::AreSameMethod, std::cref(method)));
     methods.push_back(method);
   }
   return methods;
@@ -65,7 +65,7 @@ BenchmarkRounds::Count BenchmarkRounds::CountRounds(const v1::Method& method, bo
   std::map<decltype(RoundOf({})), size_t> arms_by_round;
   std::set<uint32_t> arms;
   for (const auto& [launch, measurements] : seen_) {
-    if (launch->recheck() != recheck || !results::AreAlike(launch->method(), method)) continue;
+    if (launch->recheck() != recheck || !results::AreSameMethod(launch->method(), method)) continue;
     const bool measured = std::ranges::any_of(measurements, IsMeasured);
     arms_by_round[RoundOf(*launch)] += measured ? 1 : 0;
     if (measured) arms.insert(launch->arm());
@@ -82,7 +82,7 @@ std::vector<Comparand> BenchmarkRounds::Comparands(const Judging& judging, const
   std::map<uint32_t, std::vector<std::vector<Observation>>> by_subject;
   std::set<std::string> failed;
   for (const auto& [launch, measurements] : seen_) {
-    const bool counts = launch->recheck() == recheck && results::AreAlike(launch->method(), method);
+    const bool counts = launch->recheck() == recheck && results::AreSameMethod(launch->method(), method);
     for (const v1::Measurement* measurement : measurements) {
       if (measurement->status() == v1::STATUS_FAILED && judging.arms == 2)
         failed.insert(judging.subjects.at(measurement->subject()).benchmark());

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/matrix/evidence.h"
-#include "common/results/pacer.h"
+#include "analyzer/matrix/cell_values.h"
+#include "model/pacer.h"
 
 namespace perflab::analyzer {
 

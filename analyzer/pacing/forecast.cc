@@ -4,15 +4,15 @@
 #include <cmath>
 
 #include "analyzer/matrix/verdict.h"
-#include "analyzer/pacing/validity.h"
-#include "common/results/instructions.h"
-#include "common/results/looks.h"
-#include "common/results/methods.h"
+#include "analyzer/pacing/method_validity.h"
+#include "model/instruction_counts.h"
+#include "model/round_schedule.h"
+#include "model/measuring_method.h"
 
 namespace perflab::analyzer {
 namespace {
 
-using results::kPacedLooks;
+using results::kPacedRoundSchedule;
 using results::LengthOf;
 
 // A known length fades with each job that agrees, so that the fourth tries a step shorter. Else
@@ -43,12 +43,12 @@ Forecast::Forecast(const Standing& benchmark) : benchmark_(benchmark) {
 
 absl::Duration Forecast::CostOf(absl::Duration length) const {
   const results::PacedSuite& suite = benchmark_.suite;
-  return suite.start / std::min(suite.BatchOf(length), suite.listed.size()) +
+  return suite.start / std::min(suite.BatchSizeFor(length), suite.listed.size()) +
          length * suite.lengths_spent;
 }
 
 double Forecast::PriceOf(absl::Duration other, absl::Duration length) const {
-  return kPacedLooks.front() *
+  return kPacedRoundSchedule.front() *
          (other == length ? 1 : absl::FDivDuration(CostOf(other), CostOf(length)));
 }
 
@@ -107,7 +107,7 @@ double Forecast::RoundsLeft(const v1::Method& method, absl::Duration unit) const
   if (whole <= kProbeRounds) rounds = (rounds + KnownRounds(method).value_or(0)) / 2;
   // One that has outlasted its estimate will likely do so by more.
   return std::max<double>({rounds - whole, 1.0 * NextLook(whole, method) - whole, whole / 2.0}) *
-         PriceOf(LengthOf(method), unit) / kPacedLooks.front();
+         PriceOf(LengthOf(method), unit) / kPacedRoundSchedule.front();
 }
 
 // A benchmark that is known to be steady needs only the fewest rounds that have an interval. One
@@ -115,22 +115,22 @@ double Forecast::RoundsLeft(const v1::Method& method, absl::Duration unit) const
 uint32_t Forecast::FirstLook(const v1::Method& method) const {
   if (benchmark_.suite.counts_instructions) return results::kFewestCountedRounds;
   const std::optional<double> spread = KnownSpread(method);
-  if (!spread || benchmark_.suite.has_layouts) return kPacedLooks.front();
+  if (!spread || benchmark_.suite.has_layouts) return kPacedRoundSchedule.front();
   if (*spread <= UsualLimit() / 2) return kFewestRounds;
-  const double rounds = std::min<double>(RoundsFor(*spread, UsualLimit()) / 2, kPacedLooks[2]);
-  return *std::ranges::lower_bound(kPacedLooks, static_cast<uint32_t>(rounds));
+  const double rounds = std::min<double>(RoundsFor(*spread, UsualLimit()) / 2, kPacedRoundSchedule[2]);
+  return *std::ranges::lower_bound(kPacedRoundSchedule, static_cast<uint32_t>(rounds));
 }
 
 bool Forecast::IsLook(uint32_t rounds, const v1::Method& method) const {
   const uint32_t first = FirstLook(method);
-  return rounds == first || rounds >= kPacedLooks.back() ||
-         (rounds > first && std::ranges::binary_search(kPacedLooks, rounds));
+  return rounds == first || rounds >= kPacedRoundSchedule.back() ||
+         (rounds > first && std::ranges::binary_search(kPacedRoundSchedule, rounds));
 }
 
 uint32_t Forecast::NextLook(uint32_t rounds, const v1::Method& method) const {
-  if (rounds >= kPacedLooks.back()) return rounds + 1;
+  if (rounds >= kPacedRoundSchedule.back()) return rounds + 1;
   return rounds < FirstLook(method) ? FirstLook(method)
-                                    : *std::ranges::upper_bound(kPacedLooks, rounds);
+                                    : *std::ranges::upper_bound(kPacedRoundSchedule, rounds);
 }
 
 std::optional<v1::KnownNoise> Forecast::Noise() const {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analyzer/pacing/validity.h"
-#include "common/results/looks.h"
-#include "common/results/methods.h"
+#include "analyzer/pacing/method_validity.h"
+#include "model/round_schedule.h"
+#include "model/measuring_method.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -78,7 +78,7 @@ std::optional<v1::Method> MethodChoice::NewShared(absl::Duration length, double 
   // A launch that is made anyway costs no start.
   const double price =
       benchmark_.may_join_shared
-          ? results::kPacedLooks.front() *
+          ? results::kPacedRoundSchedule.front() *
                 absl::FDivDuration(shared * suite_.lengths_spent, forecast_.CostOf(length))
           : forecast_.PriceOf(shared, length);
   if (rounds_left <= (is_first ? 1 : kGainToShareLonger) * price) return std::nullopt;

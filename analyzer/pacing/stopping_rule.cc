@@ -5,22 +5,22 @@
 
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/pacing/method_choice.h"
-#include "analyzer/pacing/validity.h"
-#include "common/formats/result.h"
-#include "common/results/looks.h"
-#include "common/results/methods.h"
+#include "analyzer/pacing/method_validity.h"
+#include "formats/core/result.h"
+#include "model/round_schedule.h"
+#include "model/measuring_method.h"
 
 namespace perflab::analyzer {
 namespace {
 
-using results::kPacedLooks;
+using results::kPacedRoundSchedule;
 using results::LengthOf;
 using results::MethodOf;
 
 // Past this many rounds, a benchmark goes on only if that is cheap and likely to settle it.
 constexpr uint32_t kUsualMostRounds = 80;
 constexpr absl::Duration kCheap = absl::Minutes(1);
-constexpr double kHopeless = 4 * kPacedLooks.back();
+constexpr double kHopeless = 4 * kPacedRoundSchedule.back();
 // For the time left, while nothing is known of a benchmark's noise.
 constexpr double kUsualRounds = 20;
 
@@ -121,14 +121,14 @@ class Rule {
   std::vector<JudgedCell> Judged(const v1::Method& method, bool recheck) const {
     std::vector<JudgedCell> cells;
     for (const auto& [subject, arm, evidence] : rounds_.Comparands(judging_, method, recheck))
-      cells.push_back({subject, arm, Judge(*subject, evidence, judging_.options)});
+      cells.push_back({subject, arm, JudgeCell(*subject, evidence, judging_.options)});
     return cells;
   }
 
   // False if every open interval would still be far too wide after the usual most rounds.
   bool MaySettle(std::span<const JudgedCell> cells, uint32_t whole) const {
     constexpr double kMargin = 1.5;
-    if (whole < kPacedLooks[2] || suite_.has_layouts || IsRechecking()) return true;
+    if (whole < kPacedRoundSchedule[2] || suite_.has_layouts || IsRechecking()) return true;
     return std::ranges::any_of(cells, [&](const JudgedCell& one) {
       const v1::Cell& cell = one.cell;
       if (!IsOpen(one) || cell.ratio_low() <= 0) return IsOpen(one);
@@ -143,7 +143,7 @@ class Rule {
                std::span<const JudgedCell> cells) const {
     if (count.whole < kUsualMostRounds)
       return count.spent < kCheap || MaySettle(cells, count.whole);
-    return count.whole < kPacedLooks.back() && !suite_.has_layouts && count.spent < kCheap &&
+    return count.whole < kPacedRoundSchedule.back() && !suite_.has_layouts && count.spent < kCheap &&
            forecast_.OwnRounds(method) < kHopeless;
   }
 
@@ -191,11 +191,11 @@ class Rule {
     // A costly one that is far from settling will be given up.
     const double most = own > 4 * kUsualMostRounds
                             ? std::clamp<double>(absl::FDivDuration(kCheap, round_time),
-                                                 kPacedLooks[2], kUsualMostRounds)
+                                                 kPacedRoundSchedule[2], kUsualMostRounds)
                             : kUsualMostRounds;
     const double trust = whole < 2 ? 0 : 1.0 * whole / (whole + kProbeRounds);
     return std::clamp<double>(trust * std::min(own, most) + (1 - trust) * before,
-                              kPacedLooks.front(), most);
+                              kPacedRoundSchedule.front(), most);
   }
 
   const Standing& benchmark_;

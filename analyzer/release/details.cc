@@ -5,11 +5,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "analyzer/release/first_page.h"
-#include "analyzer/release/wording.h"
+#include "analyzer/release/phrases.h"
 #include "analyzer/report/cell_text.h"
 #include "common/output/quantity.h"
-#include "common/results/alert_life.h"
-#include "common/results/words.h"
+#include "model/alert_lifecycle.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer::release {
 namespace {
@@ -77,11 +77,11 @@ class DetailsWriter {
 
   std::string NameOf(const v1::Row& row) const {
     const std::string title = analyzer::TitleOf(row.subject());
-    return options_.full_names ? title : Shortened(title, kLongestBenchmark);
+    return options_.full_names ? title : ElideMiddle(title, kLongestBenchmark);
   }
 
   Text ValueOf(const v1::Row& row, bool present, double value) const {
-    return {present && !options_.ratio_only ? output::Quantity(value, row.subject().unit()) : ""};
+    return {present && !options_.ratio_only ? output::QuantityText(value, row.subject().unit()) : ""};
   }
 
   void SayWhatIsLeftOut(size_t shown, size_t all) {
@@ -219,7 +219,7 @@ class DetailsWriter {
                               {cell.has_ratio() ? output::RatioText(cell.ratio()) : "-"},
                               ValueOf(row, cell.has_base(), cell.base()),
                               ValueOf(row, cell.has_diff(), cell.diff()),
-                              {results::SystemOf(facts)},
+                              {results::OsTextOf(facts)},
                               {results::Capitalised(facts.arch())},
                               {facts.processor()},
                               {PlatformText(report_, cell.platform())}});
@@ -241,7 +241,7 @@ class DetailsWriter {
     for (const Gap& gap : report_.gaps) {
       if (table.rows.size() == most_rows_) break;
       table.rows.push_back(
-          {{results::Capitalised(results::WordOf(gap.status)),
+          {{results::Capitalised(results::EnumText(gap.status)),
             gap.status == v1::STATUS_FAILED ? output::Tone::kBad : output::Tone::kNeutral},
            {NameOf(*gap.row)},
            {WhereText(report_, gap)},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyzer/release/report.h"
-#include "analyzer/report/tables.h"
+#include "analyzer/release/release_report.h"
+#include "analyzer/report/matrix_tables.h"
 
 namespace perflab::analyzer::release {
 

@@ -7,14 +7,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "analyzer/matrix/scope.h"
-#include "analyzer/release/where.h"
-#include "analyzer/release/wording.h"
+#include "analyzer/matrix/row_scope.h"
+#include "analyzer/release/affected_platforms.h"
+#include "analyzer/release/phrases.h"
 #include "analyzer/report/cell_text.h"
-#include "analyzer/report/tables.h"
+#include "analyzer/report/matrix_tables.h"
 #include "common/output/quantity.h"
-#include "common/results/alert_life.h"
-#include "common/results/words.h"
+#include "model/alert_lifecycle.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer::release {
 namespace {
@@ -37,7 +37,7 @@ std::string WayOfSection(const Report& report, Section section, v1::Verdict way)
   if (!leading.empty()) return WayText(leading, way);
   const auto& rows = report.matrix->rows();
   const bool only_sizes = std::ranges::all_of(rows, results::IsSize, &v1::Row::subject);
-  return only_sizes ? results::VerdictWord(rows[0].subject(), way) : results::WordOf(way);
+  return only_sizes ? results::VerdictTextFor(rows[0].subject(), way) : results::EnumText(way);
 }
 
 std::string CountsLine(const Report& report) {
@@ -56,9 +56,9 @@ std::string CountsLine(const Report& report) {
         {report.counts.not_compared, " not compared"}}) {
     if (count > 0) parts.push_back(absl::StrCat(count, what));
   }
-  return absl::StrCat(output::Count(report.counts.benchmarks, "benchmark"), " on ",
-                      output::Count(report.matrix->platforms_size(), "platform"), ": ",
-                      WithAnd(std::move(parts)), ".");
+  return absl::StrCat(output::CountText(report.counts.benchmarks, "benchmark"), " on ",
+                      output::CountText(report.matrix->platforms_size(), "platform"), ": ",
+                      JoinWithAnd(std::move(parts)), ".");
 }
 
 std::string MeanLine(const Report& report) {
@@ -86,7 +86,7 @@ std::string SelectionLine(const v1::MatrixOptions& options) {
   if (!options.metrics().empty())
     parts.push_back("metrics " + absl::StrJoin(options.metrics(), " "));
   if (!options.selector().empty()) parts.push_back("machines " + options.selector());
-  return parts.empty() ? "" : Clipped("Limited to " + WithAnd(std::move(parts)), kLongestLine);
+  return parts.empty() ? "" : Clipped("Limited to " + JoinWithAnd(std::move(parts)), kLongestLine);
 }
 
 std::string MissingLine(const Report& report) {
@@ -109,7 +109,7 @@ std::string GapsLine(const Report& report, v1::Status status) {
     if (gap.status == status) names.push_back(analyzer::TitleOf(gap.row->subject()));
   }
   if (names.empty()) return "";
-  return absl::StrCat(results::Capitalised(results::WordOf(status)),
+  return absl::StrCat(results::Capitalised(results::EnumText(status)),
                       report.matrix->platforms_size() > 1 ? " on one platform or more" : "", ": ",
                       Listed(names), ".");
 }
@@ -256,7 +256,7 @@ void WriteWhatIsApart(const Report& report, output::Page& page) {
     lines.push_back(Clipped(note, kLongestLine));
   if (report.notes.size() > kMostNotesShown)
     lines.push_back(absl::StrCat("The end of the report has ",
-                                 output::Count(report.notes.size() - kMostNotesShown, "more note"),
+                                 output::CountText(report.notes.size() - kMostNotesShown, "more note"),
                                  "."));
   if (std::ranges::all_of(lines, &std::string::empty)) return;
   page.Heading("Also to know");
@@ -301,7 +301,7 @@ output::TextTable PlatformTable(const Report& report, size_t most) {
     const v1::Facts& facts = report.matrix->platforms(static_cast<int>(at)).facts();
     table.rows.push_back(
         report.totals[at].Cells({{PlatformText(report, at)},
-                                 {Clipped(results::SystemOf(facts), kLongestFact)},
+                                 {Clipped(results::OsTextOf(facts), kLongestFact)},
                                  {Clipped(results::Capitalised(facts.arch()), kLongestFact)},
                                  {Clipped(facts.processor(), kLongestFact)}}));
   }

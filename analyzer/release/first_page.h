@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/release/report.h"
+#include "analyzer/release/release_report.h"
 
 namespace perflab::analyzer::release {
 

@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "absl/strings/strip.h"
-#include "analyzer/release/alerts.h"
-#include "analyzer/report/alert.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/release/alert_matching.h"
+#include "analyzer/report/alert_report.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::analyzer::release {
 namespace {

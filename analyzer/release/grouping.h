@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "analyzer/release/report.h"
+#include "analyzer/release/release_report.h"
 
 namespace perflab::analyzer::release {
 

@@ -5,14 +5,14 @@
 
 #include "absl/strings/str_format.h"
 #include "analyzer/history/floors.h"
-#include "analyzer/history/query.h"
+#include "analyzer/history/series_queries.h"
 #include "analyzer/matrix/distribution.h"
-#include "analyzer/matrix/scope.h"
+#include "analyzer/matrix/row_scope.h"
 #include "analyzer/report/cell_text.h"
-#include "analyzer/report/histogram.h"
-#include "analyzer/report/plot.h"
-#include "analyzer/statistics/describe.h"
-#include "analyzer/statistics/welch.h"
+#include "analyzer/report/text_histogram.h"
+#include "analyzer/report/text_plot.h"
+#include "analyzer/statistics/descriptive.h"
+#include "analyzer/statistics/welch_t_test.h"
 #include "common/output/quantity.h"
 
 namespace perflab::analyzer {
@@ -34,13 +34,13 @@ SideValues AsSide(const std::vector<double>& values) {
 
 }  // namespace
 
-AlertSeries::AlertSeries(const Results& results, const v1::Range& range,
+AlertSeries::AlertSeries(const BranchHistory& results, const v1::Range& range,
                          const v1::Movement& movement)
     : results_(results),
       movement_(movement),
       series_(results.Find(movement.subject(), movement.machine(), movement.configuration())) {
-  if (const std::optional<Span> span = SpanOf(results.line(), range); span && series_)
-    sides_ = SidesOf(results.PointsOf(*series_), *span);
+  if (const std::optional<RevisionSpan> span = SpanOf(results.timeline(), range); span && series_)
+    sides_ = ValuesAround(results.PointsOf(*series_), *span);
 }
 
 std::vector<output::TextColumn> AlertSeries::Columns() {
@@ -51,7 +51,7 @@ std::vector<output::TextColumn> AlertSeries::Columns() {
           {"Test", kRight},
           {"Test/Base", kRight},
           {"Test Quality", kRight},
-          {.title = "Modality", .always = true},
+          {.title = "Modality", .shown_if_empty = true},
           {"Baseline Outlier"},
           {"Edge Detector"},
           {"Recovered"}};
@@ -71,8 +71,8 @@ std::vector<output::Text> AlertSeries::Row(const std::string& name) const {
                                       kShareForEdge * static_cast<double>(before.size());
   return {{name},
           {PlatformName()},
-          {output::Quantity(level, unit)},
-          {output::Quantity(movement_.after(), unit)},
+          {output::QuantityText(level, unit)},
+          {output::QuantityText(movement_.after(), unit)},
           {TestOverBase()},
           {absl::StrFormat("%.2f", movement_.spread())},
           {before.empty() ? "" : ModalityText(statistics::MValue(before).value_or(0))},
@@ -84,20 +84,20 @@ std::vector<output::Text> AlertSeries::Row(const std::string& name) const {
 std::string AlertSeries::TestOverBase() const {
   return movement_.before() > 0 && movement_.after() >= 0
              ? output::RatioText(movement_.after() / movement_.before())
-             : "from " + output::Quantity(movement_.before(), movement_.subject().unit());
+             : "from " + output::QuantityText(movement_.before(), movement_.subject().unit());
 }
 
 std::string AlertSeries::PlatformName() const {
   v1::Platform platform;
   platform.set_machine(movement_.machine());
   platform.set_configuration(movement_.configuration());
-  return NameOf(platform);
+  return DisplayNameOf(platform);
 }
 
 std::vector<std::string> AlertSeries::Checks() const {
   const auto& [before, after] = sides_;
   const auto quantity = [&](double value) {
-    return output::Quantity(value, movement_.subject().unit());
+    return output::QuantityText(value, movement_.subject().unit());
   };
   const double sign = movement_.after() > movement_.before() ? 1 : -1;
   const auto passes = [&](double base, double value) {
@@ -124,7 +124,7 @@ std::vector<std::string> AlertSeries::Checks() const {
   if (before.size() < 2 || after.size() < 2) return checks;
   const statistics::Moments first = statistics::MomentsOf(before);
   const statistics::Moments second = statistics::MomentsOf(after);
-  const statistics::TCheck check = statistics::CheckWithT(first, second);
+  const statistics::TTestResult check = statistics::WelchTTest(first, second);
   checks.push_back(absl::StrFormat(
       "Welch's t: %s. t = (%.6g - %.6g) / sqrt(%.6g / %.0f + %.6g / %.0f) = %.4g, against %.4g; "
       "the relative change is %.4g.",
@@ -138,7 +138,7 @@ void AlertSeries::WriteDetails(const v1::Settings& settings, output::Page& page)
   page.Heading(absl::StrCat(TitleOf(movement_.subject()), " on ", PlatformName()));
   page.List(Checks());
   if (sides_.before.empty() || sides_.after.empty()) return;
-  WritePlot(SeriesOf(results_, settings, *series_, kPointsInReportPlot), results_.line().revisions,
+  WritePlot(SeriesOf(results_, settings, *series_, kPointsInReportPlot), results_.timeline().revisions,
             kReportWindow, page);
   std::vector<double> both = sides_.before;
   both.insert(both.end(), sides_.after.begin(), sides_.after.end());

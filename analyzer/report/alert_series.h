@@ -15,7 +15,7 @@ constexpr uint32_t kPointsInReportPlot = 144;
 // Refers to all that it is given.
 class AlertSeries {
  public:
-  AlertSeries(const Results& results, const v1::Range& range, const v1::Movement& movement);
+  AlertSeries(const BranchHistory& results, const v1::Range& range, const v1::Movement& movement);
 
   static std::vector<output::TextColumn> Columns();
   std::vector<output::Text> Row(const std::string& name) const;
@@ -30,10 +30,10 @@ class AlertSeries {
  private:
   std::vector<std::string> Checks() const;
 
-  const Results& results_;
+  const BranchHistory& results_;
   const v1::Movement& movement_;
   std::optional<uint32_t> series_;
-  Sides sides_;  // Empty if the series or the range has left the branch.
+  BeforeAndAfter sides_;  // Empty if the series or the range has left the branch.
 };
 
 }  // namespace perflab::analyzer

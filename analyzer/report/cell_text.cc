@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "common/formats/result.h"
+#include "formats/core/result.h"
 #include "common/output/quantity.h"
-#include "common/results/words.h"
+#include "model/display_text.h"
 #include "common/text/escape.h"
 
 namespace perflab::analyzer {
@@ -13,10 +13,10 @@ namespace perflab::analyzer {
 output::Text ResultText(const v1::Subject& subject, const v1::Cell& cell) {
   using output::Tone;
   if (cell.status() != v1::STATUS_OK) {
-    return {results::Capitalised(results::WordOf(cell.status())),
+    return {results::Capitalised(results::EnumText(cell.status())),
             cell.status() == v1::STATUS_FAILED ? Tone::kBad : Tone::kNeutral};
   }
-  output::Text result{results::Capitalised(results::VerdictWord(subject, cell.verdict()))};
+  output::Text result{results::Capitalised(results::VerdictTextFor(subject, cell.verdict()))};
   if (cell.verdict() == v1::VERDICT_SLOWER) result.tone = Tone::kBad;
   if (cell.verdict() == v1::VERDICT_FASTER) result.tone = Tone::kGood;
   if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) result.text = "Inconclusive";
@@ -32,16 +32,16 @@ std::string IntervalText(const v1::Cell& cell) {
 std::string AllocationText(const v1::Cell& cell) {
   if (!cell.has_allocation_change()) return "";
   return absl::StrCat(cell.allocation_change() >= 0 ? "+" : "",
-                      output::Quantity(cell.allocation_change(), formats::kBytes));
+                      output::QuantityText(cell.allocation_change(), formats::kBytes));
 }
 
 std::string BasisText(const v1::Cell& cell) {
   if (cell.exact()) return "exact";
   if (cell.identical()) return "identical";
-  std::string word = results::WordOf(cell.basis());
+  std::string word = results::EnumText(cell.basis());
   if (cell.basis() == v1::BASIS_ROUNDS) {
-    return output::Count(cell.base_count(), cell.rechecked() ? "fresh round" : "round") +
-           (cell.layouts() > 0 ? ", " + output::Count(cell.layouts(), "layout") : "") +
+    return output::CountText(cell.base_count(), cell.rechecked() ? "fresh round" : "round") +
+           (cell.layouts() > 0 ? ", " + output::CountText(cell.layouts(), "layout") : "") +
            (cell.method().at_once() ? ", at once" : "");
   }
   if (cell.basis() != v1::BASIS_LAUNCHES && cell.basis() != v1::BASIS_SAMPLES) return word;
@@ -61,7 +61,7 @@ std::string TitleOf(const v1::Subject& subject) {
   return absl::StrCat(subject.benchmark(), " [", subject.metric(), "]");
 }
 
-std::string Shortened(const std::string& name, size_t longest) {
+std::string ElideMiddle(const std::string& name, size_t longest) {
   if (name.size() <= longest) return name;
   size_t head = longest / 2 - 3;
   size_t tail = name.size() - longest / 2;

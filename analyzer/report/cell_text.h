@@ -26,7 +26,7 @@ std::string ModalityText(double m_value);
 std::string TitleOf(const v1::Subject& subject);
 
 // About `longest` bytes of both its ends, since names tend to differ in their last parameters.
-std::string Shortened(const std::string& name, size_t longest);
+std::string ElideMiddle(const std::string& name, size_t longest);
 
 // The diff's mean over the base's, as BenchmarkDotNet gives it: not a speed ratio.
 struct MeanRatio {

@@ -9,9 +9,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/gate.h"
-#include "analyzer/matrix/scope.h"
-#include "common/formats/result.h"
-#include "common/results/words.h"
+#include "analyzer/matrix/row_scope.h"
+#include "formats/core/result.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -106,7 +106,7 @@ Totals::Totals(const v1::Matrix& matrix) : mean_(MeanKindOf(matrix)) {
   for (const v1::Row& row : matrix.rows()) {
     if (!row.main()) continue;
     for (const v1::Verdict verdict : {v1::VERDICT_SLOWER, v1::VERDICT_FASTER, v1::VERDICT_SAME})
-      counts_[results::VerdictWord(row.subject(), verdict)] = 0;
+      counts_[results::VerdictTextFor(row.subject(), verdict)] = 0;
   }
 }
 
@@ -120,11 +120,11 @@ std::vector<output::TextColumn> Totals::Columns(std::vector<output::TextColumn> 
 void Totals::Add(const v1::Row& row, const v1::Cell& cell) {
   mean_.Add(row, cell);
   if (cell.status() != v1::STATUS_OK) {
-    ++counts_[results::WordOf(cell.status())];
+    ++counts_[results::EnumText(cell.status())];
   } else if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) {
     ++counts_["inconclusive"];
   } else {
-    ++counts_[results::VerdictWord(row.subject(), cell.verdict())];
+    ++counts_[results::VerdictTextFor(row.subject(), cell.verdict())];
   }
 }
 
@@ -151,8 +151,8 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
                               {{"Platform"}, {"Operating System"}, {"Bit"}, {"Processor Name"}})};
   for (int at = 0; at < matrix.platforms_size(); ++at) {
     const v1::Facts& facts = matrix.platforms(at).facts();
-    table.rows.push_back(totals[at].Cells({{NameOf(matrix.platforms(at))},
-                                           {results::SystemOf(facts)},
+    table.rows.push_back(totals[at].Cells({{DisplayNameOf(matrix.platforms(at))},
+                                           {results::OsTextOf(facts)},
                                            {results::Capitalised(facts.arch())},
                                            {facts.processor()}}));
   }
@@ -161,8 +161,8 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
   std::vector<std::string> lines = WorseInOtherMetrics(matrix);
   lines.insert(lines.begin(), {"worse: " + Tail(matrix, v1::VERDICT_SLOWER),
                                "better: " + Tail(matrix, v1::VERDICT_FASTER)});
-  if (const int doubtful = CountForGate({&matrix, 1}).doubtful; doubtful > 0)
-    lines.push_back(absl::StrCat("perhaps worse, but inconclusive: ", doubtful));
+  if (const int inconclusive_worse = CountForGate({&matrix, 1}).inconclusive_worse; inconclusive_worse > 0)
+    lines.push_back(absl::StrCat("perhaps worse, but inconclusive: ", inconclusive_worse));
   if (const MeanKind kind = MeanKindOf(matrix); !kind.metric.empty()) {
     // A mean of every benchmark's time needs no words.
     if (kind.metric != formats::kTime || !MetricsOutsideMean(matrix, kind).empty())
@@ -177,7 +177,7 @@ void WriteBreakdown(const v1::Matrix& matrix, output::Page& page) {
       page);
   WriteGroups(
       matrix, "Operating System",
-      [](const v1::Row&, const v1::Facts& facts) { return results::SystemOf(facts); }, page);
+      [](const v1::Row&, const v1::Facts& facts) { return results::OsTextOf(facts); }, page);
   WriteGroups(
       matrix, "Namespace",
       [](const v1::Row& row, const v1::Facts&) { return NamespaceOf(row.subject().benchmark()); },

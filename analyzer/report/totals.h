@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/matrix/mean.h"
+#include "analyzer/matrix/geometric_mean.h"
 #include "common/output/page.h"
 #include "perflab/v1/matrix.pb.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 
 namespace perflab::statistics {
 namespace {
@@ -82,11 +82,11 @@ std::optional<double> ReachOfMoves(std::span<const double> moves, double usual_d
 
 std::optional<double> ReachOfSeries(std::span<const double> values) {
   if (values.size() < kFewestForReach || std::ranges::min(values) <= 0) return std::nullopt;
-  values = values.last(std::min(values.size(), kMostForReach));
+  values = values.last(std::min(values.size(), kMostHistoryPointsForMargin));
   const size_t moves = values.size() - 1;
   // The largest factors between neighbours, in falling order. Every cell of a matrix needs them, so
   // they are found without a branch or a logarithm.
-  std::array<double, kMostForReach / 10 + 1> largest = {};
+  std::array<double, kMostHistoryPointsForMargin / 10 + 1> largest = {};
   for (size_t at = 0; at < moves; ++at) {
     double factor = std::max(values[at], values[at + 1]) / std::min(values[at], values[at + 1]);
     for (double& kept : largest) {

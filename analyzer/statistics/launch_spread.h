@@ -10,7 +10,7 @@ namespace perflab::statistics {
 
 constexpr size_t kFewestForReach = 8;
 // Of a series, only the last so many values count.
-constexpr size_t kMostForReach = 50;
+constexpr size_t kMostHistoryPointsForMargin = 50;
 
 // Both give the distance that a change between two launches stays within, nineteen times in twenty
 // or more often. They are empty for too few values.

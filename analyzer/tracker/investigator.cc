@@ -1,13 +1,13 @@
 #include "analyzer/tracker/investigator.h"
 
 #include <algorithm>
-#include "analyzer/alerts/survey.h"
+#include "analyzer/alerts/change_scan.h"
 #include "analyzer/investigate/investigate.h"
-#include "analyzer/investigate/verdicts.h"
-#include "common/formats/result.h"
-#include "common/results/alerts.h"
-#include "common/results/backoff.h"
-#include "common/results/fetching.h"
+#include "analyzer/investigate/alert_updates.h"
+#include "formats/core/result.h"
+#include "model/alert_queries.h"
+#include "common/protocol/backoff.h"
+#include "model/fetch_error.h"
 #include "common/system/log.h"
 #include "google/protobuf/util/message_differencer.h"
 
@@ -122,7 +122,7 @@ absl::StatusOr<v1::ProjectConfig> Investigator::ConfigAt(const v1::Finding& find
     v1::ListRunsRequest request;
     request.set_project(project_);
     request.set_revision(revision);
-    RETURN_IF_ERROR(lab_.peer().Pages(&ControllerStub::ListRuns, request, [&](const auto& page) {
+    RETURN_IF_ERROR(lab_.peer().ForEachPage(&ControllerStub::ListRuns, request, [&](const auto& page) {
       for (const v1::Run& run : page.runs()) {
         if (run.purpose() == v1::PURPOSE_ROUTINE) configs.push_back(run.request().config());
       }
@@ -141,9 +141,9 @@ absl::StatusOr<v1::ProjectConfig> Investigator::ConfigAt(const v1::Finding& find
 
 absl::Status Investigator::Prepare(v1::Investigation& investigation) const {
   const v1::Settings& settings = config_.settings();
-  const absl::Duration usual = results::LengthOr(settings.budget(), kUsualInvestigationBudget);
+  const absl::Duration usual = results::DurationOr(settings.budget(), kUsualInvestigationBudget);
   *investigation.mutable_budget() =
-      results::ToProto(results::LengthOr(investigation.budget(), usual));
+      results::ToProto(results::DurationOr(investigation.budget(), usual));
   if (investigation.has_request()) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(const v1::Alert alert, lab_.Alert(investigation.alert_id()));
@@ -190,7 +190,7 @@ absl::Status Investigator::Advance(const v1::Investigation& stored, std::set<std
   Experiments experiments(lab_, now, notebooks_[now.id()], taken);
   v1::Conclusion conclusion;
   absl::Status went = Investigate(now, experiments, conclusion);
-  const bool cannot_fetch = results::IsFailedFetch(went);
+  const bool cannot_fetch = results::IsFetchError(went);
   if (!went.ok() && !Experiments::IsWaiting(went) && !cannot_fetch) return went;
   if (!cannot_fetch) retries_.erase(now.id());
   now.set_problem(cannot_fetch ? std::string(went.message()) : "");

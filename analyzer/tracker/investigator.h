@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
-#include "analyzer/tracker/experiments.h"
+#include "analyzer/tracker/lab_experiments.h"
 
 namespace perflab::analyzer {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "analyzer/alerts/branch_detection.h"
-#include "analyzer/tracker/lab.h"
+#include "analyzer/controller_client/controller_client.h"
 
 namespace perflab::analyzer {
 

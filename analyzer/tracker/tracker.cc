@@ -6,9 +6,9 @@
 
 #include "absl/time/clock.h"
 #include "analyzer/outlets/delivery.h"
-#include "analyzer/outlets/host_outlet.h"
+#include "analyzer/outlets/code_host_outlet.h"
 #include "analyzer/outlets/webhook.h"
-#include "analyzer/tracker/detection.h"
+#include "analyzer/tracker/detector.h"
 #include "analyzer/tracker/investigator.h"
 #include "analyzer/tracker/worker.h"
 #include "common/system/log.h"

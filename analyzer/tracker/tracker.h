@@ -4,7 +4,7 @@
 #include <memory>
 #include <thread>
 
-#include "analyzer/tracker/library.h"
+#include "analyzer/controller_client/history_reader.h"
 
 namespace perflab::analyzer {
 

@@ -1,7 +1,7 @@
 #include "analyzer/tracker/worker.h"
 
 #include "absl/time/clock.h"
-#include "common/results/backoff.h"
+#include "common/protocol/backoff.h"
 
 namespace perflab::analyzer {
 namespace {

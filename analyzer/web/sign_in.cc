@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "analyzer/tracker/lab.h"
-#include "analyzer/web/replies.h"
-#include "analyzer/web/standalone.h"
+#include "analyzer/controller_client/controller_client.h"
+#include "analyzer/web/responses.h"
+#include "analyzer/html/standalone_page.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "web/assets.h"
@@ -74,7 +74,7 @@ http::Response SignIn::WithCookie(const http::Request& request, const std::strin
 http::Response SignIn::Login(const http::Request& request) const {
   const std::string next = request.Parameter("next");
   std::string credential = request.Parameter("code");
-  if (request.writes) {
+  if (request.is_write) {
     const auto parts = request.read_body(kLargestLogin);
     if (!parts.ok()) return ErrorReply(parts.status());
     credential = parts->empty() ? "" : TokenIn(parts->front().bytes);
@@ -91,7 +91,7 @@ http::Response SignIn::Login(const http::Request& request) const {
 }
 
 http::Response SignIn::Logout(const http::Request& request) const {
-  return request.writes ? WithCookie(request, "", "/login")
+  return request.is_write ? WithCookie(request, "", "/login")
                         : ErrorReply(BadInput("signing out needs POST"));
 }
 

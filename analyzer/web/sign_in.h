@@ -4,13 +4,13 @@
 #pragma once
 
 #include <string>
-#include "analyzer/web/gateway.h"
+#include "analyzer/web/api_gateway.h"
 #include "perflab/v1/access.pb.h"
 
 namespace perflab::analyzer {
 
 struct Visitor {
-  Services services;  // With the token that stands for them.
+  LabServices services;  // With the token that stands for them.
   v1::Caller caller;
   bool anonymous = false;  // Then the token is the analyzer's own, and only for reading.
 };
@@ -26,7 +26,7 @@ struct SignInOptions {
 
 class SignIn {
  public:
-  SignIn(Services own, SignInOptions options)
+  SignIn(LabServices own, SignInOptions options)
       : own_(std::move(own)), options_(std::move(options)) {}
 
   absl::StatusOr<Visitor> VisitorOf(const http::Request& request) const;
@@ -43,7 +43,7 @@ class SignIn {
   http::Response WithCookie(const http::Request& request, const std::string& value,
                             const std::string& next) const;
 
-  Services own_;
+  LabServices own_;
   SignInOptions options_;
 };
 

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "analyzer/web/documents.h"
-#include "analyzer/web/matrix_documents.h"
-#include "analyzer/web/replies.h"
-#include "analyzer/web/upload.h"
-#include "common/results/words.h"
+#include "analyzer/web/file_routes.h"
+#include "analyzer/web/matrix_routes.h"
+#include "analyzer/web/responses.h"
+#include "analyzer/web/upload_route.h"
+#include "model/display_text.h"
 #include "common/rpc/secrets.h"
 #include "common/system/os.h"
 #include "common/text/escape.h"
@@ -64,7 +64,7 @@ http::Response Shell(const Visitor& visitor) {
       200,
       R"(<link rel="icon" href="assets/icon.svg"><link rel="stylesheet" href="assets/style.css">)"
       R"(<script src="assets/app.js" defer></script>)",
-      absl::StrCat(R"(<div id="app" data-role=")", results::WordOf(visitor.caller.role()),
+      absl::StrCat(R"(<div id="app" data-role=")", results::EnumText(visitor.caller.role()),
                    "\" data-name=\"", text::EscapeHtml(visitor.caller.name()), "\"></div>",
                    "<noscript>These pages need JavaScript.</noscript>"));
 }
@@ -81,7 +81,7 @@ absl::StatusOr<http::Response> AssetReply(const std::string& path) {
 
 }  // namespace
 
-WebSite::WebSite(const WebOptions& options, Services own, const std::string& owner_code)
+WebSite::WebSite(const WebOptions& options, LabServices own, const std::string& owner_code)
     : owner_code_(owner_code),
       public_origin_(AuthorityOf(options.site.url)),
       prefix_(PrefixOf(options.site.url)),
@@ -96,7 +96,7 @@ WebSite::WebSite(const WebOptions& options, Services own, const std::string& own
   host_names_.erase("");
 }
 
-absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& options, Services own) {
+absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& options, LabServices own) {
   ASSIGN_OR_RETURN(const std::string code, rpc::NewToken());
   std::unique_ptr<WebSite> site(new WebSite(options, std::move(own), code));
   ASSIGN_OR_RETURN(site->server_,
@@ -121,7 +121,7 @@ absl::Status WebSite::CheckOrigin(const http::Request& request) const {
     return absl::PermissionDeniedError(absl::StrCat("this lab is not known as ", text::Quoted(host),
                                                     "; if it should be, start it with --web-url"));
   }
-  if (!request.writes) return absl::OkStatus();
+  if (!request.is_write) return absl::OkStatus();
   const std::string origin = request.Header("origin");
   const std::string from = AuthorityOf(origin);
   const bool own = origin.empty()
@@ -145,7 +145,7 @@ absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) cons
   if (IsPage(path) && absl::IsUnauthenticated(visitor.status()))
     return SignIn::Form(401, "", TargetOf(request));
   RETURN_IF_ERROR(visitor.status());
-  const Services& services = visitor->services;
+  const LabServices& services = visitor->services;
   if (path.starts_with(std::string(kApiPrefix)))
     return CallApi(services, request, visitor->anonymous, stop_.get_token());
   if (path == "/upload") {

@@ -24,14 +24,14 @@ struct WebOptions {
 class WebSite {
  public:
   // `own` has the analyzer's token.
-  static absl::StatusOr<std::unique_ptr<WebSite>> Start(const WebOptions& options, Services own);
+  static absl::StatusOr<std::unique_ptr<WebSite>> Start(const WebOptions& options, LabServices own);
   ~WebSite() { stop_.request_stop(); }
 
   const std::string& url() const { return url_; }
   std::string owner_link() const { return url_ + "login?code=" + owner_code_; }
 
  private:
-  WebSite(const WebOptions& options, Services own, const std::string& owner_code);
+  WebSite(const WebOptions& options, LabServices own, const std::string& owner_code);
 
   http::Response Answer(http::Request request) const;
   absl::Status CheckOrigin(const http::Request& request) const;

@@ -2,11 +2,11 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/words.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/command_line/flag_values.h"
 #include "common/output/quantity.h"
-#include "common/results/alerts.h"
+#include "model/alert_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -37,8 +37,8 @@ void WriteMovements(const v1::Alert& alert, const output::Destination& destinati
                {subject.unit()},
                {movement.machine()},
                {movement.configuration()},
-               {movement.before(), output::Quantity(movement.before(), subject.unit())},
-               {movement.after(), output::Quantity(movement.after(), subject.unit())},
+               {movement.before(), output::QuantityText(movement.before(), subject.unit())},
+               {movement.after(), output::QuantityText(movement.after(), subject.unit())},
                ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
                {movement.recovered(), movement.recovered() ? "yes" : ""}});
   }
@@ -50,9 +50,9 @@ absl::Status WriteReport(const Client& lab, uint64_t id, const output::Destinati
   request.set_id(id);
   if (destination.format == output::Format::kTable)
     request.set_style(v1::ReportRequest::STYLE_PLAIN);
-  ASSIGN_OR_RETURN(const rpc::Peer analyzer, lab.FindAnalyzer());
+  ASSIGN_OR_RETURN(const rpc::Client analyzer, lab.FindAnalyzer());
   ASSIGN_OR_RETURN(const v1::AlertReport report,
-                   analyzer.Call(&AnalyzerStub::GetReport, request, rpc::kBulkCall));
+                   analyzer.Call(&AnalyzerStub::GetReport, request, rpc::kBulkCallTimeout));
   if (destination.for_people()) {
     output::Page page = destination.NewPage();
     page.Heading(report.title());
@@ -125,7 +125,7 @@ class AlertCommand : public Command {
     triage_.set_file(action == kFile);
     triage_.set_duplicate_of(original_);
     ASSIGN_OR_RETURN(const auto changed, lab.controller().Call(&TrackingStub::Triage, triage_));
-    for (const v1::Alert& alert : changed.alerts()) Say(results::NewsOf(alert));
+    for (const v1::Alert& alert : changed.alerts()) Say(results::AlertStatusText(alert));
     return absl::OkStatus();
   }
 

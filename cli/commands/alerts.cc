@@ -1,9 +1,9 @@
-#include "common/results/alerts.h"
+#include "model/alert_queries.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/report/cell_text.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
 #include "common/output/quantity.h"
 
 namespace perflab::cli {
@@ -15,9 +15,9 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
       finding.movements().empty() ? v1::Movement::default_instance() : finding.movements(0);
   const std::optional<double> ratio =
       analyzer::SpeedRatio(largest.subject(), largest.before(), largest.after());
-  const std::string kind = results::WordOf(alert.kind());
+  const std::string kind = results::EnumText(alert.kind());
   return {{alert.id()},
-          {results::WordOf(alert.state()), results::StateText(alert)},
+          {results::EnumText(alert.state()), results::StateText(alert)},
           {kind, finding.creep() ? "creep" : kind},
           {finding.scope()},
           {finding.range().first()},
@@ -34,7 +34,7 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
           {finding.creep()},
           {finding.fix().first()},
           {finding.fix().last()},
-          {results::WordOf(alert.confirmation())},
+          {results::EnumText(alert.confirmation())},
           {output::ValueIf(alert.investigation() != 0, alert.investigation())}};
 }
 
@@ -59,7 +59,7 @@ class AlertsCommand : public Command {
     request.set_closed(all_);
     request.set_wait(!no_wait_);
     RETURN_IF_ERROR(
-        lab.controller().Call(&TrackingStub::ListAlerts, request, rpc::kBulkCall).status());
+        lab.controller().Call(&TrackingStub::ListAlerts, request, rpc::kBulkCallTimeout).status());
     request.clear_wait();
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"id", "Alert", kRight},
@@ -84,7 +84,7 @@ class AlertsCommand : public Command {
                                       {"investigation"}});
     std::vector<std::string> warnings;
     RETURN_IF_ERROR(
-        lab.controller().Pages(&TrackingStub::ListAlerts, request, [&](const auto& page) {
+        lab.controller().ForEachPage(&TrackingStub::ListAlerts, request, [&](const auto& page) {
           for (const v1::Alert& alert : page.alerts()) {
             if (!assignee_.empty() && assignee_ != alert.assignee()) continue;
             sheet.Add(AlertFields(alert));

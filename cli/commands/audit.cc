@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "common/protocol/time.h"
 
 namespace perflab::cli {
 namespace {
@@ -22,7 +22,7 @@ class AuditCommand : public Command {
     output::Sheet sheet(
         destination,
         {{"time", "Time"}, {"actor", "Who"}, {"action", "Action"}, {"detail", "Detail"}});
-    RETURN_IF_ERROR(lab.controller().Pages(
+    RETURN_IF_ERROR(lab.controller().ForEachPage(
         &AdminStub::ListAudit, v1::ListAuditRequest(), [&](const v1::ListAuditResponse& page) {
           for (const v1::AuditEntry& entry : page.entries()) {
             if (sheet.size() == limit_) return false;

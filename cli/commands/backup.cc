@@ -1,7 +1,7 @@
 #include <filesystem>
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
 #include "common/output/quantity.h"
 
 namespace perflab::cli {
@@ -25,7 +25,7 @@ class BackupCommand : public Command {
     request.set_keep(keep_);
     ASSIGN_OR_RETURN(const v1::Backup backup,
                      lab.controller().Call(&AdminStub::CreateBackup, request, kWholeStoreCall));
-    Say("Backup ", backup.id(), " (", output::Quantity(static_cast<double>(backup.bytes()), "B"),
+    Say("Backup ", backup.id(), " (", output::QuantityText(static_cast<double>(backup.bytes()), "B"),
         ") is in ", request.folder(), ". It holds the lab's secrets, so keep it private.");
     return kExitDone;
   }

@@ -1,13 +1,13 @@
 #include <array>
 #include "absl/strings/str_join.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/chosen_lab.h"
-#include "cli/lab/investigations.h"
-#include "cli/lab/push.h"
+#include "cli/client/chosen_lab.h"
+#include "cli/client/investigation_flags.h"
+#include "cli/client/push_revisions.h"
 #include "common/git/git.h"
-#include "common/results/alerts.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "model/alert_queries.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 #include "common/text/escape.h"
 
 namespace perflab::cli {
@@ -61,7 +61,7 @@ class BisectCommand : public Command {
     if (list_) return List(lab, flags_.destination());
     if (cancel_ != 0) {
       ASSIGN_OR_RETURN(const auto stopped, CancelInvestigation(lab, cancel_));
-      Say("Investigation ", cancel_, ": ", results::WordOf(stopped.state()), ".");
+      Say("Investigation ", cancel_, ": ", results::EnumText(stopped.state()), ".");
       return kExitDone;
     }
     if (flags_.attach != 0) return flags_.Finish(lab, flags_.attach);
@@ -103,7 +103,7 @@ class BisectCommand : public Command {
                                       {"culprits", "Culprits"},
                                       {"summary", "Summary"}});
     RETURN_IF_ERROR(
-        lab.controller().Pages(&TrackingStub::ListInvestigations, request, [&](const auto& page) {
+        lab.controller().ForEachPage(&TrackingStub::ListInvestigations, request, [&](const auto& page) {
           for (const v1::Investigation& one : page.investigations()) {
             std::vector<std::string> culprits;
             for (const v1::Change& change : one.conclusion().changes()) {
@@ -113,7 +113,7 @@ class BisectCommand : public Command {
                        TimeField(results::FromProto(one.create_time())),
                        {one.creator()},
                        {output::ValueIf(one.alert_id() != 0, one.alert_id())},
-                       {results::WordOf(one.state())},
+                       {results::EnumText(one.state())},
                        {static_cast<uint64_t>(one.experiments_size())},
                        {absl::StrJoin(culprits, " ")},
                        {one.conclusion().summary()}});

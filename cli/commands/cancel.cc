@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "common/results/words.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
@@ -20,7 +20,7 @@ class CancelCommand : public Command {
     ASSIGN_OR_RETURN(const v1::Run run,
                      lab.controller().Call(&ControllerStub::CancelRun, RunIdOf(run_)));
     Say("Run ", run.id(), run.state() == v1::STATE_CANCELLED ? " is " : " had already ",
-        results::WordOf(run.state()), "; `perflab matrix --run ", run.id(),
+        results::EnumText(run.state()), "; `perflab matrix --run ", run.id(),
         "` shows what it measured.");
     return kExitDone;
   }

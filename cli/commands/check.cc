@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
 #include "common/output/quantity.h"
 
 namespace perflab::cli {
@@ -25,7 +25,7 @@ class CheckCommand : public Command {
     if (sheet.size() > 0 || !destination.for_people()) sheet.Finish();
     if (sheet.size() > 0)
       return Failure("the lab's data is damaged; bring back a backup with `perflab restore`");
-    Say("No problem in ", output::Count(found.records(), "record"), ".");
+    Say("No problem in ", output::CountText(found.records(), "record"), ".");
     return kExitDone;
   }
 

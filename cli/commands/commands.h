@@ -1,7 +1,7 @@
 // Each command is defined in the file of its name.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 
 namespace perflab::cli {
 

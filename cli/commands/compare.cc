@@ -2,9 +2,9 @@
 #include "absl/strings/strip.h"
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/history_flag.h"
-#include "cli/parts/presenter.h"
-#include "cli/parts/result_files.h"
+#include "cli/result_files/history_flag.h"
+#include "cli/display/matrix_output.h"
+#include "cli/result_files/input_format_flag.h"
 #include "common/text/suggest.h"
 
 namespace perflab::cli {

@@ -1,12 +1,12 @@
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/verdict.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/direction_flags.h"
-#include "cli/parts/history_flag.h"
-#include "common/config/settings.h"
+#include "cli/command_line/direction_flags.h"
+#include "cli/result_files/history_flag.h"
+#include "config/settings.h"
 #include "common/output/quantity.h"
-#include "common/results/alerts.h"
-#include "common/results/subjects.h"
+#include "model/alert_queries.h"
+#include "model/benchmark_metric_table.h"
 
 namespace perflab::cli {
 namespace {
@@ -16,7 +16,7 @@ using formats::History;
 void AddSteps(const History& history, const History::Series& series, const v1::Rule& rule,
               const google::protobuf::RepeatedPtrField<v1::Rule>& directions,
               output::Sheet& sheet) {
-  results::SubjectTable subjects;
+  results::BenchmarkMetricTable subjects;
   v1::Subject subject = subjects.Get(subjects.Intern(
       {.metric = series.metric, .unit = series.unit, .direction = series.direction}));
   subject.set_direction(config::DirectionOf(directions, subject));
@@ -35,8 +35,8 @@ void AddSteps(const History& history, const History::Series& series, const v1::R
                {revision, results::ShortId(revision)},
                ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
                {output::ValueIf(directed, std::string(worse ? "regression" : "improvement"))},
-               {step.before, output::Quantity(step.before, series.unit)},
-               {step.after, output::Quantity(step.after, series.unit)},
+               {step.before, output::QuantityText(step.before, series.unit)},
+               {step.after, output::QuantityText(step.after, series.unit)},
                {series.unit},
                {platform.configuration},
                {history.revisions[points.revisions[step.start - 1]].name},
@@ -62,8 +62,8 @@ class DetectCommand : public Command {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::Rule rule;
     ASSIGN_OR_RETURN(*rule.mutable_threshold(),
-                     At("--threshold", config::ParseThreshold(threshold_)));
-    ASSIGN_OR_RETURN(*rule.mutable_noise(), At("--noise", config::ParseThreshold(noise_)));
+                     WithContext("--threshold", config::ParseThreshold(threshold_)));
+    ASSIGN_OR_RETURN(*rule.mutable_noise(), WithContext("--noise", config::ParseThreshold(noise_)));
     ASSIGN_OR_RETURN(const auto directions, directions_.Rules());
     ASSIGN_OR_RETURN(const History history, LoadHistory(path_));
     std::set<std::string> metrics;
@@ -86,7 +86,7 @@ class DetectCommand : public Command {
       AddSteps(history, series, rule, directions, sheet);
     sheet.Finish();
     if (destination.for_people()) {
-      Say(output::Count(sheet.size(), "step"), " in ", history.series.size(),
+      Say(output::CountText(sheet.size(), "step"), " in ", history.series.size(),
           " series. Revision is the first after a step; a ratio under 1 is worse.");
     }
     return kExitDone;

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/investigations.h"
-#include "cli/parts/words.h"
+#include "cli/client/investigation_flags.h"
+#include "cli/command_line/flag_values.h"
 
 namespace perflab::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/chosen_lab.h"
-#include "cli/lab/investigations.h"
-#include "cli/lab/push.h"
-#include "cli/parts/arms.h"
+#include "cli/client/chosen_lab.h"
+#include "cli/client/investigation_flags.h"
+#include "cli/client/push_revisions.h"
+#include "cli/command_line/arm_flags.h"
 
 namespace perflab::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/sample_sheet.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/project/project_file.h"
+#include "cli/display/sample_sheet.h"
 
 namespace perflab::cli {
 namespace {

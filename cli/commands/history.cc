@@ -1,11 +1,11 @@
-#include "analyzer/matrix/scope.h"
+#include "analyzer/matrix/row_scope.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/report/cell_text.h"
-#include "analyzer/report/plot.h"
+#include "analyzer/report/text_plot.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "common/protocol/time.h"
 
 namespace perflab::cli {
 namespace {
@@ -93,7 +93,7 @@ class HistoryCommand : public Command {
     output::Page page = destination.NewPage();
     for (const v1::Series& series : history.series()) {
       page.Heading(absl::StrCat(analyzer::TitleOf(series.subject()), " on ",
-                                analyzer::NameOf(series.platform())));
+                                analyzer::DisplayNameOf(series.platform())));
       analyzer::WritePlot(series, revisions, window_, page);
     }
     return kExitDone;

@@ -1,14 +1,14 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/result_files.h"
-#include "common/formats/platform_names.h"
-#include "common/formats/syntax/dates.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/project/project_file.h"
+#include "cli/result_files/input_format_flag.h"
+#include "formats/core/platform_names.h"
+#include "formats/syntax/dates.h"
 #include "common/output/quantity.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
-#include "common/rpc/upload.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
+#include "common/grpc_client/upload.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
@@ -56,7 +56,7 @@ class ImportCommand : public Command {
     ASSIGN_OR_RETURN(const auto inputs, history_.empty() ? LoadResults() : LoadHistory());
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     for (const formats::Input& input : inputs) {
-      if (input.role == formats::Input::Role::kForeign)
+      if (input.role == formats::Input::Role::kNotLoaded)
         Warn(input.file.path + " is of no known format, and was passed over");
     }
     ASSIGN_OR_RETURN(const v1::ImportResponse response,
@@ -73,7 +73,7 @@ class ImportCommand : public Command {
                  {uint64_t{file.benchmarks()}},
                  {response.revision().id(), history_.empty()
                                                 ? results::ShortName(response.revision())
-                                                : output::Count(response.revisions(), "revision")},
+                                                : output::CountText(response.revisions(), "revision")},
                  {file.stored(), file.stored() ? "now" : "already"}});
     }
     sheet.Finish();

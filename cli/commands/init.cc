@@ -1,10 +1,10 @@
 #include "absl/strings/str_replace.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/console.h"
-#include "cli/parts/dotnet_projects.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/starter_suite.h"
-#include "common/config/validate.h"
+#include "cli/command_line/console.h"
+#include "cli/project/dotnet_suites.h"
+#include "cli/project/project_file.h"
+#include "cli/project/starter_suite.h"
+#include "config/validate.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
 
@@ -67,7 +67,7 @@ class InitCommand : public Command {
     const std::filesystem::path folder =
         std::filesystem::absolute(file_).lexically_normal().parent_path();
     if (project_.empty()) project_ = folder.filename().string();
-    RETURN_IF_ERROR(At("--project", config::CheckName("project", project_)));
+    RETURN_IF_ERROR(WithContext("--project", config::CheckName("project", project_)));
     const std::string quoted = absl::StrReplaceAll(project_, {{"\\", "\\\\"}, {"\"", "\\\""}});
     RETURN_IF_ERROR(system::WriteFile(
         file_,

@@ -1,10 +1,10 @@
 #include "absl/strings/str_join.h"
-#include "analyzer/evidence/listing.h"
-#include "analyzer/report/evidence.h"
+#include "analyzer/evidence/assembly_listing.h"
+#include "analyzer/report/evidence_report.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/console.h"
-#include "common/formats/syntax/source.h"
-#include "common/status/exit_code.h"
+#include "cli/command_line/console.h"
+#include "formats/syntax/source.h"
+#include "common/system/exit_code.h"
 #include "common/system/files.h"
 
 namespace perflab::cli {
@@ -42,7 +42,7 @@ class ListingsCommand : public Command {
     const std::vector<v1::CodeDiff> code = analyzer::DiffListings(base, diff);
     if (destination.for_people()) {
       output::Page page = destination.NewPage();
-      analyzer::WriteCode(code, SIZE_MAX, page);
+      analyzer::WriteCodeDiffs(code, SIZE_MAX, page);
       return kExitDone;
     }
     output::Sheet sheet(

@@ -1,9 +1,9 @@
 #include <iostream>
 #include "absl/strings/str_split.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "common/results/runs.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/words.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/command_line/flag_values.h"
+#include "common/protocol/time.h"
 
 namespace perflab::cli {
 namespace {
@@ -54,7 +54,7 @@ class MachineCommand : public Command {
     ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Machine machine,
                      lab.controller().Call(&AdminStub::UpdateMachine, request_));
-    Say(machine.name(), " is ", results::Described(machine.standing()),
+    Say(machine.name(), " is ", results::StandingText(machine.standing()),
         machine.run_id() == 0
             ? "."
             : absl::StrCat(", and is finishing its job of run ", machine.run_id(), "."));

@@ -1,10 +1,10 @@
 #include "absl/strings/str_join.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
 #include "common/output/quantity.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
@@ -19,19 +19,19 @@ std::vector<output::Field> MachineFields(const v1::Machine& machine) {
   const v1::Facts& facts = machine.facts();
   const uint64_t memory = facts.memory_bytes();
   return {{machine.name()},
-          {results::WordOf(machine.state())},
-          {results::WordOf(machine.standing().mode()),
+          {results::EnumText(machine.state())},
+          {results::EnumText(machine.standing().mode()),
            machine.standing().mode() == v1::Standing::MODE_ACTIVE
                ? ""
-               : results::Described(machine.standing())},
+               : results::StandingText(machine.standing())},
           {machine.standing().reason()},
-          {facts.os(), results::SystemOf(facts)},
+          {facts.os(), results::OsTextOf(facts)},
           {facts.os_version()},
           {facts.arch()},
           {facts.processor()},
           {output::ValueIf(facts.cores() > 0, uint64_t{facts.cores()})},
           {output::ValueIf(memory > 0, memory),
-           memory > 0 ? output::Quantity(static_cast<double>(memory), "B") : ""},
+           memory > 0 ? output::QuantityText(static_cast<double>(memory), "B") : ""},
           {absl::StrJoin(labels, ",")},
           {output::ValueIf(machine.run_id() > 0, machine.run_id())},
           {uint64_t{machine.queued_jobs()}},
@@ -82,7 +82,7 @@ class MachinesCommand : public Command {
                                       {"lacks", "Its Agent Cannot"}});
     v1::ListMachinesRequest request;
     request.set_selector(selector_);
-    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListMachines, request,
+    RETURN_IF_ERROR(lab.controller().ForEachPage(&ControllerStub::ListMachines, request,
                                            [&](const v1::ListMachinesResponse& page) {
                                              for (const v1::Machine& machine : page.machines())
                                                sheet.Add(MachineFields(machine));

@@ -1,9 +1,9 @@
 #include "absl/time/clock.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/words.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/command_line/flag_values.h"
+#include "common/protocol/time.h"
 
 namespace perflab::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/words.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/project/project_file.h"
+#include "cli/command_line/flag_values.h"
+#include "common/protocol/time.h"
 
 namespace perflab::cli {
 namespace {
@@ -36,7 +36,7 @@ class ProjectCommand : public Command {
   absl::StatusOr<int> List(const Client& lab) const {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     output::Sheet sheet(destination, {{"name", "Project"}, {"created", "Created"}});
-    RETURN_IF_ERROR(lab.controller().Pages(
+    RETURN_IF_ERROR(lab.controller().ForEachPage(
         &ControllerStub::ListProjects, v1::ListProjectsRequest(),
         [&](const v1::ListProjectsResponse& page) {
           for (const v1::Project& project : page.projects())

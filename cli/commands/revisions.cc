@@ -1,9 +1,9 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
@@ -30,11 +30,11 @@ class RevisionsCommand : public Command {
     v1::ListRevisionsRequest request;
     request.set_project(project_);
     request.set_branch(branch_);
-    RETURN_IF_ERROR(lab.controller().Pages(
+    RETURN_IF_ERROR(lab.controller().ForEachPage(
         &ControllerStub::ListRevisions, request, [&](const v1::ListRevisionsResponse& page) {
           for (const v1::Revision& revision : page.revisions()) {
             sheet.Add({{revision.id(), results::ShortName(revision)},
-                       {results::WordOf(revision.kind())},
+                       {results::EnumText(revision.kind())},
                        revision.has_date() ? TimeField(results::FromProto(revision.date()))
                                            : output::Field(),
                        {revision.author()},

@@ -1,21 +1,21 @@
 #include "analyzer/matrix/options.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/chosen_lab.h"
-#include "cli/lab/local_runs.h"
-#include "cli/lab/push.h"
-#include "cli/lab/trial.h"
-#include "cli/lab/waiting.h"
-#include "cli/parts/arms.h"
-#include "cli/parts/presenter.h"
-#include "cli/parts/progress.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/words.h"
-#include "cli/parts/work_flags.h"
-#include "common/config/suite_parts.h"
+#include "cli/client/chosen_lab.h"
+#include "cli/client/local_runs.h"
+#include "cli/client/push_revisions.h"
+#include "cli/client/fix_trial.h"
+#include "cli/client/wait_for_run.h"
+#include "cli/command_line/arm_flags.h"
+#include "cli/display/matrix_output.h"
+#include "cli/display/run_progress.h"
+#include "cli/project/project_file.h"
+#include "cli/command_line/flag_values.h"
+#include "cli/command_line/work_flags.h"
+#include "config/split_suites.h"
 #include "common/output/quantity.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 #include "common/system/stop.h"
 #include "common/text/glob.h"
 
@@ -61,7 +61,7 @@ void SuggestExplaining(const v1::Run& run, const v1::Matrix& matrix, bool local)
   Say("`perflab explain",
       local ? "`, with the same flags," : absl::StrCat(" --run ", run.id(), "`"), " says why ",
       text::Printable(worst->subject().benchmark()), " is ",
-      results::Capitalised(results::VerdictWord(worst->subject(), v1::VERDICT_SLOWER)), ".");
+      results::Capitalised(results::VerdictTextFor(worst->subject(), v1::VERDICT_SLOWER)), ".");
 }
 
 // The jobs that succeeded though a benchmark of theirs failed on the diff side.
@@ -179,8 +179,8 @@ class RunCommand : public Command {
     *request.mutable_request() = work;
     request.set_number(pull_request_);
     request.set_approve(approve_);
-    ASSIGN_OR_RETURN(const rpc::Peer analyzer, lab.FindAnalyzer());
-    return analyzer.Call(&AnalyzerStub::SubmitPullRequest, request, rpc::kBulkCall);
+    ASSIGN_OR_RETURN(const rpc::Client analyzer, lab.FindAnalyzer());
+    return analyzer.Call(&AnalyzerStub::SubmitPullRequest, request, rpc::kBulkCallTimeout);
   }
 
   absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
@@ -192,8 +192,8 @@ class RunCommand : public Command {
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
     RETURN_IF_ERROR(RequireMeasuresAsked(lab, run));
     Say(local_ ? "On this machine" : absl::StrCat("Run ", run.id()), ": ",
-        output::Count(run.jobs_size(), "job"),
-        run.adaptive() ? ", until sure." : " of " + output::Count(run.rounds(), "round") + ".");
+        output::CountText(run.jobs_size(), "job"),
+        run.adaptive() ? ", until sure." : " of " + output::CountText(run.rounds(), "round") + ".");
     if (!detach_) return Finish(lab, std::move(run));
     Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
     WriteId(run.id(), presenter_.destination());

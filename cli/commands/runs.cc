@@ -1,12 +1,12 @@
-#include "common/results/runs.h"
+#include "model/run_queries.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/lab/local_runs.h"
-#include "cli/parts/console.h"
-#include "cli/parts/progress.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "cli/client/client.h"
+#include "cli/client/local_runs.h"
+#include "cli/command_line/console.h"
+#include "cli/display/run_progress.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
@@ -29,9 +29,9 @@ void WriteJobs(const v1::Run& run, const output::Destination& destination) {
     sheet.Add({{job.id()},
                {job.machine()},
                {job.configuration()},
-               {results::WordOf(job.state())},
+               {results::EnumText(job.state())},
                {uint64_t{job.attempt()}},
-               {results::WordOf(job.priority())},
+               {results::EnumText(job.priority())},
                {output::ValueIf(job.queue_place() > 0, uint64_t{job.queue_place()})},
                {output::ValueIf(job.has_queue_wait(),
                                 absl::ToDoubleNanoseconds(results::FromProto(job.queue_wait())))},
@@ -55,7 +55,7 @@ std::vector<output::Field> RunFields(const v1::Run& run) {
   return {{run.id()},
           {run.request().config().project()},
           {absl::StrJoin(arms, " vs ")},
-          {results::WordOf(run.state())},
+          {results::EnumText(run.state())},
           {static_cast<uint64_t>(run.jobs_size())},
           {ended},
           {failed},
@@ -131,7 +131,7 @@ class RunsCommand : public Command {
     std::vector<v1::Run> runs;
     v1::ListRunsRequest request;
     request.set_project(project_);
-    RETURN_IF_ERROR(lab.controller().Pages(&ControllerStub::ListRuns, request,
+    RETURN_IF_ERROR(lab.controller().ForEachPage(&ControllerStub::ListRuns, request,
                                            [&](const v1::ListRunsResponse& page) {
                                              for (const v1::Run& run : page.runs()) {
                                                if (runs.size() < limit_) runs.push_back(run);

@@ -2,9 +2,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/words.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/command_line/flag_values.h"
 #include "common/system/os.h"
 
 namespace perflab::cli {

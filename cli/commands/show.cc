@@ -1,11 +1,11 @@
 #include "absl/strings/str_join.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 #include "cli/commands/commands.h"
-#include "cli/parts/console.h"
-#include "cli/parts/result_files.h"
+#include "cli/command_line/console.h"
+#include "cli/result_files/input_format_flag.h"
 #include "common/output/quantity.h"
-#include "common/results/launch.h"
-#include "common/results/words.h"
+#include "model/launch_encoding.h"
+#include "model/display_text.h"
 #include "common/text/glob.h"
 
 namespace perflab::cli {
@@ -17,14 +17,14 @@ std::vector<output::Field> ShownFields(const formats::Results& file, const v1::S
   const std::span samples(measurement.samples().data(), measurement.samples().size());
   const double median =
       samples.empty() ? measurement.summary().centre() : statistics::Median(samples);
-  const std::string status = results::WordOf(measurement.status());
+  const std::string status = results::EnumText(measurement.status());
   return {{subject.benchmark()},
           {subject.metric()},
           {subject.unit()},
           {static_cast<uint64_t>(samples.size())},
-          {output::ValueIf(ok, median), ok ? output::Quantity(median, subject.unit()) : ""},
+          {output::ValueIf(ok, median), ok ? output::QuantityText(median, subject.unit()) : ""},
           {uint64_t{samples.empty() ? 0 : results::SamplesByProcess(measurement).size()}},
-          {results::WordOf(subject.direction())},
+          {results::EnumText(subject.direction())},
           {status, ok ? "" : status},
           {measurement.message()},
           {file.format},
@@ -39,7 +39,7 @@ std::vector<output::Field> ShownFields(const formats::Results& file, const v1::S
 std::vector<std::string> Origins(const std::vector<formats::Results>& files) {
   std::set<std::string> origins;
   for (const formats::Results& file : files) {
-    std::vector<std::string> parts = {file.format, results::SystemOf(results::ToFacts(file.facts)),
+    std::vector<std::string> parts = {file.format, results::OsTextOf(results::ToFacts(file.facts)),
                                       file.facts.arch, file.facts.processor, file.facts.runtime};
     std::erase(parts, "");
     origins.insert(absl::StrJoin(parts, ", "));
@@ -63,7 +63,7 @@ class ShowCommand : public Command {
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     ASSIGN_OR_RETURN(const std::vector<formats::Results> files,
-                     files_.Read(paths_, {.apart = true}));
+                     files_.Read(paths_, {.allow_mixed_platforms = true}));
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"benchmark", "Benchmark"},
                                       {"metric", "Metric"},
@@ -80,10 +80,10 @@ class ShowCommand : public Command {
                                       {"arch"},
                                       {"processor"},
                                       {"file", files.size() > 1 ? "File" : ""}});
-    results::SubjectTable subjects;
+    results::BenchmarkMetricTable subjects;
     for (const formats::Results& file : files) {
       v1::Launch launch;
-      results::Pack(file.measurements, subjects, launch);
+      results::AppendMeasurements(file.measurements, subjects, launch);
       for (const v1::Measurement& measurement : launch.measurements()) {
         const v1::Subject& subject = subjects.Get(measurement.subject());
         if (text::PassesFilter(filters_, subject.benchmark()))

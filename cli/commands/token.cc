@@ -1,12 +1,12 @@
 #include <iostream>
 #include "absl/time/clock.h"
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/words.h"
-#include "common/results/time.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/command_line/flag_values.h"
+#include "common/protocol/time.h"
 #include "common/rpc/connection.h"
-#include "common/rpc/json.h"
+#include "common/protocol/json.h"
 
 namespace perflab::cli {
 namespace {
@@ -22,7 +22,7 @@ std::vector<output::Field> TokenFields(const v1::Token& token) {
   if (token.revoked()) state = "revoked";
   return {{token.id()},
           {token.holder().name()},
-          {results::WordOf(token.holder().role())},
+          {results::EnumText(token.holder().role())},
           {state},
           TimeField(results::FromProto(token.create_time())),
           TimeField(expiry),
@@ -60,7 +60,7 @@ class TokenCommand : public Command {
   }
 
  private:
-  absl::Status Create(const rpc::Peer& controller) const {
+  absl::Status Create(const rpc::Client& controller) const {
     ASSIGN_OR_RETURN(const v1::Role role,
                      ChooseValue<v1::Role>("--role", role_,
                                            {v1::ROLE_ADMIN, v1::ROLE_OPERATOR, v1::ROLE_UPLOADER,
@@ -68,7 +68,7 @@ class TokenCommand : public Command {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::CreateTokenRequest request;
     request.mutable_holder()->set_role(role);
-    request.mutable_holder()->set_name(name_.empty() ? results::WordOf(role) : name_);
+    request.mutable_holder()->set_name(name_.empty() ? results::EnumText(role) : name_);
     request.set_uses(static_cast<uint32_t>(std::min<uint64_t>(uses_, UINT32_MAX)));
     if (!lifetime_.empty()) {
       ASSIGN_OR_RETURN(const absl::Duration lifetime, ParseTime("--expires", lifetime_));
@@ -88,7 +88,7 @@ class TokenCommand : public Command {
     return absl::OkStatus();
   }
 
-  absl::Status List(const rpc::Peer& controller) const {
+  absl::Status List(const rpc::Client& controller) const {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     output::Sheet sheet(destination, {{"id", "Token", output::Align::kRight},
                                       {"name", "Name"},
@@ -97,7 +97,7 @@ class TokenCommand : public Command {
                                       {"created", "Created"},
                                       {"expires", "Expires"},
                                       {"uses_left", "Uses Left", output::Align::kRight}});
-    RETURN_IF_ERROR(controller.Pages(&AdminStub::ListTokens, v1::ListTokensRequest(),
+    RETURN_IF_ERROR(controller.ForEachPage(&AdminStub::ListTokens, v1::ListTokensRequest(),
                                      [&](const v1::ListTokensResponse& page) {
                                        for (const v1::Token& token : page.tokens())
                                          sheet.Add(TokenFields(token));
@@ -107,7 +107,7 @@ class TokenCommand : public Command {
     return absl::OkStatus();
   }
 
-  absl::Status Revoke(const rpc::Peer& controller) const {
+  absl::Status Revoke(const rpc::Client& controller) const {
     if (id_ == 0) return BadInput("give the token's id, from `perflab token list`");
     v1::RevokeTokenRequest request;
     request.set_id(id_);

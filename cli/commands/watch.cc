@@ -1,10 +1,10 @@
 #include "cli/commands/commands.h"
-#include "cli/lab/client.h"
-#include "cli/parts/console.h"
-#include "cli/parts/project_file.h"
-#include "cli/parts/words.h"
-#include "cli/parts/work_flags.h"
-#include "common/results/alerts.h"
+#include "cli/client/client.h"
+#include "cli/command_line/console.h"
+#include "cli/project/project_file.h"
+#include "cli/command_line/flag_values.h"
+#include "cli/command_line/work_flags.h"
+#include "model/alert_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -99,7 +99,7 @@ class WatchCommand : public Command {
     watch_.set_requests(requests_);
     RETURN_IF_ERROR(LetLabFetch(*watch_.mutable_request()->mutable_config()));
     ASSIGN_OR_RETURN(const v1::Branch branch,
-                     lab.controller().Call(&TrackingStub::StartWatch, watch_, rpc::kBulkCall));
+                     lab.controller().Call(&TrackingStub::StartWatch, watch_, rpc::kBulkCallTimeout));
     if (requests_ && !branch.watch().has_requests_time())
       return Failure("the lab watches the branch, but is too old to take requests; upgrade it");
     Say("The lab watches ", branch.name(), " of ", project_, ", now at ",

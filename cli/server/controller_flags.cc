@@ -1,8 +1,8 @@
 #include "cli/server/controller_flags.h"
 
-#include "analyzer/matrix/referee.h"
-#include "analyzer/pacing/pacer.h"
-#include "cli/parts/words.h"
+#include "analyzer/pacing/extra_rounds.h"
+#include "analyzer/pacing/job_pacer.h"
+#include "cli/command_line/flag_values.h"
 
 namespace perflab::cli {
 
@@ -27,12 +27,12 @@ absl::StatusOr<controller::ControllerOptions> ControllerFlags::Options() const {
   controller::ControllerOptions options{.data = data,
                                         .advertise = advertise,
                                         .reserved_bytes = uint64_t{reserved_mib} << 20U,
-                                        .referee = analyzer::NextStretch,
+                                        .extra_rounds_rule = analyzer::NextExtraRounds,
                                         .pacer = analyzer::NewPacer};
   if (data.empty()) return BadInput("--data is empty; give a folder");
-  ASSIGN_OR_RETURN(options.listen, At("--listen", rpc::Address::Parse(listen)));
+  ASSIGN_OR_RETURN(options.listen, WithContext("--listen", rpc::Address::Parse(listen)));
   if (!metrics.empty()) {
-    ASSIGN_OR_RETURN(options.metrics, At("--metrics", rpc::Address::Parse(metrics)));
+    ASSIGN_OR_RETURN(options.metrics, WithContext("--metrics", rpc::Address::Parse(metrics)));
   }
   ASSIGN_OR_RETURN(options.limits.lease, ParseTime("--lease", lease));
   ASSIGN_OR_RETURN(options.limits.offline, ParseTime("--offline-limit", offline_limit));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/command.h"
-#include "common/system/home.h"
+#include "cli/command_line/command.h"
+#include "common/system/environment.h"
 #include "controller/controller.h"
 
 namespace perflab::cli {

@@ -1,8 +1,8 @@
 #include "cli/server/local_lab.h"
 
-#include "analyzer/matrix/referee.h"
-#include "analyzer/pacing/pacer.h"
-#include "cli/lab/local_runs.h"
+#include "analyzer/pacing/extra_rounds.h"
+#include "analyzer/pacing/job_pacer.h"
+#include "cli/client/local_runs.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/os.h"
@@ -29,7 +29,7 @@ absl::StatusOr<std::unique_ptr<LocalLab>> LocalLab::Start() {
   RETURN_IF_ERROR(self->ChooseFolder());
   ASSIGN_OR_RETURN(self->lab_, WholeLab::Start({.data = self->folder_ / "lab",
                                                 .listen = {.host = "127.0.0.1", .port = 0},
-                                                .referee = analyzer::NextStretch,
+                                                .extra_rounds_rule = analyzer::NextExtraRounds,
                                                 .pacer = analyzer::NewPacer,
                                                 .noise = self->lasting_ / "noise",
                                                 .is_private = true}));

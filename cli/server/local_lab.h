@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/server/whole_lab.h"
+#include "cli/server/in_process_lab.h"
 #include "common/system/files.h"
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 
 namespace perflab::cli {
 

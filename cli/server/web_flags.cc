@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 #include "absl/strings/strip.h"
-#include "common/config/settings.h"
+#include "config/settings.h"
 #include "common/text/escape.h"
 
 namespace perflab::cli {
@@ -28,7 +28,7 @@ absl::StatusOr<analyzer::WebOptions> WebFlags::Options(bool usual_port,
       .certificate = certificate_,
       .key = key_};
   if (!listen_.empty()) {
-    ASSIGN_OR_RETURN(options.listen, At("--web", rpc::Address::Parse(listen_)));
+    ASSIGN_OR_RETURN(options.listen, WithContext("--web", rpc::Address::Parse(listen_)));
     options.advertise = advertise;
   }
   if (certificate_.empty() != key_.empty())

@@ -2,7 +2,7 @@
 
 #include <string>
 #include "analyzer/web/site.h"
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 
 namespace perflab::cli {
 

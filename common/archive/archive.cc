@@ -12,7 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "common/archive/members.h"
+#include "common/archive/streaming.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
@@ -190,17 +190,17 @@ bool IsArchive(absl::string_view bytes) {
 }
 
 absl::StatusOr<std::vector<File>> Unpack(const File& archive, uint64_t limit) {
-  return UnpackSome(archive, limit, [](absl::string_view) { return true; });
+  return UnpackMatching(archive, limit, [](absl::string_view) { return true; });
 }
 
-absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit,
+absl::StatusOr<std::vector<File>> UnpackMatching(const File& archive, uint64_t limit,
                                              bool (*wanted)(absl::string_view path)) {
   const auto names = kUseUtf8Names();
   const Handle reader = NewReader();
   archive_read_support_format_raw(reader.get());
   archive_read_support_format_empty(reader.get());
   if (archive_read_open_memory(reader.get(), archive.bytes.data(), archive.bytes.size()) != 0) {
-    return At(archive.path, Damaged(CauseOf(reader)));
+    return WithContext(archive.path, Damaged(CauseOf(reader)));
   }
   std::vector<File> files;
   uint64_t total = 0;
@@ -218,7 +218,7 @@ absl::StatusOr<std::vector<File>> UnpackSome(const File& archive, uint64_t limit
     total += files.back().bytes.size();
     return absl::OkStatus();
   });
-  RETURN_IF_ERROR(At(archive.path, status));
+  RETURN_IF_ERROR(WithContext(archive.path, status));
   return files;
 }
 
@@ -229,7 +229,7 @@ absl::Status ForEachFile(const fs::path& archive, uint64_t limit,
   const auto names = kUseUtf8Names();
   const Handle reader = NewReader();
   if (kOpenFile(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK)
-    return At(name, Damaged(CauseOf(reader)));
+    return WithContext(name, Damaged(CauseOf(reader)));
   absl::Status taken;  // Names its own place.
   const absl::Status status = ForEachMember(reader, [&](archive_entry* member) -> absl::Status {
     ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
@@ -238,7 +238,7 @@ absl::Status ForEachFile(const fs::path& archive, uint64_t limit,
     return taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes),
                          archive_entry_mtime(member)});
   });
-  return taken.ok() ? At(name, status) : taken;
+  return taken.ok() ? WithContext(name, status) : taken;
 }
 
 absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {
@@ -263,7 +263,7 @@ absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {
   if (!written || archive_write_close(writer.get()) != ARCHIVE_OK) {
     return Failure("cannot pack ", folder.string(), ": ", CauseOf(writer));
   }
-  if (tar.size() > limit) return At(folder.string(), PastLimit(limit));
+  if (tar.size() > limit) return WithContext(folder.string(), PastLimit(limit));
   return tar;
 }
 
@@ -283,7 +283,7 @@ absl::Status ExtractTree(const fs::path& archive, const fs::path& into) {
   archive_write_disk_set_options(disk.get(), ARCHIVE_EXTRACT_PERM |
                                                  ARCHIVE_EXTRACT_SECURE_SYMLINKS |
                                                  ARCHIVE_EXTRACT_SECURE_NODOTDOT);
-  RETURN_IF_ERROR(At(archive.string(), ForEachMember(reader, [&](archive_entry* member) {
+  RETURN_IF_ERROR(WithContext(archive.string(), ForEachMember(reader, [&](archive_entry* member) {
                        return ExtractMember(reader, member, root, disk);
                      })));
   if (archive_write_close(disk.get()) == ARCHIVE_OK) return absl::OkStatus();

@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "common/text/windows.h"
+#include "common/text/windows_command_line.h"
 
 namespace perflab::command {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kLongestPlaceholder = 130;
 
 // The placeholder that starts at `at`, if it is a known one.
-const Values::value_type* PlaceholderAt(absl::string_view text, size_t at, const Values& values) {
+const PlaceholderValues::value_type* PlaceholderAt(absl::string_view text, size_t at, const PlaceholderValues& values) {
   if (text[at] != '{' || (at > 0 && text[at - 1] == '$')) return nullptr;
   const size_t length = text.substr(at + 1, kLongestPlaceholder).find('}');
   if (length == absl::string_view::npos) return nullptr;
@@ -41,8 +41,8 @@ std::string ShellWord(const std::string& word, char quote,
   return absl::StrCat("\"${", name, "}\"");
 }
 
-Expanded ExpandShell(absl::string_view text, const Values& values) {
-  Expanded expanded;
+ExpandedCommand ExpandShell(absl::string_view text, const PlaceholderValues& values) {
+  ExpandedCommand expanded;
   std::string script;
   char quote = 0;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -80,12 +80,12 @@ std::string CmdWord(const std::string& word, bool quoted, bool closed,
   return quoted ? absl::StrCat("%", name, "%") : absl::StrCat("\"%", name, "%\"");
 }
 
-Expanded ExpandCmd(absl::string_view lines, const Values& values) {
+ExpandedCommand ExpandCmd(absl::string_view lines, const PlaceholderValues& values) {
   // It would run the first line alone.
   std::vector<absl::string_view> commands = absl::StrSplit(lines, '\n', absl::SkipWhitespace());
   for (absl::string_view& line : commands) line = absl::StripAsciiWhitespace(line);
   const std::string text = absl::StrJoin(commands, "&& ");
-  Expanded expanded;
+  ExpandedCommand expanded;
   std::string script;
   bool quoted = false;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -110,10 +110,10 @@ Expanded ExpandCmd(absl::string_view lines, const Values& values) {
 
 }  // namespace
 
-Expanded Expand(const v1::Command& command, const Values& values, Shell shell) {
+ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& values, Shell shell) {
   if (command.arguments().empty())
     return (shell == Shell::kCmd ? ExpandCmd : ExpandShell)(command.shell(), values);
-  Expanded expanded;
+  ExpandedCommand expanded;
   for (const std::string& argument : command.arguments()) {
     const auto* whole = argument.empty() ? nullptr : PlaceholderAt(argument, 0, values);
     if (whole != nullptr && argument.size() == whole->first.size() + 2) {
@@ -125,7 +125,7 @@ Expanded Expand(const v1::Command& command, const Values& values, Shell shell) {
   return expanded;
 }
 
-std::string ExpandText(absl::string_view text, const Values& values) {
+std::string ExpandText(absl::string_view text, const PlaceholderValues& values) {
   std::string result;
   for (size_t at = 0; at < text.size(); ++at) {
     if (const auto* placeholder = PlaceholderAt(text, at, values)) {
@@ -142,7 +142,7 @@ std::string TextOf(const v1::Command& command) {
   return command.arguments().empty() ? command.shell() : absl::StrJoin(command.arguments(), " ");
 }
 
-bool Mentions(const v1::Command& command, absl::string_view placeholder) {
+bool UsesPlaceholder(const v1::Command& command, absl::string_view placeholder) {
   const std::string text = TextOf(command);
   return ExpandText(text, {{std::string(placeholder), {}}}) != text;
 }

@@ -12,9 +12,9 @@
 namespace perflab::command {
 
 // Each word of a value becomes one argument, whatever characters it holds.
-using Values = std::map<std::string, std::vector<std::string>>;
+using PlaceholderValues = std::map<std::string, std::vector<std::string>>;
 
-struct Expanded {
+struct ExpandedCommand {
   std::vector<std::string> arguments;
   // Holds the words that are not plain, so that the shell never parses them.
   std::map<std::string, std::string> environment;
@@ -24,14 +24,14 @@ struct Expanded {
 enum class Shell : uint8_t { kPosix, kCmd };
 
 // The program and arguments that carry out `command`.
-Expanded Expand(const v1::Command& command, const Values& values, Shell shell = Shell::kPosix);
+ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& values, Shell shell = Shell::kPosix);
 
 // For text that no shell will read. A value's words are joined with spaces.
-std::string ExpandText(absl::string_view text, const Values& values);
+std::string ExpandText(absl::string_view text, const PlaceholderValues& values);
 
 // The command on one line, for people and for searching.
 std::string TextOf(const v1::Command& command);
 
-bool Mentions(const v1::Command& command, absl::string_view placeholder);
+bool UsesPlaceholder(const v1::Command& command, absl::string_view placeholder);
 
 }  // namespace perflab::command

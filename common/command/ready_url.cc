@@ -9,11 +9,11 @@
 
 namespace perflab::command {
 
-absl::StatusOr<ReadyUrl> ReadyUrl::Parse(absl::string_view text, int port, Values values) {
+absl::StatusOr<ReadyUrl> ReadyUrl::Parse(absl::string_view text, int port, PlaceholderValues values) {
   static const RE2 parts(
       R"((?i)(https?|tcp)://((\[[^\]]*\]|[^:/?]+)(?::(\d{1,5}))?)([/?][!-~]*)?)");
   static const RE2 own(R"((?i)localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])");
-  values["host"] = {kOwnHost};
+  values["host"] = {kLoopbackHost};
   values["port"] = {absl::StrCat(port)};
   ReadyUrl url{.text = ExpandText(absl::StripAsciiWhitespace(text), values)};
   std::string scheme;
@@ -34,7 +34,7 @@ absl::StatusOr<ReadyUrl> ReadyUrl::Parse(absl::string_view text, int port, Value
                     ", but it is asked on the server's own machine; write 127.0.0.1");
   }
   if (url.host == "[::1]") url.host = "::1";
-  if (url.host == "0.0.0.0") url.host = kOwnHost;
+  if (url.host == "0.0.0.0") url.host = kLoopbackHost;
   if (!url.path.starts_with('/')) url.path.insert(0, "/");
   return url;
 }

@@ -10,13 +10,13 @@
 namespace perflab::command {
 
 // What {host} is to a load on the server's own machine.
-constexpr const char* kOwnHost = "127.0.0.1";
+constexpr const char* kLoopbackHost = "127.0.0.1";
 
 struct ReadyUrl {
   enum class Scheme : uint8_t { kHttp, kHttps, kTcp };
 
   // Fills in {host}, {port} and `values` first. The URL must be of the machine that asks.
-  static absl::StatusOr<ReadyUrl> Parse(absl::string_view text, int port, Values values = {});
+  static absl::StatusOr<ReadyUrl> Parse(absl::string_view text, int port, PlaceholderValues values = {});
 
   std::string text;
   Scheme scheme = Scheme::kHttp;

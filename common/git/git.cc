@@ -18,7 +18,7 @@ absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
                                            const std::filesystem::path& input) const {
   const std::string verb = arguments.front();
   arguments.insert(arguments.begin(), {"git", "-C", directory_.string()});
-  system::Spawn spawn{.arguments = std::move(arguments)};
+  system::SpawnOptions spawn{.arguments = std::move(arguments)};
   // Inside a git hook these would point every command at the hook's repository.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ATTR_SOURCE"}) {
@@ -60,7 +60,7 @@ bool Git::HasTag(absl::string_view name) const {
   return Run({"show-ref", "--verify", "--quiet", absl::StrCat("refs/tags/", name)}).ok();
 }
 
-absl::StatusOr<std::vector<std::string>> Git::Present(const std::vector<std::string>& hashes,
+absl::StatusOr<std::vector<std::string>> Git::ExistingObjects(const std::vector<std::string>& hashes,
                                                       const std::string& type) const {
   std::vector<std::string> present;
   if (hashes.empty()) return present;

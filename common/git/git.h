@@ -26,7 +26,7 @@ class Git {
   const std::filesystem::path& directory() const { return directory_; }
 
   // The same repository, with more in git's environment.
-  Git With(std::map<std::string, std::string> environment) const {
+  Git WithEnvironment(std::map<std::string, std::string> environment) const {
     environment.insert(environment_.begin(), environment_.end());
     Git other = *this;
     other.environment_ = std::move(environment);
@@ -34,7 +34,7 @@ class Git {
   }
 
   // The same repository, for commands that wait on a remote. See system::Capture.
-  Git Within(absl::Duration timeout, std::function<bool()> give_up) const {
+  Git WithTimeout(absl::Duration timeout, std::function<bool()> give_up) const {
     Git other = *this;
     other.timeout_ = timeout;
     other.give_up_ = std::move(give_up);
@@ -54,7 +54,7 @@ class Git {
   bool HasTag(absl::string_view name) const;
 
   // Those of `hashes` that are objects of this type here, in the same order.
-  absl::StatusOr<std::vector<std::string>> Present(const std::vector<std::string>& hashes,
+  absl::StatusOr<std::vector<std::string>> ExistingObjects(const std::vector<std::string>& hashes,
                                                    const std::string& type = "commit") const;
 
  private:

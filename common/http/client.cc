@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "common/http/libcurl.h"
 #include "common/status/status.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "common/system/stop.h"
 
 namespace perflab::http {
@@ -29,7 +29,7 @@ class Transfer {
         headers_(nullptr, curl.slist_free_all),
         handle_(curl.easy_init(), curl.easy_cleanup) {}
 
-  absl::StatusOr<Answer> Perform(const Outgoing& request) {
+  absl::StatusOr<ClientResponse> Perform(const ClientRequest& request) {
     SetLimits();
     SetFromEnvironment(request.url);
     RETURN_IF_ERROR(SetRequest(request));
@@ -92,7 +92,7 @@ class Transfer {
     }
   }
 
-  absl::Status SetRequest(const Outgoing& request) {
+  absl::Status SetRequest(const ClientRequest& request) {
     std::map<std::string, std::string> headers = request.headers;
     headers["User-Agent"] = "perflab/" PERFLAB_VERSION;
     if (!request.json.empty()) headers["Content-Type"] = "application/json";
@@ -153,7 +153,7 @@ class Transfer {
   Libcurl curl_;
   CURLcode code_ = CURLE_OK;  // The first failure.
   bool connected_ = false;
-  Answer answer_;
+  ClientResponse answer_;
   std::array<char, CURL_ERROR_SIZE> details_ = {};
   std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_;
   // Last, since it refers to the others.
@@ -162,7 +162,7 @@ class Transfer {
 
 }  // namespace
 
-absl::StatusOr<Answer> Send(const Outgoing& request) {
+absl::StatusOr<ClientResponse> Send(const ClientRequest& request) {
   ASSIGN_OR_RETURN(const Libcurl curl, LoadLibcurl());
   return Transfer(curl).Perform(request);
 }

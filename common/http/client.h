@@ -12,14 +12,14 @@ namespace perflab::http {
 // To connect, and for each wait on the server.
 constexpr absl::Duration kClientTimeout = absl::Seconds(15);
 
-struct Outgoing {
+struct ClientRequest {
   std::string method = "GET";
   std::string url;
   std::map<std::string, std::string> headers;
   std::string json;
 };
 
-struct Answer {
+struct ClientResponse {
   bool ok() const { return status / 100 == 2; }
   bool IsRedirect() const { return status / 100 == 3 && headers.contains("location"); }
   std::string Header(const std::string& name) const {
@@ -34,7 +34,7 @@ struct Answer {
 // Gives up after a minute, or once the process is asked to stop.
 // Follows no redirect. Unavailable means that the request was not sent; after any other error it
 // may have been carried out. Errors name only the host, since the rest of a URL can be a secret.
-absl::StatusOr<Answer> Send(const Outgoing& request);
+absl::StatusOr<ClientResponse> Send(const ClientRequest& request);
 
 // "https://host:port".
 std::string OriginOf(const std::string& url);

@@ -92,9 +92,9 @@ Request Translated(const httplib::Request& sent) {
   return request;
 }
 
-absl::StatusOr<std::vector<Part>> ReadParts(const httplib::Request& sent,
+absl::StatusOr<std::vector<BodyPart>> ReadParts(const httplib::Request& sent,
                                             const httplib::ContentReader& reader, size_t limit) {
-  std::vector<Part> parts;
+  std::vector<BodyPart> parts;
   if (!sent.has_header("Content-Length") && !sent.has_header("Transfer-Encoding")) return parts;
   size_t bytes = 0;
   const auto take = [&](const char* data, size_t size) {
@@ -104,7 +104,7 @@ absl::StatusOr<std::vector<Part>> ReadParts(const httplib::Request& sent,
   };
   const auto start = [&](const httplib::MultipartFormData& file) {
     parts.push_back({file.filename.empty() ? file.name : file.filename});
-    return (bytes += sizeof(Part) + parts.back().name.size()) <= limit;
+    return (bytes += sizeof(BodyPart) + parts.back().name.size()) <= limit;
   };
   const bool too_long = sent.get_header_value<uint64_t>("Content-Length") > limit;
   if (!sent.is_multipart_form_data()) parts.emplace_back();
@@ -148,7 +148,7 @@ void Route(httplib::Server& server, const Answerer& answer) {
       [answer](const httplib::Request& asked, httplib::Response& sent,
                const httplib::ContentReader& reader) {
         Request request = Translated(asked);
-        request.writes = true;
+        request.is_write = true;
         bool was_read = false;
         request.read_body = [&](size_t limit) {
           was_read = true;

@@ -19,7 +19,7 @@ class Server;
 namespace perflab::http {
 
 // One file of a form, or a whole body, which has no name.
-struct Part {
+struct BodyPart {
   std::string name;
   std::string bytes;
 };
@@ -32,12 +32,12 @@ struct Request {
   std::string BearerToken() const;
   std::string Cookie(const std::string& name) const;
 
-  bool writes = false;  // POST or PUT, as opposed to GET or HEAD.
+  bool is_write = false;  // POST or PUT, as opposed to GET or HEAD.
   std::string path;
   std::multimap<std::string, std::string> query;
   std::map<std::string, std::string> headers;
   // Nothing is read until this is called, so that a stranger cannot make the server hold a body.
-  std::function<absl::StatusOr<std::vector<Part>>(size_t limit)> read_body;
+  std::function<absl::StatusOr<std::vector<BodyPart>>(size_t limit)> read_body;
   // True once the client has hung up. It may be kept, for a response that is sent in pieces.
   std::function<bool()> is_abandoned;
 };

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "common/results/time.h"
+#include "common/protocol/time.h"
 #include "common/system/periodic.h"
 
 namespace perflab::http {
@@ -35,7 +35,7 @@ bool SlowClients::Connection::HasHungUp() const {
 
 SlowClients::SlowClients(size_t tolerated)
     : tolerated_(tolerated),
-      thread_(system::Periodically(kBetweenSweeps, [this] { HangUpOnOverdue(); })) {}
+      thread_(system::RunPeriodically(kBetweenSweeps, [this] { HangUpOnOverdue(); })) {}
 
 std::shared_ptr<SlowClients::Connection> SlowClients::Watch(int socket) {
   auto connection = std::make_shared<Connection>(socket);

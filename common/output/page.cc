@@ -105,7 +105,7 @@ void Page::HtmlTable(const TextTable& table) {
   std::vector<size_t> shown;
   for (size_t at = 0; at < table.columns.size(); ++at) {
     const auto is_filled = [&](const std::vector<Text>& row) { return !row[at].text.empty(); };
-    if (table.columns[at].always || std::ranges::any_of(table.rows, is_filled)) shown.push_back(at);
+    if (table.columns[at].shown_if_empty || std::ranges::any_of(table.rows, is_filled)) shown.push_back(at);
   }
   const auto side = [&](size_t at) {
     return table.columns[at].align == Align::kRight ? "right" : "left";
@@ -140,7 +140,7 @@ void Page::Table(const TextTable& table) {
       cells[line] = Linked(table.rows[line - 2][at]);
       width = std::max(width, widths[line] = text::DisplayWidth(cells[line]));
     }
-    if (width == 0 && !column.always && !table.rows.empty()) continue;
+    if (width == 0 && !column.shown_if_empty && !table.rows.empty()) continue;
     cells[0] = Escape(column.title);
     widths[0] = text::DisplayWidth(cells[0]);
     width = std::clamp(std::max(width, widths[0]), kNarrowestColumn, kWidestColumn);
@@ -172,7 +172,7 @@ void Page::Sections(size_t count, const std::function<void(size_t, Page&)>& writ
   };
   for (size_t first = 0; first < count; first += kMostHeld) {
     std::vector<Section> sections(std::min(kMostHeld, count - first));
-    system::InParallel(sections.size(), sections.size() / kLeastForThread, [&](size_t at) {
+    system::ParallelFor(sections.size(), sections.size() / kLeastForThread, [&](size_t at) {
       Page page(sections[at].text, style_);
       write(first + at, page);
       sections[at].needs_gap = page.needs_gap_;
@@ -194,7 +194,7 @@ void Page::Widget(absl::string_view kind, const std::map<std::string, std::strin
   out_ << "></div>\n";
 }
 
-void Page::Figure(const std::vector<std::string>& lines) {
+void Page::Preformatted(const std::vector<std::string>& lines) {
   StartBlock();
   const std::string figure = absl::StrJoin(
       lines, "\n", [](std::string* out, const auto& line) { *out += text::Printable(line); });

@@ -26,7 +26,7 @@ struct Text {
 struct TextColumn {
   std::string title;
   Align align = Align::kLeft;
-  bool always = false;  // Otherwise it is left out if all its cells are empty.
+  bool shown_if_empty = false;  // Otherwise it is left out if all its cells are empty.
 };
 
 struct TextTable {
@@ -51,7 +51,7 @@ class Page {
   void Table(const TextTable& table);
 
   // Lines whose spacing matters. Nothing in them is markup, so they can be copied as they are.
-  void Figure(const std::vector<std::string>& lines);
+  void Preformatted(const std::vector<std::string>& lines);
 
   // An empty element for a page's script to fill, with its data. Only HTML has it.
   void Widget(absl::string_view kind, const std::map<std::string, std::string>& data);

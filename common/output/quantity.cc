@@ -33,7 +33,7 @@ std::string LargeRate(double value, absl::string_view unit) {
 
 }  // namespace
 
-std::string Quantity(double value, absl::string_view unit) {
+std::string QuantityText(double value, absl::string_view unit) {
   if (std::string rate = LargeRate(value, unit); !rate.empty()) return rate;
   const bool time = unit == "ns";
   if (time || unit == "B") {
@@ -54,7 +54,7 @@ std::string RatioText(double ratio) {
                                       : absl::StrFormat("%.2f", ratio);
 }
 
-std::string Count(uint64_t count, absl::string_view noun) {
+std::string CountText(uint64_t count, absl::string_view noun) {
   const bool hisses = noun.back() == 'h' || noun.back() == 's';
   return absl::StrCat(count, " ", noun, count == 1 ? "" : (hisses ? "es" : "s"));
 }

@@ -9,12 +9,12 @@ namespace perflab::output {
 
 // Four significant digits, in a fitting multiple of "ns" or "B": "31.71 ms". A large rate has
 // three: "10.6 GB/s". Other units stay.
-std::string Quantity(double value, absl::string_view unit);
+std::string QuantityText(double value, absl::string_view unit);
 
 // Two decimals, or more where that would show 0.
 std::string RatioText(double ratio);
 
 // "1 run", "2 runs".
-std::string Count(uint64_t count, absl::string_view noun);
+std::string CountText(uint64_t count, absl::string_view noun);
 
 }  // namespace perflab::output

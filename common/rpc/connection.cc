@@ -5,10 +5,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "common/rpc/json.h"
+#include "common/protocol/json.h"
 #include "common/rpc/secrets.h"
 #include "common/status/status.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 
 namespace perflab::rpc {
 
@@ -29,7 +29,7 @@ absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path)
   }
   if (connection.server_key().empty()) return connection;
   RETURN_IF_ERROR(
-      At(path.string(), CheckKeyPair("its \"server_certificate\"", connection.server_certificate(),
+      WithContext(path.string(), CheckKeyPair("its \"server_certificate\"", connection.server_certificate(),
                                      "its \"server_key\"", connection.server_key())));
   return connection;
 }

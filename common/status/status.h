@@ -30,15 +30,15 @@ absl::Status Failure(const Parts&... parts) {
 }
 
 // Prefixes an error with the place where it arose. Leaves success alone.
-inline absl::Status At(absl::string_view place, const absl::Status& status) {
+inline absl::Status WithContext(absl::string_view place, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 
 template <typename T>
-absl::StatusOr<T> At(absl::string_view place, absl::StatusOr<T> result) {
+absl::StatusOr<T> WithContext(absl::string_view place, absl::StatusOr<T> result) {
   if (result.ok()) return result;
-  return At(place, result.status());
+  return WithContext(place, result.status());
 }
 
 }  // namespace perflab

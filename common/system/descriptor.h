@@ -14,7 +14,7 @@ namespace perflab::system {
 
 enum class Access : uint8_t { kEveryone, kOwnerOnly, kOwnerRuns };
 
-enum class Opening : uint8_t {
+enum class OpenMode : uint8_t {
   kRead,
   kNew,        // To write a file that must not exist yet.
   kOverwrite,  // As by the shell's >.
@@ -26,7 +26,7 @@ enum class Opening : uint8_t {
 class Descriptor {
  public:
   // `access` applies to a file that this creates.
-  static Descriptor Open(const std::filesystem::path& path, Opening opening,
+  static Descriptor Open(const std::filesystem::path& path, OpenMode opening,
                          Access access = Access::kEveryone);
 
   Descriptor() = default;

@@ -26,7 +26,7 @@ absl::Status TooLarge(const fs::path& path, uint64_t limit) {
 }  // namespace
 
 absl::StatusOr<std::string> ReadFile(const fs::path& path, uint64_t limit) {
-  const Descriptor file = Descriptor::Open(path, Opening::kRead);
+  const Descriptor file = Descriptor::Open(path, OpenMode::kRead);
   if (!file.valid() && errno == ENOENT) return NotFound(path.string(), ": no such file");
   if (!file.valid()) return BadInput(path.string(), ": ", ErrnoText());
   const uint64_t size = file.Size();
@@ -45,7 +45,7 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, uint64_t limit) {
   return bytes;
 }
 
-absl::Status ReadInPieces(const fs::path& path, size_t size,
+absl::Status ReadInChunks(const fs::path& path, size_t size,
                           const std::function<absl::Status(absl::string_view)>& take) {
   std::ifstream file(path, std::ios::binary);
   std::string piece(size, '\0');
@@ -57,7 +57,7 @@ absl::Status ReadInPieces(const fs::path& path, size_t size,
 
 absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access access) {
   const fs::path staged = path.string() + ".new-" + UnusedSuffix();
-  Descriptor file = Descriptor::Open(staged, Opening::kNew, access);
+  Descriptor file = Descriptor::Open(staged, OpenMode::kNew, access);
   if (!file.valid()) return BadInput("cannot write ", path.string(), ": ", ErrnoText());
   const bool written = file.WriteAll(bytes) && file.Sync();
   if (written) file.Close();
@@ -71,13 +71,13 @@ absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access acc
 absl::Status WriteUsersFile(const fs::path& path, absl::string_view bytes) {
   std::error_code ignored;
   if (!IsLink(path) && !fs::exists(path, ignored)) return WriteFile(path, bytes);
-  const Descriptor file = Descriptor::Open(path, Opening::kOverwrite);
+  const Descriptor file = Descriptor::Open(path, OpenMode::kOverwrite);
   if (file.valid() && file.WriteAll(bytes)) return absl::OkStatus();
   return BadInput("cannot write ", path.string(), ": ", ErrnoText());
 }
 
 absl::StatusOr<Descriptor> CreateLog(const fs::path& path) {
-  Descriptor file = Descriptor::Open(path, Opening::kLog, Access::kOwnerOnly);
+  Descriptor file = Descriptor::Open(path, OpenMode::kLog, Access::kOwnerOnly);
   if (!file.valid()) return Failure("cannot write ", path.string(), ": ", ErrnoText());
   return file;
 }

@@ -19,7 +19,7 @@ constexpr uint64_t kMiB = uint64_t{1} << 20U;
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uint64_t limit);
 
 // Hands a file of any size to `take`, in pieces of at most `size` bytes, until that fails.
-absl::Status ReadInPieces(const std::filesystem::path& path, size_t size,
+absl::Status ReadInChunks(const std::filesystem::path& path, size_t size,
                           const std::function<absl::Status(absl::string_view)>& take);
 
 // Replaces `path` durably and in one step: readers see the old file or the whole new one.

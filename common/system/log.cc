@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include "absl/time/clock.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "common/text/escape.h"
 
 namespace perflab::system {

@@ -10,7 +10,7 @@ namespace perflab::system {
 
 // Calls `work(index)` for each index under `count`, on up to `most_threads` of the cores at once.
 template <typename Work>
-void InParallel(size_t count, size_t most_threads, const Work& work) {
+void ParallelFor(size_t count, size_t most_threads, const Work& work) {
   std::atomic<size_t> next = 0;
   const auto take_turns = [&] {
     for (size_t at = next++; at < count; at = next++) work(at);

@@ -8,12 +8,12 @@
 
 namespace perflab::system {
 
-absl::StatusOr<Captured> Capture(Spawn spawn, absl::Duration timeout,
+absl::StatusOr<Captured> Capture(SpawnOptions spawn, absl::Duration timeout,
                                  const std::filesystem::path& input,
                                  const std::function<bool()>& give_up) {
   constexpr uint64_t kMostCaptured = 512 * kMiB;
   ASSIGN_OR_RETURN(const TempFolder folder, TempFolder::Create());
-  const Descriptor in = input.empty() ? Descriptor() : Descriptor::Open(input, Opening::kRead);
+  const Descriptor in = input.empty() ? Descriptor() : Descriptor::Open(input, OpenMode::kRead);
   if (!input.empty() && !in.valid())
     return Failure("cannot read ", input.string(), ": ", ErrnoText());
   ASSIGN_OR_RETURN(const Descriptor out, CreateLog(folder.path() / "out"));

@@ -15,7 +15,7 @@
 
 namespace perflab::system {
 
-struct Spawn {
+struct SpawnOptions {
   std::vector<std::string> arguments;  // The first is looked up in PATH.
   std::filesystem::path directory;     // Empty for the current one.
   // Changes to this process's environment. A name without a value is removed.
@@ -28,7 +28,7 @@ struct Spawn {
 // child has been waited for. Not for sharing between threads.
 class Process {
  public:
-  static absl::StatusOr<Process> Start(const Spawn& spawn);
+  static absl::StatusOr<Process> Start(const SpawnOptions& spawn);
 
   Process(Process&& other) noexcept;
   Process& operator=(Process&&) = delete;
@@ -65,7 +65,7 @@ struct Captured {
 
 // Runs a child to its end with the file `input` (if not empty) as its standard input.
 // Cancelled soon after `give_up`, if there is one, says so.
-absl::StatusOr<Captured> Capture(Spawn spawn, absl::Duration timeout,
+absl::StatusOr<Captured> Capture(SpawnOptions spawn, absl::Duration timeout,
                                  const std::filesystem::path& input = {},
                                  const std::function<bool()>& give_up = nullptr);
 

@@ -8,15 +8,15 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "common/results/launch.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
+#include "model/launch_encoding.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
 #include "common/text/escape.h"
-#include "controller/dispatch/listings.h"
-#include "controller/registry/secrets.h"
+#include "controller/dispatch/stored_listings.h"
+#include "controller/registry/project_secrets.h"
 #include "controller/scheduler/job_state.h"
-#include "controller/scheduler/stages.h"
-#include "controller/scheduler/suite_plan.h"
+#include "controller/planning/stages.h"
+#include "controller/planning/suite_plan.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
@@ -218,7 +218,7 @@ absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
 }
 
 absl::Status Assignment::ReadLaunches(
-    Launches& launches, uint64_t after, const std::function<void(const v1::Subject&)>& take_subject,
+    LaunchStore& launches, uint64_t after, const std::function<void(const v1::Subject&)>& take_subject,
     const std::function<void(const v1::Launch&)>& take_part) const {
   v1::ReadLaunchesRequest request;
   request.set_project(job.project());
@@ -234,14 +234,14 @@ absl::Status Assignment::ReadLaunches(
   return launches.Read(request, take, after);
 }
 
-absl::StatusOr<std::optional<v1::Stretch>> Assignment::Consult(const results::Referee& referee,
-                                                               Launches& launches) const {
-  if (!referee || !(run.adaptive() || run.request().recheck())) return std::optional<v1::Stretch>();
+absl::StatusOr<std::optional<v1::Stretch>> Assignment::Consult(const results::ExtraRoundsRule& extra_rounds_rule,
+                                                               LaunchStore& launches) const {
+  if (!extra_rounds_rule || !(run.adaptive() || run.request().recheck())) return std::optional<v1::Stretch>();
   v1::ReadLaunchesResponse own;
   RETURN_IF_ERROR(ReadLaunches(
       launches, 0, [&](const v1::Subject& subject) { *own.add_subjects() = subject; },
       [&](const v1::Launch& part) { *own.add_launches() = part; }));
-  return referee(run, job, std::move(own));
+  return extra_rounds_rule(run, job, std::move(own));
 }
 
 absl::StatusOr<std::vector<results::PacedSuite>> Assignment::PacedSuites(const Store& store) const {
@@ -281,7 +281,7 @@ absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store,
 
 absl::Status Assignment::Record(const Store& store, const v1::StepResult& result,
                                 const Interpretation& found, std::string collected,
-                                Launches& launches, Batch& batch) {
+                                LaunchStore& launches, Batch& batch) {
   const v1::StepTag& tag = result.tag();
   const bool launched = tag.kind() == v1::StepTag::KIND_LAUNCH;
   // A suite is asked for its list even if it did not build, and then that is all that is wrong.

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "common/results/pacer.h"
-#include "common/results/referee.h"
-#include "controller/ingest/interpret.h"
-#include "controller/ingest/launches.h"
+#include "model/pacer.h"
+#include "model/extra_rounds_rule.h"
+#include "controller/interpretation/interpret.h"
+#include "controller/ingest/launch_store.h"
 #include "controller/store/store.h"
 #include "perflab/v1/store.pb.h"
 
@@ -45,20 +45,20 @@ struct Assignment {
                                                    Batch& batch);
 
   // Gives the parts of the job's launches on this machine whose ids are above `after`.
-  absl::Status ReadLaunches(Launches& launches, uint64_t after,
+  absl::Status ReadLaunches(LaunchStore& launches, uint64_t after,
                             const std::function<void(const v1::Subject&)>& take_subject,
                             const std::function<void(const v1::Launch&)>& take_part) const;
 
   // What the referee makes of the job's launches so far. Slow for a large job.
-  absl::StatusOr<std::optional<v1::Stretch>> Consult(const results::Referee& referee,
-                                                     Launches& launches) const;
+  absl::StatusOr<std::optional<v1::Stretch>> Consult(const results::ExtraRoundsRule& extra_rounds_rule,
+                                                     LaunchStore& launches) const;
 
   // Those that are ready to be measured, after the first stage.
   absl::StatusOr<std::vector<results::PacedSuite>> PacedSuites(const Store& store) const;
 
   // Takes in how a step ended. Results count under their attempt even if that is not current.
   absl::Status Record(const Store& store, const v1::StepResult& result, const Interpretation& found,
-                      std::string collected, Launches& launches, Batch& batch);
+                      std::string collected, LaunchStore& launches, Batch& batch);
 
   void Put(Batch& batch) const;
 

@@ -1,14 +1,14 @@
 #include "controller/dispatch/dispatcher.h"
 
 #include "absl/time/clock.h"
-#include "common/results/capabilities.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
+#include "common/protocol/capabilities.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
 #include "common/system/log.h"
-#include "controller/dispatch/logs.h"
+#include "controller/dispatch/job_logs.h"
 #include "controller/scheduler/job_state.h"
-#include "controller/scheduler/shortfall.h"
-#include "controller/scheduler/suite_plan.h"
+#include "controller/planning/machine_requirements.h"
+#include "controller/planning/suite_plan.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
 
@@ -35,7 +35,7 @@ std::string WhyOverdue(Overdue::Cause cause, const v1::Job& job, const Scheduler
 
 }  // namespace
 
-Dispatcher::Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
+Dispatcher::Dispatcher(Store& store, MachineRegistry& machines, LaunchStore& launches, SchedulerLimits limits,
                        std::function<absl::Time()> clock)
     : store_(store),
       machines_(machines),
@@ -326,7 +326,7 @@ absl::Status Dispatcher::StartNext(uint64_t idle) {
     return Commit(assignment.job);
   }
   *assignment.attempt.mutable_facts() = assignment.job.facts();
-  assignment.job.set_paced(paced_.enabled() && !results::Lacks(taker, results::kPacing));
+  assignment.job.set_paced(paced_.enabled() && !results::Lacks(taker, results::kPacingCapability));
   assignment.attempt.set_paced(assignment.job.paced());
   StartAttempt(assignment.job, absl::Now());
   assignment.lease = LeaseOf(assignment.job);

@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include <functional>
-#include "common/results/time.h"
+#include "common/protocol/time.h"
 #include "controller/dispatch/agent_link.h"
 #include "controller/dispatch/paced_jobs.h"
-#include "controller/registry/machines.h"
+#include "controller/registry/machine_registry.h"
 #include "controller/scheduler/scheduler.h"
 
 namespace perflab::controller {
@@ -19,7 +19,7 @@ namespace perflab::controller {
 // scheduler, an agent or a client learns of it. Safe to share between threads.
 class Dispatcher {
  public:
-  Dispatcher(Store& store, Machines& machines, Launches& launches, SchedulerLimits limits,
+  Dispatcher(Store& store, MachineRegistry& machines, LaunchStore& launches, SchedulerLimits limits,
              std::function<absl::Time()> clock = results::SteadyNow);
 
   // `listener` hears of each job that has ended, and again if a late result of it is stored. It
@@ -29,13 +29,13 @@ class Dispatcher {
   }
 
   // Without one, every job ends after its run's own rounds. To be set before agents connect.
-  void SetReferee(results::Referee referee) { referee_ = std::move(referee); }
+  void SetReferee(results::ExtraRoundsRule extra_rounds_rule) { referee_ = std::move(extra_rounds_rule); }
 
   // Without one, every agent measures as its commands say. To be set before agents connect.
-  void SetPacer(results::NewPacer new_pacer, NoiseFolder noise) {
+  void SetPacer(results::PacerFactory new_pacer, NoiseCache noise) {
     paced_.Enable(std::move(new_pacer), std::move(noise));
   }
-  const NoiseFolder& noise() const { return paced_.noise(); }
+  const NoiseCache& noise() const { return paced_.noise(); }
 
   // Takes up the jobs that were open when the controller last stopped. Must be called first.
   absl::Status Recover();
@@ -110,11 +110,11 @@ class Dispatcher {
   v1::Lease LeaseOf(const v1::Job& job) const;
 
   Store& store_;
-  Machines& machines_;
-  Launches& launches_;
+  MachineRegistry& machines_;
+  LaunchStore& launches_;
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
-  results::Referee referee_;
+  results::ExtraRoundsRule referee_;
   PacedJobs paced_{store_, launches_};
   std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;

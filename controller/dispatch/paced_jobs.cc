@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/results/launch.h"
-#include "common/results/time.h"
+#include "model/launch_encoding.h"
+#include "common/protocol/time.h"
 #include "common/system/log.h"
 
 namespace perflab::controller {
@@ -32,7 +32,7 @@ struct PacedJobs::Paced {
   std::optional<absl::Time> end;
 };
 
-void PacedJobs::Enable(results::NewPacer new_pacer, NoiseFolder noise) {
+void PacedJobs::Enable(results::PacerFactory new_pacer, NoiseCache noise) {
   new_pacer_ = std::move(new_pacer);
   noise_ = std::move(noise);
 }
@@ -74,7 +74,7 @@ absl::Status PacedJobs::CatchUp(const Assignment& assignment, Paced& paced) cons
   return absl::OkStatus();
 }
 
-void PacedJobs::Publish(results::Outlook outlook, Paced& paced) {
+void PacedJobs::Publish(results::PacerProgress outlook, Paced& paced) {
   const std::lock_guard lock(mutex_);
   const absl::Time now = results::SteadyNow();
   paced.tally = std::move(outlook.tally);
@@ -99,7 +99,7 @@ absl::StatusOr<Further> PacedJobs::After(const Assignment& assignment) {
   if (paced->pacer == nullptr) RETURN_IF_ERROR(Start(assignment, *paced));
   RETURN_IF_ERROR(CatchUp(assignment, *paced));
   v1::StagePlan plan = paced->pacer->Next();
-  results::Outlook outlook = paced->pacer->Look();
+  results::PacerProgress outlook = paced->pacer->Progress();
   for (const auto& [index, name] : paced->suites) {
     if (!plan.batches().empty()) break;
     const absl::Status written =

@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
-#include "common/results/pacer.h"
+#include "model/pacer.h"
 #include "controller/dispatch/assignment.h"
-#include "controller/dispatch/noise_folder.h"
+#include "controller/dispatch/noise_cache.h"
 
 namespace perflab::controller {
 
@@ -14,12 +14,12 @@ namespace perflab::controller {
 // has lost is made again. Safe to share between threads.
 class PacedJobs {
  public:
-  PacedJobs(const Store& store, Launches& launches) : store_(store), launches_(launches) {}
+  PacedJobs(const Store& store, LaunchStore& launches) : store_(store), launches_(launches) {}
 
   // Before any job starts. Without it, no job is paced.
-  void Enable(results::NewPacer new_pacer, NoiseFolder noise);
+  void Enable(results::PacerFactory new_pacer, NoiseCache noise);
   bool enabled() const { return static_cast<bool>(new_pacer_); }
-  const NoiseFolder& noise() const { return noise_; }
+  const NoiseCache& noise() const { return noise_; }
 
   // What follows the assignment's present stage. Asked again, it gives the same.
   absl::StatusOr<Further> After(const Assignment& assignment);
@@ -35,12 +35,12 @@ class PacedJobs {
   std::shared_ptr<Paced> Find(const v1::Lease& lease);
   absl::Status Start(const Assignment& assignment, Paced& paced) const;
   absl::Status CatchUp(const Assignment& assignment, Paced& paced) const;
-  void Publish(results::Outlook outlook, Paced& paced);
+  void Publish(results::PacerProgress outlook, Paced& paced);
 
   const Store& store_;
-  Launches& launches_;
-  results::NewPacer new_pacer_;
-  NoiseFolder noise_;
+  LaunchStore& launches_;
+  results::PacerFactory new_pacer_;
+  NoiseCache noise_;
   mutable std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<Paced>> jobs_;
 };

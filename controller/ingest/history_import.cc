@@ -5,11 +5,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "common/config/validate.h"
-#include "common/formats/history.h"
-#include "common/formats/revision_order.h"
-#include "common/results/launch.h"
-#include "common/results/time.h"
+#include "config/validate.h"
+#include "formats/history/history.h"
+#include "formats/history/revision_order.h"
+#include "model/launch_encoding.h"
+#include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "controller/ingest/importer.h"
@@ -155,7 +155,7 @@ absl::StatusOr<v1::ImportResponse> Importer::ImportHistory(const v1::ImportTarge
   const std::lock_guard lock(importing_[target.project()]);
   const std::string& project = target.project();
   ASSIGN_OR_RETURN(History history, formats::ReadHistory(file.path, std::move(file.bytes)));
-  RETURN_IF_ERROR(At(file.path, NamePlatforms(target, history)));
+  RETURN_IF_ERROR(WithContext(file.path, NamePlatforms(target, history)));
   ASSIGN_OR_RETURN(const std::vector<v1::Revision> revisions,
                    RecordsOf(history, target, store_, revisions_.MirrorOf(project)));
   Batch batch;

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "common/config/validate.h"
-#include "common/formats/read_rules.h"
-#include "common/results/launch.h"
-#include "common/results/time.h"
+#include "config/validate.h"
+#include "formats/files/read_options.h"
+#include "model/launch_encoding.h"
+#include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "controller/store/audit.h"
@@ -81,7 +81,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     target.set_configuration(std::string(config::kDefaultConfiguration));
   const std::lock_guard lock(importing_[target.project()]);
   RETURN_IF_ERROR(store_.CheckSpace());
-  ASSIGN_OR_RETURN(formats::Reading reading, formats::Read(std::move(inputs), target.format(),
+  ASSIGN_OR_RETURN(formats::ResultSet reading, formats::Read(std::move(inputs), target.format(),
                                                            {.pattern = target.pattern()}));
   if (reading.files.size() > kMostFilesImported) {
     return BadInput("one import takes at most ", kMostFilesImported, " result files; split it");

@@ -3,17 +3,17 @@
 #include <mutex>
 #include <vector>
 
-#include "common/formats/read.h"
-#include "controller/ingest/launches.h"
-#include "controller/registry/machines.h"
-#include "controller/revisions/revisions.h"
+#include "formats/files/read.h"
+#include "controller/ingest/launch_store.h"
+#include "controller/registry/machine_registry.h"
+#include "controller/revisions/revision_resolver.h"
 
 namespace perflab::controller {
 
 // Stores result files that were measured elsewhere. Safe to share between threads.
 class Importer {
  public:
-  Importer(Store& store, Machines& machines, Revisions& revisions, Launches& launches)
+  Importer(Store& store, MachineRegistry& machines, RevisionResolver& revisions, LaunchStore& launches)
       : store_(store), machines_(machines), revisions_(revisions), launches_(launches) {}
 
   static absl::Status CheckTarget(const v1::ImportTarget& target);
@@ -29,9 +29,9 @@ class Importer {
 
  private:
   Store& store_;
-  Machines& machines_;
-  Revisions& revisions_;
-  Launches& launches_;
+  MachineRegistry& machines_;
+  RevisionResolver& revisions_;
+  LaunchStore& launches_;
   // One at a time, so that two imports cannot both find a file new, or both change a point.
   ByProject<std::mutex> importing_;
 };

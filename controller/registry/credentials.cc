@@ -3,8 +3,8 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
-#include "common/results/time.h"
-#include "common/results/words.h"
+#include "common/protocol/time.h"
+#include "model/display_text.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "controller/store/audit.h"
@@ -16,8 +16,8 @@ constexpr absl::Duration kOwnJoinLifetime = absl::Hours(7 * 24);
 constexpr uint32_t kOwnJoinUses = 100;
 
 absl::StatusOr<std::string> LoadToken(const std::filesystem::path& folder, v1::Role role,
-                                      Tokens& tokens) {
-  const std::string name = results::WordOf(role);
+                                      TokenRegistry& tokens) {
+  const std::string name = results::EnumText(role);
   const std::filesystem::path file = folder / (name + ".token");
   std::string old(absl::StripAsciiWhitespace(system::ReadFile(file, system::kMiB).value_or("")));
   ASSIGN_OR_RETURN(const std::optional<v1::Token> known, tokens.Find(old));
@@ -60,7 +60,7 @@ absl::StatusOr<rpc::Certificates> LoadCertificates(const std::filesystem::path& 
 }  // namespace
 
 absl::StatusOr<Credentials> Credentials::LoadOrCreate(const std::filesystem::path& folder,
-                                                      Tokens& tokens) {
+                                                      TokenRegistry& tokens) {
   RETURN_IF_ERROR(system::MakeFolder(folder));
   Credentials credentials;
   ASSIGN_OR_RETURN(credentials.certificates, LoadCertificates(folder));

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/rpc/secrets.h"
-#include "controller/registry/tokens.h"
+#include "controller/registry/token_registry.h"
 #include "perflab/v1/access.pb.h"
 
 namespace perflab::controller {
@@ -16,7 +16,7 @@ struct Credentials {
   // Reads each from its file in `folder`. One that is missing, revoked, expired or used up is made
   // anew, which is how an admin who has lost all access gets it back.
   static absl::StatusOr<Credentials> LoadOrCreate(const std::filesystem::path& folder,
-                                                  Tokens& tokens);
+                                                  TokenRegistry& tokens);
 
   rpc::Certificates certificates;
   std::string admin_token;

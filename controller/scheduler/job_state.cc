@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
 #include "common/text/escape.h"
 
 namespace perflab::controller {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
-#include "common/results/runs.h"
-#include "common/results/time.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
 
 namespace perflab::controller {
 namespace {

@@ -1,6 +1,6 @@
 #include "controller/series/backlog.h"
 
-#include "controller/series/layout.h"
+#include "controller/series/series_layout.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "common/results/points.h"
-#include "controller/series/layout.h"
+#include "model/points.h"
+#include "controller/series/series_layout.h"
 #include "controller/store/records.h"
 #include "google/protobuf/io/coded_stream.h"
 
@@ -60,13 +60,13 @@ v1::PointSet Pooled(std::vector<v1::PointSet*> sets) {
   std::ranges::sort(sets, {}, &v1::PointSet::launch);
   v1::PointSet whole = *sets.back();
   auto& digests = *whole.mutable_circumstances();
-  results::Pools pools;
+  results::MediansBySubject pools;
   for (const v1::PointSet* set : sets) {
     for (auto& [subject, pool] : results::FromPoints(set->points())) {
       const uint64_t digest = set->circumstances(static_cast<int>(pool.circumstances));
       pool.circumstances = std::ranges::find(digests, digest) - digests.begin();
       if (std::cmp_equal(pool.circumstances, digests.size())) digests.Add(digest);
-      results::AddNewer(subject, std::move(pool), pools);
+      results::PoolWithEarlier(subject, std::move(pool), pools);
     }
   }
   *whole.mutable_points() = results::ToPoints(pools);

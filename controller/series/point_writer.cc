@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/results/points.h"
+#include "model/points.h"
 #include "common/rpc/secrets.h"
-#include "controller/series/layout.h"
+#include "controller/series/series_layout.h"
 
 namespace perflab::controller {
 namespace {
@@ -25,12 +25,12 @@ class PointWriter {
     set_.set_job_id(launch.job_id());
   }
 
-  absl::Status Write(Novelty novelty) {
+  absl::Status Write(LaunchOrigin novelty) {
     const std::string key = Key(Table::kPointSet, project_, launch_.revision()) + SourceOf(launch_);
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::PointSet>(key, batch_));
     if (stored) set_ = *stored;
     set_.set_launch(launch_.id());
-    const results::Pools pools = results::PoolsOf(launch_, IndexOfCircumstances());
+    const results::MediansBySubject pools = results::MediansBySubjectOf(launch_, IndexOfCircumstances());
     batch_.Amend(key, set_);
     RETURN_IF_ERROR(WriteBlocks(pools, /*has_earlier=*/stored.has_value()));
     RETURN_IF_ERROR(NoteSeries(pools));
@@ -50,12 +50,12 @@ class PointWriter {
     return index;
   }
 
-  absl::Status WriteBlocks(const results::Pools& pools, bool has_earlier) {
+  absl::Status WriteBlocks(const results::MediansBySubject& pools, bool has_earlier) {
     const std::string source = SourceOf(launch_);
     for (auto next = pools.begin(); next != pools.end();) {
       const uint32_t block = next->first / kSubjectsInBlock;
       const std::string key = Key(Table::kPoints, project_, block, launch_.revision()) + source;
-      results::Pools own;
+      results::MediansBySubject own;
       if (has_earlier) {
         ASSIGN_OR_RETURN(const auto earlier, store_.Find<v1::Points>(key, batch_));
         if (earlier && !results::IsWellFormed(*earlier, set_.circumstances_size()))
@@ -63,14 +63,14 @@ class PointWriter {
         if (earlier) own = results::FromPoints(*earlier);
       }
       for (; next != pools.end() && next->first / kSubjectsInBlock == block; ++next)
-        results::AddNewer(next->first, next->second, own);
+        results::PoolWithEarlier(next->first, next->second, own);
       batch_.Amend(key, results::ToPoints(own));
     }
     return absl::OkStatus();
   }
 
   // Imports and jobs are written under different locks, so each has a record of its own.
-  absl::Status NoteSeries(const results::Pools& pools) {
+  absl::Status NoteSeries(const results::MediansBySubject& pools) {
     const std::string key = Key(Table::kPlatformSeries, project_, launch_.machine_id(),
                                 launch_.configuration(), uint64_t{launch_.job_id() == 0});
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::PlatformSeries>(key, batch_));
@@ -89,13 +89,13 @@ class PointWriter {
     return absl::OkStatus();
   }
 
-  absl::Status NoteChange(Novelty novelty) {
+  absl::Status NoteChange(LaunchOrigin novelty) {
     const std::string measured = Key(Table::kMeasured, project_, launch_.revision());
     // A history file has a launch for each platform, and one entry does for them all.
     if (launch_.job_id() == 0 && batch_.Amends(measured)) return absl::OkStatus();
     batch_.Amend(measured, v1::PointChange());
     ASSIGN_OR_RETURN(const bool under_way, IsUnderWay(store_, launch_.job_id()));
-    if (novelty == Novelty::kMigrated && !under_way) return absl::OkStatus();
+    if (novelty == LaunchOrigin::kMigrated && !under_way) return absl::OkStatus();
     v1::PointChange change;
     change.set_revision(launch_.revision());
     change.set_job_id(launch_.job_id());
@@ -115,7 +115,7 @@ class PointWriter {
 }  // namespace
 
 absl::Status AddPoints(const Store& store, const std::string& project, const v1::Launch& launch,
-                       Novelty novelty, Batch& batch) {
+                       LaunchOrigin novelty, Batch& batch) {
   if (!BelongsInSeries(launch)) return absl::OkStatus();
   return PointWriter(store, project, launch, batch).Write(novelty);
 }

@@ -6,12 +6,12 @@
 namespace perflab::controller {
 
 // Whether detection has yet to see a launch.
-enum class Novelty : uint8_t { kNew, kMigrated };
+enum class LaunchOrigin : uint8_t { kNew, kMigrated };
 
 // Adds to `batch` what a whole launch does to its project's series, and to the log of changes.
 // Only imports and routine jobs have any. The launches of one job, and a project's imports, must
 // be added and written one batch at a time.
 absl::Status AddPoints(const Store& store, const std::string& project, const v1::Launch& launch,
-                       Novelty novelty, Batch& batch);
+                       LaunchOrigin novelty, Batch& batch);
 
 }  // namespace perflab::controller

@@ -1,10 +1,10 @@
 #include "controller/services/admin_service.h"
 
-#include "common/rpc/server.h"
-#include "controller/registry/secrets.h"
-#include "controller/services/lists.h"
+#include "common/grpc_server/server.h"
+#include "controller/registry/project_secrets.h"
+#include "controller/services/paged_lists.h"
 #include "controller/upkeep/backup.h"
-#include "controller/upkeep/deletion.h"
+#include "controller/upkeep/project_deletion.h"
 #include "perflab/v1/admin.grpc.pb.h"
 
 namespace perflab::controller {

@@ -3,7 +3,7 @@
 #include <grpcpp/impl/service_type.h>
 
 #include <memory>
-#include "controller/lab_state.h"
+#include "controller/lab/lab_state.h"
 #include "controller/services/open_calls.h"
 
 namespace perflab::controller {

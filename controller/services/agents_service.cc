@@ -2,14 +2,14 @@
 
 #include <thread>
 
-#include "common/results/capabilities.h"
-#include "common/results/time.h"
+#include "common/protocol/capabilities.h"
+#include "common/protocol/time.h"
 #include "common/rpc/address.h"
-#include "common/rpc/peer.h"
-#include "common/rpc/server.h"
+#include "common/grpc_client/client.h"
+#include "common/grpc_server/server.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
-#include "controller/revisions/git_folder.h"
+#include "controller/mirror/git_folder.h"
 #include "drivers/dotnet.h"
 #include "perflab/v1/agent.grpc.pb.h"
 
@@ -48,7 +48,7 @@ class AgentsService final : public v1::Agents::Service {
     ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
     const uint64_t machine = caller.machine_id();
     v1::AgentMessage opening;
-    if (!stream.Read(&opening)) return rpc::Delivered(false);
+    if (!stream.Read(&opening)) return rpc::StatusOfWrite(false);
     if (!opening.has_hello()) return BadInput("the stream must open with a Hello");
     RETURN_IF_ERROR(lab_.machines.Greet(machine, opening.hello()).status());
 
@@ -86,7 +86,7 @@ class AgentsService final : public v1::Agents::Service {
       if (message.has_load_result())
         RETURN_IF_ERROR(lab_.dispatcher.RelayLoad(machine, message.load_result()));
       collected += message.chunk().data();
-      if (collected.size() > results::kMostCollected)
+      if (collected.size() > results::kMostCollectedBytes)
         return BadInput("a result may take at most 256 MiB");
       const v1::Report& report = message.report();
       if (message.has_report()) {
@@ -119,7 +119,7 @@ class AgentsService final : public v1::Agents::Service {
     const auto send = [&](absl::string_view piece) {
       v1::Chunk chunk;
       chunk.set_data(piece.data(), piece.size());
-      return rpc::Delivered(writer.Write(chunk));
+      return rpc::StatusOfWrite(writer.Write(chunk));
     };
     if (request.commit() == drivers::DotNetId()) return send(drivers::DotNetArchive());
     ASSIGN_OR_RETURN(const system::TempFolder folder, system::TempFolder::Create(lab_.scratch));
@@ -134,7 +134,7 @@ class AgentsService final : public v1::Agents::Service {
     }
     const std::filesystem::path tarball = folder.path() / "source.tar.gz";
     RETURN_IF_ERROR(mirror.Archive(request.commit(), tarball));
-    return system::ReadInPieces(tarball, rpc::kChunkBytes, send);
+    return system::ReadInChunks(tarball, rpc::kChunkBytes, send);
   }
 
   LabState& lab_;

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "controller/lab_state.h"
+#include "controller/lab/lab_state.h"
 #include "controller/services/open_calls.h"
 
 namespace perflab::controller {

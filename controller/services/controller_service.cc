@@ -1,9 +1,9 @@
 #include "controller/services/controller_service.h"
 
-#include "common/rpc/server.h"
-#include "controller/services/lists.h"
+#include "common/grpc_server/server.h"
+#include "controller/services/paged_lists.h"
 #include "controller/services/run_calls.h"
-#include "controller/services/uploads.h"
+#include "controller/services/upload_calls.h"
 #include "controller/store/records.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
@@ -81,7 +81,7 @@ class ControllerService final : public v1::Controller::Service {
   Status WatchRun(ServerContext* context, const v1::RunId* request,
                   grpc::ServerWriter<v1::Run>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kEndless,
-                        [&] { return Watch(lab_, *context, request->id(), rpc::Sender(*writer)); });
+                        [&] { return Watch(lab_, *context, request->id(), rpc::MessageSender(*writer)); });
   }
 
   Status CancelRun(ServerContext* context, const v1::RunId* request, v1::Run* response) override {
@@ -91,7 +91,7 @@ class ControllerService final : public v1::Controller::Service {
   Status ReadLogs(ServerContext* context, const v1::ReadLogsRequest* request,
                   grpc::ServerWriter<v1::LogChunk>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kEndless,
-                        [&] { return SendLogs(lab_, *context, *request, rpc::Sender(*writer)); });
+                        [&] { return SendLogs(lab_, *context, *request, rpc::MessageSender(*writer)); });
   }
 
   Status Import(ServerContext* context, grpc::ServerReader<v1::ImportRequest>* stream,
@@ -103,13 +103,13 @@ class ControllerService final : public v1::Controller::Service {
   Status ReadLaunches(ServerContext* context, const v1::ReadLaunchesRequest* request,
                       grpc::ServerWriter<v1::ReadLaunchesResponse>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kFinite,
-                        [&] { return lab_.launches.Read(*request, rpc::Sender(*writer)); });
+                        [&] { return lab_.launches.Read(*request, rpc::MessageSender(*writer)); });
   }
 
   Status ReadFiles(ServerContext* context, const v1::RunId* request,
                    grpc::ServerWriter<v1::FilePiece>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kFinite,
-                        [&] { return SendFiles(lab_, request->id(), rpc::Sender(*writer)); });
+                        [&] { return SendFiles(lab_, request->id(), rpc::MessageSender(*writer)); });
   }
 
  private:

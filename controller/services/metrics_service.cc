@@ -1,6 +1,6 @@
 #include "controller/services/metrics_service.h"
 
-#include "controller/upkeep/metrics.h"
+#include "controller/upkeep/prometheus_metrics.h"
 
 namespace perflab::controller {
 

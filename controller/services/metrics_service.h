@@ -2,7 +2,7 @@
 
 #include <memory>
 #include "common/http/server.h"
-#include "controller/lab_state.h"
+#include "controller/lab/lab_state.h"
 
 namespace perflab::controller {
 

@@ -1,7 +1,7 @@
 #include "controller/services/open_calls.h"
 
 #include "absl/cleanup/cleanup.h"
-#include "common/rpc/server.h"
+#include "common/grpc_server/server.h"
 
 namespace perflab::controller {
 

@@ -3,7 +3,7 @@
 #include <grpcpp/server_context.h>
 #include <list>
 #include <mutex>
-#include "controller/registry/tokens.h"
+#include "controller/registry/token_registry.h"
 
 namespace perflab::controller {
 
@@ -12,7 +12,7 @@ class OpenCalls {
  public:
   enum class Length : uint8_t { kFinite, kEndless };
 
-  explicit OpenCalls(const Tokens& tokens) : tokens_(tokens) {}
+  explicit OpenCalls(const TokenRegistry& tokens) : tokens_(tokens) {}
 
   // Runs a stream's handler. If its token stops being valid meanwhile, the call is cancelled.
   grpc::Status Serve(grpc::ServerContext& context, Length length,
@@ -31,7 +31,7 @@ class OpenCalls {
     Length length;
   };
 
-  const Tokens& tokens_;
+  const TokenRegistry& tokens_;
   std::mutex mutex_;
   std::list<Call> calls_;
   bool stopping_ = false;

@@ -1,8 +1,8 @@
 #include "controller/services/outbox_service.h"
 
-#include "common/rpc/server.h"
+#include "common/grpc_server/server.h"
 #include "controller/store/records.h"
-#include "controller/tracking/outbox.h"
+#include "controller/tracking/outbox_store.h"
 #include "perflab/v1/outbox.grpc.pb.h"
 
 namespace perflab::controller {

@@ -4,15 +4,15 @@
 
 #include <google/protobuf/text_format.h>
 #include "absl/time/clock.h"
-#include "common/results/runs.h"
-#include "common/rpc/peer.h"
-#include "common/rpc/server.h"
+#include "model/run_queries.h"
+#include "common/grpc_client/client.h"
+#include "common/grpc_server/server.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
-#include "controller/dispatch/logs.h"
+#include "controller/dispatch/job_logs.h"
 #include "controller/store/records.h"
-#include "controller/submit.h"
+#include "controller/lab/submit_run.h"
 #include "google/protobuf/util/message_differencer.h"
 
 namespace perflab::controller {
@@ -33,7 +33,7 @@ absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t 
     if (results::HasEnded(run.state())) return absl::OkStatus();
     lab.dispatcher.WaitForEnd(kFollowInterval);
   }
-  return rpc::Delivered(false);
+  return rpc::StatusOfWrite(false);
 }
 
 absl::Status RequireMachine(const v1::Run& run, const std::string& machine) {
@@ -53,7 +53,7 @@ absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context
   // The text form, because it puts maps in order.
   std::string text;
   google::protobuf::TextFormat::PrintToString(request, &text);
-  ASSIGN_OR_RETURN(const uint64_t id, SubmitAs(lab, caller.name(), request, rpc::Digest(text)));
+  ASSIGN_OR_RETURN(const uint64_t id, SubmitRunAs(lab, caller.name(), request, rpc::Digest(text)));
   // A run's snapshot, which may have been narrowed, is told from a whole file by its lack of
   // settings.
   if (caller.role() != v1::ROLE_ANALYZER && request.config().has_settings()) {

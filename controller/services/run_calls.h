@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "controller/lab_state.h"
+#include "controller/lab/lab_state.h"
 
 namespace perflab::controller {
 

@@ -1,9 +1,9 @@
 #include "controller/services/series_service.h"
 
-#include "common/rpc/pieces.h"
-#include "common/rpc/server.h"
+#include "common/grpc_server/chunked_reply.h"
+#include "common/grpc_server/server.h"
 #include "controller/series/backlog.h"
-#include "controller/series/listing.h"
+#include "controller/series/series_list.h"
 #include "controller/series/point_reader.h"
 #include "controller/store/records.h"
 #include "perflab/v1/series.grpc.pb.h"
@@ -20,7 +20,7 @@ class SeriesService final : public v1::SeriesStore::Service {
   grpc::Status ListSeries(Context* context, const v1::ListSeriesRequest* request,
                           grpc::ServerWriter<v1::SeriesList>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
-      return rpc::SendInPieces(
+      return rpc::SendInChunks(
           controller::ListSeries(lab_.store, lab_.machines, lab_.launches, request->project()),
           &v1::SeriesList::mutable_subjects, *writer);
     });
@@ -33,7 +33,7 @@ class SeriesService final : public v1::SeriesStore::Service {
       ASSIGN_OR_RETURN(all, MeasuredAmong(lab_.store, request->project(), std::move(all)));
       v1::ListRevisionsResponse list;
       for (v1::Revision& revision : all) *list.add_revisions() = std::move(revision);
-      return rpc::SendInPieces<v1::ListRevisionsResponse>(
+      return rpc::SendInChunks<v1::ListRevisionsResponse>(
           std::move(list), &v1::ListRevisionsResponse::mutable_revisions, *writer);
     });
   }
@@ -41,7 +41,7 @@ class SeriesService final : public v1::SeriesStore::Service {
   grpc::Status ReadPoints(Context* context, const v1::ReadPointsRequest* request,
                           grpc::ServerWriter<v1::ReadPointsResponse>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
-      return controller::ReadPoints(lab_.store, *request, rpc::Sender(*writer));
+      return controller::ReadPoints(lab_.store, *request, rpc::MessageSender(*writer));
     });
   }
 

@@ -1,9 +1,9 @@
 #include "controller/services/tracking_service.h"
 
-#include "common/rpc/server.h"
-#include "controller/revisions/rolls.h"
-#include "controller/revisions/source_diffs.h"
-#include "controller/services/lists.h"
+#include "common/grpc_server/server.h"
+#include "controller/mirror/submodule_unrolling.h"
+#include "controller/mirror/source_diffs.h"
+#include "controller/services/paged_lists.h"
 #include "controller/store/records.h"
 #include "perflab/v1/tracking.grpc.pb.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "controller/services/open_calls.h"
-#include "controller/tracking/watcher.h"
+#include "controller/lab/watcher.h"
 
 namespace perflab::controller {
 

@@ -1,7 +1,7 @@
 #include "controller/store/audit.h"
 
 #include "absl/time/clock.h"
-#include "common/results/time.h"
+#include "common/protocol/time.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
 #include "perflab/v1/admin.pb.h"

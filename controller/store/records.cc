@@ -4,8 +4,8 @@
 
 #include <map>
 #include "absl/time/clock.h"
-#include "common/results/runs.h"
-#include "common/results/time.h"
+#include "model/run_queries.h"
+#include "common/protocol/time.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "perflab/v1/store.pb.h"

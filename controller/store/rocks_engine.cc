@@ -5,7 +5,7 @@
 #include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
 #include "common/status/status.h"
-#include "controller/store/acknowledged.h"
+#include "controller/store/acknowledged_mark.h"
 #include "controller/store/keys.h"
 
 namespace perflab::controller {
@@ -120,7 +120,7 @@ struct RocksEngine::Database {
 
 absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesystem::path& folder,
                                                                RocksOptions chosen) {
-  RETURN_IF_ERROR(At(folder.string(), CheckBeforeOpening(folder, chosen.salvage)));
+  RETURN_IF_ERROR(WithContext(folder.string(), CheckBeforeOpening(folder, chosen.salvage)));
   rocksdb::DBOptions options;
   options.create_if_missing = true;
   options.create_missing_column_families = true;
@@ -136,7 +136,7 @@ absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesy
   database->reserved_bytes = chosen.reserved_bytes;
   rocksdb::DB* opened = nullptr;
   RETURN_IF_ERROR(
-      At(folder.string(), FromRocks(rocksdb::DB::Open(options, folder.string(), Families(),
+      WithContext(folder.string(), FromRocks(rocksdb::DB::Open(options, folder.string(), Families(),
                                                       &database->families, &opened))));
   database->db.reset(opened);
   // Opening has synced whatever the log held.

@@ -6,7 +6,7 @@
 
 #include "absl/time/clock.h"
 #include "common/system/files.h"
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 #include "controller/store/audit.h"
 #include "controller/upkeep/check.h"
 
@@ -58,7 +58,7 @@ absl::StatusOr<std::map<std::string, std::set<std::string>>> CommitsRun(const St
 // A damaged mirror is not copied, since all the folder's backups share one copy.
 absl::Status BackUpMirror(Mirror& mirror, const fs::path& folder,
                           const std::set<std::string>& needed_commits) {
-  RETURN_IF_ERROR(At("it is damaged, so any earlier copy was left as it is", mirror.Check({})));
+  RETURN_IF_ERROR(WithContext("it is damaged, so any earlier copy was left as it is", mirror.Check({})));
   RETURN_IF_ERROR(mirror.CopyInto(folder));
   return Mirror(folder / mirror.git().directory().filename()).Check(needed_commits);
 }
@@ -115,7 +115,7 @@ absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& 
         BackUpMirror(lab.revisions.MirrorOf(name), folder / "mirrors", commits[name]);
     if (!copied.ok()) absl::StrAppend(&problems, "\nthe mirror of ", name, ": ", copied.message());
   }
-  const system::Descriptor opened = system::Descriptor::Open(folder, system::Opening::kRead);
+  const system::Descriptor opened = system::Descriptor::Open(folder, system::OpenMode::kRead);
   if (syncfs(opened.get()) != 0)
     return Failure("cannot sync ", folder.string(), ": ", system::ErrnoText());
   RETURN_IF_ERROR(WriteAudited(lab.store, {}, actor, "lab.backup",
@@ -154,7 +154,7 @@ absl::StatusOr<v1::CheckResponse> CheckLab(LabState& lab) {
       CommitsRun(Store(*snapshot)).value_or(std::map<std::string, std::set<std::string>>());
   for (const v1::Project& project :
        lab.store.All<v1::Project>(Key(Table::kProject)).value_or(std::vector<v1::Project>())) {
-    note(At("the mirror of " + project.name(),
+    note(WithContext("the mirror of " + project.name(),
             lab.revisions.MirrorOf(project.name()).Check(commits[project.name()])));
   }
   return found;

@@ -1,7 +1,7 @@
 // A backup folder holds RocksDB's backups of the store, and one copy of the mirrors and secrets.
 #pragma once
 
-#include "controller/lab_state.h"
+#include "controller/lab/lab_state.h"
 
 namespace perflab::controller {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <set>
-#include "common/results/points.h"
-#include "common/results/runs.h"
-#include "controller/series/layout.h"
+#include "model/points.h"
+#include "model/run_queries.h"
+#include "controller/series/series_layout.h"
 #include "controller/store/records.h"
 #include "perflab/v1/controller.pb.h"
 #include "perflab/v1/outbox.pb.h"

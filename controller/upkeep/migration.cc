@@ -1,7 +1,7 @@
 #include "controller/upkeep/migration.h"
 
-#include "common/results/launch.h"
-#include "common/results/time.h"
+#include "model/launch_encoding.h"
+#include "common/protocol/time.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
@@ -44,7 +44,7 @@ class Migration {
   absl::Status TakeLaunch() {
     const v1::Launch launch = std::move(std::exchange(whole_, {}).front());
     const std::string project = last_key_.substr(0, last_key_.find('\0'));
-    RETURN_IF_ERROR(AddPoints(store_, project, launch, Novelty::kMigrated, batch_));
+    RETURN_IF_ERROR(AddPoints(store_, project, launch, LaunchOrigin::kMigrated, batch_));
     if (std::exchange(revision_, launch.revision()) != launch.revision()) ++reached_;
     if (bytes_ < batch_bytes_) return absl::OkStatus();
     bytes_ = 0;
@@ -98,7 +98,7 @@ absl::Status Migrate(RocksEngine& engine, const std::filesystem::path& data) {
     // One that is there is of an earlier try, and the older release may have run since.
     const std::filesystem::path former = std::filesystem::absolute(data / kFormerStore);
     RETURN_IF_ERROR(system::RemoveTree(former));
-    RETURN_IF_ERROR(At("cannot make the checkpoint " + former.string(), engine.Checkpoint(former)));
+    RETURN_IF_ERROR(WithContext("cannot make the checkpoint " + former.string(), engine.Checkpoint(former)));
     system::Log("migrating the store from format 1 to ", kStoreFormat, "; ", former.string(),
                 " holds it as it was, and can be deleted afterwards");
   }

@@ -1,9 +1,9 @@
 #include "controller/upkeep/salvage.h"
 
 #include "absl/time/clock.h"
-#include "common/results/time.h"
+#include "common/protocol/time.h"
 #include "common/system/files.h"
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 #include "controller/upkeep/backup.h"
 
 namespace perflab::controller {

@@ -1,7 +1,7 @@
 #include <fstream>
 #include <thread>
-#include "agent/linux/vitals.h"
-#include "agent/worker.h"
+#include "agent/machine/linux/machine_state.h"
+#include "agent/worker/worker.h"
 #include "common/system/log.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
@@ -11,14 +11,14 @@ namespace {
 
 using test::Must;
 
-TEST(Vitals, ReadsARecordedLaptop) {
+TEST(MachineState, ReadsARecordedLaptop) {
   const test::Scratch root;
   root.Write("proc/stat", "cpu  100 0 50 9999 7 0 0 50 0 0\ncpu0 1 1 1 1\n");
   root.Write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "powersave\n");
   root.Write("sys/devices/system/cpu/cpu0/thermal_throttle/core_throttle_count", "3\n");
   root.Write("sys/devices/system/cpu/intel_pstate/no_turbo", "0\n");
   root.Write("sys/class/power_supply/BAT0/status", "Discharging\n");
-  const Vitals vitals = ReadLinuxVitals(root.path());
+  const MachineState vitals = ReadLinuxMachineState(root.path());
   EXPECT_EQ(vitals.busy, absl::Seconds(2));
   EXPECT_EQ(vitals.throttlings, 3);
   EXPECT_THAT(AdviceFor(vitals.settings, 0),
@@ -38,11 +38,11 @@ TEST(Conditions, OnlyOthersWorkDisturbs) {
 
 TEST(LogFilter, MasksEachLineOfASecretAndEndsALongLog) {
   LogFilter filter(40);
-  filter.Hide("first-line\r\nsecond-line");
-  EXPECT_EQ(filter.Pass("a first-line, a second-line\n"), "a ***, a ***\n");
+  filter.AddSecret("first-line\r\nsecond-line");
+  EXPECT_EQ(filter.Filter("a first-line, a second-line\n"), "a ***, a ***\n");
   EXPECT_EQ(filter.Masked("cond-line was cut"), "*** was cut");
-  EXPECT_THAT(filter.Pass(std::string(20, 'x')), testing::HasSubstr("log is full"));
-  EXPECT_EQ(filter.Pass("more"), "");
+  EXPECT_THAT(filter.Filter(std::string(20, 'x')), testing::HasSubstr("log is full"));
+  EXPECT_EQ(filter.Filter("more"), "");
 }
 
 TEST(BuildCache, KeepsTheNewestThatFit) {
@@ -112,7 +112,7 @@ std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds,
   const auto vitals = [&] {
     const std::string so_far =
         throttled.substr(0, test::Contents(folder / "builds/a/count").size());
-    return Vitals{.throttlings = static_cast<uint64_t>(std::ranges::count(so_far, 'x'))};
+    return MachineState{.throttlings = static_cast<uint64_t>(std::ranges::count(so_far, 'x'))};
   };
   Inbox inbox;
   FolderSpool spool(folder / "spool");
@@ -122,7 +122,7 @@ std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds,
   Worker worker({.data = folder.path(),
                  .builds = folder / "builds",
                  .cache = {9, 999},
-                 .watching = {.vitals = vitals, .window = window}},
+                 .reporting = {.vitals = vitals, .window = window}},
                 Must(HostLock::Open(folder / "lock")), inbox, outbox);
   auto stage = test::Proto<v1::Stage>("lease { job_id: 1 } number: 1");
   for (int round = 1; round <= rounds; ++round) {

@@ -1,9 +1,9 @@
 // The readings are put together from what owners of such machines have published. None was taken
 // by running the agent there.
-#include "agent/facts.h"
+#include "agent/machine/facts.h"
 
 #include "absl/strings/str_format.h"
-#include "agent/cores.h"
+#include "agent/tasks/core_shares.h"
 #include "tests/support/testing.h"
 
 namespace perflab::agent {
@@ -22,7 +22,7 @@ std::string ArmCoreInfo(const char* maker, const char* part) {
       maker, part);
 }
 
-std::string Told(const v1::Facts& facts) {
+std::string Summary(const v1::Facts& facts) {
   return absl::StrFormat("%s | %s | %s agent, %s jobs, %s machine", facts.os_version(),
                          facts.processor(), facts.agent_arch(), facts.arch(), facts.machine_arch());
 }
@@ -52,10 +52,10 @@ TEST(Facts, NamesTheChipAroundAnArmCore) {
 }
 
 TEST(Facts, TellsLinuxsArchitectureFromTheProcesss) {
-  EXPECT_EQ(Told(FactsFrom(LinuxReadings{"x86", kUbuntu, "x86_64", kXeon})),
+  EXPECT_EQ(Summary(FactsFrom(LinuxReadings{"x86", kUbuntu, "x86_64", kXeon})),
             "Ubuntu 22.04 | Intel(R) Xeon(R) CPU E5-1650 v4 @ 3.60GHz | x86 agent, x86 jobs, x64 "
             "machine");
-  EXPECT_EQ(Told(FactsFrom(LinuxReadings{
+  EXPECT_EQ(Summary(FactsFrom(LinuxReadings{
                 "arm", "NAME=\"Alpine Linux\"\nVERSION_ID=3.13.5\n", "armv8l",
                 "model name\t: ARMv8 Processor rev 1 (v8l)\n" + ArmCoreInfo("0x41", "0xd0c")})),
             "Alpine Linux 3.13.5 | Neoverse N1 | arm agent, arm jobs, arm64 machine");
@@ -65,11 +65,11 @@ TEST(Facts, TellsLinuxsArchitectureFromTheProcesss) {
 }
 
 TEST(Facts, ReadsWindowsOnRyzenAndSq1) {
-  EXPECT_EQ(Told(FactsFrom(WindowsReadings{"x86", 0x8664, "Windows 10 Pro", "19044",
+  EXPECT_EQ(Summary(FactsFrom(WindowsReadings{"x86", 0x8664, "Windows 10 Pro", "19044",
                                            "AMD Ryzen 9 5900X 12-Core Processor            "})),
             "Windows 10 Pro build 19044 | AMD Ryzen 9 5900X 12-Core Processor | x86 agent, x64 "
             "jobs, x64 machine");
-  EXPECT_EQ(Told(FactsFrom(WindowsReadings{"x64", 0xaa64, "Windows 10 Pro", "22631",
+  EXPECT_EQ(Summary(FactsFrom(WindowsReadings{"x64", 0xaa64, "Windows 10 Pro", "22631",
                                            "Microsoft SQ1 @ 3.0 GHz"})),
             "Windows 11 Pro build 22631 | Microsoft SQ1 @ 3.0 GHz | x64 agent, arm64 jobs, arm64 "
             "machine");
@@ -78,9 +78,9 @@ TEST(Facts, ReadsWindowsOnRyzenAndSq1) {
 }
 
 TEST(Facts, SeesThroughRosetta) {
-  EXPECT_EQ(Told(FactsFrom(MacReadings{"arm64", "12.2.1", "Apple M1"})),
+  EXPECT_EQ(Summary(FactsFrom(MacReadings{"arm64", "12.2.1", "Apple M1"})),
             "macOS 12.2.1 | Apple M1 | arm64 agent, arm64 jobs, arm64 machine");
-  EXPECT_EQ(Told(FactsFrom(MacReadings{"x64", "12.2.1", "Apple M1", true})),
+  EXPECT_EQ(Summary(FactsFrom(MacReadings{"x64", "12.2.1", "Apple M1", true})),
             "macOS 12.2.1 (emulated: Rosetta) | Apple M1 | x64 agent, x64 jobs, arm64 machine");
 }
 

@@ -1,4 +1,4 @@
-#include "analyzer/matrix/of_alert.h"
+#include "analyzer/matrix/alert_matrix.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

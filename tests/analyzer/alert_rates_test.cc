@@ -1,7 +1,7 @@
 // How often alerts are wrong over recorded noise. docs/detection.md quotes what this prints.
 #include <iostream>
 
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 #include "tests/analyzer/tracked_project.h"
 
 namespace perflab::test {

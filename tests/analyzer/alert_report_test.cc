@@ -1,5 +1,5 @@
 #include "absl/strings/match.h"
-#include "analyzer/report/alert.h"
+#include "analyzer/report/alert_report.h"
 #include "tests/analyzer/tracked_project.h"
 
 namespace perflab::test {
@@ -10,7 +10,7 @@ v1::AlertReport ReportOfSlowdown(TrackedProject& project, const std::string& sus
     return 100 * Jitter(benchmark, machine, revision) *
            (revision >= 25 && machine % 2 == 1 ? 2 : 1);
   });
-  const analyzer::Results results =
+  const analyzer::BranchHistory results =
       Must(analyzer::SeriesForReport(project.Reader(), project.alerts.at(0)));
   return analyzer::ReportOf(
       {project.alerts.at(0), project.tracked, results, Proto<v1::Commits>(suspects)},
@@ -54,7 +54,7 @@ TEST(AlertReport, FitsAnIssueAndMentionsNobody) {
   TrackedProject project(900, 2);
   project.prefix = "```\n@everyone <img> [x](y) | " + std::string(300, 'n');
   const v1::AlertReport report = ReportOfSlowdown(project);
-  EXPECT_LE(report.body().size(), analyzer::kLargestBody);
+  EXPECT_LE(report.body().size(), analyzer::kLargestIssueBody);
   EXPECT_THAT(report.body(), testing::HasSubstr("smaller ones are left out"));
   std::string fence;
   for (const absl::string_view line : absl::StrSplit(report.body(), '\n')) {

@@ -200,7 +200,7 @@ TEST(Alerts, ARenamedBenchmarkKeepsItsHistoryAndOthersAreMissed) {
 
 TEST(Alerts, APlatformMayBeADayBehindWhateverElseTheTableSets) {
   const auto patience = [](const std::string& toml) {
-    return analyzer::PatienceOf(TrackedProject(1, 1, toml).tracked);
+    return analyzer::AllowedSilenceOf(TrackedProject(1, 1, toml).tracked);
   };
   EXPECT_EQ(patience(""), absl::Hours(24));
   EXPECT_EQ(patience("[alerts]\nthreshold = '10%'"), absl::Hours(24));

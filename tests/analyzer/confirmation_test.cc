@@ -1,6 +1,6 @@
 // Alerts and paired runs together, without a lab.
 
-#include "analyzer/investigate/verdicts.h"
+#include "analyzer/investigate/alert_updates.h"
 #include "tests/analyzer/recorded_lab.h"
 #include "tests/analyzer/tracked_project.h"
 

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "analyzer/detect/steps.h"
-#include "analyzer/statistics/welch.h"
+#include "analyzer/statistics/welch_t_test.h"
 #include "tests/support/table.h"
 
 namespace perflab::test {
@@ -98,7 +98,7 @@ TEST(Detect, TheTCheckGivesThePublishedFigures) {
       return statistics::Moments{std::stod(row["mean_" + name]), std::stod(row["variance_" + name]),
                                  std::stod(row["n_" + name])};
     };
-    const statistics::TCheck check = statistics::CheckWithT(side("before"), side("after"));
+    const statistics::TTestResult check = statistics::WelchTTest(side("before"), side("after"));
     EXPECT_NEAR(check.t, std::stod(row["t"]), 1e-9);
     EXPECT_NEAR(check.critical, std::stod(row["t_critical"]), 1e-9);
     EXPECT_NEAR(check.relative_change, std::stod(row["relative_change"]), 1e-9);

@@ -1,11 +1,11 @@
-#include "analyzer/report/evidence.h"
+#include "analyzer/report/evidence_report.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "analyzer/evidence/collect.h"
-#include "analyzer/evidence/listing.h"
-#include "analyzer/evidence/machine_code.h"
-#include "analyzer/evidence/managed.h"
-#include "analyzer/evidence/renames.h"
+#include "analyzer/evidence/assembly_listing.h"
+#include "analyzer/evidence/instruction_costs.h"
+#include "analyzer/evidence/dotnet_profile.h"
+#include "analyzer/evidence/function_renames.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -74,7 +74,7 @@ std::string CallgrindFile(const std::string& costs, int mallocs = 30000) {
 // Answers every inspection with the same files.
 class FileLab : public analyzer::Laboratory {
  public:
-  absl::StatusOr<const analyzer::Outcome*> Run(v1::Experiment::Aim /*aim*/,
+  absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim /*aim*/,
                                                const v1::RunRequest& /*request*/,
                                                int /*repeat*/) override {
     return &outcome;
@@ -90,10 +90,10 @@ class FileLab : public analyzer::Laboratory {
 
   // Of a timed command that went from 3 ms to 3 ms / `ratio`.
   v1::Evidence Collect(double ratio = 0.5) {
-    outcome.readings = {
+    outcome.series_results = {
         {Proto<v1::Movement>("subject { benchmark: 'b' metric: 'time' unit: 'ns' } before: 3e6"),
          {"s"}}};
-    analyzer::Reading& series = outcome.readings.front();
+    analyzer::SeriesResult& series = outcome.series_results.front();
     series.series.set_after(3e6 / ratio);
     series.cell.set_ratio(ratio);
     series.cell.set_verdict(ratio < 1 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER);
@@ -102,7 +102,7 @@ class FileLab : public analyzer::Laboratory {
     return Must(analyzer::CollectEvidence({request, series, outcome}, *this));
   }
 
-  analyzer::Outcome outcome;
+  analyzer::ExperimentResult outcome;
 };
 
 TEST(Evidence, NamesTheKindOfCauseWithItsFunctionAndLine) {

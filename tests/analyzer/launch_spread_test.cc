@@ -1,6 +1,6 @@
 // Verdicts on fewer than five launches a side.
 #include "analyzer/matrix/gate.h"
-#include "tests/analyzer/comparing.h"
+#include "tests/analyzer/matrix_inputs.h"
 #include "tests/analyzer/recorded_launches.h"
 
 namespace perflab::test {
@@ -75,7 +75,7 @@ TEST(LaunchSpread, ChangesOfManySizesAreNotTakenForNoise) {
 TEST(LaunchSpread, WhenAllMoveALittleItMayBeTheMachine) {
   const v1::Matrix matrix = AmongOthers(115, [](int at) { return 1.15 * Jitter(at, 0.005); });
   EXPECT_EQ(analyzer::CountForGate({&matrix, 1}).slower, 0);
-  EXPECT_EQ(analyzer::CountForGate({&matrix, 1}).doubtful, 41);
+  EXPECT_EQ(analyzer::CountForGate({&matrix, 1}).inconclusive_worse, 41);
 }
 
 TEST(LaunchSpread, ABenchmarksOwnHistoryComesFirst) {

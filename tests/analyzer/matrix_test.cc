@@ -1,6 +1,6 @@
-#include "analyzer/matrix/scope.h"
-#include "common/formats/platform_names.h"
-#include "tests/analyzer/comparing.h"
+#include "analyzer/matrix/row_scope.h"
+#include "formats/core/platform_names.h"
+#include "tests/analyzer/matrix_inputs.h"
 #include "tests/support/table.h"
 
 namespace perflab::test {

@@ -1,9 +1,9 @@
 // The pacer, over a simulated harness.
-#include "analyzer/pacing/pacer.h"
+#include "analyzer/pacing/job_pacer.h"
 
 #include <random>
 
-#include "common/results/methods.h"
+#include "model/measuring_method.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -46,7 +46,7 @@ class SimulatedJob {
     }
     const v1::SuiteNoise noise = pacer->NoiseOf(0);
     for (const v1::KnownNoise& one : noise.benchmarks()) learnt[one.listed()] = one;
-    return pacer->Look().tally;
+    return pacer->Progress().tally;
   }
 
   // Of each round of that benchmark, checks apart.

@@ -1,10 +1,10 @@
 #include "absl/strings/str_replace.h"
-#include "common/profiles/call_graph.h"
-#include "common/profiles/counters.h"
-#include "common/profiles/counts.h"
-#include "common/profiles/names.h"
-#include "common/profiles/samples.h"
-#include "common/profiles/timed_loops.h"
+#include "formats/profiles/call_graph.h"
+#include "formats/profiles/perf_stat.h"
+#include "formats/profiles/instruction_counts.h"
+#include "formats/profiles/function_names.h"
+#include "formats/profiles/sampling_profilers.h"
+#include "formats/profiles/counting_methods.h"
 #include "tests/support/testing.h"
 
 namespace perflab::test {
@@ -64,7 +64,7 @@ TEST(Counters, GiveAnOperationOfGoByDifferenceAndOfAJitByItsLateRate) {
       {"operations.txt", "1 5 BenchmarkA-2 x.io/b\n3 100 BenchmarkA-2 x.io/a\n"},
       {"3-few/counters.csv", "9000;;instructions:u;1;100.00;;\n"},
       {"3-many/counters.csv", "9700;;instructions:u;1;100.00;;\n"}};
-  const profiles::Counted exact =
+  const profiles::InstructionCount exact =
       Must(profiles::CountOperation(go, "go", ResultsOf("go", {}), "x.io/a.BenchmarkA-2"));
   EXPECT_EQ(exact.counter, profiles::Counter::kHardware);
   EXPECT_DOUBLE_EQ(exact.profile.Total()[kInstructions], 7);
@@ -73,7 +73,7 @@ TEST(Counters, GiveAnOperationOfGoByDifferenceAndOfAJitByItsLateRate) {
       {"counters.csv",
        "  0.1;900;;instructions:u;1;100.00;;\n  0.2;900;;instructions:u;1;100.00;;\n"
        "  0.3;200000000;;instructions:u;1;100.00;;\n  0.4;200000000;;instructions:u;1;100.00;;\n"}};
-  const profiles::Counted rate =
+  const profiles::InstructionCount rate =
       Must(profiles::CountOperation(jit, "jmh", ResultsOf("jmh", {"a"}), "a"));
   EXPECT_EQ(rate.counter, profiles::Counter::kHardwareRate);
   EXPECT_NEAR(rate.profile.Total()[kInstructions], 100, 1e-6);
@@ -110,7 +110,7 @@ TEST(Samples, AFlightRecordingsWaitsCountByTheirLength) {
       event("jdk.ThreadSleep {\n  duration = 750 ms\n", "    java.lang.Thread.sleep(long)\n") +
       "jdk.ThreadPark {\n  duration = 1.00 s\n  stackTrace = [\n    "
       "org.openjdk.jmh.Main.main(String[]) line: 1\n  ]\n}\n");
-  EXPECT_DOUBLE_EQ(profile.places.at({"app.B.all", "app/B.java", 9})[profiles::kWaitingNs], 7.5e8);
+  EXPECT_DOUBLE_EQ(profile.locations.at({"app.B.all", "app/B.java", 9})[profiles::kWaitingNs], 7.5e8);
   EXPECT_DOUBLE_EQ(profile.stacks.at({"app.B.all", "app.B$In.mix"})[kTimeNs], 2.5e8);
   EXPECT_DOUBLE_EQ(profile.Total()[kTimeNs], 1e9);
 }
@@ -137,7 +137,7 @@ TEST(Profiles, CodeCompiledAtRunTimeHasOneNameInEveryBuildAndTier) {
       "System.Int64::ToString()[PreJIT]+0x1 (/tmp/perf-9.map)\n"
       "\t40 string [shop] Shop::ListItems()[OptimizedTier1]+0x1 (/tmp/perf-9.map)\n\n");
   std::map<std::string, int> owners;
-  for (const auto& [stack, costs] : profile.stacks) ++owners[profile.OwnerOf(stack)];
+  for (const auto& [stack, costs] : profile.stacks) ++owners[profile.InnermostUserFunction(stack)];
   EXPECT_EQ(owners,
             (std::map<std::string, int>{{"listItems in app.js", 2}, {"Shop::ListItems()", 1}}));
   EXPECT_TRUE(profile.stacks.contains({"listItems in app.js", "write in net", "the kernel"}));

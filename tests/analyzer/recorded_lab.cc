@@ -1,13 +1,13 @@
 #include "tests/analyzer/recorded_lab.h"
 
 #include "analyzer/investigate/investigate.h"
-#include "analyzer/matrix/build.h"
+#include "analyzer/matrix/build_matrix.h"
 #include "analyzer/matrix/options.h"
-#include "analyzer/matrix/referee.h"
-#include "analyzer/pacing/pacer.h"
-#include "common/results/looks.h"
-#include "common/results/runs.h"
-#include "common/results/words.h"
+#include "analyzer/pacing/extra_rounds.h"
+#include "analyzer/pacing/job_pacer.h"
+#include "model/round_schedule.h"
+#include "model/run_queries.h"
+#include "model/display_text.h"
 #include "common/text/glob.h"
 #include "tests/support/table.h"
 #include "tests/support/testing.h"
@@ -20,7 +20,7 @@ v1::Run RunOf(const v1::RunRequest& request, bool paced) {
   *run.mutable_request() = request;
   run.mutable_request()->mutable_config()->add_suites()->set_name("s");
   run.set_adaptive(request.rounds() == 0);
-  run.set_rounds(run.adaptive() ? results::kLooks.front() : request.rounds());
+  run.set_rounds(run.adaptive() ? results::kRoundSchedule.front() : request.rounds());
   v1::Job& job = *run.add_jobs();
   job.set_state(v1::STATE_SUCCEEDED);
   job.set_machine("linux-x64");
@@ -86,7 +86,7 @@ void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, 
       launch.set_batch(batch.number());
       launch.set_round(round);
       launch.set_recheck(batch.recheck());
-      launch.set_layout(run.request().layouts() ? round % results::kLayouts + 1 : 0);
+      launch.set_layout(run.request().layouts() ? round % results::kLayoutCount + 1 : 0);
       launch.set_wall_ns(absl::ToInt64Nanoseconds(launch_time));
       const double cost =
           *cost_(run.request().arms(arm).revision().id(), benchmark, launch.layout());
@@ -117,7 +117,7 @@ void RecordedLab::LaunchInStretches(const v1::Run& run, analyzer::LabRecords& re
       Launch(run, batch, start, records.launches);
     }
     stored.mutable_launches()->Assign(records.launches.begin(), records.launches.end());
-    stretch = analyzer::NextStretch(run, run.jobs(0), stored);
+    stretch = analyzer::NextExtraRounds(run, run.jobs(0), stored);
   }
 }
 
@@ -172,16 +172,16 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
   return {run, analyzer::BuildMatrix(analyzer::CompareArms(records, {0, 1}, heading))};
 }
 
-absl::StatusOr<const analyzer::Outcome*> RecordedLab::Run(v1::Experiment::Aim aim,
+absl::StatusOr<const analyzer::ExperimentResult*> RecordedLab::Run(v1::Experiment::Aim aim,
                                                           const v1::RunRequest& request,
                                                           int /*repeat*/) {
   if (experiments.size() >= most_experiments)
     return &outcomes_.emplace_back(
-        analyzer::Outcome{.problem = "the budget is spent", .over_budget = true});
-  experiments.push_back(absl::StrCat(results::WordOf(aim), " ", request.arms(0).revision().id(),
+        analyzer::ExperimentResult{.problem = "the budget is spent", .over_budget = true});
+  experiments.push_back(absl::StrCat(results::EnumText(aim), " ", request.arms(0).revision().id(),
                                      " ", request.arms(1).revision().id()));
   const auto [run, matrix] = Measure(request);
-  return &outcomes_.emplace_back(analyzer::OutcomeOf(run, matrix));
+  return &outcomes_.emplace_back(analyzer::ExperimentResultOf(run, matrix));
 }
 
 absl::StatusOr<v1::Commits> RecordedLab::LineTo(const std::string& last,

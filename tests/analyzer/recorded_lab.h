@@ -8,9 +8,9 @@
 #include <map>
 #include <random>
 #include <set>
-#include "analyzer/investigate/laboratory.h"
+#include "analyzer/experiment/experiment_runner.h"
 #include "analyzer/matrix/from_lab.h"
-#include "common/results/pacer.h"
+#include "model/pacer.h"
 
 namespace perflab::test {
 
@@ -38,7 +38,7 @@ class RecordedLab : public analyzer::Laboratory {
   // One job, of every benchmark that the request's filters name, from a random place in the noise.
   std::pair<v1::Run, v1::Matrix> Measure(const v1::RunRequest& request);
 
-  absl::StatusOr<const analyzer::Outcome*> Run(v1::Experiment::Aim aim,
+  absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim aim,
                                                const v1::RunRequest& request, int repeat) override;
   absl::StatusOr<v1::Commits> LineTo(const std::string& last,
                                      std::span<const std::string> known) override;
@@ -74,7 +74,7 @@ class RecordedLab : public analyzer::Laboratory {
   Cost cost_;
   std::string last_;
   std::map<uint32_t, size_t> firsts_;  // By benchmark, the side that went first in the last round.
-  std::deque<analyzer::Outcome> outcomes_;
+  std::deque<analyzer::ExperimentResult> outcomes_;
 };
 
 struct VerdictRates {

@@ -6,8 +6,8 @@
 
 #include "analyzer/matrix/from_files.h"
 #include "analyzer/matrix/options.h"
-#include "analyzer/statistics/describe.h"
-#include "common/formats/read.h"
+#include "analyzer/statistics/descriptive.h"
+#include "formats/files/read.h"
 #include "tests/support/testing.h"
 
 namespace perflab::test {
@@ -47,7 +47,7 @@ v1::Matrix CompareFirst(const LaunchFiles& recorded, const std::vector<size_t>& 
 }  // namespace
 
 LaunchFiles LoadLaunches(const std::filesystem::path& file) {
-  const formats::Reading reading = Must(formats::Read(Must(formats::LoadPaths({&file, 1}))));
+  const formats::ResultSet reading = Must(formats::Read(Must(formats::LoadPaths({&file, 1}))));
   const std::vector<formats::Measurement>& whole = reading.files[0].results.measurements;
   LaunchFiles recorded(whole[0].launches.size());
   for (size_t launch = 0; launch < recorded.size(); ++launch) {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "common/formats/result.h"
+#include "formats/core/result.h"
 
 namespace perflab::test {
 

@@ -3,12 +3,12 @@
 #include <sstream>
 
 #include "absl/strings/str_join.h"
-#include "analyzer/release/alerts.h"
+#include "analyzer/release/alert_matching.h"
 #include "analyzer/release/grouping.h"
-#include "analyzer/release/wording.h"
-#include "analyzer/release/writing.h"
-#include "common/formats/platform_names.h"
-#include "tests/analyzer/comparing.h"
+#include "analyzer/release/phrases.h"
+#include "analyzer/release/render.h"
+#include "formats/core/platform_names.h"
+#include "tests/analyzer/matrix_inputs.h"
 #include "tests/support/table.h"
 
 namespace perflab::test {

@@ -1,9 +1,9 @@
 #include <sstream>
 
-#include "analyzer/report/joined.h"
-#include "analyzer/report/top.h"
+#include "analyzer/report/joined_table.h"
+#include "analyzer/report/top_benchmarks.h"
 #include "analyzer/report/totals.h"
-#include "tests/analyzer/comparing.h"
+#include "tests/analyzer/matrix_inputs.h"
 
 namespace perflab::test {
 namespace {
@@ -85,7 +85,7 @@ TEST(Report, JoinsSeveralArmsAgainstOneBase) {
   }
   std::ostringstream out;
   output::Page page(out, output::Style::kPlain);
-  analyzer::WriteJoined(
+  analyzer::WriteJoinedTables(
       files.CompareWithFirst({"v10", "v20", "v5"}, Options("distributions: true")), true, page);
   EXPECT_THAT(
       out.str(),

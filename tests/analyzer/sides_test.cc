@@ -1,7 +1,7 @@
 // What is paired across sides, and what makes them unlike.
-#include "analyzer/matrix/same_benchmark.h"
-#include "common/formats/platform_names.h"
-#include "tests/analyzer/comparing.h"
+#include "analyzer/matrix/benchmark_aliases.h"
+#include "formats/core/platform_names.h"
+#include "tests/analyzer/matrix_inputs.h"
 
 namespace perflab::test {
 namespace {
@@ -10,10 +10,10 @@ using Names = std::vector<absl::string_view>;
 
 size_t PairsAmong(absl::string_view base_format, const Names& base, absl::string_view diff_format,
                   const Names& diff) {
-  std::vector<std::vector<analyzer::SeenName>> sides(2);
+  std::vector<std::vector<analyzer::ReportedName>> sides(2);
   for (const absl::string_view name : base) sides[0].push_back({name, base_format, 8});
   for (const absl::string_view name : diff) sides[1].push_back({name, diff_format, 4});
-  return analyzer::SameBenchmarks(sides).size();
+  return analyzer::FindBenchmarkAliases(sides).size();
 }
 
 size_t PairsAmong(absl::string_view format, const Names& base, const Names& diff) {
@@ -45,10 +45,10 @@ TEST(SameBenchmark, IsFoundWhateverItsNamePickedUp) {
 }
 
 TEST(SameBenchmark, KeepsItsModeWhenJmhGainsAnother) {
-  const std::vector<std::vector<analyzer::SeenName>> sides = {
+  const std::vector<std::vector<analyzer::ReportedName>> sides = {
       {{"B.m", "jmh", 0, true, "avgt 1"}},
       {{"B.m: ss", "jmh", 0, true, "ss 1"}, {"B.m: avgt", "jmh", 0, true, "avgt 1"}}};
-  EXPECT_THAT(analyzer::SameBenchmarks(sides),
+  EXPECT_THAT(analyzer::FindBenchmarkAliases(sides),
               testing::ElementsAre(testing::Pair("B.m: avgt", "B.m")));
 }
 

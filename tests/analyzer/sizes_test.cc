@@ -1,10 +1,10 @@
 #include <sstream>
 
 #include "analyzer/matrix/gate.h"
-#include "analyzer/report/records.h"
-#include "analyzer/report/top.h"
-#include "common/results/words.h"
-#include "tests/analyzer/comparing.h"
+#include "analyzer/report/cell_records.h"
+#include "analyzer/report/top_benchmarks.h"
+#include "model/display_text.h"
+#include "tests/analyzer/matrix_inputs.h"
 
 namespace perflab::test {
 namespace {
@@ -20,19 +20,19 @@ formats::Measurement FileSize(const std::string& name, double bytes) {
 std::string TablesOf(const v1::Matrix& matrix) {
   std::ostringstream out;
   output::Page page(out, output::Style::kPlain);
-  analyzer::WriteWorst(matrix, matrix.rows_size(), page);
+  analyzer::WriteWorstBenchmarks(matrix, matrix.rows_size(), page);
   return out.str();
 }
 
 TEST(Sizes, AreWordedByUnitAndByWhichWayTheyWent) {
   auto subject = Proto<v1::Subject>(R"(metric: "any" unit: "B")");
-  EXPECT_EQ(results::VerdictWord(subject, v1::VERDICT_SLOWER), "larger");
-  EXPECT_EQ(results::VerdictWord(subject, v1::VERDICT_FASTER), "smaller");
-  EXPECT_EQ(results::VerdictWord(subject, v1::VERDICT_SAME), "same");
+  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "larger");
+  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_FASTER), "smaller");
+  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SAME), "same");
   subject.set_direction(v1::DIRECTION_HIGHER_IS_BETTER);
-  EXPECT_EQ(results::VerdictWord(subject, v1::VERDICT_SLOWER), "smaller");
+  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "smaller");
   subject.set_unit("B/s");
-  EXPECT_EQ(results::VerdictWord(subject, v1::VERDICT_SLOWER), "slower");
+  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "slower");
 }
 
 TEST(Sizes, AloneNeverReadSlowerExceptInRecords) {
@@ -45,7 +45,7 @@ TEST(Sizes, AloneNeverReadSlowerExceptInRecords) {
   EXPECT_THAT(tables, Not(ContainsRegex("[Ss]lower|[Ff]aster|speed")));
   EXPECT_NEAR(matrix.platforms(0).geometric_mean(), 0.5, 1e-9);
   EXPECT_EQ(RowOf(matrix, "lib").scope(), "smaller");
-  EXPECT_EQ(analyzer::Described(analyzer::CountForGate({&matrix, 1})), "1 of 2 larger");
+  EXPECT_EQ(analyzer::GateSummary(analyzer::CountForGate({&matrix, 1})), "1 of 2 larger");
   std::ostringstream csv;
   analyzer::WriteRecords({&matrix, 1}, false, {.out = &csv, .format = output::Format::kCsv});
   EXPECT_THAT(csv.str(), ContainsRegex("app,size,B,[^\n]*,Slower,"));
@@ -61,7 +61,7 @@ TEST(Sizes, StayOutOfTheMeanOfTimesAsDoOtherMetrics) {
   EXPECT_EQ(matrix.platforms(0).mean_metric(), "time");
   EXPECT_THAT(TablesOf(matrix), ContainsRegex("0.500 +2 +0 +2 +0 +0"));
   EXPECT_THAT(TablesOf(matrix), HasSubstr("is of time, and leaves out build_time, size."));
-  EXPECT_EQ(analyzer::Described(analyzer::CountForGate({&matrix, 1})), "4 of 4 slower or larger");
+  EXPECT_EQ(analyzer::GateSummary(analyzer::CountForGate({&matrix, 1})), "4 of 4 slower or larger");
 }
 
 TEST(Sizes, GiveWayToAnyOtherMetricInTheMean) {

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <random>
 
-#include "analyzer/statistics/describe.h"
-#include "analyzer/statistics/shift.h"
+#include "analyzer/statistics/descriptive.h"
+#include "analyzer/statistics/rank_tests.h"
 #include "tests/support/testing.h"
 
 namespace perflab::statistics {
@@ -78,7 +78,7 @@ TEST(Statistics, MomentsAgreeWithScipy) {
   EXPECT_NEAR(Median(values), 0.37, 1e-12);
   EXPECT_NEAR(Mean(values), 0.4389, 1e-12);
   EXPECT_NEAR(StandardDeviation(values), 0.2771414041509079, 1e-12);
-  EXPECT_NEAR(ErrorOfMean(values, 0.999), 0.24065738627880898, 1e-9);
+  EXPECT_NEAR(MarginOfError(values, 0.999), 0.24065738627880898, 1e-9);
 }
 
 TEST(Statistics, FivePairsGiveNoInterval) {

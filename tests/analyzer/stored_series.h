@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "analyzer/alerts/branch_detection.h"
-#include "common/results/points.h"
+#include "model/points.h"
 #include "controller/series/point_reader.h"
 #include "controller/series/point_writer.h"
 #include "tests/controller/memory_engine.h"
@@ -39,7 +39,7 @@ class StoredSeries : public analyzer::PointSource {
       launch.set_job_id(launch.id());
     }
     controller::Batch batch;
-    Check(controller::AddPoints(store_, "p", launch, controller::Novelty::kMigrated, batch));
+    Check(controller::AddPoints(store_, "p", launch, controller::LaunchOrigin::kMigrated, batch));
     Check(store_.Write(std::move(batch)));
     revisions[revision].set_id(launch.revision());
     changed.insert(launch.revision());
@@ -98,7 +98,7 @@ class DetectedProject : private analyzer::AlertStore {
  public:
   // `new_rules` is as in Arrivals.
   void Detect(bool new_rules = false) {
-    const analyzer::Arrivals arrivals{std::exchange(stored.changed, {}), new_rules};
+    const analyzer::NewSinceLastPass arrivals{std::exchange(stored.changed, {}), new_rules};
     const analyzer::SeriesReader reader = Reader();
     StoredSeries::Check(reader.Update(arrivals.revisions, analyzer::kWindowPoints, windows));
     const analyzer::BranchDetection pass{
@@ -109,7 +109,7 @@ class DetectedProject : private analyzer::AlertStore {
 
   // As a new analyzer does, it forgets all but what is stored.
   void Restart() {
-    windows = analyzer::Results();
+    windows = analyzer::BranchHistory();
     shifts_.clear();
   }
 
@@ -129,7 +129,7 @@ class DetectedProject : private analyzer::AlertStore {
 
   StoredSeries stored;
   v1::Tracked tracked;
-  analyzer::Results windows;
+  analyzer::BranchHistory windows;
   std::vector<v1::Alert> alerts;
   std::vector<v1::Alert::State> saved_states;  // Of each write by detection.
   bool investigates = false;
@@ -150,7 +150,7 @@ class DetectedProject : private analyzer::AlertStore {
   }
 
   v1::SeriesList list_;
-  analyzer::ShiftCache shifts_;
+  analyzer::SeriesChangeCache shifts_;
   v1::BranchProgress progress_;
 };
 

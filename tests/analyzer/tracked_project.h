@@ -4,8 +4,8 @@
 #include <random>
 
 #include "analyzer/alerts/silence.h"
-#include "common/config/parse.h"
-#include "common/results/alerts.h"
+#include "config/parse.h"
+#include "model/alert_queries.h"
 #include "tests/analyzer/stored_series.h"
 #include "tests/support/protos.h"
 #include "tests/support/table.h"
@@ -62,8 +62,8 @@ class TrackedProject : public DetectedProject {
     std::vector<std::string> summaries;
     summaries.reserve(alerts.size());
     for (const v1::Alert& alert : alerts) {
-      summaries.push_back(absl::StrCat(results::WordOf(alert.state()), " ",
-                                       results::WordOf(alert.kind()), " at ",
+      summaries.push_back(absl::StrCat(results::EnumText(alert.state()), " ",
+                                       results::EnumText(alert.kind()), " at ",
                                        results::RangeText(alert.finding().range()), " in ",
                                        alert.finding().series(), ": ", alert.finding().scope()));
     }

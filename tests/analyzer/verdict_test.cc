@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "analyzer/statistics/adaptive_modes.h"
-#include "common/config/settings.h"
-#include "tests/analyzer/comparing.h"
+#include "analyzer/statistics/adaptive_m_value.h"
+#include "config/settings.h"
+#include "tests/analyzer/matrix_inputs.h"
 
 namespace perflab::test {
 namespace {

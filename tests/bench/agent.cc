@@ -1,6 +1,6 @@
 // What the agent adds to a measurement.
 #include "absl/time/clock.h"
-#include "tests/bench/contest.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 namespace {

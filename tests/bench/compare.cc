@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "absl/time/clock.h"
-#include "tests/bench/contest.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 

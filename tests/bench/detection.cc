@@ -2,8 +2,8 @@
 #include <random>
 
 #include "absl/strings/str_join.h"
-#include "analyzer/alerts/survey.h"
-#include "tests/bench/contest.h"
+#include "analyzer/alerts/change_scan.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 namespace {
@@ -39,17 +39,17 @@ class SeededHistory {
       names.add_platforms()->set_machine_id(platform);
       names.mutable_platforms(platform)->set_machine(absl::StrCat("m", platform));
     }
-    results.Name(names);
+    results.RegisterSeries(names);
     std::vector<v1::Revision> newest_first(kPoints);
     for (int age = 0; age < kPoints; ++age)
       newest_first[age].set_id(absl::StrCat(kPoints - 1 - age));
-    results.MoveTo(std::make_shared<analyzer::Line>(analyzer::Line::Of(newest_first)));
+    results.ExtendTimeline(std::make_shared<analyzer::Timeline>(analyzer::Timeline::Of(newest_first)));
     for (int revision = 0; revision < kPoints; ++revision) {
       for (int platform = 0; platform < kPlatforms; ++platform) Add(revision, platform);
     }
   }
 
-  analyzer::Results results;
+  analyzer::BranchHistory results;
 
  private:
   void Add(int revision, int platform) {
@@ -79,10 +79,10 @@ class SeededHistory {
 
 void BenchDetection() {
   const SeededHistory history;
-  analyzer::ShiftCache cache;
+  analyzer::SeriesChangeCache cache;
   // Processor time, since the survey uses every core and the peer one.
   const std::clock_t start = std::clock();
-  if (analyzer::Survey(history.results, {}, {}, {}, cache).groups().empty())
+  if (analyzer::ChangeScan(history.results, {}, {}, {}, cache).groups().empty())
     throw std::runtime_error("no step was found");
   const double whole = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 

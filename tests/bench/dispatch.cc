@@ -8,11 +8,11 @@
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "common/rpc/connection.h"
-#include "common/rpc/peer.h"
+#include "common/grpc_client/client.h"
 #include "common/rpc/secrets.h"
 #include "common/system/periodic.h"
 #include "perflab/v1/agent.grpc.pb.h"
-#include "tests/bench/contest.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 namespace {
@@ -79,7 +79,7 @@ class SimulatedAgent {
     stage_ = std::exchange(arrived_, {});
   }
 
-  rpc::Peer peer_;
+  rpc::Client peer_;
   std::unique_ptr<grpc::ClientContext> context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::AgentMessage, v1::ControllerMessage>> stream_;
   std::mutex writing_;
@@ -100,7 +100,7 @@ double SlowDispatch(World& world, int count, const std::function<void()>& meanwh
   heartbeat.mutable_heartbeat();
   size_t next = 0;
   // Each every 2 s or so, as a lease of 10 s asks.
-  const std::jthread beating = system::Periodically(std::chrono::milliseconds(10), [&] {
+  const std::jthread beating = system::RunPeriodically(std::chrono::milliseconds(10), [&] {
     for (int sent = 0; sent < count / 200; ++sent) agents[next++ % count].Send(heartbeat);
   });
   world.Commit({{"perflab.toml", ProjectWith("format = 'command'\nrun = ['true']")}});
@@ -122,7 +122,7 @@ void BenchDispatch() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  rpc::QuietLibraries();
+  rpc::SilenceLibraryLogs();
 
   World small;
   small.StartController(kShortLease);

@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "analyzer/statistics/describe.h"
-#include "tests/bench/contest.h"
+#include "analyzer/statistics/descriptive.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 
 namespace perflab::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "analyzer/statistics/describe.h"
+#include "analyzer/statistics/descriptive.h"
 #include "tests/bench/live.h"
 
 namespace perflab::test {

@@ -1,8 +1,8 @@
 // bench_speed [PART...]: prints the table of docs/performance.md, or some parts of it.
 #include <iostream>
 
-#include "common/status/exit_code.h"
-#include "tests/bench/contest.h"
+#include "common/system/exit_code.h"
+#include "tests/bench/comparison.h"
 
 int main(int count, char** arguments) {
   using namespace perflab::test;  // NOLINT(google-build-using-namespace)

@@ -6,8 +6,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "common/formats/read.h"
-#include "tests/bench/contest.h"
+#include "formats/files/read.h"
+#include "tests/bench/comparison.h"
 
 namespace perflab::test {
 namespace {
@@ -122,7 +122,7 @@ void BenchIngest() {
                                       ++turn, " results"))();
   };
   const auto floor = [&] {
-    const formats::Reading reading = Must(formats::Read(Must(formats::LoadPaths({&file, 1}))));
+    const formats::ResultSet reading = Must(formats::Read(Must(formats::LoadPaths({&file, 1}))));
     rocksdb::WriteOptions synced;
     synced.sync = true;
     if (!bare->Put(synced, absl::StrCat(turn), reading.files[0].raw[0].bytes).ok())

@@ -5,7 +5,7 @@
 #include <iostream>
 #include "absl/strings/str_format.h"
 #include "common/output/page.h"
-#include "common/status/exit_code.h"
+#include "common/system/exit_code.h"
 #include "tests/analyzer/recorded_lab.h"
 #include "tests/analyzer/recorded_launches.h"
 #include "tests/bench/live.h"

@@ -1,7 +1,7 @@
-#include "common/config/code_host.h"
-#include "common/config/parse.h"
-#include "common/config/selector.h"
-#include "common/config/settings.h"
+#include "config/code_host.h"
+#include "config/parse.h"
+#include "config/machine_selector.h"
+#include "config/settings.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -113,22 +113,22 @@ TEST(Config, GitLabTakesNestedGroupsAndAServerOfOnesOwn) {
   };
   EXPECT_EQ(host("repository = 'a/b'").api, "https://gitlab.com/api/v4");
   const CodeHost own = host("repository = 'a.b/c/d'\napi = 'https://example.com/git/api/v4/'");
-  EXPECT_EQ(SiteOf(own), "https://example.com/git/a.b/c/d/-");
+  EXPECT_EQ(WebUrlOf(own), "https://example.com/git/a.b/c/d/-");
   EXPECT_EQ(own.issues, "a.b/c/d");
 }
 
-TEST(Selector, NeedsEveryTermToHold) {
+TEST(MachineSelector, NeedsEveryTermToHold) {
   const auto machine =
       test::Proto<v1::Machine>(R"(name: "ampere-1" facts { os: "linux" arch: "arm64" }
       labels { key: "quiet" } labels { key: "rack" value: "4" })");
   for (const char* text : {"", "arch=arm64,os=linux", "arch=aarch64", "OS=Linux", "os=macos|linux",
                            "quiet", "rack=4", "ampere-1", "name=amp*", "!laptop", "arch!=x64"}) {
-    EXPECT_TRUE(test::Must(Selector::Parse(text)).Matches(machine)) << text;
+    EXPECT_TRUE(test::Must(MachineSelector::Parse(text)).Matches(machine)) << text;
   }
   for (const char* text : {"arch=arm64,os=windows", "arch=arm", "!quiet", "rack=5", "shelf=4"}) {
-    EXPECT_FALSE(test::Must(Selector::Parse(text)).Matches(machine)) << text;
+    EXPECT_FALSE(test::Must(MachineSelector::Parse(text)).Matches(machine)) << text;
   }
-  EXPECT_FALSE(Selector::Parse("=x64").ok());
+  EXPECT_FALSE(MachineSelector::Parse("=x64").ok());
 }
 
 }  // namespace

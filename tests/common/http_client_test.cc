@@ -27,7 +27,7 @@ Response Echo(const Request& request) {
     return {.status = 200, .more = [] { return std::string(system::kMiB, 'x'); }};
   return {.status = 200,
           .text = absl::StrCat(request.path, " ", request.BearerToken(), " ",
-                               request.writes ? Must(request.read_body(99)).at(0).bytes : "")};
+                               request.is_write ? Must(request.read_body(99)).at(0).bytes : "")};
 }
 
 class HttpClient : public testing::Test {
@@ -66,7 +66,7 @@ class HttpClient : public testing::Test {
     return "https://" + server->address().ToString();
   }
 
-  static absl::StatusOr<Answer> Post(const std::string& origin) {
+  static absl::StatusOr<ClientResponse> Post(const std::string& origin) {
     return Send({"POST", origin + "/hook", {{"Authorization", "Bearer sesame"}}, "{}"});
   }
 
@@ -79,7 +79,7 @@ TEST_F(HttpClient, HttpsGoesThroughATunnelThatHidesTheTokenAndThePath) {
   for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
     LoopbackProxy proxy(server->address());
     Export(name, "http://me:word@" + proxy.address());
-    const Answer answer = Must(Post(origin));
+    const ClientResponse answer = Must(Post(origin));
     EXPECT_EQ(answer.body, "/hook sesame {}");
     EXPECT_EQ(answer.Header("via"), "");
     EXPECT_THAT(proxy.Seen(),
@@ -152,7 +152,7 @@ TEST_F(HttpClient, ACertificateMustBeTrustedAndForThatHost) {
 TEST_F(HttpClient, SendsThePathAsWrittenAndFollowsNoRedirect) {
   const std::string origin = Serve();
   EXPECT_EQ(Must(Send({.url = origin + "/a/../b"})).body, "/a/../b  ");
-  const Answer answer = Must(Send({.method = "HEAD", .url = origin + "/moved"}));
+  const ClientResponse answer = Must(Send({.method = "HEAD", .url = origin + "/moved"}));
   EXPECT_TRUE(answer.IsRedirect());
   EXPECT_EQ(answer.Header("location"), "/hook");
 }
@@ -163,10 +163,10 @@ TEST_F(HttpClient, StopsReadingAnEndlessAnswer) {
 
 TEST_F(HttpClient, RefusesOtherSchemesLoginsInAUrlAndBrokenHeadersWithoutQuotingThem) {
   const std::string origin = Serve();
-  for (const Outgoing& request :
-       {Outgoing{.url = "file://" + folder.Write("sesame", "").string()},
-        Outgoing{.url = "http://me:sesame@" + server->address().ToString()},
-        Outgoing{.url = origin, .headers = {{"Authorization", "sesame\r\nMore: 1"}}}}) {
+  for (const ClientRequest& request :
+       {ClientRequest{.url = "file://" + folder.Write("sesame", "").string()},
+        ClientRequest{.url = "http://me:sesame@" + server->address().ToString()},
+        ClientRequest{.url = origin, .headers = {{"Authorization", "sesame\r\nMore: 1"}}}}) {
     const absl::Status refused = Send(request).status();
     EXPECT_EQ(refused.code(), absl::StatusCode::kUnavailable) << request.url;
     EXPECT_THAT(ErrorOf(refused), Not(HasSubstr("sesame")));

@@ -1,5 +1,5 @@
 // NFS is simulated: this program's flock does what flock(2) says that Linux's NFS client does.
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,10 +1,10 @@
 #include "common/command/placeholders.h"
 #include "common/output/quantity.h"
 #include "common/system/process.h"
-#include "common/text/diff.h"
+#include "analyzer/evidence/line_diff.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
-#include "common/text/windows.h"
+#include "common/text/windows_command_line.h"
 #include "tests/support/testing.h"
 
 namespace perflab::text {
@@ -24,13 +24,13 @@ TEST(Escape, KeepsTextFromSteeringATerminalOrASpreadsheet) {
   EXPECT_EQ(WithoutFormulaGuard("'=SUM(A1)"), "=SUM(A1)");
 }
 
-TEST(Quantity, KeepsFourDigitsInAFittingUnit) {
-  EXPECT_EQ(output::Quantity(31'712'345, "ns"), "31.71 ms");
-  EXPECT_EQ(output::Quantity(2100, "B"), "2.051 KiB");
-  EXPECT_EQ(output::Quantity(10'619'041'398, "B/s"), "10.6 GB/s");
-  EXPECT_EQ(output::Quantity(999'900, "B/s"), "1 MB/s");
-  EXPECT_EQ(output::Quantity(53'720, "MB/s"), "53.7 GB/s");
-  EXPECT_EQ(output::Quantity(1'250'000, "ops/s"), "1.25M ops/s");
+TEST(QuantityText, KeepsFourDigitsInAFittingUnit) {
+  EXPECT_EQ(output::QuantityText(31'712'345, "ns"), "31.71 ms");
+  EXPECT_EQ(output::QuantityText(2100, "B"), "2.051 KiB");
+  EXPECT_EQ(output::QuantityText(10'619'041'398, "B/s"), "10.6 GB/s");
+  EXPECT_EQ(output::QuantityText(999'900, "B/s"), "1 MB/s");
+  EXPECT_EQ(output::QuantityText(53'720, "MB/s"), "53.7 GB/s");
+  EXPECT_EQ(output::QuantityText(1'250'000, "ops/s"), "1.25M ops/s");
 }
 
 TEST(Placeholders, AValueReachesTheCommandAsOneWordInAnyQuotes) {
@@ -38,8 +38,8 @@ TEST(Placeholders, AValueReachesTheCommandAsOneWordInAnyQuotes) {
   for (const char* shell : {"printf %s {x}", "printf %s \"{x}\"", "printf %s '{x}'"}) {
     v1::Command command;
     command.set_shell(shell);
-    const command::Expanded expanded = command::Expand(command, {{"x", {value}}});
-    const system::Spawn spawn{
+    const command::ExpandedCommand expanded = command::Expand(command, {{"x", {value}}});
+    const system::SpawnOptions spawn{
         .arguments = expanded.arguments,
         .environment = {expanded.environment.begin(), expanded.environment.end()}};
     EXPECT_EQ(test::Must(system::Capture(spawn, absl::Minutes(1))).out, value) << shell;
@@ -60,7 +60,7 @@ TEST(Windows, QuotesArgumentsForTheRuntimeAndForCmd) {
 
   v1::Command command;
   command.set_shell("build {x}\r\n\n  run \"--name={x}\" {y}\n");
-  const command::Expanded expanded =
+  const command::ExpandedCommand expanded =
       command::Expand(command, {{"x", {R"(a" & del *\)"}}, {"y", {"plain"}}}, command::Shell::kCmd);
   EXPECT_EQ(
       *text::WindowsCommandLine(expanded.arguments),

@@ -4,13 +4,13 @@
 
 #include "absl/time/clock.h"
 #include "common/system/log.h"
-#include "controller/lab_state.h"
-#include "controller/scheduler/fan_out.h"
+#include "controller/lab/lab_state.h"
+#include "controller/planning/fan_out.h"
 #include "controller/series/backlog.h"
 #include "controller/series/point_reader.h"
 #include "controller/store/records.h"
 #include "controller/upkeep/backup.h"
-#include "controller/upkeep/deletion.h"
+#include "controller/upkeep/project_deletion.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

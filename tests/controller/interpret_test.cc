@@ -1,4 +1,4 @@
-#include "controller/ingest/interpret.h"
+#include "controller/interpretation/interpret.h"
 
 #include "absl/strings/str_join.h"
 #include "tests/support/protos.h"

@@ -1,12 +1,12 @@
 #include <deque>
 #include <random>
 
-#include "common/config/parse.h"
+#include "config/parse.h"
 #include "common/status/status.h"
-#include "controller/scheduler/fan_out.h"
+#include "controller/planning/fan_out.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/scheduler.h"
-#include "controller/scheduler/suite_plan.h"
+#include "controller/planning/suite_plan.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

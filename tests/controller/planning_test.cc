@@ -1,6 +1,6 @@
 #include "absl/strings/str_join.h"
-#include "controller/scheduler/fan_out.h"
-#include "controller/scheduler/stages.h"
+#include "controller/planning/fan_out.h"
+#include "controller/planning/stages.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 #include "controller/scheduler/scheduler.h"
-#include "common/results/time.h"
+#include "common/protocol/time.h"
 #include "controller/scheduler/job_state.h"
-#include "controller/scheduler/pools.h"
+#include "controller/scheduler/quarantine.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

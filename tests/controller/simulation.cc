@@ -4,9 +4,9 @@
 #include <random>
 #include "agent/inbox.h"
 #include "agent/outbox.h"
-#include "common/results/runs.h"
+#include "model/run_queries.h"
 #include "controller/dispatch/dispatcher.h"
-#include "controller/scheduler/fan_out.h"
+#include "controller/planning/fan_out.h"
 #include "controller/store/records.h"
 #include "controller/upkeep/check.h"
 #include "tests/support/protos.h"
@@ -50,9 +50,9 @@ struct ControllerProcess {
   }
 
   controller::Store store;
-  controller::Tokens tokens{store};
-  controller::Machines machines{store, tokens};
-  controller::Launches launches{store, machines};
+  controller::TokenRegistry tokens{store};
+  controller::MachineRegistry machines{store, tokens};
+  controller::LaunchStore launches{store, machines};
   controller::Dispatcher dispatcher;
 };
 
@@ -193,7 +193,7 @@ class Simulation {
     agent.stream = streams_.emplace_back(std::make_shared<Stream>(Stream{.machine = machine}));
     agent.outbox.SetConnected(true);
     v1::Hello hello;
-    agent.inbox.Describe(hello);
+    agent.inbox.AddLeaseTo(hello);
     Must(lab_->dispatcher.Connect(machine, hello, agent.stream->link));
   }
 

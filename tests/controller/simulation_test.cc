@@ -1,5 +1,5 @@
 #include "tests/controller/simulation.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "common/system/log.h"
 #include "controller/store/keys.h"
 #include "perflab/v1/store.pb.h"

@@ -1,6 +1,6 @@
 #include "controller/store/store.h"
 
-#include "controller/revisions/order.h"
+#include "controller/revisions/branch_order.h"
 #include "controller/store/rocks_engine.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "tests/end_to_end/world.h"
 #include "tests/harnesses/skip.h"
 

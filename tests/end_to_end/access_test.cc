@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "common/rpc/connection.h"
-#include "common/rpc/peer.h"
+#include "common/grpc_client/client.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 // Opens a call of any kind with one empty message, and gives how it ended.
 grpc::StatusCode CallEmpty(const v1::Connection& lab, const std::string& token,
                            const std::string& method) {
-  const rpc::Peer peer("lab", lab.controller(), lab.certificate_authority(), token);
+  const rpc::Client peer("lab", lab.controller(), lab.certificate_authority(), token);
   const std::unique_ptr<grpc::ClientContext> context = peer.NewContext(absl::Minutes(1));
   grpc::CompletionQueue queue;
   const auto call = grpc::GenericStub(peer.channel()).PrepareCall(context.get(), method, &queue);

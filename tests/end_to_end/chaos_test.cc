@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "tests/end_to_end/fake_host.h"
 #include "tests/end_to_end/relay.h"
 #include "tests/end_to_end/world.h"

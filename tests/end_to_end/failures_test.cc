@@ -1,6 +1,6 @@
 #include <csignal>
 #include "absl/strings/match.h"
-#include "common/system/lock.h"
+#include "common/system/file_lock.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {

@@ -1,5 +1,5 @@
 #include "absl/strings/str_split.h"
-#include "tests/common/formats/dotnet_runs.h"
+#include "tests/formats/dotnet_examples.h"
 #include "tests/end_to_end/world.h"
 #include "tests/support/table.h"
 

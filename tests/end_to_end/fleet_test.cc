@@ -1,8 +1,8 @@
 #include <csignal>
 #include "absl/strings/match.h"
 #include "common/rpc/connection.h"
-#include "common/rpc/json.h"
-#include "common/rpc/peer.h"
+#include "common/protocol/json.h"
+#include "common/grpc_client/client.h"
 #include "perflab/v1/agent.grpc.pb.h"
 #include "perflab/v1/store.pb.h"
 #include "tests/end_to_end/world.h"
@@ -56,7 +56,7 @@ TEST_F(Fleet, AnOlderAgentGetsOnlyTheJobsThatItCanDo) {
   v1::AgentIdentity identity;
   Must(rpc::ReadJsonFile(world / "one/identity.json", identity));
   const v1::Connection& lab = identity.connection();
-  const rpc::Peer peer("lab", lab.controller(), lab.certificate_authority(), lab.token());
+  const rpc::Client peer("lab", lab.controller(), lab.certificate_authority(), lab.token());
   const auto context = peer.NewContext(absl::Minutes(5));
   v1::Agents::Stub stub(peer.channel());
   const auto stream = stub.Work(context.get());

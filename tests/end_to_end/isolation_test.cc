@@ -186,7 +186,7 @@ TEST(Isolation, TheWebViewAnswersBesideClientsThatSendAByteASecond) {
       // The library's queue of connections to accept is short.
       absl::SleepFor(absl::Milliseconds(2));
     }
-    const std::jthread dripping = system::Periodically(std::chrono::seconds(1), [&] {
+    const std::jthread dripping = system::RunPeriodically(std::chrono::seconds(1), [&] {
       for (const system::Descriptor& client : clients) send(client.get(), "x", 1, MSG_NOSIGNAL);
     });
     httplib::Client visitor("127.0.0.1", port);

@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 
 namespace perflab::test {
 
@@ -35,7 +35,7 @@ Json Outcome::Row(const Json& fields) const {
       absl::StrCat(found.size(), " rows have ", fields.dump(), " in ", out, err));
 }
 
-Background::Background(system::Spawn spawn, const std::filesystem::path& log) : log_(log) {
+Background::Background(system::SpawnOptions spawn, const std::filesystem::path& log) : log_(log) {
   const system::Descriptor file = Must(system::CreateLog(log));
   spawn.descriptors = {-1, file.get(), file.get()};
   process_.emplace(Must(system::Process::Start(spawn)));
@@ -69,8 +69,8 @@ std::filesystem::path World::Write(const std::string& name, const std::string& b
   return home_.Write("repository/" + name, bytes);
 }
 
-system::Spawn World::SpawnOf(const std::string& script) const {
-  system::Spawn spawn{
+system::SpawnOptions World::SpawnOf(const std::string& script) const {
+  system::SpawnOptions spawn{
       .arguments = {"sh", "-c", script},
       .directory = repository(),
       .environment = {

@@ -32,7 +32,7 @@ struct Outcome {
 // A process that runs beside the test. It is asked to stop when this object goes.
 class Background {
  public:
-  Background(system::Spawn spawn, const std::filesystem::path& log);
+  Background(system::SpawnOptions spawn, const std::filesystem::path& log);
   ~Background();
 
   // Sends the signal, and gives the exit status.
@@ -88,7 +88,7 @@ class World {
   void WaitForLaunches(int run, int count) const;
 
  private:
-  system::Spawn SpawnOf(const std::string& script) const;
+  system::SpawnOptions SpawnOf(const std::string& script) const;
   Background& StartLab(const std::string& line);
 
   absl::Duration patience_;

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include "analyzer/report/alert.h"
-#include "common/config/parse.h"
-#include "common/results/alert_life.h"
-#include "common/results/alerts.h"
+#include "analyzer/report/alert_report.h"
+#include "config/parse.h"
+#include "model/alert_lifecycle.h"
+#include "model/alert_queries.h"
 #include "tests/analyzer/stored_series.h"
 #include "tests/fuzz/require.h"
 
@@ -48,10 +48,10 @@ class Scenario {
       }
     }
     for (const v1::Alert& alert : project_.alerts) {
-      const analyzer::Results series = analyzer::SeriesForReport(project_.Reader(), alert).value();
+      const analyzer::BranchHistory series = analyzer::SeriesForReport(project_.Reader(), alert).value();
       Require(analyzer::ReportOf({alert, project_.tracked, series, {}}, output::Style::kMarkdown)
                       .body()
-                      .size() <= analyzer::kLargestBody,
+                      .size() <= analyzer::kLargestIssueBody,
               "a report fits an issue");
     }
   }
@@ -112,7 +112,7 @@ class Scenario {
         {v1::Alert::STATE_OPEN, v1::Alert::STATE_ACCEPTED, v1::Alert::STATE_NOISE}));
     triaged.request.set_assignee("jit");
     triaged.request.set_note("seen");
-    const results::alert_event::Judged judged{choices_.PickValueInArray(
+    const results::alert_event::ConfirmationDecided judged{choices_.PickValueInArray(
         {v1::CONFIRMATION_CONFIRMED, v1::CONFIRMATION_REFUTED, v1::CONFIRMATION_IMPOSSIBLE})};
     alert = results::NextAlert(
         alert, choices_.ConsumeBool() ? results::AlertEvent(triaged) : judged, absl::UnixEpoch());

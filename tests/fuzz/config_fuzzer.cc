@@ -1,9 +1,9 @@
 // Reads any bytes as a perflab.toml, and as a selector.
 #include <cstdint>
 
-#include "common/config/parse.h"
-#include "common/config/selector.h"
-#include "common/config/validate.h"
+#include "config/parse.h"
+#include "config/machine_selector.h"
+#include "config/validate.h"
 #include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             "it is bad input");
     Require(config.status().message().substr(0, 13) == "/perflab.toml", "an error names the file");
   }
-  if (const auto selector = perflab::config::Selector::Parse(text); selector.ok())
+  if (const auto selector = perflab::config::MachineSelector::Parse(text); selector.ok())
     selector->Matches({});
   return 0;
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "common/formats/harness.h"
-#include "common/formats/read.h"
+#include "formats/harnesses/harness.h"
+#include "formats/files/read.h"
 #include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
@@ -23,10 +23,10 @@ void Exercise(const formats::Harness& harness, absl::string_view command,
   Require(std::set(names.begin(), names.end()).size() == names.size(), "no name repeats");
   for (const std::string& name : names) {
     Require(!name.empty() && text::ValidUtf8(name) == name, "names are UTF-8 text");
-    Require(harness.wanted("*", name), "* wants every name");
+    Require(harness.matches_glob("*", name), "* wants every name");
     Require(harness.produces(name, name), "a name produces itself");
   }
-  harness.wanted(command, names.front());
+  harness.matches_glob(command, names.front());
   harness.produces(names.front(), command);
   const formats::Invocation select = harness.select(command, names);
   Require(!select.arguments.empty() || !select.environment.empty(), "selecting asks for something");

@@ -7,15 +7,15 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/evidence/growth.h"
-#include "analyzer/evidence/listing.h"
-#include "analyzer/evidence/managed.h"
+#include "analyzer/evidence/profile_diff.h"
+#include "analyzer/evidence/assembly_listing.h"
+#include "analyzer/evidence/dotnet_profile.h"
 #include "analyzer/investigate/investigate.h"
-#include "analyzer/investigate/verdicts.h"
-#include "analyzer/report/investigation.h"
-#include "common/profiles/callgrind.h"
-#include "common/profiles/counters.h"
-#include "common/profiles/samples.h"
+#include "analyzer/investigate/alert_updates.h"
+#include "analyzer/report/investigation_report.h"
+#include "formats/profiles/callgrind.h"
+#include "formats/profiles/perf_stat.h"
+#include "formats/profiles/sampling_profilers.h"
 #include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
@@ -39,20 +39,20 @@ class ArbitraryLab : public analyzer::Laboratory {
  public:
   explicit ArbitraryLab(FuzzedDataProvider& choices) : choices_(choices) {}
 
-  absl::StatusOr<const analyzer::Outcome*> Run(v1::Experiment::Aim aim,
+  absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim aim,
                                                const v1::RunRequest& request, int repeat) override {
     const std::string key = absl::StrCat(aim, " ", repeat, " ", request.ShortDebugString());
     if (outcomes_.contains(key)) return &outcomes_[key];
     if (choices_.remaining_bytes() == 0) return absl::OutOfRangeError("no answer yet");
-    analyzer::Outcome& outcome = outcomes_[key];
+    analyzer::ExperimentResult& outcome = outcomes_[key];
     const int trouble = choices_.ConsumeIntegralInRange(0, 9);
     if (trouble > 7) outcome.problem = "it failed";
     outcome.diff_failed = trouble == 9;
     outcome.base_failed = trouble == 8 && choices_.ConsumeBool();
     for (const char* benchmark : {"a", "b"}) {
       if (!outcome.problem.empty()) break;
-      outcome.readings.push_back(ReadingOf(benchmark));
-      outcome.by_key[outcome.readings.back().Key()] = outcome.readings.size() - 1;
+      outcome.series_results.push_back(ReadingOf(benchmark));
+      outcome.by_key[outcome.series_results.back().Key()] = outcome.series_results.size() - 1;
     }
     return &outcome;
   }
@@ -71,8 +71,8 @@ class ArbitraryLab : public analyzer::Laboratory {
   }
 
  private:
-  analyzer::Reading ReadingOf(const std::string& benchmark) {
-    analyzer::Reading reading{.series = SeriesNamed(benchmark)};
+  analyzer::SeriesResult ReadingOf(const std::string& benchmark) {
+    analyzer::SeriesResult reading{.series = SeriesNamed(benchmark)};
     v1::Cell& cell = reading.cell;
     const double ratio = choices_.PickValueInArray({1.0, 0.77, 0.5, 0.96, 1.3, 1e-9});
     const double blur = choices_.PickValueInArray({1.0, 1.01, 1.5});
@@ -89,7 +89,7 @@ class ArbitraryLab : public analyzer::Laboratory {
   }
 
   FuzzedDataProvider& choices_;
-  std::map<std::string, analyzer::Outcome> outcomes_;
+  std::map<std::string, analyzer::ExperimentResult> outcomes_;
 };
 
 void InvestigateAnything(FuzzedDataProvider& choices) {
@@ -139,7 +139,7 @@ void ReadAsEvidence(const std::string& bytes) {
   profiles::ReadGoTraces(bytes);
   profiles::ReadFlightRecording(bytes);
   profiles::CountedInstructions(bytes);
-  profiles::SteadyRate(bytes);
+  profiles::SteadyInstructionRate(bytes);
   if (const auto profile = analyzer::ManagedProfile::Parse(text, "a")) {
     analyzer::InliningNotes(*profile, analyzer::BusiestFunctions({{profile->stacks, {}}}));
     analyzer::MethodsToList(*profile, *profile, /*runtime_differs=*/true);

@@ -9,7 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/formats/read.h"
+#include "formats/files/read.h"
 #include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
@@ -46,7 +46,7 @@ void CheckMeasurement(const formats::Measurement& measurement) {
 }
 
 void ReadAndCheck(const std::vector<formats::Input>& inputs, absl::string_view format) {
-  const absl::StatusOr<formats::Reading> reading = formats::Read(inputs, format);
+  const absl::StatusOr<formats::ResultSet> reading = formats::Read(inputs, format);
   if (!reading.ok()) {
     Require(absl::IsInvalidArgument(reading.status()), "errors are InvalidArgument");
     Require(absl::StartsWith(reading.status().message(), "new/"), "errors name their file");

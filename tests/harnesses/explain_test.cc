@@ -1,5 +1,5 @@
 #include "absl/strings/str_replace.h"
-#include "tests/harnesses/trial.h"
+#include "tests/harnesses/harness_run.h"
 
 namespace perflab::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <thread>
 #include "absl/strings/match.h"
 #include "tests/harnesses/counted_suites.h"
-#include "tests/harnesses/trial.h"
+#include "tests/harnesses/harness_run.h"
 
 namespace perflab::test {
 namespace {

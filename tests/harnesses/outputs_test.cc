@@ -1,5 +1,5 @@
 // A real harness's other outputs say what its fullest does.
-#include "tests/harnesses/trial.h"
+#include "tests/harnesses/harness_run.h"
 
 namespace perflab::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/harnesses/trial.h"
+#include "tests/harnesses/harness_run.h"
 
 namespace perflab::test {
 namespace {

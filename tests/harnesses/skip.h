@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/system/home.h"
+#include "common/system/environment.h"
 
 // CI sets PERFLAB_REQUIRE_HARNESSES, so that a broken installation cannot pass.
 #define SKIP_UNLESS_INSTALLED(installed, name)                                 \

@@ -1,7 +1,7 @@
 #include "analyzer/outlets/delivery.h"
 
 #include "absl/time/clock.h"
-#include "tests/tracking/led_lab.h"
+#include "tests/tracking/leading_analyzer.h"
 
 namespace perflab::test {
 namespace {
@@ -33,7 +33,7 @@ struct ListOutlet : analyzer::Outlet {
   std::vector<std::string> sent;
 };
 
-class Delivering : public LedLab {
+class Delivering : public InProcessLab {
  protected:
   absl::Time Deliver(ListOutlet& outlet) {
     return Must(analyzer::Deliver(outlet, Leader(), "p", health));

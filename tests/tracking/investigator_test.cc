@@ -1,7 +1,7 @@
 #include "analyzer/tracker/investigator.h"
 
 #include "perflab/v1/agent.grpc.pb.h"
-#include "tests/tracking/led_lab.h"
+#include "tests/tracking/leading_analyzer.h"
 
 namespace perflab::test {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using analyzer::TrackingStub;
 
 // Alert 1 awaits a paired run on the machine "m", which is enrolled but takes no job.
-class Investigating : public LedLab {
+class Investigating : public InProcessLab {
  protected:
   Investigating() {
     const std::string base = repository.Commit();

@@ -1,7 +1,7 @@
-#include "controller/tracking/watcher.h"
+#include "controller/lab/watcher.h"
 
 #include "controller/store/records.h"
-#include "tests/tracking/led_lab.h"
+#include "tests/tracking/leading_analyzer.h"
 
 namespace perflab::test {
 namespace {

@@ -8,18 +8,18 @@
 namespace perflab::system {
 namespace {
 
-int FlagsOf(Opening opening) {
+int FlagsOf(OpenMode opening) {
   switch (opening) {
-    case Opening::kNew:
+    case OpenMode::kNew:
       return O_WRONLY | O_CREAT | O_EXCL;
-    case Opening::kOverwrite:
+    case OpenMode::kOverwrite:
       return O_WRONLY | O_CREAT | O_TRUNC;
-    case Opening::kLog:
+    case OpenMode::kLog:
       return O_RDWR | O_CREAT | O_TRUNC | O_APPEND;
-    case Opening::kLock:
+    case OpenMode::kLock:
       // NFS gives an exclusive lock only on a file that is open for writing.
       return O_RDWR | O_NOFOLLOW;
-    case Opening::kRead:
+    case OpenMode::kRead:
       break;
   }
   return O_RDONLY;
@@ -45,9 +45,9 @@ Descriptor OpenLock(const std::filesystem::path& path, int flags) {
 
 }  // namespace
 
-Descriptor Descriptor::Open(const std::filesystem::path& path, Opening opening, Access access) {
+Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode opening, Access access) {
   const int flags = FlagsOf(opening) | O_CLOEXEC;
-  if (opening == Opening::kLock) return OpenLock(path, flags);
+  if (opening == OpenMode::kLock) return OpenLock(path, flags);
   return Descriptor(open(path.c_str(), flags, ModeOf(access)));
 }
 

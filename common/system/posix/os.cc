@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "common/system/descriptor.h"
-#include "common/system/home.h"
+#include "common/system/environment.h"
 
 #ifdef __APPLE__
 #include <libproc.h>
@@ -20,7 +20,7 @@ namespace perflab::system {
 
 bool RenameDurably(const std::filesystem::path& from, const std::filesystem::path& to) {
   if (std::rename(from.c_str(), to.c_str()) != 0) return false;
-  Descriptor::Open(std::filesystem::absolute(to).parent_path(), Opening::kRead).Sync();
+  Descriptor::Open(std::filesystem::absolute(to).parent_path(), OpenMode::kRead).Sync();
   return true;
 }
 

@@ -26,7 +26,7 @@ constexpr int kCloseOthers = POSIX_SPAWN_CLOEXEC_DEFAULT;
 constexpr int kCloseOthers = 0;
 #endif
 
-std::vector<std::string> EnvironmentOf(const Spawn& spawn) {
+std::vector<std::string> EnvironmentOf(const SpawnOptions& spawn) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const absl::string_view text = *entry;
@@ -78,7 +78,7 @@ struct Process::Child {
 Process::Process(std::unique_ptr<Child> child) : child_(std::move(child)) {}
 Process::Process(Process&& other) noexcept = default;
 
-absl::StatusOr<Process> Process::Start(const Spawn& spawn) {
+absl::StatusOr<Process> Process::Start(const SpawnOptions& spawn) {
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
   posix_spawn_file_actions_init(&actions);

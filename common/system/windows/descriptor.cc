@@ -18,17 +18,17 @@ HANDLE HandleOf(int descriptor) {
 }
 
 // The rights, and what to do about an existing or missing file.
-std::pair<DWORD, DWORD> ModeOf(Opening opening) {
+std::pair<DWORD, DWORD> ModeOf(OpenMode opening) {
   switch (opening) {
-    case Opening::kNew:
+    case OpenMode::kNew:
       return {GENERIC_WRITE, CREATE_NEW};
-    case Opening::kOverwrite:
+    case OpenMode::kOverwrite:
       return {GENERIC_WRITE, CREATE_ALWAYS};
-    case Opening::kLog:
+    case OpenMode::kLog:
       return {GENERIC_READ | GENERIC_WRITE, CREATE_ALWAYS};
-    case Opening::kLock:
+    case OpenMode::kLock:
       return {GENERIC_READ, OPEN_ALWAYS};
-    case Opening::kRead:
+    case OpenMode::kRead:
       break;
   }
   return {GENERIC_READ, OPEN_EXISTING};
@@ -36,10 +36,10 @@ std::pair<DWORD, DWORD> ModeOf(Opening opening) {
 
 }  // namespace
 
-Descriptor Descriptor::Open(const std::filesystem::path& path, Opening opening, Access access) {
+Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode opening, Access access) {
   const auto [rights, disposition] = ModeOf(opening);
   // A lock is in a folder where anybody could put a link.
-  const DWORD flags = opening == Opening::kLock ? FILE_FLAG_OPEN_REPARSE_POINT : 0;
+  const DWORD flags = opening == OpenMode::kLock ? FILE_FLAG_OPEN_REPARSE_POINT : 0;
   Security owner_only(Security::kPrivate);
   HANDLE file = CreateFileW(path.c_str(), rights, kShareAll,
                             access == Access::kEveryone ? nullptr : owner_only.attributes(),

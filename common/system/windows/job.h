@@ -10,7 +10,7 @@ namespace perflab::system {
 // A process in a job object, which kills all that it holds once its handle closes.
 struct Job {
   // `processors` has a bit for each that the job may use, or is 0 for any.
-  static absl::StatusOr<Job> Start(const Spawn& spawn, uintptr_t processors = 0);
+  static absl::StatusOr<Job> Start(const SpawnOptions& spawn, uintptr_t processors = 0);
 
   // The exit status. Empty if the process still runs after `timeout`.
   std::optional<DWORD> Wait(absl::Duration timeout) const;

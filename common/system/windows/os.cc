@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdio>
 
-#include "common/system/home.h"
+#include "common/system/environment.h"
 #include "common/system/windows/api.h"
 
 namespace perflab::system {

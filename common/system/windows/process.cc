@@ -9,7 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/system/windows/job.h"
-#include "common/text/windows.h"
+#include "common/text/windows_command_line.h"
 
 namespace perflab::system {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 // By name in upper case, which is also the order that Windows wants: NAME=value.
 using Variables = std::map<std::string, std::string>;
 
-Variables VariablesOf(const Spawn& spawn) {
+Variables VariablesOf(const SpawnOptions& spawn) {
   Variables variables;
   wchar_t* const block = GetEnvironmentStringsW();
   for (const wchar_t* entry = block; *entry != L'\0'; entry += std::wcslen(entry) + 1) {
@@ -33,7 +33,7 @@ Variables VariablesOf(const Spawn& spawn) {
 }
 
 // Windows itself would look in this process's folders and PATH, not the child's.
-absl::StatusOr<std::filesystem::path> FindProgram(const Spawn& spawn, Variables variables) {
+absl::StatusOr<std::filesystem::path> FindProgram(const SpawnOptions& spawn, Variables variables) {
   const std::filesystem::path named = Wide(spawn.arguments.front());
   const std::string extension = absl::AsciiStrToLower(named.extension().string());
   if (extension == ".bat" || extension == ".cmd")
@@ -57,7 +57,7 @@ Handle InheritableCopy(int descriptor) {
   return Handle(copy);
 }
 
-absl::StatusOr<PROCESS_INFORMATION> StartSuspended(const Spawn& spawn) {
+absl::StatusOr<PROCESS_INFORMATION> StartSuspended(const SpawnOptions& spawn) {
   const Variables variables = VariablesOf(spawn);
   ASSIGN_OR_RETURN(const std::filesystem::path program, FindProgram(spawn, variables));
   ASSIGN_OR_RETURN(const std::string line, text::WindowsCommandLine(spawn.arguments));
@@ -97,7 +97,7 @@ absl::StatusOr<PROCESS_INFORMATION> StartSuspended(const Spawn& spawn) {
 
 }  // namespace
 
-absl::StatusOr<Job> Job::Start(const Spawn& spawn, uintptr_t processors) {
+absl::StatusOr<Job> Job::Start(const SpawnOptions& spawn, uintptr_t processors) {
   Job self{.job = Handle(CreateJobObjectW(nullptr, nullptr))};
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {};
   // A crash must end the process, not wait for somebody to close its dialog.
@@ -137,8 +137,8 @@ Process::Process(std::unique_ptr<Child> child) : child_(std::move(child)) {}
 Process::Process(Process&& other) noexcept = default;
 Process::~Process() = default;
 
-absl::StatusOr<Process> Process::Start(const Spawn& spawn) {
-  ASSIGN_OR_RETURN(Job job, At("cannot start " + spawn.arguments.front(), Job::Start(spawn)));
+absl::StatusOr<Process> Process::Start(const SpawnOptions& spawn) {
+  ASSIGN_OR_RETURN(Job job, WithContext("cannot start " + spawn.arguments.front(), Job::Start(spawn)));
   return Process(std::make_unique<Child>(Child{std::move(job)}));
 }
 

@@ -1,0 +1,158 @@
+#include "analyzer/detect/series_noise.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "analyzer/statistics/descriptive.h"
+
+namespace perflab::detect {
+namespace {
+
+// Excursions of up to this many points leave the running median alone, and so count as noise.
+constexpr size_t kMedianReach = 12;
+// The median of |a - b| for two standard normal values.
+constexpr double kMedianGap = 0.9539;
+constexpr size_t kLearningReach = 150;
+// Before any point is seen, noise is taken to be Student's t, with the weight of this many points.
+constexpr double kPriorPoints = 12;
+constexpr double kPriorDegrees = 3;
+constexpr double kPriorPeak = 0.3676;
+// Bins are even in asinh(distance / kNear): narrow near the level, and in proportion far from it.
+constexpr double kNear = 4;
+constexpr double kBinsPerUnit = 12;
+constexpr int kMiddleBin = Noise::kBins / 2;
+constexpr std::array kSmoothing = {0.03, 0.10, 0.22, 0.30, 0.22, 0.10, 0.03};
+constexpr int kSmoothingReach = kSmoothing.size() / 2;
+// Outliers count in the correlation as if they were this many spreads out.
+constexpr double kClip = 4;
+constexpr double kMostCorrelation = 0.8;
+
+double BinOf(double spreads) {
+  return std::clamp(kMiddleBin + kBinsPerUnit * std::asinh(spreads / kNear), 0.0,
+                    Noise::kBins - 1.0);
+}
+
+double PriorDensity(double spreads) {
+  const double base = 1 + spreads * spreads / kPriorDegrees;
+  return kPriorPeak / (base * base);
+}
+
+struct Bin {
+  double width = 0;
+  double prior = 0;  // As a density of points.
+};
+
+const std::array<Bin, Noise::kBins>& Bins() {
+  static const auto bins = [] {
+    std::array<Bin, Noise::kBins> all;
+    for (int bin = 0; bin < Noise::kBins; ++bin) {
+      const double place = (bin - kMiddleBin) / kBinsPerUnit;
+      all[bin] = {kNear * std::cosh(place) / kBinsPerUnit,
+                  kPriorPoints * PriorDensity(kNear * std::sinh(place))};
+    }
+    return all;
+  }();
+  return bins;
+}
+
+// Neighbours differ by noise alone, except at the few steps.
+double SpreadOf(std::span<const double> values) {
+  std::vector<double> gaps;
+  gaps.reserve(2 * values.size());
+  for (size_t at = 1; at < values.size(); ++at) {
+    gaps.push_back(std::abs(values[at] - values[at - 1]));
+    if (at > 1) gaps.push_back(std::abs(values[at] - values[at - 2]));
+  }
+  return statistics::Median(gaps) / kMedianGap;
+}
+
+std::vector<double> RunningMedian(std::span<const double> values) {
+  std::vector<double> medians(values.size());
+  std::array<double, 2 * kMedianReach + 2> window = {};
+  size_t size = 0;
+  // Counting has no branch to guess wrong, which makes it faster than a binary search here.
+  const auto place_of = [&](double value) {
+    return std::count_if(window.begin(), window.begin() + size,
+                         [&](double other) { return other < value; });
+  };
+  for (size_t at = 0, next = 0; at < values.size(); ++at) {
+    for (; next < std::min(values.size(), at + kMedianReach + 1); ++next, ++size) {
+      double* const place = window.data() + place_of(values[next]);
+      std::copy_backward(place, window.data() + size, window.data() + size + 1);
+      *place = values[next];
+    }
+    if (at > kMedianReach) {
+      double* const place = window.data() + place_of(values[at - kMedianReach - 1]);
+      std::copy(place + 1, window.data() + size--, place);
+    }
+    medians[at] = window[size / 2];
+  }
+  return medians;
+}
+
+}  // namespace
+
+std::vector<double> Scaled(std::span<const double> values, double floor) {
+  constexpr double kBelowSmallest = 0.01;
+  double smallest = HUGE_VAL;
+  for (const double value : values) {
+    if (value != 0) smallest = std::min(smallest, std::abs(value));
+  }
+  constexpr double kLargestQuotient = 1e300;
+  const double unit = std::max({floor, smallest * kBelowSmallest, 1 / kLargestQuotient});
+  std::vector<double> scaled;
+  scaled.reserve(values.size());
+  for (const double value : values)
+    scaled.push_back(std::asinh(std::clamp(value / unit, -kLargestQuotient, kLargestQuotient)));
+  return scaled;
+}
+
+Noise::Noise(std::span<const double> values, double least_spread)
+    : spread_(std::max(SpreadOf(values), least_spread)), residuals_(RunningMedian(values)) {
+  bins_.reserve(values.size());
+  for (size_t at = 0; at < values.size(); ++at) {
+    residuals_[at] = (values[at] - residuals_[at]) / spread_;
+    bins_.push_back(static_cast<uint8_t>(std::lround(BinOf(residuals_[at]))));
+  }
+}
+
+Noise::Model Noise::Without(size_t from, size_t to) const {
+  Model model;
+  model.spread_ = spread_;
+  // With empty bins past both ends, for the smoothing.
+  std::array<double, kBins + 2 * kSmoothingReach> counts{};
+  double points = 0;
+  double squares = kPriorPoints;
+  double products = 0;
+  double previous = 0;
+  for (size_t at = from - std::min(from, kLearningReach);
+       at < std::min(residuals_.size(), to + kLearningReach); ++at) {
+    const bool on_trial = at >= from && at < to;
+    const double clipped = on_trial ? 0 : std::clamp(residuals_[at], -kClip, kClip);
+    squares += clipped * clipped;
+    products += clipped * std::exchange(previous, clipped);
+    if (on_trial) continue;
+    ++points;
+    ++counts[bins_[at] + kSmoothingReach];
+  }
+  const double correlation = std::clamp(products / squares, 0.0, kMostCorrelation);
+  model.lingering_ = (1 + correlation) / (1 - correlation);
+  const std::array<Bin, kBins>& bins = Bins();
+  for (int bin = 0; bin < kBins; ++bin) {
+    double count = 0;
+    for (size_t tap = 0; tap < kSmoothing.size(); ++tap)
+      count += counts[bin + tap] * kSmoothing[tap];
+    model.density_[bin] = (count / bins[bin].width + bins[bin].prior) / (points + kPriorPoints);
+  }
+  return model;
+}
+
+double Noise::Model::Surprise(double distance) const {
+  const double place = BinOf(distance / spread_);
+  const int bin = std::min(static_cast<int>(place), kBins - 2);
+  return -std::log(std::lerp(density_[bin], density_[bin + 1], place - bin));
+}
+
+}  // namespace perflab::detect

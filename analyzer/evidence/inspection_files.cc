@@ -1,0 +1,147 @@
+#include "analyzer/evidence/inspection_files.h"
+
+#include <algorithm>
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "analyzer/statistics/descriptive.h"
+#include "formats/files/read.h"
+#include "formats/syntax/source.h"
+#include "formats/profiles/sampling_profilers.h"
+#include "formats/profiles/counting_methods.h"
+#include "model/inspection_files.h"
+#include "common/text/escape.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using profiles::ToolFiles;
+
+// What the benchmark reported while the tool ran it.
+std::optional<formats::Results> ResultsAmong(const ToolFiles& files) {
+  std::vector<formats::Input> inputs;
+  for (const auto& [path, bytes] : files) {
+    if (path.starts_with("output") || (path == "stdout" && inputs.empty()))
+      inputs.push_back({.file = {path, std::string(bytes)}, .named_by_user = false});
+  }
+  const absl::StatusOr<formats::ResultSet> reading = formats::Read(std::move(inputs));
+  return reading.ok() ? std::optional(formats::MergedResults(*reading)) : std::nullopt;
+}
+
+bool IsFixedWork(const std::optional<formats::Results>& results) {
+  return !results || results->format == "csv" || results->format == "github-action-benchmark";
+}
+
+std::optional<profiles::Profile> IfTelling(profiles::Profile profile) {
+  constexpr double kFewestSamples = 20;
+  if (profile.Total()[profiles::kTimeNs] <= 0 ||
+      (profile.samples > 0 && profile.samples < kFewestSamples))
+    return std::nullopt;
+  return profile;
+}
+
+}  // namespace
+
+ToolFiles Inspected::FilesOf(absl::string_view tool) const {
+  const std::string folder = results::ToolFolder(arm_, tool) + "/";
+  ToolFiles own;
+  for (const auto& [path, bytes] : files_) {
+    if (path.starts_with(folder)) own[path.substr(folder.size())] = bytes;
+  }
+  return own;
+}
+
+std::optional<CountedProfile> Inspected::CountedBy(absl::string_view tool) const {
+  const ToolFiles files = FilesOf(tool);
+  const auto results = ResultsAmong(files);
+  const auto of = [](absl::StatusOr<profiles::InstructionCount> counted, Per per) {
+    return counted.ok() && counted->profile.Total()[profiles::kInstructions] > 0
+               ? std::optional(CountedProfile{counted->counter, std::move(counted->profile), per})
+               : std::nullopt;
+  };
+  if (IsFixedWork(results)) {
+    auto launch = of(profiles::CountLaunch(files), Per::kLaunch);
+    if (!launch || !results) return launch;
+    for (const formats::Measurement& one : results->measurements) {
+      launch->has_other_benchmarks = launch->has_other_benchmarks || one.benchmark != benchmark_;
+      if (one.benchmark == benchmark_ && one.metric == formats::kTime && !one.launches.empty())
+        launch->least_operations = static_cast<double>(one.launches.front().size());
+    }
+    return launch;
+  }
+  if (auto counted = of(profiles::CountOperation(files, results->format, *results, benchmark_),
+                        Per::kOperation))
+    return counted;
+  // Of a virtual machine, Callgrind has seen only the script in front.
+  if (tool != results::kCallgrindTool ||
+      profiles::CountingMethodOf(results->format) == profiles::CountingMethod::kRate)
+    return std::nullopt;
+  return of(profiles::CountLaunch(files), Per::kUnknownWork);
+}
+
+std::optional<profiles::Profile> Inspected::SampledBy(absl::string_view tool) const {
+  ToolFiles files = FilesOf(tool);
+  profiles::Profile profile;
+  if (tool == results::kPerfTool) profile = profiles::ReadPerfScript(files["perf.txt"]);
+  if (tool == results::kJfrTool) profile = profiles::ReadFlightRecording(files["jfr.txt"]);
+  if (tool == results::kPythonTool) profile = profiles::ReadDumps(profiles::DumpsIn(files));
+  if (tool == results::kEventPipeTool)
+    profile = EventPipeProfile().value_or(ManagedProfile()).stacks;
+  // Each package has a file, and only the benchmark's own has much in it.
+  for (const auto& [path, bytes] : files) {
+    if (tool != results::kPprofTool || !path.ends_with(".traces.txt")) continue;
+    profiles::Profile own = profiles::ReadGoTraces(bytes);
+    if (own.samples > profile.samples) profile = std::move(own);
+  }
+  return IfTelling(std::move(profile));
+}
+
+std::optional<profiles::Profile> Inspected::PythonStacks() const {
+  return IfTelling(profiles::ReadPerfScript(FilesOf(results::kPerfTool)["python.txt"]));
+}
+
+bool Inspected::DoesFixedWork(absl::string_view tool) const {
+  return IsFixedWork(ResultsAmong(FilesOf(tool)));
+}
+
+bool Inspected::WereCountersRefused() const {
+  return std::ranges::any_of(FilesOf(results::kCountersTool), [](const auto& file) {
+    return absl::StrContains(file.second, "perf_event_paranoid setting");
+  });
+}
+
+std::optional<ManagedProfile> Inspected::EventPipeProfile() const {
+  return ManagedProfile::Parse(
+      FilesOf(results::kEventPipeTool)[std::string(results::kManagedProfileFile)], benchmark_);
+}
+
+std::optional<double> Inspected::AllocatedBytes(absl::string_view tool) const {
+  const formats::Results results = ResultsAmong(FilesOf(tool)).value_or(formats::Results());
+  for (const formats::Measurement& one : results.measurements) {
+    if (one.benchmark != benchmark_ || one.metric != formats::kAllocated) continue;
+    if (one.summary) return one.summary->centre;
+    if (!one.launches.empty()) return statistics::Median(one.launches.front());
+  }
+  return std::nullopt;
+}
+
+std::vector<Routine> Inspected::ListingOf(absl::string_view tool) const {
+  std::vector<Routine> routines;
+  for (const auto& [path, bytes] : FilesOf(tool)) {
+    // The launch's own results lie beside the JIT's files.
+    if (tool == results::kJitTool && !absl::StartsWith(path, results::kJitFilePrefix)) continue;
+    std::string copy(bytes);
+    const formats::Source source(path, copy);
+    if (path == results::kErrorFile || !source.status().ok()) continue;
+    std::ranges::move(ParseListing(source.text()), std::back_inserter(routines));
+  }
+  return routines;
+}
+
+std::string Inspected::ErrorOf(absl::string_view tool) const {
+  const std::vector<std::string> lines =
+      absl::StrSplit(FilesOf(tool)[std::string(results::kErrorFile)], '\n', absl::SkipWhitespace());
+  if (lines.empty()) return "";
+  return text::Printable(lines.size() == 1 ? lines.front() : lines.front() + ": " + lines.back());
+}
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,144 @@
+#include "analyzer/investigate/alert_updates.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include "analyzer/alerts/reconcile_alerts.h"
+#include "analyzer/experiment/experiment_result.h"
+#include "model/alert_lifecycle.h"
+#include "model/alert_queries.h"
+#include "google/protobuf/util/message_differencer.h"
+
+namespace perflab::analyzer {
+namespace {
+
+namespace events = results::alert_event;
+
+using Movements = google::protobuf::RepeatedPtrField<v1::Movement>;
+
+v1::Finding WithMissing(const Movements& movements, v1::Finding finding) {
+  std::set<std::string> known;
+  for (const v1::Movement& one : finding.movements()) known.insert(SeriesKey(one));
+  for (const v1::Movement& one : movements) {
+    if (known.insert(SeriesKey(one)).second) *finding.add_movements() = one;
+  }
+  finding.set_series(finding.movements_size());
+  return finding;
+}
+
+class Verdicts {
+ public:
+  Verdicts(const v1::Investigation& investigation, std::span<const v1::Alert> alerts,
+           const v1::Settings& settings, absl::Time now)
+      : investigation_(investigation),
+        conclusion_(investigation.conclusion()),
+        alerts_(alerts),
+        settings_(settings),
+        now_(now) {}
+
+  std::vector<v1::Alert> For(const v1::Alert& stored) {
+    v1::Alert alert = stored;
+    const bool ended = investigation_.state() != v1::STATE_RUNNING;
+    if (conclusion_.confirmation() != v1::CONFIRMATION_UNSPECIFIED) {
+      Confirm(alert, conclusion_.confirmation(), conclusion_.summary());
+    } else if (ended) {
+      Confirm(alert, v1::CONFIRMATION_IMPOSSIBLE,
+              investigation_.problem().empty() ? "its investigation was stopped"
+                                               : investigation_.problem());
+    }
+    if (ended && alert.change() == 0 && !conclusion_.changes().empty()) Divide(alert);
+    for (auto& [id, other] : merged_) changed_.push_back(std::move(other));
+    if (!google::protobuf::util::MessageDifferencer::Equals(alert, stored))
+      changed_.push_back(std::move(alert));
+    return changed_;
+  }
+
+ private:
+  void Apply(const results::AlertEvent& event, v1::Alert& alert) const {
+    alert = results::NextAlert(std::move(alert), event, now_);
+  }
+
+  void Confirm(v1::Alert& alert, v1::Confirmation confirmation, const std::string& why) const {
+    const v1::Finding finding =
+        alert.finding().creep() ? alert.finding() : Pinned(conclusion_.movements(), alert);
+    Apply(events::ConfirmationDecided{confirmation, why, finding, FirstOwner(settings_, finding)}, alert);
+  }
+
+  v1::Finding Pinned(const Movements& movements, const v1::Alert& alert) const {
+    v1::Finding finding = alert.finding();
+    finding.clear_movements();
+    *finding.mutable_spared() = conclusion_.spared();
+    *finding.mutable_widest() = investigation_.finding().widest();
+    return WithMissing(movements, std::move(finding));
+  }
+
+  events::ChangeLocated LocationOf(int index, const v1::Alert& alert) const {
+    const v1::Change& change = conclusion_.changes(index);
+    v1::Finding finding = Pinned(change.movements(), alert);
+    *finding.mutable_range() = change.landing();
+    return {static_cast<uint32_t>(index + 1), change, finding};
+  }
+
+  // Gives the change's series to an open alert that has its culprit already, if there is one.
+  uint64_t MergeIntoTwin(const v1::Change& change, const v1::Alert& alert) {
+    const auto twin = std::ranges::find_if(alerts_, [&](const v1::Alert& other) {
+      return change.has_culprit() && other.culprit() == change.culprit().id() &&
+             other.id() != alert.id() && other.kind() == alert.kind() &&
+             other.branch() == alert.branch() && results::IsOpen(other);
+    });
+    if (twin == alerts_.end()) return 0;
+    v1::Alert& merged = merged_.try_emplace(twin->id(), *twin).first->second;
+    Apply(events::SeriesAdded{WithMissing(change.movements(), merged.finding()), "", alert.assignee()},
+          merged);
+    return twin->id();
+  }
+
+  // The alert keeps the first change, and each other one gets an alert of its own.
+  void Divide(v1::Alert& alert) {
+    for (int index = 1; index < conclusion_.changes_size(); ++index) {
+      const v1::Change& change = conclusion_.changes(index);
+      const bool exists = std::ranges::any_of(alerts_, [&](const v1::Alert& other) {
+        return other.investigation() == investigation_.id() &&
+               std::cmp_equal(other.change(), index + 1);
+      });
+      if (change.unchecked() || exists || MergeIntoTwin(change, alert) != 0) continue;
+      v1::Alert& split = changed_.emplace_back();
+      Apply(events::SplitOff{alert}, split);
+      events::ChangeLocated located = LocationOf(index, split);
+      located.owner = FirstOwner(settings_, located.finding);
+      if (located.owner.empty()) located.owner = alert.assignee();
+      Apply(located, split);
+    }
+    Apply(LocationOf(0, alert), alert);
+    for (const v1::Change& change : conclusion_.changes()) {
+      if (!change.unchecked()) continue;
+      Apply(events::SeriesAdded{WithMissing(change.movements(), alert.finding()),
+                            absl::StrCat("did not get to check ", change.movements_size(),
+                                         " of its series")},
+            alert);
+    }
+    if (!results::IsOpen(alert)) return;
+    if (const uint64_t twin = MergeIntoTwin(conclusion_.changes(0), alert); twin != 0)
+      Apply(events::SameCulprit{twin}, alert);
+  }
+
+  const v1::Investigation& investigation_;
+  const v1::Conclusion& conclusion_;
+  std::span<const v1::Alert> alerts_;
+  const v1::Settings& settings_;
+  absl::Time now_;
+  std::vector<v1::Alert> changed_;
+  std::map<uint64_t, v1::Alert> merged_;
+};
+
+}  // namespace
+
+std::vector<v1::Alert> AlertsAfter(const v1::Investigation& investigation,
+                                   std::span<const v1::Alert> alerts, const v1::Settings& settings,
+                                   absl::Time now) {
+  const auto own = std::ranges::find(alerts, investigation.alert_id(), &v1::Alert::id);
+  if (own == alerts.end() || own->investigation() != investigation.id()) return {};
+  return Verdicts(investigation, alerts, settings, now).For(*own);
+}
+
+}  // namespace perflab::analyzer

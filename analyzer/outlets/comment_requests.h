@@ -1,0 +1,33 @@
+// Comments that ask for runs: finding them, and deciding what may be run.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "analyzer/hosts/code_host.h"
+#include "analyzer/controller_client/controller_client.h"
+
+namespace perflab::analyzer {
+
+// The watch whose orders a request on a pull request for this branch follows: the branch's own,
+// else the main branch's, else any. Null if no watch takes requests.
+const v1::Watch* WatchForRequests(const v1::Tracked& tracked, const std::string& base_branch = "");
+
+// That of one project. What it remembers only saves requests. For one thread.
+class RequestReader {
+ public:
+  explicit RequestReader(const Lab& lab) : lab_(lab) {}
+
+  // Stores a request for each new command from somebody who may push, with the head that it is
+  // for or else why it is refused. No later edit or push changes either.
+  absl::Status Poll(CodeHost& host, const std::string& project);
+
+ private:
+  absl::Status Consider(CodeHost& host, const CodeHost::PullRequestComment& found,
+                        std::map<std::string, bool>& may_push, v1::CommentRequests& stored);
+
+  const Lab& lab_;
+  std::map<uint64_t, absl::Time> ignored_;  // Other people's commands, and when they were written.
+};
+
+}  // namespace perflab::analyzer

@@ -1,0 +1,83 @@
+#include "analyzer/outlets/run_summary.h"
+
+#include <ranges>
+#include <set>
+#include <sstream>
+
+#include "absl/strings/str_join.h"
+#include "analyzer/controller_client/matrix_reader.h"
+#include "analyzer/matrix/gate.h"
+#include "analyzer/report/top_benchmarks.h"
+#include "common/output/quantity.h"
+#include "model/run_queries.h"
+#include "model/display_text.h"
+
+namespace perflab::analyzer {
+namespace {
+
+using CommitState = CodeHost::CommitStatus::State;
+
+constexpr size_t kMostBenchmarksInComment = 32;
+// Under GitHub's limit of 65,536 characters.
+constexpr size_t kLargestDetails = 60'000;
+
+std::string DetailsOf(const v1::Matrix& matrix) {
+  for (size_t count = kMostBenchmarksInComment; count > 0; count /= 2) {
+    std::ostringstream details;
+    output::Page page(details, output::Style::kMarkdown);
+    WriteWorstBenchmarks(matrix, count, page);
+    if (details.str().size() < kLargestDetails) return details.str();
+  }
+  return "";
+}
+
+CodeHost::CommitStatus StatusOfEnded(const v1::Run& run, const v1::Matrix& matrix) {
+  if (std::ranges::count(run.jobs(), v1::STATE_FAILED, &v1::Job::state) > 0)
+    return {CommitState::kError, "Some jobs failed"};
+  const GateCounts counts = CountForGate({&matrix, 1});
+  if (GateResultOf(counts, {}) > GateResult::kRegressed)
+    return {CommitState::kError, "No verdict: " + GateSummary(counts)};
+  std::set<std::string> slower;
+  for (const v1::Row& row : matrix.rows()) {
+    if (std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0)
+      slower.insert(row.subject().benchmark());
+  }
+  if (!slower.empty())
+    return {CommitState::kFailure,
+            absl::StrCat(
+                results::Capitalised(absl::StrJoin(std::views::reverse(counts.words_for_worse), " or ")),
+                " in ", output::CountText(slower.size(), "benchmark"))};
+  return {CommitState::kSuccess,
+          absl::StrCat("No benchmark was found ", counts.only_sizes ? "larger" : "slower") +
+              (counts.inconclusive_worse > 0 ? "; " + output::CountText(counts.inconclusive_worse, "inconclusive slowdown")
+                                   : "")};
+}
+
+}  // namespace
+
+absl::StatusOr<Standing> StandingOf(const Lab& lab, const v1::Settings& settings,
+                                    const v1::Run& run) {
+  Standing standing{{CommitState::kPending, "Measuring"}};
+  if (run.state() == v1::STATE_CANCELLED) {
+    standing.status = {CommitState::kCancelled, "The run was cancelled"};
+  } else if (results::HasEnded(run.state())) {
+    v1::MatrixRequest request;
+    request.mutable_run()->set_run_id(run.id());
+    request.mutable_run()->set_diff(1);
+    *request.mutable_options()->mutable_rules() = settings.rules();
+    ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(lab.peer(), request));
+    standing.status = StatusOfEnded(run, matrix);
+    standing.details = DetailsOf(matrix);
+  }
+  standing.sentences =
+      absl::StrCat("**perflab:** ", standing.status.description, ". Run ", run.id(), " compares ",
+                   run.request().pull_request().head(), " with its merge base.");
+  return standing;
+}
+
+absl::Status SetStatusOf(CodeHost& host, const v1::Run& run, const Standing& standing) {
+  return host.SetStatus(run.request().pull_request(), "perflab/" + run.request().config().project(),
+                        standing.status);
+}
+
+}  // namespace perflab::analyzer

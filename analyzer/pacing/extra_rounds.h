@@ -1,0 +1,14 @@
+// Decides which benchmarks of a job get more rounds. No I/O.
+
+#pragma once
+
+#include <optional>
+#include "model/extra_rounds_rule.h"
+
+namespace perflab::analyzer {
+
+// A results::Referee.
+std::optional<v1::Stretch> NextExtraRounds(const v1::Run& run, const v1::Job& job,
+                                       v1::ReadLaunchesResponse stored);
+
+}  // namespace perflab::analyzer

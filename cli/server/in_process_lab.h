@@ -1,0 +1,49 @@
+#pragma once
+
+#include "analyzer/service.h"
+#include "common/system/process.h"
+#include "controller/controller.h"
+
+namespace perflab::cli {
+
+// A controller and an analyzer in this process, on one port, and perhaps an agent as its child.
+// It serves until destroyed.
+class WholeLab {
+ public:
+  static absl::StatusOr<std::unique_ptr<WholeLab>> Start(controller::ControllerOptions options,
+                                                         const analyzer::PublicSite& site = {});
+  ~WholeLab();
+
+  // The admin's connection from anywhere, and from this host.
+  v1::Connection connection() const;
+  v1::Connection local_connection() const;
+
+  // Both services, with the analyzer's token.
+  const rpc::Client& self() const { return *self_; }
+
+  // Starts the perflab-agent that is beside this program, and waits until it has connected.
+  // `log` becomes its standard error, and `builds` is as its flag.
+  absl::Status StartAgent(const std::filesystem::path& data, int log,
+                          const std::filesystem::path& builds = {});
+
+  bool AgentHasEnded();
+
+  // Raises and files alerts from now on.
+  void StartTracking();
+
+ private:
+  WholeLab() = default;
+
+  // Empty for the one that it has, or would choose.
+  absl::StatusOr<std::string> NameForAgent(const std::filesystem::path& data) const;
+  bool AgentIsConnected(const std::filesystem::path& data) const;
+
+  std::filesystem::path data_;
+  std::optional<rpc::Client> self_;
+  std::unique_ptr<analyzer::Service> analyzer_ = analyzer::Service::Create();
+  std::unique_ptr<controller::Controller> controller_;
+  std::optional<system::Process> agent_;
+  system::Descriptor agent_input_;
+};
+
+}  // namespace perflab::cli

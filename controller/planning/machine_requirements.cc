@@ -1,0 +1,57 @@
+#include "controller/planning/machine_requirements.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/protocol/capabilities.h"
+#include "common/text/escape.h"
+#include "controller/planning/dotnet_driver.h"
+#include "controller/planning/suite_plan.h"
+
+namespace perflab::controller {
+namespace {
+
+std::string NeedsUpgrade(const v1::Machine& machine, const results::Capability& capability) {
+  return absl::StrCat("the agent of ", machine.name(), " cannot ", capability.action,
+                      "; upgrade perflab-agent there");
+}
+
+}  // namespace
+
+std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
+  const bool secrets = std::ranges::any_of(run.request().config().suites(), [&](const auto& suite) {
+    return !suite.secrets().empty() && ForOs(suite.fetch(), job.facts().os()) != nullptr;
+  });
+  const std::vector<SuitePlan> plans = SuitePlans(run, job);
+  const bool counts = std::ranges::any_of(plans, &SuitePlan::CountsInstructions);
+  if (counts && job.facts().os() != "linux")
+    return absl::StrCat("instructions are counted on Linux, and not on ", machine.name());
+  for (const auto& [needed, capability] :
+       {std::pair(true, results::kStepsCapability),
+        {secrets, results::kSecretsCapability},
+        {counts || run.request().has_inspection(), results::kWrappersCapability},
+        {std::ranges::any_of(plans, &SuitePlan::IsService), results::kServicesCapability},
+        {std::ranges::any_of(plans, &SuitePlan::MeasuresBuild), results::kBuildsCapability}}) {
+    if (needed && results::Lacks(machine, capability)) return NeedsUpgrade(machine, capability);
+  }
+  if (dotnet::HasDriverFor(job.facts().os())) return "";
+  for (const SuitePlan& plan : plans) {
+    for (int arm = 0; arm < run.request().arms_size(); ++arm) {
+      if (plan.RuntimeOf(arm).empty()) continue;
+      return absl::StrCat("\"runtime\" works on Linux and macOS, and not on ", machine.name());
+    }
+  }
+  return "";
+}
+
+std::string LoadShortfall(const v1::Run& run, const v1::Machine& machine) {
+  if (results::Lacks(machine, results::kServicesCapability)) return NeedsUpgrade(machine, results::kServicesCapability);
+  for (const v1::Suite& suite : run.request().config().suites()) {
+    if (suite.load_on().empty() || ForOs(suite.run(), machine.facts().os()) != nullptr) continue;
+    return absl::StrCat("suite ", text::Quoted(suite.name()), " has no \"run\" command for ",
+                        machine.name());
+  }
+  return "";
+}
+
+}  // namespace perflab::controller

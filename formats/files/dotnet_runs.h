@@ -1,0 +1,19 @@
+// Rules that span the .NET results of one read.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "formats/files/cross_file_rules.h"
+
+namespace perflab::formats {
+
+// The .NET lab writes a benchmark's run in BenchmarkDotNet's report, in its own and in a combined
+// one, and copies them about. This keeps the first of those three. It also drops a monthly run's
+// files that are there both packed and unpacked.
+void DropRepeatedDotNetRuns(std::vector<ParsedFile>& files);
+
+// Refuses a benchmark that is there for several .NET versions, or from several machines' uploads.
+absl::Status CheckOneDotNetPlatform(const std::vector<ParsedFile>& files);
+
+}  // namespace perflab::formats

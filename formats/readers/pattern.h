@@ -1,0 +1,27 @@
+// Reads any text by a user's regular expression.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "formats/core/collector.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace perflab::formats {
+
+class Pattern {
+ public:
+  static absl::StatusOr<Pattern> Compile(const std::string& expression);
+
+  // Each match in a line is a sample, and all are of one launch. False if there is none.
+  bool Read(Source& source, Collector& out) const;
+
+ private:
+  std::shared_ptr<const re2::RE2> expression_;
+};
+
+}  // namespace perflab::formats

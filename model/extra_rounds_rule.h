@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include "perflab/v1/controller.pb.h"
+#include "perflab/v1/store.pb.h"
+
+namespace perflab::results {
+
+// Says which rounds a job should add, if any, given all its launches. The controller asks, and is
+// handed the answer by whoever starts it, since it knows no statistics itself.
+using ExtraRoundsRule = std::function<std::optional<v1::Stretch>(const v1::Run&, const v1::Job&,
+                                                         v1::ReadLaunchesResponse)>;
+
+}  // namespace perflab::results
