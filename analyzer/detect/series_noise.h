@@ -8,11 +8,21 @@
 
 namespace perflab::detect {
 
-// Where values are spread evenly, a change of one is a factor of e. Values within `floor` of zero
-// are squeezed together, so that zeros and negative values have a place too.
+// Without a floor under its spread, a series that repeats one value would make any other value
+// infinitely unlikely.
+constexpr double kLeastSpread = 1e-4;
+
+// The asinh transform. Far from zero it acts as a logarithm, so a change of one is a factor of e.
+// Within `floor` of zero it is linear, so zeros and negative values are allowed.
 std::vector<double> Scaled(std::span<const double> values, double floor);
 
-// Learnt from the series itself: its spread, its spikes, its second mode, and how long it lingers.
+// The size of a change on that scale.
+double ScaledDistance(double before, double after, double floor);
+
+// Noise::spread() of these values on that scale. Needs two values.
+double ScaledSpread(std::span<const double> values, double floor);
+
+// Learnt from the series itself: its spread, its spikes, its second mode and its autocorrelation.
 class Noise {
  public:
   static constexpr int kBins = 121;
@@ -23,23 +33,25 @@ class Noise {
   // Of the usual point about its level, as a standard deviation.
   double spread() const { return spread_; }
 
-  // The noise as the rest of the series shows it, without the points in [from, to). A stretch that
-  // is on trial must not vouch for itself.
+  // A smoothed histogram of the residuals from the running median.
   class Model {
    public:
-    // How unlikely a point is at this distance from its level, in nats.
-    double Surprise(double distance) const;
+    // Of a point at this distance from its level, in nats.
+    double NegativeLogLikelihood(double distance) const;
 
     // How many points in a row are worth one independent point. At least 1.
-    double lingering() const { return lingering_; }
+    double variance_inflation() const { return variance_inflation_; }
 
    private:
     friend class Noise;
 
     double spread_ = 0;
-    double lingering_ = 1;
+    double variance_inflation_ = 1;
     std::array<double, kBins> density_ = {};
   };
+
+  // The noise as the nearby points show it, without those in [from, to). Points that are being
+  // tested must not shape the model that tests them.
   Model Without(size_t from, size_t to) const;
 
  private:

@@ -6,13 +6,13 @@
 
 namespace perflab::detect {
 
-// The evidence at which one series, looked at on its own, has a step.
+// The evidence at which one series alone shows a step.
 constexpr double kEnoughEvidence = 9;
 // A shorter level is a spike, unless the series ends with it.
 constexpr size_t kShortestLevel = 3;
 
-// How many points on each side bear witness to a step.
-constexpr size_t kWitnesses = 60;
+// How many points on each side of a step count towards its evidence.
+constexpr size_t kEvidencePoints = 60;
 
 // What is too small to report.
 struct Floors {
@@ -24,7 +24,7 @@ struct Floors {
 };
 
 struct Step {
-  // By this series alone. Otherwise it is a hint, which other series may bear out.
+  // By this series alone. Otherwise it is a hint, which other series may support.
   bool IsClear() const { return evidence >= kEnoughEvidence && end - start >= kShortestLevel; }
 
   size_t begin = 0;   // The first point of the level before.
@@ -32,12 +32,13 @@ struct Step {
   size_t end = 0;     // One past its last.
   double before = 0;  // The median of the nearest points of each level.
   double after = 0;
-  // How much likelier the points are with the step than without, in nats.
+  // The log-likelihood ratio of the points with the step and without, in nats.
   double evidence = 0;
   double spread = 0;  // Of the series, as a share.
-  // What it costs, in nats, to put the start at `first_place`, at the next point, and so on.
-  size_t first_place = 0;
-  std::vector<double> misplacement;
+  // The log-likelihood that is lost by putting the start at `first_candidate`, at the next point,
+  // and so on.
+  size_t first_candidate = 0;
+  std::vector<double> start_costs;
 };
 
 // The clear steps and the hints that pass the floors, in order. Values must be finite.

@@ -29,12 +29,13 @@ double InterpolatedQuartile(std::span<const double> sorted, double share) {
   return sorted[below] * (1 - beyond) + sorted[below + 1] * beyond;
 }
 
+// Drops the outliers, by Tukey's fences.
 std::span<const double> WithinFences(std::span<const double> sorted) {
   const double lower = InterpolatedQuartile(sorted, 0.25);
   const double upper = InterpolatedQuartile(sorted, 0.75);
-  const double reach = 1.5 * (upper - lower);
-  return {std::ranges::lower_bound(sorted, lower - reach),
-          std::ranges::upper_bound(sorted, upper + reach)};
+  const double margin = 1.5 * (upper - lower);
+  return {std::ranges::lower_bound(sorted, lower - margin),
+          std::ranges::upper_bound(sorted, upper + margin)};
 }
 
 // The middle of the most values that fit within `width`, and of the tightest such group.
@@ -50,7 +51,7 @@ double DensestPoint(std::span<const double> sorted, double width) {
   return (best.front() + best.back()) / 2;
 }
 
-// Cuts the first range that is too wide, over and over. Empty if that does not end.
+// Splits the first range that is too wide, over and over. Empty if that does not end.
 std::vector<double> BinEdges(std::span<const double> sorted, double width) {
   std::vector<double> edges = {DownToGrid(sorted.front() - width / 2),
                                UpToGrid(sorted.back() + width / 2)};
@@ -70,13 +71,13 @@ std::vector<double> BinEdges(std::span<const double> sorted, double width) {
       continue;
     }
     const double centre = DensestPoint({first, last}, width);
-    const double half = std::max(width, centre * kLeastBinShare) / 2;
+    const double half_width = std::max(width, centre * kLeastBinShare) / 2;
     const auto clear_of_low = [&](double edge) { return edge > low + width * kBinSlack; };
-    if (const double before = DownToGrid(centre - half); clear_of_low(before)) {
+    if (const double before = DownToGrid(centre - half_width); clear_of_low(before)) {
       edges.insert(range + 1, before);
       continue;
     }
-    const double after = DownToGrid(std::min(centre + half, high));
+    const double after = DownToGrid(std::min(centre + half_width, high));
     if (clear_of_low(after) && after < high - width * kBinSlack) edges.insert(range + 1, after);
     ++settled;
   }
@@ -95,7 +96,8 @@ void JoinNarrowBins(std::span<const double> sorted, double width, std::vector<do
     if (width_of(bin) >= std::max(width / 3, largest_so_far * kLeastBinShare)) {
       ++bin;
     } else {
-      edges.erase(edges.begin() + bin + (width_of(bin - 1) < width_of(bin + 1) ? 0 : 1));
+      const bool joins_previous = width_of(bin - 1) < width_of(bin + 1);
+      edges.erase(edges.begin() + (joins_previous ? bin : bin + 1));
     }
   }
 }
@@ -113,17 +115,19 @@ std::optional<double> MValueAtWidth(std::span<const double> sorted, double width
   if (edges.size() < 2) return std::nullopt;
   JoinNarrowBins(sorted, width, edges);
 
+  // The m-value is the histogram's total variation, from zero and back to zero, over its peak.
   ptrdiff_t counted = 0;
   ptrdiff_t height = 0;
-  ptrdiff_t highest = 0;
-  ptrdiff_t climb = 0;
+  ptrdiff_t peak = 0;
+  ptrdiff_t variation = 0;
   for (const double edge : std::span(edges).subspan(1)) {
     const ptrdiff_t count = std::max(under(edge) - counted, ptrdiff_t{0});
-    climb += std::abs(count - height);
-    highest = std::max(highest, height = count);
+    variation += std::abs(count - height);
+    height = count;
+    peak = std::max(peak, height);
     counted += count;
   }
-  return static_cast<double>(climb + height) / static_cast<double>(highest);
+  return static_cast<double>(variation + height) / static_cast<double>(peak);
 }
 
 }  // namespace

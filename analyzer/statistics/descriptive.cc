@@ -17,12 +17,12 @@ constexpr double kOneMode = 2;
 std::span<const double> WithoutOutliers(std::span<const double> sorted) {
   const double lower = sorted[sorted.size() / 4];
   const double upper = sorted[sorted.size() - 1 - sorted.size() / 4];
-  const double reach = 1.5 * (upper - lower);
-  return {std::ranges::lower_bound(sorted, lower - reach),
-          std::ranges::upper_bound(sorted, upper + reach)};
+  const double margin = 1.5 * (upper - lower);
+  return {std::ranges::lower_bound(sorted, lower - margin),
+          std::ranges::upper_bound(sorted, upper + margin)};
 }
 
-// A timer's ticks would otherwise each be a mode.
+// The smallest gap between distinct values. In narrower bins, each tick of a timer would be a mode.
 double Resolution(std::span<const double> sorted) {
   double finest = sorted.back() - sorted.front();
   size_t steps = 0;
@@ -50,7 +50,8 @@ void SortValues(std::span<double> values) {
     std::ranges::sort(values);
     return;
   }
-  // Insertion, by minima and maxima. On noisy values, half of all branches would be guessed wrong.
+  // Insertion sort by minima and maxima, since on noisy values half of all branches are
+  // mispredicted.
   for (size_t count = 1; count < values.size(); ++count) {
     const double value = values[count];
     values[count] = values[count - 1] < value ? value : values[count - 1];
@@ -85,7 +86,8 @@ std::vector<uint32_t> CountInBins(std::span<const double> values, double start, 
   std::vector<uint32_t> counts(bins);
   for (const double value : values) {
     const double bin = (value - start) / width;
-    ++counts[bin > 0 ? static_cast<size_t>(std::min(bin, static_cast<double>(bins - 1))) : 0];
+    const double capped = std::min(bin, static_cast<double>(bins - 1));
+    ++counts[bin > 0 ? static_cast<size_t>(capped) : 0];
   }
   return counts;
 }
@@ -96,29 +98,31 @@ std::optional<double> MValue(std::span<const double> values) {
   if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   const std::span<const double> kept = WithoutOutliers(sorted);
   // Scott's bin width would merge two modes, and a much narrower one finds modes in normal noise.
-  const double width =
-      std::max(1.45 * StandardDeviation(kept) * std::pow(kept.size(), -0.2), Resolution(kept));
+  const double bandwidth = 1.45 * StandardDeviation(kept) * std::pow(kept.size(), -0.2);
+  const double width = std::max(bandwidth, Resolution(kept));
   const double bins = (kept.back() - kept.front()) / width;
   if (!std::isfinite(bins) || bins == 0) return kOneMode;
 
-  // The mean of several shifted histograms, so that the result does not hang on where bins start.
+  // An averaged shifted histogram, so that the result does not depend on where the bins start.
   constexpr ptrdiff_t kShifts = 8;
   const auto fine =
       CountInBins(kept, kept.front(), width / kShifts, static_cast<size_t>(bins * kShifts) + 1);
   const auto count = [&](ptrdiff_t at) -> int64_t {
     return at >= 0 && at < std::ssize(fine) ? fine[at] : 0;
   };
-  // That mean weighs the fine bins in a triangle, whose slope changes only at its three corners.
+  // The average weighs the fine bins by a triangle, whose slope changes only at its three corners.
+  // The m-value is its total variation over its peak.
   int64_t slope = 0;
   int64_t height = 0;
-  int64_t highest = 0;
-  int64_t climb = 0;
+  int64_t peak = 0;
+  int64_t variation = 0;
   for (ptrdiff_t at = 0; at < std::ssize(fine) + 2 * kShifts; ++at) {
     slope += count(at) - 2 * count(at - kShifts) + count(at - 2 * kShifts);
-    highest = std::max(highest, height += slope);
-    climb += std::abs(slope);
+    height += slope;
+    peak = std::max(peak, height);
+    variation += std::abs(slope);
   }
-  return static_cast<double>(climb) / static_cast<double>(highest);
+  return static_cast<double>(variation) / static_cast<double>(peak);
 }
 
 }  // namespace perflab::statistics

@@ -42,12 +42,14 @@ std::span<const double> SignedRankCdf(size_t pairs) {
   thread_local std::map<size_t, std::vector<double>> tables;
   std::vector<double>& table = tables[pairs];
   if (!table.empty()) return table;
+  // How many subsets of the ranks have each sum.
   std::vector<uint64_t> ways(pairs * (pairs + 1) / 2 + 1);
   ways[0] = 1;
   for (size_t rank = 1; rank <= pairs; ++rank) {
     for (size_t sum = ways.size() - 1; sum >= rank; --sum) ways[sum] += ways[sum - rank];
   }
-  return table = Cumulative(std::move(ways));
+  table = Cumulative(std::move(ways));
+  return table;
 }
 
 std::span<const double> RankSumCdf(size_t first, size_t second) {
@@ -61,11 +63,12 @@ std::span<const double> RankSumCdf(size_t first, size_t second) {
     for (size_t u = ways.size() - 1; u >= second + step; --u) ways[u] -= ways[u - second - step];
     for (size_t u = step; u < ways.size(); ++u) ways[u] += ways[u - step];
   }
-  return table = Cumulative(std::move(ways));
+  table = Cumulative(std::move(ways));
+  return table;
 }
 
-double ChanceOfHeads(size_t heads, size_t tosses) {
-  return cdf(boost::math::binomial(static_cast<double>(tosses)), static_cast<double>(heads));
+double FairBinomialCdf(size_t successes, size_t trials) {
+  return cdf(boost::math::binomial(static_cast<double>(trials)), static_cast<double>(successes));
 }
 
 }  // namespace perflab::statistics

@@ -21,7 +21,7 @@ constexpr size_t kMostExactValues = 64;
 std::span<const double> SignedRankCdf(size_t pairs);
 std::span<const double> RankSumCdf(size_t first, size_t second);
 
-// Of at most `heads` in that many fair tosses.
-double ChanceOfHeads(size_t heads, size_t tosses);
+// The chance of at most `successes` in `trials`, each of which succeeds half of the time.
+double FairBinomialCdf(size_t successes, size_t trials);
 
 }  // namespace perflab::statistics

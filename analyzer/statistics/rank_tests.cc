@@ -1,13 +1,13 @@
 #include "analyzer/statistics/rank_tests.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
-#include <array>
-#include <cstring>
 #include "analyzer/statistics/distributions.h"
 
 namespace perflab::statistics {
@@ -27,7 +27,8 @@ struct PairSums {
     return unordered ? rows.size() * (rows.size() + 1) / 2 : rows.size() * columns.size();
   }
 
-  // From 0. Halves the range of values, and each time snaps its ends to real sums.
+  // The sum of this rank, from 0. Bisects the range of values, and each time snaps its ends to real
+  // sums.
   double operator[](uint64_t index) const {
     double low = rows.front() + columns.front();
     double high = rows.back() + columns.back();
@@ -97,15 +98,15 @@ class BinnedSums {
   double operator[](uint64_t index) const {
     int bin = 0;
     for (; index >= counts_[bin]; ++bin) index -= counts_[bin];
-    std::array<double, kMostSums> own;
+    std::array<double, kMostSums> in_bin;
     size_t from = 0;
     for (size_t found = 0; found < counts_[bin]; ++found) {
-      from =
-          static_cast<const uint8_t*>(std::memchr(&bins_[from], bin, size_ - from)) - bins_.data();
-      own[found] = sums_[from++];
+      const auto* next = static_cast<const uint8_t*>(std::memchr(&bins_[from], bin, size_ - from));
+      from = next - bins_.data();
+      in_bin[found] = sums_[from++];
     }
-    std::nth_element(own.begin(), own.begin() + index, own.begin() + counts_[bin]);
-    return own[index];
+    std::nth_element(in_bin.begin(), in_bin.begin() + index, in_bin.begin() + counts_[bin]);
+    return in_bin[index];
   }
 
  private:
@@ -118,10 +119,11 @@ class BinnedSums {
 };
 
 // A rank statistic's distribution when nothing has changed.
-struct Null {
+struct NullDistribution {
   // How many of the lowest values of the statistic together have no more than this chance.
   uint64_t CountInTail(double chance) const {
     if (!exact.empty()) return std::ranges::upper_bound(exact, chance) - exact.begin();
+    // The normal approximation, with a correction for continuity.
     const double last = mean - 0.5 + NormalQuantile(chance) * std::sqrt(variance);
     return last < 0 ? 0 : static_cast<uint64_t>(last) + 1;
   }
@@ -131,8 +133,12 @@ struct Null {
     if (!exact.empty() && variance_lost_to_ties == 0) {
       return std::min(1.0, 2 * exact[static_cast<size_t>(lower)]);
     }
-    const double left = variance - variance_lost_to_ties;
-    return left > 0 ? std::min(1.0, 2 * NormalCdf((lower + 0.5 - mean) / std::sqrt(left))) : 1;
+    const double corrected_variance = variance - variance_lost_to_ties;
+    if (corrected_variance > 0) {
+      const double z = (lower + 0.5 - mean) / std::sqrt(corrected_variance);
+      return std::min(1.0, 2 * NormalCdf(z));
+    }
+    return 1;
   }
 
   std::span<const double> exact;  // Empty for large samples.
@@ -140,14 +146,14 @@ struct Null {
   double variance = 0;
 };
 
-Null SignedRankNull(size_t pairs) {
+NullDistribution SignedRankNull(size_t pairs) {
   const auto n = static_cast<double>(pairs);
   return {.exact = pairs <= kMostExactPairs ? SignedRankCdf(pairs) : std::span<const double>(),
           .mean = n * (n + 1) / 4,
           .variance = n * (n + 1) * (2 * n + 1) / 24};
 }
 
-Null RankSumNull(size_t first, size_t second) {
+NullDistribution RankSumNull(size_t first, size_t second) {
   const auto pairs = static_cast<double>(first * second);
   return {.exact = first + second <= kMostExactValues ? RankSumCdf(first, second)
                                                       : std::span<const double>(),
@@ -173,8 +179,10 @@ double CountUnder(std::span<const double> sorted, double value) {
   return static_cast<double>((from - sorted.begin()) + (to - sorted.begin())) / 2;
 }
 
+// The Hodges-Lehmann estimate is the median of the sums. Its interval leaves out as many of them at
+// each end as the test would reject.
 template <typename Sums>
-Shift ShiftAmong(const Sums& sums, const Null& null, double confidence) {
+Shift ShiftAmong(const Sums& sums, const NullDistribution& null, double confidence) {
   const uint64_t count = sums.size();
   Shift shift{.estimate = sums[count / 2]};
   if (count % 2 == 0) shift.estimate = std::midpoint(sums[count / 2 - 1], shift.estimate);
@@ -185,19 +193,20 @@ Shift ShiftAmong(const Sums& sums, const Null& null, double confidence) {
   return shift;
 }
 
-Shift ShiftOf(const PairSums& sums, const Null& null, double confidence) {
+Shift ShiftOf(const PairSums& sums, const NullDistribution& null, double confidence) {
   return BinnedSums::Fits(sums) ? ShiftAmong(BinnedSums(sums), null, confidence)
                                 : ShiftAmong(sums, null, confidence);
 }
 
+// Mann and Whitney's U: in how many pairs `first` is the greater, a tie counting as half.
 double CountGreaterInSorted(std::span<const double> first, std::span<const double> second) {
   size_t under = 0;
   size_t at_most = 0;
   size_t halves = 0;
   for (const double value : first) {
     while (under < second.size() && second[under] < value) ++under;
-    for (at_most = std::max(at_most, under); at_most < second.size() && second[at_most] == value;)
-      ++at_most;
+    at_most = std::max(at_most, under);
+    while (at_most < second.size() && second[at_most] == value) ++at_most;
     halves += under + at_most;
   }
   return static_cast<double>(halves) / 2;
@@ -206,9 +215,11 @@ double CountGreaterInSorted(std::span<const double> first, std::span<const doubl
 }  // namespace
 
 Shift PairedShift(std::span<const double> differences, double confidence) {
+  // The sums of two halves are the Walsh averages.
   const std::vector<double> halves = Sorted(differences, 0.5);
   Shift shift = ShiftOf({.rows = halves, .columns = halves, .unordered = true},
                         SignedRankNull(halves.size()), confidence);
+  // Zeros take no part in the test, and ties get their mean rank.
   std::vector<double> sizes;
   for (const double difference : differences) {
     if (difference != 0) sizes.push_back(std::abs(difference));
@@ -218,37 +229,45 @@ Shift PairedShift(std::span<const double> differences, double confidence) {
   for (const double difference : differences) {
     if (difference > 0) positive_ranks += CountUnder(sizes, difference) + 0.5;
   }
-  shift.p_value = SignedRankNull(sizes.size()).TwoSidedP(positive_ranks, TieWeight(sizes) / 48);
+  const double variance_lost_to_ties = TieWeight(sizes) / 48;
+  shift.p_value = SignedRankNull(sizes.size()).TwoSidedP(positive_ranks, variance_lost_to_ties);
   return shift;
 }
 
 Shift MedianShift(std::span<const double> differences, double confidence) {
-  const std::vector<double> sorted = Sorted(differences, 1);
+  const std::vector<double> sorted = Sorted(differences);
   const size_t count = sorted.size();
   Shift shift{.estimate = std::midpoint(sorted[(count - 1) / 2], sorted[count / 2])};
-  for (size_t out = 0; out < count / 2 && 2 * ChanceOfHeads(out, count) <= 1 - confidence; ++out)
-    shift.interval = {sorted[out], sorted[count - 1 - out]};
-  const auto under =
+  // The narrowest pair of order statistics that has the confidence.
+  for (size_t dropped = 0; dropped < count / 2; ++dropped) {
+    const double chance_of_miss = 2 * FairBinomialCdf(dropped, count);
+    if (chance_of_miss > 1 - confidence) break;
+    shift.interval = {sorted[dropped], sorted[count - 1 - dropped]};
+  }
+  const auto negative =
       static_cast<size_t>(std::ranges::count_if(sorted, [](double one) { return one < 0; }));
-  const auto over =
+  const auto positive =
       static_cast<size_t>(std::ranges::count_if(sorted, [](double one) { return one > 0; }));
-  shift.p_value = std::min(1.0, 2 * ChanceOfHeads(std::min(under, over), under + over));
+  shift.p_value =
+      std::min(1.0, 2 * FairBinomialCdf(std::min(negative, positive), negative + positive));
   return shift;
 }
 
 Shift UnpairedShift(std::span<const double> first, std::span<const double> second,
                     double confidence) {
-  const Null null = RankSumNull(first.size(), second.size());
+  const NullDistribution null = RankSumNull(first.size(), second.size());
   PairSums differences{.rows = Sorted(first), .columns = Sorted(second)};
   std::vector<double> all(first.size() + second.size());
   std::ranges::merge(differences.rows, differences.columns, all.begin());
   const double greater = CountGreaterInSorted(differences.rows, differences.columns);
+  // With the second list negated, the sums are the differences.
   std::ranges::reverse(differences.columns);
   for (double& value : differences.columns) value = -value;
 
   Shift shift = ShiftOf(differences, null, confidence);
   const auto n = static_cast<double>(all.size());
-  shift.p_value = null.TwoSidedP(greater, null.variance * TieWeight(all) / (n * n * n - n));
+  const double variance_lost_to_ties = null.variance * TieWeight(all) / (n * n * n - n);
+  shift.p_value = null.TwoSidedP(greater, variance_lost_to_ties);
   return shift;
 }
 

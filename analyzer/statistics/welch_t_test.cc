@@ -14,8 +14,12 @@ Moments MomentsOf(std::span<const double> values) {
 TTestResult WelchTTest(const Moments& before, const Moments& after) {
   constexpr double kLowerTail = 0.025;
   const double distance = before.mean - after.mean;
-  return {distance / std::sqrt(before.variance / before.count + after.variance / after.count),
-          StudentQuantile(kLowerTail, before.count + after.count - 2), distance / before.mean};
+  const double standard_error =
+      std::sqrt(before.variance / before.count + after.variance / after.count);
+  const double degrees_of_freedom = before.count + after.count - 2;
+  return {.t = distance / standard_error,
+          .critical = StudentQuantile(kLowerTail, degrees_of_freedom),
+          .relative_change = distance / before.mean};
 }
 
 }  // namespace perflab::statistics

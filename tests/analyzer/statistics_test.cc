@@ -10,7 +10,7 @@
 namespace perflab::statistics {
 namespace {
 
-TEST(Describe, SortValuesAgreesWithTheLibrary) {
+TEST(Statistics, SortValuesAgreesWithTheLibrary) {
   std::mt19937 random(1);
   for (size_t count = 0; count < 80; ++count) {
     std::vector<double> values(count);
