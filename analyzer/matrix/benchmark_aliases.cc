@@ -15,15 +15,15 @@
 namespace perflab::analyzer {
 namespace {
 
-// What names pick up in the formats that start so.
-struct Accident {
+// Removes what a name picks up from a machine or a run, in the formats that start with `format`.
+struct NameCleanup {
   absl::string_view format;
   LazyRE2 pattern;
   const char* replacement;
 };
 
-const auto& Accidents() {
-  static const std::array<Accident, 14> accidents = {{
+const auto& NameCleanups() {
+  static const std::array<NameCleanup, 14> cleanups = {{
       // An object's address, as Python and Java print it.
       {"", {R"( at 0x[0-9a-fA-F]{6,})"}, ""},
       {"", {R"((\w)@[0-9a-f]{6,8}\b)"}, R"(\1)"},
@@ -47,7 +47,7 @@ const auto& Accidents() {
       // Its table shortens packages to their initials.
       {"jmh-text", {R"(^(?:[a-z]\.)+)"}, ""},
   }};
-  return accidents;
+  return cleanups;
 }
 
 // These leave out a package, class, folder or test case, depending on what else ran.
@@ -68,9 +68,9 @@ bool IsGoName(absl::string_view name) {
 absl::string_view GoCoreSuffix(const std::vector<ReportedName>& side) {
   constexpr int kMostCores = 512;
   std::optional<absl::string_view> shared;
-  for (const ReportedName& seen : side) {
-    if (!seen.measured || !IsGoName(seen.name)) continue;
-    const absl::string_view suffix = formats::go::ProcessorSuffix(seen.name);
+  for (const ReportedName& reported : side) {
+    if (!reported.measured || !IsGoName(reported.name)) continue;
+    const absl::string_view suffix = formats::go::ProcessorSuffix(reported.name);
     if (shared.value_or(suffix) != suffix) return "";
     shared = suffix;
   }
@@ -78,29 +78,29 @@ absl::string_view GoCoreSuffix(const std::vector<ReportedName>& side) {
   return shared && absl::SimpleAtoi(*shared, &negated) && -negated <= kMostCores ? *shared : "";
 }
 
-std::string PortableName(const ReportedName& seen, absl::string_view go_suffix) {
-  std::string name(!go_suffix.empty() && IsGoName(seen.name)
-                       ? absl::StripSuffix(seen.name, go_suffix)
-                       : seen.name);
-  for (const Accident& accident : Accidents()) {
-    if (absl::StartsWith(seen.format, accident.format))
-      RE2::GlobalReplace(&name, *accident.pattern, accident.replacement);
+std::string PortableName(const ReportedName& reported, absl::string_view go_suffix) {
+  std::string name(!go_suffix.empty() && IsGoName(reported.name)
+                       ? absl::StripSuffix(reported.name, go_suffix)
+                       : reported.name);
+  for (const NameCleanup& cleanup : NameCleanups()) {
+    if (absl::StartsWith(reported.format, cleanup.format))
+      RE2::GlobalReplace(&name, *cleanup.pattern, cleanup.replacement);
   }
-  const std::string every_core = absl::StrCat("/threads:", seen.cores);
-  if (absl::StartsWith(seen.format, "google-benchmark") && name.ends_with(every_core))
+  const std::string every_core = absl::StrCat("/threads:", reported.cores);
+  if (absl::StartsWith(reported.format, "google-benchmark") && name.ends_with(every_core))
     name.replace(name.rfind(':'), std::string::npos, ":all");
   return name;
 }
 
 // What JMH's name would end in, had the run measured in further modes. Else empty.
-std::string ModeEnding(const ReportedName& seen) {
-  if (!absl::StartsWith(seen.format, "jmh") || seen.definition.empty()) return "";
-  return absl::StrCat(": ", seen.definition.substr(0, seen.definition.find(' ')));
+std::string ModeEnding(const ReportedName& reported) {
+  if (!absl::StartsWith(reported.format, "jmh") || reported.definition.empty()) return "";
+  return absl::StrCat(": ", reported.definition.substr(0, reported.definition.find(' ')));
 }
 
 // Names that are taken for one benchmark.
-struct Namesakes {
-  bool CanJoin(const Namesakes& other) const {
+struct AliasGroup {
+  bool CanJoin(const AliasGroup& other) const {
     return std::ranges::none_of(
         sides, [&](size_t side) { return std::ranges::count(other.sides, side) > 0; });
   }
@@ -112,27 +112,27 @@ struct Namesakes {
   std::string mode_ending;
 };
 
-class Joiner {
+class AliasFinder {
  public:
-  explicit Joiner(std::span<const std::vector<ReportedName>> sides) {
+  explicit AliasFinder(std::span<const std::vector<ReportedName>> sides) {
     absl::flat_hash_map<absl::string_view, size_t> by_name;
     for (size_t side = 0; side < sides.size(); ++side) {
       const absl::string_view go_suffix = GoCoreSuffix(sides[side]);
-      for (const ReportedName& seen : sides[side]) {
-        const auto [entry, is_new] = by_name.try_emplace(seen.name, groups_.size());
+      for (const ReportedName& reported : sides[side]) {
+        const auto [entry, is_new] = by_name.try_emplace(reported.name, groups_.size());
         if (is_new) {
-          groups_.push_back({.names = {seen.name},
-                             .key = PortableName(seen, go_suffix),
-                             .may_be_short = MayShorten(seen.format),
-                             .mode_ending = ModeEnding(seen)});
+          groups_.push_back({.names = {reported.name},
+                             .key = PortableName(reported, go_suffix),
+                             .may_be_short = MayShorten(reported.format),
+                             .mode_ending = ModeEnding(reported)});
         }
         groups_[entry->second].sides.push_back(side);
       }
     }
     // On one core Go adds nothing, so what looked like a count was the name's own.
     absl::flat_hash_set<std::string> keys;
-    for (const Namesakes& group : groups_) keys.insert(group.key);
-    for (Namesakes& group : groups_) {
+    for (const AliasGroup& group : groups_) keys.insert(group.key);
+    for (AliasGroup& group : groups_) {
       if (keys.contains(group.names[0])) group.key = std::string(group.names[0]);
     }
   }
@@ -178,7 +178,7 @@ class Joiner {
 
   absl::flat_hash_map<std::string, std::string> FirstNames() const {
     absl::flat_hash_map<std::string, std::string> first;
-    for (const Namesakes& group : groups_) {
+    for (const AliasGroup& group : groups_) {
       for (size_t at = 1; at < group.names.size(); ++at)
         first.emplace(group.names[at], group.names[0]);
     }
@@ -189,9 +189,9 @@ class Joiner {
   // `members` are in order.
   void JoinAllOrNone(const std::vector<size_t>& members) {
     if (members.size() < 2) return;
-    Namesakes all{.key = groups_[members[0]].key};
+    AliasGroup all{.key = groups_[members[0]].key};
     for (const size_t member : members) {
-      const Namesakes& one = groups_[member];
+      const AliasGroup& one = groups_[member];
       if (!one.CanJoin(all)) return;
       all.names.insert(all.names.end(), one.names.begin(), one.names.end());
       all.sides.insert(all.sides.end(), one.sides.begin(), one.sides.end());
@@ -201,17 +201,17 @@ class Joiner {
     groups_[members[0]] = std::move(all);
   }
 
-  std::vector<Namesakes> groups_;
+  std::vector<AliasGroup> groups_;
 };
 
 }  // namespace
 
 absl::flat_hash_map<std::string, std::string> FindBenchmarkAliases(
     std::span<const std::vector<ReportedName>> sides) {
-  Joiner joiner(sides);
-  joiner.JoinEqualKeys();
-  joiner.JoinEndings();
-  return joiner.FirstNames();
+  AliasFinder finder(sides);
+  finder.JoinEqualKeys();
+  finder.JoinEndings();
+  return finder.FirstNames();
 }
 
 }  // namespace perflab::analyzer

@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/benchmark_aliases.h"
+#include "common/text/escape.h"
 #include "config/settings.h"
 #include "formats/core/metric_names.h"
-#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -19,12 +19,13 @@ constexpr size_t kMostPairsNamed = 3;
 
 template <typename Visit>
 void ForEachLaunch(PlatformResults& platform, size_t side, const Visit& visit) {
-  for (LaunchSet& trial : platform.paired) std::ranges::for_each(trial.launches[side], visit);
+  for (LaunchSet& launch_set : platform.paired)
+    std::ranges::for_each(launch_set.launches[side], visit);
   std::ranges::for_each(platform.unpaired.launches[side], visit);
 }
 
 // The subjects of one side of one platform, each with a launch that has it.
-struct SideSubjects {
+struct SideMetrics {
   struct Seen {
     uint32_t subject;
     const v1::Launch* launch;
@@ -37,16 +38,19 @@ struct SideSubjects {
 };
 
 // Bases come first, since their names and units stand.
-std::vector<SideSubjects> SubjectsBySide(Comparison& comparison) {
-  std::vector<SideSubjects> sides;
-  std::vector<size_t> last_in(comparison.subjects.rbegin()->first + 1);
+std::vector<SideMetrics> MetricsBySide(Comparison& comparison) {
+  std::vector<SideMetrics> sides;
+  std::vector<size_t> last_side_with(comparison.subjects.rbegin()->first + 1);  // By subject.
   for (const size_t side : {kBase, kDiff}) {
     for (size_t platform = 0; platform < comparison.platforms.size(); ++platform) {
-      std::vector<SideSubjects::Seen> seen;
+      const size_t side_number = sides.size() + 1;
+      std::vector<SideMetrics::Seen> seen;
       ForEachLaunch(comparison.platforms[platform], side, [&](const v1::Launch* launch) {
         for (const v1::Measurement& one : launch->measurements()) {
-          if (std::exchange(last_in.at(one.subject()), sides.size() + 1) != sides.size() + 1)
-            seen.push_back({one.subject(), launch, &one});
+          size_t& last_side = last_side_with.at(one.subject());
+          if (last_side == side_number) continue;
+          last_side = side_number;
+          seen.push_back({one.subject(), launch, &one});
         }
       });
       if (!seen.empty()) sides.push_back({platform, side, std::move(seen)});
@@ -55,17 +59,17 @@ std::vector<SideSubjects> SubjectsBySide(Comparison& comparison) {
   return sides;
 }
 
-bool AllHaveTheSame(const std::vector<SideSubjects>& sides, uint32_t last_subject) {
+bool AllHaveTheSame(const std::vector<SideMetrics>& sides, uint32_t last_subject) {
   std::vector<size_t> counts(last_subject + 1);
-  for (const SideSubjects& side : sides) {
-    for (const SideSubjects::Seen& seen : side.seen) ++counts[seen.subject];
+  for (const SideMetrics& side : sides) {
+    for (const SideMetrics::Seen& seen : side.seen) ++counts[seen.subject];
   }
   return std::ranges::all_of(counts,
                              [&](size_t count) { return count == 0 || count == sides.size(); });
 }
 
-std::vector<ReportedName> NamesOf(const SideSubjects& side,
-                              const std::map<uint32_t, v1::Subject>& subjects) {
+std::vector<ReportedName> NamesOf(const SideMetrics& side,
+                                  const std::map<uint32_t, v1::Subject>& subjects) {
   std::vector<ReportedName> names;
   absl::flat_hash_set<absl::string_view> known;
   for (const auto& [subject, launch, first] : side.seen) {
@@ -99,24 +103,24 @@ std::string SomeOf(const std::set<std::string>& items) {
 
 }  // namespace
 
-UnifiedSubjects::UnifiedSubjects(Comparison& comparison) {
+BenchmarkMetricMerger::BenchmarkMetricMerger(Comparison& comparison) {
   if (comparison.subjects.empty()) return;
   for (auto& [id, subject] : comparison.subjects)
     subject.set_direction(config::DirectionOf(comparison.heading.options().rules(), subject));
-  const std::vector<SideSubjects> sides = SubjectsBySide(comparison);
+  const std::vector<SideMetrics> sides = MetricsBySide(comparison);
   if (AllHaveTheSame(sides, comparison.subjects.rbegin()->first)) return;
 
   originals_ = comparison.subjects;
   std::vector<std::vector<ReportedName>> names;
   names.reserve(sides.size());
-  for (const SideSubjects& side : sides) names.push_back(NamesOf(side, originals_));
+  for (const SideMetrics& side : sides) names.push_back(NamesOf(side, originals_));
   const auto first_names = FindBenchmarkAliases(names);
   absl::flat_hash_map<std::string, Target> first_by_key;
-  absl::flat_hash_set<uint32_t> placed;
+  absl::flat_hash_set<uint32_t> visited;
   std::set<uint32_t> changed;
-  for (const SideSubjects& side : sides) {
-    for (const SideSubjects::Seen& seen : side.seen) {
-      if (!placed.insert(seen.subject).second) continue;
+  for (const SideMetrics& side : sides) {
+    for (const SideMetrics::Seen& seen : side.seen) {
+      if (!visited.insert(seen.subject).second) continue;
       v1::Subject& subject = comparison.subjects.at(seen.subject);
       if (const auto first = first_names.find(subject.benchmark()); first != first_names.end()) {
         subject.set_benchmark(first->second);
@@ -132,12 +136,10 @@ UnifiedSubjects::UnifiedSubjects(Comparison& comparison) {
     }
   }
   if (changed.empty()) return;
-  for (const SideSubjects& side : sides) {
-    for (const SideSubjects::Seen& seen : side.seen) {
+  for (const SideMetrics& side : sides) {
+    for (const SideMetrics::Seen& seen : side.seen) {
       if (!changed.contains(seen.subject)) continue;
-      const auto target = targets_.find(seen.subject);
-      own_[{side.platform, target == targets_.end() ? seen.subject : target->second.subject}]
-          [side.side] = seen.subject;
+      own_[{side.platform, MergedIdOf(seen.subject)}][side.side] = seen.subject;
     }
     ForEachLaunch(comparison.platforms[side.platform], side.side,
                   [this](const v1::Launch*& launch) { Redirect(launch); });
@@ -145,7 +147,12 @@ UnifiedSubjects::UnifiedSubjects(Comparison& comparison) {
   WriteNotes(comparison);
 }
 
-void UnifiedSubjects::Redirect(const v1::Launch*& launch) {
+uint32_t BenchmarkMetricMerger::MergedIdOf(uint32_t subject) const {
+  const auto target = targets_.find(subject);
+  return target == targets_.end() ? subject : target->second.subject;
+}
+
+void BenchmarkMetricMerger::Redirect(const v1::Launch*& launch) {
   const auto is_other = [&](const v1::Measurement& one) {
     return targets_.contains(one.subject());
   };
@@ -160,16 +167,14 @@ void UnifiedSubjects::Redirect(const v1::Launch*& launch) {
   launch = &copy;
 }
 
-void UnifiedSubjects::WriteNotes(const Comparison& comparison) {
+void BenchmarkMetricMerger::WriteNotes(const Comparison& comparison) {
   std::set<std::string> paired;
   std::set<std::string> converted;
   const auto unit_of = [](const v1::Subject& subject) {
     return text::Quoted(subject.unit().empty() ? subject.metric() : subject.unit());
   };
   for (const auto& [id, original] : originals_) {
-    const auto target = targets_.find(id);
-    const v1::Subject& now =
-        comparison.subjects.at(target == targets_.end() ? id : target->second.subject);
+    const v1::Subject& now = comparison.subjects.at(MergedIdOf(id));
     if (now.benchmark() != original.benchmark()) {
       paired.insert(absl::StrCat(text::Quoted(now.benchmark()), " with ",
                                  text::Quoted(original.benchmark())));
@@ -181,17 +186,18 @@ void UnifiedSubjects::WriteNotes(const Comparison& comparison) {
   if (!converted.empty()) notes_.push_back(absl::StrCat("Converted ", SomeOf(converted), "."));
 }
 
-v1::Subject UnifiedSubjects::OwnSubject(size_t platform, const v1::Subject& unified) const {
-  const auto own = own_.find({platform, unified.id()});
-  if (own == own_.end()) return unified;
-  return originals_.at(own->second[own->second[kBase] == 0 ? kDiff : kBase]);
+v1::Subject BenchmarkMetricMerger::OwnSubject(size_t platform, const v1::Subject& merged) const {
+  const auto own = own_.find({platform, merged.id()});
+  if (own == own_.end()) return merged;
+  const auto [base, diff] = own->second;
+  return originals_.at(base == 0 ? diff : base);
 }
 
-void UnifiedSubjects::NameSides(const v1::Subject& unified, v1::Cell& cell) const {
-  const auto sides = own_.find({cell.platform(), unified.id()});
+void BenchmarkMetricMerger::NameSides(const v1::Subject& merged, v1::Cell& cell) const {
+  const auto sides = own_.find({cell.platform(), merged.id()});
   if (sides == own_.end()) return;
-  const v1::Subject own = OwnSubject(cell.platform(), unified);
-  if (own.id() != unified.id() || !absl::EndsWith(unified.benchmark(), own.benchmark()))
+  const v1::Subject own = OwnSubject(cell.platform(), merged);
+  if (own.id() != merged.id() || !absl::EndsWith(merged.benchmark(), own.benchmark()))
     *cell.mutable_own_subject() = own;
   if (const uint32_t diff = sides->second[kDiff];
       diff != 0 && originals_.at(diff).benchmark() != own.benchmark())

@@ -4,16 +4,16 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/matrix/side_differences.h"
+#include "analyzer/matrix/benchmark_metric_merger.h"
 #include "analyzer/matrix/geometric_mean.h"
 #include "analyzer/matrix/notes.h"
 #include "analyzer/matrix/platform_cells.h"
 #include "analyzer/matrix/row_scope.h"
-#include "analyzer/matrix/benchmark_metric_merger.h"
-#include "formats/core/result.h"
+#include "analyzer/matrix/side_differences.h"
 #include "common/system/parallel.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "formats/core/result.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -34,38 +34,39 @@ auto PlatformOrder(const PlatformResults& results) {
 using Column = std::vector<std::optional<v1::Cell>>;
 
 // By platform. A large matrix takes seconds, so every core takes its share of the platforms.
-std::vector<Column> JudgePlatforms(const Comparison& comparison, const UnifiedSubjects& unified,
-                                   const RowIndex& index) {
+std::vector<Column> JudgePlatforms(const Comparison& comparison,
+                                   const BenchmarkMetricMerger& merger, const RowIndex& index) {
   std::vector<Column> columns(comparison.platforms.size());
   const size_t threads = columns.size() * index.rows().size() / kLeastCellsForThread;
   system::ParallelFor(columns.size(), threads, [&](size_t at) {
     const PlatformResults& results = comparison.platforms[at];
     columns[at] = PlatformCells(comparison, results, index, [&](const v1::Subject& subject) {
       return comparison.history
-                 ? comparison.history(results.platform, unified.OwnSubject(at, subject))
+                 ? comparison.history(results.platform, merger.OwnSubject(at, subject))
                  : std::vector<double>();
     });
   });
   return columns;
 }
 
-std::vector<Benchmark> JudgeAll(const Comparison& comparison, const UnifiedSubjects& unified) {
+std::vector<Benchmark> JudgeAll(const Comparison& comparison, const BenchmarkMetricMerger& merger) {
   const RowIndex index(comparison);
   std::vector<v1::Row> rows(index.rows().size());
-  std::vector<Column> columns = JudgePlatforms(comparison, unified, index);
-  // Row by row, so that a row's cells lie together for all who read the matrix.
+  std::vector<Column> columns = JudgePlatforms(comparison, merger, index);
+  const auto gather_cells = [&](size_t row) {
+    for (size_t platform = 0; platform < columns.size(); ++platform) {
+      std::optional<v1::Cell>& cell = columns[platform][row];
+      if (!cell) continue;
+      cell->set_platform(static_cast<uint32_t>(platform));
+      merger.NameSides(index.rows()[row].subject, *cell);
+      if (!comparison.heading.has_base() && cell->status() == v1::STATUS_ADDED)
+        cell->set_status(v1::STATUS_OK);
+      *rows[row].add_cells() = *std::move(cell);
+    }
+  };
+  // Row by row, so that a row's cells lie together in memory.
   system::ParallelFor(rows.size(), rows.size() * columns.size() / kLeastCellsForThread,
-                     [&](size_t row) {
-                       for (size_t platform = 0; platform < columns.size(); ++platform) {
-                         std::optional<v1::Cell>& cell = columns[platform][row];
-                         if (!cell) continue;
-                         cell->set_platform(static_cast<uint32_t>(platform));
-                         unified.NameSides(index.rows()[row].subject, *cell);
-                         if (!comparison.heading.has_base() && cell->status() == v1::STATUS_ADDED)
-                           cell->set_status(v1::STATUS_OK);
-                         *rows[row].add_cells() = *std::move(cell);
-                       }
-                     });
+                      gather_cells);
   columns.clear();
 
   std::vector<Benchmark> benchmarks;
@@ -114,15 +115,21 @@ void ChooseMetrics(Benchmark& rows, std::span<const std::string> wanted) {
   }
 }
 
-// Lower is worse: a slower main metric, then any other, then a failure, then by ratio.
-std::pair<int, double> Badness(const Benchmark& rows) {
-  std::pair<int, double> worst(4, 0);
+// From the worst to the best.
+enum class Severity : uint8_t { kMainSlower, kOtherSlower, kFailed, kHasRatio, kNoRatio };
+
+// Benchmarks are ordered by their worst cell: by its severity, and then by its ratio.
+using SortKey = std::pair<Severity, double>;
+
+SortKey SortKeyOf(const Benchmark& rows) {
+  SortKey worst(Severity::kNoRatio, 0);
   for (const v1::Row& row : rows) {
+    const Severity if_slower = row.main() ? Severity::kMainSlower : Severity::kOtherSlower;
     for (const v1::Cell& cell : row.cells()) {
-      if (cell.verdict() == v1::VERDICT_SLOWER)
-        worst = std::min(worst, {row.main() ? 0 : 1, cell.ratio()});
-      if (cell.status() == v1::STATUS_FAILED) worst = std::min(worst, {2, 0});
-      if (row.main() && cell.has_ratio()) worst = std::min(worst, {3, cell.ratio()});
+      if (cell.verdict() == v1::VERDICT_SLOWER) worst = std::min(worst, {if_slower, cell.ratio()});
+      if (cell.status() == v1::STATUS_FAILED) worst = std::min(worst, {Severity::kFailed, 0});
+      if (row.main() && cell.has_ratio())
+        worst = std::min(worst, {Severity::kHasRatio, cell.ratio()});
     }
   }
   return worst;
@@ -152,10 +159,10 @@ void NoteMixedUnits(const std::vector<Benchmark>& benchmarks, v1::Matrix& matrix
 
 v1::Matrix BuildMatrix(Comparison comparison) {
   std::ranges::sort(comparison.platforms, std::less<>(), PlatformOrder);
-  const UnifiedSubjects unified(comparison);
+  const BenchmarkMetricMerger merger(comparison);
   v1::Matrix matrix = comparison.heading;
   matrix.clear_notes();
-  for (const auto& notes : {DifferenceNotes(comparison), unified.notes()})
+  for (const auto& notes : {DifferenceNotes(comparison), merger.notes()})
     matrix.mutable_notes()->Add(notes.begin(), notes.end());
   matrix.set_leading_notes(matrix.notes_size());
   matrix.mutable_notes()->MergeFrom(comparison.heading.notes());
@@ -165,24 +172,24 @@ v1::Matrix BuildMatrix(Comparison comparison) {
     *platform.mutable_diff_origin() = OriginOf(results, kDiff);
   }
 
-  std::vector<Benchmark> benchmarks = JudgeAll(comparison, unified);
+  std::vector<Benchmark> benchmarks = JudgeAll(comparison, merger);
   const std::vector<std::string> metrics(matrix.options().metrics().begin(),
                                          matrix.options().metrics().end());
-  std::vector<std::pair<std::pair<int, double>, size_t>> order;
+  std::vector<std::pair<SortKey, size_t>> order;
   for (Benchmark& rows : benchmarks) {
     ChooseMetrics(rows, metrics);
-    order.emplace_back(Badness(rows), order.size());
+    order.emplace_back(SortKeyOf(rows), order.size());
   }
   NoteMixedUnits(benchmarks, matrix);
   std::ranges::sort(order);
-  for (const auto& [badness, at] : order) {
+  for (const auto& [key, at] : order) {
     for (v1::Row& row : benchmarks[at]) {
       if (matrix.has_base()) row.set_scope(ScopeOf(row, matrix.platforms()));
       *matrix.add_rows() = std::move(row);
     }
   }
   SetGeometricMeans(matrix);
-  NoteWhatToKnow(matrix);
+  AddJudgingNotes(matrix);
   return matrix;
 }
 

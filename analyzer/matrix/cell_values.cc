@@ -1,10 +1,10 @@
 #include "analyzer/matrix/cell_values.h"
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
 
-#include <algorithm>
-#include <numeric>
 #include "analyzer/statistics/descriptive.h"
 #include "model/launch_encoding.h"
 
@@ -57,38 +57,38 @@ SideValues ValuesOf(std::span<const Observation> observations) {
   return side;
 }
 
-Evidence PairedEvidence(std::span<const Observation> base, std::span<const Observation> diff) {
-  Evidence evidence{.basis = v1::BASIS_ROUNDS, .base = ValuesOf(base), .diff = ValuesOf(diff)};
-  evidence.base.tested.clear();
-  evidence.diff.tested.clear();
+CellValues PairedValues(std::span<const Observation> base, std::span<const Observation> diff) {
+  CellValues values{.basis = v1::BASIS_ROUNDS, .base = ValuesOf(base), .diff = ValuesOf(diff)};
+  values.base.tested.clear();
+  values.diff.tested.clear();
   const auto diff_rounds = ByRound(diff);
   for (const auto& [round, in_base] : ByRound(base)) {
     const auto in_diff = diff_rounds.find(round);
     if (in_diff == diff_rounds.end()) continue;
-    evidence.base.tested.push_back(ValuesOf(in_base).median);
-    evidence.diff.tested.push_back(ValuesOf(in_diff->second).median);
+    values.base.tested.push_back(ValuesOf(in_base).median);
+    values.diff.tested.push_back(ValuesOf(in_diff->second).median);
     if (const uint32_t layout = in_base.front().launch->layout(); layout != 0)
-      evidence.layouts.push_back(layout);
+      values.layouts.push_back(layout);
   }
-  return evidence;
+  return values;
 }
 
-Evidence UnpairedEvidence(std::span<const Observation> base, std::span<const Observation> diff) {
-  Evidence evidence{.base = ValuesOf(base), .diff = ValuesOf(diff)};
-  if (std::min(evidence.base.tested.size(), evidence.diff.tested.size()) >= kFewestLaunches) {
-    evidence.basis = v1::BASIS_LAUNCHES;
-    return evidence;
+CellValues UnpairedValues(std::span<const Observation> base, std::span<const Observation> diff) {
+  CellValues values{.base = ValuesOf(base), .diff = ValuesOf(diff)};
+  if (std::min(values.base.tested.size(), values.diff.tested.size()) >= kFewestLaunches) {
+    values.basis = v1::BASIS_LAUNCHES;
+    return values;
   }
-  evidence.base.launches = evidence.base.tested;
-  evidence.diff.launches = evidence.diff.tested;
-  if (evidence.base.samples.empty() || evidence.diff.samples.empty()) {
-    evidence.basis = v1::BASIS_SUMMARY;
+  values.base.launches = values.base.tested;
+  values.diff.launches = values.diff.tested;
+  if (values.base.samples.empty() || values.diff.samples.empty()) {
+    values.basis = v1::BASIS_SUMMARY;
   } else {
-    evidence.basis = v1::BASIS_SAMPLES;
-    evidence.base.tested = evidence.base.samples;
-    evidence.diff.tested = evidence.diff.samples;
+    values.basis = v1::BASIS_SAMPLES;
+    values.base.tested = values.base.samples;
+    values.diff.tested = values.diff.samples;
   }
-  return evidence;
+  return values;
 }
 
 }  // namespace perflab::analyzer

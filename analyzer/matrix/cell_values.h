@@ -28,20 +28,20 @@ struct SideValues {
 };
 
 // Whether rounds went on for as long as the verdict was open, and by which schedule.
-enum class Looks : uint8_t { kOne, kByBatch, kPaced };
+enum class RoundSchedule : uint8_t { kFixed, kByBatch, kPaced };
 
 struct LaunchSpread {
   double deviation = 0;  // The standard deviation of one launch's logarithm.
   v1::SpreadSource source = v1::SPREAD_SOURCE_UNSPECIFIED;
 };
 
-struct Evidence {
+struct CellValues {
   bool has_few_launches() const { return basis == v1::BASIS_SAMPLES || basis == v1::BASIS_SUMMARY; }
 
   v1::Basis basis = v1::BASIS_UNSPECIFIED;
   SideValues base;
   SideValues diff;
-  Looks looks = Looks::kOne;
+  RoundSchedule schedule = RoundSchedule::kFixed;
   std::vector<uint32_t> layouts;  // Of each round, if there were several.
   LaunchSpread spread;            // To allow for, if it has few launches.
 };
@@ -52,9 +52,9 @@ struct Evidence {
 SideValues ValuesOf(std::span<const Observation> observations);
 
 // From one job's complete rounds. Without any, nothing is in `tested`.
-Evidence PairedEvidence(std::span<const Observation> base, std::span<const Observation> diff);
+CellValues PairedValues(std::span<const Observation> base, std::span<const Observation> diff);
 
 // On the strongest basis that both sides have.
-Evidence UnpairedEvidence(std::span<const Observation> base, std::span<const Observation> diff);
+CellValues UnpairedValues(std::span<const Observation> base, std::span<const Observation> diff);
 
 }  // namespace perflab::analyzer

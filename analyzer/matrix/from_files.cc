@@ -1,9 +1,9 @@
 #include "analyzer/matrix/from_files.h"
 
 #include "analyzer/matrix/build_matrix.h"
+#include "common/text/escape.h"
 #include "config/machine_selector.h"
 #include "model/launch_encoding.h"
-#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 

@@ -6,15 +6,15 @@
 #include "absl/strings/str_cat.h"
 #include "config/machine_selector.h"
 #include "config/settings.h"
-#include "model/run_queries.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
 
-class Sorter {
+class ComparisonBuilder {
  public:
-  Sorter(const LabRecords& records, v1::Matrix heading)
+  ComparisonBuilder(const LabRecords& records, v1::Matrix heading)
       : records_(records), heading_(std::move(heading)) {
     const auto round_of = [](const v1::Launch& launch) {
       return std::tuple(launch.job_id(), launch.attempt(), launch.suite(), launch.batch(),
@@ -26,7 +26,7 @@ class Sorter {
         last_repeats[round_of(launch)] = std::max(last_repeats[round_of(launch)], launch.repeat());
     }
     for (const v1::Launch& launch : records.launches) {
-      // A disturbed round is kept in the store, but its repeat takes its place. A failure stands.
+      // A disturbed round is kept in the store, but its repeat replaces it. A failure stands.
       const auto last = last_repeats.find(round_of(launch));
       if (last == last_repeats.end() || last->second == launch.repeat() ||
           !launch.failure().empty())
@@ -60,21 +60,21 @@ class Sorter {
   }
 
   void AddJob(const v1::Run& run, const v1::Job& job, BySide<uint32_t> arms) {
-    LaunchSet trial{.job = job, .adaptive = run.adaptive()};
+    LaunchSet launch_set{.job = job, .adaptive = run.adaptive()};
     for (const v1::Launch* launch : by_job_[job.id()]) {
       // An earlier attempt may have run on another machine of the pool.
       if (launch->machine() != job.machine()) continue;
       // A third arm's failure ends the whole batch, so it concerns these two as well.
       const bool failed = !launch->failure().empty();
       if (launch->arm() == arms[kBase] && arms[kBase] != arms[kDiff]) {
-        trial.launches[kBase].push_back(launch);
+        launch_set.launches[kBase].push_back(launch);
       } else if (launch->arm() == arms[kDiff] || failed) {
-        trial.launches[kDiff].push_back(launch);
+        launch_set.launches[kDiff].push_back(launch);
       }
     }
     by_job_.erase(job.id());
     PlatformOf(job.machine(), results::ConfigurationOf(run, job, arms[kBase]), job.facts())
-        .paired.push_back(std::move(trial));
+        .paired.push_back(std::move(launch_set));
     for (const v1::Suite& suite : run.request().config().suites()) suites_.insert(suite.name());
   }
 
@@ -98,7 +98,8 @@ class Sorter {
     Comparison comparison{.heading = heading_,
                           .subjects = records_.subjects,
                           .suites = {suites_.begin(), suites_.end()}};
-    const config::MachineSelector selector = *config::MachineSelector::Parse(heading_.options().selector());
+    const config::MachineSelector selector =
+        *config::MachineSelector::Parse(heading_.options().selector());
     for (auto& [key, results] : platforms_) {
       const auto known = std::ranges::find(records_.machines, key.first, &v1::Machine::name);
       v1::Machine machine = known == records_.machines.end() ? v1::Machine() : *known;
@@ -133,7 +134,8 @@ class Sorter {
 
 }  // namespace
 
-v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options) {
+v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms,
+                           const v1::MatrixOptions& options) {
   v1::Matrix heading;
   *heading.mutable_options() = options;
   config::AddDirections(run.request().criteria().rules(),
@@ -151,21 +153,21 @@ v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::
 }
 
 Comparison CompareArms(const LabRecords& records, BySide<uint32_t> arms, v1::Matrix heading) {
-  Sorter sorter(records, std::move(heading));
+  ComparisonBuilder builder(records, std::move(heading));
   const v1::Run& run = records.runs.front();
-  for (const v1::Job& job : run.jobs()) sorter.AddJob(run, job, arms);
-  return sorter.Finish();
+  for (const v1::Job& job : run.jobs()) builder.AddJob(run, job, arms);
+  return builder.Finish();
 }
 
 Comparison CompareStored(const LabRecords& records, v1::Matrix heading) {
-  Sorter sorter(records, std::move(heading));
+  ComparisonBuilder builder(records, std::move(heading));
   for (const v1::Run& run : records.runs) {
     for (const v1::Job& job : run.jobs()) {
-      if (const auto arms = sorter.ArmsOf(run, job)) sorter.AddJob(run, job, *arms);
+      if (const auto arms = builder.ArmsOf(run, job)) builder.AddJob(run, job, *arms);
     }
   }
-  sorter.AddUnpaired();
-  return sorter.Finish();
+  builder.AddUnpaired();
+  return builder.Finish();
 }
 
 }  // namespace perflab::analyzer

@@ -16,7 +16,8 @@ struct LabRecords {
 };
 
 // For CompareArms. The arms are the run's, and the options are complete.
-v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms, const v1::MatrixOptions& options);
+v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms,
+                           const v1::MatrixOptions& options);
 
 // Two arms of the one run in `records`, which must outlive the result. One arm, given twice, is on
 // the diff side alone.

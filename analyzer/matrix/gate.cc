@@ -42,7 +42,7 @@ void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, Ga
   }
   if (changed && IsWorse(subject, cell.base(), cell.diff())) {
     marks.inconclusive_worse = 1;
-    counts.any_doubtful_size = counts.any_doubtful_size || results::IsSize(subject);
+    counts.any_inconclusive_size = counts.any_inconclusive_size || results::IsSize(subject);
   }
 }
 
@@ -97,10 +97,11 @@ std::string GateSummary(const GateCounts& counts) {
                                             : "nothing was compared with one of the diffs");
   if (counts.compared > 0)
     parts.push_back(absl::StrCat(counts.slower, " of ", counts.compared, " ", WaysWorse(counts)));
-  if (counts.any_doubtful_size) {
+  if (counts.any_inconclusive_size) {
     add(counts.inconclusive_worse, "perhaps worse, but inconclusive");
   } else {
-    add(counts.inconclusive_worse, counts.inconclusive_worse == 1 ? "inconclusive slowdown" : "inconclusive slowdowns");
+    add(counts.inconclusive_worse,
+        counts.inconclusive_worse == 1 ? "inconclusive slowdown" : "inconclusive slowdowns");
   }
   add(counts.missing, "not measured on the diff side");
   add(counts.undirected, "changed in a metric with no direction");

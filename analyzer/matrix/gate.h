@@ -13,15 +13,15 @@ namespace perflab::analyzer {
 struct GateCounts {
   int compared = 0;  // In a metric whose direction is known.
   int slower = 0;
-  int inconclusive_worse = 0;    // Worse by more than the threshold, but inconclusive.
-  int failed = 0;      // On the diff side.
-  int missing = 0;     // Removed or skipped there.
-  int undirected = 0;  // Changed in a metric without a direction.
+  int inconclusive_worse = 0;  // Worse by more than the threshold, but inconclusive.
+  int failed = 0;              // On the diff side.
+  int missing = 0;             // Removed or skipped there.
+  int undirected = 0;          // Changed in a metric without a direction.
   bool any_diff_uncompared = false;
   // For the wording alone.
   std::set<std::string> words_for_worse;  // "slower", "larger".
-  bool only_sizes = true;            // Among what was compared.
-  bool any_doubtful_size = false;
+  bool only_sizes = true;                 // Among what was compared.
+  bool any_inconclusive_size = false;
 };
 
 GateCounts CountForGate(std::span<const v1::Matrix> matrices);

@@ -29,11 +29,13 @@ MeanKind MeanKindOf(const v1::Matrix& matrix) {
       ++counts[{row.subject().metric(), results::IsSize(row.subject())}];
   }
   const auto best = std::ranges::max_element(counts, {}, [](const auto& counted) {
-    const auto& [metric, sizes] = counted.first;
-    return std::tuple(!sizes, metric == formats::kTime, counted.second);
+    const auto& [kind, count] = counted;
+    const auto& [name, is_size] = kind;
+    return std::tuple(!is_size, name == formats::kTime, count);
   });
   if (best == counts.end()) return {};
-  return {.metric = best->first.first, .sizes = best->first.second};
+  const auto& [metric, sizes] = best->first;
+  return {.metric = metric, .sizes = sizes};
 }
 
 void GeometricMean::Add(const v1::Row& row, const v1::Cell& cell) {
@@ -53,12 +55,12 @@ void SetGeometricMeans(v1::Matrix& matrix) {
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) means[cell.platform()].Add(row, cell);
   }
-  for (int platform = 0; platform < matrix.platforms_size(); ++platform) {
-    matrix.mutable_platforms(platform)->set_mean_metric(kind.metric);
-    matrix.mutable_platforms(platform)->set_ratios(means[platform].count());
-    matrix.mutable_platforms(platform)->clear_geometric_mean();
-    if (const auto mean = means[platform].value())
-      matrix.mutable_platforms(platform)->set_geometric_mean(*mean);
+  for (int at = 0; at < matrix.platforms_size(); ++at) {
+    v1::Platform& platform = *matrix.mutable_platforms(at);
+    platform.set_mean_metric(kind.metric);
+    platform.set_ratios(means[at].count());
+    platform.clear_geometric_mean();
+    if (const auto mean = means[at].value()) platform.set_geometric_mean(*mean);
   }
 }
 

@@ -24,11 +24,11 @@ std::vector<double> Logarithms(std::vector<double> values) {
 
 }  // namespace
 
-LaunchSpreads::ByMetric LaunchSpreads::ReachesOfOthers() const {
+LaunchSpreadEstimator::ByMetric LaunchSpreadEstimator::MarginsOfOthers() const {
   absl::flat_hash_map<uint32_t, BySide<absl::InlinedVector<double, 1>>> medians;
   medians.reserve(comparison_.subjects.size());
   for (const size_t side : {kBase, kDiff}) {
-    for (const v1::Launch* launch : trial_.launches[side]) {
+    for (const v1::Launch* launch : launch_set_.launches[side]) {
       for (const v1::Measurement& one : launch->measurements()) {
         if (one.status() != v1::STATUS_OK) continue;
         auto& own = medians[one.subject()][side];
@@ -38,41 +38,43 @@ LaunchSpreads::ByMetric LaunchSpreads::ReachesOfOthers() const {
       }
     }
   }
-  std::map<std::string, std::vector<double>> moves;
+  std::map<std::string, std::vector<double>> changes;
   for (const auto& [subject, sides] : medians) {
     const size_t fewer = std::min(sides[kBase].size(), sides[kDiff].size());
     if (fewer == 0 || fewer >= kFewestLaunches) continue;
     const double base = statistics::Median(sides[kBase]);
     const double diff = statistics::Median(sides[kDiff]);
     if (base > 0 && diff > 0)
-      moves[comparison_.subjects.at(subject).metric()].push_back(std::log(diff) - std::log(base));
+      changes[comparison_.subjects.at(subject).metric()].push_back(std::log(diff) - std::log(base));
   }
-  ByMetric reaches;
+  ByMetric margins;
   const double usual = std::log1p(comparison_.heading.options().launch_spread());
-  for (const auto& [metric, own] : moves) reaches[metric] = statistics::ReachOfMoves(own, usual);
-  return reaches;
+  for (const auto& [metric, own] : changes)
+    margins[metric] = statistics::MarginFromChanges(own, usual);
+  return margins;
 }
 
-LaunchSpread LaunchSpreads::Of(const v1::Subject& subject, const Evidence& evidence) {
-  const std::vector<double>& base = evidence.base.launches;
-  const std::vector<double>& diff = evidence.diff.launches;
+LaunchSpread LaunchSpreadEstimator::Of(const v1::Subject& subject, const CellValues& values) {
+  const std::vector<double>& base = values.base.launches;
+  const std::vector<double>& diff = values.diff.launches;
   const bool is_erratic =
       subject.metric() != formats::kTime && formats::IsErratic(subject.metric());
   LaunchSpread spread{std::log1p(comparison_.heading.options().launch_spread()) *
                           (is_erratic ? kTimesIfErratic : 1),
                       v1::SPREAD_SOURCE_DEFAULT};
-  const auto take = [&](std::optional<double> reach, v1::SpreadSource source) {
-    if (reach) spread = {statistics::DeviationOf(*reach, base.size(), diff.size()), source};
-    return reach.has_value();
+  const auto deviation_of = [&](double margin) {
+    return statistics::DeviationFromMargin(margin, base.size(), diff.size());
   };
-  if (!take(statistics::ReachOfSeries(history_(subject)), v1::SPREAD_SOURCE_HISTORY) &&
-      !is_erratic) {
-    if (!of_others_) of_others_ = ReachesOfOthers();
-    take((*of_others_)[subject.metric()], v1::SPREAD_SOURCE_OTHERS);
+  if (const auto own = statistics::MarginFromHistory(history_(subject))) {
+    spread = {deviation_of(*own), v1::SPREAD_SOURCE_HISTORY};
+  } else if (!is_erratic) {
+    if (!of_others_) of_others_ = MarginsOfOthers();
+    if (const auto others = (*of_others_)[subject.metric()])
+      spread = {deviation_of(*others), v1::SPREAD_SOURCE_OTHERS};
   }
   if (base.size() + diff.size() > 2)
     spread.deviation =
-        statistics::WithOwnLaunches(spread.deviation, Logarithms(base), Logarithms(diff));
+        statistics::PooledDeviation(spread.deviation, Logarithms(base), Logarithms(diff));
   return spread;
 }
 

@@ -10,8 +10,8 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/descriptive.h"
-#include "model/instruction_counts.h"
 #include "common/text/escape.h"
+#include "model/instruction_counts.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -171,7 +171,7 @@ void NoteDisagreements(v1::Matrix& matrix) {
 
 }  // namespace
 
-void NoteWhatToKnow(v1::Matrix& matrix) {
+void AddJudgingNotes(v1::Matrix& matrix) {
   if (matrix.has_base()) NoteWeakBases(matrix);
   NoteLaunchSpreads(matrix);
   NoteUnknownDirections(matrix);

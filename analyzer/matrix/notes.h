@@ -5,6 +5,6 @@
 namespace perflab::analyzer {
 
 // Adds what a reader should know of how the cells were judged.
-void NoteWhatToKnow(v1::Matrix& matrix);
+void AddJudgingNotes(v1::Matrix& matrix);
 
 }  // namespace perflab::analyzer

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "common/status/status.h"
 #include "config/machine_selector.h"
 #include "config/settings.h"
-#include "common/status/status.h"
 
 namespace perflab::analyzer {
 

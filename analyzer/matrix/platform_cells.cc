@@ -4,8 +4,8 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "analyzer/matrix/side_differences.h"
 #include "analyzer/matrix/distribution.h"
+#include "analyzer/matrix/side_differences.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/descriptive.h"
 #include "model/measuring_method.h"
@@ -16,12 +16,12 @@ namespace {
 // Files and imports give a row one observation a side, which then needs no allocation.
 using Observations = absl::InlinedVector<Observation, 1>;
 
-// What one trial holds for one row.
-struct Findings {
-  bool has_values() const { return !values[kBase].empty() || !values[kDiff].empty(); }
-  bool has_both() const { return !values[kBase].empty() && !values[kDiff].empty(); }
+// What one launch set holds for one row.
+struct RowResults {
+  bool has_any() const { return !observations[kBase].empty() || !observations[kDiff].empty(); }
+  bool has_both() const { return !observations[kBase].empty() && !observations[kDiff].empty(); }
 
-  BySide<Observations> values;
+  BySide<Observations> observations;
   std::optional<std::string> failed;
   std::optional<std::string> skipped;
   bool diff_failed = false;
@@ -30,7 +30,7 @@ struct Findings {
   bool named = false;  // By a launch, as opposed to being missed along with its whole suite.
 };
 
-using FindingsByRow = std::unordered_map<size_t, Findings>;
+using ResultsByRow = std::unordered_map<size_t, RowResults>;
 
 constexpr size_t kBothSides = 2;
 
@@ -40,92 +40,98 @@ std::string OnSide(size_t side, absl::string_view what, const std::string& reaso
 }
 
 void AddMeasurements(const v1::Launch& launch, size_t side, const RowIndex& index,
-                     FindingsByRow& found) {
+                     ResultsByRow& found) {
   std::vector<std::pair<size_t, const v1::Measurement*>> missing;
   for (const v1::Measurement& measurement : launch.measurements()) {
     const std::optional<size_t> row = index.RowOf(launch, measurement);
-    if (row) found[*row].named = true;
-    if (row && measurement.status() == v1::STATUS_OK) {
-      if (!launch.method().check()) found[*row].values[side].push_back({&launch, &measurement});
-    } else if (row) {
+    if (!row) continue;
+    found[*row].named = true;
+    if (measurement.status() != v1::STATUS_OK) {
       missing.emplace_back(*row, &measurement);
+    } else if (!launch.method().check()) {
+      found[*row].observations[side].push_back({&launch, &measurement});
     }
   }
   // A harness reports a failed benchmark once, but its other metrics are missing for that reason.
   for (const auto& [row, measurement] : missing) {
     const bool failed = measurement->status() == v1::STATUS_FAILED;
     for (const size_t metric : index.RowsNamed(index.rows()[row].own_name, launch.suite())) {
-      const Observations& values = found[metric].values[side];
-      if (metric != row && !values.empty() && values.back().launch == &launch) continue;
-      std::optional<std::string>& said = failed ? found[metric].failed : found[metric].skipped;
+      const Observations& observations = found[metric].observations[side];
+      if (metric != row && !observations.empty() && observations.back().launch == &launch) continue;
+      std::optional<std::string>& reason = failed ? found[metric].failed : found[metric].skipped;
       const std::string what = failed ? "failed" : "skipped";
-      const bool both = side == kDiff && said && !said->starts_with(OnSide(kDiff, what, ""));
+      const bool both = side == kDiff && reason && !reason->starts_with(OnSide(kDiff, what, ""));
       found[metric].diff_failed = found[metric].diff_failed || (failed && side == kDiff);
-      said = OnSide(both ? kBothSides : side, what, measurement->message());
+      reason = OnSide(both ? kBothSides : side, what, measurement->message());
     }
   }
 }
 
 // A function that fails or skips is named without the parameters, or Go's "-8", of its results on
 // the other side. Those were not added or removed.
-void ExplainByFunction(const RowIndex& index, FindingsByRow& found) {
-  for (auto& [row, findings] : found) {
-    if (!findings.has_values() || findings.has_both() || findings.failed || findings.skipped)
+void ExplainByFunction(const RowIndex& index, ResultsByRow& found) {
+  for (auto& [row, row_results] : found) {
+    if (!row_results.has_any() || row_results.has_both() || row_results.failed ||
+        row_results.skipped)
       continue;
     const std::string& name = index.rows()[row].own_name;
-    const Observations& values = findings.values[findings.values[kBase].empty() ? kDiff : kBase];
+    const Observations& observations =
+        row_results.observations[row_results.observations[kBase].empty() ? kDiff : kBase];
     for (size_t end = name.find_first_of("/-("); end != std::string::npos;
          end = name.find_first_of("/-(", end + 1)) {
       for (const size_t function :
-           index.RowsNamed(name.substr(0, end), values[0].launch->suite())) {
-        const auto told = found.find(function);
-        if (told == found.end() || told->second.has_values()) continue;
-        if (told->second.failed) findings.failed = told->second.failed;
-        findings.diff_failed = findings.diff_failed || told->second.diff_failed;
-        if (told->second.skipped) findings.skipped = told->second.skipped;
+           index.RowsNamed(name.substr(0, end), observations[0].launch->suite())) {
+        const auto of_function = found.find(function);
+        if (of_function == found.end() || of_function->second.has_any()) continue;
+        if (of_function->second.failed) row_results.failed = of_function->second.failed;
+        row_results.diff_failed = row_results.diff_failed || of_function->second.diff_failed;
+        if (of_function->second.skipped) row_results.skipped = of_function->second.skipped;
       }
     }
   }
 }
 
 // A benchmark with any metric on the diff side did run there.
-void ExplainByCutOff(const RowIndex& index, FindingsByRow& found) {
+void ExplainByCutOff(const RowIndex& index, ResultsByRow& found) {
   const auto is_on_diff = [&](size_t row) {
     const auto metric = found.find(row);
-    return metric != found.end() && !metric->second.values[kDiff].empty();
+    return metric != found.end() && !metric->second.observations[kDiff].empty();
   };
-  for (auto& [row, findings] : found) {
-    const Observations& base = findings.values[kBase];
-    findings.cut_off =
+  for (auto& [row, row_results] : found) {
+    const Observations& base = row_results.observations[kBase];
+    row_results.cut_off =
         !base.empty() &&
         std::ranges::none_of(index.RowsNamed(index.rows()[row].own_name, base[0].launch->suite()),
                              is_on_diff);
   }
 }
 
-FindingsByRow FindingsOf(const LaunchSet& trial, const RowIndex& index) {
-  FindingsByRow found(index.rows().size());
+ResultsByRow ResultsByRowOf(const LaunchSet& launch_set, const RowIndex& index) {
+  ResultsByRow found(index.rows().size());
   for (const size_t side : {kBase, kDiff}) {
-    for (const v1::Launch* launch : trial.launches[side]) {
+    for (const v1::Launch* launch : launch_set.launches[side]) {
       AddMeasurements(*launch, side, index, found);
-      for (const size_t row :
-           launch->identical() ? index.RowsMissedBy(*launch) : std::vector<size_t>())
-        found[row].identical = found[row].named = trial.job.has_value();
+      if (launch->identical()) {
+        for (const size_t row : index.RowsMissedBy(*launch)) {
+          found[row].identical = launch_set.job.has_value();
+          found[row].named = launch_set.job.has_value();
+        }
+      }
       const bool superseded =
-          trial.job && launch->attempt() != trial.job->attempt() &&
-          std::ranges::count(trial.job->continued_attempts(), launch->attempt()) == 0;
+          launch_set.job && launch->attempt() != launch_set.job->attempt() &&
+          std::ranges::count(launch_set.job->continued_attempts(), launch->attempt()) == 0;
       if (launch->failure().empty() || superseded) continue;
       for (const size_t row : index.RowsMissedBy(*launch)) {
         found[row].named = found[row].named || !launch->listed().empty();
         if (!found[row].failed) found[row].failed = launch->failure();
         // In a job, a launch that fails ends its batch for both sides.
-        found[row].diff_failed = found[row].diff_failed || side == kDiff || trial.job;
+        found[row].diff_failed = found[row].diff_failed || side == kDiff || launch_set.job;
       }
     }
   }
-  if (trial.job) {
+  if (launch_set.job) {
     ExplainByFunction(index, found);
-  } else if (std::ranges::all_of(trial.launches[kDiff], &v1::Launch::cut_off)) {
+  } else if (std::ranges::all_of(launch_set.launches[kDiff], &v1::Launch::cut_off)) {
     ExplainByCutOff(index, found);
   }
   return found;
@@ -133,44 +139,52 @@ FindingsByRow FindingsOf(const LaunchSet& trial, const RowIndex& index) {
 
 void NoteModality(const SideValues& side, const v1::MatrixOptions& options, v1::Cell& cell) {
   if (!options.modality() && !options.distributions()) return;
-  if (options.results_comparer()) return;  // Its judge has noted its own.
+  if (options.results_comparer()) return;  // JudgeAsResultsComparer sets its own.
   cell.set_m_value(std::max(cell.m_value(), statistics::MValue(side.samples).value_or(0)));
 }
 
-v1::Cell Unjudged(v1::Status status, const std::string& message, const Findings& findings,
+v1::Cell Unjudged(v1::Status status, const std::string& message, const RowResults& row_results,
                   const v1::MatrixOptions& options) {
   v1::Cell cell;
   cell.set_status(status);
   cell.set_message(message);
   cell.set_inconclusive(true);
-  cell.set_diff_failed(status == v1::STATUS_FAILED && (findings.diff_failed || !findings.failed));
+  cell.set_diff_failed(status == v1::STATUS_FAILED &&
+                       (row_results.diff_failed || !row_results.failed));
   for (const size_t side : {kBase, kDiff}) {
     // Values beside a failure of their own side are not to be trusted.
-    if (findings.values[side].empty() || findings.has_both()) continue;
-    const SideValues values = ValuesOf(findings.values[side]);
-    side == kBase ? cell.set_base(values.median) : cell.set_diff(values.median);
+    if (row_results.observations[side].empty() || row_results.has_both()) continue;
+    const SideValues values = ValuesOf(row_results.observations[side]);
     NoteModality(values, options, cell);
-    if (!options.distributions()) continue;
-    *(side == kBase ? cell.mutable_base_distribution() : cell.mutable_diff_distribution()) =
-        DistributionOf(values, {});
+    if (side == kBase) {
+      cell.set_base(values.median);
+      if (options.distributions()) *cell.mutable_base_distribution() = DistributionOf(values, {});
+    } else {
+      cell.set_diff(values.median);
+      if (options.distributions()) *cell.mutable_diff_distribution() = DistributionOf(values, {});
+    }
   }
   return cell;
 }
 
-// Why a trial may lack values that nothing in it is to blame for.
-std::optional<std::pair<v1::Status, std::string>> Shortfall(const LaunchSet& trial) {
-  if (!trial.job) {
-    if (trial.has_both_sides()) return std::nullopt;
-    return {{v1::STATUS_SKIPPED,
-             OnSide(trial.launches[kBase].empty() ? kBase : kDiff, "never ran", "")}};
+// Why a whole set of launches lacks values, through no fault of any one benchmark.
+struct Shortfall {
+  v1::Status status;
+  std::string message;
+};
+
+std::optional<Shortfall> ShortfallOf(const LaunchSet& launch_set) {
+  if (!launch_set.job) {
+    if (launch_set.has_both_sides()) return std::nullopt;
+    const size_t missing_side = launch_set.launches[kBase].empty() ? kBase : kDiff;
+    return Shortfall{v1::STATUS_SKIPPED, OnSide(missing_side, "never ran", "")};
   }
-  const v1::Job& job = *trial.job;
-  if (job.state() == v1::STATE_QUEUED || job.state() == v1::STATE_RUNNING) {
-    return {{v1::STATUS_SKIPPED, "the job has not finished"}};
-  }
+  const v1::Job& job = *launch_set.job;
+  if (job.state() == v1::STATE_QUEUED || job.state() == v1::STATE_RUNNING)
+    return Shortfall{v1::STATUS_SKIPPED, "the job has not finished"};
   if (job.message().empty()) return std::nullopt;
-  return {
-      {job.state() == v1::STATE_FAILED ? v1::STATUS_FAILED : v1::STATUS_SKIPPED, job.message()}};
+  return Shortfall{job.state() == v1::STATE_FAILED ? v1::STATUS_FAILED : v1::STATUS_SKIPPED,
+                   job.message()};
 }
 
 bool IsRecheck(const Observation& one) { return one.launch->recheck(); }
@@ -181,27 +195,32 @@ void ListLaunches(const SideValues& side, v1::Distribution& distribution) {
   distribution.mutable_launches()->Assign(listed.begin(), listed.end());
 }
 
+// Does nothing if that would leave none.
+template <typename Predicate>
+void EraseUnlessAll(Observations& observations, const Predicate& is_unwanted) {
+  if (std::ranges::all_of(observations, is_unwanted)) return;
+  observations.erase(std::ranges::remove_if(observations, is_unwanted).begin(), observations.end());
+}
+
 // A job's sides share the method of its last round. Otherwise each side has that of its newest
 // launch.
-void KeepLastMethod(bool paired, BySide<Observations>& values) {
+void KeepLastMethod(bool paired, BySide<Observations>& observations) {
   const auto id_of = [](const Observation& one) { return one.launch->id(); };
-  BySide<Observation> last = {std::ranges::max(values[kBase], {}, id_of),
-                              std::ranges::max(values[kDiff], {}, id_of)};
+  BySide<Observation> last = {std::ranges::max(observations[kBase], {}, id_of),
+                              std::ranges::max(observations[kDiff], {}, id_of)};
   // One side may be a round ahead, and then that round is not yet of use.
   if (paired) last.fill(std::ranges::min(last, {}, id_of));
   for (const size_t side : {kBase, kDiff}) {
-    const auto is_other = [&](const Observation& one) {
+    EraseUnlessAll(observations[side], [&](const Observation& one) {
       return !results::AreSameMethod(one.launch->method(), last[side].launch->method());
-    };
-    if (!std::ranges::all_of(values[side], is_other))
-      values[side].erase(std::ranges::remove_if(values[side], is_other).begin(),
-                         values[side].end());
+    });
   }
 }
 
-Looks LooksOf(const LaunchSet& trial, bool recheck) {
-  if (!trial.job || !(trial.adaptive || recheck)) return Looks::kOne;
-  return trial.adaptive && trial.job->paced() ? Looks::kPaced : Looks::kByBatch;
+RoundSchedule ScheduleOf(const LaunchSet& launch_set, bool recheck) {
+  if (!launch_set.job || !(launch_set.adaptive || recheck)) return RoundSchedule::kFixed;
+  return launch_set.adaptive && launch_set.job->paced() ? RoundSchedule::kPaced
+                                                        : RoundSchedule::kByBatch;
 }
 
 v1::Cell IdenticalCell() {
@@ -213,98 +232,103 @@ v1::Cell IdenticalCell() {
   return cell;
 }
 
-// A trial, with what holds for all its cells.
-struct JudgedTrial {
-  const LaunchSet& trial;
-  LaunchSpreads spreads;
-  UnlikeSides unlike;
+// A launch set, with what holds for all its cells.
+struct LaunchSetContext {
+  const LaunchSet& launch_set;
+  LaunchSpreadEstimator spreads;
+  SideMismatchFinder mismatches;
 };
 
 // From the first rounds alone, or from those that check them.
-v1::Cell JudgeRounds(const v1::Subject& subject, JudgedTrial& judged, const Findings& findings,
-                     bool recheck, const v1::MatrixOptions& options) {
-  const LaunchSet& trial = judged.trial;
-  BySide<Observations> values = findings.values;
+v1::Cell JudgeRounds(const v1::Subject& subject, LaunchSetContext& context,
+                     const RowResults& row_results, bool recheck,
+                     const v1::MatrixOptions& options) {
+  const LaunchSet& launch_set = context.launch_set;
+  BySide<Observations> observations = row_results.observations;
+  if (launch_set.job) {
+    for (Observations& side : observations)
+      EraseUnlessAll(side, [&](const Observation& one) { return IsRecheck(one) != recheck; });
+  }
+  KeepLastMethod(launch_set.job.has_value(), observations);
   uint32_t disturbed = 0;
   double nanoseconds = 0;
-  for (Observations& side : values) {
-    const auto is_other = [&](const Observation& one) { return IsRecheck(one) != recheck; };
-    if (trial.job && !std::ranges::all_of(side, is_other))
-      side.erase(std::ranges::remove_if(side, is_other).begin(), side.end());
-  }
-  KeepLastMethod(trial.job.has_value(), values);
-  for (const Observations& side : values) {
+  for (const Observations& side : observations) {
     for (const Observation& one : side) {
       disturbed += one.launch->conditions().disturbance().empty() ? 0 : 1;
       nanoseconds += static_cast<double>(one.launch->wall_ns());
     }
   }
-  Evidence evidence = (trial.job ? PairedEvidence : UnpairedEvidence)(values[kBase], values[kDiff]);
-  evidence.looks = LooksOf(trial, recheck);
-  if (evidence.has_few_launches() && !options.results_comparer())
-    evidence.spread = judged.spreads.Of(subject, evidence);
-  v1::Cell cell = JudgeCell(subject, evidence, options);
-  if (std::string unlike = judged.unlike.Of(values[kBase], values[kDiff]);
-      !unlike.empty() && !options.results_comparer()) {
+  CellValues values = launch_set.job ? PairedValues(observations[kBase], observations[kDiff])
+                                     : UnpairedValues(observations[kBase], observations[kDiff]);
+  values.schedule = ScheduleOf(launch_set, recheck);
+  if (values.has_few_launches() && !options.results_comparer())
+    values.spread = context.spreads.Of(subject, values);
+  v1::Cell cell = JudgeCell(subject, values, options);
+  if (std::optional<std::string> mismatch =
+          context.mismatches.Of(observations[kBase], observations[kDiff]);
+      mismatch && !options.results_comparer()) {
     cell.set_verdict(v1::VERDICT_UNKNOWN);
     cell.set_inconclusive(true);
-    cell.set_message(std::move(unlike));
+    cell.set_message(*std::move(mismatch));
   }
-  if (const v1::Launch& launch = *values[kDiff].front().launch; launch.has_method())
+  if (const v1::Launch& launch = *observations[kDiff].front().launch; launch.has_method())
     *cell.mutable_method() = launch.method();
   cell.set_disturbed(disturbed);
-  cell.set_launch_seconds(nanoseconds * 1e-9 /
-                          static_cast<double>(values[kBase].size() + values[kDiff].size()));
-  NoteModality(evidence.base, options, cell);
-  NoteModality(evidence.diff, options, cell);
+  cell.set_launch_seconds(
+      nanoseconds * 1e-9 /
+      static_cast<double>(observations[kBase].size() + observations[kDiff].size()));
+  NoteModality(values.base, options, cell);
+  NoteModality(values.diff, options, cell);
   if (options.distributions()) {
-    *cell.mutable_base_distribution() = DistributionOf(evidence.base, evidence.diff);
-    *cell.mutable_diff_distribution() = DistributionOf(evidence.diff, evidence.base);
-    if (evidence.basis == v1::BASIS_ROUNDS || evidence.basis == v1::BASIS_LAUNCHES) {
-      ListLaunches(evidence.base, *cell.mutable_base_distribution());
-      ListLaunches(evidence.diff, *cell.mutable_diff_distribution());
+    *cell.mutable_base_distribution() = DistributionOf(values.base, values.diff);
+    *cell.mutable_diff_distribution() = DistributionOf(values.diff, values.base);
+    if (values.basis == v1::BASIS_ROUNDS || values.basis == v1::BASIS_LAUNCHES) {
+      ListLaunches(values.base, *cell.mutable_base_distribution());
+      ListLaunches(values.diff, *cell.mutable_diff_distribution());
     }
   }
   return cell;
 }
 
-std::optional<v1::Cell> CellOf(const RowHead& row, JudgedTrial& judged, const Findings& findings,
-                               const v1::MatrixOptions& options) {
-  const LaunchSet& trial = judged.trial;
+std::optional<v1::Cell> CellOf(const RowHead& row, LaunchSetContext& context,
+                               const RowResults& row_results, const v1::MatrixOptions& options) {
+  const LaunchSet& launch_set = context.launch_set;
   // Other shards' benchmarks are not this one's to fail. What it missed shows under its suite's
   // name.
   const bool is_suite = row.subject.id() == 0 && row.suites.contains(row.own_name);
-  if (trial.job && trial.job->spread() == v1::SPREAD_SHARD && !findings.named && !is_suite)
+  if (launch_set.job && launch_set.job->spread() == v1::SPREAD_SHARD && !row_results.named &&
+      !is_suite)
     return std::nullopt;
   // In a job, a crash in any round is the result. Among files, others may make up for it.
-  if (findings.failed && (trial.job || !findings.has_both())) {
-    return Unjudged(v1::STATUS_FAILED, *findings.failed, findings, options);
+  if (row_results.failed && (launch_set.job || !row_results.has_both())) {
+    return Unjudged(v1::STATUS_FAILED, *row_results.failed, row_results, options);
   }
-  if (findings.has_both()) {
-    v1::Cell cell = JudgeRounds(row.subject, judged, findings, /*recheck=*/false, options);
-    if (cell.verdict() == v1::VERDICT_SLOWER && !cell.exact() &&
-        std::ranges::any_of(findings.values[kDiff], IsRecheck)) {
-      cell = JudgeRounds(row.subject, judged, findings, /*recheck=*/true, options);
+  if (row_results.has_both()) {
+    v1::Cell cell = JudgeRounds(row.subject, context, row_results, /*recheck=*/false, options);
+    if (DeservesRecheck(cell) && std::ranges::any_of(row_results.observations[kDiff], IsRecheck)) {
+      cell = JudgeRounds(row.subject, context, row_results, /*recheck=*/true, options);
       cell.set_rechecked(true);
     }
-    if (findings.failed) cell.set_message("left out a failure: " + *findings.failed);
-    cell.set_diff_failed(findings.diff_failed);
+    if (row_results.failed) cell.set_message("left out a failure: " + *row_results.failed);
+    cell.set_diff_failed(row_results.diff_failed);
     return cell;
   }
-  if (findings.identical) return IdenticalCell();
-  if (findings.skipped) return Unjudged(v1::STATUS_SKIPPED, *findings.skipped, findings, options);
-  if (const auto shortfall = Shortfall(trial)) {
-    return Unjudged(shortfall->first, shortfall->second, findings, options);
+  if (row_results.identical) return IdenticalCell();
+  if (row_results.skipped)
+    return Unjudged(v1::STATUS_SKIPPED, *row_results.skipped, row_results, options);
+  if (const auto shortfall = ShortfallOf(launch_set)) {
+    return Unjudged(shortfall->status, shortfall->message, row_results, options);
   }
-  if (!findings.has_values()) return std::nullopt;
-  if (findings.cut_off)
-    return Unjudged(v1::STATUS_FAILED, OnSide(kDiff, "failed", "the output is cut off"), findings,
-                    options);
-  return Unjudged(findings.values[kBase].empty() ? v1::STATUS_ADDED : v1::STATUS_REMOVED, "",
-                  findings, options);
+  if (!row_results.has_any()) return std::nullopt;
+  if (row_results.cut_off)
+    return Unjudged(v1::STATUS_FAILED, OnSide(kDiff, "failed", "the output is cut off"),
+                    row_results, options);
+  return Unjudged(row_results.observations[kBase].empty() ? v1::STATUS_ADDED : v1::STATUS_REMOVED,
+                  "", row_results, options);
 }
 
-bool Settles(const v1::Cell& cell) {
+// True if older results cannot improve on it.
+bool IsFinal(const v1::Cell& cell) {
   return cell.status() == v1::STATUS_FAILED ||
          (cell.status() == v1::STATUS_OK && cell.base_count() >= kFewestRounds);
 }
@@ -314,26 +338,27 @@ bool Settles(const v1::Cell& cell) {
 std::vector<std::optional<v1::Cell>> PlatformCells(const Comparison& comparison,
                                                    const PlatformResults& platform,
                                                    const RowIndex& index,
-                                                   const LaunchSpreads::History& history) {
+                                                   const LaunchSpreadEstimator::History& history) {
   const v1::MatrixOptions& options = comparison.heading.options();
   std::vector<std::optional<v1::Cell>> cells(index.rows().size());
-  const auto judging = [&](const LaunchSet& trial) {
-    return JudgedTrial{trial, LaunchSpreads(comparison, trial, history), UnlikeSides(trial)};
+  const auto context_of = [&](const LaunchSet& launch_set) {
+    return LaunchSetContext{launch_set, LaunchSpreadEstimator(comparison, launch_set, history),
+                            SideMismatchFinder(launch_set)};
   };
-  const auto offer = [&](const LaunchSet& trial, const auto& replaces) {
-    JudgedTrial judged = judging(trial);
-    for (const auto& [row, findings] : FindingsOf(trial, index)) {
-      if (cells[row] && Settles(*cells[row])) continue;
-      std::optional<v1::Cell> cell = CellOf(index.rows()[row], judged, findings, options);
+  const auto offer = [&](const LaunchSet& launch_set, const auto& replaces) {
+    LaunchSetContext context = context_of(launch_set);
+    for (const auto& [row, row_results] : ResultsByRowOf(launch_set, index)) {
+      if (cells[row] && IsFinal(*cells[row])) continue;
+      std::optional<v1::Cell> cell = CellOf(index.rows()[row], context, row_results, options);
       if (cell && (!cells[row] || replaces(*cell))) cells[row] = std::move(cell);
     }
   };
-  // The newest job that settles the matter, else unpaired results, else the newest job's word.
-  for (const LaunchSet& trial : platform.paired) offer(trial, Settles);
+  // The newest job with a final cell, else unpaired results, else the newest job's cell.
+  for (const LaunchSet& launch_set : platform.paired) offer(launch_set, IsFinal);
   offer(platform.unpaired, [](const v1::Cell& cell) { return cell.status() == v1::STATUS_OK; });
 
-  JudgedTrial latest =
-      judging(platform.paired.empty() ? platform.unpaired : platform.paired.front());
+  LaunchSetContext latest =
+      context_of(platform.paired.empty() ? platform.unpaired : platform.paired.front());
   for (size_t row = 0; row < cells.size(); ++row) {
     if (!cells[row]) cells[row] = CellOf(index.rows()[row], latest, {}, options);
   }

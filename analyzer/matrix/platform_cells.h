@@ -12,6 +12,6 @@ namespace perflab::analyzer {
 std::vector<std::optional<v1::Cell>> PlatformCells(const Comparison& comparison,
                                                    const PlatformResults& platform,
                                                    const RowIndex& index,
-                                                   const LaunchSpreads::History& history);
+                                                   const LaunchSpreadEstimator::History& history);
 
 }  // namespace perflab::analyzer

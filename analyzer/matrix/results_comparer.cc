@@ -20,18 +20,21 @@ constexpr double kTie = 1e-9;
 
 // Mann and Whitney's U: in how many pairs x is over y + margin, a tie counting as half.
 double PairsAhead(const std::vector<double>& x, const std::vector<double>& y, double margin) {
-  std::vector<std::pair<double, bool>> all;
+  struct Pooled {
+    double value;
+    bool is_x;
+  };
+  std::vector<Pooled> all;
   all.reserve(x.size() + y.size());
-  for (const double value : x) all.emplace_back(value, true);
-  for (const double value : y) all.emplace_back(value + margin, false);
-  std::ranges::sort(all);
+  for (const double value : x) all.push_back({value, true});
+  for (const double value : y) all.push_back({value + margin, false});
+  std::ranges::sort(all, {}, [](const Pooled& one) { return std::pair(one.value, one.is_x); });
   double ahead = 0;
   double y_below = 0;
   for (auto tie = all.begin(); tie != all.end();) {
     const auto end = std::find_if(
-        tie + 1, all.end(), [&](const auto& next) { return next.first - tie->first >= kTie; });
-    const auto of_x =
-        static_cast<double>(std::count_if(tie, end, [](const auto& one) { return one.second; }));
+        tie + 1, all.end(), [&](const Pooled& next) { return next.value - tie->value >= kTie; });
+    const auto of_x = static_cast<double>(std::ranges::count_if(tie, end, &Pooled::is_x));
     const double of_y = static_cast<double>(end - tie) - of_x;
     ahead += of_x * (y_below + of_y / 2);
     y_below += of_y;
@@ -45,8 +48,10 @@ bool Exceeds(const std::vector<double>& x, const std::vector<double>& y, const v
   const double margin = by.has_relative() ? by.relative() * statistics::Mean(x) : by.nanoseconds();
   const double u = PairsAhead(x, y, margin);
   if (x.size() + y.size() <= kMostValuesTestedExactly) {
-    return u >= 1 && 1 - statistics::RankSumCdf(x.size(), y.size())[static_cast<size_t>(u) - 1] <
-                         kSignificance;
+    if (u < 1) return false;
+    const double p_value =
+        1 - statistics::RankSumCdf(x.size(), y.size())[static_cast<size_t>(u) - 1];
+    return p_value < kSignificance;
   }
   const auto pairs = static_cast<double>(x.size() * y.size());
   const double spread = std::sqrt(pairs * static_cast<double>(x.size() + y.size() + 1) / 12);
@@ -63,7 +68,7 @@ v1::Verdict VerdictAt(const v1::Subject& subject, const std::vector<double>& bas
   return v1::VERDICT_SAME;
 }
 
-// The diff is looked at only if the base has one mode.
+// The diff counts only if the base has one mode.
 double ReportedMValue(const std::vector<double>& base, const std::vector<double>& diff) {
   constexpr double kMostForOneMode = 2.8;
   const double of_base = statistics::AdaptiveMValue(base).value_or(0);
@@ -72,10 +77,10 @@ double ReportedMValue(const std::vector<double>& base, const std::vector<double>
 
 }  // namespace
 
-void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence,
+void JudgeAsResultsComparer(const v1::Subject& subject, const CellValues& values,
                             const v1::MatrixOptions& options, v1::Cell& cell) {
-  const std::vector<double>& base = evidence.base.samples;
-  const std::vector<double>& diff = evidence.diff.samples;
+  const std::vector<double>& base = values.base.samples;
+  const std::vector<double>& diff = values.diff.samples;
   const auto [fewer, more] = std::minmax({base.size(), diff.size()});
   cell.set_basis(fewer == 0 ? v1::BASIS_SUMMARY : v1::BASIS_SAMPLES);
   cell.set_base_count(static_cast<uint32_t>(base.size()));

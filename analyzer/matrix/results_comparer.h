@@ -6,7 +6,7 @@ namespace perflab::analyzer {
 
 // Gives the cell the verdict, ratio and modality of dotnet/performance's ResultsComparer, which
 // pools all samples and has no interval.
-void JudgeAsResultsComparer(const v1::Subject& subject, const Evidence& evidence,
+void JudgeAsResultsComparer(const v1::Subject& subject, const CellValues& values,
                             const v1::MatrixOptions& options, v1::Cell& cell);
 
 }  // namespace perflab::analyzer

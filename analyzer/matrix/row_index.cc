@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "formats/core/result.h"
 #include "common/text/glob.h"
+#include "formats/core/result.h"
 
 namespace perflab::analyzer {
 namespace {
 
 std::vector<const v1::Launch*> AllLaunches(const Comparison& comparison) {
   std::vector<const v1::Launch*> all;
-  const auto add = [&](const LaunchSet& trial) {
-    for (const auto& side : trial.launches) all.insert(all.end(), side.begin(), side.end());
+  const auto add = [&](const LaunchSet& launch_set) {
+    for (const auto& side : launch_set.launches) all.insert(all.end(), side.begin(), side.end());
   };
   for (const PlatformResults& platform : comparison.platforms) {
     std::ranges::for_each(platform.paired, add);

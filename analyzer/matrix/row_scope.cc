@@ -36,13 +36,12 @@ Tallies TallyBy(Dimension dimension, const v1::Row& row, const Platforms& platfo
 }
 
 // Gini's impurity: 0 if each group changed wholly or not at all.
-double Mixedness(const Tallies& tallies) {
-  double mixedness = 0;
+double GiniImpurity(const Tallies& tallies) {
+  double impurity = 0;
   for (const auto& [name, tally] : tallies) {
-    if (tally.judged > 0)
-      mixedness += 1.0 * tally.hits * (tally.judged - tally.hits) / tally.judged;
+    if (tally.judged > 0) impurity += 1.0 * tally.hits * (tally.judged - tally.hits) / tally.judged;
   }
-  return mixedness;
+  return impurity;
 }
 
 // By architecture, system or configuration, whichever best tells changed from unchanged platforms.
@@ -54,7 +53,7 @@ Tallies BestGrouping(const v1::Row& row, const Platforms& platforms, v1::Verdict
            [](const v1::Platform& platform) -> auto& { return platform.configuration(); }}) {
     Tallies tallies = TallyBy(dimension, row, platforms, verdict);
     if (tallies.size() < 2 || tallies.contains("")) continue;
-    if (best.empty() || Mixedness(tallies) < Mixedness(best)) best = std::move(tallies);
+    if (best.empty() || GiniImpurity(tallies) < GiniImpurity(best)) best = std::move(tallies);
   }
   return best;
 }
@@ -103,8 +102,9 @@ std::string ScopeOf(const v1::Row& row, const Platforms& platforms) {
   for (const v1::Verdict verdict : {v1::VERDICT_SLOWER, v1::VERDICT_FASTER}) {
     if (std::ranges::count(row.cells(), verdict, &v1::Cell::verdict) == 0) continue;
     const std::string word = results::VerdictTextFor(row.subject(), verdict);
-    parts.push_back(
-        row.cells_size() == 1 ? word : absl::StrCat(word, " ", WhereVerdictHolds(row, platforms, verdict)));
+    parts.push_back(row.cells_size() == 1
+                        ? word
+                        : absl::StrCat(word, " ", WhereVerdictHolds(row, platforms, verdict)));
   }
   const auto add_count = [&](absl::string_view word, ptrdiff_t count) {
     if (count == 0) return;

@@ -14,8 +14,8 @@ std::string ScopeOf(const v1::Row& row,
 
 // Where a row has a verdict, which it must have somewhere: "on 5 of 7 arm64 and 4 of 18 x64".
 std::string WhereVerdictHolds(const v1::Row& row,
-                    const google::protobuf::RepeatedPtrField<v1::Platform>& platforms,
-                    v1::Verdict verdict);
+                              const google::protobuf::RepeatedPtrField<v1::Platform>& platforms,
+                              v1::Verdict verdict);
 
 // "a", "a and b", "a, b and c". There must be one.
 std::string JoinWithAnd(std::vector<std::string> items);

@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/row_scope.h"
+#include "common/text/escape.h"
 #include "formats/core/platform_names.h"
 #include "model/run_queries.h"
-#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -37,18 +37,18 @@ constexpr auto kCircumstances = std::to_array<Circumstance>({
      [](const v1::Launch& one) { return one.suite_commit().substr(0, results::kShortHashLength); }},
 });
 
-// A side that is silent differs from none.
+// False if either side has none.
 template <typename Text>
 bool Differ(const BySide<std::set<Text>>& texts) {
   return !texts[kBase].empty() && !texts[kDiff].empty() && texts[kBase] != texts[kDiff];
 }
 
-void AddCircumstances(const LaunchSet& trial, std::vector<std::string>& found) {
+void AddCircumstances(const LaunchSet& launch_set, std::vector<std::string>& found) {
   for (const Circumstance& circumstance : kCircumstances) {
     BySide<std::set<std::string>> texts;
     BySide<std::set<std::string>> meanings;
     for (const size_t side : {kBase, kDiff}) {
-      for (const v1::Launch* launch : trial.launches[side])
+      for (const v1::Launch* launch : launch_set.launches[side])
         texts[side].insert(circumstance.text(*launch));
       for (const std::string& text : texts[side])
         meanings[side].insert(circumstance.name == "processor" ? formats::ProcessorModel(text)
@@ -63,11 +63,11 @@ void AddCircumstances(const LaunchSet& trial, std::vector<std::string>& found) {
   }
 }
 
-void AddDefinitions(const LaunchSet& trial, const std::map<uint32_t, v1::Subject>& subjects,
+void AddDefinitions(const LaunchSet& launch_set, const std::map<uint32_t, v1::Subject>& subjects,
                     std::vector<std::string>& found) {
   absl::flat_hash_map<uint32_t, BySide<std::set<absl::string_view>>> definitions;
   for (const size_t side : {kBase, kDiff}) {
-    for (const v1::Launch* launch : trial.launches[side]) {
+    for (const v1::Launch* launch : launch_set.launches[side]) {
       for (const v1::Measurement& one : launch->measurements()) {
         if (!one.definition().empty()) definitions[one.subject()][side].insert(one.definition());
       }
@@ -83,11 +83,14 @@ void AddDefinitions(const LaunchSet& trial, const std::map<uint32_t, v1::Subject
                    changed.size() > 1 ? absl::StrCat(" and ", changed.size() - 1, " more") : ""));
 }
 
-ByLaunch IfAnyDiffer(const LaunchSet& trial, std::string (*text_of)(const v1::Facts&)) {
+ByLaunch IfAnyDiffer(const LaunchSet& launch_set, std::string (*text_of)(const v1::Facts&)) {
   ByLaunch texts;
   std::set<std::string> distinct;
-  for (const auto& side : trial.launches) {
-    for (const v1::Launch* launch : side) distinct.insert(texts[launch] = text_of(launch->facts()));
+  for (const auto& side : launch_set.launches) {
+    for (const v1::Launch* launch : side) {
+      texts[launch] = text_of(launch->facts());
+      distinct.insert(texts[launch]);
+    }
   }
   distinct.erase("");
   return distinct.size() > 1 ? texts : ByLaunch();
@@ -104,6 +107,11 @@ bool DifferIn(const BySide<std::span<const Observation>>& values, const TextOf& 
   return Differ(texts);
 }
 
+bool LaunchesDiffer(const BySide<std::span<const Observation>>& values, const ByLaunch& texts) {
+  return !texts.empty() &&
+         DifferIn(values, [&](const Observation& one) -> auto& { return texts.at(one.launch); });
+}
+
 }  // namespace
 
 std::vector<std::string> DifferenceNotes(const Comparison& comparison) {
@@ -111,11 +119,11 @@ std::vector<std::string> DifferenceNotes(const Comparison& comparison) {
   std::map<std::string, size_t> counts;
   for (const PlatformResults& platform : comparison.platforms) {
     std::vector<std::string>& found = by_platform.emplace_back();
-    for (const LaunchSet* trial :
+    for (const LaunchSet* launch_set :
          {platform.paired.empty() ? nullptr : &platform.paired.front(), &platform.unpaired}) {
-      if (trial == nullptr || !trial->has_both_sides() || !found.empty()) continue;
-      AddCircumstances(*trial, found);
-      AddDefinitions(*trial, comparison.subjects, found);
+      if (launch_set == nullptr || !launch_set->has_both_sides() || !found.empty()) continue;
+      AddCircumstances(*launch_set, found);
+      AddDefinitions(*launch_set, comparison.subjects, found);
     }
     for (const std::string& difference : found) ++counts[difference];
   }
@@ -128,7 +136,9 @@ std::vector<std::string> DifferenceNotes(const Comparison& comparison) {
     if (said.empty()) return;
     notes.push_back(absl::StrCat(
         "The sides differ",
-        everywhere ? "" : " on " + text::Printable(DisplayNameOf(comparison.platforms[platform].platform)),
+        everywhere
+            ? ""
+            : " on " + text::Printable(DisplayNameOf(comparison.platforms[platform].platform)),
         ": ", absl::StrJoin(said, "; "), "."));
   };
   if (!by_platform.empty()) add(0, /*everywhere=*/true);
@@ -140,8 +150,8 @@ std::vector<std::string> DifferenceNotes(const Comparison& comparison) {
 v1::Origin OriginOf(const PlatformResults& platform, size_t side) {
   std::set<std::string> runtimes;
   std::set<std::string> revisions;
-  const auto add = [&](const LaunchSet& trial) {
-    for (const v1::Launch* launch : trial.launches[side]) {
+  const auto add = [&](const LaunchSet& launch_set) {
+    for (const v1::Launch* launch : launch_set.launches[side]) {
       // A third arm's failed launch may be among a side's.
       if (!launch->failure().empty()) continue;
       if (!launch->runtime().empty()) runtimes.insert(launch->runtime());
@@ -156,28 +166,25 @@ v1::Origin OriginOf(const PlatformResults& platform, size_t side) {
   return origin;
 }
 
-UnlikeSides::UnlikeSides(const LaunchSet& trial) {
+SideMismatchFinder::SideMismatchFinder(const LaunchSet& launch_set) {
   // One job has one machine, and arms of two architectures only if they were asked for.
-  if (trial.job) return;
-  processors_ = IfAnyDiffer(
-      trial, [](const v1::Facts& facts) { return formats::ProcessorModel(facts.processor()); });
-  architectures_ = IfAnyDiffer(trial, [](const v1::Facts& facts) { return facts.arch(); });
+  if (launch_set.job) return;
+  processors_ = IfAnyDiffer(launch_set, [](const v1::Facts& facts) {
+    return formats::ProcessorModel(facts.processor());
+  });
+  architectures_ = IfAnyDiffer(launch_set, [](const v1::Facts& facts) { return facts.arch(); });
 }
 
-std::string UnlikeSides::Of(std::span<const Observation> base,
-                            std::span<const Observation> diff) const {
-  for (const auto& [what, texts] :
-       {std::pair("architectures", &architectures_), std::pair("processors", &processors_)}) {
-    const ByLaunch& by_launch = *texts;
-    if (!by_launch.empty() && DifferIn({base, diff}, [&](const Observation& one) -> auto& {
-          return by_launch.at(one.launch);
-        }))
-      return absl::StrCat("the sides ran on different ", what, "; measure both on one machine");
-  }
+std::optional<std::string> SideMismatchFinder::Of(std::span<const Observation> base,
+                                                  std::span<const Observation> diff) const {
+  if (LaunchesDiffer({base, diff}, architectures_))
+    return "the sides ran on different architectures; measure both on one machine";
+  if (LaunchesDiffer({base, diff}, processors_))
+    return "the sides ran on different processors; measure both on one machine";
   if (DifferIn({base, diff},
                [](const Observation& one) -> auto& { return one.measurement->definition(); }))
     return "the benchmark's definition changed; measure both sides with one version of it";
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace perflab::analyzer

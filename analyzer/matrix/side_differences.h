@@ -1,13 +1,14 @@
 // How the two sides were measured differently.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "analyzer/matrix/comparison.h"
 #include "analyzer/matrix/cell_values.h"
+#include "analyzer/matrix/comparison.h"
 
 namespace perflab::analyzer {
 
@@ -16,13 +17,14 @@ std::vector<std::string> DifferenceNotes(const Comparison& comparison);
 
 v1::Origin OriginOf(const PlatformResults& platform, size_t side);
 
-// Finds the cells of a trial that compare more than code.
-class UnlikeSides {
+// Finds the cells of a launch set that compare more than code.
+class SideMismatchFinder {
  public:
-  explicit UnlikeSides(const LaunchSet& trial);
+  explicit SideMismatchFinder(const LaunchSet& launch_set);
 
   // Why no verdict on these values would hold. Empty if one would.
-  std::string Of(std::span<const Observation> base, std::span<const Observation> diff) const;
+  std::optional<std::string> Of(std::span<const Observation> base,
+                                std::span<const Observation> diff) const;
 
  private:
   // Empty if all launches agree, as far as they tell.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <map>
 #include <set>
+
 #include "analyzer/matrix/options.h"
 #include "analyzer/matrix/results_comparer.h"
 #include "analyzer/statistics/descriptive.h"
@@ -26,11 +26,11 @@ constexpr double kRounding = 1e-12;
 // when the sides are swapped. A gain is the logarithm of the speed ratio wherever there is one.
 class Scale {
  public:
-  Scale(const v1::Subject& subject, const Evidence& evidence)
+  Scale(const v1::Subject& subject, const CellValues& values)
       : sign_(subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER ? -1 : 1),
-        base_(evidence.base.median),
-        diff_(evidence.diff.median),
-        logarithms_(AllPositive(evidence.base.tested) && AllPositive(evidence.diff.tested)) {}
+        base_(values.base.median),
+        diff_(values.diff.median),
+        logarithms_(AllPositive(values.base.tested) && AllPositive(values.diff.tested)) {}
 
   bool has_ratio() const { return logarithms_ || (base_ > 0 && diff_ > 0); }
 
@@ -77,49 +77,53 @@ class Scale {
 bool IsCounted(const v1::Subject& subject) {
   return subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations ||
          subject.metric() == formats::kSize ||
-         (results::IsInstructionCount(subject) && subject.unit() != results::kEstimatedCountersUnit);
+         (results::IsInstructionCount(subject) &&
+          subject.unit() != results::kEstimatedCountersUnit);
 }
 
 // What is counted, not timed, needs only one value. Any other metric must show that it does not
 // vary, and a time never can: equal times come from a coarse clock.
-bool IsExact(const v1::Subject& subject, const Evidence& evidence) {
+bool IsExact(const v1::Subject& subject, const CellValues& values) {
   const bool counted = IsCounted(subject);
   const auto constant = [&](const SideValues& side) {
-    const std::vector<double>& values = side.samples.empty() ? side.tested : side.samples;
-    return (counted || values.size() >= kFewestRounds) &&
-           std::ranges::count(values, side.median) == std::ssize(values);
+    const std::vector<double>& all = side.samples.empty() ? side.tested : side.samples;
+    return (counted || all.size() >= kFewestRounds) &&
+           std::ranges::count(all, side.median) == std::ssize(all);
   };
-  return !IsTime(subject) && constant(evidence.base) && constant(evidence.diff);
+  return !IsTime(subject) && constant(values.base) && constant(values.diff);
 }
 
-bool IsEarlyLook(const Evidence& evidence) {
-  return evidence.looks == Looks::kByBatch && evidence.base.tested.size() < results::kRoundSchedule.back();
+bool IsEarlyDecision(const CellValues& values) {
+  return values.schedule == RoundSchedule::kByBatch &&
+         values.base.tested.size() < results::kRoundSchedule.back();
 }
 
-// What a change's whole interval must be past, where the threshold is `limit`. Looking again and
+// What a change's whole interval must be past, where the threshold is `limit`. Testing again and
 // again gives chance many tries, and few rounds give an interval of less confidence.
-double ClearanceOf(const Evidence& evidence, double limit, const statistics::Interval& interval) {
-  if (evidence.looks != Looks::kPaced)
-    return IsEarlyLook(evidence) || evidence.has_few_launches() ? limit : 0;
-  if (!evidence.layouts.empty()) return limit;
+double ClearanceOf(const CellValues& values, double limit, const statistics::Interval& interval) {
+  if (values.schedule != RoundSchedule::kPaced)
+    return IsEarlyDecision(values) || values.has_few_launches() ? limit : 0;
+  if (!values.layouts.empty()) return limit;
   // The threshold is no obstacle to noise that is many times its size.
-  const size_t rounds = evidence.base.tested.size();
-  const double share = std::max(5.0 / static_cast<double>(rounds), 0.2);
-  return std::max(rounds < results::kPacedRoundSchedule[1] ? limit : limit / 2,
-                  share * (interval.high - interval.low));
+  const size_t rounds = values.base.tested.size();
+  const double share_of_width = std::max(5.0 / static_cast<double>(rounds), 0.2);
+  const double by_threshold = rounds < results::kPacedRoundSchedule[1] ? limit : limit / 2;
+  return std::max(by_threshold, share_of_width * (interval.high - interval.low));
 }
 
-// Over all looks, the chances of missing the true ratio add up to under 5%.
-double ConfidenceOf(const Evidence& evidence) {
-  constexpr double kFirstLook = 0.992;  // The most that eight values can reach.
-  constexpr double kMiddleLook = 0.9972;
-  constexpr double kLastLook = 0.975;
-  const size_t rounds = evidence.base.tested.size();
-  if (!evidence.layouts.empty()) return kFirstLook;
-  if (evidence.looks == Looks::kOne) return kConfidence;
-  if (evidence.looks == Looks::kPaced && rounds < results::kPacedRoundSchedule.front()) return kConfidence;
-  if (rounds < results::kRoundSchedule[1]) return kFirstLook;
-  return IsEarlyLook(evidence) || evidence.looks == Looks::kPaced ? kMiddleLook : kLastLook;
+// Alpha spending: over all decision points, the chances of missing the ratio add up to under 5%.
+double ConfidenceOf(const CellValues& values) {
+  constexpr double kAtFirstDecision = 0.992;  // The most that eight values can reach.
+  constexpr double kAtMiddleDecision = 0.9972;
+  constexpr double kAtLastDecision = 0.975;
+  const size_t rounds = values.base.tested.size();
+  if (!values.layouts.empty()) return kAtFirstDecision;
+  if (values.schedule == RoundSchedule::kFixed) return kConfidence;
+  if (values.schedule == RoundSchedule::kPaced && rounds < results::kPacedRoundSchedule.front())
+    return kConfidence;
+  if (rounds < results::kRoundSchedule[1]) return kAtFirstDecision;
+  return IsEarlyDecision(values) || values.schedule == RoundSchedule::kPaced ? kAtMiddleDecision
+                                                                             : kAtLastDecision;
 }
 
 // A layout's rounds share its luck, so each layout counts once.
@@ -134,10 +138,10 @@ std::vector<double> ByLayout(std::vector<double> differences, std::span<const ui
 
 // A machine that flips between two speeds gives pairs that agree closely or not at all, which suits
 // the sign test.
-statistics::Shift ShiftOfRounds(std::span<const double> differences, const Evidence& evidence) {
-  const statistics::Shift by_ranks = statistics::PairedShift(differences, ConfidenceOf(evidence));
-  if (evidence.looks != Looks::kPaced || !by_ranks.interval) return by_ranks;
-  const statistics::Shift by_signs = statistics::MedianShift(differences, ConfidenceOf(evidence));
+statistics::Shift ShiftOfRounds(std::span<const double> differences, const CellValues& values) {
+  const statistics::Shift by_ranks = statistics::PairedShift(differences, ConfidenceOf(values));
+  if (values.schedule != RoundSchedule::kPaced || !by_ranks.interval) return by_ranks;
+  const statistics::Shift by_signs = statistics::MedianShift(differences, ConfidenceOf(values));
   const auto width = [](const statistics::Interval& one) { return one.high - one.low; };
   return by_signs.interval && width(*by_signs.interval) < width(*by_ranks.interval) ? by_signs
                                                                                     : by_ranks;
@@ -150,20 +154,20 @@ statistics::Interval IntervalOfCounts(std::span<const double> differences) {
   return {mean - error, mean + error};
 }
 
-statistics::Shift GainOf(const v1::Subject& subject, const Evidence& evidence, const Scale& scale,
+statistics::Shift GainOf(const v1::Subject& subject, const CellValues& values, const Scale& scale,
                          bool exact) {
-  std::vector<double> base = scale.Transform(evidence.base.tested);
-  const std::vector<double> diff = scale.Transform(evidence.diff.tested);
+  std::vector<double> base = scale.Transform(values.base.tested);
+  const std::vector<double> diff = scale.Transform(values.diff.tested);
   statistics::Shift shift;
-  if (exact || evidence.basis == v1::BASIS_SUMMARY) {
-    const std::vector<double> medians =
-        scale.Transform({evidence.base.median, evidence.diff.median});
+  if (exact || values.basis == v1::BASIS_SUMMARY) {
+    const std::vector<double> medians = scale.Transform({values.base.median, values.diff.median});
     shift.estimate = medians[0] - medians[1];
     if (exact) shift.interval = {.low = shift.estimate, .high = shift.estimate};
-  } else if (evidence.basis == v1::BASIS_ROUNDS) {
+  } else if (values.basis == v1::BASIS_ROUNDS) {
+    // The differences overwrite the base's values, to spare an allocation.
     std::ranges::transform(base, diff, base.begin(), std::minus());
-    const std::vector<double> differences = ByLayout(std::move(base), evidence.layouts);
-    shift = ShiftOfRounds(differences, evidence);
+    const std::vector<double> differences = ByLayout(std::move(base), values.layouts);
+    shift = ShiftOfRounds(differences, values);
     if (!shift.interval && results::IsInstructionCount(subject) &&
         differences.size() >= results::kFewestCountedRounds)
       shift.interval = IntervalOfCounts(differences);
@@ -177,33 +181,33 @@ statistics::Shift GainOf(const v1::Subject& subject, const Evidence& evidence, c
 }
 
 // How unsure a side's median is, as a logarithm, where it has too few samples for ranks.
-double DoubtOf(const SideValues& side) {
+double UncertaintyOf(const SideValues& side) {
   if (side.median == 0) return 0;
-  double doubt = 0;
+  double uncertainty = 0;
   if (!side.samples.empty()) {
     const auto [least, most] = std::ranges::minmax(side.samples);
-    doubt = side.samples.size() < kFewestRounds
-                ? (most - least) / 2
-                : statistics::MarginOfError(side.samples, kConfidence);
+    uncertainty = side.samples.size() < kFewestRounds
+                      ? (most - least) / 2
+                      : statistics::MarginOfError(side.samples, kConfidence);
   } else if (const v1::Summary& stated = *side.summaries.front(); stated.has_error()) {
-    doubt = std::min(stated.error(), stated.has_stddev() ? stated.stddev() : stated.error());
+    uncertainty = std::min(stated.error(), stated.has_stddev() ? stated.stddev() : stated.error());
   }
-  return std::log1p(std::abs(doubt / side.median));
+  return std::log1p(std::abs(uncertainty / side.median));
 }
 
 // A launch's samples share one moment and one memory layout, so they cannot show this spread.
-void AllowForLaunches(const Evidence& evidence, double deviation, const Scale& scale,
+void AllowForLaunches(const CellValues& values, double deviation, const Scale& scale,
                       statistics::Shift& gain) {
   if (!gain.interval) {
-    const double doubt =
-        scale.GainOfFactor(std::hypot(DoubtOf(evidence.base), DoubtOf(evidence.diff)));
-    gain.interval = {gain.estimate - doubt, gain.estimate + doubt};
+    const double uncertainty =
+        scale.GainOfFactor(std::hypot(UncertaintyOf(values.base), UncertaintyOf(values.diff)));
+    gain.interval = {gain.estimate - uncertainty, gain.estimate + uncertainty};
   }
-  const double reach = scale.GainOfFactor(
-      statistics::ReachOf(deviation, evidence.base.launches.size(), evidence.diff.launches.size()));
+  const double margin = scale.GainOfFactor(statistics::MarginFromDeviation(
+      deviation, values.base.launches.size(), values.diff.launches.size()));
   // The wider holds, since the spread between launches includes that within them.
-  gain.interval = {std::min(gain.interval->low, gain.estimate - reach),
-                   std::max(gain.interval->high, gain.estimate + reach)};
+  gain.interval = {std::min(gain.interval->low, gain.estimate - margin),
+                   std::max(gain.interval->high, gain.estimate + margin)};
 }
 
 // A harness spreads its own few bytes and events over all operations.
@@ -217,19 +221,21 @@ v1::Threshold NoiseFor(const v1::Subject& subject, const v1::MatrixOptions& opti
 }
 
 void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const Scale& scale,
-                const Evidence& evidence, const v1::MatrixOptions& options, v1::Cell& cell) {
+                const CellValues& values, const v1::MatrixOptions& options, v1::Cell& cell) {
   const v1::Threshold threshold = ThresholdFor(subject, options);
   const double limit = scale.Limit(threshold);
   const double size = std::abs(gain.estimate);
   const auto [low, high] = *gain.interval;
-  const double reach = std::max(-low, high);
+  const double farthest_bound = std::max(-low, high);
   const double floor = IsTime(subject) ? scale.Limit(NoiseFor(subject, options)) : 0;
-  const double clear = ClearanceOf(evidence, limit, *gain.interval);
+  const double clearance = ClearanceOf(values, limit, *gain.interval);
+  const bool may_be_chance = low <= clearance && high >= -clearance;
   if (std::abs(cell.diff() - cell.base()) < LeastChangeOf(subject)) {
     cell.set_verdict(v1::VERDICT_SAME);
-  } else if (size <= limit || (low <= clear && high >= -clear)) {
+  } else if (size <= limit || may_be_chance) {
     cell.set_verdict(v1::VERDICT_SAME);
-    cell.set_inconclusive((size > limit || reach > scale.Limit(threshold, 2)) && reach > floor);
+    const bool may_be_large = size > limit || farthest_bound > scale.Limit(threshold, 2);
+    cell.set_inconclusive(may_be_large && farthest_bound > floor);
   } else if (IsTime(subject) && size <= floor) {
     cell.set_verdict(v1::VERDICT_NOISE);
   } else {
@@ -237,15 +243,15 @@ void SetVerdict(const v1::Subject& subject, const statistics::Shift& gain, const
   }
 }
 
-void Test(const v1::Subject& subject, const Evidence& evidence, const v1::MatrixOptions& options,
-          v1::Cell& cell) {
-  cell.set_exact(IsExact(subject, evidence));
-  const Scale scale(subject, evidence);
-  statistics::Shift gain = GainOf(subject, evidence, scale, cell.exact());
+void JudgeByInterval(const v1::Subject& subject, const CellValues& values,
+                     const v1::MatrixOptions& options, v1::Cell& cell) {
+  cell.set_exact(IsExact(subject, values));
+  const Scale scale(subject, values);
+  statistics::Shift gain = GainOf(subject, values, scale, cell.exact());
   const bool is_ranked = gain.interval && !cell.exact();
-  if (evidence.has_few_launches() && !cell.exact()) {
-    const LaunchSpread spread = IsCounted(subject) ? LaunchSpread() : evidence.spread;
-    AllowForLaunches(evidence, spread.deviation, scale, gain);
+  if (values.has_few_launches() && !cell.exact()) {
+    const LaunchSpread spread = IsCounted(subject) ? LaunchSpread() : values.spread;
+    AllowForLaunches(values, spread.deviation, scale, gain);
     cell.set_launch_spread(std::expm1(spread.deviation));
     cell.set_spread_source(spread.source);
   }
@@ -260,25 +266,25 @@ void Test(const v1::Subject& subject, const Evidence& evidence, const v1::Matrix
     cell.set_ratio_low(std::exp(gain.interval->low));
     cell.set_ratio_high(std::exp(gain.interval->high));
   }
-  SetVerdict(subject, gain, scale, evidence, options, cell);
+  SetVerdict(subject, gain, scale, values, options, cell);
 }
 
 }  // namespace
 
-v1::Cell JudgeCell(const v1::Subject& subject, const Evidence& evidence,
-               const v1::MatrixOptions& options) {
+v1::Cell JudgeCell(const v1::Subject& subject, const CellValues& values,
+                   const v1::MatrixOptions& options) {
   v1::Cell cell;
-  cell.set_basis(evidence.basis);
-  cell.set_base(evidence.base.median);
-  cell.set_diff(evidence.diff.median);
-  cell.set_base_count(static_cast<uint32_t>(evidence.base.tested.size()));
-  cell.set_diff_count(static_cast<uint32_t>(evidence.diff.tested.size()));
+  cell.set_basis(values.basis);
+  cell.set_base(values.base.median);
+  cell.set_diff(values.diff.median);
+  cell.set_base_count(static_cast<uint32_t>(values.base.tested.size()));
+  cell.set_diff_count(static_cast<uint32_t>(values.diff.tested.size()));
   cell.set_layouts(
-      static_cast<uint32_t>(std::set(evidence.layouts.begin(), evidence.layouts.end()).size()));
+      static_cast<uint32_t>(std::set(values.layouts.begin(), values.layouts.end()).size()));
   if (options.results_comparer()) {
-    JudgeAsResultsComparer(subject, evidence, options, cell);
-  } else if (!evidence.base.tested.empty()) {
-    Test(subject, evidence, options, cell);
+    JudgeAsResultsComparer(subject, values, options, cell);
+  } else if (!values.base.tested.empty()) {
+    JudgeByInterval(subject, values, options, cell);
   }
   const bool changed = cell.verdict() == v1::VERDICT_SLOWER || cell.verdict() == v1::VERDICT_FASTER;
   if (changed && subject.direction() == v1::DIRECTION_UNSPECIFIED) {
@@ -290,7 +296,7 @@ v1::Cell JudgeCell(const v1::Subject& subject, const Evidence& evidence,
 }
 
 bool MediansDiffer(const v1::Subject& subject, const v1::Cell& cell,
-                  const v1::MatrixOptions& options) {
+                   const v1::MatrixOptions& options) {
   if (cell.status() != v1::STATUS_OK || !cell.has_base() || !cell.has_diff()) return false;
   const double least = std::min(std::abs(cell.base()), std::abs(cell.diff()));
   const double change = std::abs(cell.diff() - cell.base());

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "analyzer/statistics/descriptive.h"
-#include "model/measuring_method.h"
 #include "common/text/glob.h"
+#include "model/measuring_method.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -26,25 +26,24 @@ absl::Duration ShareOf(const v1::Launch& launch) {
 
 }  // namespace
 
-void BenchmarkRounds::Add(Seen seen) {
-  const v1::Launch& launch = *seen.launch;
-  // A disturbed round's repeat takes its place.
-  while (!seen_.empty() && RoundOf(*seen_.back().launch) == RoundOf(launch) &&
-         seen_.back().launch->repeat() < launch.repeat())
-    seen_.pop_back();
+void BenchmarkRounds::Add(BenchmarkLaunch added) {
+  const v1::Launch& launch = *added.launch;
+  // A disturbed round's repeat replaces it.
+  while (!launches_.empty() && RoundOf(*launches_.back().launch) == RoundOf(launch) &&
+         launches_.back().launch->repeat() < launch.repeat())
+    launches_.pop_back();
   has_failed_ = has_failed_ || !launch.failure().empty();
   const bool failed =
-      std::ranges::count(seen.measurements, v1::STATUS_FAILED, &v1::Measurement::status) > 0;
-  if (failed || (seen.measurements.empty() && !launch.method().at_once()))
+      std::ranges::count(added.measurements, v1::STATUS_FAILED, &v1::Measurement::status) > 0;
+  if (failed || (added.measurements.empty() && !launch.method().at_once()))
     needs_own_launches_ = true;
   if (!launch.method().check()) next_round_ = std::max(next_round_, launch.round() + 1);
-  spent_ += ShareOf(launch);
-  seen_.push_back(std::move(seen));
+  launches_.push_back(std::move(added));
 }
 
 std::vector<v1::Method> BenchmarkRounds::Methods() const {
   std::vector<v1::Method> methods;
-  for (const Seen& one : seen_) {
+  for (const BenchmarkLaunch& one : launches_) {
     const v1::Method& method = one.launch->method();
     if (method.check() || one.launch->recheck()) continue;
     if (!methods.empty() && results::AreSameMethod(methods.back(), method)) continue;
@@ -64,7 +63,7 @@ BenchmarkRounds::Count BenchmarkRounds::CountRounds(const v1::Method& method, bo
   Count count;
   std::map<decltype(RoundOf({})), size_t> arms_by_round;
   std::set<uint32_t> arms;
-  for (const auto& [launch, measurements] : seen_) {
+  for (const auto& [launch, measurements] : launches_) {
     if (launch->recheck() != recheck || !results::AreSameMethod(launch->method(), method)) continue;
     const bool measured = std::ranges::any_of(measurements, IsMeasured);
     arms_by_round[RoundOf(*launch)] += measured ? 1 : 0;
@@ -72,40 +71,43 @@ BenchmarkRounds::Count BenchmarkRounds::CountRounds(const v1::Method& method, bo
     count.spent += ShareOf(*launch);
   }
   count.launched = static_cast<uint32_t>(arms_by_round.size());
-  for (const auto& [round, measured] : arms_by_round)
-    count.whole += arms.size() > 1 && measured == arms.size() ? 1 : 0;
+  for (const auto& [round, measured_arms] : arms_by_round) {
+    if (arms.size() > 1 && measured_arms == arms.size()) ++count.whole;
+  }
   return count;
 }
 
-std::vector<Comparand> BenchmarkRounds::Comparands(const Judging& judging, const v1::Method& method,
-                                                   bool recheck) const {
+std::vector<MetricComparison> BenchmarkRounds::Comparisons(const JobCriteria& criteria,
+                                                           const v1::Method& method,
+                                                           bool recheck) const {
   std::map<uint32_t, std::vector<std::vector<Observation>>> by_subject;
   std::set<std::string> failed;
-  for (const auto& [launch, measurements] : seen_) {
-    const bool counts = launch->recheck() == recheck && results::AreSameMethod(launch->method(), method);
+  for (const auto& [launch, measurements] : launches_) {
+    const bool counts =
+        launch->recheck() == recheck && results::AreSameMethod(launch->method(), method);
     for (const v1::Measurement* measurement : measurements) {
-      if (measurement->status() == v1::STATUS_FAILED && judging.arms == 2)
-        failed.insert(judging.subjects.at(measurement->subject()).benchmark());
+      if (measurement->status() == v1::STATUS_FAILED && criteria.arms == 2)
+        failed.insert(criteria.subjects.at(measurement->subject()).benchmark());
       if (!counts || !IsMeasured(measurement)) continue;
-      auto& by_arm = by_subject.try_emplace(measurement->subject(), judging.arms).first->second;
+      auto& by_arm = by_subject.try_emplace(measurement->subject(), criteria.arms).first->second;
       by_arm[launch->arm()].push_back({launch, measurement});
     }
   }
-  const std::vector<std::string> metrics(judging.options.metrics().begin(),
-                                         judging.options.metrics().end());
-  std::vector<Comparand> comparands;
+  const std::vector<std::string> metrics(criteria.options.metrics().begin(),
+                                         criteria.options.metrics().end());
+  std::vector<MetricComparison> comparisons;
   for (const auto& [id, by_arm] : by_subject) {
-    const v1::Subject& subject = judging.subjects.at(id);
+    const v1::Subject& subject = criteria.subjects.at(id);
     if (subject.direction() == v1::DIRECTION_UNSPECIFIED || failed.contains(subject.benchmark()) ||
         !text::PassesFilter(metrics, subject.metric()))
       continue;
-    for (uint32_t arm = 1; arm < judging.arms; ++arm) {
+    for (uint32_t arm = 1; arm < criteria.arms; ++arm) {
       if (by_arm[0].empty() || by_arm[arm].empty()) continue;
-      comparands.push_back({&subject, arm, PairedEvidence(by_arm[0], by_arm[arm])});
-      comparands.back().evidence.looks = Looks::kPaced;
+      comparisons.push_back({&subject, arm, PairedValues(by_arm[0], by_arm[arm])});
+      comparisons.back().values.schedule = RoundSchedule::kPaced;
     }
   }
-  return comparands;
+  return comparisons;
 }
 
 double ValueOf(const v1::Launch& launch, const v1::Measurement& measurement) {
@@ -115,16 +117,19 @@ double ValueOf(const v1::Launch& launch, const v1::Measurement& measurement) {
 
 // Shamos's estimate, from the median distance between two rounds. Where the sign test would do
 // better, it is the normal spread that would take as many rounds.
-std::optional<double> SpreadOf(const Evidence& evidence) {
+std::optional<double> SpreadOf(const CellValues& values) {
+  // For normal values, the standard deviation over the median distance between two.
   constexpr double kFromDistance = 1.048;
+  // The same over the median absolute deviation, times a median's standard error over a mean's.
   constexpr double kFromDeviation = 1.483 * 1.25;
   constexpr size_t kFewestForSigns = 12;
   constexpr size_t kMostUsed = 64;
   std::vector<double> ratios;
-  const size_t rounds = evidence.base.tested.size();
-  for (size_t at = 0; at < rounds; at += 1 + (rounds - 1) / kMostUsed) {
-    if (evidence.base.tested[at] > 0 && evidence.diff.tested[at] > 0)
-      ratios.push_back(std::log(evidence.base.tested[at] / evidence.diff.tested[at]));
+  const size_t rounds = values.base.tested.size();
+  const size_t stride = 1 + (rounds - 1) / kMostUsed;
+  for (size_t at = 0; at < rounds; at += stride) {
+    if (values.base.tested[at] > 0 && values.diff.tested[at] > 0)
+      ratios.push_back(std::log(values.base.tested[at] / values.diff.tested[at]));
   }
   if (ratios.size() < 2) return std::nullopt;
   const double median = statistics::Median(ratios);

@@ -11,7 +11,7 @@
 namespace perflab::analyzer {
 
 // What all benchmarks of a job are judged by.
-struct Judging {
+struct JobCriteria {
   v1::MatrixOptions options;  // Complete.
   uint32_t arms = 0;
   bool recheck = false;
@@ -19,31 +19,30 @@ struct Judging {
 };
 
 // One metric of one arm, against the first arm.
-struct Comparand {
+struct MetricComparison {
   const v1::Subject* subject = nullptr;
   uint32_t arm = 0;
-  Evidence evidence;
+  CellValues values;
+};
+
+// One launch, as far as it concerns one benchmark.
+struct BenchmarkLaunch {
+  const v1::Launch* launch = nullptr;
+  std::vector<const v1::Measurement*> measurements;
 };
 
 // The launches of one listed benchmark in one job. They must outlive it.
 class BenchmarkRounds {
  public:
-  struct Seen {
-    const v1::Launch* launch = nullptr;
-    std::vector<const v1::Measurement*> measurements;  // Those of this benchmark.
-  };
+  void Add(BenchmarkLaunch added);
 
-  void Add(Seen seen);
-
-  std::span<const Seen> seen() const { return seen_; }
+  std::span<const BenchmarkLaunch> launches() const { return launches_; }
 
   // True once a launch of it alone has given nothing.
   bool has_failed() const { return has_failed_; }
   // True once it has failed, or has been lost along with its batch.
   bool needs_own_launches() const { return needs_own_launches_; }
   uint32_t next_round() const { return next_round_; }
-  // Its share of its launches' time.
-  absl::Duration spent() const { return spent_; }
 
   // In the order in which they were last used. Checks and rechecks are left out.
   std::vector<v1::Method> Methods() const;
@@ -56,22 +55,21 @@ class BenchmarkRounds {
   };
   Count CountRounds(const v1::Method& method, bool recheck = false) const;
 
-  // Of the metrics that can keep a benchmark open.
-  std::vector<Comparand> Comparands(const Judging& judging, const v1::Method& method,
-                                    bool recheck = false) const;
+  // Of the metrics for which a benchmark may get more rounds.
+  std::vector<MetricComparison> Comparisons(const JobCriteria& criteria, const v1::Method& method,
+                                            bool recheck = false) const;
 
  private:
-  std::vector<Seen> seen_;
+  std::vector<BenchmarkLaunch> launches_;
   bool has_failed_ = false;
   bool needs_own_launches_ = false;
   uint32_t next_round_ = 0;
-  absl::Duration spent_;
 };
 
-// One benchmark, with all that its pacing goes by.
-struct Standing {
+// One benchmark, with all that its pacing depends on.
+struct PacedBenchmark {
   const BenchmarkRounds& rounds;
-  const Judging& judging;
+  const JobCriteria& criteria;
   const results::PacedSuite& suite;
   const std::string& listed;
   bool may_join_shared = false;  // Others of its suite are about to be launched at once.
@@ -81,6 +79,6 @@ struct Standing {
 double ValueOf(const v1::Launch& launch, const v1::Measurement& measurement);
 
 // The robust standard deviation of a round's log ratio. Empty without two rounds that have one.
-std::optional<double> SpreadOf(const Evidence& evidence);
+std::optional<double> SpreadOf(const CellValues& values);
 
 }  // namespace perflab::analyzer

@@ -1,14 +1,14 @@
-// Decides which benchmarks of a job get more rounds. No I/O.
-
+// Decides which benchmarks get more rounds, in a job that has no pacer. No I/O.
 #pragma once
 
 #include <optional>
+
 #include "model/extra_rounds_rule.h"
 
 namespace perflab::analyzer {
 
-// A results::Referee.
+// A results::ExtraRoundsRule.
 std::optional<v1::Stretch> NextExtraRounds(const v1::Run& run, const v1::Job& job,
-                                       v1::ReadLaunchesResponse stored);
+                                           v1::ReadLaunchesResponse stored);
 
 }  // namespace perflab::analyzer

@@ -13,13 +13,13 @@ bool StartsSlowly(const results::PacedSuite& suite);
 // From a benchmark's own rounds, and from what earlier jobs found. It must outlive this.
 class Forecast {
  public:
-  explicit Forecast(const Standing& benchmark);
+  explicit Forecast(const PacedBenchmark& benchmark);
 
   const v1::KnownNoise& known() const { return known_; }
 
   // The benchmark's share of a launch.
   absl::Duration CostOf(absl::Duration length) const;
-  // The rounds of `length` that a first look of `other` costs as much as.
+  // The cost of reaching the first decision point with `other`, in rounds of `length`.
   double PriceOf(absl::Duration other, absl::Duration length) const;
 
   // Its threshold, as a log ratio.
@@ -31,12 +31,12 @@ class Forecast {
   // In rounds of the length `unit`.
   double RoundsLeft(const v1::Method& method, absl::Duration unit) const;
 
-  // Its verdicts are looked at after some numbers of rounds, and not after others.
-  bool IsLook(uint32_t rounds, const v1::Method& method) const;
-  uint32_t NextLook(uint32_t rounds, const v1::Method& method) const;
+  // A decision point is a number of rounds after which its verdicts are judged, and it may stop.
+  bool IsDecisionPoint(uint32_t rounds, const v1::Method& method) const;
+  uint32_t NextDecisionPoint(uint32_t rounds, const v1::Method& method) const;
 
-  // Of a launch at once. Any shorter, and the arms would take turns, and not meet the same moments.
-  absl::Duration LeastShared(absl::Duration length) const;
+  // Of a launch at once. In a shorter one the arms would take turns, and not meet the same noise.
+  absl::Duration ShortestSharedLength(absl::Duration length) const;
 
   // For later jobs. Empty if its launches tell nothing.
   std::optional<v1::KnownNoise> Noise() const;
@@ -50,11 +50,11 @@ class Forecast {
 
   Noisiness NoisinessOf(const v1::Method& method) const;
   double UsualLimit() const;
-  double SharedSteadying(const v1::KnownNoise& noise, absl::Duration length) const;
+  double SharedNoiseReduction(const v1::KnownNoise& noise, absl::Duration length) const;
   std::optional<double> KnownSpread(const v1::Method& method) const;
-  uint32_t FirstLook(const v1::Method& method) const;
+  uint32_t FirstDecisionPoint(const v1::Method& method) const;
 
-  const Standing& benchmark_;
+  const PacedBenchmark& benchmark_;
   v1::KnownNoise known_;
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analyzer/pacing/method_validity.h"
-#include "model/round_schedule.h"
 #include "model/measuring_method.h"
+#include "model/round_schedule.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -15,9 +15,9 @@ using results::MethodOf;
 // What a small suite may spend on checking, on each arm, so as to use longer launches for it.
 constexpr absl::Duration kCheckingTime = absl::Seconds(2);
 // Most noise is drift between a round's launches, which longer ones do not lessen. So they are
-// tried only where the trial is small beside what is left.
+// tried only where that costs little beside what is left.
 constexpr double kGainToLengthen = 6;
-// At once they do lessen it, though a trial seldom ends at its first look.
+// At once they do lessen it, though an attempt seldom ends at its first decision point.
 constexpr double kGainToShareLonger = 2;
 // Noise is measured roughly, and a close call must not send a benchmark back and forth.
 constexpr double kGainToReturn = 1.3;
@@ -58,7 +58,7 @@ bool MethodChoice::IsWorthLengthening(absl::Duration length, double rounds_left)
 }
 
 absl::Duration MethodChoice::FirstSharedLength(absl::Duration length) const {
-  const absl::Duration shared = forecast_.LeastShared(length);
+  const absl::Duration shared = forecast_.ShortestSharedLength(length);
   const absl::Duration longer = shared * kLengthStep;
   const double rounds = forecast_.KnownRounds(MethodOf(shared, /*at_once=*/true)).value_or(0);
   const bool lengthens = !StartsSlowly(suite_) && longer <= suite_.lengths.longest &&
@@ -66,7 +66,7 @@ absl::Duration MethodChoice::FirstSharedLength(absl::Duration length) const {
   return lengthens ? longer : shared;
 }
 
-// The first method at once, or one that is longer than those so far, if a look at it is cheap.
+// The first method at once, or one that is longer than those so far, if it is cheap to try.
 std::optional<v1::Method> MethodChoice::NewShared(absl::Duration length, double rounds_left) const {
   absl::Duration tried;
   for (const v1::Method& method : benchmark_.rounds.Methods()) {
@@ -90,7 +90,7 @@ std::optional<v1::Method> MethodChoice::Quicker(const v1::Method& method) const 
   const absl::Duration length = LengthOf(method);
   const absl::Duration agreed = AgreedLength(benchmark_).value_or(length);
   const bool may_share =
-      suite_.can_share_core(benchmark_.listed) && MayShareCore(rounds, benchmark_.judging, suite_);
+      suite_.can_share_core(benchmark_.listed) && MayShareCore(rounds, benchmark_.criteria, suite_);
   std::optional<v1::Method> better;
   double left = forecast_.RoundsLeft(method, length);
   bool has_lengthened = false;
@@ -103,10 +103,13 @@ std::optional<v1::Method> MethodChoice::Quicker(const v1::Method& method) const 
       left = own;
     }
   }
-  if (auto shared = may_share ? NewShared(length, left) : std::nullopt) return shared;
-  if (better || rounds.CountRounds(method).whole == kProbeRounds || method.at_once() ||
-      has_lengthened || !IsWorthLengthening(length, left))
-    return better;
+  if (may_share) {
+    if (auto shared = NewShared(length, left)) return shared;
+  }
+  if (better) return better;
+  const bool has_only_probed = rounds.CountRounds(method).whole == kProbeRounds;
+  if (has_only_probed || method.at_once() || has_lengthened || !IsWorthLengthening(length, left))
+    return std::nullopt;
   return MethodOf(length * kLengthStep);
 }
 

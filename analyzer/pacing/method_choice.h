@@ -10,7 +10,7 @@ namespace perflab::analyzer {
 // Both of its arguments must outlive it.
 class MethodChoice {
  public:
-  MethodChoice(const Standing& benchmark, const Forecast& forecast)
+  MethodChoice(const PacedBenchmark& benchmark, const Forecast& forecast)
       : benchmark_(benchmark), suite_(benchmark.suite), forecast_(forecast) {}
 
   absl::Duration FirstLength() const;
@@ -18,7 +18,7 @@ class MethodChoice {
   // Of the long launch that checks those of `length`.
   absl::Duration CheckLength(absl::Duration length) const;
 
-  // Another method that is likely to settle it sooner: one that has done better, or else a new one.
+  // Another method that is likely to settle it sooner: one that has done better, or a new one.
   std::optional<v1::Method> Quicker(const v1::Method& method) const;
 
  private:
@@ -26,7 +26,7 @@ class MethodChoice {
   absl::Duration FirstSharedLength(absl::Duration length) const;
   std::optional<v1::Method> NewShared(absl::Duration length, double rounds_left) const;
 
-  const Standing& benchmark_;
+  const PacedBenchmark& benchmark_;
   const results::PacedSuite& suite_;
   const Forecast& forecast_;
 };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <ranges>
 
 #include "formats/core/result.h"
 #include "model/measuring_method.h"
@@ -23,20 +26,23 @@ using SideKey = std::pair<uint32_t, uint32_t>;
 
 struct LongValue {
   double value = 0;
-  double stretch = 1;  // The most by which other programs may have slowed it.
+  double most_slowdown = 1;  // The factor by which other programs may have slowed it.
 };
 
-double StretchOf(const v1::Launch& launch) {
+double MostSlowdownOf(const v1::Launch& launch) {
   if (launch.conditions().load() <= kCrowded || launch.cpu_ns() == 0) return 1;
   return std::max(
       2.0, 1.5 * static_cast<double>(launch.wall_ns()) / static_cast<double>(launch.cpu_ns()));
 }
 
-// -1 if it is clearly quicker than every short one, 1 if it is clearly slower, else 0.
-int SideOf(const LongValue& check, std::span<const double> shorts) {
+// Where a long launch lies beside all the short ones.
+enum class CheckOutcome : uint8_t { kClearlyQuicker, kAlike, kClearlySlower };
+
+CheckOutcome CompareCheck(const LongValue& check, std::span<const double> shorts) {
   const auto [least, most] = std::ranges::minmax(shorts);
-  if (check.value * kTolerance < least) return -1;
-  return check.value > most * kTolerance * check.stretch ? 1 : 0;
+  if (check.value * kTolerance < least) return CheckOutcome::kClearlyQuicker;
+  if (check.value > most * kTolerance * check.most_slowdown) return CheckOutcome::kClearlySlower;
+  return CheckOutcome::kAlike;
 }
 
 bool Waited(const v1::Launch& launch, const results::PacedSuite& suite) {
@@ -45,16 +51,16 @@ bool Waited(const v1::Launch& launch, const results::PacedSuite& suite) {
 }
 
 // Of each benchmark that has both, its wall time over its CPU time.
-std::map<std::string, double> ClockGaps(const BenchmarkRounds::Seen& seen, const Judging& judging) {
+std::map<std::string, double> ClockGaps(const BenchmarkLaunch& part, const JobCriteria& criteria) {
   std::map<std::string, double> walls;
   std::map<std::string, double> gaps;
-  for (const v1::Measurement* measurement : seen.measurements) {
+  for (const v1::Measurement* measurement : part.measurements) {
     if (measurement->status() != v1::STATUS_OK) continue;
-    const v1::Subject& subject = judging.subjects.at(measurement->subject());
+    const v1::Subject& subject = criteria.subjects.at(measurement->subject());
     if (subject.metric() == formats::kTime)
-      walls[subject.benchmark()] = ValueOf(*seen.launch, *measurement);
+      walls[subject.benchmark()] = ValueOf(*part.launch, *measurement);
     if (subject.metric() == formats::kCpuTime && walls.contains(subject.benchmark()))
-      gaps[subject.benchmark()] = walls[subject.benchmark()] / ValueOf(*seen.launch, *measurement);
+      gaps[subject.benchmark()] = walls[subject.benchmark()] / ValueOf(*part.launch, *measurement);
   }
   return gaps;
 }
@@ -63,93 +69,95 @@ bool IsSmallGap(double gap) { return gap <= kClockGap && gap >= 1 / kClockGap; }
 
 }  // namespace
 
-Agreement AgreementOf(const BenchmarkRounds& rounds, const Judging& judging,
+Agreement AgreementOf(const BenchmarkRounds& rounds, const JobCriteria& criteria,
                       const results::PacedSuite& suite, absl::Duration length) {
   if (length * kLengthStep > suite.lengths.longest || length == absl::ZeroDuration())
     return Agreement::kAgrees;
   std::map<SideKey, std::vector<double>> shorts;
   std::map<SideKey, std::vector<LongValue>> longs;
   std::map<uint32_t, int> checks_by_arm;
-  for (const auto& [launch, measurements] : rounds.seen()) {
+  for (const auto& [launch, measurements] : rounds.launches()) {
     const v1::Method& method = launch->method();
     const bool is_long = method.check() && results::LengthOf(method) >= length * kLengthStep;
     if (!is_long && !results::AreSameMethod(method, results::MethodOf(length))) continue;
     if (is_long) ++checks_by_arm[launch->arm()];
     for (const v1::Measurement* measurement : measurements) {
       if (measurement->status() != v1::STATUS_OK ||
-          judging.subjects.at(measurement->subject()).metric() != formats::kTime)
+          criteria.subjects.at(measurement->subject()).metric() != formats::kTime)
         continue;
       const SideKey key(measurement->subject(), launch->arm());
       const double value = ValueOf(*launch, *measurement);
-      if (is_long) longs[key].push_back({value, StretchOf(*launch)});
+      if (is_long) longs[key].push_back({value, MostSlowdownOf(*launch)});
       if (!is_long && shorts[key].size() < size_t{2} * kProbeRounds) shorts[key].push_back(value);
     }
   }
   // A check that has given nothing twice will not do better.
-  const bool is_last = std::ranges::any_of(checks_by_arm, [](auto arm) { return arm.second > 1; });
+  const bool is_last =
+      std::ranges::any_of(std::views::values(checks_by_arm), [](int checks) { return checks > 1; });
   Agreement agreement = Agreement::kAgrees;
   for (const auto& [key, values] : shorts) {
     const std::vector<LongValue>& checks = longs[key];
-    const int side = checks.empty() ? 0 : SideOf(checks.front(), values);
-    if (side != 0 && checks.size() > 1 && SideOf(checks[1], values) == side)
+    const CheckOutcome first =
+        checks.empty() ? CheckOutcome::kAlike : CompareCheck(checks.front(), values);
+    const bool differs = first != CheckOutcome::kAlike;
+    if (differs && checks.size() > 1 && CompareCheck(checks[1], values) == first)
       return Agreement::kDisagrees;
     if (is_last || agreement == Agreement::kNeedsRounds) continue;
-    if (checks.empty() || side != 0) agreement = Agreement::kNeedsCheck;
-    if (side != 0 && rounds.CountRounds(results::MethodOf(length)).whole < 2 * kProbeRounds)
+    if (checks.empty() || differs) agreement = Agreement::kNeedsCheck;
+    if (differs && rounds.CountRounds(results::MethodOf(length)).whole < 2 * kProbeRounds)
       agreement = Agreement::kNeedsRounds;
   }
   return agreement;
 }
 
-std::optional<absl::Duration> AgreedLength(const Standing& benchmark) {
+std::optional<absl::Duration> AgreedLength(const PacedBenchmark& benchmark) {
   const BenchmarkRounds& rounds = benchmark.rounds;
   std::optional<absl::Duration> agreed;
   for (const v1::Method& method : rounds.Methods()) {
     const absl::Duration length = results::LengthOf(method);
     if (method.at_once() || (agreed && *agreed < length)) continue;
     if (rounds.CountRounds(method).whole >= kProbeRounds &&
-        AgreementOf(rounds, benchmark.judging, benchmark.suite, length) == Agreement::kAgrees)
+        AgreementOf(rounds, benchmark.criteria, benchmark.suite, length) == Agreement::kAgrees)
       agreed = length;
   }
   return agreed;
 }
 
 // Other programs only ever widen the gap, so one launch of each arm without it is enough.
-bool ShowsWaiting(const BenchmarkRounds& rounds, const Judging& judging) {
+bool ShowsWaiting(const BenchmarkRounds& rounds, const JobCriteria& criteria) {
   const v1::Method last = rounds.LastBackToBack();
   std::map<std::pair<std::string, uint32_t>, bool> computes;
-  for (const BenchmarkRounds::Seen& seen : rounds.seen()) {
-    if (!results::AreSameMethod(seen.launch->method(), last)) continue;
-    for (const auto& [benchmark, gap] : ClockGaps(seen, judging))
-      computes[{benchmark, seen.launch->arm()}] |= IsSmallGap(gap);
+  for (const BenchmarkLaunch& part : rounds.launches()) {
+    if (!results::AreSameMethod(part.launch->method(), last)) continue;
+    for (const auto& [benchmark, gap] : ClockGaps(part, criteria))
+      computes[{benchmark, part.launch->arm()}] |= IsSmallGap(gap);
   }
-  return std::ranges::any_of(computes, [](const auto& side) { return !side.second; });
+  return !std::ranges::all_of(std::views::values(computes), std::identity());
 }
 
-bool MayShareCore(const BenchmarkRounds& rounds, const Judging& judging,
+bool MayShareCore(const BenchmarkRounds& rounds, const JobCriteria& criteria,
                   const results::PacedSuite& suite) {
   std::map<uint32_t, bool> ran_unbroken;  // By arm, back to back.
   int at_once = 0;
   int waited_at_once = 0;
-  for (const BenchmarkRounds::Seen& seen : rounds.seen()) {
-    const v1::Launch& launch = *seen.launch;
+  for (const BenchmarkLaunch& part : rounds.launches()) {
+    const v1::Launch& launch = *part.launch;
     const bool waited = Waited(launch, suite);
     if (launch.method().at_once()) {
-      if (seen.measurements.empty()) return false;
+      if (part.measurements.empty()) return false;
       ++at_once;
       waited_at_once += waited ? 1 : 0;
     } else if (!launch.method().check()) {
       ran_unbroken[launch.arm()] |= !waited && launch.cpu_ns() <= launch.wall_ns();
     } else if (waited) {
       // A rare wait shows in a long launch alone. It may be of another benchmark in the batch.
-      const std::map<std::string, double> gaps = ClockGaps(seen, judging);
-      if (gaps.empty() ||
-          !std::ranges::all_of(gaps, IsSmallGap, [](auto& one) { return one.second; }))
-        return false;
+      const std::map<std::string, double> gaps = ClockGaps(part, criteria);
+      if (gaps.empty() || !std::ranges::all_of(std::views::values(gaps), IsSmallGap)) return false;
     }
   }
-  return 4 * waited_at_once <= at_once && !ShowsWaiting(rounds, judging) &&
-         std::ranges::all_of(ran_unbroken, [](auto arm) { return arm.second; });
+  const bool seldom_waited = 4 * waited_at_once <= at_once;
+  return seldom_waited && !ShowsWaiting(rounds, criteria) &&
+         std::ranges::all_of(std::views::values(ran_unbroken), std::identity());
 }
 
 }  // namespace perflab::analyzer

@@ -5,10 +5,10 @@
 #include "analyzer/matrix/options.h"
 #include "analyzer/pacing/extra_rounds.h"
 #include "analyzer/pacing/job_pacer.h"
+#include "common/text/glob.h"
+#include "model/display_text.h"
 #include "model/round_schedule.h"
 #include "model/run_queries.h"
-#include "model/display_text.h"
-#include "common/text/glob.h"
 #include "tests/support/table.h"
 #include "tests/support/testing.h"
 
@@ -98,26 +98,26 @@ void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, 
   }
 }
 
-void RecordedLab::LaunchInStretches(const v1::Run& run, analyzer::LabRecords& records) {
+void RecordedLab::LaunchByBatch(const v1::Run& run, analyzer::LabRecords& records) {
   v1::ReadLaunchesResponse stored;
-  std::optional stretch = v1::Stretch();
-  stretch->set_end_round(run.rounds());
+  std::optional extra = v1::Stretch();
+  extra->set_end_round(run.rounds());
   for (const auto& [id, subject] : records.subjects) {
-    stretch->add_batches()->set_number(id);
+    extra->add_batches()->set_number(id);
     *stored.add_subjects() = subject;
   }
-  for (const size_t start = random_(); stretch;) {
-    for (const v1::Stretch::Batch& one : stretch->batches()) {
+  for (const size_t start = random_(); extra;) {
+    for (const v1::Stretch::Batch& one : extra->batches()) {
       v1::StagePlan::Batch batch;
       batch.set_number(one.number());
       batch.add_listed(benchmarks[one.number() - 1]);
-      batch.set_first_round(stretch->first_round());
-      batch.set_rounds(stretch->end_round() - stretch->first_round());
-      batch.set_recheck(stretch->recheck());
+      batch.set_first_round(extra->first_round());
+      batch.set_rounds(extra->end_round() - extra->first_round());
+      batch.set_recheck(extra->recheck());
       Launch(run, batch, start, records.launches);
     }
     stored.mutable_launches()->Assign(records.launches.begin(), records.launches.end());
-    stretch = analyzer::NextExtraRounds(run, run.jobs(0), stored);
+    extra = analyzer::NextExtraRounds(run, run.jobs(0), stored);
   }
 }
 
@@ -162,7 +162,7 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
     subject.set_unit("ns");
     subject.set_direction(v1::DIRECTION_LOWER_IS_BETTER);
   }
-  run.adaptive() && paced ? LaunchPaced(run, records) : LaunchInStretches(run, records);
+  run.adaptive() && paced ? LaunchPaced(run, records) : LaunchByBatch(run, records);
   v1::Matrix heading;
   *heading.mutable_base() = request.arms(0);
   *heading.mutable_diff() = request.arms(1);
@@ -173,8 +173,8 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
 }
 
 absl::StatusOr<const analyzer::ExperimentResult*> RecordedLab::Run(v1::Experiment::Aim aim,
-                                                          const v1::RunRequest& request,
-                                                          int /*repeat*/) {
+                                                                   const v1::RunRequest& request,
+                                                                   int /*repeat*/) {
   if (experiments.size() >= most_experiments)
     return &outcomes_.emplace_back(
         analyzer::ExperimentResult{.problem = "the budget is spent", .over_budget = true});

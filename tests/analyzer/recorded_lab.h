@@ -26,7 +26,7 @@ Recording MadeUpNoise(double spread);
 // The same in logarithms, for spreads that would reach under zero.
 Recording MadeUpWideNoise(double spread);
 
-class RecordedLab : public analyzer::Laboratory {
+class RecordedLab : public analyzer::ExperimentRunner {
  public:
   // How many times its usual time a benchmark takes. Nothing if the commit does not build.
   using Cost = std::function<std::optional<double>(const std::string& commit,
@@ -66,7 +66,7 @@ class RecordedLab : public analyzer::Laboratory {
  private:
   void Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, size_t start,
               std::vector<v1::Launch>& stored);
-  void LaunchInStretches(const v1::Run& run, analyzer::LabRecords& records);
+  void LaunchByBatch(const v1::Run& run, analyzer::LabRecords& records);
   void LaunchPaced(const v1::Run& run, analyzer::LabRecords& records);
 
   const Recording& noise_;

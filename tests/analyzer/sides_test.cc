@@ -20,7 +20,7 @@ size_t PairsAmong(absl::string_view format, const Names& base, const Names& diff
   return PairsAmong(format, base, format, diff);
 }
 
-TEST(SameBenchmark, IsFoundWhateverItsNamePickedUp) {
+TEST(BenchmarkAliases, AreFoundWhateverANamePickedUp) {
   EXPECT_EQ(PairsAmong("go", {"x.BenchmarkA-8", "x.BenchmarkB/n-16-8"},
                        {"x.BenchmarkA-4", "x.BenchmarkB/n-16-4"}),
             2);
@@ -44,7 +44,7 @@ TEST(SameBenchmark, IsFoundWhateverItsNamePickedUp) {
       1);
 }
 
-TEST(SameBenchmark, KeepsItsModeWhenJmhGainsAnother) {
+TEST(BenchmarkAliases, KeepTheModeWhenJmhGainsAnother) {
   const std::vector<std::vector<analyzer::ReportedName>> sides = {
       {{"B.m", "jmh", 0, true, "avgt 1"}},
       {{"B.m: ss", "jmh", 0, true, "ss 1"}, {"B.m: avgt", "jmh", 0, true, "avgt 1"}}};
@@ -52,7 +52,7 @@ TEST(SameBenchmark, KeepsItsModeWhenJmhGainsAnother) {
               testing::ElementsAre(testing::Pair("B.m: avgt", "B.m")));
 }
 
-TEST(SameBenchmark, IsNotGuessed) {
+TEST(BenchmarkAliases, AreNotGuessed) {
   EXPECT_EQ(PairsAmong("go", {"BenchmarkA-4", "BenchmarkA-8"}, {"BenchmarkA-2", "BenchmarkA-4"}),
             0);
   EXPECT_EQ(PairsAmong("go", {"BenchmarkA", "BenchmarkB/n-16"}, {"BenchmarkA", "BenchmarkB/n-32"}),
@@ -65,7 +65,7 @@ TEST(SameBenchmark, IsNotGuessed) {
   EXPECT_EQ(PairsAmong("benchmarkdotnet", {"A.M", "B.M"}, "benchmarkdotnet-csv", {"M"}), 0);
 }
 
-TEST(UnifiedSubjects, MachinesWithOtherCoreCountsShareARowAndKeepTheirNames) {
+TEST(BenchmarkMetricMerger, MachinesWithOtherCoreCountsShareARowAndKeepTheirNames) {
   analyzer::FileResults files;
   for (const auto& [machine, side, name] :
        std::vector<std::array<std::string, 3>>{{"m1", "base", "BenchmarkA-8"},
@@ -84,7 +84,7 @@ TEST(UnifiedSubjects, MachinesWithOtherCoreCountsShareARowAndKeepTheirNames) {
   EXPECT_THAT(matrix.notes(0), testing::StartsWith("Paired \"BenchmarkA-8\" with"));
 }
 
-TEST(UnifiedSubjects, TheBasesUnitStands) {
+TEST(BenchmarkMetricMerger, TheBasesUnitStands) {
   const v1::Matrix matrix = CompareFiles({Launches("b", Around(120, 11), "rate", "req/min")},
                                          {Launches("b", Around(1, 11), "rate", "req/s")});
   ASSERT_EQ(matrix.rows_size(), 1);
