@@ -9,7 +9,8 @@
 
 namespace perflab::analyzer {
 
-struct Reach {
+// The platforms that an alert concerns, by what they showed.
+struct AlertPlatforms {
   using Platforms = std::vector<const v1::Platform*>;
 
   Platforms moved;  // Never none.
@@ -19,7 +20,7 @@ struct Reach {
 
 // "arm64 only", "all 6 platforms", "4 of 6 platforms; not seen on Linux x64; not yet measured on
 // macOS".
-std::string ScopeOf(const Reach& reach);
+std::string ScopeOf(const AlertPlatforms& alert);
 
 // "Windows" for "windows".
 std::string SystemName(const std::string& os);

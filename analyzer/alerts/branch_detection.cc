@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "common/status/status.h"
 #include "model/alert_lifecycle.h"
 #include "model/alert_queries.h"
-#include "common/status/status.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -39,30 +39,35 @@ bool NeedsSearchForFix(const v1::Alert* earlier, const v1::Alert& alert) {
           (earlier->finding().recovered() > 0 && earlier->finding().series() != finding.series()));
 }
 
-// The surveys of one pass, and the alerts that they have changed so far.
-class Surveys {
- public:
-  explicit Surveys(const BranchDetection& pass) : pass_(pass) {}
+enum class ScanOutcome : uint8_t {
+  kComplete,
+  kNeedsSearchForFix,  // It left an alert open whose fix nobody has looked for.
+};
 
-  // True if it left an alert open whose fix nobody has looked for.
-  absl::StatusOr<bool> Take(const BranchHistory& results, const Focus& focus, SeriesChangeCache& cache) {
+// The scans of one pass, and the alerts that they have changed so far.
+class ScanSequence {
+ public:
+  explicit ScanSequence(const BranchDetection& pass) : pass_(pass) {}
+
+  absl::StatusOr<ScanOutcome> Scan(const BranchHistory& history, const ScanFocus& focus,
+                                   SeriesChangeCache& cache) {
     const auto all = [](const v1::Alert&) { return true; };
-    const bool latest = focus.kind == Focus::Kind::kLatest;
+    const bool latest = focus.kind == ScanFocus::Kind::kLatest;
     ASSIGN_OR_RETURN(std::vector<v1::Alert> alerts, Load([&](const v1::Alert& brief) {
-                       return !latest || MayMatter(results, brief);
+                       return !latest || MayMatter(history, brief);
                      }));
-    ASSIGN_OR_RETURN(std::vector<v1::Alert> changed, ChangesFrom(results, focus, cache, alerts));
-    // One that was left out may already speak for what seems new.
+    ASSIGN_OR_RETURN(std::vector<v1::Alert> changed, ChangesFrom(history, focus, cache, alerts));
+    // One that was left out may already cover what seems new.
     if (latest && std::ranges::count(changed, 0, &v1::Alert::id) > 0) {
       ASSIGN_OR_RETURN(alerts, Load(all));
-      ASSIGN_OR_RETURN(changed, ChangesFrom(results, focus, cache, alerts));
+      ASSIGN_OR_RETURN(changed, ChangesFrom(history, focus, cache, alerts));
     }
-    bool needs_search = false;
+    ScanOutcome outcome = ScanOutcome::kComplete;
     for (v1::Alert& alert : changed) {
       const v1::Alert* earlier =
           alert.id() == 0 ? nullptr
                           : &*std::ranges::lower_bound(alerts, alert.id(), {}, &v1::Alert::id);
-      needs_search = needs_search || NeedsSearchForFix(earlier, alert);
+      if (NeedsSearchForFix(earlier, alert)) outcome = ScanOutcome::kNeedsSearchForFix;
       if (earlier == nullptr) {
         alert.set_id(kFirstUnsavedId + changed_.size());
       } else if (!changed_.contains(alert.id()) && IsRecovered(*earlier)) {
@@ -70,17 +75,18 @@ class Surveys {
       }
       changed_[alert.id()] = std::move(alert);
     }
-    return needs_search;
+    return outcome;
   }
 
   absl::Status Save() {
     for (auto& [id, alert] : changed_) {
       if (id >= kFirstUnsavedId && alert.state() == v1::Alert::STATE_WITHDRAWN) continue;
       if (id >= kFirstUnsavedId) alert.clear_id();
-      // It was open only between two surveys, which is no part of its life.
+      // It was open only between two scans, which is no part of its life.
       if (were_recovered_.contains(id) && IsRecovered(alert)) {
-        alert = results::NextAlert(were_recovered_[id], results::alert_event::Detected{alert.finding()},
-                                   pass_.around.now);
+        alert =
+            results::NextAlert(were_recovered_[id], results::alert_event::Detected{alert.finding()},
+                               pass_.context.now);
       }
       RETURN_IF_ERROR(pass_.alerts.Save(alert));
     }
@@ -102,18 +108,19 @@ class Surveys {
     return alerts;
   }
 
-  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const BranchHistory& results, const Focus& focus,
+  absl::StatusOr<std::vector<v1::Alert>> ChangesFrom(const BranchHistory& history,
+                                                     const ScanFocus& focus,
                                                      SeriesChangeCache& cache,
                                                      std::span<const v1::Alert> alerts) const {
     absl::Status listed;
-    Surroundings around = pass_.around;
-    around.first_suspect = [&](const v1::Range& range) {
+    ReconcileContext context = pass_.context;
+    context.first_suspect = [&](const v1::Range& range) {
       const absl::StatusOr<std::string> first = pass_.alerts.FirstSuspect(range);
       listed.Update(first.status());
       return first.value_or(range.first());
     };
     std::vector<v1::Alert> changed =
-        Reconcile(ChangeScan(results, focus, pass_.tracked, alerts, cache), alerts, around);
+        Reconcile(ChangeScan(history, focus, pass_.tracked, alerts, cache), alerts, context);
     RETURN_IF_ERROR(listed);
     return changed;
   }
@@ -123,25 +130,26 @@ class Surveys {
   std::map<uint64_t, v1::Alert> were_recovered_;  // As they are stored.
 };
 
-std::vector<RevisionSpan> StretchesFor(const NewSinceLastPass& arrivals, const v1::BranchProgress* progress,
-                               const Timeline& timeline, uint32_t settled) {
+std::vector<RevisionSpan> SegmentsFor(const NewSinceLastPass& arrivals,
+                                      const v1::BranchProgress* progress, const Timeline& timeline,
+                                      uint32_t settled) {
   std::set<uint32_t> positions;
   for (const std::string& revision : arrivals.revisions) {
     if (const auto position = timeline.PositionOf(revision)) positions.insert(*position);
   }
-  // Revisions that were measured earlier join a line without an entry in the log: at its end in a
-  // merge, and anywhere once the mirror has their commits.
-  bool has_unplaced = false;
+  // Revisions that were measured earlier join a timeline without an entry in the log: at its end in
+  // a merge, and anywhere once the mirror has their commits.
+  bool has_unlogged = false;
   if (progress != nullptr) {
     const auto size = static_cast<uint32_t>(timeline.revisions.size());
     const std::optional<uint32_t> tip = timeline.PositionOf(progress->tip());
     const uint32_t known = tip ? *tip + 1 : std::min(progress->length(), size);
-    has_unplaced = std::cmp_greater(
-        known, progress->length() + std::distance(positions.begin(), positions.lower_bound(known)));
+    const auto logged_before_tip = std::distance(positions.begin(), positions.lower_bound(known));
+    has_unlogged = std::cmp_greater(known, progress->length() + logged_before_tip);
     for (uint32_t at = known; at < size; ++at) positions.insert(at);
   }
-  if (arrivals.new_rules || has_unplaced) return StretchesFrom(0, settled);
-  return StretchesAround(std::vector(positions.begin(), positions.end()), settled);
+  if (arrivals.new_rules || has_unlogged) return SegmentsFrom(0, settled);
+  return SegmentsAround(std::vector(positions.begin(), positions.end()), settled);
 }
 
 }  // namespace
@@ -150,38 +158,38 @@ absl::StatusOr<v1::BranchProgress> BranchDetection::Run(const NewSinceLastPass& 
                                                         const v1::BranchProgress* progress) const {
   const Timeline& timeline = windows.timeline();
   const uint32_t settled = SettledBefore(windows);
-  Surveys surveys(*this);
-  std::vector<RevisionSpan> stretches = StretchesFor(arrivals, progress, timeline, settled);
-  for (size_t at = 0; at < stretches.size(); ++at) {
-    const RevisionSpan stretch = stretches[at];
+  ScanSequence scans(*this);
+  std::vector<RevisionSpan> segments = SegmentsFor(arrivals, progress, timeline, settled);
+  for (size_t at = 0; at < segments.size(); ++at) {
+    const RevisionSpan segment = segments[at];
     ASSIGN_OR_RETURN(const BranchHistory points,
-                     reader.ReadAround(stretch, detect::kWitnesses, detect::kWitnesses));
+                     reader.ReadAround(segment, detect::kEvidencePoints, detect::kEvidencePoints));
     SeriesChangeCache none;
-    ASSIGN_OR_RETURN(const bool needs_search,
-                     surveys.Take(points, {Focus::Kind::kStretch, stretch}, none));
-    if (!needs_search || stretch.last >= settled) continue;
+    ASSIGN_OR_RETURN(const ScanOutcome outcome,
+                     scans.Scan(points, {ScanFocus::Kind::kSegment, segment}, none));
+    if (outcome == ScanOutcome::kComplete || segment.last >= settled) continue;
     // Its fix may be anywhere from here on.
-    stretches.resize(at + 1);
-    std::ranges::copy(
-        StretchesFrom(stretch.last - std::min(stretch.last, kStretchOverlap), settled),
-        std::back_inserter(stretches));
+    segments.resize(at + 1);
+    std::ranges::copy(SegmentsFrom(segment.last - std::min(segment.last, kSegmentOverlap), settled),
+                      std::back_inserter(segments));
   }
-  RETURN_IF_ERROR(surveys.Take(windows, {}, cache).status());
+  RETURN_IF_ERROR(scans.Scan(windows, {}, cache).status());
 
   v1::BranchProgress now;
   now.set_length(static_cast<uint32_t>(timeline.revisions.size()));
   if (!timeline.revisions.empty()) now.set_tip(timeline.revisions.back().id());
-  // A force push may have cut the line short.
+  // A force push may have cut the timeline short.
   if (progress != nullptr)
     now.set_creep_searched(std::min(progress->creep_searched(), now.length()));
   if (now.length() >= kFewestSlowCreepPoints * kSlowCreepStride &&
       now.length() >= now.creep_searched() + kRevisionsBetweenCreepSearches) {
-    ASSIGN_OR_RETURN(const BranchHistory points, reader.ReadLast(kSlowCreepPoints, kSlowCreepStride));
+    ASSIGN_OR_RETURN(const BranchHistory points,
+                     reader.ReadLast(kSlowCreepPoints, kSlowCreepStride));
     SeriesChangeCache none;
-    RETURN_IF_ERROR(surveys.Take(points, {Focus::Kind::kSlowCreep}, none).status());
+    RETURN_IF_ERROR(scans.Scan(points, {ScanFocus::Kind::kSlowCreep}, none).status());
     now.set_creep_searched(now.length());
   }
-  RETURN_IF_ERROR(surveys.Save());
+  RETURN_IF_ERROR(scans.Save());
   return now;
 }
 

@@ -29,10 +29,10 @@ struct NewSinceLastPass {
   bool new_rules = false;           // The whole history may now read otherwise.
 };
 
-// One pass. It refers to all that it is given, and `windows` are as reader.Last(kWindowPoints)
+// One pass. It refers to all that it is given, and `windows` are as reader.ReadLast(kWindowPoints)
 // gives them.
 struct BranchDetection {
-  // Surveys the settled stretches that the arrivals reach, then the windows, and now and then for
+  // Scans the settled segments that the new points affect, then the windows, and now and then for
   // slow creep. It saves only at the end, so that nobody hears of a step whose fix comes later in
   // the same pass. `progress` is null for a branch that it has never seen.
   absl::StatusOr<v1::BranchProgress> Run(const NewSinceLastPass& arrivals,
@@ -43,7 +43,7 @@ struct BranchDetection {
   SeriesChangeCache& cache;  // Of the windows.
   const v1::Tracked& tracked;
   AlertStore& alerts;
-  Surroundings around;
+  ReconcileContext context;
 };
 
 }  // namespace perflab::analyzer

@@ -7,137 +7,147 @@
 namespace perflab::analyzer {
 namespace {
 
-// Shifts are one change if that costs their places less than this, and more for a larger group.
+// Changes share a cause if joining their locations costs less than this, in nats. A larger group
+// tolerates more.
 constexpr double kJoiningCost = 5;
-constexpr double kPlacesNearby = 3;
-// Spikes are common, and only agreement can make a case of them.
-constexpr double kMostFreshEvidence = 5;
+constexpr double kPositionsNearby = 3;
+// The last points may be a spike, which only agreement between machines can rule out.
+constexpr double kMostEvidenceIfTooRecent = 5;
 
-double ToleranceOf(const Group& host) {
-  return kJoiningCost + std::log(static_cast<double>(host.members.size()));
+double ToleranceOf(const ChangeGroup& target) {
+  return kJoiningCost + std::log(static_cast<double>(target.members.size()));
 }
 
-void Absorb(Group& host, const Group& guest) {
-  host.members.insert(host.members.end(), guest.members.begin(), guest.members.end());
-  host.place.Join(guest.place);
-  host.platforms.insert(guest.platforms.begin(), guest.platforms.end());
-  host.sure_platforms.insert(guest.sure_platforms.begin(), guest.sure_platforms.end());
+void MergeInto(ChangeGroup& target, const ChangeGroup& group) {
+  target.members.insert(target.members.end(), group.members.begin(), group.members.end());
+  target.location.Join(group.location);
+  target.platforms.insert(group.platforms.begin(), group.platforms.end());
+  target.sure_platforms.insert(group.sure_platforms.begin(), group.sure_platforms.end());
 }
 
-bool IsAlike(const Group& one, const Group& other) {
+bool IsAlike(const ChangeGroup& one, const ChangeGroup& other) {
   return one.first().worse == other.first().worse && one.first().creep == other.first().creep;
 }
 
-// Puts `guest` into the host that takes it most cheaply, if `may_join(host, cost)` for any.
+// Merges `group` into the cheapest of the `targets` for which `may_join(target, cost)`. False if
+// there is none.
 template <typename MayJoin>
-bool JoinBest(std::span<Group> hosts, const Group& guest, const MayJoin& may_join) {
-  Group* best = nullptr;
+bool JoinBest(std::span<ChangeGroup> targets, const ChangeGroup& group, const MayJoin& may_join) {
+  ChangeGroup* best = nullptr;
   double least = HUGE_VAL;
-  for (Group& host : hosts) {
-    if (!IsAlike(host, guest) || !host.place.reach().Overlaps(guest.place.reach())) continue;
-    const double cost = host.place.CostOfJoining(guest.place);
-    if (cost - ToleranceOf(host) >= least || !may_join(host, cost)) continue;
-    least = cost - ToleranceOf(host);
-    best = &host;
+  for (ChangeGroup& target : targets) {
+    if (!IsAlike(target, group) || !target.location.extent().Overlaps(group.location.extent()))
+      continue;
+    const double cost = target.location.CostOfJoining(group.location);
+    if (cost - ToleranceOf(target) >= least || !may_join(target, cost)) continue;
+    least = cost - ToleranceOf(target);
+    best = &target;
   }
-  if (best != nullptr) Absorb(*best, guest);
+  if (best != nullptr) MergeInto(*best, group);
   return best != nullptr;
 }
 
 // A group for each change in each benchmark, over its metrics and platforms.
-std::vector<Group> GroupByBenchmark(const BranchHistory& results, std::span<const Shift> shifts) {
-  std::map<absl::string_view, std::vector<const Shift*>> by_benchmark;
-  for (const Shift& shift : shifts)
-    by_benchmark[results.SubjectOf(shift.series).benchmark()].push_back(&shift);
-  std::vector<Group> groups;
+std::vector<ChangeGroup> GroupByBenchmark(const BranchHistory& history,
+                                          std::span<const SeriesChange> changes) {
+  std::map<absl::string_view, std::vector<const SeriesChange*>> by_benchmark;
+  for (const SeriesChange& change : changes)
+    by_benchmark[history.SubjectOf(change.series).benchmark()].push_back(&change);
+  std::vector<ChangeGroup> groups;
   for (auto& [benchmark, own] : by_benchmark) {
-    std::ranges::stable_sort(own, std::greater<>(), &Shift::evidence);
+    std::ranges::stable_sort(own, std::greater<>(), &SeriesChange::evidence);
     const size_t first = groups.size();
-    for (const Shift* shift : own) {
-      Group guest{{shift}, shift->place, 0, {results.series()[shift->series].platform}};
-      const auto may_join = [&](const Group& host, double cost) {
-        return cost < ToleranceOf(host) &&
-               std::ranges::count(host.members, shift->series, &Shift::series) == 0;
+    for (const SeriesChange* change : own) {
+      ChangeGroup group{.members = {change},
+                        .location = change->location,
+                        .platforms = {history.series()[change->series].platform}};
+      const auto may_join = [&](const ChangeGroup& target, double cost) {
+        return cost < ToleranceOf(target) &&
+               std::ranges::count(target.members, change->series, &SeriesChange::series) == 0;
       };
-      if (!JoinBest(std::span(groups).subspan(first), guest, may_join))
-        groups.push_back(std::move(guest));
+      if (!JoinBest(std::span(groups).subspan(first), group, may_join))
+        groups.push_back(std::move(group));
     }
   }
   return groups;
 }
 
-std::set<absl::string_view> MachinesOf(const BranchHistory& results, const Group& group) {
+std::set<absl::string_view> MachinesOf(const BranchHistory& history, const ChangeGroup& group) {
   std::set<absl::string_view> machines;
   for (const uint32_t platform : group.platforms)
-    machines.insert(results.platforms()[platform].machine());
+    machines.insert(history.platforms()[platform].machine());
   return machines;
 }
 
-// What the project's machines do by themselves: shifts of one machine that were faint or went away
-// again. Where those are common, one more like them is no news, however clear its series makes it,
-// until it has outgrown or outlasted them.
-class Wandering {
+// What the project's machines do by themselves: changes on one machine that were faint or went away
+// again. Where those are common, a new change has no more evidence than their rate allows, however
+// clear its series makes it, until it is larger or has lasted longer than they.
+class BackgroundChanges {
  public:
-  Wandering(const BranchHistory& results, std::span<const Group> groups, size_t points)
+  BackgroundChanges(const BranchHistory& history, std::span<const ChangeGroup> groups,
+                    size_t points)
       : points_(static_cast<double>(points)) {
-    std::set<uint32_t> places;
-    for (const Group& group : groups) {
-      if (MachinesOf(results, group).size() > 1) continue;
-      for (const Shift* shift : group.members) {
-        if (shift->fresh || (shift->clear && !shift->undone && !shift->undoes)) continue;
-        wanders_.push_back({shift->size, shift->length, shift->place.Likely().last});
-        places.insert(wanders_.back().place);
+    std::set<uint32_t> positions;
+    for (const ChangeGroup& group : groups) {
+      if (MachinesOf(history, group).size() > 1) continue;
+      for (const SeriesChange* change : group.members) {
+        if (change->too_recent || (change->clear && !change->undone && !change->undoes)) continue;
+        entries_.push_back({change->size, change->length, change->location.Likely().last});
+        positions.insert(entries_.back().position);
       }
     }
-    if (places.size() < kFewestPlaces ||
-        static_cast<double>(wanders_.size()) < kLeastRate * points_)
-      wanders_.clear();
-    std::ranges::sort(wanders_, std::greater<>(), &Wander::size);
+    if (positions.size() < kFewestPositions ||
+        static_cast<double>(entries_.size()) < kLeastRate * points_)
+      entries_.clear();
+    std::ranges::sort(entries_, std::greater<>(), &Entry::size);
   }
 
-  double EvidenceOf(const Shift& shift) const {
-    const double own = shift.fresh ? std::min(shift.evidence, kMostFreshEvidence) : shift.evidence;
-    const uint32_t place = shift.place.Likely().last;
+  double EvidenceOf(const SeriesChange& change) const {
+    const double own =
+        change.too_recent ? std::min(change.evidence, kMostEvidenceIfTooRecent) : change.evidence;
+    const uint32_t position = change.location.Likely().last;
     double alike = 0;
-    for (const Wander& wander : wanders_) {
-      if (wander.size * kSizeMargin < shift.size) break;
-      alike += wander.length * kLengthMargin >= shift.length && wander.place != place ? 1 : 0;
+    for (const Entry& entry : entries_) {
+      if (entry.size * kSizeMargin < change.size) break;
+      if (entry.length * kLengthMargin >= change.length && entry.position != position) ++alike;
     }
     return alike == 0 ? own : std::min(own, std::log(points_ / alike));
   }
 
  private:
-  struct Wander {
+  struct Entry {
     double size;
     size_t length;
-    uint32_t place;
+    uint32_t position;
   };
 
-  static constexpr size_t kFewestPlaces = 4;
+  static constexpr size_t kFewestPositions = 4;
   static constexpr double kLeastRate = 5e-4;  // For each point.
   static constexpr double kSizeMargin = 1.5;
   static constexpr size_t kLengthMargin = 3;
 
   double points_;
-  std::vector<Wander> wanders_;  // Largest first.
+  std::vector<Entry> entries_;  // Largest first.
 };
 
 // A machine's series share its noise, so each machine counts once.
-void Weigh(const BranchHistory& results, const Wandering& wandering, double needed, Group& group) {
+void SetEvidence(const BranchHistory& history, const BackgroundChanges& background, double needed,
+                 ChangeGroup& group) {
   std::map<absl::string_view, double> by_machine;
-  for (const Shift* shift : group.members) {
-    const double evidence = wandering.EvidenceOf(*shift);
-    double& best = by_machine[results.PlatformOf(shift->series).machine()];
+  for (const SeriesChange* change : group.members) {
+    const double evidence = background.EvidenceOf(*change);
+    double& best = by_machine[history.PlatformOf(change->series).machine()];
     best = std::max(best, evidence);
-    if (evidence >= needed) group.sure_platforms.insert(results.series()[shift->series].platform);
+    if (evidence >= needed) group.sure_platforms.insert(history.series()[change->series].platform);
   }
-  // Each machine after the first could have been any of those that are left, at any place nearby.
+  // A correction for multiple comparisons: each machine after the first could have been any of
+  // those that are left, at any position nearby.
   const auto all = static_cast<double>(
-      std::max(results.SiblingsOf(group.first().series).size(), by_machine.size()));
+      std::max(history.SiblingsOf(group.first().series).size(), by_machine.size()));
   double counted = 0;
   for (const auto& [machine, evidence] : by_machine) {
     group.evidence += evidence;
-    if (counted > 0) group.evidence -= std::log(kPlacesNearby * (all - counted) / (counted + 1));
+    if (counted > 0) group.evidence -= std::log(kPositionsNearby * (all - counted) / (counted + 1));
     ++counted;
   }
 }
@@ -154,29 +164,32 @@ double EvidenceNeeded(size_t series) {
          kEvidencePerFactorOfE * std::log(static_cast<double>(std::max<size_t>(series, 1)));
 }
 
-std::vector<Group> GroupShifts(const BranchHistory& results, std::span<const Shift> shifts,
-                               double evidence_needed, size_t points) {
-  std::vector<Group> by_benchmark = GroupByBenchmark(results, shifts);
-  const Wandering wandering(results, by_benchmark, points);
-  for (Group& group : by_benchmark) Weigh(results, wandering, evidence_needed, group);
-  std::ranges::stable_sort(by_benchmark, std::greater<>(), &Group::evidence);
+std::vector<ChangeGroup> GroupChanges(const BranchHistory& history,
+                                      std::span<const SeriesChange> changes, double evidence_needed,
+                                      size_t points) {
+  std::vector<ChangeGroup> by_benchmark = GroupByBenchmark(history, changes);
+  const BackgroundChanges background(history, by_benchmark, points);
+  for (ChangeGroup& group : by_benchmark) SetEvidence(history, background, evidence_needed, group);
+  std::ranges::stable_sort(by_benchmark, std::greater<>(), &ChangeGroup::evidence);
 
-  std::vector<Group> groups;
-  size_t hosts = 0;
-  for (Group& guest : by_benchmark) {
-    const bool strong = guest.evidence >= evidence_needed;
-    const bool clear = std::ranges::any_of(guest.members, &Shift::clear);
-    const auto may_join = [&](const Group& host, double cost) {
-      const size_t shared = CountShared(guest.platforms, host.platforms);
+  std::vector<ChangeGroup> groups;
+  size_t strong_groups = 0;
+  for (ChangeGroup& group : by_benchmark) {
+    const bool strong = group.evidence >= evidence_needed;
+    const bool clear = std::ranges::any_of(group.members, &SeriesChange::clear);
+    const auto may_join = [&](const ChangeGroup& target, double cost) {
+      const size_t shared = CountShared(group.platforms, target.platforms);
       if (!strong) {
-        return cost < kJoiningCost && (clear || shared > 1) && 2 * shared >= host.platforms.size();
+        return cost < kJoiningCost && (clear || shared > 1) &&
+               2 * shared >= target.platforms.size();
       }
       // Other benchmarks on other platforms need more than an overlap to be the same change.
-      return shared > 0 ? cost < ToleranceOf(host) : host.place.Likely() == guest.place.Likely();
+      return shared > 0 ? cost < ToleranceOf(target)
+                        : target.location.Likely() == group.location.Likely();
     };
-    if (JoinBest(std::span(groups).first(hosts), guest, may_join)) continue;
-    groups.push_back(std::move(guest));
-    if (strong) hosts = groups.size();
+    if (JoinBest(std::span(groups).first(strong_groups), group, may_join)) continue;
+    groups.push_back(std::move(group));
+    if (strong) strong_groups = groups.size();
   }
   return groups;
 }

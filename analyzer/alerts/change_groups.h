@@ -1,4 +1,4 @@
-// Gathers the shifts that share a cause. docs/detection.md gives the rules and their reasons.
+// Gathers the changes that share a cause. docs/detection.md gives the rules and their reasons.
 #pragma once
 
 #include <set>
@@ -8,11 +8,11 @@
 
 namespace perflab::analyzer {
 
-struct Group {
-  const Shift& first() const { return *members.front(); }
+struct ChangeGroup {
+  const SeriesChange& first() const { return *members.front(); }
 
-  std::vector<const Shift*> members;
-  Place place;
+  std::vector<const SeriesChange*> members;
+  ChangeLocation location;
   // That of its best benchmark, over all machines.
   double evidence = 0;
   std::set<uint32_t> platforms;
@@ -20,15 +20,16 @@ struct Group {
   std::set<uint32_t> sure_platforms;
   // What experiments have ruled out: platforms, and the series of another cause.
   std::set<uint32_t> spared_platforms;
-  std::set<uint32_t> foreign;
+  std::set<uint32_t> foreign_series;
 };
 
 // What a group needs for an alert, when this many series could each raise a false one.
 double EvidenceNeeded(size_t series);
 
-// Each shift is in one group, which points to it. Those with enough evidence come first.
+// Each change is in one group, which points to it. Those with enough evidence come first.
 // `points` counts those of all series.
-std::vector<Group> GroupShifts(const BranchHistory& results, std::span<const Shift> shifts,
-                               double evidence_needed, size_t points);
+std::vector<ChangeGroup> GroupChanges(const BranchHistory& history,
+                                      std::span<const SeriesChange> changes, double evidence_needed,
+                                      size_t points);
 
 }  // namespace perflab::analyzer

@@ -22,54 +22,54 @@ struct Tally {
   int measured = 0;
 };
 
-class Describer {
+class FindingBuilder {
  public:
-  Describer(const ChangeScan& survey, const Group& group)
-      : survey_(survey), results_(survey.results()), group_(group), span_(group.place.Likely()) {
-    for (const Shift* shift : group.members) {
-      if (!shifts_.try_emplace(shift->series, *shift).second) continue;
-      ++TallyOf(shift->series).moved;
-      ++TallyOf(shift->series).measured;
+  FindingBuilder(const ChangeScan& scan, const ChangeGroup& group)
+      : scan_(scan), history_(scan.history()), group_(group), span_(group.location.Likely()) {
+    for (const SeriesChange* change : group.members) {
+      if (!changes_.try_emplace(change->series, *change).second) continue;
+      ++TallyOf(change->series).moved;
+      ++TallyOf(change->series).measured;
       // Series creep at their own pace, so their ranges add up.
-      const RevisionSpan own = shift->place.Likely();
-      if (shift->creep) span_ = {std::min(span_.first, own.first), std::max(span_.last, own.last)};
+      const RevisionSpan own = change->location.Likely();
+      if (change->creep) span_ = {std::min(span_.first, own.first), std::max(span_.last, own.last)};
     }
     std::set<uint32_t> siblings;
-    for (const Shift* shift : group.members)
-      siblings.insert(results_.SiblingsOf(shift->series).begin(),
-                      results_.SiblingsOf(shift->series).end());
+    for (const SeriesChange* change : group.members)
+      siblings.insert(history_.SiblingsOf(change->series).begin(),
+                      history_.SiblingsOf(change->series).end());
     for (const uint32_t series : siblings) {
-      if (shifts_.contains(series) || !survey.FloorsOf(series)) continue;
-      if (group.foreign.contains(series) ||
-          group.spared_platforms.contains(results_.series()[series].platform)) {
+      if (changes_.contains(series) || !scan.FloorsOf(series)) continue;
+      if (group.foreign_series.contains(series) ||
+          group.spared_platforms.contains(history_.series()[series].platform)) {
         ++TallyOf(series).measured;
       } else {
-        LookAt(series);
+        TestForChange(series);
       }
     }
   }
 
-  v1::Finding Describe(absl::Time now) {
+  v1::Finding Build(absl::Time now) {
     v1::Finding finding;
     *finding.mutable_range() = RangeOf(span_);
-    *finding.mutable_widest() = RangeOf(group_.first().creep ? span_ : group_.place.Possible());
-    const Reach reach = SettleReach();
-    finding.set_scope(ScopeOf(reach));
-    for (const v1::Platform* platform : reach.unmeasured) {
+    *finding.mutable_widest() = RangeOf(group_.first().creep ? span_ : group_.location.Possible());
+    const AlertPlatforms platforms = ClassifyPlatforms();
+    finding.set_scope(ScopeOf(platforms));
+    for (const v1::Platform* platform : platforms.unmeasured) {
       v1::Placement& placement = *finding.add_unmeasured();
       placement.set_machine(platform->machine());
       placement.set_configuration(platform->configuration());
     }
-    finding.set_series(static_cast<uint32_t>(shifts_.size()));
+    finding.set_series(static_cast<uint32_t>(changes_.size()));
     finding.set_evidence(group_.evidence);
-    finding.set_evidence_needed(survey_.evidence_needed());
+    finding.set_evidence_needed(scan_.evidence_needed());
     finding.set_creep(group_.first().creep);
     finding.set_old(IsOld(now));
-    const std::set<uint32_t> recovered = NoteRecovery(survey_, shifts_, finding);
-    std::vector<const Shift*> largest;
-    largest.reserve(shifts_.size());
-    for (const auto& [series, shift] : shifts_) largest.push_back(&shift);
-    std::ranges::stable_sort(largest, std::greater<>(), &Shift::size);
+    const std::set<uint32_t> recovered = NoteRecovery(scan_, changes_, finding);
+    std::vector<const SeriesChange*> largest;
+    largest.reserve(changes_.size());
+    for (const auto& [series, change] : changes_) largest.push_back(&change);
+    std::ranges::stable_sort(largest, std::greater<>(), &SeriesChange::size);
     size_t bytes = 0;
     for (size_t at = 0; at < std::min(largest.size(), kMostMovements) && bytes < kMovementBytes;
          ++at) {
@@ -81,25 +81,26 @@ class Describer {
   }
 
  private:
-  Tally& TallyOf(uint32_t series) { return tallies_[results_.series()[series].platform]; }
-  std::span<const Point> PointsOf(uint32_t series) const { return results_.PointsOf(series); }
+  Tally& TallyOf(uint32_t series) { return tallies_[history_.series()[series].platform]; }
+  std::span<const Point> PointsOf(uint32_t series) const { return history_.PointsOf(series); }
 
-  v1::Range RangeOf(RevisionSpan span) const { return analyzer::RangeOf(survey_.timeline(), span); }
+  v1::Range RangeOf(RevisionSpan span) const { return analyzer::RangeOf(scan_.timeline(), span); }
 
-  v1::Movement MovementOf(const Shift& shift) const {
+  v1::Movement MovementOf(const SeriesChange& change) const {
     v1::Movement movement;
-    *movement.mutable_subject() = results_.SubjectOf(shift.series);
-    movement.set_machine(results_.PlatformOf(shift.series).machine());
-    movement.set_configuration(results_.PlatformOf(shift.series).configuration());
-    movement.set_before(shift.before);
-    movement.set_after(shift.after);
-    movement.set_evidence(shift.evidence);
-    movement.set_spread(shift.spread);
+    *movement.mutable_subject() = history_.SubjectOf(change.series);
+    movement.set_machine(history_.PlatformOf(change.series).machine());
+    movement.set_configuration(history_.PlatformOf(change.series).configuration());
+    movement.set_before(change.before);
+    movement.set_after(change.after);
+    movement.set_evidence(change.evidence);
+    movement.set_spread(change.spread);
     return movement;
   }
 
-  // Knowing where to look takes far less evidence than finding the place.
-  void LookAt(uint32_t series) {
+  // Tests a series for a change at the group's location, which takes far less evidence than a
+  // search.
+  void TestForChange(uint32_t series) {
     const std::span<const Point> points = PointsOf(series);
     const BeforeAndAfter sides = ValuesAround(points, span_);
     if (sides.before.empty() || points.back().revision + kLongestLag < span_.first) return;
@@ -107,76 +108,82 @@ class Describer {
     if (sides.after.empty()) return;
     const auto next = std::ranges::lower_bound(points, span_.last, {}, &Point::revision);
     const auto last = std::ranges::lower_bound(points, span_.first, {}, &Point::revision) - 1;
-    if (!results_.Annotation(*last, *next).empty()) return;
+    if (!history_.Annotation(*last, *next).empty()) return;
     ++tally.measured;
-    const detect::Floors& floors = *survey_.FloorsOf(series);
+    const detect::Floors& floors = *scan_.FloorsOf(series);
     // Farther points may belong to another change.
-    const auto near = [](std::span<const double> side, bool front) {
-      const size_t count = std::min<size_t>(side.size(), 2 * detect::kShortestLevel);
-      return statistics::Median(front ? side.first(count) : side.last(count));
+    const auto nearest = [](const std::vector<double>& side) {
+      return std::min<size_t>(side.size(), 2 * detect::kShortestLevel);
     };
-    Shift shift{series, group_.first().worse};
-    shift.before = near(sides.before, false);
-    shift.after = near(sides.after, true);
+    SeriesChange change{series, group_.first().worse};
+    change.before = statistics::Median(std::span(sides.before).last(nearest(sides.before)));
+    change.after = statistics::Median(std::span(sides.after).first(nearest(sides.after)));
     if (sides.before.size() < detect::kShortestLevel ||
-        !floors.ArePassedBy(shift.before, shift.after) ||
+        !floors.ArePassedBy(change.before, change.after) ||
         !floors.ArePassedBy(last->value, next->value) ||
-        IsWorse(results_.SubjectOf(series), shift.before, shift.after) != shift.worse)
+        IsWorse(history_.SubjectOf(series), change.before, change.after) != change.worse)
       return;
-    const std::vector<double> ends = detect::Scaled({{shift.before, shift.after}}, floors.noise);
-    shift.size = std::abs(ends[1] - ends[0]);
-    shift.spread = detect::Noise(detect::Scaled(sides.before, floors.noise), 1e-4).spread();
-    const auto errors =
+    change.size = detect::ScaledDistance(change.before, change.after, floors.noise);
+    change.spread = detect::ScaledSpread(sides.before, floors.noise);
+    // A z-test, in which only the first few points after the change count.
+    const auto count =
         static_cast<double>(std::min<size_t>(sides.after.size(), detect::kShortestLevel));
-    if (shift.size * std::sqrt(errors) < kStandardErrorsToMove * shift.spread) return;
+    if (change.size * std::sqrt(count) < kStandardErrorsToMove * change.spread) return;
     ++tally.moved;
-    shifts_[series] = shift;
+    changes_[series] = change;
   }
 
-  // Among many benchmarks, a few will have moved by chance on a platform that the change spared.
-  Reach SettleReach() {
+  // Also drops the changes on platforms that did not move. Among many benchmarks, a few will have
+  // moved by chance there.
+  AlertPlatforms ClassifyPlatforms() {
     const auto is_hit = [&](uint32_t platform) {
       const Tally& tally = tallies_[platform];
       return group_.sure_platforms.contains(platform) ||
              (tally.moved > 0 && 3 * tally.moved >= tally.measured);
     };
     const bool any_hit = std::ranges::any_of(group_.platforms, is_hit);
-    Reach reach;
+    AlertPlatforms platforms;
     std::set<uint32_t> hit;
     for (const auto& [platform, tally] : tallies_) {
       const bool moved = any_hit ? is_hit(platform) : tally.moved > 0;
-      if (moved) hit.insert(platform);
-      (moved ? reach.moved : (tally.measured > 0 ? reach.unmoved : reach.unmeasured))
-          .push_back(&results_.platforms()[platform]);
+      const v1::Platform* described = &history_.platforms()[platform];
+      if (moved) {
+        hit.insert(platform);
+        platforms.moved.push_back(described);
+      } else if (tally.measured > 0) {
+        platforms.unmoved.push_back(described);
+      } else {
+        platforms.unmeasured.push_back(described);
+      }
     }
-    std::erase_if(shifts_, [&](const auto& entry) {
-      return !hit.contains(results_.series()[entry.first].platform);
+    std::erase_if(changes_, [&](const auto& entry) {
+      return !hit.contains(history_.series()[entry.first].platform);
     });
-    return reach;
+    return platforms;
   }
 
   bool IsOld(absl::Time now) const {
-    const v1::Revision& last = survey_.timeline().revisions[span_.last];
+    const v1::Revision& last = scan_.timeline().revisions[span_.last];
     return (!last.has_date() || results::FromProto(last.date()) < now - kOldAge) &&
-           std::ranges::all_of(group_.members, [&](const Shift* shift) {
-             const std::span<const Point> points = PointsOf(shift->series);
+           std::ranges::all_of(group_.members, [&](const SeriesChange* change) {
+             const std::span<const Point> points = PointsOf(change->series);
              const auto next = std::ranges::lower_bound(points, span_.first, {}, &Point::revision);
-             return next == points.end() || results_.IsImported(*next);
+             return next == points.end() || history_.IsImported(*next);
            });
   }
 
-  const ChangeScan& survey_;
-  const BranchHistory& results_;
-  const Group& group_;
+  const ChangeScan& scan_;
+  const BranchHistory& history_;
+  const ChangeGroup& group_;
   RevisionSpan span_;
-  std::map<uint32_t, Shift> shifts_;   // By series.
-  std::map<uint32_t, Tally> tallies_;  // By platform.
+  std::map<uint32_t, SeriesChange> changes_;  // By series.
+  std::map<uint32_t, Tally> tallies_;         // By platform.
 };
 
 }  // namespace
 
-v1::Finding FindingOf(const ChangeScan& survey, const Group& group, absl::Time now) {
-  return Describer(survey, group).Describe(now);
+v1::Finding FindingOf(const ChangeScan& scan, const ChangeGroup& group, absl::Time now) {
+  return FindingBuilder(scan, group).Build(now);
 }
 
 BeforeAndAfter ValuesAround(std::span<const Point> points, RevisionSpan span) {

@@ -11,7 +11,7 @@ constexpr uint32_t kLongestLag = 100;
 
 // All that the series say of a group: also those in which the detector saw nothing by itself.
 // A range's first suspect is the first one that was measured.
-v1::Finding FindingOf(const ChangeScan& survey, const Group& group, absl::Time now);
+v1::Finding FindingOf(const ChangeScan& scan, const ChangeGroup& group, absl::Time now);
 
 // The points of a series on each side of a span, the nearest kSidePoints at most. Oldest first.
 struct BeforeAndAfter {

@@ -11,7 +11,7 @@
 
 namespace perflab::analyzer {
 
-struct Surroundings {
+struct ReconcileContext {
   std::string branch;
   // For another branch, the main line, whose changes are reported there.
   const Timeline* main = nullptr;
@@ -24,8 +24,8 @@ struct Surroundings {
 
 // The alerts that must be saved: those of `alerts` that have changed, and new ones without an id.
 // `alerts` are the branch's, oldest first.
-std::vector<v1::Alert> Reconcile(const ChangeScan& survey, std::span<const v1::Alert> alerts,
-                                 const Surroundings& around);
+std::vector<v1::Alert> Reconcile(const ChangeScan& scan, std::span<const v1::Alert> alerts,
+                                 const ReconcileContext& context);
 
 // Of the largest series that has an owner, or empty.
 std::string FirstOwner(const v1::Settings& settings, const v1::Finding& finding);

@@ -11,65 +11,77 @@ namespace perflab::analyzer {
 namespace {
 
 // Once true it stays true, whatever comes later.
-bool HasComeBackAt(const ChangeScan& survey, const Shift& shift, std::span<const double> after) {
-  const detect::Floors floors = survey.FloorsOf(shift.series).value_or(detect::Floors());
+bool HasComeBackAt(const ChangeScan& scan, const SeriesChange& change,
+                   std::span<const double> after) {
+  const detect::Floors floors = scan.FloorsOf(change.series).value_or(detect::Floors());
   return std::ranges::any_of(std::array<size_t, 3>{3, 10, kSidePoints}, [&](size_t count) {
-    return HasComeBack(shift.before, shift.after,
+    return HasComeBack(change.before, change.after,
                        statistics::Median(after.first(std::min(count, after.size()))), floors);
   });
 }
 
-// Where the most series came back, or the latest such place.
-std::optional<RevisionSpan> FindFix(const std::map<uint32_t, Shift>& shifts) {
-  std::vector<std::pair<Place, int>> fixes;
-  for (const auto& [series, shift] : shifts) {
-    if (!shift.undone) continue;
-    const Place& undone = *shift.undone;
+// Where the most series came back, or the latest such span.
+std::optional<RevisionSpan> FindFix(const std::map<uint32_t, SeriesChange>& changes) {
+  struct Fix {
+    ChangeLocation location;
+    int series = 0;
+  };
+  std::vector<Fix> fixes;
+  for (const auto& [series, change] : changes) {
+    if (!change.undone) continue;
+    const ChangeLocation& undone = *change.undone;
     const auto same = std::ranges::find_if(
-        fixes, [&](const auto& fix) { return fix.first.Likely().Overlaps(undone.Likely()); });
+        fixes, [&](const Fix& fix) { return fix.location.Likely().Overlaps(undone.Likely()); });
     if (same == fixes.end()) {
-      fixes.emplace_back(undone, 1);
+      fixes.push_back({undone, 1});
     } else {
-      same->first.Join(undone);
-      ++same->second;
+      same->location.Join(undone);
+      ++same->series;
     }
   }
   if (fixes.empty()) return std::nullopt;
-  const auto rank = [](const auto& fix) { return std::pair(fix.second, fix.first.Likely().last); };
-  return std::ranges::max(fixes, {}, rank).first.Likely();
+  const auto rank = [](const Fix& fix) {
+    return std::pair(fix.series, fix.location.Likely().last);
+  };
+  return std::ranges::max(fixes, {}, rank).location.Likely();
 }
 
 }  // namespace
 
-std::set<uint32_t> NoteRecovery(const ChangeScan& survey, const std::map<uint32_t, Shift>& shifts,
+std::set<uint32_t> NoteRecovery(const ChangeScan& scan,
+                                const std::map<uint32_t, SeriesChange>& changes,
                                 v1::Finding& finding) {
   std::set<uint32_t> recovered;
-  const std::optional<RevisionSpan> fix = FindFix(shifts);
+  const std::optional<RevisionSpan> fix = FindFix(changes);
   if (!fix) return recovered;
   size_t waiting = 0;
   size_t silent = 0;
-  for (const auto& [series, shift] : shifts) {
-    const std::span<const Point> points = survey.results().PointsOf(series);
+  for (const auto& [series, change] : changes) {
+    const std::span<const Point> points = scan.history().PointsOf(series);
     const std::vector<double> after = ValuesAround(points, *fix).after;
-    if (shift.undone || (!after.empty() && HasComeBackAt(survey, shift, after))) {
+    if (change.undone || (!after.empty() && HasComeBackAt(scan, change, after))) {
       recovered.insert(series);
     } else if (after.empty()) {
-      ++(points.back().revision + kLongestLag < survey.timeline().revisions.size() ? silent : waiting);
+      if (points.back().revision + kLongestLag < scan.timeline().revisions.size()) {
+        ++silent;
+      } else {
+        ++waiting;
+      }
     }
   }
   finding.set_recovered(static_cast<uint32_t>(recovered.size()));
-  if (recovered.size() + waiting + silent == shifts.size() && recovered.size() >= waiting)
-    *finding.mutable_fix() = RangeOf(survey.timeline(), *fix);
+  if (recovered.size() + waiting + silent == changes.size() && recovered.size() >= waiting)
+    *finding.mutable_fix() = RangeOf(scan.timeline(), *fix);
   return recovered;
 }
 
-void KeepRecovery(const ChangeScan& survey, const v1::Finding& known, v1::Finding& finding) {
+void KeepRecovery(const ChangeScan& scan, const v1::Finding& known, v1::Finding& finding) {
   std::map<std::optional<uint32_t>, bool> recovered;
   for (const v1::Movement& movement : known.movements())
-    recovered[survey.SeriesOf(movement)] = movement.recovered();
+    recovered[scan.SeriesOf(movement)] = movement.recovered();
   bool has_gained = false;
   for (v1::Movement& movement : *finding.mutable_movements()) {
-    const auto found = recovered.find(survey.SeriesOf(movement));
+    const auto found = recovered.find(scan.SeriesOf(movement));
     has_gained = has_gained || found == recovered.end();
     if (found == recovered.end() || !found->second || movement.recovered()) continue;
     movement.set_recovered(true);
@@ -78,28 +90,28 @@ void KeepRecovery(const ChangeScan& survey, const v1::Finding& known, v1::Findin
   if (known.has_fix() && !has_gained) *finding.mutable_fix() = known.fix();
 }
 
-v1::Finding SettledFinding(const ChangeScan& survey, const v1::Alert& alert) {
+v1::Finding SettledFinding(const ChangeScan& scan, const v1::Alert& alert) {
   const v1::Finding& known = alert.finding();
-  const std::optional<RevisionSpan> fix = SpanOf(survey.timeline(), known.fix());
-  // The fix of a pinned alert may be too quick for the detector to see.
-  if (known.has_fix() && (survey.focus().kind != Focus::Kind::kLatest || IsPinned(alert)))
+  const std::optional<RevisionSpan> fix = SpanOf(scan.timeline(), known.fix());
+  // The fix of a confirmed alert may be too quick for the detector to see.
+  if (known.has_fix() && (scan.focus().kind != ScanFocus::Kind::kLatest || IsConfirmed(alert)))
     return known;
-  std::map<uint32_t, Shift> shifts;
+  std::map<uint32_t, SeriesChange> changes;
   std::vector<std::optional<uint32_t>> series_of;
   for (const v1::Movement& movement : known.movements()) {
-    const std::optional<uint32_t> series = series_of.emplace_back(survey.SeriesOf(movement));
-    if (!series || !survey.FloorsOf(*series)) continue;
-    if (fix && fix->last < SettledBefore(survey.results().PointsOf(*series))) return known;
-    Shift& shift = shifts[*series] = {
-        .series = *series, .before = movement.before(), .after = movement.after()};
-    if (const Shift* back = survey.ComebackOf(alert, movement)) shift.undone = back->place;
+    const std::optional<uint32_t> series = series_of.emplace_back(scan.SeriesOf(movement));
+    if (!series || !scan.FloorsOf(*series)) continue;
+    if (fix && fix->last < SettledBefore(scan.history().PointsOf(*series))) return known;
+    SeriesChange& change = changes[*series];
+    change = {.series = *series, .before = movement.before(), .after = movement.after()};
+    if (const SeriesChange* back = scan.RecoveryOf(alert, movement)) change.undone = back->location;
   }
   // A fix that is not settled itself may yet turn out to be none.
   v1::Finding finding = known;
   finding.clear_fix();
   finding.clear_recovered();
-  const std::set<uint32_t> recovered = NoteRecovery(survey, shifts, finding);
-  if (shifts.empty() || (recovered.empty() && !known.has_fix())) return known;
+  const std::set<uint32_t> recovered = NoteRecovery(scan, changes, finding);
+  if (changes.empty() || (recovered.empty() && !known.has_fix())) return known;
   for (int at = 0; at < finding.movements_size(); ++at)
     finding.mutable_movements(at)->set_recovered(
         recovered.contains(series_of[at].value_or(UINT32_MAX)));

@@ -8,16 +8,17 @@
 
 namespace perflab::analyzer {
 
-// Gives those of `shifts`, by series, that have come back. It sets the finding's count of them, and
-// its fix if that is enough.
-std::set<uint32_t> NoteRecovery(const ChangeScan& survey, const std::map<uint32_t, Shift>& shifts,
+// Gives those of `changes`, by series, that have come back. It sets the finding's count of them,
+// and its fix if that is enough.
+std::set<uint32_t> NoteRecovery(const ChangeScan& scan,
+                                const std::map<uint32_t, SeriesChange>& changes,
                                 v1::Finding& finding);
 
 // Gives a finding from an earlier part of the history what `known` says of the rest. The fix holds
 // only if it has gained no series.
-void KeepRecovery(const ChangeScan& survey, const v1::Finding& known, v1::Finding& finding);
+void KeepRecovery(const ChangeScan& scan, const v1::Finding& known, v1::Finding& finding);
 
 // A settled alert's finding, with whatever has come back since. Its movements stand for its steps.
-v1::Finding SettledFinding(const ChangeScan& survey, const v1::Alert& alert);
+v1::Finding SettledFinding(const ChangeScan& scan, const v1::Alert& alert);
 
 }  // namespace perflab::analyzer

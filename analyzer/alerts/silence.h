@@ -1,4 +1,4 @@
-// A series that stops raises no alert, so its stopping must be news in itself. No I/O.
+// A series that stops raises no alert, so its stopping must be reported in itself. No I/O.
 #pragma once
 
 #include <string>
@@ -19,7 +19,7 @@ absl::Duration AllowedSilenceOf(const v1::Tracked& tracked);
 Silences SilentWatches(const v1::Tracked& tracked, absl::Time now);
 
 // Platforms and benchmarks that have missed far more revisions than they usually do.
-Silences SilentSeries(const BranchHistory& results, const std::string& branch, const v1::Tracked& tracked,
-                      absl::Time now);
+Silences SilentSeries(const BranchHistory& history, const std::string& branch,
+                      const v1::Tracked& tracked, absl::Time now);
 
 }  // namespace perflab::analyzer

@@ -7,14 +7,15 @@ namespace {
 
 // How far from a point a step may be that it decides.
 constexpr uint32_t kInfluence = 30;
-constexpr uint32_t kLongestStretch = 128;
+constexpr uint32_t kLongestSegment = 128;
 
-void CutIntoStretches(RevisionSpan whole, uint32_t settled_before, std::vector<RevisionSpan>& stretches) {
+void CutIntoSegments(RevisionSpan whole, uint32_t settled_before,
+                     std::vector<RevisionSpan>& segments) {
   if (whole.first >= settled_before) return;
-  const uint32_t last = std::min(whole.last, settled_before + kStretchOverlap);
-  for (uint32_t first = whole.first;; first += kLongestStretch - kStretchOverlap) {
-    stretches.push_back({first, std::min(first + kLongestStretch - 1, last)});
-    if (stretches.back().last == last) return;
+  const uint32_t last = std::min(whole.last, settled_before + kSegmentOverlap);
+  for (uint32_t first = whole.first;; first += kLongestSegment - kSegmentOverlap) {
+    segments.push_back({first, std::min(first + kLongestSegment - 1, last)});
+    if (segments.back().last == last) return;
   }
 }
 
@@ -31,22 +32,23 @@ uint32_t SettledBefore(const BranchHistory& windows) {
   return latest;
 }
 
-std::vector<RevisionSpan> StretchesAround(std::span<const uint32_t> positions, uint32_t settled_before) {
-  std::vector<RevisionSpan> reached;
+std::vector<RevisionSpan> SegmentsAround(std::span<const uint32_t> positions,
+                                         uint32_t settled_before) {
+  std::vector<RevisionSpan> affected;
   for (const uint32_t position : positions) {
     const RevisionSpan own{position - std::min(position, kInfluence), position + kInfluence};
-    if (reached.empty() || !reached.back().Overlaps(own)) reached.push_back(own);
-    reached.back().last = own.last;
+    if (affected.empty() || !affected.back().Overlaps(own)) affected.push_back(own);
+    affected.back().last = own.last;
   }
-  std::vector<RevisionSpan> stretches;
-  for (const RevisionSpan& whole : reached) CutIntoStretches(whole, settled_before, stretches);
-  return stretches;
+  std::vector<RevisionSpan> segments;
+  for (const RevisionSpan& whole : affected) CutIntoSegments(whole, settled_before, segments);
+  return segments;
 }
 
-std::vector<RevisionSpan> StretchesFrom(uint32_t first, uint32_t settled_before) {
-  std::vector<RevisionSpan> stretches;
-  CutIntoStretches({first, UINT32_MAX}, settled_before, stretches);
-  return stretches;
+std::vector<RevisionSpan> SegmentsFrom(uint32_t first, uint32_t settled_before) {
+  std::vector<RevisionSpan> segments;
+  CutIntoSegments({first, UINT32_MAX}, settled_before, segments);
+  return segments;
 }
 
 }  // namespace perflab::analyzer

@@ -49,8 +49,8 @@ v1::Subject ConfiguredSubject(const v1::Settings& settings, v1::Subject subject)
 }
 
 std::string BranchHistory::KeyOf(const v1::Subject& subject) const {
-  return absl::StrCat(config::CurrentNameOf(settings_, subject.benchmark()), "\n", subject.metric(), "\n",
-                      subject.unit(), "\n", config::DirectionOf(settings_.rules(), subject));
+  return absl::StrCat(config::CurrentNameOf(settings_, subject.benchmark()), "\n", subject.metric(),
+                      "\n", subject.unit(), "\n", config::DirectionOf(settings_.rules(), subject));
 }
 
 void BranchHistory::RegisterSeries(const v1::SeriesList& list) {
@@ -81,12 +81,12 @@ void BranchHistory::RegisterSeries(const v1::SeriesList& list) {
 
 bool BranchHistory::ExtendTimeline(std::shared_ptr<const Timeline> timeline) {
   std::vector<uint32_t> moved;
-  for (const v1::Revision& revision : line_->revisions) {
+  for (const v1::Revision& revision : timeline_->revisions) {
     const std::optional<uint32_t> position = timeline->PositionOf(revision.id());
     if (!position || (!moved.empty() && *position < moved.back())) return false;
     moved.push_back(*position);
   }
-  line_ = std::move(timeline);
+  timeline_ = std::move(timeline);
   if (moved.empty() || moved.back() + 1 == moved.size()) return true;
   const uint64_t version = NewVersion();
   for (Series& series : series_) {
@@ -108,7 +108,7 @@ void BranchHistory::Unpack(const v1::ReadPointsResponse& response, const Take& t
   }
   std::vector<uint32_t> circumstances;
   for (const v1::PointSet& set : response.sets()) {
-    const std::optional<uint32_t> position = line_->PositionOf(set.revision());
+    const std::optional<uint32_t> position = timeline_->PositionOf(set.revision());
     const auto platform = platform_by_id_.find(std::pair(set.machine_id(), set.configuration()));
     if (!position || platform == platform_by_id_.end()) continue;
     std::vector<uint32_t>& reports = reports_[platform->second];
@@ -158,8 +158,9 @@ void BranchHistory::Add(const v1::ReadPointsResponse& response) {
     while (at != points.begin() && (at - 1)->revision >= point.revision) --at;
     if (at == points.end() || at->revision != point.revision) {
       points.insert(at, point);
-    } else if (std::exchange(*at, point) == point) {
-      return;
+    } else {
+      if (*at == point) return;
+      *at = point;
     }
     series.version = version;
   });
@@ -184,7 +185,7 @@ BranchHistory::Series& BranchHistory::SeriesFor(uint32_t subject, uint32_t platf
 }
 
 std::optional<uint32_t> BranchHistory::Find(const v1::Subject& subject, const std::string& machine,
-                                      const std::string& configuration) const {
+                                            const std::string& configuration) const {
   const auto known = subject_indexes_.find(KeyOf(subject));
   const auto platform = platform_by_name_.find(std::pair(machine, configuration));
   if (known == subject_indexes_.end() || platform == platform_by_name_.end()) return std::nullopt;
@@ -212,11 +213,12 @@ std::string BranchHistory::Annotation(const Point& earlier, const Point& later) 
   compare("the suite", old.suite_commit().substr(0, results::kShortHashLength),
           now.suite_commit().substr(0, results::kShortHashLength));
   // Where none was stored, the command's own flags are not known.
-  const auto method = [&](const v1::Circumstances& one) {
+  const auto method = [&](const v1::Circumstances& one) -> std::string {
+    if (one.imported()) return "";
     v1::Method known = one.method();
     if (!old.has_method() || !now.has_method()) known.clear_own_flags();
     const std::string text = results::MethodText(known);
-    return one.imported() ? "" : (text.empty() ? "the command's own" : text);
+    return text.empty() ? "the command's own" : text;
   };
   compare("the method", method(old), method(now));
   return absl::StrJoin(changes, "; ");

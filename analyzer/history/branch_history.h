@@ -19,15 +19,17 @@ struct Point {
   bool operator==(const Point&) const = default;
 
   double value = 0;
-  uint32_t revision = 0;  // Its position on the line.
+  uint32_t revision = 0;  // Its position on the timeline.
   uint32_t circumstances : 20 = 0;
   uint32_t spread : 12 = 0;  // As in v1::Points.
 };
 
-// Positions on a line, both included.
+// Positions on a timeline, both included.
 struct RevisionSpan {
   bool operator==(const RevisionSpan&) const = default;
-  bool Overlaps(const RevisionSpan& other) const { return first <= other.last && other.first <= last; }
+  bool Overlaps(const RevisionSpan& other) const {
+    return first <= other.last && other.first <= last;
+  }
 
   uint32_t first = 0;
   uint32_t last = 0;
@@ -52,32 +54,33 @@ class BranchHistory {
     uint32_t subject = 0;
     uint32_t platform = 0;
     std::vector<Point> points;  // Oldest first.
-    uint64_t version = 0;       // Changes with the points. No two Results share one.
+    uint64_t version = 0;       // Changes with the points. No two histories share one.
   };
 
   explicit BranchHistory(v1::Settings settings = {},
-                   std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>())
-      : settings_(std::move(settings)), line_(std::move(timeline)) {}
+                         std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>())
+      : settings_(std::move(settings)), timeline_(std::move(timeline)) {}
 
-  // Points of series that have not been named are passed over.
+  // Points of series that have not been registered are passed over.
   void RegisterSeries(const v1::SeriesList& list);
 
-  // Moves to a line that has gained revisions. False, and nothing is done, if it differs otherwise.
+  // Moves to a timeline that has gained revisions. False, and nothing is done, if it differs
+  // otherwise.
   bool ExtendTimeline(std::shared_ptr<const Timeline> timeline);
 
-  // A quick way to fill empty results: a whole stream, newest first, with about `expected` points
-  // a series, and then EndFilling.
+  // A quick way to fill an empty history: a whole stream, newest first, with about `expected`
+  // points a series, and then EndFilling.
   void Fill(const v1::ReadPointsResponse& response, size_t expected);
   void EndFilling();
 
   // Its points replace any earlier ones.
   void Add(const v1::ReadPointsResponse& response);
 
-  // Of each series.
+  // Drops all but the last `points` of each series.
   void KeepLast(size_t points);
 
   const v1::Settings& settings() const { return settings_; }
-  const Timeline& timeline() const { return *line_; }
+  const Timeline& timeline() const { return *timeline_; }
   const std::vector<Series>& series() const { return series_; }
   const std::vector<v1::Platform>& platforms() const { return platforms_; }
   const v1::Subject& SubjectOf(uint32_t series) const { return subjects_[series_[series].subject]; }
@@ -113,7 +116,7 @@ class BranchHistory {
   std::string KeyOf(const v1::Subject& subject) const;
 
   v1::Settings settings_;
-  std::shared_ptr<const Timeline> line_;
+  std::shared_ptr<const Timeline> timeline_;
   std::vector<v1::Subject> subjects_;
   std::vector<v1::Platform> platforms_;
   std::vector<Series> series_;

@@ -8,12 +8,12 @@
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/statistics/descriptive.h"
-#include "config/machine_selector.h"
-#include "config/settings.h"
-#include "model/points.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "config/machine_selector.h"
+#include "config/settings.h"
+#include "model/points.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -56,8 +56,10 @@ absl::StatusOr<v1::Catalog::Noise> NoiseOf(const PointSource& source, const std:
 
 }  // namespace
 
-absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
-                                       const v1::ProjectConfig& config, const std::string& branch) {
+absl::StatusOr<SeriesReader> OpenBranchOrDefault(const PointSource& source,
+                                                 const v1::SeriesList& list,
+                                                 const v1::ProjectConfig& config,
+                                                 const std::string& branch) {
   ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(source, list, config, branch));
   // Results that were all imported with one --branch need none here.
   if (reader.timeline().revisions.empty() && branch.empty() && list.branches_size() == 1) {
@@ -70,17 +72,17 @@ absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::Seri
                   "revision that the lab's mirror lacks needs --date to have a place in it");
 }
 
-v1::Series SeriesOf(const BranchHistory& results, const v1::Settings& settings, uint32_t series,
+v1::Series SeriesOf(const BranchHistory& history, const v1::Settings& settings, uint32_t series,
                     uint32_t last) {
   v1::Series shown;
-  const v1::Subject& subject = *shown.mutable_subject() = results.SubjectOf(series);
-  *shown.mutable_platform() = results.PlatformOf(series);
-  const std::span<const Point> points = results.PointsOf(series);
+  const v1::Subject& subject = *shown.mutable_subject() = history.SubjectOf(series);
+  *shown.mutable_platform() = history.PlatformOf(series);
+  const std::span<const Point> points = history.PointsOf(series);
   const size_t first = last == 0 ? 0 : points.size() - std::min<size_t>(last, points.size());
   std::map<size_t, v1::Series::Mark> marks;
-  for (const detect::Step& step : detect::FindSteps(
-           ValuesOf(points),
-           FloorsOf(config::RuleFor(settings.rules(), subject.benchmark()), subject))) {
+  const detect::Floors floors =
+      FloorsOf(config::RuleFor(settings.rules(), subject.benchmark()), subject);
+  for (const detect::Step& step : detect::FindSteps(ValuesOf(points), floors)) {
     if (!step.IsClear() || step.start < first) continue;
     marks[step.start].set_before(step.before);
     marks[step.start].set_after(step.after);
@@ -90,11 +92,13 @@ v1::Series SeriesOf(const BranchHistory& results, const v1::Settings& settings, 
     shown.add_values(points[at].value);
     shown.add_spreads(
         static_cast<float>(std::abs(points[at].value) * points[at].spread * results::kSpreadUnit));
-    const std::string annotation = at == 0 ? "" : results.Annotation(points[at - 1], points[at]);
+    const std::string annotation = at == 0 ? "" : history.Annotation(points[at - 1], points[at]);
     if (!annotation.empty()) marks[at].set_annotation(annotation);
   }
-  for (const auto& [point, mark] : marks)
-    (*shown.add_marks() = mark).set_point(static_cast<uint32_t>(point - first));
+  for (auto& [point, mark] : marks) {
+    mark.set_point(static_cast<uint32_t>(point - first));
+    *shown.add_marks() = mark;
+  }
   return shown;
 }
 
@@ -102,8 +106,10 @@ absl::StatusOr<v1::History> HistoryOf(const PointSource& source, const v1::Proje
                                       std::span<const v1::Machine> machines,
                                       const v1::HistoryRequest& request) {
   ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));
-  ASSIGN_OR_RETURN(SeriesReader reader, OpenShown(source, list, config, request.branch()));
-  ASSIGN_OR_RETURN(const config::MachineSelector selector, config::MachineSelector::Parse(request.selector()));
+  ASSIGN_OR_RETURN(SeriesReader reader,
+                   OpenBranchOrDefault(source, list, config, request.branch()));
+  ASSIGN_OR_RETURN(const config::MachineSelector selector,
+                   config::MachineSelector::Parse(request.selector()));
   const auto is_selected = [&](const auto& platform) {
     const auto known = std::ranges::find(machines, platform.machine(), &v1::Machine::name);
     v1::Machine machine = known == machines.end() ? v1::Machine() : *known;
@@ -125,24 +131,25 @@ absl::StatusOr<v1::History> HistoryOf(const PointSource& source, const v1::Proje
   reader.ReadPastGaps();
   // Steps among the first points that are shown need those before them.
   const uint32_t last = std::min<uint32_t>(request.last(), reader.timeline().revisions.size());
-  ASSIGN_OR_RETURN(const BranchHistory results, reader.ReadLast(last == 0 ? 0 : last + detect::kWitnesses));
+  ASSIGN_OR_RETURN(const BranchHistory history,
+                   reader.ReadLast(last == 0 ? 0 : last + detect::kEvidencePoints));
 
   std::vector<uint32_t> wanted;
-  for (uint32_t series = 0; series < results.series().size(); ++series) {
-    if (is_selected(results.PlatformOf(series))) wanted.push_back(series);
+  for (uint32_t series = 0; series < history.series().size(); ++series) {
+    if (is_selected(history.PlatformOf(series))) wanted.push_back(series);
   }
   std::ranges::sort(wanted, {}, [&](uint32_t series) {
-    const v1::Subject& subject = results.SubjectOf(series);
-    const v1::Platform& platform = results.PlatformOf(series);
+    const v1::Subject& subject = history.SubjectOf(series);
+    const v1::Platform& platform = history.PlatformOf(series);
     return std::tuple(subject.benchmark(), subject.metric() != "time", subject.metric(),
                       platform.machine(), platform.configuration());
   });
-  v1::History history;
-  history.mutable_revisions()->Assign(results.timeline().revisions.begin(),
-                                      results.timeline().revisions.end());
+  v1::History shown;
+  shown.mutable_revisions()->Assign(history.timeline().revisions.begin(),
+                                    history.timeline().revisions.end());
   for (const uint32_t series : wanted)
-    *history.add_series() = SeriesOf(results, config.settings(), series, last);
-  return history;
+    *shown.add_series() = SeriesOf(history, config.settings(), series, last);
+  return shown;
 }
 
 absl::StatusOr<v1::Catalog> CatalogOf(const PointSource& source, const v1::ProjectConfig& config,

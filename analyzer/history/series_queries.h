@@ -10,11 +10,13 @@
 namespace perflab::analyzer {
 
 // A reader of the branch that people mean. NotFound if it has no history.
-absl::StatusOr<SeriesReader> OpenShown(const PointSource& source, const v1::SeriesList& list,
-                                       const v1::ProjectConfig& config, const std::string& branch);
+absl::StatusOr<SeriesReader> OpenBranchOrDefault(const PointSource& source,
+                                                 const v1::SeriesList& list,
+                                                 const v1::ProjectConfig& config,
+                                                 const std::string& branch);
 
 // One series with its steps and annotations.
-v1::Series SeriesOf(const BranchHistory& results, const v1::Settings& settings, uint32_t series,
+v1::Series SeriesOf(const BranchHistory& history, const v1::Settings& settings, uint32_t series,
                     uint32_t last = 0);
 
 // The series that the request asks for. `machines` give labels to its selector.

@@ -4,9 +4,9 @@
 #include <map>
 #include <numeric>
 
+#include "common/status/status.h"
 #include "config/settings.h"
 #include "model/points.h"
-#include "common/status/status.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -38,7 +38,8 @@ absl::StatusOr<SeriesReader> SeriesReader::Open(const PointSource& source,
                                                 const v1::ProjectConfig& config,
                                                 const std::string& branch) {
   ASSIGN_OR_RETURN(auto revisions, source.ListMeasured(config.project(), branch));
-  return SeriesReader(source, list, config, std::make_shared<Timeline>(Timeline::Of(std::move(revisions))));
+  return SeriesReader(source, list, config,
+                      std::make_shared<Timeline>(Timeline::Of(std::move(revisions))));
 }
 
 size_t SeriesReader::Select(const std::function<bool(const v1::Subject&)>& has_subject,
@@ -73,7 +74,7 @@ absl::Status SeriesReader::Read(std::span<const uint32_t> positions, uint32_t mo
     if (most == 0) request.clear_longest_gap();
     for (const uint32_t position :
          positions.subspan(from, std::min(kRevisionsInRequest, positions.size() - from)))
-      request.add_revisions(line_->revisions[position].id());
+      request.add_revisions(timeline_->revisions[position].id());
     RETURN_IF_ERROR(source_->ReadPoints(request, receive));
     if (most != 0) break;
   }
@@ -81,52 +82,53 @@ absl::Status SeriesReader::Read(std::span<const uint32_t> positions, uint32_t mo
 }
 
 absl::StatusOr<BranchHistory> SeriesReader::LastBefore(size_t end, uint32_t points,
-                                                 uint32_t stride) const {
+                                                       uint32_t stride) const {
   std::vector<uint32_t> positions;
   for (size_t age = 0; age < end; age += stride) positions.push_back(end - 1 - age);
   const size_t expected = points == 0 ? 0 : std::min<size_t>(points, positions.size());
-  BranchHistory results(settings_, line_);
-  results.RegisterSeries(*list_);
+  BranchHistory history(settings_, timeline_);
+  history.RegisterSeries(*list_);
   RETURN_IF_ERROR(Read(positions, points, [&](const v1::ReadPointsResponse& response) {
-    results.Fill(response, expected);
+    history.Fill(response, expected);
   }));
-  results.EndFilling();
+  history.EndFilling();
   // A series that joins several names has been given that many of each.
-  if (points != 0) results.KeepLast(points);
-  return results;
+  if (points != 0) history.KeepLast(points);
+  return history;
 }
 
 absl::StatusOr<BranchHistory> SeriesReader::ReadLast(uint32_t points, uint32_t stride) const {
-  return LastBefore(line_->revisions.size(), points, stride);
+  return LastBefore(timeline_->revisions.size(), points, stride);
 }
 
-absl::StatusOr<BranchHistory> SeriesReader::ReadAround(RevisionSpan span, uint32_t before, uint32_t after) const {
-  ASSIGN_OR_RETURN(BranchHistory results, LastBefore(span.first, before, 1));
-  const auto add = std::bind_front(&BranchHistory::Add, &results);
+absl::StatusOr<BranchHistory> SeriesReader::ReadAround(RevisionSpan span, uint32_t before,
+                                                       uint32_t after) const {
+  ASSIGN_OR_RETURN(BranchHistory history, LastBefore(span.first, before, 1));
+  const auto add = std::bind_front(&BranchHistory::Add, &history);
   RETURN_IF_ERROR(Read(PositionsFrom(span.first, span.last + 1), 0, add));
-  RETURN_IF_ERROR(Read(PositionsFrom(span.last + 1, line_->revisions.size()), after, add));
-  return results;
+  RETURN_IF_ERROR(Read(PositionsFrom(span.last + 1, timeline_->revisions.size()), after, add));
+  return history;
 }
 
 absl::Status SeriesReader::Update(const std::set<std::string>& changed, uint32_t points,
-                                  BranchHistory& results) const {
+                                  BranchHistory& history) const {
   std::vector<uint32_t> stale;
-  for (uint32_t at = 0; at < line_->revisions.size(); ++at) {
-    const std::string& id = line_->revisions[at].id();
-    if (changed.contains(id) || !results.timeline().PositionOf(id)) stale.push_back(at);
+  for (uint32_t at = 0; at < timeline_->revisions.size(); ++at) {
+    const std::string& id = timeline_->revisions[at].id();
+    if (changed.contains(id) || !history.timeline().PositionOf(id)) stale.push_back(at);
   }
-  if (stale.size() > points / 2 || !NameSeriesAlike(settings_, results.settings()) ||
-      !results.ExtendTimeline(line_)) {
+  if (stale.size() > points / 2 || !NameSeriesAlike(settings_, history.settings()) ||
+      !history.ExtendTimeline(timeline_)) {
     // First, so that the two are not in memory together.
-    results = BranchHistory();
-    ASSIGN_OR_RETURN(results, ReadLast(points));
+    history = BranchHistory();
+    ASSIGN_OR_RETURN(history, ReadLast(points));
     return absl::OkStatus();
   }
-  results.RegisterSeries(*list_);
-  const absl::Status read = Read(stale, 0, std::bind_front(&BranchHistory::Add, &results));
-  results.KeepLast(points);
-  // Its line would say that it has revisions which it lacks.
-  if (!read.ok()) results = BranchHistory();
+  history.RegisterSeries(*list_);
+  const absl::Status read = Read(stale, 0, std::bind_front(&BranchHistory::Add, &history));
+  history.KeepLast(points);
+  // Its timeline would say that it has revisions which it lacks.
+  if (!read.ok()) history = BranchHistory();
   return read;
 }
 

@@ -33,7 +33,7 @@ class SeriesReader {
                                            const v1::ProjectConfig& config,
                                            const std::string& branch);
 
-  const Timeline& timeline() const { return *line_; }
+  const Timeline& timeline() const { return *timeline_; }
 
   // From now on it reads only these subjects, as the settings name them, on these platforms and on
   // others of the same machines. Gives how many series those platforms have of them.
@@ -44,22 +44,26 @@ class SeriesReader {
   // platform has left it out of kLongestGap revisions in a row.
   void ReadPastGaps() { selection_.clear_longest_gap(); }
 
-  // The last `points` of each series, or all if that is 0. With a stride, it looks at only every so
+  // The last `points` of each series, or all if that is 0. With a stride, it reads only every so
   // many revisions, from the newest.
   absl::StatusOr<BranchHistory> ReadLast(uint32_t points, uint32_t stride = 1) const;
 
   // Each series' points within the span, with up to `before` and `after` more around it.
-  absl::StatusOr<BranchHistory> ReadAround(RevisionSpan span, uint32_t before, uint32_t after) const;
+  absl::StatusOr<BranchHistory> ReadAround(RevisionSpan span, uint32_t before,
+                                           uint32_t after) const;
 
-  // Makes `results`, which Last(points) gave, what it would give now. Only the revisions that are
-  // new, or are among `changed`, may have other points.
+  // Makes `history`, which ReadLast(points) gave, what it would give now. Only the revisions that
+  // are new, or are among `changed`, may have other points.
   absl::Status Update(const std::set<std::string>& changed, uint32_t points,
-                      BranchHistory& results) const;
+                      BranchHistory& history) const;
 
  private:
   SeriesReader(const PointSource& source, const v1::SeriesList& list,
                const v1::ProjectConfig& config, std::shared_ptr<const Timeline> timeline)
-      : source_(&source), list_(&list), settings_(config.settings()), line_(std::move(timeline)) {
+      : source_(&source),
+        list_(&list),
+        settings_(config.settings()),
+        timeline_(std::move(timeline)) {
     selection_.set_project(config.project());
     selection_.set_longest_gap(kLongestGap);
   }
@@ -72,7 +76,7 @@ class SeriesReader {
   const PointSource* source_;
   const v1::SeriesList* list_;
   v1::Settings settings_;
-  std::shared_ptr<const Timeline> line_;
+  std::shared_ptr<const Timeline> timeline_;
   v1::ReadPointsRequest selection_;
   bool selects_nothing_ = false;
 };

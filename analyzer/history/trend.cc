@@ -6,8 +6,8 @@
 
 #include "analyzer/history/series_queries.h"
 #include "analyzer/matrix/verdict.h"
-#include "formats/core/result.h"
 #include "common/status/status.h"
+#include "formats/core/result.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -19,16 +19,16 @@ bool IsMainTime(const v1::Subject& subject) {
   return IsTime(subject) && subject.metric() == formats::kTime;
 }
 
-// For each position of the line from `first` on, as in Trend.ratios.
-std::vector<double> TrendRatios(const BranchHistory& results, uint32_t first) {
-  std::vector<double> gains(results.timeline().revisions.size() - first);  // As logarithms.
+// For each position of the timeline from `first` on, as in Trend.ratios.
+std::vector<double> TrendRatios(const BranchHistory& history, uint32_t first) {
+  std::vector<double> gains(history.timeline().revisions.size() - first);  // As logarithms.
   size_t counted = 0;
-  for (uint32_t series = 0; series < results.series().size(); ++series) {
-    const v1::Subject& subject = results.SubjectOf(series);
+  for (uint32_t series = 0; series < history.series().size(); ++series) {
+    const v1::Subject& subject = history.SubjectOf(series);
     const Point* previous = nullptr;
-    for (const Point& point : results.PointsOf(series)) {
+    for (const Point& point : history.PointsOf(series)) {
       if (point.revision < first || point.value <= 0) continue;
-      if (previous != nullptr && results.Annotation(*previous, point).empty()) {
+      if (previous != nullptr && history.Annotation(*previous, point).empty()) {
         if (const auto ratio = SpeedRatio(subject, previous->value, point.value))
           gains[point.revision - first] += std::log(*ratio);
       }
@@ -52,7 +52,8 @@ std::vector<double> TrendRatios(const BranchHistory& results, uint32_t first) {
 absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectConfig& config) {
   ASSIGN_OR_RETURN(const v1::SeriesList list, source.ListSeries(config.project()));
   v1::Trend trend;
-  absl::StatusOr<SeriesReader> reader = OpenShown(source, list, config, "");
+  absl::StatusOr<SeriesReader> reader = OpenBranchOrDefault(source, list, config, "");
+  // No history is an empty trend, whether the branch has no points or the lab no longer has it.
   if (absl::IsNotFound(reader.status())) return trend;
   RETURN_IF_ERROR(reader.status());
 
@@ -70,11 +71,12 @@ absl::StatusOr<v1::Trend> TrendOf(const PointSource& source, const v1::ProjectCo
   }
   reader->Select([&](const v1::Subject& one) { return chosen.contains(one.SerializeAsString()); },
                  [](const v1::PlatformSeries&) { return true; });
-  ASSIGN_OR_RETURN(const BranchHistory results, reader->ReadLast(kRevisionsInTrend));
+  ASSIGN_OR_RETURN(const BranchHistory history, reader->ReadLast(kRevisionsInTrend));
 
-  const std::vector<v1::Revision>& timeline = results.timeline().revisions;
-  const auto first = static_cast<uint32_t>(timeline.size() - std::min(timeline.size(), kRevisionsInTrend));
-  const std::vector<double> ratios = TrendRatios(results, first);
+  const std::vector<v1::Revision>& timeline = history.timeline().revisions;
+  const auto first =
+      static_cast<uint32_t>(timeline.size() - std::min(timeline.size(), kRevisionsInTrend));
+  const std::vector<double> ratios = TrendRatios(history, first);
   if (ratios.empty()) return trend;
   trend.mutable_ratios()->Assign(ratios.begin(), ratios.end());
   trend.mutable_revisions()->Assign(timeline.begin() + first, timeline.end());

@@ -25,7 +25,7 @@ TEST(Alerts, OneCauseOnPlatformsThatSampleDifferentCommitsIsOneAlert) {
               ElementsAre("open regression at 146 to 147 in 240: all 6 platforms"));
 }
 
-TEST(Alerts, TheScopeNamesWhereItShowsAndWhoHasYetToLook) {
+TEST(Alerts, TheScopeNamesWhereItShowsAndWhoHasYetToMeasure) {
   const auto scope = [](const std::set<int>& hit, const std::set<int>& late) {
     TrackedProject project(5, 6);
     project.Measure(0, 40, [&](int benchmark, int machine, int revision) -> Measured {

@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "analyzer/alerts/branch_detection.h"
-#include "model/points.h"
 #include "controller/series/point_reader.h"
 #include "controller/series/point_writer.h"
+#include "model/points.h"
 #include "tests/controller/memory_engine.h"
 
 namespace perflab::test {
@@ -102,7 +102,7 @@ class DetectedProject : private analyzer::AlertStore {
     const analyzer::SeriesReader reader = Reader();
     StoredSeries::Check(reader.Update(arrivals.revisions, analyzer::kWindowPoints, windows));
     const analyzer::BranchDetection pass{
-        reader,  windows, shifts_,
+        reader,  windows, change_cache_,
         tracked, *this,   {.now = absl::UnixEpoch(), .investigates = investigates}};
     progress_ = pass.Run(arrivals, &progress_).value();
   }
@@ -110,7 +110,7 @@ class DetectedProject : private analyzer::AlertStore {
   // As a new analyzer does, it forgets all but what is stored.
   void Restart() {
     windows = analyzer::BranchHistory();
-    shifts_.clear();
+    change_cache_.clear();
   }
 
   // It lasts until the next one is made.
@@ -150,7 +150,7 @@ class DetectedProject : private analyzer::AlertStore {
   }
 
   v1::SeriesList list_;
-  analyzer::SeriesChangeCache shifts_;
+  analyzer::SeriesChangeCache change_cache_;
   v1::BranchProgress progress_;
 };
 

@@ -67,7 +67,7 @@ TEST(Windows, ASeriesThatEndedLongAgoIsNotReadAndKeepsItsAlert) {
   EXPECT_THAT(project.Summaries(), ElementsAre(StartsWith("open regression at 20")));
 }
 
-TEST(Windows, NoStepFallsBetweenTwoStretches) {
+TEST(Windows, NoStepFallsBetweenTwoSegments) {
   for (int step = 110; step < 260; step += 3) {
     TrackedProject project(1);
     project.Measure(0, 330, Levels({{step, 1.3}}));
@@ -89,7 +89,7 @@ TEST(Windows, WhatARevisionAndARestartReadDoesNotGrowWithTheHistory) {
   }
 }
 
-TEST(Windows, LatePointsReopenOnlyTheirOwnStretch) {
+TEST(Windows, LatePointsReopenOnlyTheirOwnSegment) {
   TrackedProject project(1);
   const auto value = Levels({{105, 1.4}});
   project.Measure(0, 100, value);
@@ -110,7 +110,7 @@ TEST(Windows, AStepThatLatePointsRevealIsFollowedToItsFix) {
   EXPECT_THAT(project.Summaries(), testing::Contains(StartsWith("recovered regression at 30")));
 }
 
-std::vector<std::string> StandingAlerts(const TrackedProject& project) {
+std::vector<std::string> AlertsNotWithdrawn(const TrackedProject& project) {
   std::vector<std::string> summaries = project.Summaries();
   std::erase_if(summaries, [](const std::string& one) { return one.starts_with("withdrawn"); });
   return summaries;
@@ -129,7 +129,7 @@ TEST(Windows, ThePartsOfAHistoryGiveTheSameAlertsInAnyOrder) {
     do {
       TrackedProject project(benchmarks);
       for (const auto& [from, to] : parts) project.Measure(from, to, value);
-      EXPECT_THAT(StandingAlerts(project), testing::UnorderedElementsAreArray(expected))
+      EXPECT_THAT(AlertsNotWithdrawn(project), testing::UnorderedElementsAreArray(expected))
           << testing::PrintToString(parts);
     } while (std::ranges::next_permutation(parts).found);
   }
