@@ -14,8 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/profiles/function_names.h"
 #include "analyzer/evidence/line_diff.h"
+#include "formats/profiles/function_names.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -36,7 +36,7 @@ std::string ReplaceEach(const std::string& line, const RE2& pattern, const Chang
   return changed.append(copied, line.data() + line.size());
 }
 
-std::string Tidied(std::string line) {
+std::string WithSingleSpaces(std::string line) {
   std::ranges::replace(line, '\t', ' ');
   absl::RemoveExtraAsciiWhitespace(&line);
   return line;
@@ -63,8 +63,8 @@ std::string WithoutJitAddresses(std::string line) {
   });
 }
 
-// A comment after code names the routine that follows.
-std::vector<Routine> ParseJit(std::span<const absl::string_view> lines) {
+// What BenchmarkDotNet's disassembler writes. A comment after code names the routine that follows.
+std::vector<Routine> ParseDisassemblerOutput(std::span<const absl::string_view> lines) {
   std::vector<Routine> routines = {{"(unnamed)"}};
   bool named = false;
   for (absl::string_view line : lines) {
@@ -72,10 +72,11 @@ std::vector<Routine> ParseJit(std::span<const absl::string_view> lines) {
         absl::StartsWith(line, "; Total bytes"))
       continue;
     if (!absl::ConsumePrefix(&line, ";")) {
-      routines.back().lines.push_back(WithoutJitAddresses(Tidied(std::string(line))));
+      routines.back().lines.push_back(WithoutJitAddresses(WithSingleSpaces(std::string(line))));
       named = false;
-    } else if (!std::exchange(named, true)) {
-      routines.push_back({Tidied(std::string(line))});
+    } else if (!named) {
+      named = true;
+      routines.push_back({WithSingleSpaces(std::string(line))});
     }
   }
   return routines;
@@ -91,7 +92,7 @@ std::vector<Routine> ParseJitOutput(std::span<const absl::string_view> lines) {
   std::vector<Routine> listings;
   bool is_kept = false;
   for (absl::string_view line : lines) {
-    std::string text = Tidied(std::string(line));
+    std::string text = WithSingleSpaces(std::string(line));
     if (absl::StartsWith(text, kJitHeading)) {
       RE2::Replace(&text, tier, "");
       listings.push_back({text.substr(kJitHeading.size())});
@@ -112,7 +113,12 @@ std::vector<Routine> ParseJitOutput(std::span<const absl::string_view> lines) {
   return routines;
 }
 
-using Instructions = std::vector<std::pair<std::string, std::string>>;  // Address and text.
+struct Instruction {
+  std::string address;  // In hexadecimal.
+  std::string text;
+};
+
+using Instructions = std::vector<Instruction>;
 
 uint64_t AddressOf(const std::string& digits) {
   uint64_t address = 0;
@@ -159,22 +165,22 @@ class SourceTracker {
     static const RE2 function(R"((\S+)\(\):)");
     static const RE2 innermost(R"((\S.*?):(\d+)(?: \(discriminator \d+\))?)");
     static const RE2 caller(R"(inlined by (.+?):(\d+) \((.*)\))");
-    profiles::CodeLocation place;
-    if (RE2::FullMatch(line, caller, &place.file, &place.line, &place.function)) {
-      place.function = Demangled(place.function);
-      chain_.push_back(place);
-    } else if (RE2::FullMatch(line, function, &place.function)) {
-      chain_.front().function = Demangled(place.function);
-    } else if (RE2::FullMatch(line, innermost, &place.file, &place.line)) {
-      chain_.front().file = place.file;
-      chain_.front().line = place.line;
+    profiles::CodeLocation location;
+    if (RE2::FullMatch(line, caller, &location.file, &location.line, &location.function)) {
+      location.function = Demangled(location.function);
+      chain_.push_back(location);
+    } else if (RE2::FullMatch(line, function, &location.function)) {
+      chain_.front().function = Demangled(location.function);
+    } else if (RE2::FullMatch(line, innermost, &location.file, &location.line)) {
+      chain_.front().file = location.file;
+      chain_.front().line = location.line;
     }
   }
 
   // For the instruction that has just come.
   std::optional<profiles::CodeLocation> Take() {
-    const auto own = std::ranges::find_if(chain_, [](const profiles::CodeLocation& place) {
-      return place.line > 0 && !profiles::IsLibraryCode(place.function, "", place.file);
+    const auto own = std::ranges::find_if(chain_, [](const profiles::CodeLocation& location) {
+      return location.line > 0 && !profiles::IsLibraryCode(location.function, "", location.file);
     });
     auto found = own == chain_.end() ? std::nullopt : std::optional(*own);
     chain_.resize(1);
@@ -188,19 +194,24 @@ class SourceTracker {
 std::vector<Routine> ParseObjdump(std::span<const absl::string_view> lines) {
   static const RE2 heading(R"([0-9a-f]+ <(.+)>:)");
   static const RE2 instruction(R"(\s*([0-9a-f]+):\s*\t(?:(?:[0-9a-f]{2,8} )+\s*(?:\t|$))?(.*))");
-  std::vector<std::pair<Routine, Instructions>> found;
+  struct ListedRoutine {
+    Routine routine;
+    Instructions instructions;
+  };
+  std::vector<ListedRoutine> found;
   SourceTracker sources;
   for (const absl::string_view view : lines) {
     const re2::StringPiece line(view.data(), view.size());
     std::string first;
     std::string text;
     if (RE2::FullMatch(line, heading, &first)) {
-      found.emplace_back(Routine{Demangled(first)}, Instructions());
+      found.push_back({Routine{Demangled(first)}, {}});
       sources = {};
     } else if (!found.empty() && RE2::FullMatch(line, instruction, &first, &text) &&
                !text.empty()) {
-      found.back().second.emplace_back(first, Tidied(text));
-      if (const auto place = sources.Take()) found.back().first.sources[AddressOf(first)] = *place;
+      found.back().instructions.push_back({first, WithSingleSpaces(text)});
+      if (const auto location = sources.Take())
+        found.back().routine.sources[AddressOf(first)] = *location;
     } else {
       sources.Read(line);
     }
@@ -224,7 +235,8 @@ std::vector<Routine> ParseListing(absl::string_view text) {
       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
   std::vector<Routine> routines = ParseObjdump(lines);
   if (routines.empty() && !absl::StrContains(text, " file format "))
-    routines = absl::StrContains(text, kJitHeading) ? ParseJitOutput(lines) : ParseJit(lines);
+    routines = absl::StrContains(text, kJitHeading) ? ParseJitOutput(lines)
+                                                    : ParseDisassemblerOutput(lines);
   std::erase_if(routines, [](const Routine& routine) { return routine.lines.empty(); });
   return routines;
 }
@@ -239,7 +251,7 @@ v1::CodeDiff DiffCode(const Routine& base, const Routine& diff) {
     code.add_lines("@@ too long to compare line by line @@");
     return code;
   }
-  const std::vector<std::string> lines = text::UnifiedDiff(base.lines, diff.lines);
+  const std::vector<std::string> lines = UnifiedDiff(base.lines, diff.lines);
   code.mutable_lines()->Assign(lines.begin(), lines.end());
   return code;
 }

@@ -17,7 +17,7 @@ struct Routine {
   std::vector<std::string> lines;  // Instructions and labels, with addresses normalised.
   // From objdump alone: the address of each of those lines, and 0 for a label.
   std::vector<uint64_t> addresses;
-  // By address, if objdump was asked for line numbers: the innermost of the places that were
+  // By address, if objdump was asked for line numbers: the innermost of the locations that were
   // inlined there which is not a library's.
   std::map<uint64_t, profiles::CodeLocation> sources;
 };

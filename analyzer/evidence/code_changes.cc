@@ -1,8 +1,8 @@
 #include "analyzer/evidence/code_changes.h"
 
 #include <algorithm>
-#include "model/inspection_files.h"
 #include "common/status/status.h"
+#include "model/inspection_files.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -11,7 +11,7 @@ constexpr size_t kMostFunctionsDisassembled = 4;
 constexpr int kMostRoutinesKept = 10;
 constexpr int kMostLinesKept = 120;
 
-void Keep(v1::CodeDiff code, v1::Evidence& evidence) {
+void AddCodeDiff(v1::CodeDiff code, v1::Evidence& evidence) {
   if (evidence.code_size() == kMostRoutinesKept) return;
   code.set_function(Clipped(code.function()));
   if (const int more = code.lines_size() - kMostLinesKept; more > 0) {
@@ -23,13 +23,14 @@ void Keep(v1::CodeDiff code, v1::Evidence& evidence) {
   *evidence.add_code() = std::move(code);
 }
 
-void KeepChangedFirst(std::vector<v1::CodeDiff> all, v1::Evidence& evidence) {
+void AddChangedFirst(std::vector<v1::CodeDiff> all, v1::Evidence& evidence) {
   std::ranges::stable_partition(all, [](const auto& code) { return !code.lines().empty(); });
-  for (v1::CodeDiff& code : all) Keep(std::move(code), evidence);
+  for (v1::CodeDiff& code : all) AddCodeDiff(std::move(code), evidence);
 }
 
 // Empty unless the tool listed something on both sides.
-std::vector<v1::CodeDiff> DiffOf(const BySide<Inspected>& sides, absl::string_view tool) {
+std::vector<v1::CodeDiff> DiffToolListings(const BySide<InspectionFiles>& sides,
+                                           absl::string_view tool) {
   const std::vector<Routine> base = sides[kBase].ListingOf(tool);
   const std::vector<Routine> diff = sides[kDiff].ListingOf(tool);
   return base.empty() || diff.empty() ? std::vector<v1::CodeDiff>() : DiffListings(base, diff);
@@ -56,14 +57,15 @@ const profiles::Profile::Function* NativeFunction(const profiles::Profile& profi
 
 }  // namespace
 
-absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew, const Compared& shown,
+absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew,
+                                           const ProfilePair& compared,
                                            const BySide<CountedProfile>* counted,
                                            Inspector& inspector, v1::Evidence& evidence) {
   if (grew.empty())
-    std::ranges::transform(BusiestFunctions(shown), std::back_inserter(grew),
+    std::ranges::transform(BusiestFunctions(compared), std::back_inserter(grew),
                            &v1::Evidence::Count::name);
   std::erase_if(grew, [&](const std::string& name) {
-    return std::ranges::none_of(shown.profiles,
+    return std::ranges::none_of(compared.profiles,
                                 [&](auto& one) { return NativeFunction(one, name); });
   });
   grew.resize(std::min(grew.size(), kMostFunctionsDisassembled));
@@ -71,7 +73,7 @@ absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew, const 
   std::map<std::pair<std::string, size_t>, std::string> tools;
   for (const std::string& name : grew) {
     for (const size_t side : {kBase, kDiff}) {
-      const profiles::Profile::Function* function = NativeFunction(shown.profiles[side], name);
+      const profiles::Profile::Function* function = NativeFunction(compared.profiles[side], name);
       if (function == nullptr) continue;
       tools[{name, side}] = absl::StrCat(results::kObjdumpTool, inspection.symbols_size());
       v1::Inspection::Symbol& symbol = *inspection.add_symbols();
@@ -82,10 +84,12 @@ absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew, const 
   }
   Disassembly disassembly;
   if (tools.empty()) return disassembly;
-  ASSIGN_OR_RETURN(const BySide<Inspected> sides, inspector.Inspect(inspection));
+  ASSIGN_OR_RETURN(const BySide<InspectionFiles> sides, inspector.Inspect(inspection));
   inspector.NoteError(sides, tools.begin()->second,
                       "disassembly, which needs objdump from binutils");
   const profiles::Profile none;
+  BySide<const profiles::Profile*> executed = {&none, &none};
+  if (counted != nullptr) executed = {&(*counted)[kBase].profile, &(*counted)[kDiff].profile};
   for (const std::string& name : grew) {
     BySide<Routine> code;
     for (const size_t side : {kBase, kDiff}) {
@@ -93,20 +97,16 @@ absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew, const 
       if (!listed.empty()) code[side] = std::move(listed.front());
     }
     if (code[kBase].lines.empty() && code[kDiff].lines.empty()) continue;
-    Keep(HottestChanges(name, code,
-                        {counted == nullptr ? &none : &(*counted)[kBase].profile,
-                         counted == nullptr ? &none : &(*counted)[kDiff].profile},
-                        shown.sign),
-         evidence);
+    AddCodeDiff(HottestChanges(name, code, executed, compared.sign), evidence);
     disassembly[name] = std::move(code);
   }
   return disassembly;
 }
 
-absl::Status AddJitListings(const BySide<Inspected>& sides, const Timings& timings,
+absl::Status AddJitListings(const BySide<InspectionFiles>& sides, const Timings& timings,
                             Inspector& inspector, v1::Evidence& evidence) {
-  std::optional<ManagedProfile> base = sides[kBase].EventPipeProfile();
-  std::optional<ManagedProfile> diff = sides[kDiff].EventPipeProfile();
+  std::optional<DotnetProfile> base = sides[kBase].EventPipeProfile();
+  std::optional<DotnetProfile> diff = sides[kDiff].EventPipeProfile();
   if (!base || !diff) return absl::OkStatus();
   base->time = timings.time[kBase];
   diff->time = timings.time[kDiff];
@@ -123,23 +123,23 @@ absl::Status AddJitListings(const BySide<Inspected>& sides, const Timings& timin
       symbol.set_name(method);
     }
   }
-  ASSIGN_OR_RETURN(const BySide<Inspected> listed, inspector.Inspect(inspection));
+  ASSIGN_OR_RETURN(const BySide<InspectionFiles> listed, inspector.Inspect(inspection));
   inspector.NoteError(listed, results::kJitTool, "listing from the JIT");
-  std::vector<v1::CodeDiff> all = DiffOf(listed, results::kJitTool);
+  std::vector<v1::CodeDiff> all = DiffToolListings(listed, results::kJitTool);
   const auto rank = [&](const v1::CodeDiff& code) {
     return std::ranges::find_if(
         methods, [&](const std::string& method) { return IsListingOf(code.function(), method); });
   };
   std::ranges::stable_sort(all, std::less<>(), rank);
-  KeepChangedFirst(std::move(all), evidence);
+  AddChangedFirst(std::move(all), evidence);
   return absl::OkStatus();
 }
 
-void AddSuitesListings(const BySide<Inspected>& sides, Inspector& inspector,
-                       v1::Evidence& evidence) {
+void AddSuiteListings(const BySide<InspectionFiles>& sides, Inspector& inspector,
+                      v1::Evidence& evidence) {
   inspector.NoteError(sides, results::kTraceTool, "trace");
   inspector.NoteError(sides, results::kDisassembleTool, "listing from the suite");
-  KeepChangedFirst(DiffOf(sides, results::kDisassembleTool), evidence);
+  AddChangedFirst(DiffToolListings(sides, results::kDisassembleTool), evidence);
 }
 
 }  // namespace perflab::analyzer

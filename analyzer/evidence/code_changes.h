@@ -1,4 +1,4 @@
-// Adds to evidence how machine code changed. No I/O; an error is the laboratory's.
+// Adds to evidence how machine code changed. No I/O; an error is the runner's.
 
 #pragma once
 
@@ -9,16 +9,17 @@
 namespace perflab::analyzer {
 
 // Of the functions that grew, or else of the busiest. `counted` may be null.
-absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew, const Compared& shown,
+absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew,
+                                           const ProfilePair& compared,
                                            const BySide<CountedProfile>* counted,
                                            Inspector& inspector, v1::Evidence& evidence);
 
 // Of .NET's methods, with notes on what was inlined into the evidence's functions.
-absl::Status AddJitListings(const BySide<Inspected>& sides, const Timings& timings,
+absl::Status AddJitListings(const BySide<InspectionFiles>& sides, const Timings& timings,
                             Inspector& inspector, v1::Evidence& evidence);
 
 // What the suite's own commands gave.
-void AddSuitesListings(const BySide<Inspected>& sides, Inspector& inspector,
-                       v1::Evidence& evidence);
+void AddSuiteListings(const BySide<InspectionFiles>& sides, Inspector& inspector,
+                      v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

@@ -11,7 +11,7 @@ using profiles::CostKind;
 using profiles::Costs;
 
 // In cycles, of a processor that does two instructions in one.
-constexpr std::array<double, profiles::kKernelNs> kCycles = {0.5, 10, 100, 15};
+constexpr std::array<double, profiles::kKernelNs> kCyclesPerEvent = {0.5, 10, 100, 15};
 constexpr double kUsualCycleNs = 0.3;
 // What a collector spends on a byte that is allocated.
 constexpr double kAllocatedByteNs = 0.1;
@@ -27,7 +27,8 @@ constexpr double kFewRepeats = 1.5;
 
 double CyclesOf(const Costs& costs) {
   double cycles = 0;
-  for (size_t kind = 0; kind < kCycles.size(); ++kind) cycles += kCycles[kind] * costs[kind];
+  for (size_t kind = 0; kind < kCyclesPerEvent.size(); ++kind)
+    cycles += kCyclesPerEvent[kind] * costs[kind];
   return cycles;
 }
 
@@ -41,63 +42,75 @@ Costs AllocatingCosts(const profiles::Profile& profile, bool with_fills) {
   return sum;
 }
 
+// Of the change in time.
+struct TimeShare {
+  double share = 0;
+  bool is_lower_bound = false;
+};
+
 // The counts as time. For a gain the sides are swapped, so that what is sought has grown.
 class CostModel {
  public:
   CostModel(const BySide<CountedProfile>& counted, const Timings& timings, double sign)
-      : less_(sign > 0 ? kBase : kDiff),
-        more_(sign > 0 ? kDiff : kBase),
+      : faster_side_(sign > 0 ? kBase : kDiff),
+        slower_side_(sign > 0 ? kDiff : kBase),
         counted_(counted),
         timings_(timings),
-        before_(counted[less_].profile.Total()),
-        after_(counted[more_].profile.Total()) {
+        before_(counted[faster_side_].profile.Total()),
+        after_(counted[slower_side_].profile.Total()) {
     if (!is_comparable()) return;
-    const double busy = timings.cpu_time.value_or(timings.time)[less_];
+    const double busy = timings.cpu_time.value_or(timings.time)[faster_side_];
     cycle_ns_ = std::clamp(busy / CyclesOf(before_), kUsualCycleNs / 10, kUsualCycleNs * 10);
   }
 
   // True if the time and the counts are of the same work.
   bool is_comparable() const {
-    return timings_.time[less_] > 0 &&
-           (counted_[less_].per == Per::kOperation || timings_.is_of_launch);
+    return timings_.time[faster_side_] > 0 &&
+           (counted_[faster_side_].scope == CountScope::kOperation || timings_.is_of_launch);
   }
 
-  // In time. A launch that times itself may well have grown by more.
-  double Target() const {
-    return (timings_.time[more_] - timings_.time[less_]) * counted_[more_].least_operations;
+  // The growth in time that is to be explained. A launch that times itself may well have grown by
+  // more.
+  double TimeGrowth() const {
+    return (timings_.time[slower_side_] - timings_.time[faster_side_]) *
+           counted_[slower_side_].least_operations;
   }
 
-  // The share of the change in time that this much growth is, and whether it may well be more.
-  std::pair<double, bool> Share(double part) const {
-    if (is_comparable() || part < kFewRepeats * Target()) return {part / Target(), false};
+  // The share of the change in time that this much growth is.
+  TimeShare Share(double explained) const {
+    if (is_comparable() || explained < kFewRepeats * TimeGrowth())
+      return {explained / TimeGrowth(), false};
     const double whole = BusyNs(before_) + before_[profiles::kWaitingNs];
-    return {part / whole / (timings_.time[more_] / timings_.time[less_] - 1), true};
+    return {explained / whole / (timings_.time[slower_side_] / timings_.time[faster_side_] - 1),
+            true};
   }
 
   // More of the same work also misses more, so only what goes beyond that counts as misses.
   double Growth(CostKind cost) const {
     const double scale = after_[profiles::kInstructions] / before_[profiles::kInstructions];
     if (cost == profiles::kInstructions) return (scale - 1) * CyclesOf(before_) * cycle_ns_;
-    if (cost < kCycles.size())
-      return (after_[cost] - std::max(scale, 1.0) * before_[cost]) * kCycles[cost] * kUsualCycleNs;
+    if (cost < kCyclesPerEvent.size())
+      return (after_[cost] - std::max(scale, 1.0) * before_[cost]) * kCyclesPerEvent[cost] *
+             kUsualCycleNs;
     const double growth = after_[cost] - before_[cost];
     // These are times, which vary. So does a launch's start, by this much.
     constexpr double kLaunchNoiseNs = 2e5;
-    if (growth < before_[cost] / 3 + (counted_[less_].per == Per::kLaunch ? kLaunchNoiseNs : 0))
+    if (growth < before_[cost] / 3 +
+                     (counted_[faster_side_].scope == CountScope::kLaunch ? kLaunchNoiseNs : 0))
       return 0;
     if (cost != profiles::kWaitingNs || !timings_.cpu_time) return growth;
     // Under Callgrind, waiting for another thread takes fifty times as long.
     const auto idle = [&](size_t side) { return timings_.time[side] - (*timings_.cpu_time)[side]; };
-    const double share =
-        (idle(more_) - idle(less_)) / (timings_.time[more_] - timings_.time[less_]);
-    return timings_.changed ? std::min(growth, share * Target()) : 0;
+    const double share = (idle(slower_side_) - idle(faster_side_)) /
+                         (timings_.time[slower_side_] - timings_.time[faster_side_]);
+    return timings_.changed ? std::min(growth, share * TimeGrowth()) : 0;
   }
 
   double BusyGrowth() const { return BusyNs(after_) - BusyNs(before_); }
 
   double AllocationGrowth() const {
-    const profiles::Profile& before = counted_[less_].profile;
-    const profiles::Profile& after = counted_[more_].profile;
+    const profiles::Profile& before = counted_[faster_side_].profile;
+    const profiles::Profile& after = counted_[slower_side_].profile;
     const bool calls_more = after.heap_calls > 1.2 * before.heap_calls + 0.5;
     return BusyNs(AllocatingCosts(after, calls_more)) - BusyNs(AllocatingCosts(before, calls_more));
   }
@@ -106,15 +119,19 @@ class CostModel {
   double FaultGrowth() const {
     constexpr double kTouchedByteNs = 0.25;
     if (!timings_.is_of_launch || !timings_.peak_bytes) return 0;
-    return ((*timings_.peak_bytes)[more_] - (*timings_.peak_bytes)[less_]) * kTouchedByteNs;
+    return ((*timings_.peak_bytes)[slower_side_] - (*timings_.peak_bytes)[faster_side_]) *
+           kTouchedByteNs;
   }
 
   bool CallsHeapMore() const {
-    return counted_[more_].profile.heap_calls > 1.01 * counted_[less_].profile.heap_calls + 0.5;
+    return counted_[slower_side_].profile.heap_calls >
+           1.01 * counted_[faster_side_].profile.heap_calls + 0.5;
   }
 
   // Printing other results takes a launch a few thousand instructions more or less.
-  double Noise() const { return counted_[less_].per == Per::kLaunch ? 2000 : 0; }
+  double CountNoise() const {
+    return counted_[faster_side_].scope == CountScope::kLaunch ? 2000 : 0;
+  }
 
   double CountChange() const {
     return after_[profiles::kInstructions] / before_[profiles::kInstructions] - 1;
@@ -125,8 +142,8 @@ class CostModel {
     return CyclesOf(costs) * cycle_ns_ + costs[profiles::kKernelNs];
   }
 
-  size_t less_;
-  size_t more_;
+  size_t faster_side_;
+  size_t slower_side_;
   const BySide<CountedProfile>& counted_;
   const Timings& timings_;
   Costs before_;
@@ -144,21 +161,22 @@ Diagnosis DiagnoseCounts(const BySide<CountedProfile>& counted, const Timings& t
                                      : instructions(kDiff) < instructions(kBase);
   Diagnosis diagnosis{.cause = v1::Evidence::CAUSE_WORK, .sign = gains ? -1.0 : 1.0};
   const CostModel model(counted, timings, diagnosis.sign);
-  double part = model.Growth(profiles::kInstructions);
+  double explained = model.Growth(profiles::kInstructions);
   const auto consider = [&](v1::Evidence::Cause cause, CostKind cost, double growth) {
-    if (!timings.changed || growth <= part) return;
-    part = growth;
+    if (!timings.changed || growth <= explained) return;
+    explained = growth;
     diagnosis.cause = cause;
     diagnosis.cost = cost;
   };
-  const double near = model.Growth(profiles::kFirstLevelMisses);
-  const double far = model.Growth(profiles::kLastLevelMisses);
-  consider(v1::Evidence::CAUSE_CACHE, far > near ? profiles::kLastLevelMisses : profiles::kFirstLevelMisses,
-           std::max(near, 0.0) + std::max(far, 0.0));
+  const double first_level = model.Growth(profiles::kFirstLevelMisses);
+  const double last_level = model.Growth(profiles::kLastLevelMisses);
+  consider(v1::Evidence::CAUSE_CACHE,
+           last_level > first_level ? profiles::kLastLevelMisses : profiles::kFirstLevelMisses,
+           std::max(first_level, 0.0) + std::max(last_level, 0.0));
   consider(v1::Evidence::CAUSE_BRANCHES, profiles::kMispredictions,
            model.Growth(profiles::kMispredictions));
   consider(v1::Evidence::CAUSE_ALLOCATION, profiles::kInstructions,
-           model.FaultGrowth() < kShareOfAllocation * model.Target() ? 0 : model.FaultGrowth());
+           model.FaultGrowth() < kShareOfAllocation * model.TimeGrowth() ? 0 : model.FaultGrowth());
   // A short sleep spends much of its time in the kernel, more so under Callgrind.
   const double waiting = model.Growth(profiles::kWaitingNs);
   const double kernel = model.Growth(profiles::kKernelNs);
@@ -170,7 +188,7 @@ Diagnosis DiagnoseCounts(const BySide<CountedProfile>& counted, const Timings& t
       allocation >= kShareOfAllocation * model.BusyGrowth()) {
     diagnosis.cause = v1::Evidence::CAUSE_ALLOCATION;
     if (diagnosis.cost != profiles::kKernelNs) diagnosis.cost = profiles::kInstructions;
-    part = std::max(part, model.BusyGrowth());
+    explained = std::max(explained, model.BusyGrowth());
   }
   if (!timings.changed) {
     if (model.CountChange() < kLeastCountChange / 10)
@@ -178,16 +196,16 @@ Diagnosis DiagnoseCounts(const BySide<CountedProfile>& counted, const Timings& t
     return diagnosis;
   }
   // What the counts leave open is then likely the page faults that fresh memory brings.
-  if (model.CallsHeapMore() && part < kLeastShareExplained * model.Target())
+  if (model.CallsHeapMore() && explained < kLeastShareExplained * model.TimeGrowth())
     return {.cause = v1::Evidence::CAUSE_ALLOCATION, .sign = diagnosis.sign};
-  if (part < std::max(kLeastShareExplained * model.Target(), model.Noise()) &&
+  if (explained < std::max(kLeastShareExplained * model.TimeGrowth(), model.CountNoise()) &&
       model.CountChange() < kLeastCountChange) {
     const auto [least, most] = std::ranges::minmax(timings.time);
     return {.cause = most > kMostByLayout * least ? v1::Evidence::CAUSE_UNSPECIFIED
                                                   : v1::Evidence::CAUSE_LAYOUT,
             .sign = diagnosis.sign};
   }
-  const auto [share, is_lower_bound] = model.Share(part);
+  const auto [share, is_lower_bound] = model.Share(explained);
   diagnosis.accounted = std::clamp(share, 0.0, 1.0);
   diagnosis.is_lower_bound = is_lower_bound;
   diagnosis.is_diluted = !model.is_comparable();
@@ -217,10 +235,13 @@ Diagnosis DiagnoseSamples(const BySide<profiles::Profile>& sampled, const Timing
   // Samples of a whole launch miss what waits, or is in the kernel.
   if (growth / (timings.time[kDiff] - timings.time[kBase]) < kLeastShareExplained) return diagnosis;
   const double waiting = totals[kDiff][profiles::kWaitingNs] - totals[kBase][profiles::kWaitingNs];
-  diagnosis.cause = waiting / growth > 0.5 ? v1::Evidence::CAUSE_WAITING
-                    : allocation >= kShareOfAllocation * std::abs(growth)
-                        ? v1::Evidence::CAUSE_ALLOCATION
-                        : v1::Evidence::CAUSE_WORK;
+  if (waiting / growth > 0.5) {
+    diagnosis.cause = v1::Evidence::CAUSE_WAITING;
+  } else if (allocation >= kShareOfAllocation * std::abs(growth)) {
+    diagnosis.cause = v1::Evidence::CAUSE_ALLOCATION;
+  } else {
+    diagnosis.cause = v1::Evidence::CAUSE_WORK;
+  }
   return diagnosis;
 }
 

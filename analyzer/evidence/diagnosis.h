@@ -12,12 +12,12 @@ namespace perflab::analyzer {
 struct Diagnosis {
   v1::Evidence::Cause cause = v1::Evidence::CAUSE_UNSPECIFIED;
   profiles::CostKind cost = profiles::kInstructions;  // That shows it best.
-  double sign = 1;                                // -1 for a gain.
-  std::optional<double> accounted;                // As in Evidence.
+  double sign = 1;                                    // -1 for a gain.
+  std::optional<double> accounted;                    // As in Evidence.
   bool is_diluted = false;  // The counts also hold what the benchmark does not time.
   bool is_lower_bound = false;
 
-  bool names_a_count() const {
+  bool has_counted_cause() const {
     return cause != v1::Evidence::CAUSE_UNSPECIFIED && cause != v1::Evidence::CAUSE_LAYOUT;
   }
 };

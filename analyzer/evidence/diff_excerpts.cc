@@ -18,26 +18,32 @@ bool Follows(const DiffLine& before, const DiffLine& line) {
   return IsChanged(before) || IsChanged(line) || line.diff_number() == before.diff_number() + 1;
 }
 
-// Grows an excerpt around each line that is `wanted`, in this order, as far as others follow it.
+// Grows an excerpt around each seed, in their order, for as long as lines that are `wanted` are
+// near.
 void AddExcerpts(std::span<const DiffLine> lines, std::span<const size_t> seeds,
                  const std::vector<bool>& wanted, std::vector<bool>& taken,
                  std::vector<Excerpt>& excerpts) {
   for (const size_t seed : seeds) {
     if (taken[seed]) continue;
     Excerpt excerpt{seed, seed + 1};
-    size_t idle_before = 0;
-    size_t idle_after = 0;
+    size_t context_before = 0;
+    size_t context_after = 0;
     for (bool grew = true; grew && excerpt.to - excerpt.from < kLongestExcerpt;) {
       grew = false;
-      if (const size_t next = excerpt.to; idle_after < kContextLines && next < lines.size() &&
-                                          !taken[next] && Follows(lines[next - 1], lines[next])) {
-        idle_after = wanted[excerpt.to++] ? 0 : idle_after + 1;
+      const size_t next = excerpt.to;
+      const bool can_append =
+          next < lines.size() && !taken[next] && Follows(lines[next - 1], lines[next]);
+      if (can_append && context_after < kContextLines) {
+        context_after = wanted[next] ? 0 : context_after + 1;
+        ++excerpt.to;
         grew = true;
       }
-      if (const size_t first = excerpt.from; idle_before < kContextLines && first > 0 &&
-                                             !taken[first - 1] &&
-                                             Follows(lines[first - 1], lines[first])) {
-        idle_before = wanted[--excerpt.from] ? 0 : idle_before + 1;
+      const size_t first = excerpt.from;
+      const bool can_prepend =
+          first > 0 && !taken[first - 1] && Follows(lines[first - 1], lines[first]);
+      if (can_prepend && context_before < kContextLines) {
+        context_before = wanted[first - 1] ? 0 : context_before + 1;
+        --excerpt.from;
         grew = true;
       }
     }

@@ -21,7 +21,7 @@ constexpr size_t kMostCalleesListed = 3;
 constexpr size_t kMostListings = 16;
 constexpr double kLeastMethodShare = 0.01;
 
-using Method = ManagedProfile::Method;
+using Method = DotnetProfile::Method;
 
 struct MethodChange {
   std::string name;
@@ -49,7 +49,7 @@ double SamplesAt(const nlohmann::json& method, const char* key) {
 }
 
 // The methods that score over 0, the highest first.
-std::vector<MethodChange> RankedMethods(const ManagedProfile& base, const ManagedProfile& diff,
+std::vector<MethodChange> RankedMethods(const DotnetProfile& base, const DotnetProfile& diff,
                                         size_t most,
                                         const std::function<double(const MethodChange&)>& score) {
   std::map<std::string, MethodChange> all;
@@ -92,13 +92,13 @@ std::string JitName(std::string name) {
 
 }  // namespace
 
-std::optional<ManagedProfile> ManagedProfile::Parse(absl::string_view json,
-                                                    absl::string_view benchmark) {
+std::optional<DotnetProfile> DotnetProfile::Parse(absl::string_view json,
+                                                  absl::string_view benchmark) {
   const auto benchmarks = nlohmann::json::parse(json.begin(), json.end(), nullptr, false);
   const nlohmann::json* methods =
       benchmarks.is_object() ? MethodsOf(benchmarks, benchmark) : nullptr;
   if (methods == nullptr || !methods->is_object()) return std::nullopt;
-  ManagedProfile profile;
+  DotnetProfile profile;
   for (const nlohmann::json& method : *methods) profile.samples += SamplesAt(method, "self");
   if (profile.samples == 0) return std::nullopt;
   profile.stacks.samples = profile.samples;
@@ -117,7 +117,7 @@ std::optional<ManagedProfile> ManagedProfile::Parse(absl::string_view json,
   return profile;
 }
 
-std::vector<std::string> InliningNotes(const ManagedProfile& profile,
+std::vector<std::string> InliningNotes(const DotnetProfile& profile,
                                        std::span<const v1::Evidence::Count> changed) {
   std::vector<std::string> notes;
   for (const auto& [name, method] : profile.methods) {
@@ -129,7 +129,7 @@ std::vector<std::string> InliningNotes(const ManagedProfile& profile,
   return notes;
 }
 
-std::vector<std::string> MethodsToList(const ManagedProfile& base, const ManagedProfile& diff,
+std::vector<std::string> MethodsToList(const DotnetProfile& base, const DotnetProfile& diff,
                                        bool runtime_differs) {
   std::vector<std::string> names;
   for (const bool framework : {false, true}) {

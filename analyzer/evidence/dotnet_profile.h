@@ -13,7 +13,7 @@
 
 namespace perflab::analyzer {
 
-struct ManagedProfile {
+struct DotnetProfile {
   struct Method {
     double self = 0;   // Its share of the samples.
     double total = 0;  // With what it calls.
@@ -22,7 +22,7 @@ struct ManagedProfile {
   };
 
   // Empty if the file has no sample of this benchmark.
-  static std::optional<ManagedProfile> Parse(absl::string_view json, absl::string_view benchmark);
+  static std::optional<DotnetProfile> Parse(absl::string_view json, absl::string_view benchmark);
 
   std::map<std::string, Method> methods;
   profiles::Profile stacks;  // With kTimeNs in samples.
@@ -30,13 +30,13 @@ struct ManagedProfile {
   double time = 1;  // What the shares are of.
 };
 
-// Which of the benchmarks' own methods have no row, since these have taken them in.
-std::vector<std::string> InliningNotes(const ManagedProfile& profile,
+// Says which of the benchmarks' own methods have no row, since they were inlined into `changed`.
+std::vector<std::string> InliningNotes(const DotnetProfile& profile,
                                        std::span<const v1::Evidence::Count> changed);
 
 // The methods worth a listing, as the JIT names them: the benchmarks' own, then the runtime's.
 // Those are left out unless `runtime_differs`, or there is no other.
-std::vector<std::string> MethodsToList(const ManagedProfile& base, const ManagedProfile& diff,
+std::vector<std::string> MethodsToList(const DotnetProfile& base, const DotnetProfile& diff,
                                        bool runtime_differs);
 
 // True if the JIT's heading, such as "List`1[int]:Add(int):this", is of this one of those methods.

@@ -9,9 +9,15 @@ namespace {
 
 using Names = std::set<std::string>;
 
+// The functions, each of only one side, that a rule takes for the same.
+struct Candidates {
+  std::vector<std::string> old_names;
+  std::vector<std::string> new_names;
+};
+
 std::string WithoutVersions(std::string name) {
-  static const RE2 passing(R"(\bv\d+::| \[clone [^\]]*\]|\.(constprop|isra|part|llvm)\.\d+)");
-  RE2::GlobalReplace(&name, passing, "");
+  static const RE2 version(R"(\bv\d+::| \[clone [^\]]*\]|\.(constprop|isra|part|llvm)\.\d+)");
+  RE2::GlobalReplace(&name, version, "");
   return name;
 }
 
@@ -39,18 +45,18 @@ Names OwnFunctions(const profiles::Profile& profile) {
 }
 
 template <typename Value>
-void RenamePlaces(const std::map<std::string, std::string>& renames,
-                  std::map<profiles::CodeLocation, Value>& locations) {
+void RenameLocations(const std::map<std::string, std::string>& renames,
+                     std::map<profiles::CodeLocation, Value>& locations) {
   for (auto& [key, value] : std::exchange(locations, {})) {
-    profiles::CodeLocation place = key;
-    if (renames.contains(place.function)) place.function = renames.at(place.function);
-    locations[place] += value;
+    profiles::CodeLocation location = key;
+    if (renames.contains(location.function)) location.function = renames.at(location.function);
+    locations[location] += value;
   }
 }
 
 }  // namespace
 
-void FollowRenames(profiles::Profile& base, const profiles::Profile& diff) {
+void ApplyFunctionRenames(profiles::Profile& base, const profiles::Profile& diff) {
   Names gone = OwnFunctions(base);
   Names fresh = OwnFunctions(diff);
   std::erase_if(gone, [&](const std::string& name) { return fresh.erase(name) > 0; });
@@ -59,14 +65,14 @@ void FollowRenames(profiles::Profile& base, const profiles::Profile& diff) {
   // for a sign that its module has gone.
   for (const auto key_of : {WithoutVersions, LastTwoParts, LastPart}) {
     if (key_of == LastPart && renames.empty()) break;
-    std::map<std::string, std::array<std::vector<std::string>, 2>> by_key;
-    for (const std::string& name : gone) by_key[key_of(name)][0].push_back(name);
-    for (const std::string& name : fresh) by_key[key_of(name)][1].push_back(name);
+    std::map<std::string, Candidates> by_key;
+    for (const std::string& name : gone) by_key[key_of(name)].old_names.push_back(name);
+    for (const std::string& name : fresh) by_key[key_of(name)].new_names.push_back(name);
     for (const auto& [key, names] : by_key) {
-      if (key.empty() || names[0].size() != 1 || names[1].size() != 1) continue;
-      renames[names[0].front()] = names[1].front();
-      gone.erase(names[0].front());
-      fresh.erase(names[1].front());
+      if (key.empty() || names.old_names.size() != 1 || names.new_names.size() != 1) continue;
+      renames[names.old_names.front()] = names.new_names.front();
+      gone.erase(names.old_names.front());
+      fresh.erase(names.new_names.front());
     }
   }
   for (const auto& [before, after] : renames) base.functions[after] = base.functions[before];
@@ -77,8 +83,8 @@ void FollowRenames(profiles::Profile& base, const profiles::Profile& diff) {
     }
     base.stacks[stack] += costs;
   }
-  RenamePlaces(renames, base.locations);
-  RenamePlaces(renames, base.executed);
+  RenameLocations(renames, base.locations);
+  RenameLocations(renames, base.executed);
 }
 
 }  // namespace perflab::analyzer

@@ -8,6 +8,6 @@ namespace perflab::analyzer {
 
 // Gives a function of the base the name that it has in the diff, where that is beyond doubt: as
 // after a move to another module or namespace, or where the compiler has cloned it.
-void FollowRenames(profiles::Profile& base, const profiles::Profile& diff);
+void ApplyFunctionRenames(profiles::Profile& base, const profiles::Profile& diff);
 
 }  // namespace perflab::analyzer

@@ -4,12 +4,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "analyzer/statistics/descriptive.h"
-#include "formats/files/read.h"
-#include "formats/syntax/source.h"
-#include "formats/profiles/sampling_profilers.h"
-#include "formats/profiles/counting_methods.h"
-#include "model/inspection_files.h"
 #include "common/text/escape.h"
+#include "formats/files/read.h"
+#include "formats/profiles/counting_methods.h"
+#include "formats/profiles/sampling_profilers.h"
+#include "formats/syntax/source.h"
+#include "model/inspection_files.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -23,15 +23,15 @@ std::optional<formats::Results> ResultsAmong(const ToolFiles& files) {
     if (path.starts_with("output") || (path == "stdout" && inputs.empty()))
       inputs.push_back({.file = {path, std::string(bytes)}, .named_by_user = false});
   }
-  const absl::StatusOr<formats::ResultSet> reading = formats::Read(std::move(inputs));
-  return reading.ok() ? std::optional(formats::MergedResults(*reading)) : std::nullopt;
+  const absl::StatusOr<formats::ResultSet> result_set = formats::Read(std::move(inputs));
+  return result_set.ok() ? std::optional(formats::MergedResults(*result_set)) : std::nullopt;
 }
 
 bool IsFixedWork(const std::optional<formats::Results>& results) {
   return !results || results->format == "csv" || results->format == "github-action-benchmark";
 }
 
-std::optional<profiles::Profile> IfTelling(profiles::Profile profile) {
+std::optional<profiles::Profile> IfEnoughSamples(profiles::Profile profile) {
   constexpr double kFewestSamples = 20;
   if (profile.Total()[profiles::kTimeNs] <= 0 ||
       (profile.samples > 0 && profile.samples < kFewestSamples))
@@ -41,7 +41,7 @@ std::optional<profiles::Profile> IfTelling(profiles::Profile profile) {
 
 }  // namespace
 
-ToolFiles Inspected::FilesOf(absl::string_view tool) const {
+ToolFiles InspectionFiles::FilesOf(absl::string_view tool) const {
   const std::string folder = results::ToolFolder(arm_, tool) + "/";
   ToolFiles own;
   for (const auto& [path, bytes] : files_) {
@@ -50,16 +50,16 @@ ToolFiles Inspected::FilesOf(absl::string_view tool) const {
   return own;
 }
 
-std::optional<CountedProfile> Inspected::CountedBy(absl::string_view tool) const {
+std::optional<CountedProfile> InspectionFiles::CountedBy(absl::string_view tool) const {
   const ToolFiles files = FilesOf(tool);
   const auto results = ResultsAmong(files);
-  const auto of = [](absl::StatusOr<profiles::InstructionCount> counted, Per per) {
+  const auto profile_of = [](absl::StatusOr<profiles::InstructionCount> counted, CountScope scope) {
     return counted.ok() && counted->profile.Total()[profiles::kInstructions] > 0
-               ? std::optional(CountedProfile{counted->counter, std::move(counted->profile), per})
+               ? std::optional(CountedProfile{counted->counter, std::move(counted->profile), scope})
                : std::nullopt;
   };
   if (IsFixedWork(results)) {
-    auto launch = of(profiles::CountLaunch(files), Per::kLaunch);
+    auto launch = profile_of(profiles::CountLaunch(files), CountScope::kLaunch);
     if (!launch || !results) return launch;
     for (const formats::Measurement& one : results->measurements) {
       launch->has_other_benchmarks = launch->has_other_benchmarks || one.benchmark != benchmark_;
@@ -68,53 +68,54 @@ std::optional<CountedProfile> Inspected::CountedBy(absl::string_view tool) const
     }
     return launch;
   }
-  if (auto counted = of(profiles::CountOperation(files, results->format, *results, benchmark_),
-                        Per::kOperation))
+  if (auto counted =
+          profile_of(profiles::CountOperation(files, results->format, *results, benchmark_),
+                     CountScope::kOperation))
     return counted;
   // Of a virtual machine, Callgrind has seen only the script in front.
   if (tool != results::kCallgrindTool ||
       profiles::CountingMethodOf(results->format) == profiles::CountingMethod::kRate)
     return std::nullopt;
-  return of(profiles::CountLaunch(files), Per::kUnknownWork);
+  return profile_of(profiles::CountLaunch(files), CountScope::kUnknownWork);
 }
 
-std::optional<profiles::Profile> Inspected::SampledBy(absl::string_view tool) const {
+std::optional<profiles::Profile> InspectionFiles::SampledBy(absl::string_view tool) const {
   ToolFiles files = FilesOf(tool);
   profiles::Profile profile;
   if (tool == results::kPerfTool) profile = profiles::ReadPerfScript(files["perf.txt"]);
   if (tool == results::kJfrTool) profile = profiles::ReadFlightRecording(files["jfr.txt"]);
   if (tool == results::kPythonTool) profile = profiles::ReadDumps(profiles::DumpsIn(files));
   if (tool == results::kEventPipeTool)
-    profile = EventPipeProfile().value_or(ManagedProfile()).stacks;
+    profile = EventPipeProfile().value_or(DotnetProfile()).stacks;
   // Each package has a file, and only the benchmark's own has much in it.
   for (const auto& [path, bytes] : files) {
     if (tool != results::kPprofTool || !path.ends_with(".traces.txt")) continue;
     profiles::Profile own = profiles::ReadGoTraces(bytes);
     if (own.samples > profile.samples) profile = std::move(own);
   }
-  return IfTelling(std::move(profile));
+  return IfEnoughSamples(std::move(profile));
 }
 
-std::optional<profiles::Profile> Inspected::PythonStacks() const {
-  return IfTelling(profiles::ReadPerfScript(FilesOf(results::kPerfTool)["python.txt"]));
+std::optional<profiles::Profile> InspectionFiles::PythonStacks() const {
+  return IfEnoughSamples(profiles::ReadPerfScript(FilesOf(results::kPerfTool)["python.txt"]));
 }
 
-bool Inspected::DoesFixedWork(absl::string_view tool) const {
+bool InspectionFiles::DoesFixedWork(absl::string_view tool) const {
   return IsFixedWork(ResultsAmong(FilesOf(tool)));
 }
 
-bool Inspected::WereCountersRefused() const {
+bool InspectionFiles::WereCountersRefused() const {
   return std::ranges::any_of(FilesOf(results::kCountersTool), [](const auto& file) {
     return absl::StrContains(file.second, "perf_event_paranoid setting");
   });
 }
 
-std::optional<ManagedProfile> Inspected::EventPipeProfile() const {
-  return ManagedProfile::Parse(
+std::optional<DotnetProfile> InspectionFiles::EventPipeProfile() const {
+  return DotnetProfile::Parse(
       FilesOf(results::kEventPipeTool)[std::string(results::kManagedProfileFile)], benchmark_);
 }
 
-std::optional<double> Inspected::AllocatedBytes(absl::string_view tool) const {
+std::optional<double> InspectionFiles::AllocatedBytes(absl::string_view tool) const {
   const formats::Results results = ResultsAmong(FilesOf(tool)).value_or(formats::Results());
   for (const formats::Measurement& one : results.measurements) {
     if (one.benchmark != benchmark_ || one.metric != formats::kAllocated) continue;
@@ -124,7 +125,7 @@ std::optional<double> Inspected::AllocatedBytes(absl::string_view tool) const {
   return std::nullopt;
 }
 
-std::vector<Routine> Inspected::ListingOf(absl::string_view tool) const {
+std::vector<Routine> InspectionFiles::ListingOf(absl::string_view tool) const {
   std::vector<Routine> routines;
   for (const auto& [path, bytes] : FilesOf(tool)) {
     // The launch's own results lie beside the JIT's files.
@@ -137,7 +138,7 @@ std::vector<Routine> Inspected::ListingOf(absl::string_view tool) const {
   return routines;
 }
 
-std::string Inspected::ErrorOf(absl::string_view tool) const {
+std::string InspectionFiles::ErrorOf(absl::string_view tool) const {
   const std::vector<std::string> lines =
       absl::StrSplit(FilesOf(tool)[std::string(results::kErrorFile)], '\n', absl::SkipWhitespace());
   if (lines.empty()) return "";

@@ -13,7 +13,7 @@
 namespace perflab::analyzer {
 
 // What a count is of.
-enum class Per : uint8_t {
+enum class CountScope : uint8_t {
   kOperation,
   kLaunch,
   kUnknownWork,  // The harness chose how many operations to run, and did not say.
@@ -24,15 +24,16 @@ struct CountedProfile {
 
   profiles::Counter counter = profiles::Counter::kCallgrind;
   profiles::Profile profile;
-  Per per = Per::kOperation;
+  CountScope scope = CountScope::kOperation;
   bool has_other_benchmarks = false;  // Of a launch.
   double least_operations = 1;        // That a launch ran, as it gave a sample of each.
 };
 
 // Refers to the files, which are by path.
-class Inspected {
+class InspectionFiles {
  public:
-  Inspected(const std::map<std::string, std::string>& files, uint32_t arm, std::string benchmark)
+  InspectionFiles(const std::map<std::string, std::string>& files, uint32_t arm,
+                  std::string benchmark)
       : files_(files), arm_(arm), benchmark_(std::move(benchmark)) {}
 
   // Of Callgrind, or of the counters.
@@ -47,7 +48,7 @@ class Inspected {
   bool DoesFixedWork(absl::string_view tool) const;
   // True if the kernel's settings kept perf from counting.
   bool WereCountersRefused() const;
-  std::optional<ManagedProfile> EventPipeProfile() const;
+  std::optional<DotnetProfile> EventPipeProfile() const;
   // What the benchmark allocated in an operation while the tool ran it.
   std::optional<double> AllocatedBytes(absl::string_view tool) const;
   std::vector<Routine> ListingOf(absl::string_view tool) const;

@@ -6,32 +6,32 @@
 
 namespace perflab::analyzer {
 
-absl::StatusOr<BySide<Inspected>> Inspector::Inspect(v1::Inspection inspection) {
+absl::StatusOr<BySide<InspectionFiles>> Inspector::Inspect(v1::Inspection inspection) {
   constexpr double kCallgrindSlowdown = 200;
   constexpr absl::Duration kLeastProfilerTime = absl::Minutes(2);
-  *inspection.mutable_timeout() = results::ToProto(
-      absl::Ceil(kLeastProfilerTime +
-                     absl::Seconds(kCallgrindSlowdown * difference_.series.cell.launch_seconds()),
-                 absl::Minutes(1)));
+  const absl::Duration under_callgrind =
+      absl::Seconds(kCallgrindSlowdown * difference_.measured.cell.launch_seconds());
+  *inspection.mutable_timeout() =
+      results::ToProto(absl::Ceil(kLeastProfilerTime + under_callgrind, absl::Minutes(1)));
   v1::RunRequest request = difference_.request;
   request.clear_layouts();
   *request.mutable_inspection() = std::move(inspection);
-  ASSIGN_OR_RETURN(const ExperimentResult* outcome,
-                   laboratory_.Run(v1::Experiment::AIM_INSPECT, request, 0));
-  if (!outcome->files.empty()) evidence_.add_runs(outcome->run);
-  if (!outcome->problem.empty()) {
-    evidence_.add_notes("Not collected: " + Clipped(outcome->problem));
-  } else if (outcome->files.empty()) {
+  ASSIGN_OR_RETURN(const ExperimentResult* result,
+                   runner_.Run(v1::Experiment::AIM_INSPECT, request, 0));
+  if (!result->files.empty()) evidence_.add_runs(result->run);
+  if (!result->problem.empty()) {
+    evidence_.add_notes("Not collected: " + Clipped(result->problem));
+  } else if (result->files.empty()) {
     evidence_.add_notes(
         "perflab knows no profiler for this harness on this system; a suite's `trace` can name "
         "one.");
   }
-  const std::string& benchmark = difference_.series.series.subject().benchmark();
-  return BySide<Inspected>{Inspected(outcome->files, kBase, benchmark),
-                           Inspected(outcome->files, kDiff, benchmark)};
+  const std::string& benchmark = difference_.measured.series.subject().benchmark();
+  return BySide<InspectionFiles>{InspectionFiles(result->files, kBase, benchmark),
+                                 InspectionFiles(result->files, kDiff, benchmark)};
 }
 
-bool Inspector::NoteError(const BySide<Inspected>& sides, absl::string_view tool,
+bool Inspector::NoteError(const BySide<InspectionFiles>& sides, absl::string_view tool,
                           absl::string_view missing) {
   std::string error = sides[kBase].ErrorOf(tool);
   if (error.empty()) error = sides[kDiff].ErrorOf(tool);

@@ -14,7 +14,7 @@ v1::CodeDiff HottestChanges(const std::string& function, const BySide<Routine>& 
   if (diff.lines().empty() || counted[kDiff]->executed.empty() ||
       std::max(code[kBase].lines.size(), code[kDiff].lines.size()) > kMostLinesCompared)
     return diff;
-  std::vector<DiffLine> lines = NumberedLines(text::LineEdits(code[kBase].lines, code[kDiff].lines));
+  std::vector<DiffLine> lines = NumberedLines(LineEdits(code[kBase].lines, code[kDiff].lines));
   const auto executed = [&](size_t side, uint32_t number) {
     if (number == 0) return 0.0;
     const auto found =
@@ -42,17 +42,17 @@ v1::CodeDiff HottestChanges(const std::string& function, const BySide<Routine>& 
   return diff;
 }
 
-profiles::CodeLocation SourceOf(const profiles::CodeLocation& place, size_t side, const Compared& compared,
-                         const Disassembly& disassembly) {
-  const auto code = disassembly.find(place.function);
-  if (code == disassembly.end() || code->second[side].addresses.empty()) return place;
+profiles::CodeLocation SourceOf(const profiles::CodeLocation& location, size_t side,
+                                const ProfilePair& compared, const Disassembly& disassembly) {
+  const auto code = disassembly.find(location.function);
+  if (code == disassembly.end() || code->second[side].addresses.empty()) return location;
   const Routine& routine = code->second[side];
-  uint64_t address = place.address;
+  uint64_t address = location.address;
   if (compared.profiles[side].addresses_are_offsets)
     address += routine.sources.empty() ? 0 : routine.sources.begin()->first;
   // A caller's address is within its call.
   const auto after = routine.sources.upper_bound(address);
-  return after == routine.sources.begin() ? place : std::prev(after)->second;
+  return after == routine.sources.begin() ? location : std::prev(after)->second;
 }
 
 }  // namespace perflab::analyzer

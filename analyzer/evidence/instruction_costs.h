@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "analyzer/evidence/profile_diff.h"
 #include "analyzer/evidence/assembly_listing.h"
+#include "analyzer/evidence/profile_diff.h"
 
 namespace perflab::analyzer {
 
@@ -14,9 +14,9 @@ using Disassembly = std::map<std::string, BySide<Routine>>;
 v1::CodeDiff HottestChanges(const std::string& function, const BySide<Routine>& code,
                             BySide<const profiles::Profile*> counted, double sign);
 
-// The place in the project's own source that a profile's place was compiled from, with the
-// function that was inlined there. It is the same place if the listings do not tell.
-profiles::CodeLocation SourceOf(const profiles::CodeLocation& place, size_t side, const Compared& compared,
-                         const Disassembly& disassembly);
+// The line of the project's own source that a profile's location was compiled from, with the
+// function that was inlined there. It is `location` itself if the listings do not tell.
+profiles::CodeLocation SourceOf(const profiles::CodeLocation& location, size_t side,
+                                const ProfilePair& compared, const Disassembly& disassembly);
 
 }  // namespace perflab::analyzer

@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_format.h"
 
-namespace perflab::text {
+namespace perflab::analyzer {
 
 std::vector<std::string> LineEdits(const std::vector<std::string>& before,
-                               const std::vector<std::string>& after) {
+                                   const std::vector<std::string>& after) {
   const size_t width = after.size();
   // Whether the longest common subsequence from there on does without the line of `before`.
   std::vector<bool> drops(before.size() * width);
@@ -61,4 +61,4 @@ std::vector<std::string> UnifiedDiff(const std::vector<std::string>& before,
   return lines;
 }
 
-}  // namespace perflab::text
+}  // namespace perflab::analyzer

@@ -5,10 +5,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "analyzer/evidence/function_renames.h"
+#include "common/status/status.h"
 #include "formats/profiles/function_names.h"
 #include "formats/profiles/sampling_profilers.h"
 #include "model/inspection_files.h"
-#include "common/status/status.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -31,7 +31,7 @@ struct CostName {
   const char* words;
 };
 
-// In the order of profiles::Cost.
+// In the order of profiles::CostKind.
 constexpr auto kCostNames = std::to_array<CostName>({{"instructions", "instructions"},
                                                      {"cache_misses", "first-level cache misses"},
                                                      {"cache_misses", "last-level cache misses"},
@@ -44,10 +44,10 @@ std::string UnitOf(const CountedProfile& counted, profiles::CostKind cost) {
   constexpr std::array kCounters = {"Callgrind", "hardware counters",
                                     "hardware counters (estimated from the launch's rate)"};
   const bool simulated = cost > profiles::kInstructions && cost < profiles::kKernelNs;
-  return absl::StrCat(kCostNames.at(cost).words,
-                      counted.per == Per::kOperation ? " an operation, by " : " a launch, by ",
-                      kCounters.at(static_cast<size_t>(counted.counter)),
-                      simulated ? "'s simulation" : "");
+  return absl::StrCat(
+      kCostNames.at(cost).words,
+      counted.scope == CountScope::kOperation ? " an operation, by " : " a launch, by ",
+      kCounters.at(static_cast<size_t>(counted.counter)), simulated ? "'s simulation" : "");
 }
 
 std::string LettersAndDigits(absl::string_view name) {
@@ -60,7 +60,8 @@ void KeepStacksThrough(const std::string& benchmark, profiles::Profile& profile)
   const std::string wanted = LettersAndDigits(benchmark.substr(0, benchmark.find('/')));
   std::set<std::string> named;
   for (const auto& [name, function] : profile.functions) {
-    if (!function.library && absl::StrContains(LettersAndDigits(profiles::NameWithoutArguments(name)), wanted))
+    if (!function.library &&
+        absl::StrContains(LettersAndDigits(profiles::NameWithoutArguments(name)), wanted))
       named.insert(name);
   }
   std::erase_if(profile.stacks, [&](const auto& entry) {
@@ -73,39 +74,43 @@ class ProfileChoice {
   ProfileChoice(const Timings& timings, Inspector& inspector, v1::Evidence& evidence)
       : timings_(timings), inspector_(inspector), evidence_(evidence) {}
 
-  absl::StatusOr<Profiling> Run(const BySide<Inspected>& sides) && {
-    TakeCounts(sides);
-    TakeSamples(sides);
+  absl::StatusOr<ChosenProfiles> Run(const BySide<InspectionFiles>& sides) && {
+    ReadCounts(sides);
+    ReadSamples(sides);
     const bool is_native = sides[kDiff].HasFilesOf(results::kCallgrindTool) &&
                            !sides[kDiff].HasFilesOf(results::kPprofTool);
     // Only time itself shows where a change is that no count has.
-    if (is_native && (!counted_ || !(*counted_)[kBase].has_functions() ||
-                      (timings_.changed && !DiagnoseCounts(*counted_, timings_).names_a_count()))) {
+    if (is_native && !CountsLocateChange()) {
       v1::Inspection sampling;
       sampling.set_with_perf(true);
-      ASSIGN_OR_RETURN(const BySide<Inspected> sampled, inspector_.Inspect(sampling));
-      TakeSamples(sampled);
+      ASSIGN_OR_RETURN(const BySide<InspectionFiles> sampled, inspector_.Inspect(sampling));
+      ReadSamples(sampled);
     }
     Diagnose();
-    return Profiling{diagnosis_, std::move(shown_), std::move(counted_)};
+    return ChosenProfiles{diagnosis_, std::move(compared_), std::move(counted_)};
   }
 
  private:
-  static std::optional<BySide<CountedProfile>> BothCounted(const BySide<Inspected>& sides,
+  bool CountsLocateChange() const {
+    if (!counted_ || !(*counted_)[kBase].has_functions()) return false;
+    return !timings_.changed || DiagnoseCounts(*counted_, timings_).has_counted_cause();
+  }
+
+  static std::optional<BySide<CountedProfile>> BothCounted(const BySide<InspectionFiles>& sides,
                                                            absl::string_view tool) {
     auto base = sides[kBase].CountedBy(tool);
     auto diff = sides[kDiff].CountedBy(tool);
-    if (!base || !diff || base->per != diff->per || base->counter != diff->counter) return {};
-    FollowRenames(base->profile, diff->profile);
+    if (!base || !diff || base->scope != diff->scope || base->counter != diff->counter) return {};
+    ApplyFunctionRenames(base->profile, diff->profile);
     return BySide<CountedProfile>{*std::move(base), *std::move(diff)};
   }
 
   // A program that times several benchmarks itself often names a function after each.
-  void SetBenchmarkApart() {
+  void IsolateBenchmark() {
     BySide<CountedProfile> own = *counted_;
     for (CountedProfile& side : own) KeepStacksThrough(evidence_.benchmark(), side.profile);
     if (!own[kBase].profile.stacks.empty() && !own[kDiff].profile.stacks.empty() &&
-        DiagnoseCounts(own, timings_).names_a_count()) {
+        DiagnoseCounts(own, timings_).has_counted_cause()) {
       counted_ = std::move(own);
       evidence_.add_notes(
           "Of the launch, only the functions named after the benchmark are shown, with what they "
@@ -117,7 +122,7 @@ class ProfileChoice {
     }
   }
 
-  void TakeCounts(const BySide<Inspected>& sides) {
+  void ReadCounts(const BySide<InspectionFiles>& sides) {
     const auto count_of = [](const BySide<CountedProfile>& counted, profiles::CostKind cost) {
       return CountOf(UnitOf(counted[kBase], cost), counted[kBase].profile.Total()[cost],
                      counted[kDiff].profile.Total()[cost]);
@@ -129,10 +134,10 @@ class ProfileChoice {
           "lets the agent count its own processes.");
     }
     counted_ = BothCounted(sides, results::kCallgrindTool);
-    if (counted_ && (*counted_)[kBase].per == Per::kUnknownWork) {
+    if (counted_ && (*counted_)[kBase].scope == CountScope::kUnknownWork) {
       unknown_work_ = *std::exchange(counted_, std::nullopt);
     } else if (counted_) {
-      if ((*counted_)[kBase].has_other_benchmarks) SetBenchmarkApart();
+      if ((*counted_)[kBase].has_other_benchmarks) IsolateBenchmark();
       const auto& [base, diff] = *counted_;
       *evidence_.mutable_instructions() = count_of(*counted_, profiles::kInstructions);
       for (const auto cost :
@@ -141,7 +146,7 @@ class ProfileChoice {
       if (base.profile.heap_calls + diff.profile.heap_calls > 0) {
         *evidence_.add_allocations() =
             CountOf(absl::StrCat("calls to malloc and its kin, ",
-                                 base.per == Per::kLaunch ? "a launch" : "an operation"),
+                                 base.scope == CountScope::kLaunch ? "a launch" : "an operation"),
                     base.profile.heap_calls, diff.profile.heap_calls);
       }
     }
@@ -151,8 +156,9 @@ class ProfileChoice {
     }
   }
 
-  // Shares the measured time out, or without one makes percentages.
-  void TakeShares(BySide<profiles::Profile> both, profiles::CostKind cost, absl::string_view source) {
+  // Scales both profiles to the measured time, or without one to percentages.
+  void UseScaledProfiles(BySide<profiles::Profile> both, profiles::CostKind cost,
+                         absl::string_view source) {
     for (const size_t side : {kBase, kDiff})
       both[side].DistributeTime(timings_.cell == nullptr ? 100 : timings_.time[side], cost);
     sampled_ = std::move(both);
@@ -161,18 +167,18 @@ class ProfileChoice {
   }
 
   // The launch holds more than the benchmark times, so its samples are no shares of that.
-  void TakeLaunchTimes(BySide<profiles::Profile> both, absl::string_view source) {
+  void UseUnscaledProfiles(BySide<profiles::Profile> both, absl::string_view source) {
     sampled_ = std::move(both);
-    is_shared_out_ = false;
+    is_scaled_ = false;
     sampled_unit_ = absl::StrCat("ns a launch, by ", source);
   }
 
-  void TakeSamples(const BySide<Inspected>& sides) {
+  void ReadSamples(const BySide<InspectionFiles>& sides) {
     for (const auto& [tool, source] : kSamplers) {
       auto base = sides[kBase].SampledBy(tool);
       auto diff = sides[kDiff].SampledBy(tool);
       if (base && diff) {
-        FollowRenames(*base, *diff);
+        ApplyFunctionRenames(*base, *diff);
         // A busy machine also keeps a program off the processor, so counts have the first say.
         if (counted_ && DiagnoseCounts(*counted_, timings_).accounted > kShareThatRulesOutWaiting) {
           for (profiles::Profile* one : {&*base, &*diff}) {
@@ -181,9 +187,9 @@ class ProfileChoice {
         }
         if (tool == results::kPerfTool && !timings_.is_of_launch &&
             sides[kDiff].DoesFixedWork(tool)) {
-          TakeLaunchTimes({*std::move(base), *std::move(diff)}, source);
+          UseUnscaledProfiles({*std::move(base), *std::move(diff)}, source);
         } else {
-          TakeShares({*std::move(base), *std::move(diff)}, profiles::kTimeNs, source);
+          UseScaledProfiles({*std::move(base), *std::move(diff)}, profiles::kTimeNs, source);
         }
       } else if (sides[kDiff].HasFilesOf(tool) &&
                  !inspector_.NoteError(sides, tool, "profile of time")) {
@@ -197,19 +203,19 @@ class ProfileChoice {
     }
   }
 
-  // Counts tell the kind, where there are any. They also tell the place, unless none has moved.
+  // Counts tell the cause, where there are any. They also tell the function, unless none has moved.
   void Diagnose() {
     if (!sampled_ && unknown_work_) {
-      TakeShares(
+      UseScaledProfiles(
           {std::move((*unknown_work_)[kBase].profile), std::move((*unknown_work_)[kDiff].profile)},
           profiles::kInstructions, "Callgrind's counts");
     }
     const bool has_functions = counted_ && (*counted_)[kBase].has_functions();
     if (counted_) diagnosis_ = DiagnoseCounts(*counted_, timings_);
-    if (has_functions && (diagnosis_.names_a_count() || !sampled_)) {
-      shown_ = {{(*counted_)[kBase].profile, (*counted_)[kDiff].profile},
-                diagnosis_.cost,
-                diagnosis_.sign};
+    if (has_functions && (diagnosis_.has_counted_cause() || !sampled_)) {
+      compared_ = {{(*counted_)[kBase].profile, (*counted_)[kDiff].profile},
+                   diagnosis_.cost,
+                   diagnosis_.sign};
       evidence_.set_profile_unit(UnitOf((*counted_)[kBase], diagnosis_.cost));
     } else if (sampled_) {
       const Diagnosis by_counts = std::exchange(diagnosis_, DiagnoseSamples(*sampled_, timings_));
@@ -225,12 +231,12 @@ class ProfileChoice {
             "Nothing counted instructions here, and time alone cannot tell more work from slower "
             "memory or layout.");
       }
-      shown_ = {*sampled_, profiles::kTimeNs, diagnosis_.sign, is_shared_out_};
+      compared_ = {*sampled_, profiles::kTimeNs, diagnosis_.sign, is_scaled_};
       evidence_.set_profile_unit(sampled_unit_);
     }
-    evidence_.set_measure(timings_.cell == nullptr && shown_.cost == profiles::kTimeNs
+    evidence_.set_measure(timings_.cell == nullptr && compared_.cost == profiles::kTimeNs
                               ? "percent"
-                              : kCostNames.at(shown_.cost).measure);
+                              : kCostNames.at(compared_.cost).measure);
     if (diagnosis_.accounted) evidence_.set_accounted(*diagnosis_.accounted);
   }
 
@@ -241,15 +247,16 @@ class ProfileChoice {
   std::optional<BySide<CountedProfile>> unknown_work_;
   std::optional<BySide<profiles::Profile>> sampled_;
   std::string sampled_unit_;
-  bool is_shared_out_ = true;
+  bool is_scaled_ = true;
   Diagnosis diagnosis_;
-  Compared shown_;
+  ProfilePair compared_;
 };
 
 }  // namespace
 
-absl::StatusOr<Profiling> TakeProfiles(const BySide<Inspected>& sides, const Timings& timings,
-                                       Inspector& inspector, v1::Evidence& evidence) {
+absl::StatusOr<ChosenProfiles> ChooseProfiles(const BySide<InspectionFiles>& sides,
+                                              const Timings& timings, Inspector& inspector,
+                                              v1::Evidence& evidence) {
   return ProfileChoice(timings, inspector, evidence).Run(sides);
 }
 

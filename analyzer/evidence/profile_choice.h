@@ -3,20 +3,21 @@
 #pragma once
 
 #include "analyzer/evidence/diagnosis.h"
-#include "analyzer/evidence/profile_diff.h"
 #include "analyzer/evidence/inspector.h"
+#include "analyzer/evidence/profile_diff.h"
 
 namespace perflab::analyzer {
 
-struct Profiling {
+struct ChosenProfiles {
   Diagnosis diagnosis;
-  Compared shown;  // Empty if there is no profile.
+  ProfilePair compared;  // Empty if there is no profile.
   std::optional<BySide<CountedProfile>> counted;
 };
 
 // Adds counts, units and notes to the evidence. It may have perf sample both sides too, and an
-// error is the laboratory's.
-absl::StatusOr<Profiling> TakeProfiles(const BySide<Inspected>& sides, const Timings& timings,
-                                       Inspector& inspector, v1::Evidence& evidence);
+// error is the runner's.
+absl::StatusOr<ChosenProfiles> ChooseProfiles(const BySide<InspectionFiles>& sides,
+                                              const Timings& timings, Inspector& inspector,
+                                              v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include "formats/profiles/function_names.h"
 #include "common/text/escape.h"
+#include "formats/profiles/function_names.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kLongestEvidenceText = 400;
 constexpr size_t kLongestFrameName = 120;
 constexpr size_t kMostNodes = 1500;
+constexpr double kLeastShareOfNode = 5e-4;
 // A function is named if it has this share of the largest move, and this of the whole.
 constexpr double kLeastShareOfLargest = 0.02;
 constexpr double kLeastShareOfWhole = 2e-5;
@@ -20,7 +21,7 @@ constexpr double kLeastStandardErrors = 2.5;
 using CostsByName = std::map<std::string, BySide<double>>;
 
 // A stack counts for the function that `name_of` gives, if any.
-CostsByName SumBy(const Compared& compared,
+CostsByName SumBy(const ProfilePair& compared,
                   const std::function<const std::string*(const profiles::Profile&,
                                                          const profiles::Stack&)>& name_of) {
   CostsByName sums;
@@ -33,12 +34,20 @@ CostsByName SumBy(const Compared& compared,
   return sums;
 }
 
-CostsByName ByOwner(const Compared& compared) {
-  return SumBy(compared,
-               [](const auto& profile, const auto& stack) { return &profile.InnermostUserFunction(stack); });
+CostsByName ByUserFunction(const ProfilePair& compared) {
+  return SumBy(compared, [](const auto& profile, const auto& stack) {
+    return &profile.InnermostUserFunction(stack);
+  });
 }
 
-Counts ThatMoved(const Compared& compared, const CostsByName& sums) {
+// What the innermost of the project's functions calls. Null if it is itself the innermost frame.
+const std::string* OutermostLibraryCall(const profiles::Profile& profile,
+                                        const profiles::Stack& stack) {
+  const std::string* caller = &profile.InnermostUserFunction(stack);
+  return caller == &stack.back() ? nullptr : caller + 1;
+}
+
+Counts SumsThatMoved(const ProfilePair& compared, const CostsByName& sums) {
   const BySide<double> totals = {compared.profiles[kBase].Total()[compared.cost],
                                  compared.profiles[kDiff].Total()[compared.cost]};
   const auto error = [&](size_t side, double own) {
@@ -46,9 +55,8 @@ Counts ThatMoved(const Compared& compared, const CostsByName& sums) {
     if (samples == 0) return 0.0;
     // Unless the totals were made to fit a measured time, they are as unsure as any count of
     // samples.
-    return std::sqrt(own *
-                     (compared.is_shared_out ? std::max(totals[side] - own, 0.0) : totals[side]) /
-                     samples);
+    const double rest = compared.is_scaled ? std::max(totals[side] - own, 0.0) : totals[side];
+    return std::sqrt(own * rest / samples);
   };
   double least = kLeastShareOfWhole * std::ranges::max(totals);
   for (const auto& [name, own] : sums)
@@ -105,26 +113,23 @@ v1::Evidence::Count CountOf(const std::string& name, double base, double diff) {
   return count;
 }
 
-Counts FunctionsThatMoved(const Compared& compared) {
-  return ThatMoved(compared, ByOwner(compared));
+Counts FunctionsThatMoved(const ProfilePair& compared) {
+  return SumsThatMoved(compared, ByUserFunction(compared));
 }
 
-Counts LibraryCallsThatMoved(const Compared& compared) {
-  return ThatMoved(compared, SumBy(compared, [](const auto& profile, const profiles::Stack& stack) {
-                     const std::string* owner = &profile.InnermostUserFunction(stack);
-                     return owner == &stack.back() ? nullptr : owner + 1;
-                   }));
+Counts LibraryCallsThatMoved(const ProfilePair& compared) {
+  return SumsThatMoved(compared, SumBy(compared, OutermostLibraryCall));
 }
 
-Counts BusiestFunctions(const Compared& compared) {
+Counts BusiestFunctions(const ProfilePair& compared) {
   Counts busiest;
-  for (const auto& [name, own] : ByOwner(compared))
+  for (const auto& [name, own] : ByUserFunction(compared))
     busiest.emplace_back(CountOf("", own[kBase], own[kDiff])).set_name(name);
   std::ranges::stable_sort(busiest, std::greater<>(), &v1::Evidence::Count::diff);
   return busiest;
 }
 
-v1::CallTree CallTreeOf(const Compared& compared) {
+v1::CallTree CallTreeOf(const ProfilePair& compared) {
   Frame root;
   std::map<std::string, std::string> brief;
   for (const size_t side : {kBase, kDiff}) {
@@ -134,17 +139,19 @@ v1::CallTree CallTreeOf(const Compared& compared) {
       for (const std::string& function : stack) {
         std::string& name = brief[function];
         if (name.empty())
-          name = text::ValidUtf8(profiles::ShortFunctionName(function).substr(0, kLongestFrameName));
+          name =
+              text::ValidUtf8(profiles::ShortFunctionName(function).substr(0, kLongestFrameName));
         frame = &frame->callees[name];
         frame->total[side] += costs[compared.cost];
       }
     }
   }
-  double least = 5e-4 * std::ranges::max(root.total);
+  double least = kLeastShareOfNode * std::ranges::max(root.total);
   v1::CallTree tree;
   do {
     tree.Clear();
-    AddNodes(root, 0, std::exchange(least, least * 2), tree);
+    AddNodes(root, 0, least, tree);
+    least *= 2;
   } while (std::cmp_greater(tree.nodes_size(), kMostNodes) && least > 0);
   return tree;
 }

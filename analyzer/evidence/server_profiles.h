@@ -6,10 +6,10 @@
 
 namespace perflab::analyzer {
 
-// As TakeProfiles. `sampled` is of an inspection with perf. Where that has too little, it has the
+// As ChooseProfiles. `sampled` is of an inspection with perf. Where that has too little, it has the
 // server run under Callgrind.
-absl::StatusOr<Profiling> TakeServerProfiles(const BySide<Inspected>& sampled,
-                                             const Timings& timings, Inspector& inspector,
-                                             v1::Evidence& evidence);
+absl::StatusOr<ChosenProfiles> ChooseServerProfiles(const BySide<InspectionFiles>& sampled,
+                                                    const Timings& timings, Inspector& inspector,
+                                                    v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

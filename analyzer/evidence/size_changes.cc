@@ -9,11 +9,11 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "analyzer/evidence/profile_diff.h"
-#include "formats/syntax/regex.h"
 #include "common/output/quantity.h"
-#include "formats/profiles/function_names.h"
-#include "model/inspection_files.h"
 #include "common/text/escape.h"
+#include "formats/profiles/function_names.h"
+#include "formats/syntax/regex.h"
+#include "model/inspection_files.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -30,7 +30,7 @@ struct PartListing {
   bool name_comes_first = false;
 };
 
-BytesByName BytesOf(const BySide<Inspected>& sides, const PartListing& listing) {
+BytesByName BytesOf(const BySide<InspectionFiles>& sides, const PartListing& listing) {
   BytesByName parts;
   for (const size_t side : {kBase, kDiff}) {
     const std::string output = text::ValidUtf8(sides[side].OutputOf(listing.tool));
@@ -69,7 +69,13 @@ Counts PartsThatMoved(const BytesByName& parts, double sign) {
 }
 
 std::string SignedBytes(double bytes) {
-  return absl::StrCat(bytes < 0 ? "-" : "+", output::QuantityText(std::abs(bytes), formats::kBytes));
+  return absl::StrCat(bytes < 0 ? "-" : "+",
+                      output::QuantityText(std::abs(bytes), formats::kBytes));
+}
+
+const char* SizeChangeText(const v1::Evidence::Count& part, double growth) {
+  if (growth > 0) return part.base() == 0 ? "is new" : "grew most";
+  return part.diff() == 0 ? "is gone" : "shrank most";
 }
 
 std::string SizeSummary(const v1::Movement& series, const v1::Evidence& evidence) {
@@ -84,15 +90,15 @@ std::string SizeSummary(const v1::Movement& series, const v1::Evidence& evidence
   if (evidence.functions().empty()) return summary + ".";
   const v1::Evidence::Count& top = evidence.functions(0);
   if ((top.diff() - top.base()) / growth <= 0) return summary + ".";
-  const char* deed = growth > 0 ? (top.base() == 0 ? "is new" : "grew most")
-                                : (top.diff() == 0 ? "is gone" : "shrank most");
-  return absl::StrCat(summary, "; ", profiles::ShortFunctionName(top.name()), " ", deed, " (",
-                      SignedBytes(top.diff() - top.base()), ").");
+
+  return absl::StrCat(summary, "; ", profiles::ShortFunctionName(top.name()), " ",
+                      SizeChangeText(top, growth), " (", SignedBytes(top.diff() - top.base()),
+                      ").");
 }
 
 }  // namespace
 
-void ExplainSize(const v1::Movement& series, const BySide<Inspected>& sides,
+void ExplainSize(const v1::Movement& series, const BySide<InspectionFiles>& sides,
                  v1::Evidence& evidence) {
   static const RE2 file_line(R"((\d+) (.+))");
   // Not b or B: what starts as zeros takes no room in the file.
@@ -124,8 +130,8 @@ void ExplainSize(const v1::Movement& series, const BySide<Inspected>& sides,
         "It is no program that `nm` and `size` can read, or the machine lacks them.");
   evidence.mutable_functions()->Assign(named.begin(), named.end());
   evidence.set_measure("bytes");
-  evidence.set_profile_unit(
-      absl::StrCat("bytes, by ", by_file ? "file" : (by_section ? "section" : "symbol")));
+  const char* const part_of_program = by_section ? "section" : "symbol";
+  evidence.set_profile_unit(absl::StrCat("bytes, by ", by_file ? "file" : part_of_program));
   evidence.set_summary(SizeSummary(series, evidence));
   if (by_file || by_section || symbols.empty() || growth == 0) return;
   double in_symbols = 0;

@@ -10,7 +10,7 @@ namespace perflab::analyzer {
 
 // Gives the evidence its summary, and as its functions the files of a folder, or the symbols of a
 // program, or without those its sections.
-void ExplainSize(const v1::Movement& series, const BySide<Inspected>& sides,
+void ExplainSize(const v1::Movement& series, const BySide<InspectionFiles>& sides,
                  v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

@@ -16,16 +16,17 @@ constexpr uint32_t kMostFilesAllShown = 10;
 
 }  // namespace
 
-SourceCosts::SourceCosts(const Compared& compared, std::span<const std::string> functions,
+SourceCosts::SourceCosts(const ProfilePair& compared, std::span<const std::string> functions,
                          const Disassembly& disassembly)
     : sign_(compared.sign) {
   for (const size_t side : {kBase, kDiff}) {
-    for (const auto& [place, costs] : compared.profiles[side].locations) {
-      if (costs[compared.cost] <= 0 || std::ranges::count(functions, place.function) == 0) continue;
-      profiles::CodeLocation source = SourceOf(place, side, compared, disassembly);
+    for (const auto& [location, costs] : compared.profiles[side].locations) {
+      if (costs[compared.cost] <= 0 || std::ranges::count(functions, location.function) == 0)
+        continue;
+      profiles::CodeLocation source = SourceOf(location, side, compared, disassembly);
       if (source.line == 0 || profiles::IsLibraryCode("", "", source.file)) continue;
       entries_.push_back(
-          {side, place.function == functions.front(), std::move(source), costs[compared.cost]});
+          {side, location.function == functions.front(), std::move(source), costs[compared.cost]});
     }
   }
 }
@@ -79,35 +80,40 @@ std::optional<SourceCosts::Hottest> SourceCosts::HottestLine(const v1::SourceDif
 }
 
 std::vector<v1::SourceExcerpt> SourceCosts::Excerpts(const v1::SourceDiffs& diffs) const {
-  std::vector<std::pair<Excerpt, v1::SourceExcerpt>> all;
+  struct Candidate {
+    Excerpt excerpt;
+    v1::SourceExcerpt source;
+  };
+  std::vector<Candidate> all;
   double most = 0;
   for (const v1::SourceDiffs::File& file : diffs.files()) {
     const std::vector<DiffLine> lines = LinesOf(file, /*first_only=*/false);
     for (const Excerpt& excerpt : ExcerptsOf(lines, sign_)) {
       if (excerpt.cost == 0 && diffs.changed() > kMostFilesAllShown) continue;
       most = std::max(most, excerpt.growth);
-      v1::SourceExcerpt& shown = all.emplace_back(excerpt, v1::SourceExcerpt()).second;
-      shown.set_path(file.path());
+      v1::SourceExcerpt& source = all.emplace_back(Candidate{excerpt, {}}).source;
+      source.set_path(file.path());
       for (size_t at = excerpt.from; at < excerpt.to; ++at) {
-        DiffLine& line = *shown.add_lines() = lines[at];
+        DiffLine& line = *source.add_lines() = lines[at];
         line.set_text(Clipped(absl::StrReplaceAll(line.text(), {{"\t", "    "}, {"\r", ""}})));
       }
     }
   }
-  std::ranges::stable_sort(all, IsHotter, &std::pair<Excerpt, v1::SourceExcerpt>::first);
+  std::ranges::stable_sort(all, IsHotter, &Candidate::excerpt);
   const auto has_change = [](const v1::SourceExcerpt& excerpt) {
     return std::ranges::any_of(excerpt.lines(),
                                [](auto& line) { return !line.text().starts_with(' '); });
   };
   // Where the lines that grew are as they were, the cause is among the other changes.
-  const bool cause_is_shown = most > 0 && has_change(all.front().second);
-  std::erase_if(all, [&](const auto& one) {
-    return one.first.growth < most / 20 &&
-           (!has_change(one.second) || (cause_is_shown && one.first.cost == 0));
+  const bool cause_is_shown = most > 0 && has_change(all.front().source);
+  std::erase_if(all, [&](const Candidate& one) {
+    const bool grew_little = one.excerpt.growth < most / 20;
+    const bool is_beside_cause = cause_is_shown && one.excerpt.cost == 0;
+    return grew_little && (!has_change(one.source) || is_beside_cause);
   });
   all.resize(std::min(all.size(), kMostExcerpts));
   std::vector<v1::SourceExcerpt> excerpts;
-  std::ranges::transform(all, std::back_inserter(excerpts), [](auto& one) { return one.second; });
+  std::ranges::transform(all, std::back_inserter(excerpts), &Candidate::source);
   return excerpts;
 }
 

@@ -17,7 +17,7 @@ class SourceCosts {
   };
 
   // Of these functions, the first of which grew most.
-  SourceCosts(const Compared& compared, std::span<const std::string> functions,
+  SourceCosts(const ProfilePair& compared, std::span<const std::string> functions,
               const Disassembly& disassembly);
 
   // The files as the profiles name them, the costliest first.

@@ -15,18 +15,19 @@ std::string Percent(double share) {
   return absl::StrFormat("%.*f%%", std::abs(share) < 0.1 ? 1 : 0, 100 * std::abs(share));
 }
 
-std::string ChangeText(const SeriesResult& reading) {
-  const v1::Subject& subject = reading.series.subject();
+std::string ChangeText(const SeriesResult& series_result) {
+  const v1::Subject& subject = series_result.series.subject();
   const bool counts = results::IsInstructionCount(subject);
   if (subject.metric() != formats::kTime && !counts) {
-    return absl::StrCat("went from ", output::QuantityText(reading.series.before(), subject.unit()),
-                        " to ", output::QuantityText(reading.series.after(), subject.unit()), " in ",
+    return absl::StrCat("went from ",
+                        output::QuantityText(series_result.series.before(), subject.unit()), " to ",
+                        output::QuantityText(series_result.series.after(), subject.unit()), " in ",
                         subject.metric());
   }
-  const double growth = reading.cell.has_ratio() ? 1 / reading.cell.ratio() - 1 : 0;
-  if (!reading.HasChanged()) {
+  const double growth = series_result.cell.has_ratio() ? 1 / series_result.cell.ratio() - 1 : 0;
+  if (!series_result.HasChanged()) {
     return absl::StrFormat("has not %s past the threshold (%s %+.1f%%)",
-                           reading.cell.inconclusive() ? "surely changed" : "changed",
+                           series_result.cell.inconclusive() ? "surely changed" : "changed",
                            subject.metric(), 100 * growth);
   }
   if (growth >= 1) {
@@ -58,14 +59,15 @@ std::string CauseText(const Diagnosis& diagnosis, const v1::Evidence& evidence) 
   }
 }
 
-std::string PlaceText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
-                      const std::string& inlined) {
+std::string LocationText(const Diagnosis& diagnosis, const v1::Evidence& evidence,
+                         const std::string& inlined) {
   if (evidence.functions().empty()) return "";
   const v1::Evidence::Count& top = evidence.functions(0);
   if (diagnosis.sign * (top.diff() - top.base()) <= 0 || top.name() == profiles::kOffProcessor)
     return "";
   std::string text = " in " + profiles::ShortFunctionName(top.name());
-  if (!inlined.empty() && !profiles::NameWithoutArguments(top.name()).ends_with(profiles::NameWithoutArguments(inlined)))
+  if (!inlined.empty() && !profiles::NameWithoutArguments(top.name())
+                               .ends_with(profiles::NameWithoutArguments(inlined)))
     text = absl::StrCat(" in ", profiles::ShortFunctionName(inlined), ", inlined into ",
                         profiles::ShortFunctionName(top.name()));
   if (evidence.line() > 0) absl::StrAppend(&text, ", at ", evidence.file(), ":", evidence.line());
@@ -79,17 +81,18 @@ std::string SummaryOf(const SeriesResult& series, const Diagnosis& diagnosis,
   const bool changed = series.HasChanged();
   std::string summary = absl::StrCat(Clipped(evidence.benchmark()), " ", ChangeText(series));
   if (diagnosis.cause == v1::Evidence::CAUSE_UNSPECIFIED) {
-    return summary + (!changed                           ? "."
-                      : evidence.calls().nodes().empty() ? ", and there is no profile to say why."
-                                                         : ", and the profiles do not say why.");
+    if (!changed) return summary + ".";
+    return summary + (evidence.calls().nodes().empty() ? ", and there is no profile to say why."
+                                                       : ", and the profiles do not say why.");
   }
   absl::StrAppend(&summary, changed ? ", most likely from " : ", though it shows ",
-                  CauseText(diagnosis, evidence), Clipped(PlaceText(diagnosis, evidence, inlined)));
+                  CauseText(diagnosis, evidence),
+                  Clipped(LocationText(diagnosis, evidence, inlined)));
   if (summary.ends_with(',')) summary.pop_back();
   return summary + ".";
 }
 
-std::string AccountOf(const Diagnosis& diagnosis, const v1::Evidence& evidence) {
+std::string AccountedShareNote(const Diagnosis& diagnosis, const v1::Evidence& evidence) {
   if (diagnosis.cause == v1::Evidence::CAUSE_LAYOUT) {
     return "What was counted accounts for under 10% of the change in time, which leaves alignment "
            "and the like. {seed} in the build command would average layout out.";

@@ -12,6 +12,6 @@ std::string SummaryOf(const SeriesResult& series, const Diagnosis& diagnosis,
                       const v1::Evidence& evidence, const std::string& inlined);
 
 // How much of the change in time the diagnosis accounts for. Empty if time did not change.
-std::string AccountOf(const Diagnosis& diagnosis, const v1::Evidence& evidence);
+std::string AccountedShareNote(const Diagnosis& diagnosis, const v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

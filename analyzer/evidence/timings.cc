@@ -3,63 +3,71 @@
 #include <algorithm>
 #include <cmath>
 #include "analyzer/evidence/profile_diff.h"
+#include "common/status/status.h"
 #include "config/split_suites.h"
 #include "config/validate.h"
 #include "formats/core/result.h"
 #include "model/instruction_counts.h"
-#include "common/status/status.h"
 
 namespace perflab::analyzer {
 namespace {
 
+constexpr double kNsPerSecond = 1e9;
+
 // Another metric on the same platform, of the same benchmark unless `other` is one. Or null.
-const SeriesResult* Measured(const Difference& difference, const ExperimentResult& outcome,
-                        absl::string_view metric, const std::string& other = "") {
-  const v1::Movement& own = difference.series.series;
-  const auto found = std::ranges::find_if(outcome.series_results, [&](const SeriesResult& one) {
+const SeriesResult* FindMetric(const Difference& difference, const ExperimentResult& result,
+                               absl::string_view metric, const std::string& other = "") {
+  const v1::Movement& own = difference.measured.series;
+  const auto found = std::ranges::find_if(result.series_results, [&](const SeriesResult& one) {
     return one.series.subject().metric() == metric && one.cell.status() == v1::STATUS_OK &&
            one.series.subject().benchmark() ==
                (other.empty() ? own.subject().benchmark() : other) &&
            one.series.machine() == own.machine() &&
            one.series.configuration() == own.configuration();
   });
-  return found == outcome.series_results.end() ? nullptr : &*found;
+  return found == result.series_results.end() ? nullptr : &*found;
+}
+
+v1::Evidence::Count CountOfSeries(const v1::Movement& series) {
+  const v1::Subject& subject = series.subject();
+  return CountOf(absl::StrCat(subject.metric(), " (", subject.unit(), ")"), series.before(),
+                 series.after());
 }
 
 // By the rounds' own ratio, which is steadier than that of two medians.
-BySide<double> TimesOf(const SeriesResult& reading) {
-  const bool is_rate = reading.series.subject().metric() == formats::kThroughput;
-  const double base = is_rate ? 1e9 / reading.series.before() : reading.series.before();
-  return {base, base / reading.cell.ratio()};
+BySide<double> TimesOf(const SeriesResult& series_result) {
+  const bool is_rate = series_result.series.subject().metric() == formats::kThroughput;
+  const double base =
+      is_rate ? kNsPerSecond / series_result.series.before() : series_result.series.before();
+  return {base, base / series_result.cell.ratio()};
 }
 
 // A server's time is its CPU time for a request, unless requests have come to wait.
 Timings TimingsOfServer(const Difference& difference, const std::string& suite,
                         v1::Evidence& evidence) {
-  const auto first_of = [&](std::initializer_list<absl::string_view> metrics) {
+  // Adds all of these metrics to the evidence, and gives the first that was measured.
+  const auto add_metrics = [&](std::initializer_list<absl::string_view> metrics) {
     const SeriesResult* first = nullptr;
     for (const absl::string_view metric : metrics) {
-      const SeriesResult* one = Measured(difference, difference.direct, metric);
+      const SeriesResult* one = FindMetric(difference, difference.direct, metric);
       // There, if the load has several benchmarks.
-      if (one == nullptr) one = Measured(difference, difference.direct, metric, suite);
+      if (one == nullptr) one = FindMetric(difference, difference.direct, metric, suite);
       if (one == nullptr || !one->cell.has_ratio() || !std::isnormal(one->series.before()))
         continue;
-      *evidence.add_counts() =
-          CountOf(absl::StrCat(metric, " (", one->series.subject().unit(), ")"),
-                  one->series.before(), one->series.after());
+      *evidence.add_counts() = CountOfSeries(one->series);
       if (first == nullptr) first = one;
     }
     return first;
   };
-  const SeriesResult* pace = first_of({formats::kThroughput, formats::kTime});
-  const SeriesResult* busy = first_of({formats::kCpuTimePerRequest, formats::kCpuTime});
-  first_of({formats::kPeakMemory, formats::kStartupTime});
-  const SeriesResult* time = busy == nullptr ? pace : busy;
+  const SeriesResult* elapsed = add_metrics({formats::kThroughput, formats::kTime});
+  const SeriesResult* busy = add_metrics({formats::kCpuTimePerRequest, formats::kCpuTime});
+  add_metrics({formats::kPeakMemory, formats::kStartupTime});
+  const SeriesResult* time = busy == nullptr ? elapsed : busy;
   Timings timings;
   if (time == nullptr) return timings;
   timings.time = TimesOf(*time);
-  if (busy != nullptr && pace != nullptr && pace->HasChanged()) {
-    const BySide<double> whole = TimesOf(*pace);
+  if (busy != nullptr && elapsed != nullptr && elapsed->HasChanged()) {
+    const BySide<double> whole = TimesOf(*elapsed);
     const BySide<double> cpu = timings.time;
     // On a busy machine work too brings waiting, but then in its usual proportion.
     const size_t quicker = whole[kBase] < whole[kDiff] ? kBase : kDiff;
@@ -68,7 +76,7 @@ Timings TimingsOfServer(const Difference& difference, const std::string& suite,
       timings.waiting = {std::max(whole[kBase] - cpu[kBase], 0.0),
                          std::max(whole[kDiff] - cpu[kDiff], 0.0)};
       timings.time = {std::max(whole[kBase], cpu[kBase]), std::max(whole[kDiff], cpu[kDiff])};
-      time = pace;
+      time = elapsed;
     }
   }
   timings.cell = &time->cell;
@@ -79,37 +87,36 @@ Timings TimingsOfServer(const Difference& difference, const std::string& suite,
 
 }  // namespace
 
-absl::StatusOr<Timings> TakeTimings(const Difference& difference, Laboratory& laboratory,
-                                    v1::Evidence& evidence) {
+absl::StatusOr<Timings> CollectTimings(const Difference& difference, ExperimentRunner& runner,
+                                       v1::Evidence& evidence) {
   const v1::Suite suite = difference.Suite();
   if (config::HasServer(suite)) return TimingsOfServer(difference, suite.name(), evidence);
   Timings timings;
   const ExperimentResult* timed = &difference.direct;
-  if (results::IsInstructionCount(difference.series.series.subject())) {
+  if (results::IsInstructionCount(difference.measured.series.subject())) {
     v1::RunRequest request = difference.request;
     request.set_measure(v1::MEASURE_TIME);
     request.clear_rounds();
     request.mutable_criteria()->clear_threshold();
     request.mutable_criteria()->set_metrics(0, std::string(formats::kTime));
-    ASSIGN_OR_RETURN(timed, laboratory.Run(v1::Experiment::AIM_EXPLAIN, request, 0));
+    ASSIGN_OR_RETURN(timed, runner.Run(v1::Experiment::AIM_EXPLAIN, request, 0));
   }
-  const auto values = [&](absl::string_view metric, auto& counts) {
-    const SeriesResult* one = Measured(difference, *timed, metric);
+  const auto add_metric = [&](absl::string_view metric, auto& counts) {
+    const SeriesResult* one = FindMetric(difference, *timed, metric);
     if (one == nullptr) return std::optional<BySide<double>>();
-    *counts.Add() = CountOf(absl::StrCat(metric, " (", one->series.subject().unit(), ")"),
-                            one->series.before(), one->series.after());
+    *counts.Add() = CountOfSeries(one->series);
     return std::optional(BySide<double>{one->series.before(), one->series.after()});
   };
-  const SeriesResult* time = Measured(difference, *timed, formats::kTime);
-  timings.time = values(formats::kTime, *evidence.mutable_counts()).value_or(BySide<double>{});
-  timings.cpu_time = values(formats::kCpuTime, *evidence.mutable_counts());
-  timings.allocated_bytes = values(formats::kAllocated, *evidence.mutable_allocations());
-  timings.peak_bytes = values(formats::kPeakMemory, *evidence.mutable_allocations());
-  values(formats::kAllocations, *evidence.mutable_allocations());
-  if (const SeriesResult* rate = Measured(difference, *timed, formats::kThroughput);
+  const SeriesResult* time = FindMetric(difference, *timed, formats::kTime);
+  timings.time = add_metric(formats::kTime, *evidence.mutable_counts()).value_or(BySide<double>{});
+  timings.cpu_time = add_metric(formats::kCpuTime, *evidence.mutable_counts());
+  timings.allocated_bytes = add_metric(formats::kAllocated, *evidence.mutable_allocations());
+  timings.peak_bytes = add_metric(formats::kPeakMemory, *evidence.mutable_allocations());
+  add_metric(formats::kAllocations, *evidence.mutable_allocations());
+  if (const SeriesResult* rate = FindMetric(difference, *timed, formats::kThroughput);
       time == nullptr && rate != nullptr && rate->series.subject().unit() == "ops/s") {
     time = rate;
-    timings.time = {1e9 / rate->series.before(), 1e9 / rate->series.after()};
+    timings.time = {kNsPerSecond / rate->series.before(), kNsPerSecond / rate->series.after()};
   }
   if (time == nullptr || !time->cell.has_ratio() || !std::isnormal(timings.time[kBase])) {
     timings.time = {};

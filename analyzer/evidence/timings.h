@@ -10,8 +10,8 @@ namespace perflab::analyzer {
 
 // Of one operation.
 struct Timings {
-  const v1::Cell* cell =
-      nullptr;  // Of its time or rate, in the laboratory. Null if it has neither.
+  // Of its time or rate, in a result that the runner owns. Null if it has neither.
+  const v1::Cell* cell = nullptr;
   BySide<double> time = {};
   std::optional<BySide<double>> cpu_time;
   std::optional<BySide<double>> allocated_bytes;
@@ -22,8 +22,8 @@ struct Timings {
   bool is_of_launch = false;  // As for a timed command.
 };
 
-// Adds them to the evidence too. It has a counted series timed, and an error is the laboratory's.
-absl::StatusOr<Timings> TakeTimings(const Difference& difference, Laboratory& laboratory,
-                                    v1::Evidence& evidence);
+// Adds them to the evidence too. It has a counted series timed, and an error is the runner's.
+absl::StatusOr<Timings> CollectTimings(const Difference& difference, ExperimentRunner& runner,
+                                       v1::Evidence& evidence);
 
 }  // namespace perflab::analyzer

@@ -2,32 +2,29 @@
 
 #include <cmath>
 #include <set>
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "common/output/quantity.h"
-#include "model/instruction_counts.h"
-#include "model/run_queries.h"
+
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/text/glob.h"
+#include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr size_t kMostBenchmarksTested = 500;
-constexpr size_t kMostSeriesBytes = size_t{256} << 10U;
-
-void NoteProblems(const v1::Run& run, ExperimentResult& outcome) {
+void NoteProblems(const v1::Run& run, ExperimentResult& result) {
   std::set<uint32_t> failed_arms;
   for (const v1::Job& job : run.jobs()) {
     for (const v1::StepFailure& failure : job.failures()) failed_arms.insert(failure.arm());
     const std::string& problem = job.failures().empty() ? job.message() : job.failures(0).message();
-    if (outcome.problem.empty() && !problem.empty())
-      outcome.problem = absl::StrCat(results::ShortName(job), ": ", problem);
+    if (result.problem.empty() && !problem.empty())
+      result.problem = absl::StrCat(results::ShortName(job), ": ", problem);
   }
-  outcome.diff_failed = failed_arms == std::set<uint32_t>{1};
-  outcome.base_failed = failed_arms == std::set<uint32_t>{0};
+  result.diff_failed = failed_arms == std::set<uint32_t>{1};
+  result.base_failed = failed_arms == std::set<uint32_t>{0};
 }
 
 std::array<std::string, 2> ProgramsOf(const v1::Job& job, const v1::Row& row) {
@@ -37,6 +34,28 @@ std::array<std::string, 2> ProgramsOf(const v1::Job& job, const v1::Row& row) {
       digests[one.arm()] = one.digest();
   }
   return digests;
+}
+
+double SetupSecondsOf(const v1::Job& job) {
+  return absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
+                               results::FromProto(job.start_time()));
+}
+
+v1::Movement MovementOf(const v1::Row& row, const v1::Cell& cell, const v1::Platform& platform) {
+  v1::Movement series;
+  v1::Subject& subject = *series.mutable_subject();
+  subject = cell.has_own_subject() ? cell.own_subject() : row.subject();
+  subject.clear_id();
+  // A matrix puts the suite before a name that several suites have.
+  if (row.suites_size() == 1) {
+    subject.set_benchmark(
+        std::string(absl::StripPrefix(subject.benchmark(), row.suites(0) + ": ")));
+  }
+  series.set_machine(platform.machine());
+  series.set_configuration(platform.configuration());
+  series.set_before(cell.base());
+  series.set_after(cell.diff());
+  return series;
 }
 
 }  // namespace
@@ -59,9 +78,9 @@ std::string SeriesResult::Key() const {
   return absl::StrCat(SeriesKey(series), "\n", absl::StrJoin(suites, "\n"));
 }
 
-Size SeriesResult::SizeOf(v1::Verdict sought) const {
+ChangeSize SeriesResult::SizeOf(v1::Verdict sought) const {
   // A change from or to zero has no ratio, and any size serves to tell it from none.
-  if (!cell.has_ratio()) return Shows(sought) ? Size{1, 1, 1} : Size{};
+  if (!cell.has_ratio()) return Shows(sought) ? ChangeSize{1, 1, 1} : ChangeSize{};
   const double sign = sought == v1::VERDICT_SLOWER ? -1 : 1;
   const double estimate = sign * std::log(cell.ratio());
   if (!cell.has_ratio_low()) return {estimate, -HUGE_VAL, HUGE_VAL};
@@ -76,57 +95,46 @@ const SeriesResult* ExperimentResult::Find(const std::string& key) const {
 }
 
 ExperimentResult ExperimentResultOf(const v1::Run& run, const v1::Matrix& matrix) {
-  ExperimentResult outcome{.run = run.id()};
-  NoteProblems(run, outcome);
+  ExperimentResult result{.run = run.id()};
+  NoteProblems(run, result);
   std::map<std::pair<std::string, std::string>, const v1::Job*> jobs;
   for (const v1::Job& job : run.jobs()) {
     jobs[{job.machine(), job.configuration()}] = &job;
     if (results::HasKnownPrograms(run, job))
-      outcome.known_programs = std::ranges::max(job.programs(), {}, &v1::Programs::arm).digest();
+      result.known_programs = std::ranges::max(job.programs(), {}, &v1::Programs::arm).digest();
   }
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) {
       const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
       const auto own = jobs.find({platform.machine(), platform.configuration()});
       const v1::Job& job = own == jobs.end() ? v1::Job::default_instance() : *own->second;
-      SeriesResult& reading = outcome.series_results.emplace_back(
-          SeriesResult{.suites = {row.suites().begin(), row.suites().end()},
-                  .cell = cell,
-                  .setup_seconds =
-                      absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
-                                            results::FromProto(job.start_time())),
-                  .programs = ProgramsOf(job, row)});
-      v1::Subject& subject = *reading.series.mutable_subject() =
-          cell.has_own_subject() ? cell.own_subject() : row.subject();
-      subject.clear_id();
-      // A matrix puts the suite before a name that several suites have.
-      if (row.suites_size() == 1)
-        subject.set_benchmark(
-            std::string(absl::StripPrefix(subject.benchmark(), row.suites(0) + ": ")));
-      reading.series.set_machine(platform.machine());
-      reading.series.set_configuration(platform.configuration());
-      reading.series.set_before(cell.base());
-      reading.series.set_after(cell.diff());
-      outcome.by_key[reading.Key()] = outcome.series_results.size() - 1;
+      const SeriesResult& series_result = result.series_results.emplace_back(
+          SeriesResult{.series = MovementOf(row, cell, platform),
+                       .suites = {row.suites().begin(), row.suites().end()},
+                       .cell = cell,
+                       .setup_seconds = SetupSecondsOf(job),
+                       .programs = ProgramsOf(job, row)});
+      result.by_key[series_result.Key()] = result.series_results.size() - 1;
     }
   }
-  return outcome;
+  return result;
 }
 
-std::string Described(const ExperimentResult& outcome, const v1::Criteria& criteria) {
+std::string DescribeResult(const ExperimentResult& result, const v1::Criteria& criteria) {
   const std::vector<std::string> metrics(criteria.metrics().begin(), criteria.metrics().end());
   std::map<std::string, int> verdicts;
   std::vector<const v1::Cell*> cells;
-  for (const SeriesResult& reading : outcome.series_results) {
-    if (reading.cell.status() != v1::STATUS_OK ||
-        !text::PassesFilter(metrics, reading.series.subject().metric()))
+  for (const SeriesResult& series_result : result.series_results) {
+    if (series_result.cell.status() != v1::STATUS_OK ||
+        !text::PassesFilter(metrics, series_result.series.subject().metric()))
       continue;
-    cells.push_back(&reading.cell);
-    ++verdicts[reading.cell.inconclusive()
+    cells.push_back(&series_result.cell);
+    ++verdicts[series_result.cell.inconclusive()
                    ? "inconclusive"
-                   : results::VerdictTextFor(reading.series.subject(), reading.cell.verdict())];
+                   : results::VerdictTextFor(series_result.series.subject(),
+                                             series_result.cell.verdict())];
   }
-  if (!outcome.known_programs.empty()) return "the same programs as a commit before; not launched";
+  if (!result.known_programs.empty()) return "the same programs as a commit before; not launched";
   std::vector<std::string> parts;
   if (cells.size() == 1 && cells[0]->has_ratio()) {
     const v1::Cell& cell = *cells[0];
@@ -139,70 +147,15 @@ std::string Described(const ExperimentResult& outcome, const v1::Criteria& crite
     for (const auto& [verdict, count] : verdicts)
       parts.push_back(absl::StrCat(count, " ", verdict));
   }
-  if (!outcome.files.empty()) parts.push_back(output::CountText(outcome.files.size(), "file"));
-  if (!outcome.problem.empty()) parts.push_back(outcome.problem);
+  if (!result.files.empty()) parts.push_back(output::CountText(result.files.size(), "file"));
+  if (!result.problem.empty()) parts.push_back(result.problem);
   return parts.empty() ? "nothing was measured on both sides" : absl::StrJoin(parts, ", ");
-}
-
-void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request) {
-  std::set<std::string> benchmarks;
-  std::set<std::string> metrics;
-  std::set<std::pair<std::string, std::string>> platforms;
-  request.clear_platforms();
-  for (const v1::Movement& one : series) {
-    benchmarks.insert(one.subject().benchmark());
-    metrics.insert(one.subject().metric());
-    if (platforms.emplace(one.machine(), one.configuration()).second)
-      *request.add_platforms() = PlacementOf(one);
-  }
-  request.mutable_filters()->Assign(benchmarks.begin(), benchmarks.end());
-  request.mutable_criteria()->mutable_metrics()->Assign(metrics.begin(), metrics.end());
-  request.set_spread(v1::SPREAD_EVERY);
-  // A suite's series may have been measured in the other way, on request.
-  const auto counted = std::ranges::count_if(
-      series, [](const v1::Movement& one) { return results::IsInstructionCount(one.subject()); });
-  if (counted == std::ssize(series)) request.set_measure(v1::MEASURE_INSTRUCTIONS);
-  if (counted == 0) request.set_measure(v1::MEASURE_TIME);
 }
 
 std::vector<v1::Movement> SeriesOf(std::span<const SeriesResult> series_results) {
   std::vector<v1::Movement> series;
   std::ranges::transform(series_results, std::back_inserter(series), &SeriesResult::series);
   return series;
-}
-
-v1::RunRequest RequestFor(v1::RunRequest asked, std::span<const SeriesResult> series_results,
-                          const std::string& base, const std::string& diff) {
-  NarrowTo(SeriesOf(series_results), asked);
-  std::set<std::string> suites;
-  for (const SeriesResult& one : series_results) suites.insert(one.suites.begin(), one.suites.end());
-  asked.mutable_suites()->Assign(suites.begin(), suites.end());
-  for (v1::Placement& platform : *asked.mutable_platforms()) {
-    if (!asked.arms(0).configuration().empty()) platform.clear_configuration();
-  }
-  return Between(std::move(asked), base, diff);
-}
-
-v1::RunRequest Between(v1::RunRequest asked, const std::string& base, const std::string& diff) {
-  for (int arm = 0; arm < 2; ++arm) {
-    const std::string& id = arm == 0 ? base : diff;
-    v1::Revision& revision = *asked.mutable_arms(arm)->mutable_revision();
-    if (revision.id() == id) continue;
-    revision.Clear();
-    revision.set_id(id);
-  }
-  return asked;
-}
-
-size_t CountFitting(std::span<const v1::Movement> series) {
-  std::set<absl::string_view> benchmarks;
-  size_t bytes = 0;
-  for (size_t count = 0; count < series.size(); ++count) {
-    benchmarks.insert(series[count].subject().benchmark());
-    bytes += series[count].ByteSizeLong();
-    if (benchmarks.size() > kMostBenchmarksTested || bytes > kMostSeriesBytes) return count;
-  }
-  return series.size();
 }
 
 }  // namespace perflab::analyzer

@@ -2,14 +2,22 @@
 
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 #include <string>
 #include <vector>
-#include "analyzer/investigate/prober.h"
+#include "perflab/v1/investigation.pb.h"
 #include "perflab/v1/matrix.pb.h"
 
 namespace perflab::analyzer {
+
+// The logarithm of a change, with its interval. Positive in the direction that is sought.
+struct ChangeSize {
+  double estimate = 0;
+  double low = 0;
+  double high = 0;
+};
 
 // One series in one experiment.
 struct SeriesResult {
@@ -18,16 +26,16 @@ struct SeriesResult {
   bool Shows(v1::Verdict sought) const { return cell.verdict() == sought; }
   bool HasChanged() const { return Shows(v1::VERDICT_SLOWER) || Shows(v1::VERDICT_FASTER); }
   // `sought` is Slower or Faster.
-  Size SizeOf(v1::Verdict sought) const;
+  ChangeSize SizeOf(v1::Verdict sought) const;
 
   v1::Movement series;
   std::vector<std::string> suites;
   v1::Cell cell;
   double setup_seconds = 0;             // What its job took before it measured.
-  std::array<std::string, 2> programs;  // As in Shown.
+  std::array<std::string, 2> programs;  // The digests of both builds, if they are known.
 };
 
-using Readings = std::vector<SeriesResult>;
+using SeriesResults = std::vector<SeriesResult>;
 
 struct ExperimentResult {
   const SeriesResult* Find(const std::string& key) const;
@@ -47,24 +55,12 @@ struct ExperimentResult {
 ExperimentResult ExperimentResultOf(const v1::Run& run, const v1::Matrix& matrix);
 
 // For people. Only the metrics that `criteria` are about count.
-std::string Described(const ExperimentResult& outcome, const v1::Criteria& criteria);
+std::string DescribeResult(const ExperimentResult& result, const v1::Criteria& criteria);
 
+// Tells a series from all others of its project.
 std::string SeriesKey(const v1::Movement& series);
 v1::Placement PlacementOf(const v1::Movement& series);
 
-// Narrows `request` to the benchmarks, metrics and platforms of these series.
-void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request);
-
-// `asked`, between other revisions.
-v1::RunRequest Between(v1::RunRequest asked, const std::string& base, const std::string& diff);
-
-// The same, for these series alone.
-v1::RunRequest RequestFor(v1::RunRequest asked, std::span<const SeriesResult> series_results,
-                          const std::string& base, const std::string& diff);
-
 std::vector<v1::Movement> SeriesOf(std::span<const SeriesResult> series_results);
-
-// How many of these series, from the first, one request and one investigation have room for.
-size_t CountFitting(std::span<const v1::Movement> series);
 
 }  // namespace perflab::analyzer

@@ -1,5 +1,5 @@
-// Finds the commits that changed one series. No I/O, and no state: given the same answers, it asks
-// the same questions, which is how an investigation resumes.
+// Finds the commits that changed one series. No I/O, and no state: given the same results, it asks
+// for the same probes, which is how an investigation resumes.
 
 #pragma once
 
@@ -7,27 +7,27 @@
 
 namespace perflab::analyzer {
 
-struct Search {
+struct BisectRequest {
   std::string good;
   std::string bad;
-  Shown whole;       // Of `bad` against `good`, which is changed.
-  double least = 0;  // The size of the threshold.
+  ProbeResult whole;     // Of `bad` against `good`. It shows a change.
+  double threshold = 0;  // The size of the threshold.
   std::vector<std::string> suspects;
   uint32_t rounds_step = 2;     // Only multiples of it are balanced.
-  double rounds_per_build = 0;  // That take as long as one.
+  double rounds_per_build = 0;  // How many rounds take as long as one build.
 };
 
-struct Found {
+struct FoundChange {
   v1::Change change;  // Without movements, shares or evidence.
   // The project's commits that stand for its range, which may be a submodule's.
   v1::Range tested;
-  Shown shown;  // The direct test across that range, if there was one.
+  ProbeResult measurement;  // The direct test across that range, if there was one.
 };
 
 // The reason of a change that only the two ends showed.
-constexpr const char* kNotBorneOut = "further comparisons did not bear the change out";
+constexpr const char* kNotReproducedReason = "further comparisons did not bear the change out";
 
-// At least one.
-absl::StatusOr<std::vector<Found>> Bisect(const Search& search, Prober& prober);
+// Gives at least one.
+absl::StatusOr<std::vector<FoundChange>> Bisect(const BisectRequest& request, Prober& prober);
 
 }  // namespace perflab::analyzer

@@ -6,24 +6,24 @@
 
 namespace perflab::analyzer {
 
-struct Confirmed {
+struct ConfirmedSeries {
   v1::Verdict sought = v1::VERDICT_SLOWER;
-  Readings changed;  // Largest first.
-  Readings unsure;   // If none changed: one that may have.
+  SeriesResults changed;  // Largest first.
+  SeriesResults unsure;   // If none changed: one that may have.
 };
 
 // Measures the investigation's two ends, also on the platforms that its alert has not seen. Fills
 // in the conclusion, but for its changes.
-absl::StatusOr<Confirmed> Confirm(const v1::Investigation& asked, Laboratory& laboratory,
-                                  v1::Conclusion& conclusion);
+absl::StatusOr<ConfirmedSeries> Confirm(const v1::Investigation& asked, ExperimentRunner& runner,
+                                        v1::Conclusion& conclusion);
 
 // Those that were measured, of the metrics that were asked about.
-Readings Judged(const ExperimentResult& outcome, const v1::Criteria& criteria);
+SeriesResults ComparableSeries(const ExperimentResult& result, const v1::Criteria& criteria);
 
 // Largest first, and no more than fit a request.
-Readings Fitting(Readings series_results, v1::Verdict sought);
+SeriesResults LargestThatFit(SeriesResults series_results, v1::Verdict sought);
 
 // The size of the smallest change that counts in this series.
-double LeastOf(const SeriesResult& reading, const v1::Criteria& criteria);
+double ThresholdSizeOf(const SeriesResult& series_result, const v1::Criteria& criteria);
 
 }  // namespace perflab::analyzer

@@ -15,7 +15,7 @@ constexpr double kMostWeightOfRun = 4 * std::numbers::ln10;
 constexpr double kMostWeightOfLevels = 3 * std::numbers::ln10;
 constexpr size_t kMostLevels = 400;
 
-// Student's, but for a constant. Its heavy tails keep one disturbed round from deciding.
+// Of Student's t, less a constant. Its heavy tails keep one disturbed round from deciding.
 double LogDensity(double deviation, double spread) {
   constexpr double kDegrees = 3;
   return -(kDegrees + 1) / 2 * std::log1p(std::pow(deviation / spread, 2) / kDegrees);
@@ -24,32 +24,32 @@ double LogDensity(double deviation, double spread) {
 }  // namespace
 
 double RobustSpread(std::span<const double> values) {
-  constexpr double kOfNormal = 1.4826;
+  constexpr double kMadToStandardDeviation = 1.4826;
   if (values.empty()) return 0;
   const double centre = statistics::Median(values);
   std::vector<double> deviations;
   for (const double value : values) deviations.push_back(std::abs(value - centre));
-  return kOfNormal * statistics::Median(deviations);
+  return kMadToStandardDeviation * statistics::Median(deviations);
 }
 
 CulpritOdds::CulpritOdds(std::span<const double> priors, double step, double spread)
-    : logarithms_{-HUGE_VAL}, step_(step), spread_(spread) {
-  for (const double prior : priors) logarithms_.push_back(std::log(prior));
+    : log_odds_{-HUGE_VAL}, step_(step), spread_(spread) {
+  for (const double prior : priors) log_odds_.push_back(std::log(prior));
 }
 
-void CulpritOdds::AddLogarithm(size_t base, size_t diff, double amount) {
-  for (size_t at = base + 1; at <= diff; ++at) logarithms_[at] += amount;
+void CulpritOdds::AddLogOdds(size_t base, size_t diff, double amount) {
+  for (size_t at = base + 1; at <= diff; ++at) log_odds_[at] += amount;
 }
 
 void CulpritOdds::Scale(size_t base, size_t diff, double factor) {
-  AddLogarithm(base, diff, std::log(factor));
+  AddLogOdds(base, diff, std::log(factor));
 }
 
 void CulpritOdds::Observe(size_t base, size_t diff, std::span<const double> rounds) {
   double weight = 0;
   for (const double size : rounds)
     weight += LogDensity(size - step_, spread_) - LogDensity(size, spread_);
-  AddLogarithm(base, diff, std::clamp(weight, -kMostWeightOfRun, kMostWeightOfRun));
+  AddLogOdds(base, diff, std::clamp(weight, -kMostWeightOfRun, kMostWeightOfRun));
 }
 
 void CulpritOdds::ObserveLevels(const std::map<size_t, double>& levels) {
@@ -57,8 +57,9 @@ void CulpritOdds::ObserveLevels(const std::map<size_t, double>& levels) {
   std::vector<size_t> positions;
   std::vector<double> values;
   std::vector<double> moves;
+  const size_t stride = levels.size() / kMostLevels + 1;
   for (size_t index = 0; const auto& [position, value] : levels) {
-    if (index++ % (levels.size() / kMostLevels + 1) != 0) continue;
+    if (index++ % stride != 0) continue;
     if (!values.empty()) moves.push_back(value - values.back());
     positions.push_back(position);
     values.push_back(value);
@@ -75,18 +76,21 @@ void CulpritOdds::ObserveLevels(const std::map<size_t, double>& levels) {
   }
   const double best = std::ranges::max(fits);
   for (size_t before = 0; before < fits.size(); ++before) {
-    AddLogarithm(before == 0 ? 0 : positions[before - 1],
-                 before == positions.size() ? logarithms_.size() - 1 : positions[before],
-                 std::max(fits[before] - best, -kMostWeightOfLevels));
+    const size_t base = before == 0 ? 0 : positions[before - 1];
+    const size_t diff = before == positions.size() ? log_odds_.size() - 1 : positions[before];
+    AddLogOdds(base, diff, std::max(fits[before] - best, -kMostWeightOfLevels));
   }
 }
 
 std::vector<double> CulpritOdds::Cumulative() const {
-  const double highest = std::ranges::max(logarithms_);
+  const double highest = std::ranges::max(log_odds_);
   std::vector<double> sums;
-  sums.reserve(logarithms_.size());
+  sums.reserve(log_odds_.size());
   double sum = 0;
-  for (const double logarithm : logarithms_) sums.push_back(sum += std::exp(logarithm - highest));
+  for (const double logarithm : log_odds_) {
+    sum += std::exp(logarithm - highest);
+    sums.push_back(sum);
+  }
   for (double& one : sums) one /= sum;
   return sums;
 }

@@ -27,9 +27,9 @@ class CulpritOdds {
   std::vector<double> Cumulative() const;
 
  private:
-  void AddLogarithm(size_t base, size_t diff, double amount);
+  void AddLogOdds(size_t base, size_t diff, double amount);
 
-  std::vector<double> logarithms_;  // By position.
+  std::vector<double> log_odds_;  // By position.
   double step_;
   double spread_;
 };

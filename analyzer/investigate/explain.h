@@ -7,7 +7,7 @@
 namespace perflab::analyzer {
 
 // As Investigate does, for an investigation that is an explanation.
-absl::Status Explain(const v1::Investigation& asked, Laboratory& laboratory,
+absl::Status Explain(const v1::Investigation& asked, ExperimentRunner& runner,
                      v1::Conclusion& conclusion);
 
 }  // namespace perflab::analyzer

@@ -6,9 +6,9 @@
 
 namespace perflab::analyzer {
 
-// Goes as far as the laboratory has answers, and gives its error if that is not to the end.
+// Goes as far as the runner has answers, and gives its error if that is not to the end.
 // `conclusion` has what was found either way.
-absl::Status Investigate(const v1::Investigation& asked, Laboratory& laboratory,
+absl::Status Investigate(const v1::Investigation& asked, ExperimentRunner& runner,
                          v1::Conclusion& conclusion);
 
 }  // namespace perflab::analyzer

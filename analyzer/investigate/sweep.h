@@ -6,9 +6,14 @@
 
 namespace perflab::analyzer {
 
-// Adds its changes to the conclusion, and gives whether it got to the end. `ends` are the series
-// that got slower over the whole range. An error is the laboratory's.
-absl::StatusOr<bool> Sweep(const v1::Investigation& asked, const Readings& ends,
-                           Laboratory& laboratory, v1::Conclusion& conclusion);
+enum class SweepEnd : uint8_t {
+  kFinished,
+  kStoppedShort,  // The budget was spent, or the conclusion has no room for more changes.
+};
+
+// Adds its changes to the conclusion. `ends` are the series that got slower over the whole range.
+// An error is the runner's.
+absl::StatusOr<SweepEnd> Sweep(const v1::Investigation& asked, const SeriesResults& ends,
+                               ExperimentRunner& runner, v1::Conclusion& conclusion);
 
 }  // namespace perflab::analyzer

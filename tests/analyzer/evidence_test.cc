@@ -1,11 +1,13 @@
-#include "analyzer/report/evidence_report.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "analyzer/evidence/collect.h"
 #include "analyzer/evidence/assembly_listing.h"
-#include "analyzer/evidence/instruction_costs.h"
+#include "analyzer/evidence/collect.h"
 #include "analyzer/evidence/dotnet_profile.h"
 #include "analyzer/evidence/function_renames.h"
+#include "analyzer/evidence/instruction_costs.h"
+#include "analyzer/evidence/line_diff.h"
+#include "analyzer/report/collapsed_stacks.h"
+#include "analyzer/report/evidence_report.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -72,11 +74,11 @@ std::string CallgrindFile(const std::string& costs, int mallocs = 30000) {
 }
 
 // Answers every inspection with the same files.
-class FileLab : public analyzer::Laboratory {
+class FileLab : public analyzer::ExperimentRunner {
  public:
   absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim /*aim*/,
-                                               const v1::RunRequest& /*request*/,
-                                               int /*repeat*/) override {
+                                                        const v1::RunRequest& /*request*/,
+                                                        int /*repeat*/) override {
     return &outcome;
   }
   absl::StatusOr<v1::Commits> LineTo(const std::string& /*last*/,
@@ -149,7 +151,7 @@ TEST(Evidence, AFunctionThatOnlyMovedKeepsItsBaseline) {
   const auto followed = [&](const std::vector<std::string>& before,
                             const std::vector<std::string>& after) {
     profiles::Profile base = profile(before);
-    analyzer::FollowRenames(base, profile(after));
+    analyzer::ApplyFunctionRenames(base, profile(after));
     std::vector<std::string> names;
     names.reserve(base.stacks.size());
     for (const auto& [stack, costs] : base.stacks) names.push_back(stack.front());
@@ -251,13 +253,25 @@ TEST(Evidence, NamesTheManagedMethodsThatGrewByMoreThanChance) {
   ASSERT_EQ(evidence.code_size(), 1);
   EXPECT_THAT(evidence.code(0).lines(), testing::Contains("+mov eax, 2"));
 
-  const auto base = analyzer::ManagedProfile::Parse(profile(100, 400, 500), "b: Job");
-  const auto diff = analyzer::ManagedProfile::Parse(profile(300, 400, 300), "b");
+  const auto base = analyzer::DotnetProfile::Parse(profile(100, 400, 500), "b: Job");
+  const auto diff = analyzer::DotnetProfile::Parse(profile(300, 400, 300), "b");
   EXPECT_THAT(analyzer::MethodsToList(*base, *diff, false),
               testing::UnorderedElementsAre("App.Text:Small", "App.Text:Find", "App.Text:.ctor"));
   EXPECT_EQ(analyzer::MethodsToList(*base, *diff, true).back(), "System.String:Equals");
   for (const char* bad : {"", "[]", R"({"b": 1})", R"({"b": {"f": []}})", R"({"c": {}})"})
-    EXPECT_FALSE(analyzer::ManagedProfile::Parse(bad, "b")) << bad;
+    EXPECT_FALSE(analyzer::DotnetProfile::Parse(bad, "b")) << bad;
+}
+
+TEST(Diff, GivesHunksWithThreeLinesOfContext) {
+  const auto lines = [](const std::string& letters) {
+    std::vector<std::string> all;
+    for (const char letter : letters) all.emplace_back(1, letter);
+    return all;
+  };
+  EXPECT_THAT(analyzer::UnifiedDiff(lines("abcdefghijkl"), lines("aXcdefghijklm")),
+              testing::ElementsAre("@@ -1,5 +1,5 @@", " a", "-b", "+X", " c", " d", " e",
+                                   "@@ -10,3 +10,4 @@", " j", " k", " l", "+m"));
+  EXPECT_THAT(analyzer::UnifiedDiff(lines("ab"), lines("ab")), testing::IsEmpty());
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "common/command/placeholders.h"
 #include "common/output/quantity.h"
 #include "common/system/process.h"
-#include "analyzer/evidence/line_diff.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
 #include "common/text/windows_command_line.h"
@@ -66,18 +65,6 @@ TEST(Windows, QuotesArgumentsForTheRuntimeAndForCmd) {
       *text::WindowsCommandLine(expanded.arguments),
       R"(cmd.exe /d /v:off /s /c "build "%PERFLAB_WORD_0%"&& run "--name=%PERFLAB_WORD_1%" plain")");
   EXPECT_EQ(expanded.environment.at("PERFLAB_WORD_1"), R"(a"" & del *\\)");
-}
-
-TEST(Diff, GivesHunksWithThreeLinesOfContext) {
-  const auto lines = [](const std::string& letters) {
-    std::vector<std::string> all;
-    for (const char letter : letters) all.emplace_back(1, letter);
-    return all;
-  };
-  EXPECT_THAT(text::UnifiedDiff(lines("abcdefghijkl"), lines("aXcdefghijklm")),
-              testing::ElementsAre("@@ -1,5 +1,5 @@", " a", "-b", "+X", " c", " d", " e",
-                                   "@@ -10,3 +10,4 @@", " j", " k", " l", "+m"));
-  EXPECT_THAT(text::UnifiedDiff(lines("ab"), lines("ab")), testing::IsEmpty());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Investigates in a laboratory whose every answer is arbitrary, and takes the conclusion to alerts
+// Investigates with a runner whose every answer is arbitrary, and takes the conclusion to alerts
 // and to a report. It also reads the input as each kind of file that a profiler writes.
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -35,7 +35,7 @@ v1::Movement SeriesNamed(const std::string& benchmark) {
 }
 
 // Its commits are the numbers from 0, in one line.
-class ArbitraryLab : public analyzer::Laboratory {
+class ArbitraryLab : public analyzer::ExperimentRunner {
  public:
   explicit ArbitraryLab(FuzzedDataProvider& choices) : choices_(choices) {}
 
@@ -132,7 +132,7 @@ void ReadAsEvidence(const std::string& bytes) {
   const std::string text = text::ValidUtf8(bytes);
   analyzer::DiffListings(analyzer::ParseListing(text.substr(0, text.size() / 2)),
                          analyzer::ParseListing(text));
-  const analyzer::Compared compared{
+  const analyzer::ProfilePair compared{
       {profiles::ReadDumps(profiles::DumpsOf(bytes)), profiles::ReadPerfScript(bytes)}};
   analyzer::CallTreeOf(compared);
   analyzer::FunctionsThatMoved(compared);
@@ -140,7 +140,7 @@ void ReadAsEvidence(const std::string& bytes) {
   profiles::ReadFlightRecording(bytes);
   profiles::CountedInstructions(bytes);
   profiles::SteadyInstructionRate(bytes);
-  if (const auto profile = analyzer::ManagedProfile::Parse(text, "a")) {
+  if (const auto profile = analyzer::DotnetProfile::Parse(text, "a")) {
     analyzer::InliningNotes(*profile, analyzer::BusiestFunctions({{profile->stacks, {}}}));
     analyzer::MethodsToList(*profile, *profile, /*runtime_differs=*/true);
   }
