@@ -1,3 +1,4 @@
+// An analyzer as a process of its own, beside a controller.
 #pragma once
 
 #include <string>

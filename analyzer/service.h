@@ -1,3 +1,4 @@
+// The analyzer's gRPC service, which can share a controller's port or have its own.
 #pragma once
 
 #include <grpcpp/impl/service_type.h>

@@ -1,3 +1,4 @@
+// The calls that an analyzer makes to the controller.
 #pragma once
 
 #include <functional>
@@ -6,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <map>
 #include "analyzer/history/series_reader.h"
 #include "common/grpc_client/client.h"
 #include "perflab/v1/controller.grpc.pb.h"
@@ -18,17 +18,32 @@ namespace perflab::analyzer {
 using ControllerStub = v1::Controller::Stub;
 using TrackingStub = v1::Tracking::Stub;
 
+// The controller's answer to a request for a run.
+struct Submission {
+  enum class Kind : uint8_t {
+    kAccepted,
+    kRefused,      // Asking again would not help.
+    kCannotFetch,  // The repository is out of reach, perhaps only for now.
+  };
+
+  Kind kind = Kind::kAccepted;
+  v1::Run run;         // If it was accepted.
+  absl::Status error;  // Otherwise, why not.
+};
+
 // The controller, as an analyzer sees it with its own token. Cheap to copy, and safe to share.
-class Lab : public PointSource {
+class ControllerClient : public PointSource {
  public:
   // `id` tells this analyzer from the others, and `stop` cuts short whatever is being read.
-  Lab(rpc::Client controller, std::string id, std::stop_token stop = {})
-      : peer_(std::move(controller)), id_(std::move(id)), stop_(std::move(stop)) {}
+  ControllerClient(rpc::Client controller, std::string id, std::stop_token stop = {})
+      : connection_(std::move(controller)), id_(std::move(id)), stop_(std::move(stop)) {}
 
-  const rpc::Client& peer() const { return peer_; }
+  const rpc::Client& connection() const { return connection_; }
   const std::string& id() const { return id_; }
 
   absl::StatusOr<v1::Tracked> Tracked(const std::string& project) const;
+  // The same, but empty if there is no such project.
+  absl::StatusOr<std::optional<v1::Tracked>> FindTracked(const std::string& project) const;
   absl::StatusOr<v1::Outlets> Outlets(const std::string& project) const;
   absl::StatusOr<std::vector<v1::Machine>> Machines() const;
   absl::StatusOr<v1::Run> Run(uint64_t id) const;
@@ -36,7 +51,8 @@ class Lab : public PointSource {
   absl::StatusOr<std::optional<v1::Run>> LatestRun(
       const std::string& project, const std::string& revision,
       const std::function<bool(const v1::Run&)>& wanted) const;
-  absl::Status Cancel(uint64_t run) const;
+  absl::StatusOr<Submission> SubmitRun(const v1::RunRequest& request) const;
+  absl::Status CancelRun(uint64_t run) const;
 
   absl::StatusOr<v1::SeriesList> ListSeries(const std::string& project) const override;
   absl::StatusOr<std::vector<v1::Revision>> ListMeasured(const std::string& project,
@@ -44,8 +60,8 @@ class Lab : public PointSource {
   absl::Status ReadPoints(const v1::ReadPointsRequest& request,
                           const Receive& receive) const override;
   absl::StatusOr<v1::Backlog> Backlog(const std::string& project) const;
-  // These three are aborted if this analyzer does not lead.
-  absl::Status Finish(const std::string& project, const v1::Backlog& done) const;
+  // These three fail as a lost race (see errors.h) if this analyzer does not lead.
+  absl::Status FinishBacklog(const std::string& project, const v1::Backlog& done) const;
   absl::StatusOr<v1::OutboxState> UpdateOutbox(v1::UpdateOutboxRequest request) const;
   absl::Status Save(const std::string& project, const v1::CommentRequests& requests) const;
 
@@ -56,18 +72,18 @@ class Lab : public PointSource {
   absl::StatusOr<std::vector<v1::Alert>> Alerts(const std::string& project, bool whole) const;
   absl::StatusOr<v1::Alert> Alert(uint64_t id) const;
 
-  // Aborted if it has changed since it was read, or if this analyzer does not lead.
+  // A lost race if it has changed since it was read, or if this analyzer does not lead.
   absl::StatusOr<v1::Alert> Save(const v1::Alert& alert) const;
 
   // Reads, changes and saves an alert, again if somebody else was quicker.
-  absl::StatusOr<v1::Alert> Change(uint64_t id,
-                                   const std::function<void(v1::Alert&)>& change) const;
+  absl::StatusOr<v1::Alert> ChangeAlert(uint64_t id,
+                                        const std::function<void(v1::Alert&)>& change) const;
 
   absl::StatusOr<v1::Investigation> Investigation(uint64_t id) const;
   absl::StatusOr<std::vector<v1::Investigation>> RunningInvestigations(
       const std::string& project) const;
   absl::Status CancelInvestigation(uint64_t id) const;
-  // Aborted as for an alert.
+  // A lost race as for an alert.
   absl::StatusOr<v1::Investigation> Save(const v1::Investigation& investigation) const;
   // Of an inspection, by path.
   absl::StatusOr<std::map<std::string, std::string>> Files(uint64_t run) const;
@@ -76,7 +92,7 @@ class Lab : public PointSource {
   template <typename Method, typename Request, typename Take>
   absl::Status ReadStream(Method method, const Request& request, const Take& take) const;
 
-  rpc::Client peer_;
+  rpc::Client connection_;
   std::string id_;
   std::stop_token stop_;
 };

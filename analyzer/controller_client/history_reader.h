@@ -1,3 +1,4 @@
+// Histories, trends and alerts' reports, from the points that the controller stores.
 #pragma once
 
 #include <map>
@@ -5,9 +6,9 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "analyzer/controller_client/controller_client.h"
 #include "analyzer/history/branch_history.h"
 #include "analyzer/report/public_site.h"
-#include "analyzer/controller_client/controller_client.h"
 #include "common/output/page.h"
 #include "perflab/v1/analyzer.pb.h"
 
@@ -22,11 +23,12 @@ struct BranchWindows {
 };
 
 // Answers questions about histories by reading what each needs. Safe to share between threads.
-class Library {
+class HistoryReader {
  public:
-  Library(Lab lab, PublicSite site) : lab_(std::move(lab)), site_(std::move(site)) {}
+  HistoryReader(ControllerClient controller, PublicSite site)
+      : controller_(std::move(controller)), site_(std::move(site)) {}
 
-  const Lab& lab() const { return lab_; }
+  const ControllerClient& controller() const { return controller_; }
 
   absl::StatusOr<v1::History> History(const v1::HistoryRequest& request) const;
   absl::StatusOr<v1::Catalog> Catalog(const v1::CatalogRequest& request) const;
@@ -35,22 +37,19 @@ class Library {
 
   // At least the last `points` of each series that passes the filters. Those at the revision
   // `ignored` may be out of date. They may be detection's own, which waits while they are held.
-  absl::StatusOr<std::shared_ptr<const BranchHistory>> Latest(const v1::ProjectConfig& config,
-                                                        const std::string& branch,
-                                                        std::span<const std::string> filters,
-                                                        const std::string& ignored,
-                                                        uint32_t points);
+  absl::StatusOr<std::shared_ptr<const BranchHistory>> LatestPoints(
+      const v1::ProjectConfig& config, const std::string& branch,
+      std::span<const std::string> filters, const std::string& ignored, uint32_t points);
 
-  // New windows, which Latest lends out for as long as the caller keeps them.
+  // New windows, which LatestPoints reads for as long as the caller keeps them.
   std::shared_ptr<BranchWindows> NewWindows(const std::string& project, const std::string& branch);
 
  private:
   // Null unless detection has them, and they are up to date.
-  absl::StatusOr<std::shared_ptr<const BranchHistory>> Borrow(const v1::ProjectConfig& config,
-                                                        const std::string& branch,
-                                                        const std::string& ignored);
+  absl::StatusOr<std::shared_ptr<const BranchHistory>> BorrowWindows(
+      const v1::ProjectConfig& config, const std::string& branch, const std::string& ignored);
 
-  const Lab lab_;
+  const ControllerClient controller_;
   const PublicSite site_;
   std::mutex mutex_;
   // By project and branch.

@@ -2,14 +2,14 @@
 
 #include <set>
 
+#include "analyzer/matrix/alert_matrix.h"
 #include "analyzer/matrix/build_matrix.h"
 #include "analyzer/matrix/from_lab.h"
-#include "analyzer/matrix/alert_matrix.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/statistics/launch_spread.h"
+#include "common/system/parallel.h"
 #include "config/settings.h"
 #include "model/launch_encoding.h"
-#include "common/system/parallel.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::analyzer {
@@ -36,8 +36,8 @@ absl::StatusOr<LabRecords> ReadRevision(const rpc::Client& controller, const v1:
       results::AppendPart(std::move(part), records.launches);
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(
-      controller.Read(&Stub::ReadLaunches, request, *controller.NewContext(rpc::kBulkCallTimeout), add));
+  RETURN_IF_ERROR(controller.Read(&Stub::ReadLaunches, request,
+                                  *controller.NewContext(rpc::kBulkCallTimeout), add));
   return records;
 }
 
@@ -45,10 +45,11 @@ absl::StatusOr<LabRecords> ReadRevision(const rpc::Client& controller, const v1:
 absl::Status ReadRevisions(const rpc::Client& controller, const v1::Matrix& heading,
                            const std::set<std::string>& revisions, LabRecords& records) {
   const std::vector ids(revisions.begin(), revisions.end());
-  std::vector<absl::StatusOr<LabRecords>> parts(ids.size());
-  system::ParallelFor(ids.size(), ids.size(),
-                     [&](size_t at) { parts[at] = ReadRevision(controller, heading, ids[at]); });
-  for (absl::StatusOr<LabRecords>& part : parts) {
+  std::vector<absl::StatusOr<LabRecords>> by_revision(ids.size());
+  system::ParallelFor(ids.size(), ids.size(), [&](size_t at) {
+    by_revision[at] = ReadRevision(controller, heading, ids[at]);
+  });
+  for (absl::StatusOr<LabRecords>& part : by_revision) {
     RETURN_IF_ERROR(part.status());
     records.subjects.merge(part->subjects);
     std::ranges::move(part->launches, std::back_inserter(records.launches));
@@ -81,10 +82,12 @@ absl::Status ReadResults(const rpc::Client& controller, const v1::Matrix& headin
   if (heading.options().selector().empty()) return absl::OkStatus();
   v1::ListMachinesRequest machines;
   machines.set_page_size(kPageSize);
-  return controller.ForEachPage(&Stub::ListMachines, machines, [&](const v1::ListMachinesResponse& page) {
-    records.machines.insert(records.machines.end(), page.machines().begin(), page.machines().end());
-    return true;
-  });
+  return controller.ForEachPage(
+      &Stub::ListMachines, machines, [&](const v1::ListMachinesResponse& page) {
+        records.machines.insert(records.machines.end(), page.machines().begin(),
+                                page.machines().end());
+        return true;
+      });
 }
 
 absl::StatusOr<v1::Matrix> MatrixOfRun(const rpc::Client& controller, const v1::RunArms& asked,
@@ -111,9 +114,9 @@ absl::StatusOr<v1::Arm> ResolveArm(const rpc::Client& controller, const std::str
   return arm;
 }
 
-absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, Library& library) {
+absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, HistoryReader& history_reader) {
   const std::string name = comparison.heading.project();
-  ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(name));
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, history_reader.controller().Tracked(name));
   config::AddDirections(tracked.config().settings().rules(),
                         *comparison.heading.mutable_options()->mutable_rules());
 
@@ -126,26 +129,29 @@ absl::StatusOr<v1::Matrix> WithHistory(Comparison comparison, Library& library) 
   const auto& globs = comparison.heading.options().filters();
   ASSIGN_OR_RETURN(
       const std::shared_ptr<const BranchHistory> results,
-      library.Latest(tracked.config(), branches.empty() ? "" : branches[0],
-                     std::vector(globs.begin(), globs.end()), diff, statistics::kMostHistoryPointsForMargin + 1));
-  // The change on trial must not vouch for itself.
-  const std::optional<uint32_t> on_trial = results->timeline().PositionOf(diff);
+      history_reader.LatestPoints(tracked.config(), branches.empty() ? "" : branches[0],
+                                  std::vector(globs.begin(), globs.end()), diff,
+                                  statistics::kMostHistoryPointsForMargin + 1));
+  // The change that is being judged must not count as the usual noise.
+  const std::optional<uint32_t> diff_position = results->timeline().PositionOf(diff);
   comparison.history = [&](const v1::Platform& platform, const v1::Subject& subject) {
     std::vector<double> values;
     const auto series = results->Find(subject, platform.machine(), platform.configuration());
     if (!series) return values;
     const std::span<const Point> points = results->PointsOf(*series);
     values.reserve(statistics::kMostHistoryPointsForMargin + 1);
-    for (const Point& point : points.last(std::min(points.size(), statistics::kMostHistoryPointsForMargin + 1))) {
-      if (point.revision != on_trial) values.push_back(point.value);
+    for (const Point& point :
+         points.last(std::min(points.size(), statistics::kMostHistoryPointsForMargin + 1))) {
+      if (point.revision != diff_position) values.push_back(point.value);
     }
     return values;
   };
   return BuildMatrix(std::move(comparison));
 }
 
-absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Client& controller, const v1::StoredArms& asked,
-                                          v1::Matrix heading, Library* library) {
+absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Client& controller,
+                                          const v1::StoredArms& asked, v1::Matrix heading,
+                                          HistoryReader* history_reader) {
   if (asked.base().configuration().empty() != asked.diff().configuration().empty()) {
     return BadInput("give both --base-configuration and --diff-configuration, or neither");
   }
@@ -157,25 +163,27 @@ absl::StatusOr<v1::Matrix> MatrixOfStored(const rpc::Client& controller, const v
   runs.set_project(asked.project());
   runs.set_revision(heading.diff().revision().id());
   runs.set_page_size(kPageSize);
-  RETURN_IF_ERROR(controller.ForEachPage(&Stub::ListRuns, runs, [&](const v1::ListRunsResponse& page) {
-    records.runs.insert(records.runs.end(), page.runs().begin(), page.runs().end());
-    return true;
-  }));
+  RETURN_IF_ERROR(
+      controller.ForEachPage(&Stub::ListRuns, runs, [&](const v1::ListRunsResponse& page) {
+        records.runs.insert(records.runs.end(), page.runs().begin(), page.runs().end());
+        return true;
+      }));
   RETURN_IF_ERROR(ReadResults(controller, heading, records));
   Comparison comparison = CompareStored(records, std::move(heading));
-  if (library == nullptr) return BuildMatrix(std::move(comparison));
-  return WithHistory(std::move(comparison), *library);
+  if (history_reader == nullptr) return BuildMatrix(std::move(comparison));
+  return WithHistory(std::move(comparison), *history_reader);
 }
 
 absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Client& controller, uint64_t id,
-                                             v1::Matrix heading, Library& library) {
-  ASSIGN_OR_RETURN(const v1::Alert alert, library.lab().Alert(id));
+                                             v1::Matrix heading, HistoryReader& history_reader) {
+  ASSIGN_OR_RETURN(const v1::Alert alert, history_reader.controller().Alert(id));
   v1::MatrixOptions& options = *heading.mutable_options();
   // Detection has judged the series by the project's thresholds already.
   const v1::Threshold asked =
       options.threshold().is_default() ? v1::Threshold() : options.threshold();
   if (options.threshold().is_default()) {
-    ASSIGN_OR_RETURN(const v1::Tracked tracked, library.lab().Tracked(alert.project()));
+    ASSIGN_OR_RETURN(const v1::Tracked tracked,
+                     history_reader.controller().Tracked(alert.project()));
     for (const v1::Rule& rule : tracked.config().settings().rules()) {
       *options.add_rules() = rule;
       if (rule.benchmarks() == "*" && rule.has_threshold())
@@ -194,21 +202,22 @@ absl::StatusOr<v1::Matrix> MatrixAcrossAlert(const rpc::Client& controller, uint
   ends.mutable_base()->mutable_revision()->set_name(alert.finding().range().base());
   ends.mutable_diff()->mutable_revision()->set_name(alert.finding().range().last());
   ASSIGN_OR_RETURN(v1::Matrix stored,
-                   MatrixOfStored(controller, ends, std::move(heading), &library));
+                   MatrixOfStored(controller, ends, std::move(heading), &history_reader));
   return MatrixOfAlert(std::move(stored), alert, asked);
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Client& controller,
-                                         const v1::MatrixRequest& request, Library* library) {
+                                         const v1::MatrixRequest& request,
+                                         HistoryReader* history_reader) {
   v1::Matrix heading;
   ASSIGN_OR_RETURN(*heading.mutable_options(), CompleteOptions(request.options()));
   if (request.has_run()) return MatrixOfRun(controller, request.run(), std::move(heading));
   if (request.has_stored())
-    return MatrixOfStored(controller, request.stored(), std::move(heading), library);
-  if (request.has_alert_id() && library != nullptr)
-    return MatrixAcrossAlert(controller, request.alert_id(), std::move(heading), *library);
+    return MatrixOfStored(controller, request.stored(), std::move(heading), history_reader);
+  if (request.has_alert_id() && history_reader != nullptr)
+    return MatrixAcrossAlert(controller, request.alert_id(), std::move(heading), *history_reader);
   return BadInput("name a run, an alert, or a project and two revisions");
 }
 

@@ -7,10 +7,10 @@
 
 namespace perflab::analyzer {
 
-// With a library, stored results are judged by their project's history and its stated directions.
-// An alert's matrix needs one.
+// With a history reader, stored results are judged by their project's history and its stated
+// directions. An alert's matrix needs one.
 absl::StatusOr<v1::Matrix> MatrixFromLab(const rpc::Client& controller,
                                          const v1::MatrixRequest& request,
-                                         Library* library = nullptr);
+                                         HistoryReader* history_reader = nullptr);
 
 }  // namespace perflab::analyzer

@@ -15,9 +15,9 @@ constexpr const char* kFaultKeyStart = "fault ";
 
 }  // namespace
 
-absl::Status Health::Change(const std::function<void(Silences&)>& change) {
+absl::Status ProjectHealth::Change(const std::function<void(Silences&)>& change) {
   const std::lock_guard lock(mutex_);
-  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project_));
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, controller_.Tracked(project_));
   v1::Health health = tracked.health();
   Silences silences(health.silences().begin(), health.silences().end());
   change(silences);
@@ -26,10 +26,10 @@ absl::Status Health::Change(const std::function<void(Silences&)>& change) {
   if (google::protobuf::util::MessageDifferencer::Equals(health, tracked.health()))
     return absl::OkStatus();
   health.set_project(project_);
-  return lab_.peer().Call(&TrackingStub::SaveHealth, health).status();
+  return controller_.connection().Call(&TrackingStub::SaveHealth, health).status();
 }
 
-absl::Status Health::SetSilences(Silences silences) {
+absl::Status ProjectHealth::SetSilences(Silences silences) {
   silences.resize(std::min(silences.size(), kMostSilences));
   return Change([&](Silences& all) {
     for (Silence& silence : silences) {
@@ -41,7 +41,7 @@ absl::Status Health::SetSilences(Silences silences) {
   });
 }
 
-absl::Status Health::SetFault(const std::string& part, const std::string& text) {
+absl::Status ProjectHealth::SetFault(const std::string& part, const std::string& text) {
   const std::string key = kFaultKeyStart + part;
   return Change([&](Silences& all) {
     auto known = std::ranges::find(all, key, &Silence::key);
@@ -57,7 +57,7 @@ absl::Status Health::SetFault(const std::string& part, const std::string& text) 
   });
 }
 
-absl::Status Health::MarkTold(const std::set<std::string>& keys) {
+absl::Status ProjectHealth::MarkTold(const std::set<std::string>& keys) {
   return Change([&](Silences& all) {
     for (Silence& silence : all) silence.set_told(silence.told() || keys.contains(silence.key()));
   });

@@ -1,3 +1,4 @@
+// A project's health in the controller: what has fallen silent, and which of the lab's work fails.
 #pragma once
 
 #include <functional>
@@ -9,10 +10,11 @@
 
 namespace perflab::analyzer {
 
-// What one project says is wrong with it. Safe to share between threads.
-class Health {
+// Safe to share between threads.
+class ProjectHealth {
  public:
-  Health(Lab lab, std::string project) : lab_(std::move(lab)), project_(std::move(project)) {}
+  ProjectHealth(ControllerClient controller, std::string project)
+      : controller_(std::move(controller)), project_(std::move(project)) {}
 
   // Replaces all but the faults.
   absl::Status SetSilences(Silences silences);
@@ -23,7 +25,7 @@ class Health {
  private:
   absl::Status Change(const std::function<void(Silences&)>& change);
 
-  const Lab lab_;
+  const ControllerClient controller_;
   const std::string project_;
   std::mutex mutex_;
 };

@@ -1,5 +1,6 @@
 // Where a project's issues and pull requests are: GitHub, or GitLab with its merge requests and
 // notes. Errors are those of RestClient, and times are by the host's clock. For one thread.
+// To add a host, implement this in a file of its own and list it in code_host_list.h.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,21 @@
 namespace perflab::analyzer {
 
 // By then a host has long since carried out a write that it did not answer, or dropped it.
-constexpr absl::Duration kDoubtLasts = absl::Minutes(2);
+constexpr absl::Duration kUnansweredWriteWait = absl::Minutes(2);
+
+// What came of a write that must not be carried out twice.
+enum class WriteOutcome : uint8_t {
+  kWritten,
+  kNotWritten,
+  kUnknown,  // There was no clear answer. Look for what it made before writing again.
+};
+
+template <typename Made>
+struct WriteResult {
+  WriteOutcome outcome = WriteOutcome::kNotWritten;
+  Made made = {};      // If it was written.
+  absl::Status error;  // Otherwise, why not.
+};
 
 class CodeHost {
  public:
@@ -33,11 +48,11 @@ class CodeHost {
   };
 
   struct IssueEdit {
-    enum class State : uint8_t { kAsItIs, kOpen, kFixed, kNotPlanned };
+    enum class State : uint8_t { kUnchanged, kOpen, kFixed, kNotPlanned };
 
     std::optional<std::string> title;
     std::optional<std::string> body;
-    State state = State::kAsItIs;
+    State state = State::kUnchanged;
   };
 
   struct Comment {
@@ -55,7 +70,7 @@ class CodeHost {
   };
 
   struct PullRequest {
-    v1::PullRequest named;        // As a run names it.
+    v1::PullRequest reference;    // As a run names it.
     std::string head_repository;  // As the API names it. Empty if it was deleted.
     std::string head_branch;
     std::string clone_url;  // Of the repository that it is for.
@@ -77,10 +92,10 @@ class CodeHost {
   // How far its clock is ahead of ours, as of its last answer.
   absl::Duration clock_lead() const { return rest_.clock_lead(); }
   // Waits until a write may be sent, or says why none may for now.
-  absl::Status AwaitTurn() { return rest_.AwaitTurn(); }
+  absl::Status AwaitWriteSlot() { return rest_.AwaitWriteSlot(); }
 
   // "pull request", or its own word for one.
-  virtual std::string PullRequestWord() const = 0;
+  virtual std::string PullRequestTerm() const = 0;
   // A body as it is written there: with the host's own markup escaped too. Escaping that again
   // changes nothing.
   virtual std::string Escaped(const std::string& markdown) const = 0;
@@ -93,8 +108,12 @@ class CodeHost {
                                                          absl::Time since) = 0;
   virtual absl::StatusOr<Issue> CreateIssue(const std::string& title, const std::string& body,
                                             const std::vector<std::string>& labels) = 0;
-  // Follows it if it was moved. DataLoss if it was deleted.
+  WriteResult<Issue> TryCreateIssue(const std::string& title, const std::string& body,
+                                    const std::vector<std::string>& labels);
+  // Follows it if it was moved. WasDeleted holds for the error if it is gone.
   virtual absl::StatusOr<Issue> GetIssue(const std::string& api_url) = 0;
+  // The same, but empty if it is gone.
+  absl::StatusOr<std::optional<Issue>> GetIssueUnlessDeleted(const std::string& api_url);
   virtual absl::Status EditIssue(const std::string& api_url, const IssueEdit& edit) = 0;
   virtual absl::Status AddLabels(const std::string& api_url,
                                  const std::vector<std::string>& labels) = 0;
@@ -106,9 +125,13 @@ class CodeHost {
   // The oldest for which `wanted` holds.
   virtual absl::StatusOr<std::optional<Comment>> FindComment(
       const std::string& thread, const std::function<bool(const Comment&)>& wanted) = 0;
+  // The oldest that starts with `marker`.
+  absl::StatusOr<std::optional<Comment>> FindMarkedComment(const std::string& thread,
+                                                           const std::string& marker);
   // Gives its id.
   virtual absl::StatusOr<uint64_t> AddComment(const std::string& thread,
                                               const std::string& body) = 0;
+  WriteResult<uint64_t> TryAddComment(const std::string& thread, const std::string& body);
   virtual absl::Status EditComment(const Comment& comment, const std::string& body) = 0;
   // All that people wrote on pull requests since then, and perhaps earlier ones.
   virtual absl::StatusOr<std::vector<PullRequestComment>> CommentsSince(absl::Time since) = 0;
@@ -126,23 +149,12 @@ class CodeHost {
                                  const CommitStatus& status) = 0;
 
  protected:
-  CodeHost(RestApi api, RestMemory& memory) : rest_(std::move(api), memory) {}
+  CodeHost(RestApi api, RestSession& session) : rest_(std::move(api), session) {}
 
   RestClient& rest() { return rest_; }
 
  private:
   RestClient rest_;
 };
-
-std::unique_ptr<CodeHost> NewGitHub(const config::CodeHost& settings, std::string token,
-                                    RestMemory& memory);
-std::unique_ptr<CodeHost> NewGitLab(const config::CodeHost& settings, std::string token,
-                                    RestMemory& memory);
-
-inline std::unique_ptr<CodeHost> NewCodeHost(const config::CodeHost& settings, std::string token,
-                                             RestMemory& memory) {
-  const auto make = settings.kind == config::CodeHost::Kind::kGitHub ? NewGitHub : NewGitLab;
-  return make(settings, std::move(token), memory);
-}
 
 }  // namespace perflab::analyzer

@@ -10,14 +10,14 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "analyzer/hosts/markdown.h"
-#include "config/machine_selector.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "config/machine_selector.h"
 
 namespace perflab::analyzer {
 namespace {
 
-constexpr absl::string_view kAddress = "/perflab";
+constexpr absl::string_view kCommandPrefix = "/perflab";
 constexpr size_t kLongestCommand = 1000;
 constexpr int kMostPatterns = 20;
 constexpr uint32_t kMostAskedRounds = 200;
@@ -32,14 +32,14 @@ struct Word {
   bool quoted = false;
 };
 
-bool AddressesLab(absl::string_view line) {
-  if (!absl::StartsWithIgnoreCase(line, kAddress)) return false;
-  line.remove_prefix(kAddress.size());
+bool HasCommandPrefix(absl::string_view line) {
+  if (!absl::StartsWithIgnoreCase(line, kCommandPrefix)) return false;
+  line.remove_prefix(kCommandPrefix.size());
   return line.empty() || absl::ascii_isspace(line.front()) || absl::StartsWith(line, "\u00a0");
 }
 
 // Phones and word processors curl quotes, and not always the right way.
-std::string AsTyped(absl::string_view line) {
+std::string WithPlainPunctuation(absl::string_view line) {
   return absl::StrReplaceAll(line, {{"\u2018", "'"},
                                     {"\u2019", "'"},
                                     {"\u201a", "'"},
@@ -99,42 +99,52 @@ absl::Status AddPattern(const Word& word, v1::RunRequest& asked) {
   return absl::OkStatus();
 }
 
-absl::Status SetOption(const std::string& keyword, const std::string& value, RunCommand& command) {
+absl::Status SetRounds(const std::string& value, v1::RunRequest& asked) {
+  if (asked.rounds() != 0) return BadInput(text::Quoted("rounds"), " is given twice");
+  uint32_t rounds = 0;
+  if (!absl::SimpleAtoi(value, &rounds) || rounds == 0 || rounds > kMostAskedRounds) {
+    return BadInput("\"rounds\" takes a number from 1 to ", kMostAskedRounds, ", not ",
+                    text::Quoted(value));
+  }
+  asked.set_rounds(rounds);
+  return absl::OkStatus();
+}
+
+absl::Status SetCommit(const std::string& value, CommentCommand& command) {
+  if (!command.commit.empty()) return BadInput(text::Quoted("at"), " is given twice");
+  const bool is_hash = value.size() >= kShortestCommit && value.size() <= kLongestCommit &&
+                       std::ranges::all_of(value, absl::ascii_isxdigit);
+  if (!is_hash) return BadInput("\"at\" takes a commit's hash, not ", text::Quoted(value));
+  command.commit = absl::AsciiStrToLower(value);
+  return absl::OkStatus();
+}
+
+// `keyword` is one of kKeywords.
+absl::Status SetOption(const std::string& keyword, const std::string& value,
+                       CommentCommand& command) {
   v1::RunRequest& asked = command.asked;
+  if (keyword == "rounds") return SetRounds(value, asked);
+  if (keyword == "at") return SetCommit(value, command);
   if (keyword == "suite") {
     asked.add_suites(value);
   } else if (keyword == "configuration") {
     asked.add_configurations(value);
-  } else if (keyword == "on") {
+  } else {
     RETURN_IF_ERROR(config::MachineSelector::Parse(value).status());
     absl::StrAppend(asked.mutable_selector(), asked.selector().empty() ? "" : ",", value);
-  } else if (keyword == "rounds" ? asked.rounds() != 0 : !command.commit.empty()) {
-    return BadInput(text::Quoted(keyword), " is given twice");
-  } else if (keyword == "rounds") {
-    uint32_t rounds = 0;
-    if (!absl::SimpleAtoi(value, &rounds) || rounds == 0 || rounds > kMostAskedRounds) {
-      return BadInput("\"rounds\" takes a number from 1 to ", kMostAskedRounds, ", not ",
-                      text::Quoted(value));
-    }
-    asked.set_rounds(rounds);
-  } else if (value.size() < kShortestCommit || value.size() > kLongestCommit ||
-             !std::ranges::all_of(value, absl::ascii_isxdigit)) {
-    return BadInput("\"at\" takes a commit's hash, not ", text::Quoted(value));
-  } else {
-    command.commit = absl::AsciiStrToLower(value);
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<RunCommand> ParseCommandLine(absl::string_view line) {
+absl::StatusOr<CommentCommand> ParseCommandLine(absl::string_view line) {
   if (line.size() > kLongestCommand)
     return BadInput("a command has at most ", kLongestCommand, " bytes");
-  const std::string typed = AsTyped(line.substr(kAddress.size()));
+  const std::string typed = WithPlainPunctuation(line.substr(kCommandPrefix.size()));
   if (text::Printable(typed) != typed) return BadInput("the command has a control character");
   ASSIGN_OR_RETURN(const std::vector<Word> words, WordsOf(typed));
   if (words.empty() || !absl::EqualsIgnoreCase(words.front().text, "run"))
     return BadInput("the only command is \"run\"");
-  RunCommand command;
+  CommentCommand command;
   bool has_option = false;
   for (size_t at = 1; at < words.size(); ++at) {
     const std::string keyword = absl::AsciiStrToLower(words[at].text);
@@ -158,6 +168,7 @@ absl::StatusOr<RunCommand> ParseCommandLine(absl::string_view line) {
   return command;
 }
 
+// With the first kind of quote that the word lacks, or else the last kind.
 std::string InQuotes(const std::string& word) {
   const char* const quote =
       std::ranges::find_if(kQuoteMarks.begin(), kQuoteMarks.end() - 1,
@@ -178,16 +189,16 @@ bool MeansNothingToShell(char byte) {
 
 }  // namespace
 
-std::optional<absl::StatusOr<RunCommand>> ParseRunCommand(absl::string_view comment) {
+std::optional<absl::StatusOr<CommentCommand>> ParseCommentCommand(absl::string_view comment) {
   if (absl::StartsWith(comment, kMarkerStart)) return std::nullopt;
-  std::vector<absl::string_view> lines = OwnLines(comment);
-  std::erase_if(lines, std::not_fn(AddressesLab));
+  std::vector<absl::string_view> lines = UnquotedLines(comment);
+  std::erase_if(lines, std::not_fn(HasCommandPrefix));
   if (lines.empty()) return std::nullopt;
   if (lines.size() > 1) return BadInput("a comment has one command; write a comment for each");
   return ParseCommandLine(lines.front());
 }
 
-std::string NarrowingCommand(const v1::RunRequest& asked) {
+std::string CommandTextOf(const v1::RunRequest& asked) {
   std::string words;
   for (const std::string& glob : asked.filters()) absl::StrAppend(&words, " ", InQuotes(glob));
   if (!asked.selector().empty()) absl::StrAppend(&words, " on ", InQuotes(asked.selector()));
@@ -195,10 +206,10 @@ std::string NarrowingCommand(const v1::RunRequest& asked) {
   for (const std::string& name : asked.configurations())
     absl::StrAppend(&words, " configuration ", InQuotes(name));
   if (asked.rounds() != 0) absl::StrAppend(&words, " rounds ", asked.rounds());
-  return words.empty() ? "" : absl::StrCat(kAddress, " run", words);
+  return words.empty() ? "" : absl::StrCat(kCommandPrefix, " run", words);
 }
 
-v1::RunRequest Narrowed(v1::RunRequest watched, const v1::RunRequest& asked) {
+v1::RunRequest NarrowedRequest(v1::RunRequest watched, const v1::RunRequest& asked) {
   if (!asked.filters().empty()) {
     *watched.mutable_filters() = asked.filters();
     if (PassesPatternsOn(watched.config())) {

@@ -10,27 +10,24 @@
 
 namespace perflab::analyzer {
 
-// Whatever the lab writes starts so.
-constexpr const char* kMarkerStart = "<!-- perflab ";
-
-constexpr const char* kRunCommandUsage =
+constexpr const char* kCommentCommandUsage =
     "/perflab run ['GLOB'...] [on SELECTOR] [suite NAME] [configuration NAME] [rounds N] "
     "[at COMMIT]";
 
-struct RunCommand {
+struct CommentCommand {
   v1::RunRequest asked;  // Only its filters, selector, suites, configurations and rounds.
   std::string commit;    // A hash or its start, in lower case. Empty if none is named.
 };
 
 // Empty if the comment does not address the lab. An error says what is wrong with its command.
-std::optional<absl::StatusOr<RunCommand>> ParseRunCommand(absl::string_view comment);
+std::optional<absl::StatusOr<CommentCommand>> ParseCommentCommand(absl::string_view comment);
 
 // The command that asks for this. Empty if that is just "/perflab run".
-std::string NarrowingCommand(const v1::RunRequest& asked);
+std::string CommandTextOf(const v1::RunRequest& asked);
 
 // A watch's request, changed as asked. Only machines that the watch may use are chosen. If the
 // project passes patterns to its own commands, whatever a shell could act on becomes "?", which
 // still matches it: such a command might hand its words to a second shell.
-v1::RunRequest Narrowed(v1::RunRequest watched, const v1::RunRequest& asked);
+v1::RunRequest NarrowedRequest(v1::RunRequest watched, const v1::RunRequest& asked);
 
 }  // namespace perflab::analyzer

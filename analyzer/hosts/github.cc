@@ -4,6 +4,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "analyzer/hosts/code_host.h"
+#include "analyzer/hosts/code_host_list.h"
+#include "analyzer/hosts/json_fields.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 
@@ -12,24 +14,24 @@ namespace {
 
 class GitHub final : public CodeHost {
  public:
-  GitHub(const config::CodeHost& settings, std::string token, RestMemory& memory)
+  GitHub(const config::CodeHost& settings, std::string token, RestSession& session)
       : CodeHost({config::NameOf(settings.kind), settings.api, std::move(token),
                   "application/vnd.github+json", "x-ratelimit-"},
-                 memory),
+                 session),
         repositories_(settings.api + "/repos/"),
-        code_(repositories_ + settings.repository),
-        issues_(repositories_ + settings.issues + "/issues") {}
+        repository_url_(repositories_ + settings.repository),
+        issues_url_(repositories_ + settings.issues + "/issues") {}
 
-  std::string PullRequestWord() const override { return "pull request"; }
+  std::string PullRequestTerm() const override { return "pull request"; }
   std::string Escaped(const std::string& markdown) const override { return markdown; }
 
   // An author_association will not do: it counts members who can only read, and leaves out those
   // whose membership is private.
   absl::StatusOr<bool> MayPush(const User& user) override {
     if (user.login.empty()) return false;
-    ASSIGN_OR_RETURN(
-        const Json answer,
-        rest().Get(code_ + "/collaborators/" + text::EscapeUrl(user.login) + "/permission", {404}));
+    ASSIGN_OR_RETURN(const Json answer, rest().Get(repository_url_ + "/collaborators/" +
+                                                       text::EscapeUrl(user.login) + "/permission",
+                                                   {404}));
     // Every role, custom ones too, is given here as admin, write, read or none.
     const std::string permission = TextAt(answer, "/permission");
     return permission == "admin" || permission == "write";
@@ -38,7 +40,7 @@ class GitHub final : public CodeHost {
   absl::StatusOr<std::optional<Issue>> FindIssue(const std::string& marker,
                                                  absl::Time since) override {
     ASSIGN_OR_RETURN(const Json found,
-                     rest().Find(issues_ + "?state=all&direction=asc&since=" + IsoTime(since),
+                     rest().Find(issues_url_ + "?state=all&direction=asc&since=" + IsoTime(since),
                                  [&](const Json& issue) {
                                    return absl::StrContains(TextAt(issue, "/body"), marker);
                                  }));
@@ -49,7 +51,7 @@ class GitHub final : public CodeHost {
                                     const std::vector<std::string>& labels) override {
     ASSIGN_OR_RETURN(
         const Json issue,
-        rest().Write("POST", issues_, {{"title", title}, {"body", body}, {"labels", labels}}));
+        rest().Write("POST", issues_url_, {{"title", title}, {"body", body}, {"labels", labels}}));
     return IssueFrom(issue);
   }
 
@@ -64,7 +66,7 @@ class GitHub final : public CodeHost {
     if (edit.body) fields["body"] = *edit.body;
     if (edit.state == IssueEdit::State::kOpen) {
       fields["state"] = "open";
-    } else if (edit.state != IssueEdit::State::kAsItIs) {
+    } else if (edit.state != IssueEdit::State::kUnchanged) {
       fields["state"] = "closed";
       fields["state_reason"] = edit.state == IssueEdit::State::kFixed ? "completed" : "not_planned";
     }
@@ -83,7 +85,7 @@ class GitHub final : public CodeHost {
   }
 
   std::string ThreadOf(uint64_t pull_request) const override {
-    return absl::StrCat(code_, "/issues/", pull_request);
+    return absl::StrCat(repository_url_, "/issues/", pull_request);
   }
 
   absl::StatusOr<std::optional<Comment>> FindComment(
@@ -116,12 +118,12 @@ class GitHub final : public CodeHost {
         comments.push_back({number, CommentFrom(comment)});
     };
     RETURN_IF_ERROR(rest().ForEach(
-        code_ + "/issues/comments?since=" + IsoTime(since - absl::Seconds(1)), take));
+        repository_url_ + "/issues/comments?since=" + IsoTime(since - absl::Seconds(1)), take));
     return comments;
   }
 
   absl::StatusOr<PullRequest> GetPullRequest(uint64_t number) override {
-    ASSIGN_OR_RETURN(const Json pull, rest().Get(absl::StrCat(code_, "/pulls/", number)));
+    ASSIGN_OR_RETURN(const Json pull, rest().Get(absl::StrCat(repository_url_, "/pulls/", number)));
     return PullRequestFrom(pull);
   }
 
@@ -133,7 +135,8 @@ class GitHub final : public CodeHost {
       pulls.push_back(PullRequestFrom(pull));
       return false;
     };
-    const std::string list = code_ + "/pulls?state=open&sort=updated&direction=desc&base=";
+    const std::string list =
+        repository_url_ + "/pulls?state=open&sort=updated&direction=desc&base=";
     RETURN_IF_ERROR(rest().Find(list + text::EscapeUrl(base_branch), take_unless_old).status());
     return pulls;
   }
@@ -148,7 +151,7 @@ class GitHub final : public CodeHost {
                                              text::EscapeUrl("refs/heads/" + pull.head_branch)),
                                 {403, 404, 422}));
     const absl::Time time = TimeAt(newest, "/0/timestamp");
-    if (TextAt(newest, "/0/after") != pull.named.head() || time == absl::InfinitePast())
+    if (TextAt(newest, "/0/after") != pull.reference.head() || time == absl::InfinitePast())
       return std::nullopt;
     return time;
   }
@@ -159,10 +162,10 @@ class GitHub final : public CodeHost {
       const std::string state = TextAt(review, "/state");
       if (state == "COMMENTED") return;
       approves[TextAt(review, "/user/login")] =
-          state == "APPROVED" && TextAt(review, "/commit_id") == pull.named.head();
+          state == "APPROVED" && TextAt(review, "/commit_id") == pull.reference.head();
     };
-    RETURN_IF_ERROR(
-        rest().ForEach(absl::StrCat(code_, "/pulls/", pull.named.number(), "/reviews"), note));
+    RETURN_IF_ERROR(rest().ForEach(
+        absl::StrCat(repository_url_, "/pulls/", pull.reference.number(), "/reviews"), note));
     std::vector<User> approvers;
     for (const auto& [login, approved] : approves) {
       if (approved) approvers.push_back({.login = login});
@@ -173,12 +176,12 @@ class GitHub final : public CodeHost {
   absl::Status SetStatus(const v1::PullRequest& pull, const std::string& name,
                          const CommitStatus& status) override {
     const Json fields = {
-        {"state", WordOf(status.state)}, {"description", status.description}, {"context", name}};
-    return rest().Write("POST", code_ + "/statuses/" + pull.head(), fields).status();
+        {"state", StateName(status.state)}, {"description", status.description}, {"context", name}};
+    return rest().Write("POST", repository_url_ + "/statuses/" + pull.head(), fields).status();
   }
 
  private:
-  static const char* WordOf(CommitStatus::State state) {
+  static const char* StateName(CommitStatus::State state) {
     if (state == CommitStatus::State::kPending) return "pending";
     if (state == CommitStatus::State::kSuccess) return "success";
     return state == CommitStatus::State::kFailure ? "failure" : "error";
@@ -206,22 +209,22 @@ class GitHub final : public CodeHost {
                      .draft = FlagAt(json, "/draft")};
     pull.from_fork = pull.head_repository.empty() ||
                      pull.head_repository != TextAt(json, "/base/repo/full_name");
-    pull.named.set_number(NumberAt(json, "/number"));
-    pull.named.set_head(TextAt(json, "/head/sha"));
-    pull.named.set_base_branch(TextAt(json, "/base/ref"));
+    pull.reference.set_number(NumberAt(json, "/number"));
+    pull.reference.set_head(TextAt(json, "/head/sha"));
+    pull.reference.set_base_branch(TextAt(json, "/base/ref"));
     return pull;
   }
 
   const std::string repositories_;
-  const std::string code_;
-  const std::string issues_;
+  const std::string repository_url_;
+  const std::string issues_url_;
 };
 
 }  // namespace
 
 std::unique_ptr<CodeHost> NewGitHub(const config::CodeHost& settings, std::string token,
-                                    RestMemory& memory) {
-  return std::make_unique<GitHub>(settings, std::move(token), memory);
+                                    RestSession& session) {
+  return std::make_unique<GitHub>(settings, std::move(token), session);
 }
 
 }  // namespace perflab::analyzer

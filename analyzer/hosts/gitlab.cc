@@ -6,6 +6,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "analyzer/hosts/code_host.h"
+#include "analyzer/hosts/code_host_list.h"
+#include "analyzer/hosts/json_fields.h"
 #include "analyzer/hosts/markdown.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
@@ -23,15 +25,15 @@ constexpr absl::string_view kMovedTo = "moved to ";
 
 class GitLab final : public CodeHost {
  public:
-  GitLab(const config::CodeHost& settings, std::string token, RestMemory& memory)
+  GitLab(const config::CodeHost& settings, std::string token, RestSession& session)
       : CodeHost({config::NameOf(settings.kind), settings.api, std::move(token), "application/json",
                   "ratelimit-"},
-                 memory),
+                 session),
         api_(settings.api),
-        code_(ProjectUrl(settings.repository)),
-        issues_(ProjectUrl(settings.issues) + "/issues") {}
+        repository_url_(ProjectUrl(settings.repository)),
+        issues_url_(ProjectUrl(settings.issues) + "/issues") {}
 
-  std::string PullRequestWord() const override { return "merge request"; }
+  std::string PullRequestTerm() const override { return "merge request"; }
   std::string Escaped(const std::string& markdown) const override {
     return EscapeForGitLab(markdown);
   }
@@ -39,7 +41,7 @@ class GitLab final : public CodeHost {
   absl::StatusOr<bool> MayPush(const User& user) override {
     // With "all", those count whose role comes from a group.
     ASSIGN_OR_RETURN(const Json member,
-                     rest().Get(absl::StrCat(code_, "/members/all/", user.id), {404}));
+                     rest().Get(absl::StrCat(repository_url_, "/members/all/", user.id), {404}));
     return NumberAt(member, "/access_level") >= kDeveloperAccess &&
            TextAt(member, "/state") == "active" &&
            TextAt(member, "/membership_state") != "awaiting";
@@ -47,11 +49,12 @@ class GitLab final : public CodeHost {
 
   absl::StatusOr<std::optional<Issue>> FindIssue(const std::string& marker,
                                                  absl::Time since) override {
-    ASSIGN_OR_RETURN(const Json found,
-                     rest().Find(issues_ + "?state=all&sort=asc&updated_after=" + IsoTime(since),
-                                 [&](const Json& issue) {
-                                   return absl::StrContains(TextAt(issue, "/description"), marker);
-                                 }));
+    ASSIGN_OR_RETURN(
+        const Json found,
+        rest().Find(issues_url_ + "?state=all&sort=asc&updated_after=" + IsoTime(since),
+                    [&](const Json& issue) {
+                      return absl::StrContains(TextAt(issue, "/description"), marker);
+                    }));
     return found.is_null() ? std::nullopt : std::optional(IssueFrom(found));
   }
 
@@ -59,7 +62,7 @@ class GitLab final : public CodeHost {
                                     const std::vector<std::string>& labels) override {
     const Json fields = {
         {"title", title}, {"description", Escaped(body)}, {"labels", LabelList(labels)}};
-    ASSIGN_OR_RETURN(const Json issue, rest().Write("POST", issues_, fields));
+    ASSIGN_OR_RETURN(const Json issue, rest().Write("POST", issues_url_, fields));
     return IssueFrom(issue);
   }
 
@@ -81,7 +84,7 @@ class GitLab final : public CodeHost {
     Json fields = Json::object();
     if (edit.title) fields["title"] = *edit.title;
     if (edit.body) fields["description"] = Escaped(*edit.body);
-    if (edit.state != IssueEdit::State::kAsItIs)
+    if (edit.state != IssueEdit::State::kUnchanged)
       fields["state_event"] = edit.state == IssueEdit::State::kOpen ? "reopen" : "close";
     return rest().Write("PUT", api_url, fields).status();
   }
@@ -97,7 +100,7 @@ class GitLab final : public CodeHost {
     const uint64_t added = NumberAt(users, "/0/id");
     if (added == 0) return absl::OkStatus();
     // The list is replaced as a whole. Where an issue can have but one assignee, the first stays.
-    RETURN_IF_ERROR(AwaitTurn());
+    RETURN_IF_ERROR(AwaitWriteSlot());
     ASSIGN_OR_RETURN(const Json issue, rest().Get(api_url));
     std::vector<uint64_t> ids;
     std::ranges::transform(ListIn(issue, "assignees"), std::back_inserter(ids),
@@ -108,7 +111,7 @@ class GitLab final : public CodeHost {
   }
 
   std::string ThreadOf(uint64_t pull_request) const override {
-    return absl::StrCat(code_, "/merge_requests/", pull_request);
+    return absl::StrCat(repository_url_, "/merge_requests/", pull_request);
   }
 
   absl::StatusOr<std::optional<Comment>> FindComment(
@@ -133,7 +136,7 @@ class GitLab final : public CodeHost {
   absl::StatusOr<std::vector<PullRequestComment>> CommentsSince(absl::Time since) override {
     std::vector<uint64_t> numbers;
     RETURN_IF_ERROR(rest().ForEach(
-        code_ +
+        repository_url_ +
             "/merge_requests?state=all&sort=asc&updated_after=" + IsoTime(since - kUntouchedFor),
         [&](const Json& pull) { numbers.push_back(NumberAt(pull, "/iid")); }));
     std::vector<PullRequestComment> comments;
@@ -153,14 +156,14 @@ class GitLab final : public CodeHost {
   }
 
   absl::StatusOr<PullRequest> GetPullRequest(uint64_t number) override {
-    ASSIGN_OR_RETURN(const Json project, rest().Get(code_));
+    ASSIGN_OR_RETURN(const Json project, rest().Get(repository_url_));
     ASSIGN_OR_RETURN(const Json pull, rest().Get(ThreadOf(number)));
     return PullRequestFrom(project, pull);
   }
 
   absl::StatusOr<std::vector<PullRequest>> OpenPullRequests(const std::string& base_branch,
                                                             absl::Time since) override {
-    ASSIGN_OR_RETURN(const Json project, rest().Get(code_));
+    ASSIGN_OR_RETURN(const Json project, rest().Get(repository_url_));
     std::vector<PullRequest> pulls;
     const auto take_unless_old = [&](const Json& pull) {
       if (TimeAt(pull, "/updated_at") < since) return true;
@@ -169,7 +172,8 @@ class GitLab final : public CodeHost {
       return false;
     };
     const std::string list =
-        code_ + "/merge_requests?state=opened&order_by=updated_at&sort=desc&target_branch=";
+        repository_url_ +
+        "/merge_requests?state=opened&order_by=updated_at&sort=desc&target_branch=";
     RETURN_IF_ERROR(rest().Find(list + text::EscapeUrl(base_branch), take_unless_old).status());
     return pulls;
   }
@@ -178,18 +182,19 @@ class GitLab final : public CodeHost {
   absl::StatusOr<std::optional<absl::Time>> PushTime(const PullRequest& pull) override {
     absl::Time time = absl::InfinitePast();
     const auto is_of_other_head = [&](const Json& version) {
-      if (TextAt(version, "/head_commit_sha") != pull.named.head()) return true;
+      if (TextAt(version, "/head_commit_sha") != pull.reference.head()) return true;
       time = TimeAt(version, "/created_at");
       return false;
     };
     RETURN_IF_ERROR(
-        rest().Find(ThreadOf(pull.named.number()) + "/versions", is_of_other_head).status());
+        rest().Find(ThreadOf(pull.reference.number()) + "/versions", is_of_other_head).status());
     return time == absl::InfinitePast() ? std::nullopt : std::optional(time);
   }
 
   // An approval names no commit, and may outlast a push, so its time must tell.
   absl::StatusOr<std::vector<User>> Approvers(const PullRequest& pull) override {
-    ASSIGN_OR_RETURN(const Json state, rest().Get(ThreadOf(pull.named.number()) + "/approvals"));
+    ASSIGN_OR_RETURN(const Json state,
+                     rest().Get(ThreadOf(pull.reference.number()) + "/approvals"));
     const Json approvals = ListIn(state, "approved_by");
     std::vector<User> approvers;
     if (approvals.empty()) return approvers;
@@ -204,17 +209,17 @@ class GitLab final : public CodeHost {
 
   // A merge request shows the statuses of the branch that it comes from. Few forks let the lab
   // write there, and then the commit gets its status in the project itself.
-  absl::Status SetStatus(const v1::PullRequest& named, const std::string& name,
+  absl::Status SetStatus(const v1::PullRequest& reference, const std::string& name,
                          const CommitStatus& status) override {
-    ASSIGN_OR_RETURN(const PullRequest pull, GetPullRequest(named.number()));
+    ASSIGN_OR_RETURN(const PullRequest pull, GetPullRequest(reference.number()));
     const auto post = [&](const std::string& project, const std::string& ref,
-                          const RestClient::Expected& expected) -> absl::StatusOr<bool> {
-      const Json fields = {{"state", WordOf(status.state)},
+                          const RestClient::ExpectedStatuses& expected) -> absl::StatusOr<bool> {
+      const Json fields = {{"state", StateName(status.state)},
                            {"description", status.description},
                            {"name", name},
                            {"ref", ref}};
       const absl::StatusOr<Json> posted =
-          rest().Write("POST", project + "/statuses/" + named.head(), fields, expected);
+          rest().Write("POST", project + "/statuses/" + reference.head(), fields, expected);
       // It refuses to make pending what is so already.
       if (status.state == CommitStatus::State::kPending &&
           absl::StrContains(posted.status().message(), "Cannot transition status"))
@@ -222,17 +227,19 @@ class GitLab final : public CodeHost {
       RETURN_IF_ERROR(posted.status());
       return !posted->is_null();
     };
-    if (!pull.from_fork) return post(code_, pull.head_branch, {}).status();
+    if (!pull.from_fork) return post(repository_url_, pull.head_branch, {}).status();
     if (!pull.head_repository.empty()) {
       ASSIGN_OR_RETURN(const bool posted,
                        post(ProjectUrl(pull.head_repository), pull.head_branch, {403, 404}));
       if (posted) return absl::OkStatus();
     }
-    return post(code_, absl::StrCat("refs/merge-requests/", named.number(), "/head"), {}).status();
+    return post(repository_url_, absl::StrCat("refs/merge-requests/", reference.number(), "/head"),
+                {})
+        .status();
   }
 
  private:
-  static const char* WordOf(CommitStatus::State state) {
+  static const char* StateName(CommitStatus::State state) {
     if (state == CommitStatus::State::kPending) return "pending";
     if (state == CommitStatus::State::kSuccess) return "success";
     return state == CommitStatus::State::kCancelled ? "canceled" : "failed";
@@ -265,10 +272,10 @@ class GitLab final : public CodeHost {
                      .open = TextAt(json, "/state") == "opened",
                      .draft = FlagAt(json, "/draft"),
                      .from_fork = source == 0 || source != NumberAt(json, "/target_project_id")};
-    pull.named.set_number(NumberAt(json, "/iid"));
-    pull.named.set_head(TextAt(json, "/sha"));
-    pull.named.set_base_branch(TextAt(json, "/target_branch"));
-    pull.named.set_merge_request(true);
+    pull.reference.set_number(NumberAt(json, "/iid"));
+    pull.reference.set_head(TextAt(json, "/sha"));
+    pull.reference.set_base_branch(TextAt(json, "/target_branch"));
+    pull.reference.set_merge_request(true);
     return pull;
   }
 
@@ -307,15 +314,15 @@ class GitLab final : public CodeHost {
   }
 
   const std::string api_;
-  const std::string code_;
-  const std::string issues_;
+  const std::string repository_url_;
+  const std::string issues_url_;
 };
 
 }  // namespace
 
 std::unique_ptr<CodeHost> NewGitLab(const config::CodeHost& settings, std::string token,
-                                    RestMemory& memory) {
-  return std::make_unique<GitLab>(settings, std::move(token), memory);
+                                    RestSession& session) {
+  return std::make_unique<GitLab>(settings, std::move(token), session);
 }
 
 }  // namespace perflab::analyzer

@@ -21,10 +21,10 @@ size_t IndentOf(absl::string_view line) {
 }
 
 // Follows fenced blocks from line to line: ``` and ~~~ for code, and GitLab's >>> for a quote.
-class Fences {
+class FenceTracker {
  public:
   // True if the line is in a block, or opens or closes one.
-  bool Take(absl::string_view line) {
+  bool ReadLine(absl::string_view line) {
     const size_t indent = IndentOf(line);
     line = absl::StripAsciiWhitespace(line);
     const absl::string_view marks =
@@ -36,9 +36,10 @@ class Fences {
     }
     if (marks.size() < kShortestFence) return false;
     const absl::string_view rest = line.substr(marks.size());
-    if (marks.front() == '~' || (marks.front() == '`' && !absl::StrContains(rest, '`')) ||
-        (marks.front() == '>' && rest.empty()))
-      open_ = marks;
+    const bool opens_code =
+        marks.front() == '~' || (marks.front() == '`' && !absl::StrContains(rest, '`'));
+    const bool opens_quote = marks.front() == '>' && rest.empty();
+    if (opens_code || opens_quote) open_ = marks;
     indent_ = indent;
     return !open_.empty();
   }
@@ -49,18 +50,18 @@ class Fences {
 };
 
 // Follows the HTML that hides or quotes what it holds.
-class HtmlBlocks {
+class HtmlBlockTracker {
  public:
   // True if the line starts within such an element.
-  bool Take(absl::string_view line) {
+  bool ReadLine(absl::string_view line) {
     const bool inside = std::ranges::any_of(depths_, [](int depth) { return depth > 0; });
     const std::string lower = absl::AsciiStrToLower(line);
     for (size_t at = lower.find_first_of("<-"); at != std::string::npos;
          at = lower.find_first_of("<-", at + 1)) {
       const absl::string_view rest = absl::string_view(lower).substr(at);
       for (size_t kind = 0; kind < kTags.size(); ++kind) {
-        if (Opens(rest, kTags[kind].first)) ++depths_[kind];
-        if (absl::StartsWith(rest, kTags[kind].second) && depths_[kind] > 0) --depths_[kind];
+        if (Opens(rest, kTags[kind].start)) ++depths_[kind];
+        if (absl::StartsWith(rest, kTags[kind].end) && depths_[kind] > 0) --depths_[kind];
       }
     }
     return inside;
@@ -73,11 +74,23 @@ class HtmlBlocks {
            (tag.back() == '-' || text.empty() || !absl::ascii_isalnum(text.front()));
   }
 
-  static constexpr std::array<std::pair<const char*, const char*>, 4> kTags = {
+  struct Tag {
+    const char* start;
+    const char* end;
+  };
+
+  static constexpr std::array<Tag, 4> kTags = {
       {{"<!--", "-->"}, {"<pre", "</pre"}, {"<code", "</code"}, {"<blockquote", "</blockquote"}}};
 
   std::array<int, kTags.size()> depths_ = {};
 };
+
+// How much at the start of `text` stays as it is: a character that is escaped already, or a link's
+// address. It may be more than the text has.
+size_t VerbatimLength(absl::string_view text) {
+  if (text[0] == '\\') return 2;
+  return absl::StartsWith(text, "](") ? text.find(')') : 0;
+}
 
 // Merge requests are !1, epics &1 and milestones %name. EscapeMarkdown has seen to the others.
 std::string WithoutReferences(absl::string_view line) {
@@ -85,8 +98,7 @@ std::string WithoutReferences(absl::string_view line) {
   for (size_t at = 0; at < line.size(); ++at) {
     const absl::string_view rest = line.substr(at);
     const char next = rest.size() > 1 ? rest[1] : ' ';
-    // What is escaped already, or is a link's address, stays as it is.
-    const size_t kept = rest[0] == '\\' ? 2 : (absl::StartsWith(rest, "](") ? rest.find(')') : 0);
+    const size_t kept = VerbatimLength(rest);
     if (kept > 0) {
       escaped += std::string(rest.substr(0, kept));
       at += std::min(kept, rest.size()) - 1;
@@ -103,14 +115,14 @@ std::string WithoutReferences(absl::string_view line) {
 
 }  // namespace
 
-std::vector<absl::string_view> OwnLines(absl::string_view comment) {
+std::vector<absl::string_view> UnquotedLines(absl::string_view comment) {
   std::vector<absl::string_view> own;
-  Fences fences;
-  HtmlBlocks html;
+  FenceTracker fences;
+  HtmlBlockTracker html;
   bool quoted = false;
   for (const absl::string_view line : absl::StrSplit(comment, '\n')) {
     const absl::string_view text = absl::StripAsciiWhitespace(line);
-    const bool set_apart = fences.Take(line) || html.Take(line);
+    const bool set_apart = fences.ReadLine(line) || html.ReadLine(line);
     // A quote goes on to the next empty line, also without its mark.
     quoted = !set_apart && !text.empty() && (quoted || text.front() == '>');
     if (!set_apart && !quoted && !text.empty() && IndentOf(line) < kCodeIndent) own.push_back(text);
@@ -121,10 +133,10 @@ std::vector<absl::string_view> OwnLines(absl::string_view comment) {
 std::string EscapeForGitLab(absl::string_view markdown) {
   // GitLab drops these before it looks for quick actions.
   const std::string text = absl::StrReplaceAll(markdown, {{"\r", ""}});
-  Fences fences;
+  FenceTracker fences;
   return absl::StrJoin(absl::StrSplit(text, '\n'), "\n",
                        [&](std::string* escaped, absl::string_view line) {
-                         const bool code = fences.Take(line);
+                         const bool code = fences.ReadLine(line);
                          // In code too, as some versions know only fences of three backticks.
                          if (absl::StartsWith(line, "/")) *escaped += code ? ' ' : '\\';
                          *escaped += code ? std::string(line) : WithoutReferences(line);

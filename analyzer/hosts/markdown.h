@@ -8,9 +8,12 @@
 
 namespace perflab::analyzer {
 
+// Every issue and comment that the lab writes starts with a hidden marker that begins so.
+constexpr const char* kMarkerStart = "<!-- perflab ";
+
 // The lines in which a comment's author speaks for themselves: none that is in a quote, a block of
 // code or an HTML comment. They have no space at either end.
-std::vector<absl::string_view> OwnLines(absl::string_view comment);
+std::vector<absl::string_view> UnquotedLines(absl::string_view comment);
 
 // Markdown whose text has been through EscapeMarkdown, in which GitLab too finds no quick action
 // such as /close, and no reference such as !1. Escaping it again changes nothing.

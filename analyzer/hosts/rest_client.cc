@@ -21,16 +21,16 @@ constexpr int kMostPages = 1000;
 // A Date header has whole seconds, and takes time to arrive.
 constexpr absl::Duration kClockTolerance = absl::Seconds(5);
 
-void NoteClock(const http::ClientResponse& answer, RestMemory& memory) {
+void NoteClock(const http::ClientResponse& answer, RestSession& session) {
   absl::Time date;
   if (!absl::ParseTime("%a, %d %b %Y %H:%M:%S GMT", answer.Header("date"), &date, nullptr)) return;
   const absl::Duration lead = date - absl::Now();
-  if (absl::AbsDuration(lead - memory.clock_lead) > kClockTolerance) memory.clock_lead = lead;
+  if (absl::AbsDuration(lead - session.clock_lead) > kClockTolerance) session.clock_lead = lead;
 }
 
 // When requests may go on, if this answer says that they must stop.
-std::optional<absl::Time> LimitOf(const http::ClientResponse& answer, const std::string& headers,
-                                  absl::Duration clock_lead) {
+std::optional<absl::Time> RateLimitEnd(const http::ClientResponse& answer,
+                                       const std::string& headers, absl::Duration clock_lead) {
   const bool refused = answer.status == 403 || answer.status == 429;
   int64_t seconds = 0;
   if (refused && absl::SimpleAtoi(answer.Header("retry-after"), &seconds))
@@ -54,7 +54,7 @@ std::string NextPageOf(const http::ClientResponse& answer) {
 }
 
 // GitLab's message may be an object with a complaint for each field, or go by another name.
-std::string ComplaintIn(const http::ClientResponse& answer) {
+std::string ErrorMessageIn(const http::ClientResponse& answer) {
   const Json body = Json::parse(answer.body, nullptr, /*allow_exceptions=*/false);
   for (const char* name : {"message", "error_description", "error"}) {
     if (!body.contains(name)) continue;
@@ -63,14 +63,9 @@ std::string ComplaintIn(const http::ClientResponse& answer) {
   return "";
 }
 
-Json ValueAt(const Json& json, const char* pointer) {
-  const Json::json_pointer path(pointer);
-  return json.contains(path) ? json[path] : Json();
-}
-
 }  // namespace
 
-absl::Status RestClient::Limited() const {
+absl::Status RestClient::RateLimitError() const {
   return absl::ResourceExhaustedError("waiting for " + api_.host + "'s rate limit to pass");
 }
 
@@ -82,39 +77,42 @@ absl::StatusOr<Json> RestClient::BodyOf(const http::ClientResponse& answer) cons
                                          absl::AsciiStrToLower(api_.host), "]"));
 }
 
-absl::Status RestClient::AwaitTurn() {
-  std::deque<absl::Time>& writes = memory_.writes;
+absl::Status RestClient::AwaitWriteSlot() {
+  std::deque<absl::Time>& writes = session_.writes;
   while (!writes.empty() && writes.front() < absl::Now() - absl::Hours(1)) writes.pop_front();
-  if (writes.size() >= kMostWritesInAnHour || absl::Now() < memory_.limited_until) return Limited();
+  if (writes.size() >= kMostWritesInAnHour || absl::Now() < session_.limited_until)
+    return RateLimitError();
   if (!writes.empty()) absl::SleepFor(writes.back() + kBetweenWrites - absl::Now());
   return absl::OkStatus();
 }
 
-absl::Status RestClient::Judge(const http::ClientRequest& request, const http::ClientResponse& answer,
-                               const Expected& expected) {
-  const std::optional<absl::Time> limit = LimitOf(answer, api_.limit_headers, memory_.clock_lead);
-  if (limit) memory_.limited_until = *limit;
+absl::Status RestClient::CheckAnswer(const http::ClientRequest& request,
+                                     const http::ClientResponse& answer,
+                                     const ExpectedStatuses& expected) {
+  const std::optional<absl::Time> limit =
+      RateLimitEnd(answer, api_.limit_headers, session_.clock_lead);
+  if (limit) session_.limited_until = *limit;
   if (answer.ok()) return absl::OkStatus();
-  if (limit) return Limited();
+  if (limit) return RateLimitError();
   if (expected.contains(answer.status)) return absl::OkStatus();
   const std::string message = absl::StrCat(
       api_.host, " answered ", answer.status, " to ", request.method, " ", request.url, ": ",
-      text::Quoted(ComplaintIn(answer)),
+      text::Quoted(ErrorMessageIn(answer)),
       answer.status == 404 ? "; a private repository says so to a token without access" : "");
   if (answer.status == 410) return absl::DataLossError(message);
   return answer.status >= 500 ? absl::UnknownError(message)
                               : absl::FailedPreconditionError(message);
 }
 
-absl::StatusOr<http::ClientResponse> RestClient::Send(http::ClientRequest request, const Expected& expected) {
-  if (system::WaitForStop(absl::ZeroDuration()))
-    return absl::CancelledError("the analyzer is stopping");
+absl::StatusOr<http::ClientResponse> RestClient::Send(http::ClientRequest request,
+                                                      const ExpectedStatuses& expected) {
+  if (system::StopRequested()) return absl::CancelledError("the analyzer is stopping");
   if (api_.token.empty()) {
     return absl::FailedPreconditionError(
         absl::StrCat("there is no token for ", api_.host, "; store one with `perflab secret set ",
                      absl::AsciiStrToUpper(api_.host), " --project NAME --url ", api_.root, "`"));
   }
-  if (absl::Now() < memory_.limited_until) return Limited();
+  if (absl::Now() < session_.limited_until) return RateLimitError();
   request.headers = {{"Accept", api_.media_type}, {"Authorization", "Bearer " + api_.token}};
   const bool reads = request.method == "GET";
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
@@ -124,36 +122,36 @@ absl::StatusOr<http::ClientResponse> RestClient::Send(http::ClientRequest reques
     }
     request.headers.erase("If-None-Match");
     // An answer of 304 does not count against GitHub's rate limit.
-    const auto known = reads ? memory_.answers.find(request.url) : memory_.answers.end();
-    if (known != memory_.answers.end())
+    const auto known = reads ? session_.answers.find(request.url) : session_.answers.end();
+    if (known != session_.answers.end())
       request.headers["If-None-Match"] = known->second.Header("etag");
     ASSIGN_OR_RETURN(http::ClientResponse answer, http::Send(request));
-    NoteClock(answer, memory_);
-    if (answer.status == 304 && known != memory_.answers.end()) return known->second;
+    NoteClock(answer, session_);
+    if (answer.status == 304 && known != session_.answers.end()) return known->second;
     if (answer.IsRedirect()) {
       request.url = answer.Header("location");
       continue;
     }
-    RETURN_IF_ERROR(Judge(request, answer, expected));
-    if (memory_.answers.size() >= kMostAnswersKept) memory_.answers.clear();
+    RETURN_IF_ERROR(CheckAnswer(request, answer, expected));
+    if (session_.answers.size() >= kMostAnswersKept) session_.answers.clear();
     if (reads && answer.ok() && answer.headers.contains("etag"))
-      memory_.answers[request.url] = answer;
+      session_.answers[request.url] = answer;
     return answer;
   }
   return absl::FailedPreconditionError(api_.host + " redirects without end");
 }
 
-absl::StatusOr<Json> RestClient::Get(const std::string& url, const Expected& expected) {
+absl::StatusOr<Json> RestClient::Get(const std::string& url, const ExpectedStatuses& expected) {
   ASSIGN_OR_RETURN(const http::ClientResponse answer, Send({.url = url}, expected));
   return BodyOf(answer);
 }
 
 absl::StatusOr<Json> RestClient::Write(const std::string& method, const std::string& url,
-                                       const Json& body, const Expected& expected) {
-  RETURN_IF_ERROR(AwaitTurn());
+                                       const Json& body, const ExpectedStatuses& expected) {
+  RETURN_IF_ERROR(AwaitWriteSlot());
   const absl::StatusOr<http::ClientResponse> answer =
       Send({method, url, {}, body.dump(-1, ' ', false, Json::error_handler_t::replace)}, expected);
-  memory_.writes.push_back(absl::Now());
+  session_.writes.push_back(absl::Now());
   return answer.ok() ? BodyOf(*answer) : answer.status();
 }
 
@@ -166,7 +164,7 @@ absl::StatusOr<Json> RestClient::Find(std::string url,
     if (!items.is_array()) return absl::UnknownError(api_.host + " gave no list for " + url);
     const std::string next = NextPageOf(answer);
     // A full last page keeps its tag when another page comes after it.
-    if (next.empty() && items.size() >= kItemsOnPage) memory_.answers.erase(url);
+    if (next.empty() && items.size() >= kItemsOnPage) session_.answers.erase(url);
     for (const Json& item : items) {
       if (wanted(item)) return item;
     }
@@ -184,25 +182,6 @@ absl::Status RestClient::ForEach(const std::string& url,
     return false;
   };
   return Find(url, visit_and_go_on).status();
-}
-
-std::string TextAt(const Json& json, const char* pointer) {
-  const Json value = ValueAt(json, pointer);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
-uint64_t NumberAt(const Json& json, const char* pointer) {
-  const Json value = ValueAt(json, pointer);
-  return value.is_number_unsigned() ? value.get<uint64_t>() : 0;
-}
-
-bool FlagAt(const Json& json, const char* pointer) { return ValueAt(json, pointer) == true; }
-
-absl::Time TimeAt(const Json& json, const char* pointer) {
-  absl::Time time;
-  return absl::ParseTime(absl::RFC3339_full, TextAt(json, pointer), &time, nullptr)
-             ? time
-             : absl::InfinitePast();
 }
 
 std::string IsoTime(absl::Time time) {

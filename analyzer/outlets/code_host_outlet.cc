@@ -5,10 +5,12 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
-#include "analyzer/outlets/issues.h"
-#include "analyzer/outlets/pull_requests.h"
+#include "analyzer/hosts/code_host_list.h"
 #include "analyzer/outlets/comment_replies.h"
 #include "analyzer/outlets/comment_requests.h"
+#include "analyzer/outlets/issues.h"
+#include "analyzer/outlets/pull_requests.h"
+#include "common/protocol/time.h"
 #include "model/alert_queries.h"
 
 namespace perflab::analyzer {
@@ -23,15 +25,18 @@ constexpr const char* kReplyKey = "the reply to comment ";
 constexpr const char* kCommentsKey = "reading comments";
 // An issue that was closed a hundred hours ago is looked at every hour.
 constexpr int kAgeInPolls = 100;
+// A little under 1, so that the next pass finds a message due.
+constexpr double kShareOfIntervalWaited = 0.9;
 
-class HostOutlet final : public Outlet {
+class CodeHostOutlet final : public Outlet {
  public:
-  HostOutlet(config::CodeHost::Kind kind, const Library& library, std::string lab_key)
+  CodeHostOutlet(config::CodeHost::Kind kind, const HistoryReader& history_reader,
+                 std::string lab_key)
       : kind_(kind),
-        library_(library),
-        lab_(library.lab()),
-        pull_requests_(lab_, std::move(lab_key)),
-        requests_(lab_) {}
+        history_reader_(history_reader),
+        controller_(history_reader.controller()),
+        pull_requests_(controller_, std::move(lab_key)),
+        requests_(controller_) {}
 
   std::string name() const override { return config::NameOf(kind_); }
   bool IsSetUp(const v1::Settings& settings) const override {
@@ -40,21 +45,21 @@ class HostOutlet final : public Outlet {
   }
   bool KeepsOrder() const override { return false; }
 
-  absl::StatusOr<absl::Time> Collect(const Outside& project, const Enqueue& enqueue) override {
+  absl::StatusOr<absl::Time> Collect(const ProjectSnapshot& project,
+                                     const Enqueue& enqueue) override {
     const absl::Duration poll = config::CodeHostOf(project.settings())->poll;
     std::vector<v1::OutboxMessage> messages;
     const auto add = [&](const char* kind, const auto& body, bool has_news, absl::Duration every) {
       const std::string key = absl::StrCat(kind, body);
       absl::Time& last = collected_.try_emplace(key, absl::InfinitePast()).first->second;
-      // A little early, so that the next pass finds it due.
-      if (!has_news && absl::Now() < last + 0.9 * every) return;
+      if (!has_news && absl::Now() < last + kShareOfIntervalWaited * every) return;
       last = absl::Now();
       messages.push_back(MessageOf(key, absl::StrCat(body)));
     };
     ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts,
-                     lab_.Alerts(project.tracked.config().project(), /*whole=*/false));
+                     controller_.Alerts(project.tracked.config().project(), /*whole=*/false));
     for (const v1::Alert& brief : alerts) {
-      if (!NeedsIssueKept(project.settings(), brief)) continue;
+      if (!NeedsIssueSync(project.settings(), brief)) continue;
       const absl::Duration age = absl::Now() - results::FromProto(brief.events().rbegin()->time());
       add(kIssueKey, brief.id(), HasNewsForIssue(brief),
           results::IsOpen(brief) ? poll : std::max(poll, age / kAgeInPolls));
@@ -73,16 +78,17 @@ class HostOutlet final : public Outlet {
     return absl::Now() + poll;
   }
 
-  Sent Send(const Outside& project, const v1::OutboxMessage& message) override {
+  SendResult Send(const ProjectSnapshot& project, const v1::OutboxMessage& message) override {
     const std::unique_ptr<CodeHost> host = NewCodeHost(*config::CodeHostOf(project.settings()),
-                                                       project.secrets.github_token(), memory_);
-    const absl::Status done = Act(project, message, *host);
-    return {done, std::max(memory_.limited_until - absl::Now(), absl::ZeroDuration())};
+                                                       project.secrets.github_token(), session_);
+    const absl::Status done = CarryOut(project, message, *host);
+    return {done, std::max(session_.limited_until - absl::Now(), absl::ZeroDuration())};
   }
 
  private:
   // What a message names may have gone since, and then there is nothing to do.
-  absl::Status Act(const Outside& project, const v1::OutboxMessage& message, CodeHost& host) {
+  absl::Status CarryOut(const ProjectSnapshot& project, const v1::OutboxMessage& message,
+                        CodeHost& host) {
     const v1::Settings& settings = project.settings();
     const std::string& project_name = project.tracked.config().project();
     if (message.key() == kCommentsKey) return requests_.Poll(host, project_name);
@@ -95,9 +101,10 @@ class HostOutlet final : public Outlet {
     uint64_t number = 0;
     if (!absl::SimpleAtoi(message.body(), &number))
       return absl::DataLossError("the stored message names nothing");
-    if (message.key().starts_with(kIssueKey)) return KeepIssue(library_, host, settings, number);
+    if (message.key().starts_with(kIssueKey))
+      return SyncIssue(history_reader_, host, settings, number);
     if (message.key().starts_with(kReplyKey))
-      return AnswerRequest(lab_, host, project_name, number);
+      return AnswerRequest(controller_, host, project_name, number);
     const auto& pending = project.tracked.pull_requests();
     const auto pull = std::ranges::find(pending, number, &v1::PendingPullRequest::number);
     if (pull == pending.end()) return absl::OkStatus();
@@ -105,19 +112,19 @@ class HostOutlet final : public Outlet {
   }
 
   const config::CodeHost::Kind kind_;
-  const Library& library_;
-  const Lab& lab_;
-  RestMemory memory_;
-  PullRequests pull_requests_;
-  RequestReader requests_;
+  const HistoryReader& history_reader_;
+  const ControllerClient& controller_;
+  RestSession session_;
+  PullRequestRuns pull_requests_;
+  CommentRequestReader requests_;
   std::map<std::string, absl::Time> collected_;  // When each key last was.
 };
 
 }  // namespace
 
-std::unique_ptr<Outlet> NewHostOutlet(config::CodeHost::Kind kind, const Library& library,
-                                      std::string lab_key) {
-  return std::make_unique<HostOutlet>(kind, library, std::move(lab_key));
+std::unique_ptr<Outlet> NewCodeHostOutlet(config::CodeHost::Kind kind,
+                                          const OutletDependencies& dependencies) {
+  return std::make_unique<CodeHostOutlet>(kind, dependencies.history_reader, dependencies.lab_key);
 }
 
 }  // namespace perflab::analyzer

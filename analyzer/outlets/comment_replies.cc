@@ -5,15 +5,15 @@
 
 #include "absl/time/clock.h"
 #include "analyzer/hosts/comment_command.h"
-#include "analyzer/outlets/pull_requests.h"
+#include "analyzer/hosts/markdown.h"
 #include "analyzer/outlets/comment_requests.h"
+#include "analyzer/outlets/pull_requests.h"
 #include "analyzer/outlets/run_summary.h"
 #include "common/output/page.h"
-#include "model/fetch_error.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -23,11 +23,12 @@ constexpr absl::Duration kFetchTriedFor = absl::Minutes(10);
 constexpr absl::Duration kReplyTriedFor = absl::Hours(7 * 24);
 constexpr size_t kLongestRefusal = 1000;
 
-class Answerer {
+class RequestAnswerer {
  public:
   // `request` is within `tracked`.
-  Answerer(const Lab& lab, CodeHost& host, const v1::Tracked& tracked, v1::CommentRequest& request)
-      : lab_(lab),
+  RequestAnswerer(const ControllerClient& controller, CodeHost& host, const v1::Tracked& tracked,
+                  v1::CommentRequest& request)
+      : controller_(controller),
         host_(host),
         tracked_(tracked),
         project_(tracked.config().project()),
@@ -36,7 +37,7 @@ class Answerer {
 
   absl::Status Answer() {
     absl::Status advanced = Advance();
-    if (!absl::IsFailedPrecondition(advanced) || Age() < kReplyTriedFor) return advanced;
+    if (!WasRejected(advanced) || Age() < kReplyTriedFor) return advanced;
     system::Log(project_, ": gave up on comment ", request_.comment(), ": ", advanced.message());
     return Finish();
   }
@@ -48,14 +49,14 @@ class Answerer {
       RETURN_IF_ERROR(Save());
     }
     if (!request_.refusal().empty()) {
-      RETURN_IF_ERROR(Reply(
-          absl::StrCat("**perflab:** Nothing was run for ", Asker(), ". ", request_.refusal())));
+      RETURN_IF_ERROR(Reply(absl::StrCat("**perflab:** Nothing was run for ", EscapedAuthor(), ". ",
+                                         request_.refusal())));
       return Finish();
     }
-    ASSIGN_OR_RETURN(const v1::Run run, lab_.Run(request_.run_id()));
+    ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(request_.run_id()));
     const bool ended = results::HasEnded(run.state());
     if (!ended && request_.told_pending()) return absl::OkStatus();
-    RETURN_IF_ERROR(Tell(run));
+    RETURN_IF_ERROR(ReplyWithSummary(run));
     if (ended) return Finish();
     request_.set_told_pending(true);
     return Save();
@@ -64,8 +65,8 @@ class Answerer {
   absl::Duration Age() const {
     return absl::Now() + host_.clock_lead() - results::FromProto(request_.create_time());
   }
-  absl::Status Save() const { return lab_.Save(project_, tracked_.comment_requests()); }
-  std::string Asker() const { return text::EscapeMarkdown(request_.author()); }
+  absl::Status Save() const { return controller_.Save(project_, tracked_.comment_requests()); }
+  std::string EscapedAuthor() const { return text::EscapeMarkdown(request_.author()); }
 
   absl::Status Finish() {
     v1::CommentRequest done;
@@ -82,67 +83,73 @@ class Answerer {
     const v1::PullRequest& pull = request_.asked().pull_request();
     // It may have been submitted just before a crash, also by an analyzer with another token.
     ASSIGN_OR_RETURN(const std::optional<v1::Run> earlier,
-                     lab_.LatestRun(project_, pull.head(), [&](const v1::Run& run) {
+                     controller_.LatestRun(project_, pull.head(), [&](const v1::Run& run) {
                        return run.request().pull_request().comment() == pull.comment();
                      }));
-    const absl::StatusOr<v1::Run> run = earlier ? *earlier : Submit();
-    if (run.ok()) {
-      request_.set_run_id(run->id());
-    } else if (results::IsFetchError(run.status())) {
-      if (Age() < kFetchTriedFor) return run.status();
+    if (earlier) {
+      request_.set_run_id(earlier->id());
+      return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(const Submission submission, Submit());
+    const absl::Status& error = submission.error;
+    if (submission.kind == Submission::Kind::kAccepted) {
+      request_.set_run_id(submission.run.id());
+    } else if (submission.kind == Submission::Kind::kCannotFetch) {
+      if (Age() < kFetchTriedFor) return error;
       // What git said is not for the public.
-      system::Log(project_, ": ", run.status().message());
+      system::Log(project_, ": ", error.message());
       request_.set_refusal("The lab cannot fetch the repository, and its log says why.");
-    } else if (absl::IsInvalidArgument(run.status()) || absl::IsNotFound(run.status())) {
-      const std::string why = text::ValidUtf8(run.status().message().substr(0, kLongestRefusal));
+    } else {
+      const std::string why = text::ValidUtf8(error.message().substr(0, kLongestRefusal));
       request_.set_refusal(
           absl::StrCat("The lab says: ", text::EscapeMarkdown(why), why.ends_with('?') ? "" : "."));
-    } else {
-      return run.status();
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<v1::Run> Submit() const {
+  absl::StatusOr<Submission> Submit() const {
     const v1::PullRequest& pull = request_.asked().pull_request();
     const v1::Watch* watch = WatchForRequests(tracked_, pull.base_branch());
-    if (watch == nullptr) return NotFound("requests have been turned off");
-    v1::RunRequest run = PullRequestRun(Narrowed(watch->request(), request_.asked()), settings_,
-                                        pull, request_.clone_url());
+    if (watch == nullptr) {
+      return Submission{.kind = Submission::Kind::kRefused,
+                        .error = NotFound("requests have been turned off")};
+    }
+    v1::RunRequest run = PullRequestRun(NarrowedRequest(watch->request(), request_.asked()),
+                                        settings_, pull, request_.clone_url());
     run.set_priority(v1::PRIORITY_INTERACTIVE);
     // For a call that timed out, and that the controller is still at.
     run.set_request_id(absl::StrCat("comment ", pull.comment(), " of ", pull.head()));
-    return lab_.peer().Call(&ControllerStub::SubmitRun, run, rpc::kBulkCallTimeout);
+    return controller_.SubmitRun(run);
   }
 
-  absl::Status Tell(const v1::Run& run) {
-    ASSIGN_OR_RETURN(const Standing standing, StandingOf(lab_, settings_, run));
-    const std::string narrowing = NarrowingCommand(request_.asked());
+  absl::Status ReplyWithSummary(const v1::Run& run) {
+    ASSIGN_OR_RETURN(const RunSummary summary, SummarizeRun(controller_, settings_, run));
+    const std::string narrowing = CommandTextOf(request_.asked());
     std::ostringstream body;
-    body << standing.sentences << " It was asked for by " << Asker();
+    body << summary.verdict << " It was asked for by " << EscapedAuthor();
     if (narrowing.empty()) {
       body << ".\n";
     } else {
       body << " as follows, and so sets no commit status.\n\n";
       output::Page(body, output::Style::kMarkdown).Preformatted({narrowing});
     }
-    body << '\n' << standing.details;
+    body << '\n' << summary.details;
     RETURN_IF_ERROR(Reply(body.str()));
     if (!narrowing.empty() || settings_.dry_run()) return absl::OkStatus();
-    return SetStatusOf(host_, run, standing);
+    return SetCommitStatus(host_, run, summary);
   }
 
   // Creates the one reply, or edits it.
-  absl::Status Reply(const std::string& words) {
+  absl::Status Reply(const std::string& markdown) {
     if (settings_.dry_run()) {
-      system::Log(project_, ": would reply on ", host_.PullRequestWord(), " ", request_.number(),
-                  ": ", words.substr(0, words.find('\n')));
+      system::Log(project_, ": would reply on ", host_.PullRequestTerm(), " ", request_.number(),
+                  ": ", markdown.substr(0, markdown.find('\n')));
       return absl::OkStatus();
     }
     const std::string marker = absl::StrCat(kMarkerStart, request_.key(), " -->\n");
     const std::string thread = host_.ThreadOf(request_.number());
     if (request_.reply() == 0 && !request_.has_attempt_time())
-      return Create(thread, marker + words);
+      return Create(thread, marker + markdown);
     ASSIGN_OR_RETURN(const std::optional<CodeHost::Comment> own,
                      host_.FindComment(thread, [&](const CodeHost::Comment& one) {
                        return request_.reply() == 0 ? one.body.starts_with(marker)
@@ -150,31 +157,31 @@ class Answerer {
                      }));
     if (own) {
       request_.set_reply(own->id);
-      return host_.EditComment(*own, marker + words);
+      return host_.EditComment(*own, marker + markdown);
     }
     // Somebody has deleted it.
     if (request_.reply() != 0) return absl::OkStatus();
-    if (absl::Now() < results::FromProto(request_.attempt_time()) + kDoubtLasts)
+    if (absl::Now() < results::FromProto(request_.attempt_time()) + kUnansweredWriteWait)
       return absl::UnknownError("waiting to see whether " + host_.name() + " took the reply");
-    return Create(thread, marker + words);
+    return Create(thread, marker + markdown);
   }
 
   absl::Status Create(const std::string& thread, const std::string& body) {
-    RETURN_IF_ERROR(host_.AwaitTurn());
+    RETURN_IF_ERROR(host_.AwaitWriteSlot());
     *request_.mutable_attempt_time() = results::ToProto(absl::Now());
     RETURN_IF_ERROR(Save());
-    const absl::StatusOr<uint64_t> id = host_.AddComment(thread, body);
-    if (absl::IsUnknown(id.status())) return id.status();
-    if (id.ok()) {
-      request_.set_reply(*id);
+    const WriteResult<uint64_t> comment = host_.TryAddComment(thread, body);
+    if (comment.outcome == WriteOutcome::kUnknown) return comment.error;
+    if (comment.outcome == WriteOutcome::kWritten) {
+      request_.set_reply(comment.made);
     } else {
       request_.clear_attempt_time();
     }
     RETURN_IF_ERROR(Save());
-    return id.status();
+    return comment.error;
   }
 
-  const Lab& lab_;
+  const ControllerClient& controller_;
   CodeHost& host_;
   const v1::Tracked& tracked_;
   const std::string& project_;
@@ -184,13 +191,13 @@ class Answerer {
 
 }  // namespace
 
-absl::Status AnswerRequest(const Lab& lab, CodeHost& host, const std::string& project,
-                           uint64_t comment) {
-  ASSIGN_OR_RETURN(v1::Tracked tracked, lab.Tracked(project));
+absl::Status AnswerRequest(const ControllerClient& controller, CodeHost& host,
+                           const std::string& project, uint64_t comment) {
+  ASSIGN_OR_RETURN(v1::Tracked tracked, controller.Tracked(project));
   auto& requests = *tracked.mutable_comment_requests()->mutable_requests();
   const auto request = std::ranges::find(requests, comment, &v1::CommentRequest::comment);
   if (request == requests.end() || request->done()) return absl::OkStatus();
-  return Answerer(lab, host, tracked, *request).Answer();
+  return RequestAnswerer(controller, host, tracked, *request).Answer();
 }
 
 }  // namespace perflab::analyzer

@@ -13,7 +13,7 @@ namespace {
 
 // A host's lists may lag, so each poll reads this much again. It is also how often the time read is
 // stored: until then the same question gets the same answer, which is cheap.
-constexpr absl::Duration kReadAgain = absl::Minutes(5);
+constexpr absl::Duration kPollOverlap = absl::Minutes(5);
 // After a long outage, nobody waits for older ones.
 constexpr absl::Duration kOldestRequest = absl::Hours(24);
 constexpr absl::Duration kDoneKeptFor = absl::Hours(1);
@@ -27,21 +27,23 @@ absl::Time UnreadSince(const v1::Tracked& tracked) {
       turned_on = std::min(turned_on, results::FromProto(branch.watch().requests_time()));
   }
   return std::max({turned_on, absl::Now() - kOldestRequest,
-                   results::FromProto(tracked.comment_requests().read_time()) - kReadAgain});
+                   results::FromProto(tracked.comment_requests().read_time()) - kPollOverlap});
 }
 
 std::string InCodeBlock(const std::string& line) { return "\n\n```\n" + line + "\n```"; }
 
-// Empty if whoever wrote the comment can be taken to have meant this head.
-absl::StatusOr<std::string> DoubtOfHead(CodeHost& host, const CodeHost::PullRequest& pull,
-                                        const CodeHost::Comment& comment,
-                                        const std::string& named) {
-  const std::string& head = pull.named.head();
-  if (!pull.open) return absl::StrCat("This ", host.PullRequestWord(), " is not open.");
-  if (!head.starts_with(named))
-    return absl::StrCat("The head is ", text::EscapeMarkdown(head), ", and not ", named, ".");
+// Why the request is refused. Empty if whoever wrote the comment can be taken to have meant this
+// head.
+absl::StatusOr<std::string> RefusalOfHead(CodeHost& host, const CodeHost::PullRequest& pull,
+                                          const CodeHost::Comment& comment,
+                                          const std::string& named_commit) {
+  const std::string& head = pull.reference.head();
+  if (!pull.open) return absl::StrCat("This ", host.PullRequestTerm(), " is not open.");
+  if (!head.starts_with(named_commit))
+    return absl::StrCat("The head is ", text::EscapeMarkdown(head), ", and not ", named_commit,
+                        ".");
   // The start of a hash is easily made to fit another commit.
-  if (!pull.from_fork || named == head) return "";
+  if (!pull.from_fork || named_commit == head) return "";
   ASSIGN_OR_RETURN(const std::optional<absl::Time> pushed, host.PushTime(pull));
   if (pushed && *pushed < comment.create_time) return "";
   return absl::StrCat(
@@ -51,21 +53,23 @@ absl::StatusOr<std::string> DoubtOfHead(CodeHost& host, const CodeHost::PullRequ
 }
 
 // Fills in what to run, or the refusal.
-absl::Status Decide(CodeHost& host, const CodeHost::Comment& comment,
-                    const absl::StatusOr<RunCommand>& command, v1::CommentRequest& request) {
+absl::Status FillInRequest(CodeHost& host, const CodeHost::Comment& comment,
+                           const absl::StatusOr<CommentCommand>& command,
+                           v1::CommentRequest& request) {
   if (comment.edited) {
     // Others can edit a comment, and it would keep its author and its time.
     request.set_refusal("The comment had been changed when the lab read it. Write a new one.");
   } else if (!command.ok()) {
     request.set_refusal(absl::StrCat(
         "The command cannot be read: ", text::EscapeMarkdown(command.status().message()),
-        ". Its form is:", InCodeBlock(kRunCommandUsage)));
+        ". Its form is:", InCodeBlock(kCommentCommandUsage)));
   } else {
     ASSIGN_OR_RETURN(const CodeHost::PullRequest pull, host.GetPullRequest(request.number()));
-    ASSIGN_OR_RETURN(*request.mutable_refusal(), DoubtOfHead(host, pull, comment, command->commit));
+    ASSIGN_OR_RETURN(*request.mutable_refusal(),
+                     RefusalOfHead(host, pull, comment, command->commit));
     *request.mutable_asked() = command->asked;
-    v1::PullRequest& named = *request.mutable_asked()->mutable_pull_request() = pull.named;
-    named.set_comment(comment.id);
+    v1::PullRequest& reference = *request.mutable_asked()->mutable_pull_request() = pull.reference;
+    reference.set_comment(comment.id);
     request.set_clone_url(pull.clone_url);
   }
   return absl::OkStatus();
@@ -83,14 +87,15 @@ const v1::Watch* WatchForRequests(const v1::Tracked& tracked, const std::string&
   return best;
 }
 
-absl::Status RequestReader::Consider(CodeHost& host, const CodeHost::PullRequestComment& found,
-                                     std::map<std::string, bool>& may_push,
-                                     v1::CommentRequests& stored) {
+absl::Status CommentRequestReader::AddRequestIfCommand(CodeHost& host,
+                                                       const CodeHost::PullRequestComment& found,
+                                                       std::map<std::string, bool>& may_push,
+                                                       v1::CommentRequests& stored) {
   const CodeHost::Comment& comment = found.comment;
   if (ignored_.contains(comment.id) ||
       std::ranges::count(stored.requests(), comment.id, &v1::CommentRequest::comment) > 0)
     return absl::OkStatus();
-  const std::optional<absl::StatusOr<RunCommand>> command = ParseRunCommand(comment.body);
+  const std::optional<absl::StatusOr<CommentCommand>> command = ParseCommentCommand(comment.body);
   if (!command) return absl::OkStatus();
   if (!may_push.contains(comment.author.login)) {
     ASSIGN_OR_RETURN(const bool may, host.MayPush(comment.author));
@@ -111,13 +116,13 @@ absl::Status RequestReader::Consider(CodeHost& host, const CodeHost::PullRequest
   *request.mutable_create_time() = results::ToProto(comment.create_time);
   request.set_author(comment.author.login);
   ASSIGN_OR_RETURN(*request.mutable_key(), rpc::NewToken());
-  RETURN_IF_ERROR(Decide(host, comment, *command, request));
+  RETURN_IF_ERROR(FillInRequest(host, comment, *command, request));
   *stored.add_requests() = std::move(request);
   return absl::OkStatus();
 }
 
-absl::Status RequestReader::Poll(CodeHost& host, const std::string& project) {
-  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project));
+absl::Status CommentRequestReader::Poll(CodeHost& host, const std::string& project) {
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, controller_.Tracked(project));
   if (WatchForRequests(tracked) == nullptr) return absl::OkStatus();
   const absl::Time started = absl::Now();
   const absl::Duration lead = host.clock_lead();
@@ -132,21 +137,21 @@ absl::Status RequestReader::Poll(CodeHost& host, const std::string& project) {
 
   v1::CommentRequests stored = tracked.comment_requests();
   std::map<std::string, bool> may_push;
-  absl::Status considered;
+  absl::Status status;
   for (const CodeHost::PullRequestComment& found : comments)
-    considered.Update(Consider(host, found, may_push, stored));
+    status.Update(AddRequestIfCommand(host, found, may_push, stored));
   const bool moves_on =
-      considered.ok() && results::FromProto(stored.read_time()) + kReadAgain < started;
+      status.ok() && results::FromProto(stored.read_time()) + kPollOverlap < started;
   if (!moves_on && stored.requests_size() == tracked.comment_requests().requests_size())
-    return considered;
+    return status;
   if (moves_on) *stored.mutable_read_time() = results::ToProto(started);
   auto& requests = *stored.mutable_requests();
   const auto forgotten = std::ranges::remove_if(requests, [&](const v1::CommentRequest& one) {
     return one.done() && results::FromProto(one.create_time()) < since - kDoneKeptFor;
   });
   requests.erase(forgotten.begin(), forgotten.end());
-  RETURN_IF_ERROR(lab_.Save(project, stored));
-  return considered;
+  RETURN_IF_ERROR(controller_.Save(project, stored));
+  return status;
 }
 
 }  // namespace perflab::analyzer

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "analyzer/hosts/code_host.h"
 #include "analyzer/controller_client/controller_client.h"
+#include "analyzer/hosts/code_host.h"
 
 namespace perflab::analyzer {
 
@@ -14,19 +14,20 @@ namespace perflab::analyzer {
 const v1::Watch* WatchForRequests(const v1::Tracked& tracked, const std::string& base_branch = "");
 
 // That of one project. What it remembers only saves requests. For one thread.
-class RequestReader {
+class CommentRequestReader {
  public:
-  explicit RequestReader(const Lab& lab) : lab_(lab) {}
+  explicit CommentRequestReader(const ControllerClient& controller) : controller_(controller) {}
 
   // Stores a request for each new command from somebody who may push, with the head that it is
   // for or else why it is refused. No later edit or push changes either.
   absl::Status Poll(CodeHost& host, const std::string& project);
 
  private:
-  absl::Status Consider(CodeHost& host, const CodeHost::PullRequestComment& found,
-                        std::map<std::string, bool>& may_push, v1::CommentRequests& stored);
+  absl::Status AddRequestIfCommand(CodeHost& host, const CodeHost::PullRequestComment& found,
+                                   std::map<std::string, bool>& may_push,
+                                   v1::CommentRequests& stored);
 
-  const Lab& lab_;
+  const ControllerClient& controller_;
   std::map<uint64_t, absl::Time> ignored_;  // Other people's commands, and when they were written.
 };
 

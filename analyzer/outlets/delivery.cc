@@ -1,6 +1,7 @@
 #include "analyzer/outlets/delivery.h"
 
 #include "absl/time/clock.h"
+#include "analyzer/controller_client/errors.h"
 #include "common/output/quantity.h"
 #include "common/protocol/backoff.h"
 #include "common/protocol/time.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr absl::Duration kFirstResend = absl::Seconds(1);
 constexpr absl::Duration kLongestResend = absl::Minutes(5);
+constexpr absl::Duration kLongestRetryAfter = absl::Hours(1);
 // A message that is always refused must not hold up the rest for ever.
 constexpr absl::Duration kOldestMessage = absl::Hours(7 * 24);
 
@@ -22,8 +24,8 @@ absl::Time RetryTimeOf(const v1::OutboxMessage& message) {
 
 class Delivery {
  public:
-  Delivery(Outlet& outlet, const Lab& lab, Outside project)
-      : outlet_(outlet), lab_(lab), project_(std::move(project)) {}
+  Delivery(Outlet& outlet, const ControllerClient& controller, ProjectSnapshot project)
+      : outlet_(outlet), controller_(controller), project_(std::move(project)) {}
 
   absl::StatusOr<absl::Time> Run() {
     const absl::StatusOr<absl::Time> collected =
@@ -36,11 +38,14 @@ class Delivery {
     RETURN_IF_ERROR(Update({}));
     const v1::OutboxState waiting = state_;
     absl::Time due = collected.value_or(absl::InfiniteFuture());
+    // One reply may not have room for the whole outbox.
+    const bool has_more = std::cmp_less(waiting.messages_size(), waiting.waiting());
     for (v1::OutboxMessage message : waiting.messages()) {
-      ASSIGN_OR_RETURN(const bool gone,
-                       RetryTimeOf(message) <= absl::Now() ? Send(message) : false);
-      if (gone && std::cmp_less(waiting.messages_size(), waiting.waiting())) due = absl::Now();
-      if (gone) continue;
+      if (RetryTimeOf(message) <= absl::Now()) {
+        ASSIGN_OR_RETURN(const bool gone, Send(message));
+        if (gone && has_more) due = absl::Now();
+        if (gone) continue;
+      }
       due = std::min(due, RetryTimeOf(message));
       if (outlet_.KeepsOrder()) break;
     }
@@ -62,16 +67,16 @@ class Delivery {
   absl::Status Update(v1::UpdateOutboxRequest request) {
     request.set_project(project_.tracked.config().project());
     request.set_outlet(outlet_.name());
-    ASSIGN_OR_RETURN(state_, lab_.UpdateOutbox(std::move(request)));
+    ASSIGN_OR_RETURN(state_, controller_.UpdateOutbox(std::move(request)));
     return absl::OkStatus();
   }
 
   // True if it has left the outbox.
   absl::StatusOr<bool> Send(v1::OutboxMessage& message) {
-    const Sent sent = outlet_.Send(project_, message);
-    if (!sent.status.ok() && system::WaitForStop(absl::ZeroDuration()))
+    const SendResult sent = outlet_.Send(project_, message);
+    if (!sent.status.ok() && system::StopRequested())
       return absl::CancelledError("the analyzer is stopping");
-    if (absl::IsAborted(sent.status)) return sent.status;
+    if (IsLostRace(sent.status)) return sent.status;
     const bool gone = sent.status.ok() ||
                       results::FromProto(message.create_time()) + kOldestMessage < absl::Now();
     const std::string problem = text::ValidUtf8(sent.status.message());
@@ -85,10 +90,11 @@ class Delivery {
     } else {
       message.set_failures(message.failures() + 1);
       message.set_problem(problem);
+      const absl::Duration asked_pause = std::min(sent.retry_after, kLongestRetryAfter);
+      const absl::Duration own_pause =
+          results::Backoff(message.failures(), kFirstResend, kLongestResend);
       *message.mutable_retry_time() =
-          results::ToProto(absl::Now() + std::max(std::min(sent.retry_after, absl::Hours(1)),
-                                                  results::Backoff(message.failures(), kFirstResend,
-                                                                   kLongestResend)));
+          results::ToProto(absl::Now() + std::max(asked_pause, own_pause));
       *request.add_failed() = message;
     }
     RETURN_IF_ERROR(Update(std::move(request)));
@@ -96,24 +102,24 @@ class Delivery {
   }
 
   Outlet& outlet_;
-  const Lab& lab_;
-  const Outside project_;
+  const ControllerClient& controller_;
+  const ProjectSnapshot project_;
   v1::OutboxState state_;
 };
 
 }  // namespace
 
-absl::StatusOr<absl::Time> Deliver(Outlet& outlet, const Lab& lab, const std::string& project,
-                                   Health& health) {
-  Outside outside;
-  ASSIGN_OR_RETURN(outside.tracked, lab.Tracked(project));
-  if (!outlet.IsSetUp(outside.settings())) {
-    if (!outside.tracked.health().silences().empty())
+absl::StatusOr<absl::Time> Deliver(Outlet& outlet, const ControllerClient& controller,
+                                   const std::string& project, ProjectHealth& health) {
+  ProjectSnapshot snapshot;
+  ASSIGN_OR_RETURN(snapshot.tracked, controller.Tracked(project));
+  if (!outlet.IsSetUp(snapshot.settings())) {
+    if (!snapshot.tracked.health().silences().empty())
       RETURN_IF_ERROR(health.SetFault(outlet.name(), ""));
     return absl::InfiniteFuture();
   }
-  ASSIGN_OR_RETURN(outside.secrets, lab.Outlets(project));
-  Delivery delivery(outlet, lab, std::move(outside));
+  ASSIGN_OR_RETURN(snapshot.secrets, controller.Outlets(project));
+  Delivery delivery(outlet, controller, std::move(snapshot));
   ASSIGN_OR_RETURN(const absl::Time due, delivery.Run());
   RETURN_IF_ERROR(health.SetFault(outlet.name(), delivery.Fault()));
   return due;

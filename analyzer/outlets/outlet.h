@@ -1,5 +1,5 @@
-// A way by which one project speaks to the outside. To add one, implement this and list it in
-// tracker/tracker.cc.
+// An outlet is a way to tell the outside about one project. To add one, implement Outlet in a file
+// of its own and list it in outlet_list.h.
 #pragma once
 
 #include <functional>
@@ -8,13 +8,22 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "analyzer/controller_client/history_reader.h"
+#include "analyzer/controller_client/project_health.h"
 #include "perflab/v1/outbox.pb.h"
 #include "perflab/v1/tracking.pb.h"
 
 namespace perflab::analyzer {
 
+// What an outlet is made with. The outlet may keep the two references, but not this.
+struct OutletDependencies {
+  const HistoryReader& history_reader;  // Gives reports, and the client of the controller.
+  ProjectHealth& health;
+  std::string lab_key;  // The same for all of a lab's analyzers, and unknown outside the lab.
+};
+
 // A project as of one pass over its outbox.
-struct Outside {
+struct ProjectSnapshot {
   const v1::Settings& settings() const { return tracked.config().settings(); }
 
   v1::Tracked tracked;
@@ -22,7 +31,7 @@ struct Outside {
 };
 
 // What came of sending a message.
-struct Sent {
+struct SendResult {
   absl::Status status;
   absl::Duration retry_after;  // If the other side has said.
 };
@@ -35,23 +44,25 @@ class Outlet {
 
   virtual ~Outlet() = default;
 
+  // Names its outbox in the store, so it must not change. People read it after "messages to".
   virtual std::string name() const = 0;
+  // Nothing is collected or sent for a project that has not set it up.
   virtual bool IsSetUp(const v1::Settings& settings) const = 0;
   // If so, a message that fails holds up the later ones.
   virtual bool KeepsOrder() const = 0;
 
   // Enqueues whatever there is to say, and gives when to ask again if nothing changes.
-  virtual absl::StatusOr<absl::Time> Collect(const Outside& project, const Enqueue& enqueue) = 0;
+  virtual absl::StatusOr<absl::Time> Collect(const ProjectSnapshot& project,
+                                             const Enqueue& enqueue) = 0;
 
   // After a crash, a message that was sent comes again.
-  virtual Sent Send(const Outside& project, const v1::OutboxMessage& message) = 0;
+  virtual SendResult Send(const ProjectSnapshot& project, const v1::OutboxMessage& message) = 0;
 };
 
-inline v1::OutboxMessage MessageOf(const std::string& key, const std::string& body) {
-  v1::OutboxMessage message;
-  message.set_key(key);
-  message.set_body(body);
-  return message;
-}
+// A message is not added to an outbox in which one with its key still waits.
+v1::OutboxMessage MessageOf(const std::string& key, const std::string& body);
+
+// True if the outside should hear of an alert that it has not yet heard of.
+bool ShouldAnnounce(const v1::Settings& settings, const v1::Alert& alert);
 
 }  // namespace perflab::analyzer

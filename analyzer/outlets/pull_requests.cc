@@ -2,10 +2,11 @@
 
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
-#include "analyzer/hosts/comment_command.h"
+#include "analyzer/hosts/code_host_list.h"
+#include "analyzer/hosts/markdown.h"
 #include "analyzer/outlets/run_summary.h"
-#include "model/run_queries.h"
 #include "common/rpc/secrets.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -25,45 +26,44 @@ absl::StatusOr<bool> IsTrusted(CodeHost& host, const CodeHost::PullRequest& pull
   return false;
 }
 
-// It does so when the head has moved. A run that a person cancels is not started again.
-absl::StatusOr<bool> WasCancelledByLab(const Lab& lab, const v1::Run& run) {
+// The lab cancels a run when the head has moved. A run that a person cancels is not started again.
+absl::StatusOr<bool> WasCancelledByLab(const ControllerClient& controller, const v1::Run& run) {
   if (run.state() != v1::STATE_CANCELLED) return false;
   ASSIGN_OR_RETURN(const v1::Lab self,
-                   lab.peer().Call(&ControllerStub::GetLab, v1::GetLabRequest()));
+                   controller.connection().Call(&ControllerStub::GetLab, v1::GetLabRequest()));
   return std::ranges::count(run.jobs(), "cancelled by " + self.caller().name(), &v1::Job::message) >
          0;
 }
 
 // True if the pull request's latest run is of this head. An earlier one will
 // not do: after a force push back to it, the comment is of another head.
-absl::StatusOr<bool> HasRun(const Lab& lab, const std::string& project,
+absl::StatusOr<bool> HasRun(const ControllerClient& controller, const std::string& project,
                             const v1::PullRequest& pull) {
   const auto is_own = [&](const v1::Run& run) {
     const v1::PullRequest& its = run.request().pull_request();
     return its.number() == pull.number() && its.comment() == 0;
   };
-  ASSIGN_OR_RETURN(const std::optional<v1::Run> run, lab.LatestRun(project, pull.head(), is_own));
+  ASSIGN_OR_RETURN(const std::optional<v1::Run> run,
+                   controller.LatestRun(project, pull.head(), is_own));
   if (!run) return false;
-  ASSIGN_OR_RETURN(const bool was_outdated, WasCancelledByLab(lab, *run));
+  ASSIGN_OR_RETURN(const bool was_outdated, WasCancelledByLab(controller, *run));
   if (was_outdated) return false;
-  ASSIGN_OR_RETURN(const std::optional<v1::Run> latest, lab.LatestRun(project, "", is_own));
+  ASSIGN_OR_RETURN(const std::optional<v1::Run> latest, controller.LatestRun(project, "", is_own));
   return latest && latest->id() == run->id();
 }
 
-absl::Status PostStanding(CodeHost& host, const v1::Run& run, const Standing& standing,
-                          const std::string& lab_key) {
+absl::Status PostSummary(CodeHost& host, const v1::Run& run, const RunSummary& summary,
+                         const std::string& lab_key) {
   const uint64_t number = run.request().pull_request().number();
   const std::string marker = absl::StrCat(
       kMarkerStart, rpc::Digest(absl::StrCat(lab_key, run.request().config().project(), number)),
       " -->\n");
-  const std::string body = absl::StrCat(marker, standing.sentences, "\n\n", standing.details);
+  const std::string body = absl::StrCat(marker, summary.verdict, "\n\n", summary.details);
   const std::string thread = host.ThreadOf(number);
   ASSIGN_OR_RETURN(const std::optional<CodeHost::Comment> own,
-                   host.FindComment(thread, [&](const CodeHost::Comment& one) {
-                     return one.body.starts_with(marker);
-                   }));
+                   host.FindMarkedComment(thread, marker));
   RETURN_IF_ERROR(own ? host.EditComment(*own, body) : host.AddComment(thread, body).status());
-  return SetStatusOf(host, run, standing);
+  return SetCommitStatus(host, run, summary);
 }
 
 }  // namespace
@@ -83,85 +83,92 @@ v1::RunRequest PullRequestRun(v1::RunRequest request, const v1::Settings& settin
   return request;
 }
 
-absl::StatusOr<v1::Run> SubmitPullRequest(const Lab& lab, const rpc::Client& submitter,
+absl::StatusOr<v1::Run> SubmitPullRequest(const ControllerClient& controller,
+                                          const rpc::Client& submitter,
                                           const v1::SubmitPullRequestRequest& request) {
   const std::string& project = request.request().config().project();
-  const absl::StatusOr<v1::Tracked> tracked = lab.Tracked(project);
-  if (!absl::IsNotFound(tracked.status())) RETURN_IF_ERROR(tracked.status());
-  const v1::Settings settings = tracked.ok() ? tracked->config().settings() : v1::Settings();
+  ASSIGN_OR_RETURN(const std::optional<v1::Tracked> tracked, controller.FindTracked(project));
+  const v1::Settings settings = tracked ? tracked->config().settings() : v1::Settings();
   const std::optional<config::CodeHost> where = config::CodeHostOf(settings);
   if (!where) {
     return BadInput("the lab does not know this project's GitHub repository or GitLab project; ",
                     "add a [github] or [gitlab] table to perflab.toml, and run ",
                     "`perflab project configure`");
   }
-  ASSIGN_OR_RETURN(const v1::Outlets outlets, lab.Outlets(project));
-  RestMemory memory;
-  const std::unique_ptr<CodeHost> host = NewCodeHost(*where, outlets.github_token(), memory);
+  ASSIGN_OR_RETURN(const v1::Outlets outlets, controller.Outlets(project));
+  RestSession session;
+  const std::unique_ptr<CodeHost> host = NewCodeHost(*where, outlets.github_token(), session);
   ASSIGN_OR_RETURN(const CodeHost::PullRequest pull, host->GetPullRequest(request.number()));
-  const bool vouched_for = request.approve().size() >= kShortestApproval &&
-                           absl::StartsWithIgnoreCase(pull.named.head(), request.approve());
-  ASSIGN_OR_RETURN(const bool trusted, vouched_for ? true : IsTrusted(*host, pull));
+  const bool approved_by_submitter =
+      request.approve().size() >= kShortestApproval &&
+      absl::StartsWithIgnoreCase(pull.reference.head(), request.approve());
+  ASSIGN_OR_RETURN(const bool trusted, approved_by_submitter ? true : IsTrusted(*host, pull));
   if (!trusted) {
-    return BadInput(host->PullRequestWord(), " ", request.number(),
+    return BadInput(host->PullRequestTerm(), " ", request.number(),
                     " comes from a fork, and nobody with write access has approved its newest ",
                     "commit; read it, then approve it on ", host->name(), " or give --approve ",
-                    pull.named.head());
+                    pull.reference.head());
   }
   return submitter.Call(&ControllerStub::SubmitRun,
-                        PullRequestRun(request.request(), settings, pull.named, pull.clone_url),
+                        PullRequestRun(request.request(), settings, pull.reference, pull.clone_url),
                         rpc::kBulkCallTimeout);
 }
 
-absl::Status PullRequests::Consider(CodeHost& host, const v1::Settings& settings,
-                                    const v1::Watch& watch, const CodeHost::PullRequest& pull) {
-  std::string& known = heads_[pull.named.number()];
-  if (known == pull.named.head()) return absl::OkStatus();
+absl::Status PullRequestRuns::StartRunIfNeeded(CodeHost& host, const v1::Settings& settings,
+                                               const v1::Watch& watch,
+                                               const CodeHost::PullRequest& pull) {
+  std::string& known = heads_[pull.reference.number()];
+  if (known == pull.reference.head()) return absl::OkStatus();
   known.clear();
   ASSIGN_OR_RETURN(const bool has_run,
-                   HasRun(lab_, watch.request().config().project(), pull.named));
+                   HasRun(controller_, watch.request().config().project(), pull.reference));
   if (!has_run) {
     ASSIGN_OR_RETURN(const bool trusted, IsTrusted(host, pull));
     if (!trusted) return absl::OkStatus();
-    v1::RunRequest request = PullRequestRun(watch.request(), settings, pull.named, pull.clone_url);
+    v1::RunRequest request =
+        PullRequestRun(watch.request(), settings, pull.reference, pull.clone_url);
     request.clear_rounds();
     request.set_priority(v1::PRIORITY_INVESTIGATION);
-    RETURN_IF_ERROR(lab_.peer().Call(&ControllerStub::SubmitRun, request, rpc::kBulkCallTimeout).status());
+    RETURN_IF_ERROR(controller_.connection()
+                        .Call(&ControllerStub::SubmitRun, request, rpc::kBulkCallTimeout)
+                        .status());
   }
-  known = pull.named.head();
+  known = pull.reference.head();
   return absl::OkStatus();
 }
 
-absl::Status PullRequests::Poll(CodeHost& host, const v1::Settings& settings,
-                                const v1::Watch& watch) {
+absl::Status PullRequestRuns::Poll(CodeHost& host, const v1::Settings& settings,
+                                   const v1::Watch& watch) {
   ASSIGN_OR_RETURN(const std::vector<CodeHost::PullRequest> pulls,
                    host.OpenPullRequests(watch.branch(), absl::Now() - kOldestPolled));
-  absl::Status considered;
+  absl::Status status;
   for (const CodeHost::PullRequest& pull : pulls) {
-    if (!pull.draft) considered.Update(Consider(host, settings, watch, pull));
+    if (!pull.draft) status.Update(StartRunIfNeeded(host, settings, watch, pull));
   }
-  return considered;
+  return status;
 }
 
-absl::Status PullRequests::Publish(CodeHost& host, const v1::Settings& settings,
-                                   const v1::PendingPullRequest& pending) {
-  ASSIGN_OR_RETURN(const v1::Run run, lab_.Run(pending.run_id()));
+absl::Status PullRequestRuns::Publish(CodeHost& host, const v1::Settings& settings,
+                                      const v1::PendingPullRequest& pending) {
+  ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(pending.run_id()));
   const bool ended = results::HasEnded(run.state());
   if (!ended && !settings.dry_run()) {
     ASSIGN_OR_RETURN(const CodeHost::PullRequest pull, host.GetPullRequest(pending.number()));
-    if (pull.named.head() != run.request().pull_request().head()) {
+    if (pull.reference.head() != run.request().pull_request().head()) {
       heads_.erase(pending.number());
-      return lab_.Cancel(run.id());
+      return controller_.CancelRun(run.id());
     }
   }
-  ASSIGN_OR_RETURN(const Standing standing, StandingOf(lab_, settings, run));
+  ASSIGN_OR_RETURN(const RunSummary summary, SummarizeRun(controller_, settings, run));
   std::string& posted = posted_[pending.number()];
-  if (posted != standing.sentences && !settings.dry_run())
-    RETURN_IF_ERROR(PostStanding(host, run, standing, lab_key_));
-  posted = standing.sentences;
+  if (posted != summary.verdict && !settings.dry_run())
+    RETURN_IF_ERROR(PostSummary(host, run, summary, lab_key_));
+  posted = summary.verdict;
   if (!ended) return absl::OkStatus();
   posted_.erase(pending.number());
-  return lab_.peer().Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCallTimeout).status();
+  return controller_.connection()
+      .Call(&TrackingStub::FinishPullRequest, pending, rpc::kBulkCallTimeout)
+      .status();
 }
 
 }  // namespace perflab::analyzer

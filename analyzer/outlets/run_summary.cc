@@ -9,8 +9,8 @@
 #include "analyzer/matrix/gate.h"
 #include "analyzer/report/top_benchmarks.h"
 #include "common/output/quantity.h"
-#include "model/run_queries.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -42,42 +42,43 @@ CodeHost::CommitStatus StatusOfEnded(const v1::Run& run, const v1::Matrix& matri
     if (std::ranges::count(row.cells(), v1::VERDICT_SLOWER, &v1::Cell::verdict) > 0)
       slower.insert(row.subject().benchmark());
   }
-  if (!slower.empty())
-    return {CommitState::kFailure,
-            absl::StrCat(
-                results::Capitalised(absl::StrJoin(std::views::reverse(counts.words_for_worse), " or ")),
-                " in ", output::CountText(slower.size(), "benchmark"))};
-  return {CommitState::kSuccess,
-          absl::StrCat("No benchmark was found ", counts.only_sizes ? "larger" : "slower") +
-              (counts.inconclusive_worse > 0 ? "; " + output::CountText(counts.inconclusive_worse, "inconclusive slowdown")
-                                   : "")};
+  if (!slower.empty()) {
+    const std::string ways = absl::StrJoin(std::views::reverse(counts.words_for_worse), " or ");
+    return {CommitState::kFailure, absl::StrCat(results::Capitalised(ways), " in ",
+                                                output::CountText(slower.size(), "benchmark"))};
+  }
+  std::string description =
+      absl::StrCat("No benchmark was found ", counts.only_sizes ? "larger" : "slower");
+  if (counts.inconclusive_worse > 0)
+    description += "; " + output::CountText(counts.inconclusive_worse, "inconclusive slowdown");
+  return {CommitState::kSuccess, description};
 }
 
 }  // namespace
 
-absl::StatusOr<Standing> StandingOf(const Lab& lab, const v1::Settings& settings,
-                                    const v1::Run& run) {
-  Standing standing{{CommitState::kPending, "Measuring"}};
+absl::StatusOr<RunSummary> SummarizeRun(const ControllerClient& controller,
+                                        const v1::Settings& settings, const v1::Run& run) {
+  RunSummary summary{{CommitState::kPending, "Measuring"}};
   if (run.state() == v1::STATE_CANCELLED) {
-    standing.status = {CommitState::kCancelled, "The run was cancelled"};
+    summary.status = {CommitState::kCancelled, "The run was cancelled"};
   } else if (results::HasEnded(run.state())) {
     v1::MatrixRequest request;
     request.mutable_run()->set_run_id(run.id());
     request.mutable_run()->set_diff(1);
     *request.mutable_options()->mutable_rules() = settings.rules();
-    ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(lab.peer(), request));
-    standing.status = StatusOfEnded(run, matrix);
-    standing.details = DetailsOf(matrix);
+    ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFromLab(controller.connection(), request));
+    summary.status = StatusOfEnded(run, matrix);
+    summary.details = DetailsOf(matrix);
   }
-  standing.sentences =
-      absl::StrCat("**perflab:** ", standing.status.description, ". Run ", run.id(), " compares ",
+  summary.verdict =
+      absl::StrCat("**perflab:** ", summary.status.description, ". Run ", run.id(), " compares ",
                    run.request().pull_request().head(), " with its merge base.");
-  return standing;
+  return summary;
 }
 
-absl::Status SetStatusOf(CodeHost& host, const v1::Run& run, const Standing& standing) {
+absl::Status SetCommitStatus(CodeHost& host, const v1::Run& run, const RunSummary& summary) {
   return host.SetStatus(run.request().pull_request(), "perflab/" + run.request().config().project(),
-                        standing.status);
+                        summary.status);
 }
 
 }  // namespace perflab::analyzer

@@ -3,20 +3,20 @@
 
 #include <string>
 
-#include "analyzer/hosts/code_host.h"
 #include "analyzer/controller_client/controller_client.h"
+#include "analyzer/hosts/code_host.h"
 
 namespace perflab::analyzer {
 
-struct Standing {
+struct RunSummary {
   CodeHost::CommitStatus status;
-  std::string sentences;  // Markdown that gives the verdict, and names the run and its commit.
-  std::string details;    // Markdown, which leaves room in a comment for a few lines more.
+  std::string verdict;  // Markdown that gives the verdict, and names the run and its commit.
+  std::string details;  // Markdown, which leaves room in a comment for a few lines more.
 };
 
-absl::StatusOr<Standing> StandingOf(const Lab& lab, const v1::Settings& settings,
-                                    const v1::Run& run);
+absl::StatusOr<RunSummary> SummarizeRun(const ControllerClient& controller,
+                                        const v1::Settings& settings, const v1::Run& run);
 
-absl::Status SetStatusOf(CodeHost& host, const v1::Run& run, const Standing& standing);
+absl::Status SetCommitStatus(CodeHost& host, const v1::Run& run, const RunSummary& summary);
 
 }  // namespace perflab::analyzer

@@ -11,7 +11,7 @@
 namespace perflab::analyzer {
 namespace {
 
-constexpr absl::Duration kLongestBetweenSurveys = absl::Minutes(30);
+constexpr absl::Duration kLongestBetweenPasses = absl::Minutes(30);
 
 std::set<std::string> BranchesOf(const v1::Tracked& tracked, const v1::SeriesList& list) {
   std::set<std::string> names(list.branches().begin(), list.branches().end());
@@ -29,9 +29,9 @@ std::set<std::string> RevisionsOf(const v1::Backlog& backlog) {
   return revisions;
 }
 
-// A word for the settings that steps depend on, and one for each mute.
-std::string RulesOf(const v1::Tracked& tracked) {
-  constexpr size_t kWordLength = 12;
+// A digest of the settings that steps depend on, and one of each mute, with spaces between them.
+std::string RuleDigests(const v1::Tracked& tracked) {
+  constexpr size_t kDigestLength = 12;
   const v1::Settings& settings = tracked.config().settings();
   v1::Settings judging;
   *judging.mutable_metrics() = settings.metrics();
@@ -41,14 +41,16 @@ std::string RulesOf(const v1::Tracked& tracked) {
     own.clear_owners();
     own.clear_labels();
   }
-  std::string words = rpc::Digest(judging.SerializeAsString()).substr(0, kWordLength);
+  std::string digests = rpc::Digest(judging.SerializeAsString()).substr(0, kDigestLength);
   for (const v1::Mute& mute : tracked.mutes())
-    words += " " + rpc::Digest(mute.benchmarks() + "\n" + mute.machines()).substr(0, kWordLength);
-  return words;
+    digests +=
+        " " + rpc::Digest(mute.benchmarks() + "\n" + mute.machines()).substr(0, kDigestLength);
+  return digests;
 }
 
+// True if the new rules may show steps that the earlier ones hid.
 // A new mute only withdraws alerts, which takes no history.
-bool RevealsMore(const std::string& earlier_rules, const std::string& rules) {
+bool MayShowMoreSteps(const std::string& earlier_rules, const std::string& rules) {
   const std::set<std::string> earlier = absl::StrSplit(earlier_rules, ' ', absl::SkipEmpty());
   const std::set<std::string> now = absl::StrSplit(rules, ' ');
   return !std::ranges::includes(now, earlier);
@@ -56,40 +58,43 @@ bool RevealsMore(const std::string& earlier_rules, const std::string& rules) {
 
 }  // namespace
 
-absl::StatusOr<Silences> Detection::Run() {
+absl::StatusOr<Silences> Detector::Run() {
   while (true) {
-    ASSIGN_OR_RETURN(const v1::Backlog backlog, lab_.Backlog(project_));
+    ASSIGN_OR_RETURN(const v1::Backlog backlog, controller_.Backlog(project_));
     // Another analyzer has led meanwhile, or this is a new project of the same name.
     if (mark_.empty() || backlog.progress().mark() != mark_) {
       branches_.clear();
       ASSIGN_OR_RETURN(mark_, rpc::NewToken());
-      v1::Backlog claim;
-      (*claim.mutable_progress() = backlog.progress()).set_mark(mark_);
-      RETURN_IF_ERROR(lab_.Finish(project_, claim));
+      v1::Backlog takeover;
+      *takeover.mutable_progress() = backlog.progress();
+      takeover.mutable_progress()->set_mark(mark_);
+      RETURN_IF_ERROR(controller_.FinishBacklog(project_, takeover));
     }
     absl::StatusOr<Silences> silences = RunOn(backlog);
     if (!silences.ok() || !backlog.more()) return silences;
   }
 }
 
-absl::StatusOr<SeriesReader> Detection::Refresh(const std::string& name, const v1::Tracked& tracked,
-                                                const v1::SeriesList& list,
-                                                const v1::Backlog& backlog) {
+absl::StatusOr<SeriesReader> Detector::Refresh(const std::string& name, const v1::Tracked& tracked,
+                                               const v1::SeriesList& list,
+                                               const v1::Backlog& backlog) {
   if (!branches_.contains(name))
-    branches_.emplace(name,
-                      Branch{library_.NewWindows(project_, name), {}, {lab_, project_, name}});
-  ASSIGN_OR_RETURN(SeriesReader reader, SeriesReader::Open(lab_, list, tracked.config(), name));
+    branches_.emplace(
+        name,
+        Branch{history_reader_.NewWindows(project_, name), {}, {controller_, project_, name}});
+  ASSIGN_OR_RETURN(SeriesReader reader,
+                   SeriesReader::Open(controller_, list, tracked.config(), name));
   BranchWindows& windows = *branches_.at(name).windows;
-  const std::unique_lock alone(windows.mutex);
+  const std::unique_lock lock(windows.mutex);
   windows.mark.clear();
   RETURN_IF_ERROR(reader.Update(RevisionsOf(backlog), kWindowPoints, windows.results));
   windows.mark = mark_;
   return reader;
 }
 
-absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
-  ASSIGN_OR_RETURN(const v1::Tracked tracked, lab_.Tracked(project_));
-  ASSIGN_OR_RETURN(const v1::SeriesList list, lab_.ListSeries(project_));
+absl::StatusOr<Silences> Detector::RunOn(v1::Backlog backlog) {
+  ASSIGN_OR_RETURN(const v1::Tracked tracked, controller_.Tracked(project_));
+  ASSIGN_OR_RETURN(const v1::SeriesList list, controller_.ListSeries(project_));
   std::map<std::string, SeriesReader> readers;
   for (const std::string& name : BranchesOf(tracked, list)) {
     ASSIGN_OR_RETURN(SeriesReader reader, Refresh(name, tracked, list, backlog));
@@ -98,11 +103,12 @@ absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
   std::erase_if(branches_, [&](const auto& one) { return !readers.contains(one.first); });
 
   // The windows may hold a whole history that has arrived since, whose old steps must come first.
-  ASSIGN_OR_RETURN(const v1::Backlog since, lab_.Backlog(project_));
+  ASSIGN_OR_RETURN(const v1::Backlog since, controller_.Backlog(project_));
   const v1::DetectionProgress earlier = backlog.progress();
   v1::DetectionProgress& progress = *backlog.mutable_progress();
-  progress.set_settings(RulesOf(tracked));
-  const NewSinceLastPass arrivals{RevisionsOf(since), RevealsMore(earlier.settings(), progress.settings())};
+  progress.set_settings(RuleDigests(tracked));
+  const NewSinceLastPass arrivals{RevisionsOf(since),
+                                  MayShowMoreSteps(earlier.settings(), progress.settings())};
 
   Silences silences = SilentWatches(tracked, absl::Now());
   for (const auto& [name, reader] : readers) {
@@ -111,7 +117,7 @@ absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
     const BranchDetection pass{
         reader,
         windows,
-        branch.shifts,
+        branch.change_cache,
         tracked,
         branch.alerts,
         {.branch = name,
@@ -128,9 +134,9 @@ absl::StatusOr<Silences> Detection::RunOn(v1::Backlog backlog) {
   progress.set_mark(mark_);
   if (!backlog.changes().empty() ||
       !google::protobuf::util::MessageDifferencer::Equals(progress, earlier))
-    RETURN_IF_ERROR(lab_.Finish(project_, backlog));
+    RETURN_IF_ERROR(controller_.FinishBacklog(project_, backlog));
 
-  next_due_ = absl::Now() + std::min(kLongestBetweenSurveys, AllowedSilenceOf(tracked));
+  next_due_ = absl::Now() + std::min(kLongestBetweenPasses, AllowedSilenceOf(tracked));
   for (const v1::Mute& mute : tracked.mutes()) {
     if (mute.has_until()) next_due_ = std::min(next_due_, results::FromProto(mute.until()));
   }

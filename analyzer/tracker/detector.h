@@ -1,3 +1,4 @@
+// Keeps a project's alerts up to date with its new points.
 #pragma once
 
 #include <map>
@@ -9,11 +10,13 @@
 
 namespace perflab::analyzer {
 
-// Takes one project's log of changes to its branches' alerts. For one thread.
-class Detection {
+// Works through one project's log of changed points, branch by branch. For one thread.
+class Detector {
  public:
-  Detection(Library& library, std::string project)
-      : library_(library), lab_(library.lab()), project_(std::move(project)) {}
+  Detector(HistoryReader& history_reader, std::string project)
+      : history_reader_(history_reader),
+        controller_(history_reader.controller()),
+        project_(std::move(project)) {}
 
   // Until the log is empty but for what arrives meanwhile. Gives whatever has fallen silent.
   absl::StatusOr<Silences> Run();
@@ -24,7 +27,7 @@ class Detection {
  private:
   struct Branch {
     std::shared_ptr<BranchWindows> windows;
-    SeriesChangeCache shifts;
+    SeriesChangeCache change_cache;
     StoredAlerts alerts;
   };
 
@@ -33,8 +36,8 @@ class Detection {
   absl::StatusOr<SeriesReader> Refresh(const std::string& name, const v1::Tracked& tracked,
                                        const v1::SeriesList& list, const v1::Backlog& backlog);
 
-  Library& library_;
-  const Lab& lab_;
+  HistoryReader& history_reader_;
+  const ControllerClient& controller_;
   const std::string project_;
   std::string mark_;                        // As in DetectionProgress.
   std::map<std::string, Branch> branches_;  // The main line is under the empty name.

@@ -1,3 +1,4 @@
+// The controller's alerts, as detection reads and saves them.
 #pragma once
 
 #include <map>
@@ -11,15 +12,17 @@ namespace perflab::analyzer {
 // that have changed. For one thread.
 class StoredAlerts : public AlertStore {
  public:
-  StoredAlerts(Lab lab, std::string project, std::string branch)
-      : lab_(std::move(lab)), project_(std::move(project)), branch_(std::move(branch)) {}
+  StoredAlerts(ControllerClient controller, std::string project, std::string branch)
+      : controller_(std::move(controller)),
+        project_(std::move(project)),
+        branch_(std::move(branch)) {}
 
   absl::StatusOr<std::vector<v1::Alert>> Load(const Filter& wanted) override;
   absl::Status Save(const v1::Alert& alert) override;
   absl::StatusOr<std::string> FirstSuspect(const v1::Range& range) override;
 
  private:
-  Lab lab_;
+  ControllerClient controller_;
   std::string project_;
   std::string branch_;
   std::map<uint64_t, v1::Alert> known_;

@@ -1,6 +1,7 @@
 #include "analyzer/tracker/worker.h"
 
 #include "absl/time/clock.h"
+#include "analyzer/controller_client/errors.h"
 #include "common/protocol/backoff.h"
 
 namespace perflab::analyzer {
@@ -18,7 +19,9 @@ void Worker::Wake() {
 
 void Worker::Tick(absl::Time now) {
   std::unique_lock lock(mutex_);
-  if (working_ || (due_ > now && !(woken_ && failures_ == 0))) return;
+  // Being woken does not cut short the pause after a failure.
+  const bool is_due = due_ <= now || (woken_ && failures_ == 0);
+  if (working_ || !is_due) return;
   working_ = true;
   lock.unlock();
   thread_ = std::async(std::launch::async, &Worker::Run, this);
@@ -35,8 +38,7 @@ void Worker::Run() {
     woken_ = false;
     lock.unlock();
     const absl::StatusOr<absl::Time> next = work_();
-    // Losing a race for an alert, or the lead, is nobody's fault.
-    const bool failed = !next.ok() && !absl::IsAborted(next.status());
+    const bool failed = !next.ok() && !IsLostRace(next.status());
     const uint32_t failures = failed ? failures_ + 1 : 0;
     listener_(next.status(), failures);
     lock.lock();

@@ -1,3 +1,4 @@
+// Background work that runs when it is woken or due, and backs off after failures.
 #pragma once
 
 #include <functional>

@@ -13,14 +13,14 @@ using testing::HasSubstr;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 // What it asks for, the error, or "nothing".
-std::string Reading(const std::string& comment) {
-  const auto command = ParseRunCommand(comment);
+std::string Parsed(const std::string& comment) {
+  const auto command = ParseCommentCommand(comment);
   if (!command) return "nothing";
   if (!command->ok()) return "error: " + test::ErrorOf(*command);
   return (*command)->asked.ShortDebugString() + (*command)->commit;
 }
 
-TEST(RunCommand, ReadsWhatPeopleAndTheirEditorsType) {
+TEST(CommentCommand, ReadsWhatPeopleAndTheirEditorsType) {
   const std::string usual = R"(selector: "arch=arm64" filters: "Sort*")";
   for (const char* comment :
        {"/perflab run 'Sort*' on arch=arm64", "/perflab run Sort* on arch=arm64",
@@ -33,10 +33,10 @@ TEST(RunCommand, ReadsWhatPeopleAndTheirEditorsType) {
         "/perflab run on arch=arm64 'Sort*'",
         "Is Sort<predicate> slower?\r\n/perflab run 'Sort*' on arch=arm64\r\nLet us see.",
         "> Slower?\n\n```\nlog\n```\n<!-- a -->\n/perflab run 'Sort*' on arch=arm64"})
-    EXPECT_EQ(Reading(comment), usual) << comment;
+    EXPECT_EQ(Parsed(comment), usual) << comment;
 }
 
-TEST(RunCommand, TakesSeveralPatternsAndEachOption) {
+TEST(CommentCommand, TakesSeveralPatternsAndEachOption) {
   for (const auto& [words, asked] : Cases{
            {"", ""},
            {"a, b 'c d', \"it's\"", R"(filters: "a" filters: "b" filters: "c d" filters: "it\'s")"},
@@ -46,10 +46,10 @@ TEST(RunCommand, TakesSeveralPatternsAndEachOption) {
            {"suite a suite b configuration 'c d' rounds 12",
             R"(suites: "a" suites: "b" configurations: "c d" rounds: 12)"},
            {"at 0123ABCdef", "0123abcdef"}})
-    EXPECT_EQ(Reading("/perflab run " + words), asked) << words;
+    EXPECT_EQ(Parsed("/perflab run " + words), asked) << words;
 }
 
-TEST(RunCommand, IsNotInWhatIsQuotedShownOrTheLabsOwn) {
+TEST(CommentCommand, IsNotInWhatIsQuotedShownOrTheLabsOwn) {
   for (const char* comment :
        {"", "Try /perflab run", "/perflabs run", "`/perflab run`", "> /perflab run",
         "> You wrote:\n/perflab run", ">>>\n\n/perflab run\n>>>", "```\n/perflab run\n```",
@@ -57,10 +57,10 @@ TEST(RunCommand, IsNotInWhatIsQuotedShownOrTheLabsOwn) {
         "```\n    ```\n/perflab run\n```", "    /perflab run", "\t/perflab run", "- /perflab run",
         "<!--\n/perflab run\n-->", "<PRE>\n/perflab run\n</PRE>",
         "<blockquote>\n\n/perflab run\n</blockquote>", "<!-- perflab 0123 -->\n/perflab run"})
-    EXPECT_EQ(Reading(comment), "nothing") << comment;
+    EXPECT_EQ(Parsed(comment), "nothing") << comment;
 }
 
-TEST(RunCommand, SaysWhatIsWrong) {
+TEST(CommentCommand, SaysWhatIsWrong) {
   for (const auto& [words, error] :
        Cases{{"", "the only command"},
              {"help", "the only command"},
@@ -81,13 +81,13 @@ TEST(RunCommand, SaysWhatIsWrong) {
              {"run at 012345", "a commit's hash"},
              {"run a\x1b[0m", "control character"},
              {"run a\n/perflab run b", "one command"}})
-    EXPECT_THAT(Reading("/perflab " + words), HasSubstr(error)) << words;
+    EXPECT_THAT(Parsed("/perflab " + words), HasSubstr(error)) << words;
 }
 
-TEST(RunCommand, HasLimits) {
+TEST(CommentCommand, HasLimits) {
   const auto with = [](size_t count, size_t length) {
-    return Reading("/perflab run " +
-                   absl::StrJoin(std::vector(count, std::string(length, 'a')), " "));
+    return Parsed("/perflab run " +
+                  absl::StrJoin(std::vector(count, std::string(length, 'a')), " "));
   };
   EXPECT_THAT(with(20, 1), testing::StartsWith("filters"));
   EXPECT_EQ(with(21, 1), "error: a command has at most 20 patterns");
@@ -95,24 +95,24 @@ TEST(RunCommand, HasLimits) {
   EXPECT_EQ(with(1, 988), "error: a command has at most 1000 bytes");
 }
 
-TEST(RunCommand, IsShownAsACommandThatAsksTheSame) {
+TEST(CommentCommand, IsShownAsACommandThatAsksTheSame) {
   const std::string comment = R"(/perflab run "it's" `'a"` on x suite s configuration c rounds 3)";
-  EXPECT_EQ(Reading(NarrowingCommand(test::Must(*ParseRunCommand(comment)).asked)),
-            Reading(comment));
-  EXPECT_EQ(NarrowingCommand(test::Must(*ParseRunCommand("/perflab run at 0123456")).asked), "");
+  EXPECT_EQ(Parsed(CommandTextOf(test::Must(*ParseCommentCommand(comment)).asked)),
+            Parsed(comment));
+  EXPECT_EQ(CommandTextOf(test::Must(*ParseCommentCommand("/perflab run at 0123456")).asked), "");
 }
 
-TEST(RunCommand, StaysOnTheWatchsMachinesAndHidesShellSyntaxFromSuitesThatTakePatterns) {
+TEST(CommentCommand, StaysOnTheWatchsMachinesAndHidesShellSyntaxFromSuitesThatTakePatterns) {
   auto watched = test::Proto<v1::RunRequest>(
       "selector: 'pool=public' filters: 'a' suites: 'fast' configurations: 'gcc' rounds: 5");
   const auto asked = test::Proto<v1::RunRequest>(
       "selector: 'arch=arm64' filters: 'F<int>(a: $x)*' suites: 'slow'");
-  EXPECT_EQ(Narrowed(watched, asked).ShortDebugString(),
+  EXPECT_EQ(NarrowedRequest(watched, asked).ShortDebugString(),
             R"(suites: "slow" configurations: "gcc" selector: "pool=public,arch=arm64" )"
             R"(filters: "F<int>(a: $x)*")");
   (*watched.mutable_config()->add_suites()->mutable_run()->mutable_by_os())[""].set_shell(
       "ssh board bench {filter}");
-  EXPECT_THAT(Narrowed(watched, asked).filters(), ElementsAre("F?int??a:??x?*"));
+  EXPECT_THAT(NarrowedRequest(watched, asked).filters(), ElementsAre("F?int??a:??x?*"));
 }
 
 TEST(EscapeForGitLab, LeavesNoQuickActionOrReferenceAndSparesLinksAndCode) {

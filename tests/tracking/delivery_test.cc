@@ -12,15 +12,15 @@ struct ListOutlet : analyzer::Outlet {
   bool IsSetUp(const v1::Settings& /*settings*/) const override { return true; }
   bool KeepsOrder() const override { return ordered; }
 
-  absl::StatusOr<absl::Time> Collect(const analyzer::Outside& /*project*/,
+  absl::StatusOr<absl::Time> Collect(const analyzer::ProjectSnapshot& /*project*/,
                                      const Enqueue& enqueue) override {
     for (const std::string& one : std::exchange(news, {}))
       RETURN_IF_ERROR(enqueue({analyzer::MessageOf(one, one)}));
     return absl::InfiniteFuture();
   }
 
-  analyzer::Sent Send(const analyzer::Outside& /*project*/,
-                      const v1::OutboxMessage& message) override {
+  analyzer::SendResult Send(const analyzer::ProjectSnapshot& /*project*/,
+                            const v1::OutboxMessage& message) override {
     if (message.body() == refused) return {Failure("refused"), retry_after};
     sent.push_back(message.body());
     return {};
@@ -33,7 +33,7 @@ struct ListOutlet : analyzer::Outlet {
   std::vector<std::string> sent;
 };
 
-class Delivering : public InProcessLab {
+class Delivering : public LeadingAnalyzerTest {
  protected:
   absl::Time Deliver(ListOutlet& outlet) {
     return Must(analyzer::Deliver(outlet, Leader(), "p", health));
@@ -41,12 +41,12 @@ class Delivering : public InProcessLab {
 
   std::string Faults() const {
     std::string texts;
-    const v1::Tracked tracked = Must(library.lab().Tracked("p"));
+    const v1::Tracked tracked = Must(history_reader.controller().Tracked("p"));
     for (const v1::Health::Silence& one : tracked.health().silences()) texts += one.text();
     return texts;
   }
 
-  analyzer::Health health{library.lab(), "p"};
+  analyzer::ProjectHealth health{history_reader.controller(), "p"};
 };
 
 TEST_F(Delivering, MessagesWaitInOrderForAnotherAnalyzerAndAreNotDoubled) {

@@ -6,54 +6,55 @@
 namespace perflab::test {
 namespace {
 
-class Tracking : public InProcessLab {
+class Tracking : public LeadingAnalyzerTest {
  protected:
-  std::vector<std::string> Detect(analyzer::Detection& with) {
+  std::vector<std::string> Detect(analyzer::Detector& with) {
     Leader();
     Must(with.Run());
     std::vector<std::string> places;
-    for (const v1::Alert& alert : Must(library.lab().Alerts("p", /*whole=*/false)))
+    for (const v1::Alert& alert : Must(history_reader.controller().Alerts("p", /*whole=*/false)))
       places.push_back(results::EnumText(alert.state()) + " at " + alert.finding().range().last());
     return places;
   }
 
-  analyzer::Detection detection{library, "p"};
+  analyzer::Detector detector{history_reader, "p"};
 };
 
 TEST_F(Tracking, TheLogEmptiesOnlyOnceTheLeaderHasSeenIt) {
   Import(0, 30, 20);
   Lead("one", /*resign=*/true);
-  EXPECT_TRUE(absl::IsAborted(detection.Run().status()));
-  EXPECT_EQ(Must(library.lab().Backlog("p")).changes_size(), 30);
-  EXPECT_THAT(Detect(detection), testing::ElementsAre("open at 20"));
-  EXPECT_TRUE(Must(library.lab().Backlog("p")).changes().empty());
+  EXPECT_TRUE(absl::IsAborted(detector.Run().status()));
+  EXPECT_EQ(Must(history_reader.controller().Backlog("p")).changes_size(), 30);
+  EXPECT_THAT(Detect(detector), testing::ElementsAre("open at 20"));
+  EXPECT_TRUE(Must(history_reader.controller().Backlog("p")).changes().empty());
 }
 
 TEST_F(Tracking, AnAnalyzerThatLeadsAgainReadsWhatAnotherTookFromTheLog) {
   Import(0, 30, 99);
-  EXPECT_THAT(Detect(detection), testing::IsEmpty());
+  EXPECT_THAT(Detect(detector), testing::IsEmpty());
   // More launches, at revisions that it has read already.
   Import(20, 30, 20);
-  analyzer::Detection other(library, "p");
+  analyzer::Detector other(history_reader, "p");
   EXPECT_THAT(Detect(other), testing::ElementsAre("open at 20"));
-  EXPECT_THAT(Detect(detection), testing::ElementsAre("open at 20"));
+  EXPECT_THAT(Detect(detector), testing::ElementsAre("open at 20"));
 }
 
 TEST_F(Tracking, AClosedAlertThatIsNotLoadedIsStillNotRaisedAgain) {
   Import(0, 400, 20);
-  EXPECT_THAT(Detect(detection), testing::ElementsAre("open at 20"));
+  EXPECT_THAT(Detect(detector), testing::ElementsAre("open at 20"));
   Must(admin.Call(&analyzer::TrackingStub::Triage,
                   Proto<v1::TriageRequest>("ids: 1 state: STATE_NOISE")));
   Import(400, 401, 20);
   Import(18, 19, 0);
-  EXPECT_THAT(Detect(detection), testing::ElementsAre("noise at 20"));
+  EXPECT_THAT(Detect(detector), testing::ElementsAre("noise at 20"));
 }
 
 TEST_F(Tracking, AMatrixBorrowsTheWindowsOnlyWhileTheyAreUpToDate) {
   Import(0, 300, 999);
-  Detect(detection);
+  Detect(detector);
   const auto points = [&](const std::string& ignored) {
-    return Must(library.Latest(Proto<v1::ProjectConfig>("project: 'p'"), "", {}, ignored, 10))
+    return Must(history_reader.LatestPoints(Proto<v1::ProjectConfig>("project: 'p'"), "", {},
+                                            ignored, 10))
         ->PointsOf(0)
         .size();
   };

@@ -9,7 +9,7 @@ namespace {
 using analyzer::TrackingStub;
 
 // Alert 1 awaits a paired run on the machine "m", which is enrolled but takes no job.
-class Investigating : public InProcessLab {
+class Investigating : public LeadingAnalyzerTest {
  protected:
   Investigating() {
     const std::string base = repository.Commit();
@@ -39,21 +39,21 @@ class Investigating : public InProcessLab {
   }
 
   v1::Investigation Investigation(uint64_t id) const {
-    return Must(library.lab().Investigation(id));
+    return Must(history_reader.controller().Investigation(id));
   }
 
   const Repository repository;
-  analyzer::Investigator investigator{library.lab(), "p"};
+  analyzer::Investigator investigator{history_reader.controller(), "p"};
 };
 
 TEST_F(Investigating, APendingAlertGetsOneRunHoweverOftenItIsLookedAt) {
   Run();
   Run();
   Must(analyzer::Investigator(Leader(), "p").Run());
-  EXPECT_EQ(Must(library.lab().Alert(1)).investigation(), 1);
+  EXPECT_EQ(Must(history_reader.controller().Alert(1)).investigation(), 1);
   ASSERT_EQ(Investigation(1).experiments_size(), 1);
   EXPECT_EQ(Investigation(1).experiments(0).run_id(), 1);
-  EXPECT_TRUE(absl::IsNotFound(library.lab().Run(2).status()));
+  EXPECT_TRUE(absl::IsNotFound(history_reader.controller().Run(2).status()));
 }
 
 TEST_F(Investigating, ClosingTheAlertCancelsItsRunAndOpeningItAgainStartsAnother) {
@@ -61,10 +61,10 @@ TEST_F(Investigating, ClosingTheAlertCancelsItsRunAndOpeningItAgainStartsAnother
   Mark("STATE_ACCEPTED");
   Run();
   EXPECT_EQ(Investigation(1).state(), v1::STATE_CANCELLED);
-  EXPECT_EQ(Must(library.lab().Run(1)).state(), v1::STATE_CANCELLED);
+  EXPECT_EQ(Must(history_reader.controller().Run(1)).state(), v1::STATE_CANCELLED);
   Mark("STATE_OPEN");
   Run();
-  EXPECT_EQ(Must(library.lab().Alert(1)).investigation(), 2);
+  EXPECT_EQ(Must(history_reader.controller().Alert(1)).investigation(), 2);
   EXPECT_EQ(Investigation(2).experiments(0).run_id(), 2);
 }
 
@@ -80,9 +80,9 @@ TEST_F(Investigating, OneThatIsReopenedBeforeAnybodyLooksReplacesTheRunningOne) 
 
 TEST_F(Investigating, ARunThatEndsWithoutResultsLeavesTheAlertToItsSeriesAndItsAssignee) {
   Run();
-  Must(library.lab().Cancel(1));
+  Must(history_reader.controller().CancelRun(1));
   EXPECT_EQ(Run(), absl::InfiniteFuture());
-  const v1::Alert alert = Must(library.lab().Alert(1));
+  const v1::Alert alert = Must(history_reader.controller().Alert(1));
   EXPECT_EQ(alert.confirmation(), v1::CONFIRMATION_IMPOSSIBLE);
   EXPECT_EQ(alert.state(), v1::Alert::STATE_OPEN);
   EXPECT_EQ(alert.assignee(), "jit");

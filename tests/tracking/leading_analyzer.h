@@ -12,9 +12,9 @@ namespace perflab::test {
 
 // A controller in this process, with the project "p", and an analyzer's view of it. Nothing runs by
 // itself, so a test calls each part in turn.
-class InProcessLab : public testing::Test {
+class LeadingAnalyzerTest : public testing::Test {
  protected:
-  InProcessLab() {
+  LeadingAnalyzerTest() {
     system::SilenceLog();
     Must(admin.Call(&analyzer::TrackingStub::Configure, Proto<v1::ProjectConfig>("project: 'p'")));
     Lead("one");
@@ -28,9 +28,9 @@ class InProcessLab : public testing::Test {
   }
 
   // The lease is short, and a slow test would lose it.
-  const analyzer::Lab& Leader() const {
+  const analyzer::ControllerClient& Leader() const {
     Lead("one");
-    return library.lab();
+    return history_reader.controller();
   }
 
   // Revisions in [from, to) of one benchmark, which doubles at `step`.
@@ -59,7 +59,8 @@ class InProcessLab : public testing::Test {
   const std::unique_ptr<controller::Controller> controller = Must(controller::Controller::Start(
       {.data = folder.path(), .listen = {.host = "127.0.0.1"}, .reserved_bytes = 0}));
   const rpc::Client admin = PeerFrom(nullptr);
-  analyzer::Library library{analyzer::Lab(PeerFrom(controller::kAnalyzerFile), "one"), {}};
+  analyzer::HistoryReader history_reader{
+      analyzer::ControllerClient(PeerFrom(controller::kAnalyzerFile), "one"), {}};
 };
 
 // A git repository whose commits are empty.

@@ -1,6 +1,7 @@
 #include "controller/lab/watcher.h"
 
 #include "controller/store/records.h"
+#include "controller/upkeep/open_lab.h"
 #include "tests/tracking/leading_analyzer.h"
 
 namespace perflab::test {
@@ -38,7 +39,7 @@ class Watching : public testing::Test {
   const Scratch folder;
   const Repository repository;
   const std::unique_ptr<controller::LabState> lab =
-      Must(controller::LabState::Open(folder.path(), {}, {}));
+      Must(controller::OpenLab(folder.path(), {}, {}));
   controller::Watcher watcher{*lab};
 };
 
