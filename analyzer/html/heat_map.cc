@@ -1,15 +1,10 @@
 #include "analyzer/html/heat_map.h"
 
-#include <sstream>
-#include "analyzer/report/cell_records.h"
-#include "analyzer/report/top_benchmarks.h"
-#include "model/run_queries.h"
 #include "common/protocol/json.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
-
-constexpr size_t kBenchmarksInMarkdown = 50;
 
 char CodeOf(const v1::Cell& cell) {
   if (cell.status() == v1::STATUS_FAILED) return 'X';
@@ -52,19 +47,6 @@ nlohmann::json HeatMapOf(const v1::Matrix& matrix) {
                            subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER});
   }
   return map;
-}
-
-std::string MarkdownOf(const v1::Matrix& matrix) {
-  std::ostringstream text;
-  output::Page page(text, output::Style::kMarkdown);
-  WriteWorstBenchmarks(matrix, kBenchmarksInMarkdown, page);
-  return text.str();
-}
-
-std::string CsvOf(const v1::Matrix& matrix) {
-  std::ostringstream text;
-  WriteRecords({&matrix, 1}, /*moments=*/false, {.out = &text, .format = output::Format::kCsv});
-  return text.str();
 }
 
 }  // namespace perflab::analyzer

@@ -8,13 +8,7 @@
 
 namespace perflab::analyzer {
 
-// A code and a figure for each cell, where the API's form takes hundreds.
+// A code and a figure for each cell, where the API's form takes hundreds of bytes.
 nlohmann::json HeatMapOf(const v1::Matrix& matrix);
-
-// Its worst benchmarks and its summary.
-std::string MarkdownOf(const v1::Matrix& matrix);
-
-// A line for each cell, in the order of the heat map.
-std::string CsvOf(const v1::Matrix& matrix);
 
 }  // namespace perflab::analyzer

@@ -3,13 +3,14 @@
 #include <sstream>
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "analyzer/html/heat_map.h"
+#include "analyzer/html/matrix_downloads.h"
 #include "analyzer/report/investigation_report.h"
 #include "analyzer/report/top_benchmarks.h"
-#include "analyzer/html/heat_map.h"
-#include "model/run_queries.h"
 #include "common/protocol/json.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
+#include "model/run_queries.h"
 #include "web/assets.h"
 
 namespace perflab::analyzer {
@@ -19,7 +20,7 @@ namespace {
 constexpr int kMostCellsDetailed = 10'000;
 constexpr size_t kBenchmarksWithoutScript = 100;
 
-nlohmann::json Embedded(const v1::Matrix& matrix, const v1::Matrix& listed) {
+nlohmann::json EmbeddedMatrixJson(const v1::Matrix& matrix, const v1::Matrix& listed) {
   nlohmann::json details = nlohmann::json::array();
   int cells = 0;
   for (const v1::Row& row : listed.rows()) {
@@ -35,8 +36,8 @@ nlohmann::json Embedded(const v1::Matrix& matrix, const v1::Matrix& listed) {
   return {{"map", std::move(map)}, {"details", std::move(details)}};
 }
 
-std::string OneFile(const std::string& title, absl::string_view script_name,
-                    const std::string& body) {
+std::string SelfContainedHtml(const std::string& title, absl::string_view script_name,
+                              const std::string& body) {
   const absl::string_view script = web::Asset(script_name);
   const absl::string_view style = web::Asset("style.css");
   return absl::StrCat(
@@ -63,14 +64,14 @@ std::string StandalonePage(std::span<const v1::Matrix> matrices,
   std::ostringstream tables;
   output::Page page(tables, output::Style::kHtml);
   for (size_t at = 0; at < matrices.size(); ++at) {
-    data.push_back(Embedded(matrices[at], listed[at]));
+    data.push_back(EmbeddedMatrixJson(matrices[at], listed[at]));
     WriteChosenRows(matrices[at], WorstBenchmarks(listed[at], kBenchmarksWithoutScript), page);
   }
   const v1::Matrix& first = matrices.front();
   const std::string title =
       results::ShortName(first.diff()) +
       (first.has_base() ? " against " + results::ShortName(first.base()) : "");
-  return OneFile(
+  return SelfContainedHtml(
       title, "standalone.js",
       absl::StrCat("<main><noscript class=\"report\"><h1>", text::EscapeHtml(title), "</h1>\n",
                    tables.str(),
@@ -88,14 +89,14 @@ std::string StandalonePage(const v1::Investigation& investigation) {
       report.body().empty()
           ? "<p>" + text::EscapeHtml(investigation.conclusion().summary()) + "</p>"
           : report.body();
-  return OneFile(title, "explanation.js",
-                 absl::StrCat("<main><h1>", text::EscapeHtml(title),
-                              "</h1>\n<div class=\"report\">", body, "</div></main>"));
+  return SelfContainedHtml(title, "explanation.js",
+                           absl::StrCat("<main><h1>", text::EscapeHtml(title),
+                                        "</h1>\n<div class=\"report\">", body, "</div></main>"));
 }
 
 std::string StandaloneRelease(const std::string& title, const std::string& body) {
-  return OneFile(title, "explanation.js",
-                 absl::StrCat("<main class=\"release\">", body, "</main>"));
+  return SelfContainedHtml(title, "explanation.js",
+                           absl::StrCat("<main class=\"release\">", body, "</main>"));
 }
 
 }  // namespace perflab::analyzer

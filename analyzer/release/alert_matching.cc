@@ -21,14 +21,14 @@ absl::string_view ConfigurationOrDefault(const std::string& name) {
 }
 
 // A matrix may have renamed a series, or put its suite before it.
-MovedSeries SeriesOf(const v1::Matrix& matrix, const v1::Row& row, const Shift& shift) {
-  const v1::Cell& cell = *shift.cell;
+MovedSeries SeriesOf(const v1::Matrix& matrix, const v1::Row& row, const PlatformChange& change) {
+  const v1::Cell& cell = *change.cell;
   const v1::Subject& subject = cell.has_own_subject() ? cell.own_subject() : row.subject();
   absl::string_view name = subject.benchmark();
   if (row.suites_size() == 1) absl::ConsumePrefix(&name, row.suites(0) + ": ");
   const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
   return {name, subject.metric(), platform.machine(),
-          ConfigurationOrDefault(platform.configuration()), shift.way == v1::VERDICT_SLOWER};
+          ConfigurationOrDefault(platform.configuration()), change.verdict == v1::VERDICT_SLOWER};
 }
 
 }  // namespace
@@ -60,9 +60,9 @@ void MatchAlerts(const v1::Matrix& matrix, std::span<const LinkedAlert> alerts,
   }
   for (Entry& entry : entries) {
     std::map<size_t, int> covered;
-    for (const Shift& shift : entry.shifts) {
-      if (shift.way == v1::VERDICT_SAME) continue;
-      const auto found = by_series.find(SeriesOf(matrix, *entry.row, shift));
+    for (const PlatformChange& change : entry.changes) {
+      if (change.verdict == v1::VERDICT_SAME) continue;
+      const auto found = by_series.find(SeriesOf(matrix, *entry.row, change));
       if (found == by_series.end()) continue;
       for (const size_t alert : found->second) ++covered[alert];
     }

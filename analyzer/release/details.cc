@@ -1,11 +1,13 @@
 #include "analyzer/release/details.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "analyzer/release/first_page.h"
 #include "analyzer/release/phrases.h"
+#include "analyzer/release/platform_tables.h"
 #include "analyzer/report/cell_text.h"
 #include "common/output/quantity.h"
 #include "model/alert_lifecycle.h"
@@ -34,11 +36,29 @@ Text MarkedRatio(const v1::Subject& subject, const v1::Cell& cell) {
 }
 
 // Why a cell of it has no verdict, if one says.
-std::string DoubtOf(const Entry& entry) {
-  const auto doubted = std::ranges::find_if(entry.shifts, [](const Shift& shift) {
-    return shift.cell->inconclusive() && !shift.cell->message().empty();
+std::string WhyInconclusive(const Entry& entry) {
+  const auto explained = std::ranges::find_if(entry.changes, [](const PlatformChange& change) {
+    return change.cell->inconclusive() && !change.cell->message().empty();
   });
-  return doubted == entry.shifts.end() ? "" : Clipped(doubted->cell->message(), kLongestCause);
+  return explained == entry.changes.end() ? ""
+                                          : ElideEnd(explained->cell->message(), kLongestCause);
+}
+
+// Deals out `rows`, which are no more than the groups have members. Every group shows its first
+// benchmarks before any shows more.
+std::vector<size_t> RowsForEachGroup(const std::vector<Group>& groups, size_t rows) {
+  std::vector<size_t> shown(groups.size());
+  std::vector<size_t> unfinished(groups.size());
+  std::iota(unfinished.begin(), unfinished.end(), size_t{0});
+  while (rows > 0) {
+    for (const size_t at : unfinished) {
+      if (rows == 0) break;
+      ++shown[at];
+      --rows;
+    }
+    std::erase_if(unfinished, [&](size_t at) { return shown[at] == groups[at].members.size(); });
+  }
+  return shown;
 }
 
 class DetailsWriter {
@@ -60,11 +80,11 @@ class DetailsWriter {
           "the noise floor.");
     for (const Section section : kSections) {
       const bool losses = section == Section::kLosses;
-      WriteSection(section,
-                   most_rows_ + (losses ? std::min(most_rows_, SIZE_MAX - most_rows_) : 0));
+      const size_t doubled = most_rows_ > SIZE_MAX / 2 ? SIZE_MAX : 2 * most_rows_;
+      WriteSection(section, losses ? doubled : most_rows_);
       if (losses && !HasPlatformColumns() && !report_.has_one_platform()) WriteLossesByPlatform();
     }
-    WriteGaps();
+    WriteUncompared();
     if (report_.totals.size() > kMostPlatformRows)
       WriteTable("Platforms", PlatformTable(report_, most_rows_), report_.totals.size());
     WriteNotes();
@@ -81,10 +101,11 @@ class DetailsWriter {
   }
 
   Text ValueOf(const v1::Row& row, bool present, double value) const {
-    return {present && !options_.ratio_only ? output::QuantityText(value, row.subject().unit()) : ""};
+    return {present && !options_.ratio_only ? output::QuantityText(value, row.subject().unit())
+                                            : ""};
   }
 
-  void SayWhatIsLeftOut(size_t shown, size_t all) {
+  void WriteOmissionNote(size_t shown, size_t all) {
     if (shown == all) return;
     page_.Paragraph(absl::StrCat("Left out to fit a GitHub issue: ", all - shown, " of ", all,
                                  ". The same command with --format html has them all."));
@@ -94,7 +115,7 @@ class DetailsWriter {
     if (all == 0) return;
     page_.Heading(heading);
     if (!table.rows.empty()) page_.Table(table);
-    SayWhatIsLeftOut(table.rows.size(), all);
+    WriteOmissionNote(table.rows.size(), all);
   }
 
   void WriteAlerts() {
@@ -116,7 +137,7 @@ class DetailsWriter {
         page_.style() == output::Style::kPlain || page_.style() == output::Style::kColoured;
     for (const size_t at : std::span(used).first(std::min(most_rows_, used.size()))) {
       const LinkedAlert& linked = report_.alerts[at];
-      table.rows.push_back({{Listed(groups[at])},
+      table.rows.push_back({{NameListText(groups[at])},
                             AlertText(linked),
                             IssueText(linked),
                             CulpritText(linked),
@@ -158,41 +179,32 @@ class DetailsWriter {
       return texts;
     }
     const Entries alone(&entry, 1);
-    texts.insert(texts.end(), {ResultOf(report_, alone), {ChangeText(alone, entry.way())}});
+    texts.insert(texts.end(),
+                 {ResultSummary(report_, alone), {ChangeText(alone, entry.verdict())}});
     if (report_.has_one_platform()) {
-      const v1::Cell& cell = *entry.shifts.front().cell;
+      const v1::Cell& cell = *entry.changes.front().cell;
       texts.insert(texts.end(), {{cell.has_ratio() ? output::RatioText(cell.ratio()) : "-"},
                                  {IntervalText(cell)},
                                  ValueOf(row, cell.has_base(), cell.base()),
                                  ValueOf(row, cell.has_diff(), cell.diff()),
                                  {ModalityText(cell)}});
     } else {
-      texts.insert(texts.end(), {{RangeText(alone, entry.way())}, {WhereText(report_, alone)}});
+      texts.insert(texts.end(), {{RangeText(alone, entry.verdict())}, {WhereText(report_, alone)}});
     }
     return texts;
   }
 
-  // Where rows are scarce, every group shows its first benchmarks before any shows more.
   void WriteSection(Section section, size_t most_rows) {
     const std::vector<Group>& groups = report_.GroupsOf(section);
     size_t all = 0;
     for (const Group& group : groups) all += group.members.size();
-    std::vector<size_t> shown(groups.size());
-    size_t room = std::min(most_rows, all);
-    if (room == all)
-      std::ranges::transform(groups, shown.begin(),
-                             [](const Group& one) { return one.members.size(); });
-    for (size_t at = 0; room > 0 && room < all; at = (at + 1) % groups.size()) {
-      if (shown[at] == groups[at].members.size()) continue;
-      ++shown[at];
-      --room;
-    }
+    const std::vector<size_t> shown = RowsForEachGroup(groups, std::min(most_rows, all));
     output::TextTable table{.columns = EntryColumns()};
     table.columns.push_back({"Cause"});
     for (size_t at = 0; at < groups.size(); ++at) {
       for (const Entry& member : std::span(groups[at].members).first(shown[at])) {
         table.rows.push_back(EntryRow(groups[at], member));
-        table.rows.back().push_back({DoubtOf(member)});
+        table.rows.back().push_back({WhyInconclusive(member)});
       }
     }
     WriteTable(HeadingOf(section), table, all);
@@ -229,25 +241,25 @@ class DetailsWriter {
     }
   }
 
-  void WriteGaps() {
+  void WriteUncompared() {
     output::TextTable table{.columns = {{"Status"}, {"Benchmark"}, {"Where"}, {"Cause"}}};
     for (const MissingPlatform& missing : report_.missing) {
       if (table.rows.size() == most_rows_) break;
       table.rows.push_back({{"Missing"},
                             {"all"},
                             {PlatformText(report_, missing.platform)},
-                            {Clipped(missing.reason, kLongestCause)}});
+                            {ElideEnd(missing.reason, kLongestCause)}});
     }
-    for (const Gap& gap : report_.gaps) {
+    for (const UncomparedCells& uncompared_cells : report_.uncompared) {
       if (table.rows.size() == most_rows_) break;
-      table.rows.push_back(
-          {{results::Capitalised(results::EnumText(gap.status)),
-            gap.status == v1::STATUS_FAILED ? output::Tone::kBad : output::Tone::kNeutral},
-           {NameOf(*gap.row)},
-           {WhereText(report_, gap)},
-           {Clipped(gap.cells.front()->message(), kLongestCause)}});
+      table.rows.push_back({{results::Capitalised(results::EnumText(uncompared_cells.status)),
+                             uncompared_cells.status == v1::STATUS_FAILED ? output::Tone::kBad
+                                                                          : output::Tone::kNeutral},
+                            {NameOf(*uncompared_cells.row)},
+                            {WhereText(report_, uncompared_cells)},
+                            {ElideEnd(uncompared_cells.cells.front()->message(), kLongestCause)}});
     }
-    WriteTable("Not compared", table, report_.missing.size() + report_.gaps.size());
+    WriteTable("Not compared", table, report_.missing.size() + report_.uncompared.size());
   }
 
   void WriteNotes() {
@@ -255,7 +267,7 @@ class DetailsWriter {
     const auto shown = std::span(report_.notes).first(std::min(most_rows_, report_.notes.size()));
     page_.Heading("Notes");
     page_.List({shown.begin(), shown.end()});
-    SayWhatIsLeftOut(shown.size(), report_.notes.size());
+    WriteOmissionNote(shown.size(), report_.notes.size());
   }
 
   const Report& report_;
@@ -270,7 +282,7 @@ class DetailsWriter {
 void WriteDetails(const Report& report, const TableOptions& options, size_t most_rows,
                   output::Page& page) {
   const bool no_groups = std::ranges::all_of(report.groups, &std::vector<Group>::empty);
-  if (no_groups && report.gaps.empty() && report.missing.empty() && HasAllNotes(report) &&
+  if (no_groups && report.uncompared.empty() && report.missing.empty() && HasAllNotes(report) &&
       report.totals.size() <= kMostPlatformRows)
     return;
   DetailsWriter(report, options, most_rows, page).Write();

@@ -6,9 +6,8 @@
 #include <set>
 #include <tuple>
 
-#include "absl/strings/strip.h"
 #include "analyzer/release/alert_matching.h"
-#include "analyzer/report/alert_report.h"
+#include "analyzer/report/benchmark_names.h"
 #include "analyzer/statistics/descriptive.h"
 
 namespace perflab::analyzer::release {
@@ -26,12 +25,12 @@ using Rank = std::tuple<bool, int, double>;
 
 Rank RankOf(std::span<const Entry> members) {
   const Entry& first = members.front();
-  return {first.worse == 0, -first.Count(first.way()),
-          -std::abs(TypicalAmount(members, first.way()))};
+  return {first.worse == 0, -first.Count(first.verdict()),
+          -std::abs(MedianLogRatio(members, first.verdict()))};
 }
 
 template <typename Item, typename RankOfItem>
-std::vector<Item> Ranked(std::vector<Item> items, RankOfItem rank_of) {
+std::vector<Item> SortByRank(std::vector<Item> items, RankOfItem rank_of) {
   std::vector<std::pair<Rank, size_t>> order;
   order.reserve(items.size());
   for (const Item& item : items) order.emplace_back(rank_of(item), order.size());
@@ -42,10 +41,10 @@ std::vector<Item> Ranked(std::vector<Item> items, RankOfItem rank_of) {
   return ranked;
 }
 
-double TotalAmount(const Entry& entry) {
+double TotalLogRatio(const Entry& entry) {
   double total = 0;
-  for (const Shift& shift : entry.shifts)
-    total += shift.way == v1::VERDICT_SAME ? 0 : std::abs(shift.amount);
+  for (const PlatformChange& change : entry.changes)
+    total += change.verdict == v1::VERDICT_SAME ? 0 : std::abs(change.log_ratio);
   return total;
 }
 
@@ -53,16 +52,16 @@ double TotalAmount(const Entry& entry) {
 double Difference(const Entry& one, const Entry& other) {
   double apart = 0;
   double size = 0;
-  auto left = one.shifts.begin();
-  auto right = other.shifts.begin();
-  while (left != one.shifts.end() || right != other.shifts.end()) {
-    const uint32_t on_left = left == one.shifts.end() ? UINT32_MAX : left->cell->platform();
-    const uint32_t on_right = right == other.shifts.end() ? UINT32_MAX : right->cell->platform();
-    const Shift first = on_left <= on_right ? *left++ : Shift();
-    const Shift second = on_right <= on_left ? *right++ : Shift();
-    if (first.way == v1::VERDICT_SAME && second.way == v1::VERDICT_SAME) continue;
-    apart += std::abs(first.amount - second.amount);
-    size += std::max(std::abs(first.amount), std::abs(second.amount));
+  auto left = one.changes.begin();
+  auto right = other.changes.begin();
+  while (left != one.changes.end() || right != other.changes.end()) {
+    const uint32_t on_left = left == one.changes.end() ? UINT32_MAX : left->cell->platform();
+    const uint32_t on_right = right == other.changes.end() ? UINT32_MAX : right->cell->platform();
+    const PlatformChange first = on_left <= on_right ? *left++ : PlatformChange();
+    const PlatformChange second = on_right <= on_left ? *right++ : PlatformChange();
+    if (first.verdict == v1::VERDICT_SAME && second.verdict == v1::VERDICT_SAME) continue;
+    apart += std::abs(first.log_ratio - second.log_ratio);
+    size += std::max(std::abs(first.log_ratio), std::abs(second.log_ratio));
   }
   return size > 0 ? apart / size : 0;
 }
@@ -70,39 +69,39 @@ double Difference(const Entry& one, const Entry& other) {
 // Some groups, by how far their first members moved in all.
 using Candidates = std::multimap<double, size_t>;
 
-std::optional<size_t> Closest(const Entry& entry, const Candidates& candidates,
-                              const std::vector<Group>& groups, double most) {
+std::optional<size_t> ClosestGroup(const Entry& entry, const Candidates& candidates,
+                                   const std::vector<Group>& groups, double most) {
   std::optional<size_t> closest;
-  const auto offer = [&](auto next, const auto& end) {
+  const auto try_groups = [&](auto next, const auto& end) {
     for (int tried = 0; next != end && tried < kMostGroupsTried; ++next, ++tried) {
       const Entry& first = groups[next->second].members.front();
       const double difference = Difference(entry, first);
-      if (difference > most || first.way() != entry.way()) continue;
+      if (difference > most || first.verdict() != entry.verdict()) continue;
       most = difference;
       closest = next->second;
     }
   };
-  const auto middle = candidates.lower_bound(TotalAmount(entry));
-  offer(middle, candidates.end());
-  offer(std::make_reverse_iterator(middle), candidates.rend());
+  const auto middle = candidates.lower_bound(TotalLogRatio(entry));
+  try_groups(middle, candidates.end());
+  try_groups(std::make_reverse_iterator(middle), candidates.rend());
   return closest;
 }
 
 // Puts each group into the closest earlier one with the same key, by their first members, if they
 // differ by at most `most`. A group without a key stays as it is.
 template <typename KeyOf>
-std::vector<Group> Merged(std::vector<Group> groups, double most, KeyOf key_of) {
+std::vector<Group> MergeSimilarGroups(std::vector<Group> groups, double most, KeyOf key_of) {
   std::vector<Group> merged;
   std::map<std::string, Candidates> by_key;
   for (Group& group : groups) {
     const Entry& first = group.members.front();
     if (const std::optional<std::string> key = key_of(first)) {
       Candidates& candidates = by_key[*key];
-      if (const std::optional<size_t> closest = Closest(first, candidates, merged, most)) {
+      if (const std::optional<size_t> closest = ClosestGroup(first, candidates, merged, most)) {
         std::ranges::move(group.members, std::back_inserter(merged[*closest].members));
         continue;
       }
-      candidates.emplace(TotalAmount(first), merged.size());
+      candidates.emplace(TotalLogRatio(first), merged.size());
     }
     merged.push_back(std::move(group));
   }
@@ -115,66 +114,59 @@ std::optional<std::string> KeyWithinFamily(const Entry& entry) {
 }
 
 std::optional<std::string> KeyAcrossFamilies(const Entry& entry) {
-  // On one platform, or in noise, like amounts are mere chance.
+  // On one platform, or in noise, similar changes are mere chance.
   if (!entry.alerts.empty() || entry.section == Section::kNoisy || entry.worse + entry.better == 1)
     return std::nullopt;
   return entry.row->subject().metric();
 }
 
 // An entry without an alert is a group by itself.
-std::vector<Group> ByCause(std::vector<Entry> entries, std::span<const LinkedAlert> alerts) {
+std::vector<Group> GroupByCause(std::vector<Entry> entries, std::span<const LinkedAlert> alerts) {
   const std::vector<std::string> causes = CausesOf(alerts);
   std::vector<Group> groups;
   std::map<std::pair<std::string, v1::Verdict>, size_t> by_cause;
   for (Entry& entry : entries) {
     size_t at = groups.size();
-    if (!entry.alerts.empty())
-      at = by_cause.emplace(std::pair(causes[entry.alerts.front()], entry.way()), at).first->second;
+    if (!entry.alerts.empty()) {
+      const std::string& cause = causes[entry.alerts.front()];
+      const auto [found, is_new] = by_cause.try_emplace({cause, entry.verdict()}, at);
+      at = found->second;
+    }
     if (at == groups.size()) groups.emplace_back();
     groups[at].members.push_back(std::move(entry));
   }
   return groups;
 }
 
-std::vector<Entry> RankedEntries(std::vector<Entry> entries) {
-  return Ranked(std::move(entries), [](const Entry& one) { return RankOf({&one, 1}); });
+std::vector<Entry> SortEntriesByRank(std::vector<Entry> entries) {
+  return SortByRank(std::move(entries), [](const Entry& one) { return RankOf({&one, 1}); });
 }
 
 }  // namespace
 
-std::vector<Group> Grouped(std::vector<Entry> entries, std::span<const LinkedAlert> alerts) {
-  std::vector<Group> groups = ByCause(RankedEntries(std::move(entries)), alerts);
-  groups = Merged(std::move(groups), kWithinFamily, KeyWithinFamily);
-  groups = Merged(std::move(groups), kAcrossFamilies, KeyAcrossFamilies);
+std::vector<Group> GroupEntries(std::vector<Entry> entries, std::span<const LinkedAlert> alerts) {
+  std::vector<Group> groups = GroupByCause(SortEntriesByRank(std::move(entries)), alerts);
+  groups = MergeSimilarGroups(std::move(groups), kWithinFamily, KeyWithinFamily);
+  groups = MergeSimilarGroups(std::move(groups), kAcrossFamilies, KeyAcrossFamilies);
   for (Group& group : groups) {
-    group.members = RankedEntries(std::move(group.members));
+    group.members = SortEntriesByRank(std::move(group.members));
     std::set<size_t> seen;
     for (const Entry& member : group.members) {
       std::ranges::copy_if(member.alerts, std::back_inserter(group.alerts),
                            [&](size_t alert) { return seen.insert(alert).second; });
     }
   }
-  return Ranked(std::move(groups), [](const Group& group) { return RankOf(group.members); });
+  return SortByRank(std::move(groups), [](const Group& group) { return RankOf(group.members); });
 }
 
-double TypicalAmount(std::span<const Entry> entries, v1::Verdict way) {
-  std::vector<double> amounts;
+double MedianLogRatio(std::span<const Entry> entries, v1::Verdict verdict) {
+  std::vector<double> log_ratios;
   for (const Entry& entry : entries) {
-    for (const Shift& shift : entry.shifts) {
-      if (shift.way == way) amounts.push_back(shift.amount);
+    for (const PlatformChange& change : entry.changes) {
+      if (change.verdict == verdict) log_ratios.push_back(change.log_ratio);
     }
   }
-  return amounts.empty() ? 0 : statistics::Median(amounts);
-}
-
-std::string FamilyOf(const std::string& benchmark) {
-  std::string owner = ClassOf(benchmark);
-  if (!owner.empty()) return owner;
-  absl::string_view name = benchmark;
-  // Harnesses' customs put these before every name.
-  for (const char* prefix : {"BM_", "Benchmark_", "benchmark_", "bench_", "test_", "time_"})
-    absl::ConsumePrefix(&name, prefix);
-  return std::string(name.substr(0, name.find_first_of("_-([<: ", 1)));
+  return log_ratios.empty() ? 0 : statistics::Median(log_ratios);
 }
 
 }  // namespace perflab::analyzer::release

@@ -11,12 +11,13 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "analyzer/matrix/row_scope.h"
-#include "analyzer/release/grouping.h"
 #include "analyzer/release/affected_platforms.h"
+#include "analyzer/release/grouping.h"
+#include "analyzer/report/benchmark_names.h"
 #include "analyzer/report/cell_text.h"
 #include "common/output/quantity.h"
-#include "model/alert_queries.h"
 #include "common/text/escape.h"
+#include "model/alert_queries.h"
 
 namespace perflab::analyzer::release {
 namespace {
@@ -41,36 +42,37 @@ bool GoesBothWays(Entries entries) {
 
 // Where at least half of them went this way, so that a stray cell does not blur what a large group
 // has in common. If that is nowhere, where any did.
-std::string WhereOneWay(const Report& report, Entries entries, v1::Verdict way) {
-  std::vector<Showing> showings(report.matrix->platforms_size(), Showing::kNotCompared);
-  std::vector<int> votes(showings.size());
+std::string WhereTextForVerdict(const Report& report, Entries entries, v1::Verdict verdict) {
+  std::vector<Affected> affected(report.matrix->platforms_size(), Affected::kNotCompared);
+  std::vector<int> votes(affected.size());
   for (const Entry& entry : entries) {
-    for (const Shift& shift : entry.shifts) {
-      const uint32_t at = shift.cell->platform();
-      const bool shows =
-          entry.section == Section::kNoisy ? IsUnsure(*shift.cell) : shift.way == way;
-      const Showing otherwise = shift.cell->inconclusive() ? Showing::kPerhaps : Showing::kNo;
-      showings[at] = std::max(showings[at], shows ? Showing::kYes : otherwise);
-      votes[at] += shows ? 1 : -1;
+    for (const PlatformChange& change : entry.changes) {
+      const uint32_t at = change.cell->platform();
+      const bool is_affected =
+          entry.section == Section::kNoisy ? IsUnsure(*change.cell) : change.verdict == verdict;
+      const Affected otherwise = change.cell->inconclusive() ? Affected::kPerhaps : Affected::kNo;
+      affected[at] = std::max(affected[at], is_affected ? Affected::kYes : otherwise);
+      votes[at] += is_affected ? 1 : -1;
     }
   }
-  std::vector<Showing> mostly = showings;
+  std::vector<Affected> mostly = affected;
   for (size_t at = 0; at < mostly.size(); ++at) {
-    if (mostly[at] == Showing::kYes && votes[at] < 0) mostly[at] = Showing::kPerhaps;
+    if (mostly[at] == Affected::kYes && votes[at] < 0) mostly[at] = Affected::kPerhaps;
   }
-  const bool anywhere = std::ranges::count(mostly, Showing::kYes) > 0;
-  return Clipped(Where(*report.matrix, anywhere ? mostly : showings), kLongestPhrase);
+  const bool anywhere = std::ranges::count(mostly, Affected::kYes) > 0;
+  return ElideEnd(AffectedPlatformsText(*report.matrix, anywhere ? mostly : affected),
+                  kLongestPhrase);
 }
 
 // A name, or a pattern that stands for several.
-struct Item {
+struct ListItem {
   std::string text;
   size_t names = 1;
 };
 
-std::string ListOf(std::span<const Item> items, size_t names) {
+std::string ItemListText(std::span<const ListItem> items, size_t names) {
   std::string list;
-  for (const Item& item : items) {
+  for (const ListItem& item : items) {
     if (!list.empty() && list.size() + item.text.size() > kLongestList) break;
     absl::StrAppend(&list, list.empty() ? "" : ", ", ElideMiddle(item.text, kLongestList));
     names -= item.names;
@@ -79,14 +81,15 @@ std::string ListOf(std::span<const Item> items, size_t names) {
 }
 
 // What all their names start with, up to a separator.
-std::string StemOf(std::span<const v1::Subject* const> subjects) {
-  absl::string_view stem = subjects.front()->benchmark();
+std::string CommonPrefixOf(std::span<const v1::Subject* const> subjects) {
+  absl::string_view prefix = subjects.front()->benchmark();
   for (const v1::Subject* subject : subjects)
-    stem = stem.substr(0, std::ranges::mismatch(stem, subject->benchmark()).in1 - stem.begin());
-  return std::string(stem.substr(0, stem.find_last_of("./:_-([< ") + 1));
+    prefix =
+        prefix.substr(0, std::ranges::mismatch(prefix, subject->benchmark()).in1 - prefix.begin());
+  return std::string(prefix.substr(0, prefix.find_last_of("./:_-([< ") + 1));
 }
 
-std::vector<Item> ByFamily(Entries entries) {
+std::vector<ListItem> ItemsByFamily(Entries entries) {
   std::vector<std::vector<const v1::Subject*>> families;
   std::map<std::pair<std::string, std::string>, size_t> places;
   for (const Entry& entry : entries) {
@@ -96,10 +99,10 @@ std::vector<Item> ByFamily(Entries entries) {
     if (is_new) families.emplace_back();
     families[place->second].push_back(&subject);
   }
-  std::vector<Item> items;
+  std::vector<ListItem> items;
   for (const std::vector<const v1::Subject*>& family : families) {
     v1::Subject pattern = *family.front();
-    pattern.set_benchmark(StemOf(family) + "*");
+    pattern.set_benchmark(CommonPrefixOf(family) + "*");
     if (family.size() >= kLeastInPattern && pattern.benchmark() != "*") {
       items.push_back(
           {absl::StrCat(analyzer::TitleOf(pattern), " (", family.size(), ")"), family.size()});
@@ -119,8 +122,8 @@ output::Text LinkedText(std::string text, const std::string& link) {
 std::string TitleOf(const Report& report) {
   const std::string& project = report.matrix->project();
   return absl::StrCat("Release report", project.empty() ? "" : " of ",
-                      Clipped(project, kLongestPhrase), ": ", report.sides[kDiff].name, " against ",
-                      report.sides[kBase].name);
+                      ElideEnd(project, kLongestPhrase), ": ", report.sides[kDiff].name,
+                      " against ", report.sides[kBase].name);
 }
 
 std::string HeadingOf(Section section) {
@@ -129,85 +132,89 @@ std::string HeadingOf(Section section) {
   return kHeadings.at(static_cast<size_t>(section));
 }
 
-std::string Listed(std::span<const std::string> names) {
-  std::vector<Item> items;
+std::string NameListText(std::span<const std::string> names) {
+  std::vector<ListItem> items;
   items.reserve(names.size());
   for (const std::string& name : names) items.push_back({name});
-  return ListOf(items, names.size());
+  return ItemListText(items, names.size());
 }
 
-std::string NamesOf(Entries entries) {
-  std::vector<Item> items;
+std::string BenchmarkListText(Entries entries) {
+  std::vector<ListItem> items;
   items.reserve(entries.size());
   size_t length = 0;
   for (const Entry& entry : entries) {
     items.push_back({analyzer::TitleOf(entry.row->subject())});
     length += items.back().text.size();
   }
-  return ListOf(length < kLongestList ? items : ByFamily(entries), entries.size());
+  return ItemListText(length < kLongestList ? items : ItemsByFamily(entries), entries.size());
 }
 
-std::string WayText(Entries entries, v1::Verdict way) {
+std::string VerdictText(Entries entries, v1::Verdict verdict) {
   std::set<std::string> words;
   for (const Entry& entry : entries) {
-    if (entry.Count(way) > 0) words.insert(results::VerdictTextFor(entry.row->subject(), way));
+    if (entry.Count(verdict) > 0)
+      words.insert(results::VerdictTextFor(entry.row->subject(), verdict));
   }
   // Speeds come before sizes.
-  return way == v1::VERDICT_SLOWER ? absl::StrJoin(words.rbegin(), words.rend(), " or ")
-                                   : absl::StrJoin(words, " or ");
+  return verdict == v1::VERDICT_SLOWER ? absl::StrJoin(words.rbegin(), words.rend(), " or ")
+                                       : absl::StrJoin(words, " or ");
 }
 
-output::Text ResultOf(const Report& report, Entries entries) {
+output::Text ResultSummary(const Report& report, Entries entries) {
   const Entry& first = entries.front();
   const std::string compared =
-      CountText(entries, [](const Entry& one) { return one.shifts.size(); });
+      CountText(entries, [](const Entry& one) { return one.changes.size(); });
   const auto on = [&](const std::string& count) {
     return report.has_one_platform() ? "" : absl::StrCat(" on ", count, " of ", compared);
   };
-  const auto is_unsure = [](const Shift& shift) { return IsUnsure(*shift.cell); };
+  const auto is_unsure = [](const PlatformChange& change) { return IsUnsure(*change.cell); };
   const auto unsure = [&](const Entry& one) {
-    return std::ranges::count_if(one.shifts, is_unsure);
+    return std::ranges::count_if(one.changes, is_unsure);
   };
   if (first.section == Section::kNoisy) {
-    const v1::Cell& cell = *std::ranges::find_if(first.shifts, is_unsure)->cell;
+    const v1::Cell& cell = *std::ranges::find_if(first.changes, is_unsure)->cell;
     return {ResultText(first.row->subject(), cell).text + on(CountText(entries, unsure))};
   }
-  const v1::Verdict way = first.way();
-  output::Text result{results::Capitalised(WayText(entries, way)) +
-                          on(CountText(entries, [&](const Entry& one) { return one.Count(way); })),
-                      way == v1::VERDICT_SLOWER ? output::Tone::kBad : output::Tone::kGood};
+  const v1::Verdict verdict = first.verdict();
+  output::Text result{
+      results::Capitalised(VerdictText(entries, verdict)) +
+          on(CountText(entries, [&](const Entry& one) { return one.Count(verdict); })),
+      verdict == v1::VERDICT_SLOWER ? output::Tone::kBad : output::Tone::kGood};
   if (GoesBothWays(entries)) {
-    absl::StrAppend(&result.text, ", ", WayText(entries, v1::VERDICT_FASTER), " on ",
+    absl::StrAppend(&result.text, ", ", VerdictText(entries, v1::VERDICT_FASTER), " on ",
                     CountText(entries, &Entry::better));
     if (first.section == Section::kMixed) result.tone = output::Tone::kNeutral;
   }
-  if (unsure(first) > first.Count(way))
+  if (unsure(first) > first.Count(verdict))
     absl::StrAppend(&result.text, ", unsure on ", CountText(entries, unsure));
   return result;
 }
 
-std::string ChangeText(Entries entries, v1::Verdict way) {
+std::string ChangeText(Entries entries, v1::Verdict verdict) {
   const Entry& first = entries.front();
   const v1::Subject& subject = first.row->subject();
-  const auto shift = std::ranges::find(first.shifts, way, &Shift::way);
-  if (shift == first.shifts.end()) return "";
-  if (!shift->cell->has_ratio()) {
-    return Clipped(absl::StrCat(output::QuantityText(shift->cell->base(), subject.unit()), " to ",
-                                output::QuantityText(shift->cell->diff(), subject.unit())),
-                   kLongestPhrase);
+  const auto change = std::ranges::find(first.changes, verdict, &PlatformChange::verdict);
+  if (change == first.changes.end()) return "";
+  if (!change->cell->has_ratio()) {
+    return ElideEnd(absl::StrCat(output::QuantityText(change->cell->base(), subject.unit()), " to ",
+                                 output::QuantityText(change->cell->diff(), subject.unit())),
+                    kLongestPhrase);
   }
-  const double amount = TypicalAmount(entries, way);
+  const double log_ratio = MedianLogRatio(entries, verdict);
   const double percent =
-      100 * std::expm1(subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER ? amount : -amount);
+      100 *
+      std::expm1(subject.direction() == v1::DIRECTION_HIGHER_IS_BETTER ? log_ratio : -log_ratio);
   if (percent >= 1e6) return absl::StrFormat("%+.2g%%", percent);
   return absl::StrFormat("%+.*f%%", std::abs(percent) < 9.95 ? 1 : 0, percent);
 }
 
-std::string RangeText(Entries entries, v1::Verdict way) {
+std::string RangeText(Entries entries, v1::Verdict verdict) {
   std::vector<double> ratios;
   for (const Entry& entry : entries) {
-    for (const Shift& shift : entry.shifts) {
-      if (shift.way == way && shift.cell->has_ratio()) ratios.push_back(shift.cell->ratio());
+    for (const PlatformChange& change : entry.changes) {
+      if (change.verdict == verdict && change.cell->has_ratio())
+        ratios.push_back(change.cell->ratio());
     }
   }
   if (ratios.empty()) return "";
@@ -218,48 +225,50 @@ std::string RangeText(Entries entries, v1::Verdict way) {
 
 std::string WhereText(const Report& report, Entries entries) {
   if (report.has_one_platform()) return "";
-  std::string where = WhereOneWay(report, entries, entries.front().way());
+  std::string where = WhereTextForVerdict(report, entries, entries.front().verdict());
   if (entries.front().section == Section::kNoisy || !GoesBothWays(entries)) return where;
-  return absl::StrCat(where, "; ", WayText(entries, v1::VERDICT_FASTER), " on ",
-                      absl::StripSuffix(WhereOneWay(report, entries, v1::VERDICT_FASTER), " only"));
+  return absl::StrCat(
+      where, "; ", VerdictText(entries, v1::VERDICT_FASTER), " on ",
+      absl::StripSuffix(WhereTextForVerdict(report, entries, v1::VERDICT_FASTER), " only"));
 }
 
-std::string WhereText(const Report& report, const Gap& gap) {
+std::string WhereText(const Report& report, const UncomparedCells& uncompared_cells) {
   if (report.matrix->platforms_size() == 1) return "";
-  std::vector<Showing> showings(report.matrix->platforms_size(), Showing::kNo);
-  for (const v1::Cell* cell : gap.cells) showings[cell->platform()] = Showing::kYes;
-  return Clipped(Where(*report.matrix, showings), kLongestPhrase);
+  std::vector<Affected> affected(report.matrix->platforms_size(), Affected::kNo);
+  for (const v1::Cell* cell : uncompared_cells.cells) affected[cell->platform()] = Affected::kYes;
+  return ElideEnd(AffectedPlatformsText(*report.matrix, affected), kLongestPhrase);
 }
 
 std::string PlatformText(const Report& report, uint32_t platform) {
-  return ElideMiddle(DisplayNameOf(report.matrix->platforms(static_cast<int>(platform))), kLongestPhrase);
+  return ElideMiddle(DisplayNameOf(report.matrix->platforms(static_cast<int>(platform))),
+                     kLongestPhrase);
 }
 
 output::Text AlertText(const LinkedAlert& linked) {
   return LinkedText(absl::StrCat(linked.alert.id(), ", ",
-                                 Clipped(results::StateText(linked.alert), kLongestPhrase)),
+                                 ElideEnd(results::StateText(linked.alert), kLongestPhrase)),
                     linked.link);
 }
 
 output::Text IssueText(const LinkedAlert& linked) {
   const v1::Filing& filing = linked.alert.filing();
   if (filing.url().empty() || filing.deleted()) return {};
-  return LinkedText(Clipped(filing.url().substr(filing.url().rfind('/') + 1), kLongestPhrase),
+  return LinkedText(ElideEnd(filing.url().substr(filing.url().rfind('/') + 1), kLongestPhrase),
                     filing.url());
 }
 
 output::Text CulpritText(const LinkedAlert& linked) {
   const v1::Alert& alert = linked.alert;
   if (alert.culprit().empty())
-    return {Clipped("suspected: " + results::RangeText(alert.finding().range()), kLongestPhrase)};
+    return {ElideEnd("suspected: " + results::RangeText(alert.finding().range()), kLongestPhrase)};
   return LinkedText(
-      Clipped(absl::StrCat(results::ShortId(alert.culprit()),
-                           linked.culprit_subject.empty() ? "" : " ", linked.culprit_subject),
-              kLongestPhrase),
+      ElideEnd(absl::StrCat(results::ShortId(alert.culprit()),
+                            linked.culprit_subject.empty() ? "" : " ", linked.culprit_subject),
+               kLongestPhrase),
       linked.culprit_link);
 }
 
-std::string Clipped(const std::string& text, size_t longest) {
+std::string ElideEnd(const std::string& text, size_t longest) {
   if (text.size() <= longest) return text;
   size_t end = longest - 3;
   while (end > 0 && text::ContinuesCharacter(text[end])) --end;

@@ -12,7 +12,7 @@
 
 namespace perflab::analyzer::release {
 
-// From the gravest.
+// The most serious first.
 enum class Section : uint8_t { kLosses, kMixed, kOnePlatform, kImprovements, kNoisy };
 
 // In the order of the report.
@@ -23,25 +23,25 @@ inline bool IsUnsure(const v1::Cell& cell) {
   return cell.inconclusive() || cell.verdict() == v1::VERDICT_NOISE;
 }
 
-// How far a row went on one platform: the logarithm of its ratio, so that under 0 is worse.
-struct Shift {
+// How a row changed on one platform. A `log_ratio` under 0 is worse.
+struct PlatformChange {
   const v1::Cell* cell = nullptr;
-  double amount = 0;
+  double log_ratio = 0;
   // Slower or Faster, else Same. In the noisy section it is what the cell only seems to be.
-  v1::Verdict way = v1::VERDICT_SAME;
+  v1::Verdict verdict = v1::VERDICT_SAME;
 };
 
 // One benchmark's metric that changed, or might have.
 struct Entry {
   // Slower if it is so anywhere.
-  v1::Verdict way() const {
+  v1::Verdict verdict() const {
     return worse > 0 || better == 0 ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER;
   }
   int Count(v1::Verdict verdict) const { return verdict == v1::VERDICT_SLOWER ? worse : better; }
 
   const v1::Row* row = nullptr;
   Section section = Section::kNoisy;
-  std::vector<Shift> shifts;  // One for each platform that compared it, in their order.
+  std::vector<PlatformChange> changes;  // One for each platform that compared it, in their order.
   int worse = 0;
   int better = 0;
   std::vector<size_t> alerts;  // Indexes into the report's. The one that covers most comes first.
@@ -63,17 +63,17 @@ struct LinkedAlert {
 };
 
 // What a lab knows beyond the matrix.
-struct Background {
+struct AlertsAndNotes {
   std::vector<LinkedAlert> alerts;
   std::vector<std::string> notes;
 };
 
-struct Side {
+struct SideLabel {
   std::string name;         // For a title: "CPython 3.12.0".
   std::string description;  // All that the user and the results say of it.
 };
 
-// Each benchmark counts once, by the gravest section that any of its metrics is in.
+// Each benchmark counts once, by the most serious section that any of its metrics is in.
 struct Counts {
   int benchmarks = 0;
   std::array<int, kSections.size()> by_section = {};
@@ -82,7 +82,7 @@ struct Counts {
 };
 
 // The cells of one row that have one status other than OK.
-struct Gap {
+struct UncomparedCells {
   const v1::Row* row = nullptr;
   v1::Status status = v1::STATUS_OK;
   std::vector<const v1::Cell*> cells;
@@ -102,22 +102,22 @@ struct Report {
   int BenchmarksIn(Section section) const {
     return counts.by_section.at(static_cast<size_t>(section));
   }
-  // Then breadth means nothing, and no result is set apart for lacking it.
+  // If so, a change on one platform only is not put in a section of its own.
   bool has_one_platform() const { return matrix->platforms_size() - std::ssize(missing) <= 1; }
 
   const v1::Matrix* matrix = nullptr;
-  BySide<Side> sides;
+  BySide<SideLabel> sides;
   std::vector<Totals> totals;  // By platform.
   Totals overall;
   std::vector<MissingPlatform> missing;
   Counts counts;
   std::array<std::vector<Group>, kSections.size()> groups;  // By section, and ranked.
-  std::vector<Gap> gaps;                                    // Failures first.
+  std::vector<UncomparedCells> uncompared;                  // Failures first.
   std::vector<LinkedAlert> alerts;
   std::vector<std::string> notes;
 };
 
 // `matrix` has a base.
-Report BuildReport(const v1::Matrix& matrix, Background background = {});
+Report BuildReport(const v1::Matrix& matrix, AlertsAndNotes from_lab = {});
 
 }  // namespace perflab::analyzer::release

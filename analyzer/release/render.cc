@@ -16,18 +16,18 @@ namespace {
 // No more than these fit an issue, however short they are.
 constexpr size_t kMostMarkdownRows = 2000;
 
-std::vector<output::Field> PlaceOf(const Report& report, const std::string& section,
-                                   const Group* group) {
+std::vector<output::Field> GroupFields(const Report& report, const std::string& section,
+                                       const Group* group) {
   std::vector<output::Field> fields = {
       {report.sides[kBase].description}, {report.sides[kDiff].description}, {section}};
   if (group == nullptr) return fields;
   fields.insert(fields.end(), {{static_cast<uint64_t>(group->number)},
-                               {NamesOf(group->members)},
+                               {BenchmarkListText(group->members)},
                                {WhereText(report, group->members)}});
   return fields;
 }
 
-void AddAlert(const LinkedAlert& linked, std::vector<output::Field>& fields) {
+void AddAlertFields(const LinkedAlert& linked, std::vector<output::Field>& fields) {
   const v1::Alert& alert = linked.alert;
   fields.insert(fields.end(), {{alert.id()},
                                {linked.link},
@@ -38,20 +38,20 @@ void AddAlert(const LinkedAlert& linked, std::vector<output::Field>& fields) {
 
 }  // namespace
 
-std::string TextOf(const Report& report, const TableOptions& options, output::Style style) {
-  const auto with = [&](size_t most_rows) {
+std::string RenderText(const Report& report, const TableOptions& options, output::Style style) {
+  const auto render = [&](size_t most_rows) {
     std::ostringstream text;
     output::Page page(text, style);
     WriteFirstPage(report, page);
     WriteDetails(report, options, most_rows, page);
     return std::move(text).str();
   };
-  if (style != output::Style::kMarkdown) return with(SIZE_MAX);
+  if (style != output::Style::kMarkdown) return render(SIZE_MAX);
   // The most rows that fit, by bisection.
-  std::string fitting = with(0);
+  std::string fitting = render(0);
   for (size_t low = 0, high = kMostMarkdownRows; low < high;) {
     const size_t middle = (low + high + 1) / 2;
-    if (std::string text = with(middle); text.size() <= kLargestIssueBody) {
+    if (std::string text = render(middle); text.size() <= kLargestIssueBody) {
       fitting = std::move(text);
       low = middle;
     } else {
@@ -74,18 +74,18 @@ void WriteRecords(const Report& report, output::Destination destination) {
   std::set<const v1::Row*> written;
   for (const Section section : kSections) {
     for (const Group& group : report.GroupsOf(section)) {
-      const std::vector<output::Field> place =
-          PlaceOf(report, kKeys.at(static_cast<size_t>(section)), &group);
+      const std::vector<output::Field> group_fields =
+          GroupFields(report, kKeys.at(static_cast<size_t>(section)), &group);
       for (const Entry& member : group.members) {
-        std::vector<output::Field> fields = place;
-        if (!member.alerts.empty()) AddAlert(report.alerts[member.alerts.front()], fields);
+        std::vector<output::Field> fields = group_fields;
+        if (!member.alerts.empty()) AddAlertFields(report.alerts[member.alerts.front()], fields);
         writer.Add(*report.matrix, *member.row, fields);
         written.insert(member.row);
       }
     }
   }
   for (const v1::Row& row : report.matrix->rows()) {
-    if (!written.contains(&row)) writer.Add(*report.matrix, row, PlaceOf(report, "", nullptr));
+    if (!written.contains(&row)) writer.Add(*report.matrix, row, GroupFields(report, "", nullptr));
   }
   writer.Finish();
 }

@@ -9,34 +9,34 @@
 #include "analyzer/report/cell_text.h"
 #include "analyzer/report/matrix_tables.h"
 #include "common/output/quantity.h"
-#include "model/run_queries.h"
 #include "common/text/escape.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer::release {
 namespace {
 
-constexpr size_t kLongestStatement = 60;
-constexpr size_t kMostStatements = 3;
+constexpr size_t kLongestSideFact = 60;
+constexpr size_t kMostSideFacts = 3;
 constexpr size_t kShortestHash = 7;
 
 // Something that results say of a side, and the platforms whose results say it.
-struct Statement {
+struct SideFact {
   std::string text;
   std::vector<std::string> platforms;
 };
 
 // The commonest first.
-using Statements = std::vector<Statement>;
+using SideFacts = std::vector<SideFact>;
 using PlatformsByText = std::map<std::string, std::vector<std::string>>;
 
-Statements InOrder(const PlatformsByText& by_text) {
-  Statements statements;
-  statements.reserve(by_text.size());
+SideFacts CommonestFirst(const PlatformsByText& by_text) {
+  SideFacts facts;
+  facts.reserve(by_text.size());
   for (const auto& [text, platforms] : by_text)
-    statements.push_back({ElideMiddle(text, kLongestStatement), platforms});
-  std::ranges::stable_sort(statements, std::greater(),
-                           [](const Statement& one) { return one.platforms.size(); });
-  return statements;
+    facts.push_back({ElideMiddle(text, kLongestSideFact), platforms});
+  std::ranges::stable_sort(facts, std::greater(),
+                           [](const SideFact& one) { return one.platforms.size(); });
+  return facts;
 }
 
 // A harness may cut a hash to any length, or write more after a whole one.
@@ -45,7 +45,8 @@ std::string RevisionText(const std::string& revision) {
   const size_t digits = std::min(revision.size(), revision.find_first_not_of("0123456789abcdef"));
   const bool is_hash =
       digits >= kFullHash || (digits == revision.size() && digits >= kShortestHash);
-  return is_hash ? "commit " + revision.substr(0, results::kShortHashLength) : "revision " + revision;
+  return is_hash ? "commit " + revision.substr(0, results::kShortHashLength)
+                 : "revision " + revision;
 }
 
 void JoinHashesOfOneCommit(PlatformsByText& by_text) {
@@ -60,12 +61,12 @@ void JoinHashesOfOneCommit(PlatformsByText& by_text) {
   }
 }
 
-struct Stated {
-  Statements runtimes;
-  Statements revisions;
+struct RuntimesAndRevisions {
+  SideFacts runtimes;
+  SideFacts revisions;
 };
 
-Stated StatedOf(const v1::Matrix& matrix, size_t side) {
+RuntimesAndRevisions RuntimesAndRevisionsOf(const v1::Matrix& matrix, size_t side) {
   PlatformsByText runtimes;
   PlatformsByText revisions;
   const v1::Revision& own = (side == kBase ? matrix.base() : matrix.diff()).revision();
@@ -74,54 +75,56 @@ Stated StatedOf(const v1::Matrix& matrix, size_t side) {
     for (const std::string& runtime : origin.runtimes())
       runtimes[runtime].push_back(DisplayNameOf(platform));
     for (const std::string& revision : origin.revisions()) {
-      if (revision != own.id()) revisions[RevisionText(revision)].push_back(DisplayNameOf(platform));
+      if (revision != own.id())
+        revisions[RevisionText(revision)].push_back(DisplayNameOf(platform));
     }
   }
   JoinHashesOfOneCommit(revisions);
-  return {InOrder(runtimes), InOrder(revisions)};
+  return {CommonestFirst(runtimes), CommonestFirst(revisions)};
 }
 
-std::string Disagreement(absl::string_view about, const Statements& statements) {
-  if (statements.size() < 2) return "";
+std::string DisagreementText(absl::string_view about, const SideFacts& facts) {
+  if (facts.size() < 2) return "";
   std::vector<std::string> parts;
-  for (const Statement& one : statements) {
-    if (parts.size() == kMostStatements) {
-      parts.push_back(absl::StrCat(statements.size() - kMostStatements, " more"));
+  for (const SideFact& one : facts) {
+    if (parts.size() == kMostSideFacts) {
+      parts.push_back(absl::StrCat(facts.size() - kMostSideFacts, " more"));
       break;
     }
     parts.push_back(absl::StrCat(one.text, " on ",
                                  one.platforms.size() == 1
-                                     ? ElideMiddle(one.platforms.front(), kLongestStatement)
+                                     ? ElideMiddle(one.platforms.front(), kLongestSideFact)
                                      : output::CountText(one.platforms.size(), "platform")));
   }
   return absl::StrCat(". Its results disagree on the ", about, ": ", JoinWithAnd(std::move(parts)));
 }
 
-// The commonest statement, if the other side's is another.
-std::string Distinction(const Statements& own, const Statements& other) {
+// The commonest fact, if the other side's is another.
+std::string DistinguishingFact(const SideFacts& own, const SideFacts& other) {
   return own.empty() || other.empty() || own.front().text == other.front().text ? ""
                                                                                 : own.front().text;
 }
 
-Side SideOf(const v1::Arm& arm, bool of_files, const Stated& own, const Stated& other) {
+SideLabel SideLabelOf(const v1::Arm& arm, bool of_files, const RuntimesAndRevisions& own,
+                      const RuntimesAndRevisions& other) {
   std::vector<std::string> parts;
-  for (const Statements* statements : {&own.runtimes, &own.revisions}) {
-    if (statements->size() == 1) parts.push_back(statements->front().text);
+  for (const SideFacts* facts : {&own.runtimes, &own.revisions}) {
+    if (facts->size() == 1) parts.push_back(facts->front().text);
   }
-  const std::string typed = ElideMiddle(results::ShortName(arm), kLongestStatement);
+  const std::string typed = ElideMiddle(results::ShortName(arm), kLongestSideFact);
   if (of_files) {
     parts.push_back("the results named " + text::Quoted(typed));
   } else {
     if (arm.revision().tagged()) parts.insert(parts.begin(), RevisionText(arm.revision().id()));
-    parts.insert(parts.begin(), ElideMiddle(Described(arm), 3 * kLongestStatement));
+    parts.insert(parts.begin(), ElideMiddle(ArmDescription(arm), 3 * kLongestSideFact));
   }
-  Side side{
-      .name = typed,
-      .description = absl::StrCat(absl::StrJoin(parts, ", "), Disagreement("runtime", own.runtimes),
-                                  Disagreement("revision", own.revisions))};
-  const std::string runtime = Distinction(own.runtimes, other.runtimes);
+  SideLabel side{.name = typed,
+                 .description = absl::StrCat(absl::StrJoin(parts, ", "),
+                                             DisagreementText("runtime", own.runtimes),
+                                             DisagreementText("revision", own.revisions))};
+  const std::string runtime = DistinguishingFact(own.runtimes, other.runtimes);
   const std::string distinction =
-      runtime.empty() ? Distinction(own.revisions, other.revisions) : runtime;
+      runtime.empty() ? DistinguishingFact(own.revisions, other.revisions) : runtime;
   if (of_files && !runtime.empty()) {
     side.name = runtime;
   } else if (!distinction.empty()) {
@@ -132,11 +135,12 @@ Side SideOf(const v1::Arm& arm, bool of_files, const Stated& own, const Stated& 
 
 }  // namespace
 
-BySide<Side> SidesOf(const v1::Matrix& matrix) {
-  const Stated base = StatedOf(matrix, kBase);
-  const Stated diff = StatedOf(matrix, kDiff);
+BySide<SideLabel> SideLabelsOf(const v1::Matrix& matrix) {
+  const RuntimesAndRevisions base = RuntimesAndRevisionsOf(matrix, kBase);
+  const RuntimesAndRevisions diff = RuntimesAndRevisionsOf(matrix, kDiff);
   const bool of_files = matrix.project().empty();
-  return {SideOf(matrix.base(), of_files, base, diff), SideOf(matrix.diff(), of_files, diff, base)};
+  return {SideLabelOf(matrix.base(), of_files, base, diff),
+          SideLabelOf(matrix.diff(), of_files, diff, base)};
 }
 
 }  // namespace perflab::analyzer::release

@@ -5,6 +5,6 @@
 namespace perflab::analyzer::release {
 
 // Names the sides by what the user typed, and by the runtimes and commits that their results state.
-BySide<Side> SidesOf(const v1::Matrix& matrix);
+BySide<SideLabel> SideLabelsOf(const v1::Matrix& matrix);
 
 }  // namespace perflab::analyzer::release

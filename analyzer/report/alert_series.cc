@@ -64,11 +64,11 @@ std::vector<output::Text> AlertSeries::Row(const std::string& name) const {
   const bool outlier =
       !before.empty() &&
       std::abs(before.back() - level) > kOutlierSpreads * movement_.spread() * std::abs(level);
-  const auto visits = std::ranges::count_if(before, [&](double value) {
+  const auto near_new_level = std::ranges::count_if(before, [&](double value) {
     return std::abs(value - movement_.after()) < std::abs(value - level);
   });
-  const bool edge = visits > 1 && static_cast<double>(visits) >=
-                                      kShareForEdge * static_cast<double>(before.size());
+  const bool on_edge = near_new_level > 1 && static_cast<double>(near_new_level) >=
+                                                 kShareForEdge * static_cast<double>(before.size());
   return {{name},
           {PlatformName()},
           {output::QuantityText(level, unit)},
@@ -77,7 +77,7 @@ std::vector<output::Text> AlertSeries::Row(const std::string& name) const {
           {absl::StrFormat("%.2f", movement_.spread())},
           {before.empty() ? "" : ModalityText(statistics::MValue(before).value_or(0))},
           {TrueOrFalse(outlier)},
-          {TrueOrFalse(edge)},
+          {TrueOrFalse(on_edge)},
           {movement_.recovered() ? "True" : ""}};
 }
 
@@ -138,8 +138,8 @@ void AlertSeries::WriteDetails(const v1::Settings& settings, output::Page& page)
   page.Heading(absl::StrCat(TitleOf(movement_.subject()), " on ", PlatformName()));
   page.List(Checks());
   if (sides_.before.empty() || sides_.after.empty()) return;
-  WritePlot(SeriesOf(results_, settings, *series_, kPointsInReportPlot), results_.timeline().revisions,
-            kReportWindow, page);
+  WritePlot(SeriesOf(results_, settings, *series_, kPointsInReportPlot),
+            results_.timeline().revisions, kReportWindow, page);
   std::vector<double> both = sides_.before;
   both.insert(both.end(), sides_.after.begin(), sides_.after.end());
   WriteHistogram("Histogram of the builds on both sides", movement_.subject(),

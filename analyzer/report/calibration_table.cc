@@ -10,7 +10,7 @@
 namespace perflab::analyzer {
 namespace {
 
-struct Calibrated {
+struct CalibratedCell {
   double detectable;
   const v1::Row* row;
   const v1::Cell* cell;
@@ -29,7 +29,7 @@ std::optional<double> DetectableChange(const v1::Cell& cell) {
 
 void WriteCalibration(const v1::Matrix& matrix, size_t noisiest,
                       const output::Destination& destination) {
-  std::vector<std::vector<Calibrated>> platforms(matrix.platforms_size());
+  std::vector<std::vector<CalibratedCell>> platforms(matrix.platforms_size());
   for (const v1::Row& row : matrix.rows()) {
     for (const v1::Cell& cell : row.cells()) {
       if (const auto detectable = DetectableChange(cell); detectable && row.main())
@@ -45,26 +45,29 @@ void WriteCalibration(const v1::Matrix& matrix, size_t noisiest,
                                     {"detectable", "Detects", kRight},
                                     {"benchmark", "Noisiest"},
                                     {"benchmark_detectable", "Detects there", kRight}});
-  for (std::vector<Calibrated>& own : platforms) {
-    std::ranges::stable_sort(own, std::greater<>(), &Calibrated::detectable);
-    std::vector<double> sizes;
-    std::ranges::transform(own, std::back_inserter(sizes), &Calibrated::detectable);
-    const auto wrong = static_cast<uint64_t>(std::ranges::count_if(own, [](const Calibrated& one) {
-      return one.cell->verdict() == v1::VERDICT_SLOWER || one.cell->verdict() == v1::VERDICT_FASTER;
-    }));
-    for (size_t at = 0; at < std::min(noisiest, own.size()); ++at) {
-      const v1::Platform& platform = matrix.platforms(static_cast<int>(own[at].cell->platform()));
+  for (std::vector<CalibratedCell>& cells : platforms) {
+    std::ranges::stable_sort(cells, std::greater<>(), &CalibratedCell::detectable);
+    std::vector<double> detectable_changes;
+    std::ranges::transform(cells, std::back_inserter(detectable_changes),
+                           &CalibratedCell::detectable);
+    const auto false_verdicts =
+        static_cast<uint64_t>(std::ranges::count_if(cells, [](const CalibratedCell& one) {
+          return one.cell->verdict() == v1::VERDICT_SLOWER ||
+                 one.cell->verdict() == v1::VERDICT_FASTER;
+        }));
+    for (size_t at = 0; at < std::min(noisiest, cells.size()); ++at) {
+      const v1::Platform& platform = matrix.platforms(static_cast<int>(cells[at].cell->platform()));
       std::vector<output::Field> fields = {{platform.machine()},
                                            {platform.configuration()},
-                                           {uint64_t{own[at].cell->base_count()}},
-                                           {uint64_t{own.size()}},
-                                           {wrong},
-                                           Percent(statistics::Median(sizes))};
+                                           {uint64_t{cells[at].cell->base_count()}},
+                                           {uint64_t{cells.size()}},
+                                           {false_verdicts},
+                                           Percent(statistics::Median(detectable_changes))};
       for (output::Field& field : fields) {
         if (at > 0) field.shown = "";
       }
-      fields.push_back({TitleOf(own[at].row->subject())});
-      fields.push_back(Percent(own[at].detectable));
+      fields.push_back({TitleOf(cells[at].row->subject())});
+      fields.push_back(Percent(cells[at].detectable));
       sheet.Add(fields);
     }
   }

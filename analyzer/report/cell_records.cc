@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analyzer/report/cell_text.h"
+#include "model/display_text.h"
 #include "model/measuring_method.h"
 #include "model/run_queries.h"
-#include "model/display_text.h"
 
 namespace perflab::analyzer {
 namespace {

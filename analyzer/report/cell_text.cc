@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "formats/core/result.h"
 #include "common/output/quantity.h"
-#include "model/display_text.h"
 #include "common/text/escape.h"
+#include "formats/core/result.h"
+#include "model/display_text.h"
 
 namespace perflab::analyzer {
 
@@ -51,9 +51,13 @@ std::string BasisText(const v1::Cell& cell) {
 std::string ModalityText(const v1::Cell& cell) { return ModalityText(cell.m_value()); }
 
 std::string ModalityText(double m_value) {
-  if (m_value > 4.2) return "multimodal";
-  if (m_value > 3.2) return "bimodal";
-  return m_value > 2.8 ? "several?" : "";
+  // BenchmarkDotNet's limits.
+  constexpr double kMultimodal = 4.2;
+  constexpr double kBimodal = 3.2;
+  constexpr double kPerhapsSeveral = 2.8;
+  if (m_value > kMultimodal) return "multimodal";
+  if (m_value > kBimodal) return "bimodal";
+  return m_value > kPerhapsSeveral ? "several?" : "";
 }
 
 std::string TitleOf(const v1::Subject& subject) {

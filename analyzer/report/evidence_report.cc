@@ -3,21 +3,23 @@
 #include <cmath>
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "common/output/quantity.h"
-#include "formats/profiles/function_names.h"
 #include "common/protocol/json.h"
+#include "formats/profiles/function_names.h"
 
 namespace perflab::analyzer {
 namespace {
 
 using profiles::ShortFunctionName;
 
+// Anything less would be shown as 0.00.
+constexpr double kSmallestCostShown = 0.005;
+
 std::string CostText(double value) {
   return absl::StrFormat("%.*f", value >= 100 || value == std::floor(value) ? 0 : 2, value);
 }
 
-std::string CostIfAny(double value) { return value < 0.005 ? "" : CostText(value); }
+std::string CostIfAny(double value) { return value < kSmallestCostShown ? "" : CostText(value); }
 
 template <typename Counts>
 void WriteCounts(const std::string& what, const Counts& counts, output::Page& page,
@@ -33,7 +35,7 @@ void WriteCounts(const std::string& what, const Counts& counts, output::Page& pa
         {{of_functions ? ShortFunctionName(one.name()) : one.name()},
          {CostText(one.base())},
          {CostText(one.diff())},
-         {one.base() >= 0.005 ? output::RatioText(one.diff() / one.base()) : "-"}});
+         {one.base() >= kSmallestCostShown ? output::RatioText(one.diff() / one.base()) : "-"}});
   }
   if (!table.rows.empty()) page.Table(table);
 }
@@ -67,7 +69,7 @@ void WriteSources(const v1::Evidence& evidence, size_t most_lines, output::Page&
   page.Preformatted(shown);
 }
 
-void WriteDetails(const v1::Evidence& evidence, size_t lines, output::Page& page) {
+void WriteEvidenceDetails(const v1::Evidence& evidence, size_t lines, output::Page& page) {
   for (const std::string& note : evidence.notes()) page.Paragraph(note);
   WriteCounts(absl::StrCat(evidence.measure() == "bytes" ? "Part (" : "Function (",
                            evidence.profile_unit(), ")"),
@@ -86,7 +88,7 @@ void WriteDetails(const v1::Evidence& evidence, size_t lines, output::Page& page
   if (evidence.runs().empty()) return;
   page.Paragraph("The profiles, traces and listings of both sides:");
   page.Preformatted({absl::StrCat("perflab download ", absl::StrJoin(evidence.runs(), " "),
-                            " --output evidence")});
+                                  " --output evidence")});
 }
 
 std::string PlatformText(const v1::Evidence& evidence) {
@@ -113,14 +115,14 @@ std::vector<std::string> LinesOf(const v1::CodeDiff& code, size_t most) {
 void WriteEvidence(const v1::Evidence& evidence, size_t lines, output::Page& page) {
   page.Heading(absl::StrCat("Evidence: ", evidence.benchmark(), " on ", PlatformText(evidence)));
   if (!evidence.summary().empty()) page.Paragraph(evidence.summary());
-  WriteDetails(evidence, lines, page);
+  WriteEvidenceDetails(evidence, lines, page);
 }
 
 void WriteExplanations(const v1::Conclusion& conclusion, size_t lines, output::Page& page) {
   const auto& all = conclusion.explanations();
   if (all.size() == 1) {
     page.Paragraph(all[0].summary());
-    return WriteDetails(all[0], lines, page);
+    return WriteEvidenceDetails(all[0], lines, page);
   }
   const bool one_platform = std::ranges::all_of(
       all, [&](const v1::Evidence& one) { return PlatformText(one) == PlatformText(all[0]); });
@@ -134,18 +136,18 @@ void WriteCodeDiffs(std::span<const v1::CodeDiff> code, size_t lines, output::Pa
   std::vector<std::string> same;
   for (const v1::CodeDiff& one : code) {
     const std::string name = ShortFunctionName(one.function());
-    const char* counted =
-        one.executed().empty() ? ":" : "; the hottest first, after the count of each:";
+    const bool has_counts = !one.executed().empty();
+    const char* counted = has_counts ? "; the hottest first, after the count of each:" : ":";
     if (one.lines().empty()) {
       same.push_back(name);
     } else if (one.base_length() == 0 || one.diff_length() == 0) {
       page.Paragraph(absl::StrCat(
-          name, one.executed().empty() ? " is only in the " : " runs only in the ",
+          name, has_counts ? " runs only in the " : " is only in the ",
           one.base_length() == 0 ? "newer" : "older",
           " code: ", output::CountText(one.base_length() + one.diff_length(), "instruction"),
-          one.executed().empty() ? "." : counted));
-      if (!one.executed().empty())
-        page.Preformatted(LinesOf(one, &one == code.data() ? lines : lines / 3));
+          has_counts ? counted : "."));
+      const bool is_first = &one == code.data();
+      if (has_counts) page.Preformatted(LinesOf(one, is_first ? lines : lines / 3));
     } else {
       page.Paragraph(absl::StrCat(name, " changed, from ", one.base_length(), " to ",
                                   output::CountText(one.diff_length(), "instruction"), counted));
@@ -153,24 +155,10 @@ void WriteCodeDiffs(std::span<const v1::CodeDiff> code, size_t lines, output::Pa
     }
   }
   if (same.empty()) return;
-  page.Paragraph(
-      same.size() == code.size()
-          ? absl::StrCat("The same code, but for addresses: ", absl::StrJoin(same, "; "))
-          : absl::StrCat("The same code in ", output::CountText(same.size(), "other function"), "."));
-}
-
-std::string CollapsedStacks(const v1::CallTree& calls, bool of_diff) {
-  std::vector<std::string> stacks;
-  std::string text;
-  for (const v1::CallTree::Node& node : calls.nodes()) {
-    const bool is_root = node.parent() == 0 || node.parent() > stacks.size();
-    stacks.push_back(absl::StrCat(is_root ? "" : stacks[node.parent() - 1] + ";",
-                                  absl::StrReplaceAll(node.name(), {{";", ","}, {"\n", " "}})));
-    if (const int64_t weight = std::llround(1000 * (of_diff ? node.diff() : node.base()));
-        weight > 0)
-      absl::StrAppend(&text, stacks.back(), " ", weight, "\n");
-  }
-  return text;
+  page.Paragraph(same.size() == code.size()
+                     ? absl::StrCat("The same code, but for addresses: ", absl::StrJoin(same, "; "))
+                     : absl::StrCat("The same code in ",
+                                    output::CountText(same.size(), "other function"), "."));
 }
 
 }  // namespace perflab::analyzer

@@ -7,8 +7,8 @@
 #include "analyzer/report/cell_text.h"
 #include "analyzer/statistics/descriptive.h"
 #include "common/output/quantity.h"
-#include "model/alert_queries.h"
 #include "common/text/escape.h"
+#include "model/alert_queries.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -24,7 +24,7 @@ constexpr size_t kPointsOfFirstLevel = 10;
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#a8508c", "#8a6d00", "#555555"};
 constexpr std::array kDashes = {"none", "7 3", "2 3", "9 3 2 3", "4 4"};
 
-std::string Label(double x, double y, const char* anchor, const std::string& label) {
+std::string SvgText(double x, double y, const char* anchor, const std::string& label) {
   return absl::StrFormat(R"(<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>)", x, y, anchor,
                          text::EscapeHtml(text::Printable(label)));
 }
@@ -66,19 +66,20 @@ std::string HistorySvg(const v1::History& history) {
   };
 
   std::string body =
-      Label(kPlotLeft, 20, "start",
-            TitleOf(subject) + (relative ? ", against each platform's first values" : ""));
+      SvgText(kPlotLeft, 20, "start",
+              TitleOf(subject) + (relative ? ", against each platform's first values" : ""));
   for (int line = 0; line <= kGridLines; ++line) {
     const double value = std::lerp(low, high, 1.0 * line / kGridLines);
     absl::StrAppendFormat(&body, R"(<path d="M%g %.1fH%g" stroke="#e3e6ea"/>)", kPlotLeft,
                           y_of(value), kPlotRight);
-    body += Label(kPlotLeft - 8, y_of(value) + 4, "end",
-                  relative ? output::RatioText(value) : output::QuantityText(value, subject.unit()));
+    body +=
+        SvgText(kPlotLeft - 8, y_of(value) + 4, "end",
+                relative ? output::RatioText(value) : output::QuantityText(value, subject.unit()));
   }
-  body += Label(kPlotLeft, kPlotBottom + 18, "start",
-                results::ShortId(history.revisions(static_cast<int>(first)).id()));
-  body += Label(kPlotRight, kPlotBottom + 18, "end",
-                results::ShortId(history.revisions(static_cast<int>(last)).id()));
+  body += SvgText(kPlotLeft, kPlotBottom + 18, "start",
+                  results::ShortId(history.revisions(static_cast<int>(first)).id()));
+  body += SvgText(kPlotRight, kPlotBottom + 18, "end",
+                  results::ShortId(history.revisions(static_cast<int>(last)).id()));
   double bottom = 0;
   for (size_t at = 0; at < drawn.size(); ++at) {
     const v1::Series& series = history.series(static_cast<int>(at));
@@ -95,7 +96,7 @@ std::string HistorySvg(const v1::History& history) {
         &body,
         R"(<path d="%sh0M%g %gh28" fill="none" stroke="%s" stroke-width="1.5" stroke-linecap="round" stroke-dasharray="%s"/>)",
         path, left, bottom - 4, colour, kDashes[at % kDashes.size()]);
-    body += Label(left + 34, bottom, "start", DisplayNameOf(series.platform()));
+    body += SvgText(left + 34, bottom, "start", DisplayNameOf(series.platform()));
     for (const v1::Series::Mark& mark : series.marks()) {
       absl::StrAppendFormat(&body, R"(<circle cx="%.1f" cy="%.1f" r="4" fill="%s" stroke="%s"/>)",
                             x_of(series.revisions(static_cast<int>(mark.point()))),

@@ -11,7 +11,7 @@
 namespace perflab::analyzer {
 namespace {
 
-constexpr output::Align kFigure = output::Align::kRight;
+constexpr output::Align kNumber = output::Align::kRight;
 constexpr int kMostSeriesOfChange = 10;
 
 std::string ShareText(double share) { return absl::StrFormat("%.0f%%", 100 * share); }
@@ -22,12 +22,16 @@ std::string SizeText(const v1::Change& change) {
   // Two estimates of one size differ a little.
   constexpr double kAboutAll = 1.2;
   if (!change.has_share()) return text;
-  absl::StrAppend(
-      &text, ", ",
-      ShareText(change.share() > kAboutAll ? change.share() : std::min(change.share(), 1.0)),
-      " of the whole change",
-      change.share() > kAboutAll ? "; gains in the range hide the rest" : "");
-  return text;
+  if (change.share() > kAboutAll) {
+    return absl::StrCat(text, ", ", ShareText(change.share()),
+                        " of the whole change; gains in the range hide the rest");
+  }
+  return absl::StrCat(text, ", ", ShareText(std::min(change.share(), 1.0)), " of the whole change");
+}
+
+const char* ChangeHeading(const v1::Change& change) {
+  if (change.has_culprit()) return "Culprit";
+  return change.drift() ? "Drift" : "Smallest range";
 }
 
 std::string CommitText(const v1::Revision& commit) {
@@ -64,10 +68,10 @@ void WriteChange(const v1::Change& change, const std::string& site, output::Page
       landed != change.roll().id())
     add("Reached this branch by", landed, "/commit/" + landed);
   add(change.has_culprit() || change.drift() ? "Note" : "Why no less", change.reason());
-  page.Heading(change.has_culprit() ? "Culprit" : (change.drift() ? "Drift" : "Smallest range"));
+  page.Heading(ChangeHeading(change));
   page.Table(table);
 
-  output::TextTable series{{{"Benchmark"}, {"Platform"}, {"Before", kFigure}, {"After", kFigure}}};
+  output::TextTable series{{{"Benchmark"}, {"Platform"}, {"Before", kNumber}, {"After", kNumber}}};
   for (const v1::Movement& one : change.movements()) {
     if (series.rows.size() == kMostSeriesOfChange) break;
     series.rows.push_back({{TitleOf(one.subject())},
@@ -82,9 +86,9 @@ void WriteChange(const v1::Change& change, const std::string& site, output::Page
 
 void WriteExperiments(const v1::Investigation& investigation, size_t rows, output::Page& page) {
   const auto& all = investigation.experiments();
-  output::TextTable table{{{"Run", kFigure}, {"Experiment"}, {"Outcome"}}};
-  for (int at = all.size() - static_cast<int>(std::min<size_t>(rows, all.size())); at < all.size();
-       ++at) {
+  output::TextTable table{{{"Run", kNumber}, {"Experiment"}, {"Outcome"}}};
+  const int first = all.size() - static_cast<int>(std::min<size_t>(rows, all.size()));
+  for (int at = first; at < all.size(); ++at) {
     table.rows.push_back({{all[at].run_id() == 0 ? "" : absl::StrCat(all[at].run_id())},
                           {ExperimentText(all[at])},
                           {all[at].outcome().empty() ? "not ended" : all[at].outcome()}});

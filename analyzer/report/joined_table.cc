@@ -7,10 +7,10 @@
 #include "analyzer/matrix/row_scope.h"
 #include "analyzer/report/cell_text.h"
 #include "analyzer/report/text_histogram.h"
-#include "formats/core/result.h"
 #include "common/output/quantity.h"
-#include "model/run_queries.h"
+#include "formats/core/result.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -23,7 +23,7 @@ struct JoinedArm {
   std::map<std::string, double> other_metrics;
 };
 
-// By benchmark, then by the arm's place; the base is 0.
+// By benchmark, then by the arm's index; the base is 0.
 using JoinedPlatform = std::map<std::string, std::map<size_t, JoinedArm>>;
 
 std::string JoinedHeading(const v1::Matrix& matrix, v1::Platform platform) {
@@ -34,46 +34,47 @@ std::string JoinedHeading(const v1::Matrix& matrix, v1::Platform platform) {
   return absl::StrJoin(parts, ", ");
 }
 
-void Join(const v1::Matrix& matrix, size_t place, const v1::Row& row, const v1::Cell& cell,
-          std::map<size_t, JoinedArm>& arms) {
+void AddToArms(const v1::Matrix& matrix, size_t arm_index, const v1::Row& row, const v1::Cell& cell,
+               std::map<size_t, JoinedArm>& arms) {
   if (!row.main()) {
     if (cell.has_base()) arms[0].other_metrics[row.subject().metric()] = cell.base();
-    if (cell.has_diff()) arms[place].other_metrics[row.subject().metric()] = cell.diff();
+    if (cell.has_diff()) arms[arm_index].other_metrics[row.subject().metric()] = cell.diff();
     return;
   }
-  arms[place] = {results::ShortName(matrix.diff()), &row.subject(), &cell};
+  arms[arm_index] = {results::ShortName(matrix.diff()), &row.subject(), &cell};
   if (arms[0].cell != nullptr || !cell.has_base()) return;
   arms[0].name = results::ShortName(matrix.base());
   arms[0].subject = &row.subject();
   arms[0].cell = &cell;
 }
 
-const v1::Distribution& DistributionAt(size_t place, const JoinedArm& arm) {
-  return place == 0 ? arm.cell->base_distribution() : arm.cell->diff_distribution();
+const v1::Distribution& DistributionAt(size_t arm_index, const JoinedArm& arm) {
+  return arm_index == 0 ? arm.cell->base_distribution() : arm.cell->diff_distribution();
 }
 
-std::vector<output::Text> JoinedRow(size_t place, const JoinedArm& arm) {
-  const v1::Summary& summary = DistributionAt(place, arm).summary();
+std::vector<output::Text> JoinedRow(size_t arm_index, const JoinedArm& arm) {
+  const v1::Summary& summary = DistributionAt(arm_index, arm).summary();
   std::vector<output::Text> row = {{TitleOf(*arm.subject)}, {arm.name}};
   const auto add = [&](bool present, double value) {
     row.push_back({present ? output::QuantityText(value, arm.subject->unit()) : "-"});
   };
-  const bool only_centre = DistributionAt(place, arm).has_summary() && !summary.has_median();
+  const bool only_centre = DistributionAt(arm_index, arm).has_summary() && !summary.has_median();
   add(summary.has_mean() || only_centre, summary.has_mean() ? summary.mean() : summary.centre());
   add(summary.has_error(), summary.error());
   add(summary.has_stddev(), summary.stddev());
   add(summary.has_median(), summary.median());
   add(summary.has_min(), summary.min());
   add(summary.has_max(), summary.max());
-  const std::optional<MeanRatio> ratio = place == 0 ? MeanRatio{1, 0} : MeanRatioOf(*arm.cell);
+  const std::optional<MeanRatio> ratio = arm_index == 0 ? MeanRatio{1, 0} : MeanRatioOf(*arm.cell);
   row.push_back({ratio ? output::RatioText(ratio->ratio) : "-"});
   row.push_back({ratio && ratio->deviation ? absl::StrFormat("%.2f", *ratio->deviation) : "-"});
   for (const auto metric : {formats::kGen0, formats::kGen1, formats::kGen2, formats::kAllocated}) {
     const auto found = arm.other_metrics.find(std::string(metric));
     const absl::string_view unit = metric == formats::kAllocated ? formats::kBytes : "";
-    row.push_back({found == arm.other_metrics.end() ? "-" : output::QuantityText(found->second, unit)});
+    row.push_back(
+        {found == arm.other_metrics.end() ? "-" : output::QuantityText(found->second, unit)});
   }
-  row.push_back(place == 0 ? output::Text{"Base"} : ResultText(*arm.subject, *arm.cell));
+  row.push_back(arm_index == 0 ? output::Text{"Base"} : ResultText(*arm.subject, *arm.cell));
   return row;
 }
 
@@ -87,20 +88,20 @@ void WriteJoinedPlatform(const JoinedPlatform& benchmarks, bool histograms, outp
   std::vector<std::pair<size_t, const JoinedArm*>> shown;
   std::vector<std::string> messages;
   for (const auto& [benchmark, arms] : benchmarks) {
-    for (const auto& [place, arm] : arms) {
+    for (const auto& [arm_index, arm] : arms) {
       if (arm.cell == nullptr) continue;
-      shown.emplace_back(place, &arm);
-      table.rows.push_back(JoinedRow(place, arm));
-      if (place == 0 || arm.cell->message().empty()) continue;
+      shown.emplace_back(arm_index, &arm);
+      table.rows.push_back(JoinedRow(arm_index, arm));
+      if (arm_index == 0 || arm.cell->message().empty()) continue;
       messages.push_back(absl::StrCat(benchmark, ", ", arm.name, ": ", arm.cell->message()));
     }
   }
   page.Table(table);
   page.List(messages);
   if (!histograms) return;
-  for (const auto& [place, arm] : shown) {
+  for (const auto& [arm_index, arm] : shown) {
     WriteHistogram(absl::StrCat(TitleOf(*arm->subject), ", ", arm->name), *arm->subject,
-                   DistributionAt(place, *arm), page);
+                   DistributionAt(arm_index, *arm), page);
   }
 }
 
@@ -108,7 +109,11 @@ void WriteJoinedPlatform(const JoinedPlatform& benchmarks, bool histograms, outp
 
 void WriteJoinedTables(std::span<const v1::Matrix> matrices, bool histograms, output::Page& page) {
   // Headings come from the first matrix that has the platform, since files' facts may differ.
-  std::map<std::string, std::pair<std::string, JoinedPlatform>> platforms;
+  struct Section {
+    std::string heading;
+    JoinedPlatform benchmarks;
+  };
+  std::map<std::string, Section> platforms;
   for (size_t at = 0; at < matrices.size(); ++at) {
     const v1::Matrix& matrix = matrices[at];
     std::vector<JoinedPlatform*> by_index;
@@ -116,13 +121,15 @@ void WriteJoinedTables(std::span<const v1::Matrix> matrices, bool histograms, ou
       std::string key =
           matrix.base().configuration().empty() ? DisplayNameOf(platform) : platform.machine();
       if (matrix.project().empty() && matrix.platforms_size() == 1) key.clear();
-      const auto entry =
-          platforms.try_emplace(key, JoinedHeading(matrix, platform), JoinedPlatform());
-      by_index.push_back(&entry.first->second.second);
+      const auto [entry, is_new] = platforms.try_emplace(key);
+      Section& section = entry->second;
+      if (is_new) section.heading = JoinedHeading(matrix, platform);
+      by_index.push_back(&section.benchmarks);
     }
     for (const v1::Row& row : matrix.rows()) {
       for (const v1::Cell& cell : row.cells()) {
-        Join(matrix, at + 1, row, cell, (*by_index[cell.platform()])[row.subject().benchmark()]);
+        AddToArms(matrix, at + 1, row, cell,
+                  (*by_index[cell.platform()])[row.subject().benchmark()]);
       }
     }
   }
@@ -130,8 +137,8 @@ void WriteJoinedTables(std::span<const v1::Matrix> matrices, bool histograms, ou
       "Ratio is an arm's mean over that of the base, ", results::ShortName(matrices.front().base()),
       ": for times, over 1 is worse. Error is half the mean's 99.9% interval."));
   for (const auto& [key, platform] : platforms) {
-    if (!platform.first.empty()) page.Heading(platform.first);
-    WriteJoinedPlatform(platform.second, histograms, page);
+    if (!platform.heading.empty()) page.Heading(platform.heading);
+    WriteJoinedPlatform(platform.benchmarks, histograms, page);
   }
 }
 

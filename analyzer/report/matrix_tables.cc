@@ -8,13 +8,13 @@
 #include "analyzer/matrix/row_scope.h"
 #include "analyzer/report/cell_text.h"
 #include "analyzer/report/text_histogram.h"
+#include "common/output/quantity.h"
+#include "common/text/escape.h"
 #include "config/settings.h"
 #include "formats/core/result.h"
-#include "common/output/quantity.h"
+#include "model/display_text.h"
 #include "model/instruction_counts.h"
 #include "model/run_queries.h"
-#include "model/display_text.h"
-#include "common/text/escape.h"
 
 namespace perflab::analyzer {
 namespace {
@@ -34,7 +34,7 @@ bool IsDerived(const v1::Subject& subject) {
   return std::ranges::count(kDerived, subject.metric()) > 0 && subject.unit() != "req/s";
 }
 
-bool TellsMore(const v1::Subject& subject, const v1::Cell& cell, const v1::Cell& main) {
+bool AddsToMainCell(const v1::Subject& subject, const v1::Cell& cell, const v1::Cell& main) {
   // As when a benchmark's unit has changed.
   if ((main.status() == v1::STATUS_REMOVED && cell.status() == v1::STATUS_ADDED) ||
       (main.status() == v1::STATUS_ADDED && cell.status() == v1::STATUS_REMOVED))
@@ -49,7 +49,7 @@ bool TellsMore(const v1::Subject& subject, const v1::Cell& cell, const v1::Cell&
 }
 
 // Cells' messages, of which many alike are given once.
-class Messages {
+class CellMessages {
  public:
   void Add(const std::string& title, const v1::Cell& cell) {
     if (cell.message().empty() || cell.identical()) return;
@@ -58,15 +58,17 @@ class Messages {
   }
 
   std::vector<std::string> Lines() && {
-    constexpr int kMostApart = 4;
+    constexpr int kMostListedSeparately = 4;
     std::vector<std::string> lines;
     for (const auto& [title, message] : all_) {
       int& count = counts_[message];
       if (count == 0) continue;
-      lines.push_back(
-          count <= kMostApart
-              ? absl::StrCat(title, ": ", message)
-              : absl::StrCat(title, " and ", std::exchange(count, 0) - 1, " more: ", message));
+      if (count <= kMostListedSeparately) {
+        lines.push_back(absl::StrCat(title, ": ", message));
+      } else {
+        lines.push_back(absl::StrCat(title, " and ", count - 1, " more: ", message));
+        count = 0;
+      }
     }
     return lines;
   }
@@ -124,14 +126,14 @@ std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
     if (row.main()) main_cells.clear();
     for (const v1::Cell& cell : row.cells()) {
       const v1::Cell& main = *main_cells.try_emplace(cell.platform(), &cell).first->second;
-      shown = shown || TellsMore(row.subject(), cell, main);
+      shown = shown || AddsToMainCell(row.subject(), cell, main);
     }
     if (shown) rows.push_back(&row);
   }
   return rows;
 }
 
-std::string Described(const v1::Arm& arm) {
+std::string ArmDescription(const v1::Arm& arm) {
   const v1::Revision& revision = arm.revision();
   if (revision.kind() != v1::Revision::KIND_COMMIT || revision.subject().empty()) {
     return results::ShortName(arm);
@@ -143,7 +145,7 @@ std::string Described(const v1::Arm& arm) {
 
 std::string RatioLegend(const v1::Matrix& matrix) {
   const v1::Threshold& threshold = matrix.options().threshold();
-  const bool counts =
+  const bool has_instructions =
       std::ranges::any_of(matrix.rows(), results::IsInstructionCount, &v1::Row::subject);
   const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
   const auto sizes = std::ranges::count_if(rows, results::IsSize, &v1::Row::subject);
@@ -152,22 +154,22 @@ std::string RatioLegend(const v1::Matrix& matrix) {
     ratio = absl::StrCat(sizes == std::ssize(rows) ? "" : ratio + ", or ",
                          "the base's size over the diff's");
   }
-  return absl::StrCat(
-      "Ratio is ", ratio, ": under 1 is worse. Threshold: ",
-      threshold.has_relative() ? absl::StrCat(100 * threshold.relative(), "%")
-                               : output::QuantityText(threshold.nanoseconds(), formats::kNanoseconds),
-      counts && (threshold.is_default() || !threshold.has_relative())
-          ? absl::StrCat(", and ", 100 * config::kDefaultInstructionThreshold, "% for instructions")
-          : "",
-      ".");
+  std::string thresholds = threshold.has_relative() ? absl::StrCat(100 * threshold.relative(), "%")
+                                                    : output::QuantityText(threshold.nanoseconds(),
+                                                                           formats::kNanoseconds);
+  if (has_instructions && (threshold.is_default() || !threshold.has_relative()))
+    absl::StrAppend(&thresholds, ", and ", 100 * config::kDefaultInstructionThreshold,
+                    "% for instructions");
+  return absl::StrCat("Ratio is ", ratio, ": under 1 is worse. Threshold: ", thresholds, ".");
 }
 
 void WriteLegend(const v1::Matrix& matrix, output::Page& page) {
-  page.List({"Base: " + Described(matrix.base()), "Diff: " + Described(matrix.diff()),
+  page.List({"Base: " + ArmDescription(matrix.base()), "Diff: " + ArmDescription(matrix.diff()),
              RatioLegend(matrix)});
 }
 
-void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
+void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options,
+                            output::Page& page) {
   std::vector<output::TextColumn> columns = CellColumns();
   for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"})
     columns.push_back({title, kLeft, true});
@@ -183,7 +185,7 @@ void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& option
   page.Sections(rows.size(), [&](size_t at, output::Page& section) {
     const v1::Row& row = *rows[at];
     output::TextTable table{.columns = columns};
-    Messages messages;
+    CellMessages messages;
     for (const v1::Cell& cell : row.cells()) {
       const std::vector<Text>& platform = platforms[cell.platform()];
       std::vector<Text>& texts = table.rows.emplace_back(CellTexts(row, cell, options));
@@ -197,15 +199,17 @@ void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& option
   });
 }
 
-void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
+void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options,
+                           output::Page& page) {
   output::TextTable table{.columns = CellColumns()};
   table.columns.insert(table.columns.begin(), {"Benchmark"});
-  Messages messages;
+  CellMessages messages;
   const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
   for (const v1::Row* row : rows) {
     const v1::Cell& cell = row->cells(0);
-    const std::string title = options.full_names ? TitleOf(row->subject())
-                                                 : ElideMiddle(TitleOf(row->subject()), kLongestName);
+    const std::string title = options.full_names
+                                  ? TitleOf(row->subject())
+                                  : ElideMiddle(TitleOf(row->subject()), kLongestName);
     std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
     texts.insert(texts.begin(), {title});
     messages.Add(title, cell);
@@ -234,8 +238,14 @@ void WriteValuesTable(const v1::Matrix& matrix, output::Page& page) {
            {cell.message()}});
     }
   }
-  page.Heading("Measured " + Described(matrix.diff()));
+  page.Heading("Measured " + ArmDescription(matrix.diff()));
   page.Table(table);
+}
+
+void WriteCellTables(const v1::Matrix& matrix, const TableOptions& options, output::Page& page) {
+  if (!matrix.has_base()) return WriteValuesTable(matrix, page);
+  if (matrix.platforms_size() == 1) return WriteOnePlatformTable(matrix, options, page);
+  WriteTablesByBenchmark(matrix, options, page);
 }
 
 }  // namespace perflab::analyzer

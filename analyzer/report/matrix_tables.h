@@ -16,7 +16,7 @@ struct TableOptions {
 std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix);
 
 // A side's name, with its commit's hash and subject if it has those.
-std::string Described(const v1::Arm& arm);
+std::string ArmDescription(const v1::Arm& arm);
 
 // What a ratio means, and the threshold.
 std::string RatioLegend(const v1::Matrix& matrix);
@@ -25,12 +25,17 @@ std::string RatioLegend(const v1::Matrix& matrix);
 void WriteLegend(const v1::Matrix& matrix, output::Page& page);
 
 // A table for each benchmark, with a row for each platform.
-void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options, output::Page& page);
+void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options,
+                            output::Page& page);
 
 // One table, with a row for each benchmark. For a matrix of one platform.
-void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options, output::Page& page);
+void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options,
+                           output::Page& page);
 
 // For a matrix without a base.
 void WriteValuesTable(const v1::Matrix& matrix, output::Page& page);
+
+// Whichever of these three suits the matrix.
+void WriteCellTables(const v1::Matrix& matrix, const TableOptions& options, output::Page& page);
 
 }  // namespace perflab::analyzer

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "formats/core/result.h"
 #include "common/output/quantity.h"
+#include "formats/core/result.h"
 
 namespace perflab::analyzer {
 
@@ -18,7 +18,7 @@ void WriteHistogram(const std::string& heading, const v1::Subject& subject,
       subject.unit() == formats::kNanoseconds || subject.unit() == formats::kBytes;
   const auto edge = [&](int bin) {
     return output::QuantityText(histogram.start() + bin * histogram.width(),
-                            own_unit ? subject.unit() : "");
+                                own_unit ? subject.unit() : "");
   };
   const uint64_t tallest = std::max<uint64_t>(kLongestBar, std::ranges::max(histogram.counts()));
   std::vector<std::string> lines;

@@ -8,7 +8,7 @@
 namespace perflab::analyzer {
 namespace {
 
-v1::Matrix Keeping(v1::Matrix matrix, const std::set<std::string>& benchmarks) {
+v1::Matrix KeepBenchmarks(v1::Matrix matrix, const std::set<std::string>& benchmarks) {
   auto& rows = *matrix.mutable_rows();
   const auto dropped = std::ranges::remove_if(
       rows, [&](const v1::Row& row) { return !benchmarks.contains(row.subject().benchmark()); });
@@ -32,7 +32,7 @@ std::set<std::string> FirstBenchmarks(Iterator row, const Iterator& end, size_t 
 v1::Matrix WorstBenchmarks(v1::Matrix matrix, size_t count) {
   const auto kept = FirstBenchmarks(matrix.rows().begin(), matrix.rows().end(), count,
                                     [](const v1::Row&) { return true; });
-  return Keeping(std::move(matrix), kept);
+  return KeepBenchmarks(std::move(matrix), kept);
 }
 
 v1::Matrix LargestChanges(v1::Matrix matrix, size_t count) {
@@ -47,19 +47,19 @@ v1::Matrix LargestChanges(v1::Matrix matrix, size_t count) {
   kept.merge(FirstBenchmarks(rows.begin(), rows.end(), rows.size(), [](const v1::Row& row) {
     return std::ranges::count(row.cells(), v1::STATUS_FAILED, &v1::Cell::status) > 0;
   }));
-  return Keeping(std::move(matrix), kept);
+  return KeepBenchmarks(std::move(matrix), kept);
 }
 
 void WriteWorstBenchmarks(const v1::Matrix& matrix, size_t count, output::Page& page) {
   WriteChosenRows(matrix, WorstBenchmarks(matrix, count), page);
 }
 
-void WriteChosenRows(const v1::Matrix& matrix, const v1::Matrix& some, output::Page& page) {
-  if (!matrix.has_base()) return WriteValuesTable(some, page);
+void WriteChosenRows(const v1::Matrix& matrix, const v1::Matrix& chosen, output::Page& page) {
+  if (!matrix.has_base()) return WriteValuesTable(chosen, page);
   WriteLegend(matrix, page);
   page.List(
       {matrix.notes().begin(), matrix.notes().begin() + static_cast<int>(matrix.leading_notes())});
-  (matrix.platforms_size() == 1 ? WriteOnePlatformTable : WriteTablesByBenchmark)(some, {}, page);
+  WriteCellTables(chosen, {}, page);
   WriteSummary(matrix, page);
 }
 

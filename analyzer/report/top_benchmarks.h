@@ -14,7 +14,7 @@ v1::Matrix LargestChanges(v1::Matrix matrix, size_t count);
 // The legend, the worst benchmarks and the summary. For a matrix without a base, the values.
 void WriteWorstBenchmarks(const v1::Matrix& matrix, size_t count, output::Page& page);
 
-// The same, with the rows of `some`.
-void WriteChosenRows(const v1::Matrix& matrix, const v1::Matrix& some, output::Page& page);
+// The same, with the rows of `chosen`.
+void WriteChosenRows(const v1::Matrix& matrix, const v1::Matrix& chosen, output::Page& page);
 
 }  // namespace perflab::analyzer

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/gate.h"
 #include "analyzer/matrix/row_scope.h"
+#include "analyzer/report/benchmark_names.h"
 #include "formats/core/result.h"
 #include "model/display_text.h"
 
@@ -28,7 +29,7 @@ void ForEachMainCell(const v1::Matrix& matrix,
   }
 }
 
-std::string Tail(const v1::Matrix& matrix, v1::Verdict verdict) {
+std::string CountAndMeanText(const v1::Matrix& matrix, v1::Verdict verdict) {
   int count = 0;
   GeometricMean mean(MeanKindOf(matrix));
   ForEachMainCell(matrix, [&](const v1::Row& row, const v1::Cell& cell) {
@@ -159,9 +160,10 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
   page.Heading("Summary");
   page.Table(table);
   std::vector<std::string> lines = WorseInOtherMetrics(matrix);
-  lines.insert(lines.begin(), {"worse: " + Tail(matrix, v1::VERDICT_SLOWER),
-                               "better: " + Tail(matrix, v1::VERDICT_FASTER)});
-  if (const int inconclusive_worse = CountForGate({&matrix, 1}).inconclusive_worse; inconclusive_worse > 0)
+  lines.insert(lines.begin(), {"worse: " + CountAndMeanText(matrix, v1::VERDICT_SLOWER),
+                               "better: " + CountAndMeanText(matrix, v1::VERDICT_FASTER)});
+  if (const int inconclusive_worse = CountForGate({&matrix, 1}).inconclusive_worse;
+      inconclusive_worse > 0)
     lines.push_back(absl::StrCat("perhaps worse, but inconclusive: ", inconclusive_worse));
   if (const MeanKind kind = MeanKindOf(matrix); !kind.metric.empty()) {
     // A mean of every benchmark's time needs no words.
@@ -182,20 +184,6 @@ void WriteBreakdown(const v1::Matrix& matrix, output::Page& page) {
       matrix, "Namespace",
       [](const v1::Row& row, const v1::Facts&) { return NamespaceOf(row.subject().benchmark()); },
       page);
-}
-
-std::string NamespaceOf(const std::string& benchmark) {
-  constexpr size_t kNone = std::string::npos;
-  std::string name = benchmark.substr(0, benchmark.find_first_of("([< "));
-  if (const size_t scope = name.rfind("::"); scope != kNone) return name.substr(0, scope);
-  if (const size_t go = name.find(".Benchmark");
-      go != kNone && name.find('.', go + 1) >= name.find('/', go)) {
-    return name.substr(0, go);
-  }
-  name.resize(std::min(name.size(), name.find('/')));
-  const size_t method = name.rfind('.');
-  if (method == kNone || method == 0) return "";
-  return name.substr(0, std::min(method, name.rfind('.', method - 1)));
 }
 
 }  // namespace perflab::analyzer

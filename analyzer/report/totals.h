@@ -43,8 +43,4 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page);
 // By architecture, operating system and namespace.
 void WriteBreakdown(const v1::Matrix& matrix, output::Page& page);
 
-// "System.Text" for "System.Text.Perf_Encoding.GetBytes(size: 16)"; a Go benchmark's package; what
-// precedes the last "::". Empty if the name has none.
-std::string NamespaceOf(const std::string& benchmark);
-
 }  // namespace perflab::analyzer

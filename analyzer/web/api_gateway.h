@@ -2,10 +2,9 @@
 
 #pragma once
 
-#include <google/protobuf/message.h>
 #include <stop_token>
-#include "common/http/server.h"
 #include "common/grpc_client/client.h"
+#include "common/http/server.h"
 
 namespace perflab::analyzer {
 
@@ -24,9 +23,5 @@ struct LabServices {
 // Makes the call that the request's path names. `stop` ends a stream.
 absl::StatusOr<http::Response> CallApi(const LabServices& services, const http::Request& request,
                                        bool read_only, const std::stop_token& stop);
-
-// Sets the fields that a query names, as in "stored.base.revision.name=v1".
-absl::Status ReadQuery(const std::multimap<std::string, std::string>& query,
-                       google::protobuf::Message& message);
 
 }  // namespace perflab::analyzer

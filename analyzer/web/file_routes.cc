@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 #include "absl/strings/str_replace.h"
-#include "analyzer/report/history_svg.h"
 #include "analyzer/controller_client/controller_client.h"
+#include "analyzer/report/history_svg.h"
 #include "analyzer/web/query_parameters.h"
 #include "analyzer/web/responses.h"
 #include "common/text/escape.h"
@@ -13,34 +13,36 @@ namespace perflab::analyzer {
 
 absl::StatusOr<http::Response> HistoryGraph(const LabServices& services,
                                             const http::Request& request) {
-  v1::HistoryRequest asked;
-  asked.set_project(TextIn(request, "project"));
-  asked.set_branch(TextIn(request, "branch"));
-  asked.set_selector(TextIn(request, "on"));
-  asked.add_filters(TextIn(request, "benchmark"));
-  asked.add_metrics(request.query.contains("metric") ? TextIn(request, "metric") : "time");
-  ASSIGN_OR_RETURN(const uint32_t last, NumberIn<uint32_t>(request, "last", 300));
-  asked.set_last(last);
+  v1::HistoryRequest rpc_request;
+  rpc_request.set_project(TextParameter(request, "project"));
+  rpc_request.set_branch(TextParameter(request, "branch"));
+  rpc_request.set_selector(TextParameter(request, "on"));
+  rpc_request.add_filters(TextParameter(request, "benchmark"));
+  rpc_request.add_metrics(request.query.contains("metric") ? TextParameter(request, "metric")
+                                                           : "time");
+  constexpr uint32_t kDefaultPoints = 300;
+  ASSIGN_OR_RETURN(const uint32_t last, NumberParameter<uint32_t>(request, "last", kDefaultPoints));
+  rpc_request.set_last(last);
   v1::History history;
   RETURN_IF_ERROR(services.analyzer.Read(
-      &v1::Analyzer::Stub::GetHistory, asked, *services.analyzer.NewContext(rpc::kBulkCallTimeout),
-      [&](const v1::History& piece) {
+      &v1::Analyzer::Stub::GetHistory, rpc_request,
+      *services.analyzer.NewContext(rpc::kBulkCallTimeout), [&](const v1::History& piece) {
         history.mutable_revisions()->MergeFrom(piece.revisions());
         for (const v1::Series& series : piece.series()) {
-          if (series.subject().benchmark() == asked.filters(0) &&
-              series.subject().metric() == asked.metrics(0))
+          if (series.subject().benchmark() == rpc_request.filters(0) &&
+              series.subject().metric() == rpc_request.metrics(0))
             *history.add_series() = series;
         }
         return absl::OkStatus();
       }));
   if (history.series().empty())
-    return NotFound(text::Quoted(asked.filters(0)), " has no history of ",
-                    text::Quoted(asked.metrics(0)));
+    return NotFound(text::Quoted(rpc_request.filters(0)), " has no history of ",
+                    text::Quoted(rpc_request.metrics(0)));
   return http::Response{200, HistorySvg(history), "image/svg+xml"};
 }
 
 absl::StatusOr<http::Response> RunFiles(const LabServices& services, const http::Request& request) {
-  ASSIGN_OR_RETURN(const uint64_t run, NumberIn<uint64_t>(request, "run", 0));
+  ASSIGN_OR_RETURN(const uint64_t run, NumberParameter<uint64_t>(request, "run", 0));
   v1::RunId id;
   id.set_id(run);
   const std::string wanted = request.Parameter("path");

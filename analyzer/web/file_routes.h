@@ -7,7 +7,8 @@
 namespace perflab::analyzer {
 
 // /history.svg. The query is that of the history's page.
-absl::StatusOr<http::Response> HistoryGraph(const LabServices& services, const http::Request& request);
+absl::StatusOr<http::Response> HistoryGraph(const LabServices& services,
+                                            const http::Request& request);
 
 // /files?run=N lists an inspection's files, and with &path= gives one.
 absl::StatusOr<http::Response> RunFiles(const LabServices& services, const http::Request& request);

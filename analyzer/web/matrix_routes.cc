@@ -1,31 +1,33 @@
 #include "analyzer/web/matrix_routes.h"
 
-#include "analyzer/controller_client/matrix_reader.h"
-#include "analyzer/matrix/options.h"
 #include "analyzer/controller_client/controller_client.h"
+#include "analyzer/controller_client/matrix_reader.h"
 #include "analyzer/html/heat_map.h"
+#include "analyzer/html/matrix_downloads.h"
+#include "analyzer/matrix/options.h"
 #include "analyzer/web/query_parameters.h"
 #include "analyzer/web/responses.h"
+#include "common/protocol/json.h"
 #include "config/settings.h"
 #include "model/stream_merge.h"
-#include "common/protocol/json.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 
 namespace perflab::analyzer {
 namespace {
 
 // A run is judged as it was asked to be, until the query says otherwise.
-absl::Status AskForRun(const LabServices& services, const http::Request& request,
-                       v1::MatrixRequest& asked) {
+absl::Status SelectRun(const LabServices& services, const http::Request& request,
+                       v1::MatrixRequest& rpc_request) {
   v1::RunId id;
-  ASSIGN_OR_RETURN(const uint64_t number, NumberIn<uint64_t>(request, "run", 0));
+  ASSIGN_OR_RETURN(const uint64_t number, NumberParameter<uint64_t>(request, "run", 0));
   id.set_id(number);
   ASSIGN_OR_RETURN(const v1::Run run, services.controller.Call(&ControllerStub::GetRun, id));
-  ASSIGN_OR_RETURN(const uint32_t arm,
-                   NumberIn<uint32_t>(request, "arm", run.request().arms_size() > 1 ? 1 : 0));
-  asked.mutable_run()->set_run_id(number);
-  asked.mutable_run()->set_diff(arm);
-  v1::MatrixOptions& options = *asked.mutable_options() = OptionsOf(run.request().criteria());
+  ASSIGN_OR_RETURN(const uint32_t arm, NumberParameter<uint32_t>(
+                                           request, "arm", run.request().arms_size() > 1 ? 1 : 0));
+  rpc_request.mutable_run()->set_run_id(number);
+  rpc_request.mutable_run()->set_diff(arm);
+  v1::MatrixOptions& options = *rpc_request.mutable_options();
+  options = OptionsOf(run.request().criteria());
   options.clear_metrics();
   for (v1::Rule& rule : *options.mutable_rules()) {
     if (!request.Parameter("threshold").empty()) rule.clear_threshold();
@@ -36,36 +38,38 @@ absl::Status AskForRun(const LabServices& services, const http::Request& request
 
 absl::StatusOr<v1::MatrixRequest> MatrixRequestOf(const LabServices& services,
                                                   const http::Request& request) {
-  v1::MatrixRequest asked;
+  v1::MatrixRequest rpc_request;
   if (request.query.contains("run")) {
-    RETURN_IF_ERROR(AskForRun(services, request, asked));
+    RETURN_IF_ERROR(SelectRun(services, request, rpc_request));
   } else if (request.query.contains("alert")) {
-    ASSIGN_OR_RETURN(const uint64_t alert, NumberIn<uint64_t>(request, "alert", 0));
-    asked.set_alert_id(alert);
+    ASSIGN_OR_RETURN(const uint64_t alert, NumberParameter<uint64_t>(request, "alert", 0));
+    rpc_request.set_alert_id(alert);
   } else {
-    v1::StoredArms& stored = *asked.mutable_stored();
-    stored.set_project(TextIn(request, "project"));
-    stored.mutable_base()->mutable_revision()->set_name(TextIn(request, "base"));
-    stored.mutable_diff()->mutable_revision()->set_name(TextIn(request, "diff"));
+    v1::StoredArms& stored = *rpc_request.mutable_stored();
+    stored.set_project(TextParameter(request, "project"));
+    stored.mutable_base()->mutable_revision()->set_name(TextParameter(request, "base"));
+    stored.mutable_diff()->mutable_revision()->set_name(TextParameter(request, "diff"));
   }
-  v1::MatrixOptions& options = *asked.mutable_options();
+  v1::MatrixOptions& options = *rpc_request.mutable_options();
   for (const std::string& glob : request.Parameters("filter"))
     options.add_filters(text::ValidUtf8(glob));
-  options.set_selector(TextIn(request, "on"));
+  options.set_selector(TextParameter(request, "on"));
   if (const std::string size = request.Parameter("threshold"); !size.empty()) {
-    ASSIGN_OR_RETURN(*options.mutable_threshold(), WithContext("threshold", config::ParseThreshold(size)));
+    ASSIGN_OR_RETURN(*options.mutable_threshold(),
+                     WithContext("threshold", config::ParseThreshold(size)));
   }
   if (const std::string size = request.Parameter("noise"); !size.empty()) {
     ASSIGN_OR_RETURN(*options.mutable_noise(), WithContext("noise", config::ParseThreshold(size)));
   }
-  return asked;
+  return rpc_request;
 }
 
-absl::StatusOr<v1::Matrix> MatrixFor(const LabServices& services, const v1::MatrixRequest& asked) {
-  if (asked.has_run()) return MatrixFromLab(services.controller, asked);
+absl::StatusOr<v1::Matrix> MatrixFor(const LabServices& services,
+                                     const v1::MatrixRequest& rpc_request) {
+  if (rpc_request.has_run()) return MatrixFromLab(services.controller, rpc_request);
   // Only the analyzer's service has the history.
   v1::Matrix matrix;
-  RETURN_IF_ERROR(services.analyzer.Read(&v1::Analyzer::Stub::GetMatrix, asked,
+  RETURN_IF_ERROR(services.analyzer.Read(&v1::Analyzer::Stub::GetMatrix, rpc_request,
                                          *services.analyzer.NewContext(rpc::kBulkCallTimeout),
                                          [&](v1::Matrix& piece) {
                                            results::MergeStreamed(piece, matrix);
@@ -75,17 +79,17 @@ absl::StatusOr<v1::Matrix> MatrixFor(const LabServices& services, const v1::Matr
 }
 
 // With the one cell that the request names.
-std::optional<v1::Row> RowIn(const v1::Matrix& matrix, const http::Request& request) {
-  const std::string benchmark = TextIn(request, "benchmark");
+std::optional<v1::Row> RequestedRow(const v1::Matrix& matrix, const http::Request& request) {
+  const std::string benchmark = TextParameter(request, "benchmark");
   for (const v1::Row& row : matrix.rows()) {
     const v1::Subject& subject = row.subject();
-    if (subject.benchmark() != benchmark || subject.metric() != TextIn(request, "metric") ||
-        subject.unit() != TextIn(request, "unit"))
+    if (subject.benchmark() != benchmark || subject.metric() != TextParameter(request, "metric") ||
+        subject.unit() != TextParameter(request, "unit"))
       continue;
     for (const v1::Cell& cell : row.cells()) {
       const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
-      if (platform.machine() != TextIn(request, "machine") ||
-          platform.configuration() != TextIn(request, "configuration"))
+      if (platform.machine() != TextParameter(request, "machine") ||
+          platform.configuration() != TextParameter(request, "configuration"))
         continue;
       v1::Row found = row;
       found.clear_cells();
@@ -100,11 +104,11 @@ std::optional<v1::Row> RowIn(const v1::Matrix& matrix, const http::Request& requ
 
 absl::StatusOr<http::Response> MatrixDocument(const LabServices& services,
                                               const http::Request& request) {
-  ASSIGN_OR_RETURN(v1::MatrixRequest asked, MatrixRequestOf(services, request));
+  ASSIGN_OR_RETURN(v1::MatrixRequest rpc_request, MatrixRequestOf(services, request));
   const bool for_page = request.path == "/matrix.json";
   const bool with_csv = request.query.contains("csv");
-  asked.mutable_options()->set_modality(!for_page || with_csv);
-  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFor(services, asked));
+  rpc_request.mutable_options()->set_modality(!for_page || with_csv);
+  ASSIGN_OR_RETURN(const v1::Matrix matrix, MatrixFor(services, rpc_request));
   if (request.path == "/matrix.md") return http::Response{200, MarkdownOf(matrix)};
   if (!for_page) return Attachment(CsvOf(matrix), "text/csv; charset=utf-8", "matrix.csv");
   nlohmann::json map = HeatMapOf(matrix);
@@ -114,15 +118,15 @@ absl::StatusOr<http::Response> MatrixDocument(const LabServices& services,
 
 absl::StatusOr<http::Response> CellDocument(const LabServices& services,
                                             const http::Request& request) {
-  ASSIGN_OR_RETURN(v1::MatrixRequest asked, MatrixRequestOf(services, request));
+  ASSIGN_OR_RETURN(v1::MatrixRequest rpc_request, MatrixRequestOf(services, request));
   // A verdict may rest on how the other benchmarks moved, so it comes from the whole matrix.
-  ASSIGN_OR_RETURN(const v1::Matrix whole, MatrixFor(services, asked));
-  std::optional<v1::Row> row = RowIn(whole, request);
+  ASSIGN_OR_RETURN(const v1::Matrix whole, MatrixFor(services, rpc_request));
+  std::optional<v1::Row> row = RequestedRow(whole, request);
   if (!row) return NotFound("the matrix has no such cell");
   v1::Cell& cell = *row->mutable_cells(0);
 
   // Distributions cost too much to make for every cell.
-  v1::MatrixOptions& options = *asked.mutable_options();
+  v1::MatrixOptions& options = *rpc_request.mutable_options();
   options.set_distributions(true);
   options.clear_filters();
   for (const std::string& name :
@@ -133,8 +137,8 @@ absl::StatusOr<http::Response> CellDocument(const LabServices& services,
     if (const size_t colon = name.find(": "); colon != std::string::npos)
       options.add_filters(name.substr(colon + 2));
   }
-  ASSIGN_OR_RETURN(const v1::Matrix narrow, MatrixFor(services, asked));
-  if (const std::optional<v1::Row> detailed = RowIn(narrow, request)) {
+  ASSIGN_OR_RETURN(const v1::Matrix narrow, MatrixFor(services, rpc_request));
+  if (const std::optional<v1::Row> detailed = RequestedRow(narrow, request)) {
     const v1::Cell& own = detailed->cells(0);
     if (own.has_base_distribution()) *cell.mutable_base_distribution() = own.base_distribution();
     if (own.has_diff_distribution()) *cell.mutable_diff_distribution() = own.diff_distribution();

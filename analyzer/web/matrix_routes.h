@@ -12,6 +12,7 @@ absl::StatusOr<http::Response> MatrixDocument(const LabServices& services,
 
 // /cell.json: the row that `benchmark`, `metric` and `unit` name, with only the cell of `machine`
 // and `configuration`, and that cell's distributions.
-absl::StatusOr<http::Response> CellDocument(const LabServices& services, const http::Request& request);
+absl::StatusOr<http::Response> CellDocument(const LabServices& services,
+                                            const http::Request& request);
 
 }  // namespace perflab::analyzer

@@ -9,15 +9,15 @@
 
 namespace perflab::analyzer {
 
-inline std::string TextIn(const http::Request& request, const std::string& name) {
+inline std::string TextParameter(const http::Request& request, const std::string& name) {
   return text::ValidUtf8(request.Parameter(name));
 }
 
 template <typename Number>
-absl::StatusOr<Number> NumberIn(const http::Request& request, const std::string& name,
-                                Number usual) {
+absl::StatusOr<Number> NumberParameter(const http::Request& request, const std::string& name,
+                                       Number fallback) {
   const std::string written = request.Parameter(name);
-  if (written.empty() || absl::SimpleAtoi(written, &usual)) return usual;
+  if (written.empty() || absl::SimpleAtoi(written, &fallback)) return fallback;
   return BadInput(name, ": ", text::Quoted(written), " is not a whole number");
 }
 

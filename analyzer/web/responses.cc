@@ -11,7 +11,7 @@ std::string ErrorJson(const absl::Status& status) {
   return nlohmann::json{{"error", error}}.dump() + "\n";
 }
 
-http::Response ErrorReply(const absl::Status& status) {
+http::Response ErrorResponse(const absl::Status& status) {
   using Code = absl::StatusCode;
   static const std::map<Code, int> numbers = {
       {Code::kInvalidArgument, 400},   {Code::kFailedPrecondition, 400},
@@ -19,13 +19,13 @@ http::Response ErrorReply(const absl::Status& status) {
       {Code::kNotFound, 404},          {Code::kAborted, 409},
       {Code::kResourceExhausted, 413}, {Code::kUnavailable, 503},
       {Code::kDeadlineExceeded, 504}};
-  http::Response reply{numbers.contains(status.code()) ? numbers.at(status.code()) : 500,
-                       ErrorJson(status), kJsonType};
-  if (absl::IsUnauthenticated(status)) reply.headers["WWW-Authenticate"] = "Bearer";
-  return reply;
+  http::Response response{numbers.contains(status.code()) ? numbers.at(status.code()) : 500,
+                          ErrorJson(status), kJsonType};
+  if (absl::IsUnauthenticated(status)) response.headers["WWW-Authenticate"] = "Bearer";
+  return response;
 }
 
-http::Response PageReply(int status, absl::string_view head, absl::string_view body) {
+http::Response PageResponse(int status, absl::string_view head, absl::string_view body) {
   return {status,
           absl::StrCat("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">",
                        R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",

@@ -4,8 +4,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "analyzer/controller_client/controller_client.h"
-#include "analyzer/web/responses.h"
 #include "analyzer/html/standalone_page.h"
+#include "analyzer/web/responses.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "web/assets.h"
@@ -23,7 +23,7 @@ std::string CookieName(const http::Request& request, const std::string& prefix) 
 }
 
 // A path of this site, since anybody can write a link.
-std::string OwnPath(const std::string& next) {
+std::string SafeRedirectPath(const std::string& next) {
   const bool own = next.starts_with('/') && !next.starts_with("//") &&
                    !absl::StrContains(next, '\\') && std::ranges::all_of(next, absl::ascii_isgraph);
   return own ? next : "/";
@@ -38,7 +38,7 @@ std::string TokenIn(absl::string_view pasted) {
 
 }  // namespace
 
-absl::StatusOr<Visitor> SignIn::HolderOf(const std::string& credential) const {
+absl::StatusOr<Visitor> SignIn::VisitorWith(const std::string& credential) const {
   if (credential.empty() || !std::ranges::all_of(credential, absl::ascii_isalnum))
     return absl::UnauthenticatedError(
         "this needs a token; sign in, or send Authorization: Bearer TOKEN");
@@ -53,8 +53,9 @@ absl::StatusOr<Visitor> SignIn::HolderOf(const std::string& credential) const {
 
 absl::StatusOr<Visitor> SignIn::VisitorOf(const http::Request& request) const {
   // Any other Authorization is for a proxy before the lab.
-  if (!request.BearerToken().empty()) return HolderOf(request.BearerToken());
-  absl::StatusOr<Visitor> visitor = HolderOf(request.Cookie(CookieName(request, options_.prefix)));
+  if (!request.BearerToken().empty()) return VisitorWith(request.BearerToken());
+  absl::StatusOr<Visitor> visitor =
+      VisitorWith(request.Cookie(CookieName(request, options_.prefix)));
   if (!options_.open_reading || !absl::IsUnauthenticated(visitor.status())) return visitor;
   Visitor anybody{.services = own_, .anonymous = true};
   anybody.caller.set_role(v1::ROLE_VIEWER);
@@ -63,7 +64,7 @@ absl::StatusOr<Visitor> SignIn::VisitorOf(const http::Request& request) const {
 
 http::Response SignIn::WithCookie(const http::Request& request, const std::string& value,
                                   const std::string& next) const {
-  http::Response response = Redirect(options_.prefix + OwnPath(next));
+  http::Response response = Redirect(options_.prefix + SafeRedirectPath(next));
   response.headers["Set-Cookie"] =
       absl::StrCat(CookieName(request, options_.prefix), "=", value, "; Path=", options_.prefix,
                    "/; HttpOnly; SameSite=Lax; Max-Age=", value.empty() ? 0 : kCookieSeconds,
@@ -76,14 +77,14 @@ http::Response SignIn::Login(const http::Request& request) const {
   std::string credential = request.Parameter("code");
   if (request.is_write) {
     const auto parts = request.read_body(kLargestLogin);
-    if (!parts.ok()) return ErrorReply(parts.status());
+    if (!parts.ok()) return ErrorResponse(parts.status());
     credential = parts->empty() ? "" : TokenIn(parts->front().bytes);
   } else if (credential.empty()) {
     return Form(200, "", next);
   } else if (rpc::Digest(credential) != rpc::Digest(options_.owner_code)) {
     return Form(401, "This link is from an earlier start of the lab.", next);
   }
-  const absl::StatusOr<Visitor> visitor = HolderOf(credential);
+  const absl::StatusOr<Visitor> visitor = VisitorWith(credential);
   if (!visitor.ok()) return Form(401, std::string(visitor.status().message()), next);
   if (visitor->caller.role() == v1::ROLE_UPLOADER)
     return Form(403, "An uploader's token cannot read.", next);
@@ -92,18 +93,18 @@ http::Response SignIn::Login(const http::Request& request) const {
 
 http::Response SignIn::Logout(const http::Request& request) const {
   return request.is_write ? WithCookie(request, "", "/login")
-                        : ErrorReply(BadInput("signing out needs POST"));
+                          : ErrorResponse(BadInput("signing out needs POST"));
 }
 
 http::Response SignIn::Form(int status, const std::string& problem, const std::string& next) {
   // No other route is open, so its style comes with it.
-  http::Response response = PageReply(
+  http::Response response = PageResponse(
       status,
       absl::StrCat(R"(<link rel="icon" href="data:,"><style>)", web::Asset("style.css"),
                    "</style>"),
       absl::StrCat(
           R"(<main class="sign-in"><form class="card" method="post" enctype="multipart/form-data" action="login?next=)",
-          text::EscapeUrl(OwnPath(next)), R"("><h1>Sign in to perflab</h1>)",
+          text::EscapeUrl(SafeRedirectPath(next)), R"("><h1>Sign in to perflab</h1>)",
           problem.empty() ? ""
                           : absl::StrCat(R"(<p class="problem" role="alert">)",
                                          text::EscapeHtml(problem), "</p>"),

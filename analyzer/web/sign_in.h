@@ -39,7 +39,7 @@ class SignIn {
   static http::Response Form(int status, const std::string& problem, const std::string& next);
 
  private:
-  absl::StatusOr<Visitor> HolderOf(const std::string& credential) const;
+  absl::StatusOr<Visitor> VisitorWith(const std::string& credential) const;
   http::Response WithCookie(const http::Request& request, const std::string& value,
                             const std::string& next) const;
 

@@ -8,10 +8,10 @@
 #include "analyzer/web/matrix_routes.h"
 #include "analyzer/web/responses.h"
 #include "analyzer/web/upload_route.h"
-#include "model/display_text.h"
 #include "common/rpc/secrets.h"
 #include "common/system/os.h"
 #include "common/text/escape.h"
+#include "model/display_text.h"
 #include "web/assets.h"
 
 namespace perflab::analyzer {
@@ -59,8 +59,8 @@ std::string TargetOf(const http::Request& request) {
 }
 
 // Its links are relative, and every page is one level deep, so they hold under any prefix.
-http::Response Shell(const Visitor& visitor) {
-  return PageReply(
+http::Response AppPage(const Visitor& visitor) {
+  return PageResponse(
       200,
       R"(<link rel="icon" href="assets/icon.svg"><link rel="stylesheet" href="assets/style.css">)"
       R"(<script src="assets/app.js" defer></script>)",
@@ -69,7 +69,7 @@ http::Response Shell(const Visitor& visitor) {
                    "<noscript>These pages need JavaScript.</noscript>"));
 }
 
-absl::StatusOr<http::Response> AssetReply(const std::string& path) {
+absl::StatusOr<http::Response> AssetResponse(const std::string& path) {
   static const std::map<std::string, std::string> types = {
       {"/assets/app.js", "text/javascript; charset=utf-8"},
       {"/assets/style.css", "text/css; charset=utf-8"},
@@ -96,7 +96,8 @@ WebSite::WebSite(const WebOptions& options, LabServices own, const std::string& 
   host_names_.erase("");
 }
 
-absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& options, LabServices own) {
+absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& options,
+                                                        LabServices own) {
   ASSIGN_OR_RETURN(const std::string code, rpc::NewToken());
   std::unique_ptr<WebSite> site(new WebSite(options, std::move(own), code));
   ASSIGN_OR_RETURN(site->server_,
@@ -105,11 +106,12 @@ absl::StatusOr<std::unique_ptr<WebSite>> WebSite::Start(const WebOptions& option
                                         .key = options.key,
                                         .threads = kWebThreads,
                                         .answer = std::bind_front(&WebSite::Answer, site.get())}));
-  site->url_ =
-      !options.site.url.empty()
-          ? options.site.url
-          : absl::StrCat(options.key.empty() ? "http://" : "https://",
-                         site->server_->address().Advertised(options.advertise).ToString(), "/");
+  site->url_ = options.site.url;
+  if (site->url_.empty()) {
+    const char* scheme = options.key.empty() ? "http://" : "https://";
+    const std::string address = site->server_->address().Advertised(options.advertise).ToString();
+    site->url_ = absl::StrCat(scheme, address, "/");
+  }
   return site;
 }
 
@@ -124,14 +126,15 @@ absl::Status WebSite::CheckOrigin(const http::Request& request) const {
   if (!request.is_write) return absl::OkStatus();
   const std::string origin = request.Header("origin");
   const std::string from = AuthorityOf(origin);
-  const bool own = origin.empty()
-                       ? request.Header("cookie").empty() || !request.BearerToken().empty()
-                       : from == AuthorityOf(request.Header("host")) ||
-                             (!from.empty() && from == public_origin_);
-  return own ? absl::OkStatus()
-             : absl::PermissionDeniedError(
-                   "a change must come from the lab's own pages, or with a bearer token and no "
-                   "Origin");
+  if (origin.empty()) {
+    // A program sends no Origin. It must not rely on a browser's cookie.
+    if (request.Header("cookie").empty() || !request.BearerToken().empty()) return absl::OkStatus();
+  } else if (from == AuthorityOf(request.Header("host")) ||
+             (!from.empty() && from == public_origin_)) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      "a change must come from the lab's own pages, or with a bearer token and no Origin");
 }
 
 absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) const {
@@ -161,8 +164,8 @@ absl::StatusOr<http::Response> WebSite::Route(const http::Request& request) cons
   if (path == "/cell.json") return CellDocument(services, request);
   if (path == "/history.svg") return HistoryGraph(services, request);
   if (path == "/files") return RunFiles(services, request);
-  if (path == "/favicon.ico") return AssetReply("/assets/icon.svg");
-  return IsPage(path) ? Shell(*visitor) : AssetReply(path);
+  if (path == "/favicon.ico") return AssetResponse("/assets/icon.svg");
+  return IsPage(path) ? AppPage(*visitor) : AssetResponse(path);
 }
 
 http::Response WebSite::Answer(http::Request request) const {
@@ -170,7 +173,7 @@ http::Response WebSite::Answer(http::Request request) const {
   if (!prefix_.empty() && request.path.starts_with(prefix_ + "/"))
     request.path.erase(0, prefix_.size());
   absl::StatusOr<http::Response> routed = Route(request);
-  http::Response response = routed.ok() ? *std::move(routed) : ErrorReply(routed.status());
+  http::Response response = routed.ok() ? *std::move(routed) : ErrorResponse(routed.status());
   response.headers.insert({{"Content-Security-Policy", kContentPolicy},
                            {"X-Content-Type-Options", "nosniff"},
                            {"Referrer-Policy", "same-origin"},

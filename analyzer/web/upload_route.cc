@@ -2,14 +2,15 @@
 
 #include <semaphore>
 #include "absl/cleanup/cleanup.h"
-#include "analyzer/web/api_gateway.h"
+#include "analyzer/web/request_message.h"
 #include "analyzer/web/responses.h"
-#include "formats/core/platform_names.h"
-#include "formats/syntax/dates.h"
-#include "common/protocol/time.h"
-#include "common/protocol/json.h"
 #include "common/grpc_client/upload.h"
+#include "common/protocol/json.h"
+#include "common/protocol/time.h"
 #include "common/text/escape.h"
+#include "formats/core/platform_names.h"
+#include "formats/core/read_limits.h"
+#include "formats/syntax/dates.h"
 
 namespace perflab::analyzer {
 
@@ -36,11 +37,11 @@ absl::StatusOr<http::Response> Upload(const rpc::Client& controller, const http:
     return absl::UnavailableError("other uploads are under way; try again later");
   const absl::Cleanup release = [] { uploads.release(); };
   ASSIGN_OR_RETURN(std::vector<http::BodyPart> parts, request.read_body(formats::kMaxInputBytes));
-  std::vector<formats::Input> inputs;
-  inputs.reserve(parts.size());
-  for (http::BodyPart& part : parts)
-    inputs.push_back({.file = {part.name.empty() ? "upload" : part.name, std::move(part.bytes)}});
-  ASSIGN_OR_RETURN(const v1::ImportResponse stored, rpc::ImportFiles(controller, target, inputs));
+  std::vector<rpc::FileToImport> files;
+  files.reserve(parts.size());
+  for (const http::BodyPart& part : parts)
+    files.push_back({.path = part.name.empty() ? "upload" : part.name, .bytes = part.bytes});
+  ASSIGN_OR_RETURN(const v1::ImportResponse stored, rpc::ImportFiles(controller, target, files));
   return http::Response{200, rpc::ToApiJson(stored) + "\n", kJsonType};
 }
 

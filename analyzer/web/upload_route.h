@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/http/server.h"
 #include "common/grpc_client/client.h"
+#include "common/http/server.h"
 
 namespace perflab::analyzer {
 

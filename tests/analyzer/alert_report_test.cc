@@ -1,5 +1,7 @@
-#include "absl/strings/match.h"
 #include "analyzer/report/alert_report.h"
+#include "absl/strings/match.h"
+#include "analyzer/report/alert_suspects.h"
+#include "analyzer/report/benchmark_names.h"
 #include "tests/analyzer/tracked_project.h"
 
 namespace perflab::test {

@@ -7,6 +7,7 @@
 #include "analyzer/release/grouping.h"
 #include "analyzer/release/phrases.h"
 #include "analyzer/release/render.h"
+#include "analyzer/report/benchmark_names.h"
 #include "formats/core/platform_names.h"
 #include "tests/analyzer/matrix_inputs.h"
 #include "tests/support/table.h"
@@ -59,7 +60,7 @@ std::vector<std::string> GroupsIn(const release::Report& report, Section section
 }
 
 std::string ReleaseText(const v1::Matrix& matrix, output::Style style = output::Style::kPlain) {
-  return release::TextOf(release::BuildReport(matrix), {}, style);
+  return release::RenderText(release::BuildReport(matrix), {}, style);
 }
 
 std::string FirstPageOf(const std::string& text) { return text.substr(0, text.find("Details\n")); }
@@ -142,8 +143,8 @@ TEST(Release, GroupsByLikeAmountsAndMoreLooselyInAFamily) {
               ElementsAre("Twin Uri.Escape Uri.Parse: arm64 only", "Uri.Elsewhere: x64 only",
                           "Stranger: arm64 only", "Uri.Slightly: arm64 only"));
   EXPECT_THAT(GroupsIn(report, Section::kOnePlatform), ElementsAre("Lone: p3", "Chance: p3"));
-  EXPECT_EQ(release::FamilyOf("BM_sort_ints"), "sort");
-  EXPECT_EQ(release::FamilyOf("BenchmarkJoin/n=2-8"), "BenchmarkJoin");
+  EXPECT_EQ(analyzer::FamilyOf("BM_sort_ints"), "sort");
+  EXPECT_EQ(analyzer::FamilyOf("BenchmarkJoin/n=2-8"), "BenchmarkJoin");
 }
 
 TEST(Release, AStrayCellDoesNotBlurWhatAGroupHasInCommon) {
@@ -283,7 +284,7 @@ TEST(Release, OneCulpritMakesOneGroupWhateverTheAmounts) {
   EXPECT_THAT(GroupsIn(report, Section::kLosses),
               ElementsAre("d: all platforms", "a b c: all platforms",
                           "e: Linux x64 and Windows arm64 only"));
-  const std::string text = release::TextOf(report, {}, output::Style::kMarkdown);
+  const std::string text = release::RenderText(report, {}, output::Style::kMarkdown);
   EXPECT_THAT(FirstPageOf(text),
               ContainsRegex("a, c, b [^\n]*.1, open, and 2 more..https://lab.example/alert.id=1. . "
                             ".8..https://host.example/issues/8. . abc +. &lt;b&gt;worth it"));
@@ -316,14 +317,14 @@ TEST(Release, UsersTextStaysText) {
 TEST(Release, AHugeMatrixHasOnePageAndMarkdownThatFitsAnIssue) {
   const v1::Matrix matrix = SeededMatrix(5000, 31, "Suite");
   const release::Report report = release::BuildReport(matrix);
-  const std::string markdown = release::TextOf(report, {}, output::Style::kMarkdown);
+  const std::string markdown = release::RenderText(report, {}, output::Style::kMarkdown);
   EXPECT_LE(markdown.size(), 65'536);
   EXPECT_GT(markdown.size(), 40'000);
   EXPECT_LE(std::ranges::count(FirstPageOf(markdown), '\n'), 70);
   EXPECT_THAT(
       markdown,
       ContainsRegex("Left out to fit a GitHub issue: [0-9]+ of [0-9]+. [^\n]*--format html"));
-  const std::string html = release::TextOf(report, {}, output::Style::kHtml);
+  const std::string html = release::RenderText(report, {}, output::Style::kHtml);
   size_t members = 0;
   for (const release::Group& group : report.groups | std::views::join)
     members += group.members.size();
@@ -344,7 +345,7 @@ TEST(Release, MarkdownFitsHoweverMuchEscapingItsNamesNeed) {
                            .culprit_link = "https://" + std::string(280, 'h')});
   for (release::Group& group : report.groups | std::views::join) group.alerts = {0};
   const std::string markdown =
-      release::TextOf(report, {.full_names = true}, output::Style::kMarkdown);
+      release::RenderText(report, {.full_names = true}, output::Style::kMarkdown);
   EXPECT_LE(markdown.size(), 65'536);
   EXPECT_THAT(markdown, HasSubstr("Left out to fit a GitHub issue"));
 }

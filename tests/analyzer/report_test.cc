@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "analyzer/report/benchmark_names.h"
 #include "analyzer/report/joined_table.h"
 #include "analyzer/report/top_benchmarks.h"
 #include "analyzer/report/totals.h"
