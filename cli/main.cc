@@ -1,25 +1,64 @@
+#include <array>
+#include <iterator>
+
 #include "cli/commands/commands.h"
 #include "common/system/os.h"
+#ifdef PERFLAB_SERVER
+#include "cli/server/temporary_lab.h"
+#include "cli/server_commands/server_commands.h"
+#endif
 
 namespace perflab::cli {
 namespace {
 
+#ifdef PERFLAB_SERVER
+constexpr LocalLabStarter kStartLocalLab = StartTemporaryLab;
+#else
+constexpr LocalLabStarter kStartLocalLab = nullptr;
+#endif
+
 // In the order of --help.
 std::vector<std::unique_ptr<Command>> AllCommands() {
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {NewInit,      NewRun,   NewMatrix,  NewCompare,   NewShow,     NewWatch,
-        NewAlerts,    NewAlert, NewExplain, NewBisect,    NewDownload, NewListings,
-        NewCalibrate, NewMute,  NewHistory, NewDetect,    NewImport,   NewExport,
-        NewRuns,      NewLogs,  NewCancel,  NewRevisions, NewMachines, NewMachine,
-        NewProject,   NewToken, NewSecret,  NewAudit,     NewCheck,    NewBackup}) {
-    commands.push_back(make());
-  }
+  std::array commands = {
+      NewInit(),
+      NewRun(kStartLocalLab),
+      NewMatrix(),
+      NewCompare(),
+      NewShow(),
+      NewWatch(),
+      NewAlerts(),
+      NewAlert(),
+      NewExplain(kStartLocalLab),
+      NewBisect(kStartLocalLab),
+      NewDownload(),
+      NewListings(),
+      NewCalibrate(kStartLocalLab),
+      NewMute(),
+      NewHistory(),
+      NewDetect(),
+      NewImport(),
+      NewExport(),
+      NewRuns(),
+      NewLogs(),
+      NewCancel(),
+      NewRevisions(),
+      NewMachines(),
+      NewMachine(),
+      NewProject(),
+      NewToken(),
+      NewSecret(),
+      NewAudit(),
+      NewCheck(),
+      NewBackup(),
 #ifdef PERFLAB_SERVER
-  for (const auto make : {NewRestore, NewSalvage, NewUp, NewController, NewAnalyzer})
-    commands.push_back(make());
+      NewRestore(),
+      NewSalvage(),
+      NewUp(),
+      NewController(),
+      NewAnalyzer(),
 #endif
-  return commands;
+  };
+  return {std::make_move_iterator(commands.begin()), std::make_move_iterator(commands.end())};
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
-
 #include <span>
+
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -44,7 +44,7 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag, Number* target) {
 }
 
 // The name of a file or of a git branch may be any bytes.
-CLI::Validator CheckOfText(const Flag& flag) {
+CLI::Validator Utf8Validator(const Flag& flag) {
   const bool any_bytes =
       std::ranges::any_of(std::array{"DIR", "FILE", "PATH", "REV"},
                           [&](const char* kind) { return flag.value.starts_with(kind); });
@@ -62,16 +62,16 @@ CLI::App* AddCommand(CLI::App& program, const Usage& usage, std::span<char*> arg
   if (std::ranges::count(arguments, usage.name) == 0) return app;
   for (const Flag& flag : usage.flags) {
     std::visit([&](auto* target) { return AddOption(*app, flag, target); }, flag.target)
-        ->check(CheckOfText(flag))
+        ->check(Utf8Validator(flag))
         ->type_name(std::string(absl::StripSuffix(flag.value, "...")))
-        ->required(flag.need == Need::kRequired);
+        ->required(flag.presence == Presence::kRequired);
   }
   return app->footer(absl::StrCat(usage.examples.size() == 1 ? "Example" : "Examples", ":\n  ",
                                   absl::StrJoin(usage.examples, "\n  ")));
 }
 
 // A misspelt name is the likelier fault, though CLI11 first reports what is missing because of it.
-absl::Status Misuse(CLI::App& program, const CLI::ParseError& error) {
+absl::Status UsageError(CLI::App& program, const CLI::ParseError& error) {
   const bool chosen = !program.get_subcommands().empty();
   CLI::App& app = chosen ? *program.get_subcommands().front() : program;
   std::vector<std::string> known;
@@ -82,10 +82,12 @@ absl::Status Misuse(CLI::App& program, const CLI::ParseError& error) {
   std::string cause = error.what();
   if (const std::vector<std::string> extra = program.remaining(true); !extra.empty()) {
     const std::string name = extra.front().substr(0, extra.front().find('='));
-    cause = chosen && !absl::StartsWith(name, "-")
-                ? "unexpected argument " + text::Quoted(extra.front())
-                : absl::StrCat("unknown ", chosen ? "flag " : "command ", text::Quoted(name), "; ",
-                               text::Suggest(name, known));
+    if (chosen && !absl::StartsWith(name, "-")) {
+      cause = "unexpected argument " + text::Quoted(extra.front());
+    } else {
+      cause = absl::StrCat("unknown ", chosen ? "flag " : "command ", text::Quoted(name), "; ",
+                           text::Suggest(name, known));
+    }
   }
   return BadInput(cause, "\nSee `perflab ", chosen ? app.get_name() + " " : "", "--help`.");
 }
@@ -110,7 +112,7 @@ int ParseAndRun(const std::vector<std::unique_ptr<Command>>& commands, int count
   } catch (const CLI::Success& help) {
     return program.exit(help);
   } catch (const CLI::ParseError& error) {
-    return ReportExit(kProgram, Misuse(program, error));
+    return ReportExit(kProgram, UsageError(program, error));
   }
   for (size_t at = 0; at < commands.size(); ++at) {
     if (!apps[at]->parsed()) continue;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/work_flags.h"
 
@@ -22,12 +22,12 @@ class InvestigationFlags {
   // Without its arms.
   absl::StatusOr<v1::RunRequest> Request() const;
   // Puts the flags that were given in place of what `request` says.
-  absl::Status Narrow(v1::RunRequest& request) const;
+  absl::Status ApplyTo(v1::RunRequest& request) const;
 
-  absl::StatusOr<uint64_t> Start(const Client& lab, v1::Investigation asked) const;
+  absl::StatusOr<uint64_t> Start(const LabClient& lab, v1::Investigation asked) const;
 
   // Waits, prints, and gives the exit status. A request to stop cancels it, unless it is attached.
-  absl::StatusOr<int> Finish(const Client& lab, uint64_t id) const;
+  absl::StatusOr<int> Finish(const LabClient& lab, uint64_t id) const;
 
   WorkFlags work;
   ConnectionFlag connection;
@@ -36,8 +36,7 @@ class InvestigationFlags {
   bool local = false;
 
  private:
-  absl::StatusOr<v1::Investigation> Wait(const Client& lab, uint64_t id) const;
-  absl::Status Show(const Client& lab, v1::Investigation ended) const;
+  absl::Status Show(const LabClient& lab, v1::Investigation ended) const;
 
   FormatFlag format_;
   std::string threshold_;
@@ -47,11 +46,5 @@ class InvestigationFlags {
   std::vector<std::string> metrics_;
   output::Destination destination_;
 };
-
-absl::StatusOr<v1::Investigation> CancelInvestigation(const Client& lab, uint64_t id);
-
-// Saves the files that an inspection collected, and gives their paths and sizes.
-absl::StatusOr<std::map<std::string, uint64_t>> SaveRunFiles(const Client& lab, uint64_t run,
-                                                             const std::filesystem::path& folder);
 
 }  // namespace perflab::cli

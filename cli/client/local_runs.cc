@@ -5,10 +5,10 @@
 #include "absl/strings/numbers.h"
 #include "analyzer/matrix/build_matrix.h"
 #include "analyzer/matrix/from_lab.h"
-#include "model/launch_encoding.h"
-#include "common/system/files.h"
 #include "common/system/environment.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::cli {
 namespace {
@@ -24,7 +24,7 @@ std::filesystem::path LocalFolder() {
   return std::filesystem::absolute(system::UserFolder() / "local");
 }
 
-absl::StatusOr<v1::LocalRun> ReadWholeRun(const Client& lab, const v1::Run& run) {
+absl::StatusOr<v1::LocalRun> ReadWholeRun(const LabClient& lab, const v1::Run& run) {
   v1::LocalRun whole;
   whole.set_format_version(kLocalRunFormat);
   *whole.mutable_run() = run;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/client/client.h"
+#include "cli/client/lab_client.h"
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::cli {
@@ -14,7 +14,7 @@ constexpr uint32_t kLocalRunFormat = 1;
 std::filesystem::path LocalFolder();
 
 // A run that has ended, with its launches.
-absl::StatusOr<v1::LocalRun> ReadWholeRun(const Client& lab, const v1::Run& run);
+absl::StatusOr<v1::LocalRun> ReadWholeRun(const LabClient& lab, const v1::Run& run);
 
 // Gives it the next number, and forgets all but the last 50.
 absl::Status RememberLocalRun(v1::LocalRun& run);
@@ -25,7 +25,7 @@ std::vector<uint64_t> LocalRunIds();
 // With 0, the newest.
 absl::StatusOr<v1::LocalRun> LoadLocalRun(uint64_t id);
 
-// As Client::MatricesOf. The options are complete.
+// As LabClient::MatricesOf. The options are complete.
 std::vector<v1::Matrix> MatricesOf(v1::LocalRun run, const v1::MatrixOptions& options);
 
 }  // namespace perflab::cli

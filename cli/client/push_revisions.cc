@@ -3,6 +3,8 @@
 #include <set>
 #include "cli/project/checkout.h"
 #include "common/grpc_client/upload.h"
+#include "common/rpc/chunk_size.h"
+#include "common/text/escape.h"
 
 namespace perflab::cli {
 namespace {
@@ -53,10 +55,10 @@ class Pusher {
                        checkout.PresentSubmodules(commit));
       for (const git::Submodule& submodule : submodules) {
         if (!sent_submodules_.insert(submodule.commit).second) continue;
-        ASSIGN_OR_RETURN(const Checkout inner, Checkout::Open(submodule.path));
-        v1::Push own;
-        own.add_commits(submodule.commit);
-        RETURN_IF_ERROR(SendWithSubmodules(inner, own));
+        ASSIGN_OR_RETURN(const Checkout submodule_checkout, Checkout::Open(submodule.path));
+        v1::Push submodule_push;
+        submodule_push.add_commits(submodule.commit);
+        RETURN_IF_ERROR(SendWithSubmodules(submodule_checkout, submodule_push));
       }
     }
     return absl::OkStatus();
@@ -65,10 +67,10 @@ class Pusher {
   absl::Status Send(const Checkout& checkout, v1::Push push) const {
     if (push.commits().empty()) return absl::OkStatus();
     push.set_project(request_.config().project());
-    v1::GetMirrorRequest question;
-    question.set_project(push.project());
+    v1::GetMirrorRequest mirror_request;
+    mirror_request.set_project(push.project());
     ASSIGN_OR_RETURN(const v1::Mirror mirror,
-                     controller_.Call(&ControllerStub::GetMirror, question));
+                     controller_.Call(&ControllerStub::GetMirror, mirror_request));
     ASSIGN_OR_RETURN(const std::filesystem::path pack, checkout.Pack(mirror, with_history_, push));
     rpc::Upload upload(controller_, &ControllerStub::PushCommits);
     v1::PushCommitsRequest message;
@@ -109,8 +111,8 @@ absl::Status PushRevisions(const rpc::Client& controller, bool with_history,
     const bool chosen =
         request.suites().empty() || std::ranges::count(request.suites(), suite.name()) > 0;
     if (!chosen || !suite.repository().pushed()) continue;
-    RETURN_IF_ERROR(
-        WithContext("suite " + text::Quoted(suite.name()), pusher.PushSuite(*suite.mutable_repository())));
+    RETURN_IF_ERROR(WithContext("suite " + text::Quoted(suite.name()),
+                                pusher.PushSuite(*suite.mutable_repository())));
   }
   return absl::OkStatus();
 }

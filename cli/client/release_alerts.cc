@@ -10,13 +10,14 @@ namespace {
 
 using analyzer::release::RevisionsBetween;
 
-constexpr uint32_t kListedAtOnce = 1000;
+constexpr uint32_t kPageSize = 1000;
 
-absl::StatusOr<std::vector<v1::Alert>> BriefAlerts(const Client& lab, const std::string& project) {
+absl::StatusOr<std::vector<v1::Alert>> ListAllAlerts(const LabClient& lab,
+                                                     const std::string& project) {
   v1::ListAlertsRequest request;
   request.set_project(project);
   request.set_closed(true);
-  request.set_page_size(kListedAtOnce);
+  request.set_page_size(kPageSize);
   std::vector<v1::Alert> alerts;
   RETURN_IF_ERROR(lab.controller().ForEachPage(
       &TrackingStub::ListAlerts, request, [&](const v1::ListAlertsResponse& page) {
@@ -27,7 +28,7 @@ absl::StatusOr<std::vector<v1::Alert>> BriefAlerts(const Client& lab, const std:
 }
 
 // Git knows the way between two commits, even if they are on different branches.
-absl::Status AddCommits(const Client& lab, const v1::Matrix& matrix, RevisionsBetween& between) {
+absl::Status AddCommits(const LabClient& lab, const v1::Matrix& matrix, RevisionsBetween& between) {
   v1::ListCommitsRequest request;
   request.set_project(matrix.project());
   request.set_base(between.base);
@@ -42,13 +43,13 @@ absl::Status AddCommits(const Client& lab, const v1::Matrix& matrix, RevisionsBe
   }
 }
 
-// Labels have no ancestors, but a place in a branch.
-absl::Status AddPartOfBranch(const Client& lab, const v1::Matrix& matrix, const std::string& branch,
-                             RevisionsBetween& between) {
+// A release label has no ancestors, so its position in the branch is used.
+absl::Status AddPartOfBranch(const LabClient& lab, const v1::Matrix& matrix,
+                             const std::string& branch, RevisionsBetween& between) {
   v1::ListRevisionsRequest request;
   request.set_project(matrix.project());
   request.set_branch(branch);
-  request.set_page_size(kListedAtOnce);
+  request.set_page_size(kPageSize);
   std::vector<std::string> passed;
   return lab.controller().ForEachPage(
       &ControllerStub::ListRevisions, request, [&](const v1::ListRevisionsResponse& page) {
@@ -64,12 +65,10 @@ absl::Status AddPartOfBranch(const Client& lab, const v1::Matrix& matrix, const 
       });
 }
 
-absl::StatusOr<analyzer::release::LinkedAlert> WholeAlert(const Client& lab, uint64_t id,
-                                                          absl::string_view web) {
-  v1::AlertId asked;
-  asked.set_id(id);
+absl::StatusOr<analyzer::release::LinkedAlert> FetchLinkedAlert(const LabClient& lab, uint64_t id,
+                                                                absl::string_view web) {
   analyzer::release::LinkedAlert linked;
-  ASSIGN_OR_RETURN(linked.alert, lab.controller().Call(&TrackingStub::GetAlert, asked));
+  ASSIGN_OR_RETURN(linked.alert, lab.GetAlert(id));
   const v1::Alert& alert = linked.alert;
   if (!web.empty()) {
     linked.link = absl::StrCat(web, "/alert?id=", id);
@@ -77,33 +76,30 @@ absl::StatusOr<analyzer::release::LinkedAlert> WholeAlert(const Client& lab, uin
       linked.culprit_link = absl::StrCat(web, "/investigation?id=", alert.investigation());
   }
   if (alert.culprit().empty()) return linked;
-  v1::ResolveRevisionRequest culprit;
-  culprit.set_project(alert.project());
-  culprit.set_name(alert.culprit());
+
   // The mirror may have lost the commit, whose hash then stands alone.
-  if (const auto commit = lab.controller().Call(&ControllerStub::ResolveRevision, culprit);
-      commit.ok())
+  if (const auto commit = lab.ResolveRevision(alert.project(), alert.culprit()); commit.ok())
     linked.culprit_subject = commit->subject();
   return linked;
 }
 
 }  // namespace
 
-absl::StatusOr<analyzer::release::Background> AlertsBetween(const Client& lab,
-                                                            const v1::Matrix& matrix) {
-  analyzer::release::Background background;
+absl::StatusOr<analyzer::release::AlertsAndNotes> AlertsBetween(const LabClient& lab,
+                                                                const v1::Matrix& matrix) {
+  analyzer::release::AlertsAndNotes from_lab;
   RevisionsBetween between{.base = matrix.base().revision().id()};
-  if (between.base == matrix.diff().revision().id()) return background;
+  if (between.base == matrix.diff().revision().id()) return from_lab;
 
   v1::ListAlertsRequest wait;
   wait.set_project(matrix.project());
   wait.set_page_size(1);
   wait.set_wait(true);
   if (!lab.controller().Call(&TrackingStub::ListAlerts, wait, rpc::kBulkCallTimeout).ok())
-    background.notes.emplace_back(
+    from_lab.notes.emplace_back(
         "Detection has not caught up, so alerts may be missing; perflab alerts says why.");
-  ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts, BriefAlerts(lab, matrix.project()));
-  if (alerts.empty()) return background;
+  ASSIGN_OR_RETURN(const std::vector<v1::Alert> alerts, ListAllAlerts(lab, matrix.project()));
+  if (alerts.empty()) return from_lab;
 
   RETURN_IF_ERROR(AddCommits(lab, matrix, between));
   std::set<std::string> branches;
@@ -112,15 +108,15 @@ absl::StatusOr<analyzer::release::Background> AlertsBetween(const Client& lab,
       RETURN_IF_ERROR(AddPartOfBranch(lab, matrix, alert.branch(), between));
   }
   if (between.ids.empty())
-    background.notes.emplace_back(
+    from_lab.notes.emplace_back(
         "No alert is linked, since the lab knows no history that leads from the base to the diff.");
   const absl::string_view web =
       absl::StripSuffix(matrix.web_url().empty() ? lab.web() : matrix.web_url(), "/");
   for (const v1::Alert& alert : alerts) {
     if (!analyzer::release::LiesBetween(alert, between)) continue;
-    ASSIGN_OR_RETURN(background.alerts.emplace_back(), WholeAlert(lab, alert.id(), web));
+    ASSIGN_OR_RETURN(from_lab.alerts.emplace_back(), FetchLinkedAlert(lab, alert.id(), web));
   }
-  return background;
+  return from_lab;
 }
 
 }  // namespace perflab::cli

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/client/client.h"
+#include "cli/client/lab_client.h"
 
 namespace perflab::cli {
 
-// Shows a run's progress until it has ended. If the wait is interrupted, a run that is the caller's
-// `own` is cancelled, and any other goes on.
-absl::StatusOr<v1::Run> WaitForRun(const Client& lab, v1::Run run, bool own);
+// Shows a run's progress until it has ended. If this process is asked to stop, the run is
+// cancelled with `cancel_on_stop`, and otherwise goes on.
+absl::StatusOr<v1::Run> WaitForRun(const LabClient& lab, v1::Run run, bool cancel_on_stop);
 
 }  // namespace perflab::cli

@@ -21,7 +21,8 @@ bool ArmFlags::empty() const {
 
 absl::StatusOr<std::vector<v1::Arm>> ArmFlags::Arms() const {
   const bool compares = !base.empty() && !diffs.empty() && std::ranges::count(diffs, "") == 0;
-  if (revision.empty() ? !compares : !(base.empty() && diffs.empty())) {
+  const bool has_one_revision = !revision.empty() && base.empty() && diffs.empty();
+  if (!has_one_revision && !(compares && revision.empty())) {
     return BadInput("give --base REV and --diff REV, or else --revision REV alone");
   }
   if (base_configuration.empty() != diff_configurations.empty()) {
@@ -35,11 +36,14 @@ absl::StatusOr<std::vector<v1::Arm>> ArmFlags::Arms() const {
   arms[0].mutable_revision()->set_name(text::ValidUtf8(compares ? base : revision));
   arms[0].set_configuration(text::ValidUtf8(base_configuration));
   for (size_t at = 1; at < arms.size(); ++at) {
-    const auto own = [&](const std::vector<std::string>& all) {
+    // A flag that was given once holds for every arm.
+    const auto value_for_arm = [&](const std::vector<std::string>& all) {
       return text::ValidUtf8(all[std::min(at, all.size()) - 1]);
     };
-    arms[at].mutable_revision()->set_name(compares ? own(diffs) : arms[0].revision().name());
-    if (!diff_configurations.empty()) arms[at].set_configuration(own(diff_configurations));
+    arms[at].mutable_revision()->set_name(compares ? value_for_arm(diffs)
+                                                   : arms[0].revision().name());
+    if (!diff_configurations.empty())
+      arms[at].set_configuration(value_for_arm(diff_configurations));
   }
   return arms;
 }

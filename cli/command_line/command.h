@@ -7,12 +7,12 @@
 #include <variant>
 #include <vector>
 
-#include "common/system/exit_code.h"
 #include "common/status/status.h"
+#include "common/system/exit_code.h"
 
 namespace perflab::cli {
 
-enum class Need : uint8_t { kOptional, kRequired };
+enum class Presence : uint8_t { kOptional, kRequired };
 
 struct Flag {
   std::string names;  // "-b,--base", or a bare word for a positional argument.
@@ -20,7 +20,7 @@ struct Flag {
   std::string help;
   // Holds the default until parsed. A number must be positive, unless it is a count of 32 bits.
   std::variant<bool*, std::string*, uint32_t*, uint64_t*, std::vector<std::string>*> target;
-  Need need = Need::kOptional;
+  Presence presence = Presence::kOptional;
 };
 
 using Flags = std::vector<Flag>;

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "common/output/quantity.h"
+#include "common/protocol/time.h"
 #include "common/system/environment.h"
 #include "common/text/suggest.h"
 
@@ -37,10 +39,19 @@ absl::Status NothingMatches(absl::string_view given) {
                   "; a pattern must match the whole name, so add * for the rest");
 }
 
-output::Field TimeField(std::optional<absl::Time> time) {
-  if (!time) return {};
-  return {absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", *time, absl::UTCTimeZone()),
-          absl::FormatTime("%E4Y-%m-%d %H:%M", *time, absl::LocalTimeZone())};
+output::Field TimeField(const google::protobuf::Timestamp& time) {
+  const absl::Time instant = results::FromProto(time);
+  return {absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", instant, absl::UTCTimeZone()),
+          absl::FormatTime("%E4Y-%m-%d %H:%M", instant, absl::LocalTimeZone())};
+}
+
+output::Field TimeFieldIf(bool present, const google::protobuf::Timestamp& time) {
+  return present ? TimeField(time) : output::Field();
+}
+
+output::Field RatioField(std::optional<double> ratio) {
+  if (!ratio) return {};
+  return {*ratio, output::RatioText(*ratio)};
 }
 
 std::string DurationText(absl::Duration duration) {

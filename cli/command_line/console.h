@@ -5,6 +5,7 @@
 #include "absl/time/time.h"
 #include "cli/command_line/command.h"
 #include "common/output/sheet.h"
+#include "google/protobuf/timestamp.pb.h"
 
 namespace perflab::cli {
 
@@ -13,14 +14,18 @@ constexpr const char* kThresholdHelp =
 
 class FormatFlag {
  public:
-  explicit FormatFlag(std::string usual = "table") : name_(std::move(usual)) {}
+  explicit FormatFlag(std::string default_name = "table") : name_(std::move(default_name)) {}
 
   Flags flags(const std::string& more = "") {
     return {{"--format", "FORMAT", "table, markdown, " + more + "csv, json or jsonl", &name_}};
   }
 
   absl::StatusOr<output::Destination> Destination() const;
-  // Only a matrix or an investigation can be, and it has no destination then.
+  // For a matrix or an investigation, which alone can be HTML. That goes where a table would.
+  absl::StatusOr<output::Destination> DestinationAllowingHtml() const {
+    return IsHtml() ? FormatFlag().Destination() : Destination();
+  }
+
   bool IsHtml() const { return absl::EqualsIgnoreCase(name_, "html"); }
 
  private:
@@ -40,7 +45,13 @@ void Warn(absl::string_view warning);
 absl::Status NothingMatches(absl::string_view given);
 
 // ISO 8601 in UTC for programs, and local time for people.
-output::Field TimeField(std::optional<absl::Time> time);
+output::Field TimeField(const google::protobuf::Timestamp& time);
+
+// Empty unless `present`.
+output::Field TimeFieldIf(bool present, const google::protobuf::Timestamp& time);
+
+// Empty if there is no ratio.
+output::Field RatioField(std::optional<double> ratio);
 
 // "45s", "3m20s", "2h5m".
 std::string DurationText(absl::Duration duration);

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "cli/command_line/console.h"
-#include "config/settings.h"
 #include "common/text/glob.h"
+#include "config/settings.h"
 
 namespace perflab::cli {
 

@@ -8,14 +8,14 @@
 
 namespace perflab::cli {
 
-absl::StatusOr<size_t> ChooseWord(absl::string_view what, const std::string& given,
-                                  const std::vector<std::string>& words) {
+absl::StatusOr<size_t> IndexOfChoice(absl::string_view what, const std::string& given,
+                                     const std::vector<std::string>& words) {
   const auto found = std::ranges::find(words, absl::AsciiStrToLower(given));
   if (found != words.end()) return found - words.begin();
   return BadInput("unknown ", what, " ", text::Quoted(given), "; ", text::Suggest(given, words));
 }
 
-absl::StatusOr<absl::Duration> ParseTime(absl::string_view flag, const std::string& text) {
+absl::StatusOr<absl::Duration> ParseDuration(absl::string_view flag, const std::string& text) {
   constexpr absl::Duration kCentury = absl::Hours(100 * 365 * 24);
   const absl::Duration time = results::ParseDurationOrZero(text);
   if (time >= absl::Milliseconds(1) && time <= kCentury) return time;

@@ -30,13 +30,16 @@ absl::StatusOr<v1::RunRequest> WorkFlags::Request() const {
   request.mutable_filters()->Assign(filters.begin(), filters.end());
   request.set_selector(selector);
   if (!measure.empty()) {
-    ASSIGN_OR_RETURN(const v1::Measure parsed, WithContext("--measure", config::ParseMeasure(measure)));
+    ASSIGN_OR_RETURN(const v1::Measure parsed,
+                     WithContext("--measure", config::ParseMeasure(measure)));
     request.set_measure(parsed);
   }
   request.set_clean_builds(clean);
   request.set_back_to_back(back_to_back);
   request.set_rounds(static_cast<uint32_t>(std::min<uint64_t>(rounds, UINT32_MAX)));
-  request.set_spread(any ? v1::SPREAD_ANY : (shard ? v1::SPREAD_SHARD : v1::SPREAD_EVERY));
+  request.set_spread(v1::SPREAD_EVERY);
+  if (any) request.set_spread(v1::SPREAD_ANY);
+  if (shard) request.set_spread(v1::SPREAD_SHARD);
   return request;
 }
 

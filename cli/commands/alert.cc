@@ -1,10 +1,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/matrix/verdict.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
 #include "common/output/quantity.h"
 #include "model/alert_queries.h"
 
@@ -14,7 +14,7 @@ namespace {
 void WriteEvents(const v1::Alert& alert, const output::Destination& destination) {
   output::Sheet sheet(destination, {{"time", "Time"}, {"actor", "Who"}, {"text", "What"}});
   for (const v1::Alert::Event& event : alert.events())
-    sheet.Add({TimeField(results::FromProto(event.time())), {event.actor()}, {event.text()}});
+    sheet.Add({TimeField(event.time()), {event.actor()}, {event.text()}});
   sheet.Finish();
 }
 
@@ -39,13 +39,14 @@ void WriteMovements(const v1::Alert& alert, const output::Destination& destinati
                {movement.configuration()},
                {movement.before(), output::QuantityText(movement.before(), subject.unit())},
                {movement.after(), output::QuantityText(movement.after(), subject.unit())},
-               ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
+               RatioField(ratio),
                {movement.recovered(), movement.recovered() ? "yes" : ""}});
   }
   sheet.Finish();
 }
 
-absl::Status WriteReport(const Client& lab, uint64_t id, const output::Destination& destination) {
+absl::Status WriteReport(const LabClient& lab, uint64_t id,
+                         const output::Destination& destination) {
   v1::ReportRequest request;
   request.set_id(id);
   if (destination.format == output::Format::kTable)
@@ -79,8 +80,8 @@ class AlertCommand : public Command {
             {"action", "ACTION",
              "show, series, log, acknowledge, accept, defer, duplicate, noise, reopen, assign, "
              "note or file",
-             &action_, Need::kRequired},
-            {"alerts", "ID", "The alerts", &ids_, Need::kRequired},
+             &action_, Presence::kRequired},
+            {"alerts", "ID", "The alerts", &ids_, Presence::kRequired},
             {"--note", "TEXT", "For the alert's log", triage_.mutable_note()},
             {"--to", "NAME", "Who is to look after it; assign without it is to nobody", &assignee_},
             {"--milestone", "NAME", "For defer", triage_.mutable_milestone()},
@@ -89,40 +90,61 @@ class AlertCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    ASSIGN_OR_RETURN(const size_t action,
-                     ChooseWord("action", action_,
-                                {"show", "series", "log", "assign", "note", "file", "reopen",
-                                 "acknowledge", "defer", "accept", "duplicate", "noise"}));
+    ASSIGN_OR_RETURN(const Action action, ParseAction());
     for (const std::string& word : ids_) {
       ASSIGN_OR_RETURN(const uint64_t id, ParseId("an alert", word));
       triage_.add_ids(id);
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    RETURN_IF_ERROR(action <= kLog ? Read(lab, action) : Triage(lab, action));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    const bool only_reads =
+        action.verb == Verb::kShow || action.verb == Verb::kSeries || action.verb == Verb::kLog;
+    RETURN_IF_ERROR(only_reads ? Read(lab, action.verb) : Triage(lab, action));
     return kExitDone;
   }
 
  private:
-  // From kReopen on, in the order of the states.
-  enum Action : uint8_t { kShow, kSeries, kLog, kAssign, kNote, kFile, kReopen };
+  enum class Verb : uint8_t { kShow, kSeries, kLog, kAssign, kNote, kFile, kSetState };
 
-  absl::Status Read(const Client& lab, size_t action) const {
+  struct Action {
+    Verb verb;
+    v1::Alert::State state = v1::Alert::STATE_UNSPECIFIED;  // For kSetState.
+  };
+
+  absl::StatusOr<Action> ParseAction() const {
+    return ParseChoice<Action>("action", action_,
+                               {{"show", {Verb::kShow}},
+                                {"series", {Verb::kSeries}},
+                                {"log", {Verb::kLog}},
+                                {"assign", {Verb::kAssign}},
+                                {"note", {Verb::kNote}},
+                                {"file", {Verb::kFile}},
+                                {"reopen", {Verb::kSetState, v1::Alert::STATE_OPEN}},
+                                {"acknowledge", {Verb::kSetState, v1::Alert::STATE_ACKNOWLEDGED}},
+                                {"defer", {Verb::kSetState, v1::Alert::STATE_DEFERRED}},
+                                {"accept", {Verb::kSetState, v1::Alert::STATE_ACCEPTED}},
+                                {"duplicate", {Verb::kSetState, v1::Alert::STATE_DUPLICATE}},
+                                {"noise", {Verb::kSetState, v1::Alert::STATE_NOISE}}});
+  }
+
+  absl::Status Read(const LabClient& lab, Verb verb) const {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     if (triage_.ids_size() > 1) return BadInput(action_, " takes one alert");
-    if (action == kShow) return WriteReport(lab, triage_.ids(0), destination);
-    v1::AlertId id;
-    id.set_id(triage_.ids(0));
-    ASSIGN_OR_RETURN(const v1::Alert alert, lab.controller().Call(&TrackingStub::GetAlert, id));
-    (action == kLog ? WriteEvents : WriteMovements)(alert, destination);
+    if (verb == Verb::kShow) return WriteReport(lab, triage_.ids(0), destination);
+    ASSIGN_OR_RETURN(const v1::Alert alert, lab.GetAlert(triage_.ids(0)));
+    if (verb == Verb::kLog) {
+      WriteEvents(alert, destination);
+    } else {
+      WriteMovements(alert, destination);
+    }
     return absl::OkStatus();
   }
 
-  absl::Status Triage(const Client& lab, size_t action) {
-    if (action == kNote && triage_.note().empty()) return BadInput("give the note with --note");
-    if (action >= kReopen)
-      triage_.set_state(static_cast<v1::Alert::State>(v1::Alert::STATE_OPEN + action - kReopen));
-    if (action == kAssign || !assignee_.empty()) triage_.set_assignee(assignee_);
-    triage_.set_file(action == kFile);
+  absl::Status Triage(const LabClient& lab, Action action) {
+    if (action.verb == Verb::kNote && triage_.note().empty())
+      return BadInput("give the note with --note");
+    if (action.verb == Verb::kSetState) triage_.set_state(action.state);
+    if (action.verb == Verb::kAssign || !assignee_.empty()) triage_.set_assignee(assignee_);
+    triage_.set_file(action.verb == Verb::kFile);
     triage_.set_duplicate_of(original_);
     ASSIGN_OR_RETURN(const auto changed, lab.controller().Call(&TrackingStub::Triage, triage_));
     for (const v1::Alert& alert : changed.alerts()) Say(results::AlertStatusText(alert));

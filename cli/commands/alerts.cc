@@ -1,10 +1,10 @@
-#include "model/alert_queries.h"
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/report/cell_text.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "common/output/quantity.h"
+#include "model/alert_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -26,7 +26,7 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
           {uint64_t{finding.series()}},
           {alert.culprit(), results::ShortId(alert.culprit())},
           {largest.subject().benchmark(), analyzer::TitleOf(largest.subject())},
-          ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
+          RatioField(ratio),
           {alert.branch()},
           {alert.assignee()},
           {alert.filing().url()},
@@ -44,7 +44,7 @@ class AlertsCommand : public Command {
     return {"alerts",
             "List a project's alerts that are not closed, and whatever has stopped reporting",
             {"perflab alerts --project runtime", "perflab alerts --project runtime --all"},
-            Flags{{"--project", "NAME", "The project", &project_, Need::kRequired},
+            Flags{{"--project", "NAME", "The project", &project_, Presence::kRequired},
                   {"--all", "", "Closed ones too", &all_},
                   {"--assignee", "NAME", "Only this person's", &assignee_},
                   {"--no-wait", "", "Do not wait for detection to catch up", &no_wait_}} +
@@ -53,7 +53,7 @@ class AlertsCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     v1::ListAlertsRequest request;
     request.set_project(project_);
     request.set_closed(all_);

@@ -1,7 +1,6 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
-#include "common/protocol/time.h"
+#include "cli/commands/commands.h"
 
 namespace perflab::cli {
 namespace {
@@ -18,7 +17,7 @@ class AuditCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     output::Sheet sheet(
         destination,
         {{"time", "Time"}, {"actor", "Who"}, {"action", "Action"}, {"detail", "Detail"}});
@@ -26,10 +25,8 @@ class AuditCommand : public Command {
         &AdminStub::ListAudit, v1::ListAuditRequest(), [&](const v1::ListAuditResponse& page) {
           for (const v1::AuditEntry& entry : page.entries()) {
             if (sheet.size() == limit_) return false;
-            sheet.Add({TimeField(results::FromProto(entry.time())),
-                       {entry.actor()},
-                       {entry.action()},
-                       {entry.detail()}});
+            sheet.Add(
+                {TimeField(entry.time()), {entry.actor()}, {entry.action()}, {entry.detail()}});
           }
           return true;
         }));

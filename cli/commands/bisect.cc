@@ -1,20 +1,37 @@
 #include <array>
 #include "absl/strings/str_join.h"
-#include "cli/commands/commands.h"
 #include "cli/client/chosen_lab.h"
 #include "cli/client/investigation_flags.h"
+#include "cli/client/investigations.h"
 #include "cli/client/push_revisions.h"
+#include "cli/commands/commands.h"
 #include "common/git/git.h"
-#include "model/alert_queries.h"
-#include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/text/escape.h"
+#include "model/alert_queries.h"
+#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
 
+std::vector<output::Field> InvestigationFields(const v1::Investigation& investigation) {
+  std::vector<std::string> culprits;
+  for (const v1::Change& change : investigation.conclusion().changes()) {
+    if (change.has_culprit()) culprits.push_back(results::ShortId(change.culprit().id()));
+  }
+  return {{investigation.id()},
+          TimeField(investigation.create_time()),
+          {investigation.creator()},
+          {output::ValueIf(investigation.alert_id() != 0, investigation.alert_id())},
+          {results::EnumText(investigation.state())},
+          {static_cast<uint64_t>(investigation.experiments_size())},
+          {absl::StrJoin(culprits, " ")},
+          {investigation.conclusion().summary()}};
+}
+
 class BisectCommand : public Command {
  public:
+  explicit BisectCommand(LocalLabStarter start_local_lab) : start_local_lab_(start_local_lab) {}
+
   Usage Describe() override {
     const Flags own = {
         {"--good", "REV", "The older revision", &good_},
@@ -36,28 +53,28 @@ class BisectCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     RETURN_IF_ERROR(flags_.Prepare());
-    const bool ranged = !good_.empty() || !bad_.empty();
-    if (std::ranges::count(std::array{ranged, alert_ != 0, flags_.attach != 0, cancel_ != 0, list_},
-                           true) != 1 ||
-        good_.empty() != bad_.empty())
+    const bool has_range = !good_.empty() || !bad_.empty();
+    const std::array actions = {has_range, alert_ != 0, flags_.attach != 0, cancel_ != 0, list_};
+    if (std::ranges::count(actions, true) != 1 || good_.empty() != bad_.empty())
       return BadInput(
           "give --good REV and --bad REV, or else one of --alert, --attach, --cancel and --list");
-    if (flags_.local && (!ranged || detach_))
+    if (flags_.local && (!has_range || detach_))
       return BadInput("--local takes --good and --bad, and no --detach");
-    if (!ranged && (flags_.chooses_work() || sweep_)) {
+    if (!has_range && (flags_.chooses_work() || sweep_)) {
       return BadInput("flags that choose what to measure go with --good and --bad; an alert ",
                       "brings its own series and thresholds");
     }
     v1::Investigation asked;
-    if (ranged) {
+    if (has_range) {
       ASSIGN_OR_RETURN(*asked.mutable_request(), flags_.Request());
       asked.mutable_request()->set_layouts(true);
       for (const std::string& name : {good_, bad_})
         asked.mutable_request()->add_arms()->mutable_revision()->set_name(text::ValidUtf8(name));
     }
-    ASSIGN_OR_RETURN(const ChosenLab chosen, ChosenLab::Open(flags_.connection, flags_.local));
+    ASSIGN_OR_RETURN(const ChosenLab chosen,
+                     ChosenLab::Open(flags_.connection, flags_.local, start_local_lab_));
     chosen.StartInvestigating();
-    const Client& lab = chosen.client();
+    const LabClient& lab = chosen.client();
     if (list_) return List(lab, flags_.destination());
     if (cancel_ != 0) {
       ASSIGN_OR_RETURN(const auto stopped, CancelInvestigation(lab, cancel_));
@@ -65,7 +82,7 @@ class BisectCommand : public Command {
       return kExitDone;
     }
     if (flags_.attach != 0) return flags_.Finish(lab, flags_.attach);
-    asked.set_skip_evidence(no_evidence_ || (ranged && !flags_.shows_evidence()));
+    asked.set_skip_evidence(no_evidence_ || (has_range && !flags_.shows_evidence()));
     ASSIGN_OR_RETURN(const uint64_t id, Start(lab, std::move(asked)));
     if (!detach_) return flags_.Finish(lab, id);
     WriteId(id, flags_.destination());
@@ -74,7 +91,7 @@ class BisectCommand : public Command {
   }
 
  private:
-  absl::StatusOr<uint64_t> Start(const Client& lab, v1::Investigation asked) const {
+  absl::StatusOr<uint64_t> Start(const LabClient& lab, v1::Investigation asked) const {
     asked.set_alert_id(alert_);
     asked.set_sweep(sweep_);
     const v1::Repository& repository = asked.request().config().repository();
@@ -89,7 +106,7 @@ class BisectCommand : public Command {
     return flags_.Start(lab, std::move(asked));
   }
 
-  absl::StatusOr<int> List(const Client& lab, const output::Destination& destination) const {
+  absl::StatusOr<int> List(const LabClient& lab, const output::Destination& destination) const {
     if (flags_.project.empty()) return BadInput("--list needs --project");
     v1::ListInvestigationsRequest request;
     request.set_project(flags_.project);
@@ -102,21 +119,10 @@ class BisectCommand : public Command {
                                       {"runs", "Runs"},
                                       {"culprits", "Culprits"},
                                       {"summary", "Summary"}});
-    RETURN_IF_ERROR(
-        lab.controller().ForEachPage(&TrackingStub::ListInvestigations, request, [&](const auto& page) {
+    RETURN_IF_ERROR(lab.controller().ForEachPage(
+        &TrackingStub::ListInvestigations, request, [&](const auto& page) {
           for (const v1::Investigation& one : page.investigations()) {
-            std::vector<std::string> culprits;
-            for (const v1::Change& change : one.conclusion().changes()) {
-              if (change.has_culprit()) culprits.push_back(results::ShortId(change.culprit().id()));
-            }
-            sheet.Add({{one.id()},
-                       TimeField(results::FromProto(one.create_time())),
-                       {one.creator()},
-                       {output::ValueIf(one.alert_id() != 0, one.alert_id())},
-                       {results::EnumText(one.state())},
-                       {static_cast<uint64_t>(one.experiments_size())},
-                       {absl::StrJoin(culprits, " ")},
-                       {one.conclusion().summary()}});
+            sheet.Add(InvestigationFields(one));
           }
           return true;
         }));
@@ -124,6 +130,7 @@ class BisectCommand : public Command {
     return kExitDone;
   }
 
+  LocalLabStarter start_local_lab_;
   InvestigationFlags flags_;
   std::string good_;
   std::string bad_;
@@ -138,6 +145,8 @@ class BisectCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewBisect() { return std::make_unique<BisectCommand>(); }
+std::unique_ptr<Command> NewBisect(LocalLabStarter start_local_lab) {
+  return std::make_unique<BisectCommand>(start_local_lab);
+}
 
 }  // namespace perflab::cli

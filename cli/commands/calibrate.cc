@@ -1,12 +1,13 @@
 #include "analyzer/matrix/cell_values.h"
 #include "analyzer/report/calibration_table.h"
-#include "cli/commands/commands.h"
 #include "cli/client/chosen_lab.h"
+#include "cli/client/connection_flag.h"
 #include "cli/client/push_revisions.h"
 #include "cli/client/wait_for_run.h"
 #include "cli/command_line/console.h"
-#include "cli/display/run_progress.h"
 #include "cli/command_line/work_flags.h"
+#include "cli/commands/commands.h"
+#include "cli/display/run_failures.h"
 #include "common/system/exit_code.h"
 #include "common/text/escape.h"
 
@@ -17,6 +18,8 @@ constexpr uint32_t kCalibrationRounds = 20;
 
 class CalibrateCommand : public Command {
  public:
+  explicit CalibrateCommand(LocalLabStarter start_local_lab) : start_local_lab_(start_local_lab) {}
+
   Usage Describe() override {
     return {"calibrate",
             "Measure a revision against itself, to see how small a change each platform can show",
@@ -39,11 +42,12 @@ class CalibrateCommand : public Command {
     for (int arm = 0; arm < 2; ++arm)
       request.add_arms()->mutable_revision()->set_name(text::ValidUtf8(revision_));
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
-    ASSIGN_OR_RETURN(const ChosenLab chosen, ChosenLab::Open(connection_, local_));
-    const Client& lab = chosen.client();
+    ASSIGN_OR_RETURN(const ChosenLab chosen,
+                     ChosenLab::Open(connection_, local_, start_local_lab_));
+    const LabClient& lab = chosen.client();
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
     ASSIGN_OR_RETURN(v1::Run run, lab.Submit(request));
-    ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*own=*/true));
+    ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*cancel_on_stop=*/true));
     ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices, lab.MatricesOf(run, {}));
     if (matrices.front().rows().empty() && !work_.filters.empty())
       return NothingMatches("--filter " + text::Quoted(work_.filters.front()));
@@ -56,6 +60,7 @@ class CalibrateCommand : public Command {
   }
 
  private:
+  LocalLabStarter start_local_lab_;
   WorkFlags work_;
   FormatFlag format_;
   ConnectionFlag connection_;
@@ -67,6 +72,8 @@ class CalibrateCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewCalibrate() { return std::make_unique<CalibrateCommand>(); }
+std::unique_ptr<Command> NewCalibrate(LocalLabStarter start_local_lab) {
+  return std::make_unique<CalibrateCommand>(start_local_lab);
+}
 
 }  // namespace perflab::cli

@@ -1,6 +1,6 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "model/display_text.h"
 
 namespace perflab::cli {
@@ -9,16 +9,16 @@ namespace {
 class CancelCommand : public Command {
  public:
   Usage Describe() override {
-    return {"cancel",
-            "Stop a run's unfinished jobs, and keep what they measured",
-            {"perflab cancel 12"},
-            Flags{{"run", "RUN", "The run's id", &run_, Need::kRequired}} + connection_.flags()};
+    return {
+        "cancel",
+        "Stop a run's unfinished jobs, and keep what they measured",
+        {"perflab cancel 12"},
+        Flags{{"run", "RUN", "The run's id", &run_, Presence::kRequired}} + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    ASSIGN_OR_RETURN(const v1::Run run,
-                     lab.controller().Call(&ControllerStub::CancelRun, RunIdOf(run_)));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const v1::Run run, lab.CancelRun(run_));
     Say("Run ", run.id(), run.state() == v1::STATE_CANCELLED ? " is " : " had already ",
         results::EnumText(run.state()), "; `perflab matrix --run ", run.id(),
         "` shows what it measured.");

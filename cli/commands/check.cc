@@ -1,6 +1,6 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "common/output/quantity.h"
 
 namespace perflab::cli {
@@ -17,9 +17,10 @@ class CheckCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    ASSIGN_OR_RETURN(const v1::CheckResponse found,
-                     lab.controller().Call(&AdminStub::Check, v1::CheckRequest(), kWholeStoreCall));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    ASSIGN_OR_RETURN(
+        const v1::CheckResponse found,
+        lab.controller().Call(&AdminStub::Check, v1::CheckRequest(), kWholeStoreTimeout));
     output::Sheet sheet(destination, {{"problem", "Problem"}});
     for (const std::string& problem : found.problems()) sheet.Add({{problem}});
     if (sheet.size() > 0 || !destination.for_people()) sheet.Finish();

@@ -1,6 +1,7 @@
 // Each command is defined in the file of its name.
 #pragma once
 
+#include "cli/client/local_lab.h"
 #include "cli/command_line/command.h"
 
 namespace perflab::cli {
@@ -9,14 +10,14 @@ std::unique_ptr<Command> NewAlert();
 std::unique_ptr<Command> NewAlerts();
 std::unique_ptr<Command> NewAudit();
 std::unique_ptr<Command> NewBackup();
-std::unique_ptr<Command> NewBisect();
-std::unique_ptr<Command> NewCalibrate();
+std::unique_ptr<Command> NewBisect(LocalLabStarter start_local_lab);
+std::unique_ptr<Command> NewCalibrate(LocalLabStarter start_local_lab);
 std::unique_ptr<Command> NewCancel();
 std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewCompare();
 std::unique_ptr<Command> NewDetect();
 std::unique_ptr<Command> NewDownload();
-std::unique_ptr<Command> NewExplain();
+std::unique_ptr<Command> NewExplain(LocalLabStarter start_local_lab);
 std::unique_ptr<Command> NewExport();
 std::unique_ptr<Command> NewHistory();
 std::unique_ptr<Command> NewImport();
@@ -29,18 +30,11 @@ std::unique_ptr<Command> NewMatrix();
 std::unique_ptr<Command> NewMute();
 std::unique_ptr<Command> NewProject();
 std::unique_ptr<Command> NewRevisions();
-std::unique_ptr<Command> NewRun();
+std::unique_ptr<Command> NewRun(LocalLabStarter start_local_lab);
 std::unique_ptr<Command> NewRuns();
 std::unique_ptr<Command> NewSecret();
 std::unique_ptr<Command> NewShow();
 std::unique_ptr<Command> NewToken();
 std::unique_ptr<Command> NewWatch();
-
-// Not in a client-only build.
-std::unique_ptr<Command> NewAnalyzer();
-std::unique_ptr<Command> NewController();
-std::unique_ptr<Command> NewRestore();
-std::unique_ptr<Command> NewSalvage();
-std::unique_ptr<Command> NewUp();
 
 }  // namespace perflab::cli

@@ -2,8 +2,8 @@
 #include "absl/strings/strip.h"
 #include "analyzer/matrix/from_files.h"
 #include "cli/commands/commands.h"
-#include "cli/result_files/history_flag.h"
 #include "cli/display/matrix_output.h"
+#include "cli/result_files/history_flag.h"
 #include "cli/result_files/input_format_flag.h"
 #include "common/text/suggest.h"
 
@@ -35,32 +35,31 @@ class CompareCommand : public Command {
   Usage Describe() override {
     const Flags own = {
         {"-b,--base", "PATH", "The earlier results: a file, folder or archive", &base_,
-         Need::kRequired},
+         Presence::kRequired},
         {"-d,--diff", "PATH", "The results to judge; repeat it for a joined table", &diffs_},
         {"--baseline", "JOB",
          "With --join and no --diff, the job in --base to compare the others with", &baseline_}};
-    return {
-        "compare",
-        "Compare result files, with no lab",
-        {"perflab compare --base before.json --diff after.json --threshold 2% --top 10",
-         "perflab compare -b net6/ -d net7/ -d net8/ --histograms",
-         "perflab compare --join --base several-runtimes.json --baseline '.NET 6.0'"},
-        own + presenter_.filter_flags() + presenter_.flags() + files_.flags() + history_.flags()};
+    return {"compare",
+            "Compare result files, with no lab",
+            {"perflab compare --base before.json --diff after.json --threshold 2% --top 10",
+             "perflab compare -b net6/ -d net7/ -d net8/ --histograms",
+             "perflab compare --join --base several-runtimes.json --baseline '.NET 6.0'"},
+            own + output_.filter_flags() + output_.flags() + files_.flags() + history_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
-    RETURN_IF_ERROR(presenter_.Prepare());
-    if (diffs_.empty() ? !presenter_.join() : !baseline_.empty()) {
+    RETURN_IF_ERROR(output_.Prepare());
+    if (diffs_.empty() ? !output_.join() : !baseline_.empty()) {
       return BadInput("give --diff PATH, or else --join to compare the jobs within --base");
     }
     analyzer::FileResults results;
     ASSIGN_OR_RETURN(const std::vector<std::string> sides,
                      diffs_.empty() ? AddJobs(results) : AddPaths(results));
-    RETURN_IF_ERROR(history_.GiveTo(results));
+    RETURN_IF_ERROR(history_.ApplyTo(results));
     const std::vector<v1::Matrix> matrices =
-        results.CompareWithFirst(sides, presenter_.OptionsFor(sides.size()));
-    RETURN_IF_ERROR(presenter_.Present(matrices));
-    return presenter_.Conclude(matrices);
+        results.CompareWithFirst(sides, output_.OptionsFor(sides.size()));
+    RETURN_IF_ERROR(output_.Show(matrices));
+    return output_.ExitStatus(matrices);
   }
 
  private:
@@ -70,8 +69,7 @@ class CompareCommand : public Command {
     std::vector<std::string> distinct;
     for (const std::string& side : sides) {
       if (std::ranges::count(distinct, side) == 0) distinct.push_back(side);
-      if (std::error_code ignored;
-          std::filesystem::equivalent(side, presenter_.csv_file(), ignored)) {
+      if (std::error_code ignored; std::filesystem::equivalent(side, output_.csv_file(), ignored)) {
         return BadInput("--csv would overwrite ", side, "; name another file");
       }
     }
@@ -100,7 +98,7 @@ class CompareCommand : public Command {
     return jobs;
   }
 
-  Presenter presenter_;
+  MatrixOutput output_;
   InputFormatFlag files_;
   HistoryFlag history_;
   std::string base_;

@@ -1,10 +1,10 @@
 #include "analyzer/history/floors.h"
 #include "analyzer/matrix/verdict.h"
-#include "cli/commands/commands.h"
 #include "cli/command_line/direction_flags.h"
-#include "cli/result_files/history_flag.h"
-#include "config/settings.h"
+#include "cli/commands/commands.h"
+#include "cli/result_files/history_file.h"
 #include "common/output/quantity.h"
+#include "config/settings.h"
 #include "model/alert_queries.h"
 #include "model/benchmark_metric_table.h"
 
@@ -20,7 +20,7 @@ void AddSteps(const History& history, const History::Series& series, const v1::R
   v1::Subject subject = subjects.Get(subjects.Intern(
       {.metric = series.metric, .unit = series.unit, .direction = series.direction}));
   subject.set_direction(config::DirectionOf(directions, subject));
-  const Medians points(series);
+  const RevisionMedians points(series);
   for (const detect::Step& step :
        detect::FindSteps(points.values, analyzer::FloorsOf(rule, subject))) {
     if (!step.IsClear()) continue;
@@ -33,7 +33,7 @@ void AddSteps(const History& history, const History::Series& series, const v1::R
                {platform.machine},
                {series.metric},
                {revision, results::ShortId(revision)},
-               ratio ? output::Field{*ratio, output::RatioText(*ratio)} : output::Field(),
+               RatioField(ratio),
                {output::ValueIf(directed, std::string(worse ? "regression" : "improvement"))},
                {step.before, output::QuantityText(step.before, series.unit)},
                {step.after, output::QuantityText(step.after, series.unit)},
@@ -51,7 +51,7 @@ class DetectCommand : public Command {
             "Find the steps in a history file, with no lab",
             {"perflab detect history.csv --threshold 3%   # columns: benchmark,revision,value"},
             Flags{{"file", "FILE", "The history: a CSV file, or github-action-benchmark's data.js",
-                   &path_, Need::kRequired},
+                   &path_, Presence::kRequired},
                   {"-t,--threshold", "SIZE", "The smallest change worth reporting: 5%, 10ms",
                    &threshold_},
                   {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_}} +

@@ -1,6 +1,8 @@
-#include "cli/commands/commands.h"
-#include "cli/client/investigation_flags.h"
+#include "cli/client/connection_flag.h"
+#include "cli/client/evidence_files.h"
+#include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
 
 namespace perflab::cli {
 namespace {
@@ -11,14 +13,14 @@ class DownloadCommand : public Command {
     return {"download",
             "Save the profiles, traces and listings that an investigation collected",
             {"perflab download 41 42 --output evidence     # its report names the runs"},
-            Flags{{"runs", "RUN", "The runs that collected them", &runs_, Need::kRequired},
+            Flags{{"runs", "RUN", "The runs that collected them", &runs_, Presence::kRequired},
                   {"-o,--output", "DIR", "Where to put them", &folder_}} +
                 format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     output::Sheet sheet(destination, {{"file", "File"}, {"bytes", "Bytes", output::Align::kRight}});
     for (const std::string& word : runs_) {
       ASSIGN_OR_RETURN(const uint64_t run, ParseId("a run", word));

@@ -1,14 +1,16 @@
-#include "cli/commands/commands.h"
 #include "cli/client/chosen_lab.h"
 #include "cli/client/investigation_flags.h"
 #include "cli/client/push_revisions.h"
 #include "cli/command_line/arm_flags.h"
+#include "cli/commands/commands.h"
 
 namespace perflab::cli {
 namespace {
 
 class ExplainCommand : public Command {
  public:
+  explicit ExplainCommand(LocalLabStarter start_local_lab) : start_local_lab_(start_local_lab) {}
+
   Usage Describe() override {
     const Flags own = {
         {"--run", "RUN", "The two sides of this run, in place of --base and --diff", &run_}};
@@ -34,12 +36,13 @@ class ExplainCommand : public Command {
       ASSIGN_OR_RETURN(request, flags_.Request());
       request.mutable_arms()->Assign(arms.begin(), arms.end());
     }
-    ASSIGN_OR_RETURN(const ChosenLab chosen, ChosenLab::Open(flags_.connection, flags_.local));
+    ASSIGN_OR_RETURN(const ChosenLab chosen,
+                     ChosenLab::Open(flags_.connection, flags_.local, start_local_lab_));
     chosen.StartInvestigating();
-    const Client& lab = chosen.client();
+    const LabClient& lab = chosen.client();
     if (flags_.attach != 0) return flags_.Finish(lab, flags_.attach);
     RETURN_IF_ERROR(run_ != 0
-                        ? TakeRun(lab, request)
+                        ? CopyFromRun(lab, request)
                         : PushRevisions(lab.controller(), /*with_history=*/!flags_.local, request));
     ASSIGN_OR_RETURN(const uint64_t id, flags_.Start(lab, std::move(asked)));
     return flags_.Finish(lab, id);
@@ -47,7 +50,7 @@ class ExplainCommand : public Command {
 
  private:
   // What the run measured and where, but not how.
-  absl::Status TakeRun(const Client& lab, v1::RunRequest& request) const {
+  absl::Status CopyFromRun(const LabClient& lab, v1::RunRequest& request) const {
     ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
     const v1::RunRequest& earlier = run.request();
     if (earlier.arms_size() != 2)
@@ -61,9 +64,10 @@ class ExplainCommand : public Command {
     for (v1::Arm& arm : *request.mutable_arms()) {
       if (arm.revision().kind() == v1::Revision::KIND_LABEL) arm.mutable_revision()->clear_id();
     }
-    return flags_.Narrow(request);
+    return flags_.ApplyTo(request);
   }
 
+  LocalLabStarter start_local_lab_;
   ArmFlags arms_;
   InvestigationFlags flags_;
   uint64_t run_ = 0;
@@ -71,6 +75,8 @@ class ExplainCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewExplain() { return std::make_unique<ExplainCommand>(); }
+std::unique_ptr<Command> NewExplain(LocalLabStarter start_local_lab) {
+  return std::make_unique<ExplainCommand>(start_local_lab);
+}
 
 }  // namespace perflab::cli

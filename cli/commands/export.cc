@@ -1,8 +1,8 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
-#include "cli/project/project_file.h"
+#include "cli/commands/commands.h"
 #include "cli/display/sample_sheet.h"
+#include "cli/project/project_file.h"
 
 namespace perflab::cli {
 namespace {
@@ -11,7 +11,7 @@ class ExportCommand : public Command {
  public:
   Usage Describe() override {
     const Flags own = {
-        {"--project", "NAME", "The project", request_.mutable_project(), Need::kRequired},
+        {"--project", "NAME", "The project", request_.mutable_project(), Presence::kRequired},
         {"--revision", "REV", "Only this revision; may be repeated", &revisions_},
         {"--run", "RUN", "Only this run", &run_},
         {"-f,--filter", "GLOB...", "Only these benchmarks", &filters_},
@@ -29,13 +29,11 @@ class ExportCommand : public Command {
     // One array of millions of samples would have to be parsed whole.
     if (destination.format == output::Format::kJson)
       destination.format = output::Format::kJsonLines;
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     for (const std::string& name : revisions_) {
-      v1::ResolveRevisionRequest question;
-      question.set_project(request_.project());
-      question.set_name(PinnedName(request_.project(), name));
+      const std::string& project = request_.project();
       ASSIGN_OR_RETURN(const v1::Revision revision,
-                       lab.controller().Call(&ControllerStub::ResolveRevision, question));
+                       lab.ResolveRevision(project, ResolveLocally(project, name)));
       request_.add_revisions(revision.id());
       if (revision.tagged()) request_.add_revisions(revision.name());
     }
@@ -44,7 +42,7 @@ class ExportCommand : public Command {
     request_.mutable_filters()->Assign(filters_.begin(), filters_.end());
     SampleSheet sheet(destination);
     RETURN_IF_ERROR(lab.controller().Read(&ControllerStub::ReadLaunches, request_,
-                                          *lab.controller().NewContext(absl::Hours(24)),
+                                          *lab.controller().NewContext(kWholeStoreTimeout),
                                           [&](const v1::ReadLaunchesResponse& response) {
                                             sheet.Add(response);
                                             return absl::OkStatus();

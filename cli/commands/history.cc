@@ -2,10 +2,9 @@
 #include "analyzer/matrix/verdict.h"
 #include "analyzer/report/cell_text.h"
 #include "analyzer/report/text_plot.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
-#include "common/protocol/time.h"
+#include "cli/commands/commands.h"
 
 namespace perflab::cli {
 namespace {
@@ -39,20 +38,19 @@ void WritePoints(const v1::History& history, size_t window,
       const std::optional<double> ratio =
           mark.has_before() ? analyzer::SpeedRatio(subject, mark.before(), mark.after())
                             : std::nullopt;
-      sheet.Add(
-          {{subject.benchmark()},
-           {subject.metric()},
-           {subject.unit()},
-           {platform.machine()},
-           {platform.configuration()},
-           {platform.facts().os()},
-           {platform.facts().arch()},
-           {revision.id()},
-           revision.has_date() ? TimeField(results::FromProto(revision.date())) : output::Field(),
-           {series.values(at)},
-           {averages[at]},
-           {output::ValueIf(ratio.has_value(), ratio.value_or(0))},
-           {mark.annotation()}});
+      sheet.Add({{subject.benchmark()},
+                 {subject.metric()},
+                 {subject.unit()},
+                 {platform.machine()},
+                 {platform.configuration()},
+                 {platform.facts().os()},
+                 {platform.facts().arch()},
+                 {revision.id()},
+                 TimeFieldIf(revision.has_date(), revision.date()),
+                 {series.values(at)},
+                 {averages[at]},
+                 {output::ValueIf(ratio.has_value(), ratio.value_or(0))},
+                 {mark.annotation()}});
     }
   }
   sheet.Finish();
@@ -66,7 +64,7 @@ class HistoryCommand : public Command {
         "Plot benchmarks along a branch, with their moving averages and steps",
         {"perflab history --project runtime --filter 'StackWalk.*' --on arch=arm64",
          "perflab history --project runtime --format csv > history.csv"},
-        Flags{{"--project", "NAME", "The project", request_.mutable_project(), Need::kRequired},
+        Flags{{"--project", "NAME", "The project", request_.mutable_project(), Presence::kRequired},
               {"--branch", "NAME", "The branch (default: the main one)", request_.mutable_branch()},
               {"-f,--filter", "GLOB...", "Only these benchmarks", &filters_},
               {"--metric", "GLOB", "Only these metrics; may be repeated", &metrics_},
@@ -81,8 +79,9 @@ class HistoryCommand : public Command {
     request_.mutable_filters()->Assign(filters_.begin(), filters_.end());
     request_.mutable_metrics()->Assign(metrics_.begin(), metrics_.end());
     request_.set_last(last_);
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    ASSIGN_OR_RETURN(const v1::History history, lab.Gather(&AnalyzerStub::GetHistory, request_));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const v1::History history,
+                     lab.ReadFromAnalyzer(&AnalyzerStub::GetHistory, request_));
     if (history.series().empty()) return NothingMatches("--filter, --metric and --on");
     if (!destination.for_people()) {
       WritePoints(history, window_, destination);

@@ -1,15 +1,16 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "cli/project/project_file.h"
 #include "cli/result_files/input_format_flag.h"
-#include "formats/core/platform_names.h"
-#include "formats/syntax/dates.h"
-#include "common/output/quantity.h"
-#include "model/run_queries.h"
-#include "common/protocol/time.h"
 #include "common/grpc_client/upload.h"
+#include "common/output/quantity.h"
+#include "common/protocol/time.h"
 #include "common/system/files.h"
+#include "formats/core/platform_names.h"
+#include "formats/files/load_paths.h"
+#include "formats/syntax/dates.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -23,7 +24,7 @@ class ImportCommand : public Command {
         {"--history", "FILE", "A whole history: a CSV file, or github-action-benchmark's data.js",
          &history_},
         {"--project", "NAME", "The project; created if new", target_.mutable_project(),
-         Need::kRequired},
+         Presence::kRequired},
         {"--revision", "REV", "The commit or release that was measured",
          target_.mutable_revision()},
         {"--machine", "NAME", "Where it was measured; created if new", target_.mutable_machine()},
@@ -54,13 +55,20 @@ class ImportCommand : public Command {
     facts.set_os(formats::NormaliseOs(facts.os_version()));
     facts.set_arch(formats::NormaliseArch(facts.arch()));
     ASSIGN_OR_RETURN(const auto inputs, history_.empty() ? LoadResults() : LoadHistory());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    std::vector<rpc::FileToImport> to_import;
     for (const formats::Input& input : inputs) {
-      if (input.role == formats::Input::Role::kNotLoaded)
+      if (input.role == formats::Input::Role::kNotLoaded) {
         Warn(input.file.path + " is of no known format, and was passed over");
+        continue;
+      }
+      to_import.push_back({.path = input.file.path,
+                           .bytes = input.file.bytes,
+                           .found_in_folder = !input.named_by_user,
+                           .companion = input.role == formats::Input::Role::kCompanion});
     }
     ASSIGN_OR_RETURN(const v1::ImportResponse response,
-                     rpc::ImportFiles(lab.controller(), target_, inputs));
+                     rpc::ImportFiles(lab.controller(), target_, to_import));
     for (const std::string& warning : response.warnings()) Warn(warning);
     output::Sheet sheet(destination, {{"file", "File"},
                                       {"format", "Format"},
@@ -71,9 +79,9 @@ class ImportCommand : public Command {
       sheet.Add({{file.path()},
                  {file.format()},
                  {uint64_t{file.benchmarks()}},
-                 {response.revision().id(), history_.empty()
-                                                ? results::ShortName(response.revision())
-                                                : output::CountText(response.revisions(), "revision")},
+                 {response.revision().id(),
+                  history_.empty() ? results::ShortName(response.revision())
+                                   : output::CountText(response.revisions(), "revision")},
                  {file.stored(), file.stored() ? "now" : "already"}});
     }
     sheet.Finish();
@@ -93,7 +101,7 @@ class ImportCommand : public Command {
       }
       *target_.mutable_date() = results::ToProto(*date);
     }
-    target_.set_revision(PinnedName(target_.project(), target_.revision()));
+    target_.set_revision(ResolveLocally(target_.project(), target_.revision()));
     return formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end()),
                               !files_.pattern().empty());
   }

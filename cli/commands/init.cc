@@ -1,17 +1,17 @@
 #include "absl/strings/str_replace.h"
-#include "cli/commands/commands.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "cli/project/dotnet_suites.h"
 #include "cli/project/project_file.h"
 #include "cli/project/starter_suite.h"
-#include "config/validate.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
+#include "config/validate.h"
 
 namespace perflab::cli {
 namespace {
 
-constexpr const char* kStarter = R"(# How perflab builds and measures this project. Try it with:
+constexpr const char* kStarterFile = R"(# How perflab builds and measures this project. Try it with:
 #
 #   perflab run --local --base HEAD~1 --diff HEAD
 
@@ -71,7 +71,7 @@ class InitCommand : public Command {
     const std::string quoted = absl::StrReplaceAll(project_, {{"\\", "\\\\"}, {"\"", "\\\""}});
     RETURN_IF_ERROR(system::WriteFile(
         file_,
-        absl::StrReplaceAll(kStarter, {{"$PROJECT", quoted}, {"$SUITES", SuitesFor(folder)}})));
+        absl::StrReplaceAll(kStarterFile, {{"$PROJECT", quoted}, {"$SUITES", SuitesFor(folder)}})));
     Say("Wrote ", file_,
         ". Check its commands, then try `perflab run --local --base HEAD~1 --diff HEAD`.");
     return kExitDone;

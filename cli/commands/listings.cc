@@ -1,11 +1,11 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/evidence/assembly_listing.h"
 #include "analyzer/report/evidence_report.h"
-#include "cli/commands/commands.h"
 #include "cli/command_line/console.h"
-#include "formats/syntax/source.h"
+#include "cli/commands/commands.h"
 #include "common/system/exit_code.h"
 #include "common/system/files.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::cli {
 namespace {
@@ -30,8 +30,8 @@ class ListingsCommand : public Command {
             "Compare two listings of machine code, whatever their addresses",
             {"perflab listings --base before.asm --diff after.asm"},
             Flags{{"-b,--base", "FILE", "From objdump -d, or BenchmarkDotNet's disassembler",
-                   &base_, Need::kRequired},
-                  {"-d,--diff", "FILE", "Likewise", &diff_, Need::kRequired}} +
+                   &base_, Presence::kRequired},
+                  {"-d,--diff", "FILE", "Likewise", &diff_, Presence::kRequired}} +
                 format_.flags()};
   }
 

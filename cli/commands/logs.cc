@@ -1,8 +1,8 @@
 #include <iostream>
 #include "absl/strings/str_split.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "model/run_queries.h"
 
 namespace perflab::cli {
@@ -60,7 +60,7 @@ class LogsCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Run run, run_ == 0 ? NewestRun(lab) : lab.GetRun(run_));
     const auto chosen = std::ranges::count_if(run.jobs(), [&](const v1::Job& job) {
       return machine_.empty() || job.machine() == machine_;
@@ -70,20 +70,22 @@ class LogsCommand : public Command {
     request.set_run_id(run.id());
     request.set_machine(machine_);
     request.set_follow(follow_);
-    RETURN_IF_ERROR(lab.KeepFollowing([&](grpc::ClientContext& context) {
+    // After a restart, the next request resumes where each job's log had got to.
+    const auto print = [&](const v1::LogChunk& chunk) {
+      (*request.mutable_after())[chunk.job_id()] = chunk.position();
+      writer.Write(chunk);
+      return absl::OkStatus();
+    };
+    RETURN_IF_ERROR(lab.FollowAcrossRestarts([&](grpc::ClientContext& context) {
       return lab.controller().Read(&ControllerStub::ReadLogs, v1::ReadLogsRequest(request), context,
-                                   [&](const v1::LogChunk& chunk) {
-                                     (*request.mutable_after())[chunk.job_id()] = chunk.position();
-                                     writer.Write(chunk);
-                                     return absl::OkStatus();
-                                   });
+                                   print);
     }));
     writer.Finish();
     return kExitDone;
   }
 
  private:
-  static absl::StatusOr<v1::Run> NewestRun(const Client& lab) {
+  static absl::StatusOr<v1::Run> NewestRun(const LabClient& lab) {
     v1::ListRunsRequest request;
     request.set_page_size(1);
     ASSIGN_OR_RETURN(const auto page, lab.controller().Call(&ControllerStub::ListRuns, request));

@@ -1,9 +1,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
 #include "common/protocol/time.h"
 
 namespace perflab::cli {
@@ -18,8 +18,8 @@ class MachineCommand : public Command {
              "perflab machine reserve ampere-1 --for 2h",
              "perflab machine label ampere-1 pool=arm quiet"},
             Flags{{"action", "ACTION", "drain, resume, reserve, retire, label or unlabel", &action_,
-                   Need::kRequired},
-                  {"name", "NAME", "The machine", request_.mutable_name(), Need::kRequired},
+                   Presence::kRequired},
+                  {"name", "NAME", "The machine", request_.mutable_name(), Presence::kRequired},
                   {"labels", "KEY[=VALUE]", "For label and unlabel", &labels_},
                   {"--reason", "TEXT", "Why, for those whose jobs it skips",
                    standing_.mutable_reason()},
@@ -30,28 +30,29 @@ class MachineCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    constexpr std::array kModes = {v1::Standing::MODE_DRAINED, v1::Standing::MODE_ACTIVE,
-                                   v1::Standing::MODE_RESERVED, v1::Standing::MODE_RETIRED};
-    ASSIGN_OR_RETURN(const size_t action,
-                     ChooseWord("action", action_,
-                                {"drain", "resume", "reserve", "retire", "label", "unlabel"}));
-    if (labels_.empty() != (action < kModes.size()))
+    ASSIGN_OR_RETURN(const Action action, ParseAction());
+    const bool sets_mode = action.verb == Verb::kSetMode;
+    if (labels_.empty() != sets_mode)
       return BadInput("label and unlabel take labels, and no other action does");
     for (const std::string& label : labels_) {
       const std::pair<std::string, std::string> parts =
           absl::StrSplit(label, absl::MaxSplits('=', 1));
-      if (action == kModes.size()) {
-        (*request_.mutable_add_labels())[parts.first] = parts.second;
+      const auto& [key, value] = parts;
+      if (action.verb == Verb::kLabel) {
+        (*request_.mutable_add_labels())[key] = value;
       } else {
-        request_.add_remove_labels(parts.first);
+        request_.add_remove_labels(key);
       }
     }
     if (!time_.empty()) {
-      ASSIGN_OR_RETURN(const absl::Duration time, ParseTime("--for", time_));
+      ASSIGN_OR_RETURN(const absl::Duration time, ParseDuration("--for", time_));
       *standing_.mutable_until() = results::ToProto(absl::Now() + time);
     }
-    if (action < kModes.size()) (*request_.mutable_standing() = standing_).set_mode(kModes[action]);
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    if (sets_mode) {
+      standing_.set_mode(action.mode);
+      *request_.mutable_standing() = standing_;
+    }
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Machine machine,
                      lab.controller().Call(&AdminStub::UpdateMachine, request_));
     Say(machine.name(), " is ", results::StandingText(machine.standing()),
@@ -62,6 +63,23 @@ class MachineCommand : public Command {
   }
 
  private:
+  enum class Verb : uint8_t { kSetMode, kLabel, kUnlabel };
+
+  struct Action {
+    Verb verb;
+    v1::Standing::Mode mode = v1::Standing::MODE_ACTIVE;  // For kSetMode.
+  };
+
+  absl::StatusOr<Action> ParseAction() const {
+    return ParseChoice<Action>("action", action_,
+                               {{"drain", {Verb::kSetMode, v1::Standing::MODE_DRAINED}},
+                                {"resume", {Verb::kSetMode, v1::Standing::MODE_ACTIVE}},
+                                {"reserve", {Verb::kSetMode, v1::Standing::MODE_RESERVED}},
+                                {"retire", {Verb::kSetMode, v1::Standing::MODE_RETIRED}},
+                                {"label", {Verb::kLabel}},
+                                {"unlabel", {Verb::kUnlabel}}});
+  }
+
   ConnectionFlag connection_;
   v1::UpdateMachineRequest request_;
   v1::Standing standing_;

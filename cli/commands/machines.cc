@@ -1,9 +1,8 @@
 #include "absl/strings/str_join.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "common/output/quantity.h"
-#include "common/protocol/time.h"
 #include "model/display_text.h"
 
 namespace perflab::cli {
@@ -35,8 +34,7 @@ std::vector<output::Field> MachineFields(const v1::Machine& machine) {
           {absl::StrJoin(labels, ",")},
           {output::ValueIf(machine.run_id() > 0, machine.run_id())},
           {uint64_t{machine.queued_jobs()}},
-          machine.has_last_seen() ? TimeField(results::FromProto(machine.last_seen()))
-                                  : output::Field(),
+          TimeFieldIf(machine.has_last_seen(), machine.last_seen()),
           {facts.host()},
           {machine.agent_version()},
           {facts.machine_arch()},
@@ -58,7 +56,7 @@ class MachinesCommand : public Command {
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"name", "Machine"},
                                       {"state", "State"},
@@ -82,12 +80,11 @@ class MachinesCommand : public Command {
                                       {"lacks", "Its Agent Cannot"}});
     v1::ListMachinesRequest request;
     request.set_selector(selector_);
-    RETURN_IF_ERROR(lab.controller().ForEachPage(&ControllerStub::ListMachines, request,
-                                           [&](const v1::ListMachinesResponse& page) {
-                                             for (const v1::Machine& machine : page.machines())
-                                               sheet.Add(MachineFields(machine));
-                                             return true;
-                                           }));
+    RETURN_IF_ERROR(lab.controller().ForEachPage(
+        &ControllerStub::ListMachines, request, [&](const v1::ListMachinesResponse& page) {
+          for (const v1::Machine& machine : page.machines()) sheet.Add(MachineFields(machine));
+          return true;
+        }));
     sheet.Finish();
     if (sheet.size() == 0 && selector_.empty()) {
       Say("No machine has joined; `perflab token create --role join` gives the command for that.");

@@ -1,15 +1,15 @@
 #include "analyzer/matrix/from_files.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/client/local_runs.h"
 #include "cli/client/release_alerts.h"
 #include "cli/command_line/arm_flags.h"
-#include "cli/result_files/history_flag.h"
-#include "cli/result_files/folder_pairing.h"
+#include "cli/commands/commands.h"
 #include "cli/display/matrix_output.h"
 #include "cli/project/project_file.h"
-#include "cli/result_files/input_format_flag.h"
 #include "cli/result_files/dotnet_uploads.h"
+#include "cli/result_files/folder_pairing.h"
+#include "cli/result_files/history_flag.h"
+#include "cli/result_files/input_format_flag.h"
 #include "formats/core/path_rules.h"
 
 namespace perflab::cli {
@@ -52,66 +52,69 @@ class MatrixCommand : public Command {
              "perflab matrix --local --threshold 2% --format markdown",
              "perflab matrix --input results --base net7 --diff net8   # m1-net7/, m1-net8/, ...",
              "perflab matrix --input Performance-Runs.zip --base net6.0 --diff net7.0-rc1"},
-            own + arms_.flags() + presenter_.report_flags() + presenter_.filter_flags() +
-                presenter_.flags() + files_.flags() + history_.flags() + connection_.flags()};
+            own + arms_.flags() + output_.report_flags() + output_.filter_flags() +
+                output_.flags() + files_.flags() + history_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
-    if (std::ranges::count(std::array{!project_.empty(), run_ != 0 || local_, !input_.empty()},
-                           true) != 1) {
+    const std::array sources = {!project_.empty(), run_ != 0 || local_, !input_.empty()};
+    if (std::ranges::count(sources, true) != 1) {
       return BadInput("give one of --project NAME, --run RUN, --local and --input DIR");
     }
     if (history_.given() && input_.empty())
       return BadInput("--history is for --input; a lab uses its own");
-    RETURN_IF_ERROR(presenter_.Prepare());
-    ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices,
-                     run_ != 0 || local_ ? OfRun() : (input_.empty() ? OfProject() : OfFolders()));
-    RETURN_IF_ERROR(presenter_.report() ? PresentReport(matrices) : presenter_.Present(matrices));
+    RETURN_IF_ERROR(output_.Prepare());
+    ASSIGN_OR_RETURN(const std::vector<v1::Matrix> matrices, Matrices());
+    RETURN_IF_ERROR(output_.report() ? ShowReport(matrices) : output_.Show(matrices));
     // A gate must not pass because the lab failed to measure.
     const bool failed =
-        presenter_.is_gate() && input_.empty() && std::ranges::any_of(matrices, HasFailure);
-    return presenter_.Conclude(
-        matrices, failed ? Presenter::Failures::kTooMany : Presenter::Failures::kUnknown);
+        output_.is_gate() && input_.empty() && std::ranges::any_of(matrices, HasFailure);
+    return output_.ExitStatus(
+        matrices, failed ? MatrixOutput::Failures::kTooMany : MatrixOutput::Failures::kUnknown);
   }
 
  private:
-  absl::Status PresentReport(const std::vector<v1::Matrix>& matrices) const {
+  absl::StatusOr<std::vector<v1::Matrix>> Matrices() const {
+    if (run_ != 0 || local_) return MatricesOfRun();
+    return input_.empty() ? MatricesOfProject() : MatricesOfFolders();
+  }
+
+  absl::Status ShowReport(const std::vector<v1::Matrix>& matrices) const {
     if (matrices.size() != 1 || !matrices.front().has_base())
       return BadInput(
           "--report compares one base with one diff; name those two alone, with --base and --diff");
-    analyzer::release::Background background;
+    analyzer::release::AlertsAndNotes from_lab;
     if (input_.empty() && !local_) {
-      ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-      ASSIGN_OR_RETURN(background, AlertsBetween(lab, matrices.front()));
+      ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+      ASSIGN_OR_RETURN(from_lab, AlertsBetween(lab, matrices.front()));
     }
-    return presenter_.PresentReport(matrices.front(), std::move(background));
+    return output_.ShowReport(matrices.front(), std::move(from_lab));
   }
 
-  absl::StatusOr<std::vector<v1::Matrix>> OfRun() const {
+  absl::StatusOr<std::vector<v1::Matrix>> MatricesOfRun() const {
     if (!arms_.empty())
       return BadInput("a run has its own revisions; leave them out, or use --project");
     if (local_) {
       ASSIGN_OR_RETURN(v1::LocalRun remembered, LoadLocalRun(run_));
-      const v1::MatrixOptions options =
-          presenter_.OptionsFor(remembered.run().request().arms_size());
+      const v1::MatrixOptions options = output_.OptionsFor(remembered.run().request().arms_size());
       return MatricesOf(std::move(remembered), options);
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Run run, lab.GetRun(run_));
-    return lab.MatricesOf(run, presenter_.OptionsFor(run.request().arms_size()));
+    return lab.MatricesOf(run, output_.OptionsFor(run.request().arms_size()));
   }
 
-  absl::StatusOr<std::vector<v1::Matrix>> OfProject() const {
+  absl::StatusOr<std::vector<v1::Matrix>> MatricesOfProject() const {
     ASSIGN_OR_RETURN(std::vector<v1::Arm> arms, arms_.Arms());
     for (v1::Arm& arm : arms)
-      arm.mutable_revision()->set_name(PinnedName(project_, arm.revision().name()));
+      arm.mutable_revision()->set_name(ResolveLocally(project_, arm.revision().name()));
     if (arms.size() == 1) {
       return BadInput("--revision needs --base-configuration and --diff-configuration here; ",
                       "`perflab export` prints one revision's results");
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     v1::MatrixRequest request;
-    *request.mutable_options() = presenter_.OptionsFor(arms.size());
+    *request.mutable_options() = output_.OptionsFor(arms.size());
     request.mutable_stored()->set_project(project_);
     *request.mutable_stored()->mutable_base() = arms.front();
     std::vector<v1::Matrix> matrices;
@@ -122,22 +125,24 @@ class MatrixCommand : public Command {
     return matrices;
   }
 
-  absl::StatusOr<std::vector<v1::Matrix>> OfFolders() const {
+  absl::StatusOr<std::vector<v1::Matrix>> MatricesOfFolders() const {
     std::vector<std::string> texts = arms_.diffs;
     texts.insert(texts.begin(), arms_.base);
-    if (texts.size() < 2 || std::ranges::count(texts, "") > 0 ||
-        std::set(texts.begin(), texts.end()).size() < texts.size() || !arms_.revision.empty() ||
-        !arms_.base_configuration.empty() || !arms_.diff_configurations.empty()) {
+    const bool texts_are_distinct = std::set(texts.begin(), texts.end()).size() == texts.size();
+    const bool has_other_arm_flags = !arms_.revision.empty() || !arms_.base_configuration.empty() ||
+                                     !arms_.diff_configurations.empty();
+    if (texts.size() < 2 || std::ranges::count(texts, "") > 0 || !texts_are_distinct ||
+        has_other_arm_flags) {
       return BadInput(
           "--input takes --base TEXT and --diff TEXT, each a different part of its subfolders' "
           "names");
     }
     std::error_code ignored;
     if (formats::HasArchiveEnding(input_) && std::filesystem::is_regular_file(input_, ignored))
-      return OfUploads(texts);
+      return MatricesOfUploads(texts);
     ASSIGN_OR_RETURN(std::set<std::string> names, VisibleEntries(input_));
     const std::vector<PairedEntry> entries = PairEntries(names, texts);
-    if (NeedsPairingByMachine(input_, entries, texts)) return OfUploads(texts);
+    if (NeedsPairingByMachine(input_, entries, texts)) return MatricesOfUploads(texts);
     if (std::ranges::none_of(entries, &PairedEntry::has_partner)) {
       return NotFound(input_, " has no two subfolders whose names differ only in ",
                       text::Quoted(texts[0]), " and ", text::Quoted(texts[1]),
@@ -145,7 +150,7 @@ class MatrixCommand : public Command {
                       text::Printable(texts[1]));
     }
     analyzer::FileResults results;
-    RETURN_IF_ERROR(history_.GiveTo(results));
+    RETURN_IF_ERROR(history_.ApplyTo(results));
     for (const PairedEntry& entry : entries) {
       const std::filesystem::path path = std::filesystem::path(input_) / entry.name;
       const auto files = files_.Read({path.string()});
@@ -156,24 +161,25 @@ class MatrixCommand : public Command {
       for (const formats::Results& file : *files)
         results.Add(entry.machine, texts[entry.side], file);
     }
-    return results.CompareWithFirst(texts, presenter_.OptionsFor(texts.size()));
+    return results.CompareWithFirst(texts, output_.OptionsFor(texts.size()));
   }
 
-  absl::StatusOr<std::vector<v1::Matrix>> OfUploads(const std::vector<std::string>& texts) const {
-    const v1::MatrixOptions options = presenter_.OptionsFor(texts.size());
+  absl::StatusOr<std::vector<v1::Matrix>> MatricesOfUploads(
+      const std::vector<std::string>& texts) const {
+    const v1::MatrixOptions options = output_.OptionsFor(texts.size());
     ASSIGN_OR_RETURN(std::vector<UploadedFile> files,
                      ReadUploads(input_, {.versions = texts,
                                           .format = files_.name(),
                                           .newest_only = options.results_comparer()}));
     analyzer::FileResults results;
-    RETURN_IF_ERROR(history_.GiveTo(results));
+    RETURN_IF_ERROR(history_.ApplyTo(results));
     for (UploadedFile& file : files)
       results.Add(file.machine, texts[file.side], std::exchange(file.results, {}));
     return results.CompareWithFirst(texts, options);
   }
 
   ArmFlags arms_;
-  Presenter presenter_;
+  MatrixOutput output_;
   InputFormatFlag files_;
   HistoryFlag history_;
   ConnectionFlag connection_;

@@ -1,8 +1,8 @@
 #include "absl/time/clock.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
 #include "common/protocol/time.h"
 
 namespace perflab::cli {
@@ -11,28 +11,29 @@ namespace {
 class MuteCommand : public Command {
  public:
   Usage Describe() override {
-    return {"mute",
-            "Keep benchmarks from raising alerts, or list those that are",
-            {"perflab mute 'Sockets.*' --project runtime --for 30d --reason 'new network card'",
-             "perflab mute 'Sockets.*' --project runtime --undo"},
-            Flags{{"benchmarks", "GLOB", "What to mute; leave it out for the list",
-                   mute_.mutable_benchmarks()},
-                  {"--project", "NAME", "The project", mute_.mutable_project(), Need::kRequired},
-                  {"--machine", "GLOB", "Only on these machines", mute_.mutable_machines()},
-                  {"--for", "TIME", "How long (default: until undone)", &time_},
-                  {"--reason", "TEXT", "Why", mute_.mutable_reason()},
-                  {"--undo", "", "End the mute that has the same patterns", &undo_}} +
-                format_.flags() + connection_.flags()};
+    return {
+        "mute",
+        "Keep benchmarks from raising alerts, or list those that are",
+        {"perflab mute 'Sockets.*' --project runtime --for 30d --reason 'new network card'",
+         "perflab mute 'Sockets.*' --project runtime --undo"},
+        Flags{{"benchmarks", "GLOB", "What to mute; leave it out for the list",
+               mute_.mutable_benchmarks()},
+              {"--project", "NAME", "The project", mute_.mutable_project(), Presence::kRequired},
+              {"--machine", "GLOB", "Only on these machines", mute_.mutable_machines()},
+              {"--for", "TIME", "How long (default: until undone)", &time_},
+              {"--reason", "TEXT", "Why", mute_.mutable_reason()},
+              {"--undo", "", "End the mute that has the same patterns", &undo_}} +
+            format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     if (!time_.empty()) {
-      ASSIGN_OR_RETURN(const absl::Duration time, ParseTime("--for", time_));
+      ASSIGN_OR_RETURN(const absl::Duration time, ParseDuration("--for", time_));
       *mute_.mutable_until() = results::ToProto(absl::Now() + time);
     }
     if (undo_) *mute_.mutable_until() = results::ToProto(absl::UnixEpoch());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     const bool lists = mute_.benchmarks().empty() && mute_.machines().empty() && !mute_.has_until();
     ASSIGN_OR_RETURN(const v1::Tracked tracked,
                      lists ? lab.GetTracked(mute_.project())
@@ -45,7 +46,7 @@ class MuteCommand : public Command {
     for (const v1::Mute& mute : tracked.mutes()) {
       sheet.Add({{mute.benchmarks()},
                  {mute.machines()},
-                 mute.has_until() ? TimeField(results::FromProto(mute.until())) : output::Field(),
+                 TimeFieldIf(mute.has_until(), mute.until()),
                  {mute.actor()},
                  {mute.reason()}});
     }

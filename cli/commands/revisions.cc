@@ -1,9 +1,8 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
-#include "model/run_queries.h"
-#include "common/protocol/time.h"
+#include "cli/commands/commands.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -14,14 +13,14 @@ class RevisionsCommand : public Command {
     return {"revisions",
             "List a branch's measured commits and dated releases, newest first",
             {"perflab revisions --project sorting --branch main"},
-            Flags{{"--project", "NAME", "The project", &project_, Need::kRequired},
+            Flags{{"--project", "NAME", "The project", &project_, Presence::kRequired},
                   {"--branch", "NAME", "The branch (default: the main one)", &branch_}} +
                 format_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     output::Sheet sheet(destination, {{"revision", "Revision"},
                                       {"kind"},
                                       {"date", "Date"},
@@ -35,8 +34,7 @@ class RevisionsCommand : public Command {
           for (const v1::Revision& revision : page.revisions()) {
             sheet.Add({{revision.id(), results::ShortName(revision)},
                        {results::EnumText(revision.kind())},
-                       revision.has_date() ? TimeField(results::FromProto(revision.date()))
-                                           : output::Field(),
+                       TimeFieldIf(revision.has_date(), revision.date()),
                        {revision.author()},
                        {revision.subject()}});
           }

@@ -1,29 +1,31 @@
 #include "analyzer/matrix/options.h"
-#include "cli/commands/commands.h"
 #include "cli/client/chosen_lab.h"
+#include "cli/client/connection_flag.h"
+#include "cli/client/fix_trial.h"
 #include "cli/client/local_runs.h"
 #include "cli/client/push_revisions.h"
-#include "cli/client/fix_trial.h"
 #include "cli/client/wait_for_run.h"
 #include "cli/command_line/arm_flags.h"
-#include "cli/display/matrix_output.h"
-#include "cli/display/run_progress.h"
-#include "cli/project/project_file.h"
 #include "cli/command_line/flag_values.h"
 #include "cli/command_line/work_flags.h"
-#include "config/split_suites.h"
+#include "cli/commands/commands.h"
+#include "cli/display/matrix_output.h"
+#include "cli/display/run_failures.h"
+#include "cli/project/project_file.h"
+#include "cli/project/repository_urls.h"
 #include "common/output/quantity.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/system/stop.h"
 #include "common/text/glob.h"
+#include "config/split_suites.h"
+#include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {
 
 // Among several filters, a misspelt one would otherwise go unnoticed.
-void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
+void WarnOfUnusedFilters(const v1::Run& run, const v1::Matrix& matrix) {
   if (run.request().filters_size() < 2) return;
   for (const std::string& glob : run.request().filters()) {
     const bool used = std::ranges::any_of(matrix.rows(), [&](const v1::Row& row) {
@@ -34,21 +36,21 @@ void WarnOfIdleFilters(const v1::Run& run, const v1::Matrix& matrix) {
 }
 
 // An older lab would measure something else, or less, and a gate would pass on that.
-absl::Status RequireMeasuresAsked(const Client& lab, const v1::Run& run) {
+absl::Status RequireLabSupports(const LabClient& lab, const v1::Run& run) {
   const v1::RunRequest& request = run.request();
-  const char* lacked = nullptr;
+  const char* unsupported = nullptr;
   for (const v1::Suite& suite : request.config().suites()) {
-    const bool overridden = request.measure() != v1::MEASURE_UNSPECIFIED;
-    if ((overridden ? request.measure() : suite.measure()) == v1::MEASURE_INSTRUCTIONS &&
-        !run.counts_instructions())
-      lacked = "count instructions";
+    const v1::Measure measure =
+        request.measure() == v1::MEASURE_UNSPECIFIED ? suite.measure() : request.measure();
+    if (measure == v1::MEASURE_INSTRUCTIONS && !run.counts_instructions())
+      unsupported = "count instructions";
     if ((config::HasServer(suite) || !suite.sizes().empty() || suite.build_time()) &&
         !run.knows_suite_parts())
-      lacked = "measure servers, sizes and build times";
+      unsupported = "measure servers, sizes and build times";
   }
-  if (lacked == nullptr) return absl::OkStatus();
-  RETURN_IF_ERROR(lab.controller().Call(&ControllerStub::CancelRun, RunIdOf(run.id())).status());
-  return Failure("the lab's controller is too old to ", lacked, "; upgrade it");
+  if (unsupported == nullptr) return absl::OkStatus();
+  RETURN_IF_ERROR(lab.CancelRun(run.id()).status());
+  return Failure("the lab's controller is too old to ", unsupported, "; upgrade it");
 }
 
 // Names the worst benchmark, if one is Slower.
@@ -64,32 +66,34 @@ void SuggestExplaining(const v1::Run& run, const v1::Matrix& matrix, bool local)
       results::Capitalised(results::VerdictTextFor(worst->subject(), v1::VERDICT_SLOWER)), ".");
 }
 
-// The jobs that succeeded though a benchmark of theirs failed on the diff side.
-uint32_t JobsWithFailedBenchmarks(const v1::Run& run, const std::vector<v1::Matrix>& matrices) {
-  const auto has_failure = [&](const v1::Job& job, const v1::Matrix& matrix) {
-    for (int at = 0; at < matrix.platforms_size(); ++at) {
-      const v1::Platform& platform = matrix.platforms(at);
-      const bool own =
-          platform.machine() == job.machine() &&
-          (job.configuration().empty() || platform.configuration() == job.configuration());
-      if (own && std::ranges::any_of(matrix.rows(), [&](const v1::Row& row) {
-            return std::ranges::any_of(row.cells(), [&](const v1::Cell& cell) {
-              return std::cmp_equal(cell.platform(), at) && cell.status() == v1::STATUS_FAILED &&
-                     !cell.has_diff();
-            });
-          }))
+bool HasFailedDiff(const v1::Matrix& matrix, const v1::Job& job) {
+  for (const v1::Row& row : matrix.rows()) {
+    for (const v1::Cell& cell : row.cells()) {
+      if (cell.status() != v1::STATUS_FAILED || cell.has_diff()) continue;
+      const v1::Platform& platform = matrix.platforms(static_cast<int>(cell.platform()));
+      if (platform.machine() != job.machine()) continue;
+      if (job.configuration().empty() || platform.configuration() == job.configuration())
         return true;
     }
-    return false;
-  };
-  return static_cast<uint32_t>(std::ranges::count_if(run.jobs(), [&](const v1::Job& job) {
-    return job.state() == v1::STATE_SUCCEEDED &&
-           std::ranges::any_of(matrices, [&](const auto& one) { return has_failure(job, one); });
-  }));
+  }
+  return false;
+}
+
+// The jobs that succeeded though a benchmark of theirs failed on the diff side.
+uint32_t JobsWithFailedBenchmarks(const v1::Run& run, const std::vector<v1::Matrix>& matrices) {
+  uint32_t count = 0;
+  for (const v1::Job& job : run.jobs()) {
+    if (job.state() != v1::STATE_SUCCEEDED) continue;
+    const auto has_failure = [&](const v1::Matrix& matrix) { return HasFailedDiff(matrix, job); };
+    if (std::ranges::any_of(matrices, has_failure)) ++count;
+  }
+  return count;
 }
 
 class RunCommand : public Command {
  public:
+  explicit RunCommand(LocalLabStarter start_local_lab) : start_local_lab_(start_local_lab) {}
+
   Usage Describe() override {
     const Flags own = {
         {"--project", "NAME", "Use the perflab.toml that the lab has stored for it", &project_},
@@ -118,15 +122,15 @@ class RunCommand : public Command {
             {"perflab run --base main --diff . --filter 'BM_Sort*'     # . is the working tree",
              "perflab run --local --base HEAD~1 --diff HEAD --fail-on-regression",
              "perflab run --revision HEAD --base-configuration gcc --diff-configuration clang"},
-            arms_.flags() + work_.flags() + own + presenter_.flags() + connection_.flags()};
+            arms_.flags() + work_.flags() + own + output_.flags() + connection_.flags()};
   }
 
   absl::StatusOr<int> Run() override {
-    RETURN_IF_ERROR(presenter_.Prepare());
+    RETURN_IF_ERROR(output_.Prepare());
     if (attach_ != 0) return Attach();
     if (local_ && detach_) return BadInput("--detach needs a lab; leave out --local");
     ASSIGN_OR_RETURN(v1::RunRequest request, Request());
-    ASSIGN_OR_RETURN(const ChosenLab lab, ChosenLab::Open(connection_, local_));
+    ASSIGN_OR_RETURN(const ChosenLab lab, ChosenLab::Open(connection_, local_, start_local_lab_));
     return Submit(lab.client(), std::move(request));
   }
 
@@ -136,8 +140,8 @@ class RunCommand : public Command {
     if (alert_ != 0) {
       if (local_ || pull_request_ != 0 || arms_.diffs.size() != 1 || !arms_.base.empty())
         return BadInput("--alert needs a lab and one --diff, and brings its own base");
-      ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-      RETURN_IF_ERROR(PlanTrial(lab, alert_, arms_.diffs.front(), request));
+      ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+      RETURN_IF_ERROR(PlanFixTrial(lab, alert_, arms_.diffs.front(), request));
     } else if (pull_request_ == 0) {
       ASSIGN_OR_RETURN(const std::vector<v1::Arm> arms, arms_.Arms());
       request.mutable_arms()->Assign(arms.begin(), arms.end());
@@ -146,21 +150,22 @@ class RunCommand : public Command {
     }
     ASSIGN_OR_RETURN(*request.mutable_config(), connection_.LoadConfig(work_.config, project_));
     request.set_request_id(request_id_);
-    request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(presenter_.OptionsFor(/*arms=*/2)));
+    request.mutable_criteria()->MergeFrom(analyzer::CriteriaOf(output_.OptionsFor(/*arms=*/2)));
     config::AddDirections(request.config().settings().rules(),
                           *request.mutable_criteria()->mutable_rules());
-    request.set_recheck(presenter_.is_gate() && request.arms_size() > 1);
+    request.set_recheck(output_.is_gate() && request.arms_size() > 1);
     request.set_layouts(layouts_ || alert_ != 0);
-    ASSIGN_OR_RETURN(const absl::Duration budget, ParseTime("--budget", budget_));
+    ASSIGN_OR_RETURN(const absl::Duration budget, ParseDuration("--budget", budget_));
     *request.mutable_budget() = results::ToProto(budget);
-    ASSIGN_OR_RETURN(const absl::Duration timeout, ParseTime("--queue-timeout", queue_timeout_));
+    ASSIGN_OR_RETURN(const absl::Duration timeout,
+                     ParseDuration("--queue-timeout", queue_timeout_));
     *request.mutable_queue_timeout() = results::ToProto(timeout);
     request.set_priority(detach_ ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE);
     if (priority_.empty()) return request;
     ASSIGN_OR_RETURN(const v1::Priority priority,
-                     ChooseValue<v1::Priority>("--priority", priority_,
-                                               {v1::PRIORITY_INTERACTIVE,
-                                                v1::PRIORITY_INVESTIGATION, v1::PRIORITY_ROUTINE}));
+                     ParseEnum<v1::Priority>("--priority", priority_,
+                                             {v1::PRIORITY_INTERACTIVE, v1::PRIORITY_INVESTIGATION,
+                                              v1::PRIORITY_ROUTINE}));
     request.set_priority(priority);
     return request;
   }
@@ -169,12 +174,13 @@ class RunCommand : public Command {
     if (local_ || detach_ || !arms_.empty()) {
       return BadInput("--attach takes a run as it is; leave out --local, --detach and revisions");
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(v1::Run run, lab.GetRun(attach_));
     return Finish(lab, std::move(run));
   }
 
-  absl::StatusOr<v1::Run> SubmitPullRequest(const Client& lab, const v1::RunRequest& work) const {
+  absl::StatusOr<v1::Run> SubmitPullRequest(const LabClient& lab,
+                                            const v1::RunRequest& work) const {
     v1::SubmitPullRequestRequest request;
     *request.mutable_request() = work;
     request.set_number(pull_request_);
@@ -183,25 +189,25 @@ class RunCommand : public Command {
     return analyzer.Call(&AnalyzerStub::SubmitPullRequest, request, rpc::kBulkCallTimeout);
   }
 
-  absl::StatusOr<int> Submit(const Client& lab, v1::RunRequest request) const {
-    if (local_) MakeLoadHere(*request.mutable_config());
+  absl::StatusOr<int> Submit(const LabClient& lab, v1::RunRequest request) const {
+    if (local_) GenerateLoadLocally(*request.mutable_config());
     if (!local_ && request.config().repository().pushed())
-      NoteRemotes(*request.mutable_config()->mutable_repository());
+      AddRemotes(*request.mutable_config()->mutable_repository());
     RETURN_IF_ERROR(PushRevisions(lab.controller(), /*with_history=*/!local_, request));
     ASSIGN_OR_RETURN(v1::Run run,
                      pull_request_ == 0 ? lab.Submit(request) : SubmitPullRequest(lab, request));
-    RETURN_IF_ERROR(RequireMeasuresAsked(lab, run));
+    RETURN_IF_ERROR(RequireLabSupports(lab, run));
     Say(local_ ? "On this machine" : absl::StrCat("Run ", run.id()), ": ",
         output::CountText(run.jobs_size(), "job"),
         run.adaptive() ? ", until sure." : " of " + output::CountText(run.rounds(), "round") + ".");
     if (!detach_) return Finish(lab, std::move(run));
     Say("Wait for its matrix with `perflab run --attach ", run.id(), "`.");
-    WriteId(run.id(), presenter_.destination());
+    WriteId(run.id(), output_.destination());
     return kExitDone;
   }
 
-  absl::StatusOr<std::vector<v1::Matrix>> Results(const Client& lab, const v1::Run& run) const {
-    const v1::MatrixOptions options = presenter_.OptionsFor(run.request().arms_size());
+  absl::StatusOr<std::vector<v1::Matrix>> Results(const LabClient& lab, const v1::Run& run) const {
+    const v1::MatrixOptions options = output_.OptionsFor(run.request().arms_size());
     if (!local_) return lab.MatricesOf(run, options);
     ASSIGN_OR_RETURN(v1::LocalRun whole, ReadWholeRun(lab, run));
     if (const absl::Status kept = RememberLocalRun(whole); kept.ok()) {
@@ -212,8 +218,8 @@ class RunCommand : public Command {
     return MatricesOf(std::move(whole), options);
   }
 
-  absl::StatusOr<int> Finish(const Client& lab, v1::Run run) const {
-    ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*own=*/attach_ == 0));
+  absl::StatusOr<int> Finish(const LabClient& lab, v1::Run run) const {
+    ASSIGN_OR_RETURN(run, WaitForRun(lab, std::move(run), /*cancel_on_stop=*/attach_ == 0));
     const auto matrices = Results(lab, run);
     if (!matrices.ok()) {
       ReportFailures(run);
@@ -222,27 +228,30 @@ class RunCommand : public Command {
                      "\nThe results are stored; `perflab matrix --run ", run.id(), "` shows them.");
     }
     Say();
-    absl::Status presented = presenter_.Present(*matrices);
-    if (absl::IsNotFound(presented) && !run.request().filters().empty()) {
-      presented = NothingMatches("--filter " + text::Quoted(run.request().filters(0)));
+    const auto& filters = run.request().filters();
+    const absl::Status shown = HasAnyRow(*matrices) || filters.empty()
+                                   ? output_.Show(*matrices)
+                                   : NothingMatches("--filter " + text::Quoted(filters[0]));
+    if (shown.ok()) {
+      WarnOfUnusedFilters(run, matrices->front());
+      if (!output_.is_gate()) SuggestExplaining(run, matrices->front(), local_);
+      if (alert_ != 0) RETURN_IF_ERROR(ReportFixTrial(lab, alert_, matrices->front()));
     }
-    if (presented.ok()) WarnOfIdleFilters(run, matrices->front());
-    if (presented.ok() && !presenter_.is_gate()) SuggestExplaining(run, matrices->front(), local_);
-    if (presented.ok() && alert_ != 0) RETURN_IF_ERROR(ReportTrial(lab, alert_, matrices->front()));
     const uint32_t missing = ReportFailures(run);
     if (missing > 0 && !local_) Say("`perflab logs ", run.id(), "` shows the whole logs.");
-    const uint32_t unmeasured = presenter_.is_gate() ? JobsWithFailedBenchmarks(run, *matrices) : 0;
+    const uint32_t unmeasured = output_.is_gate() ? JobsWithFailedBenchmarks(run, *matrices) : 0;
     if (unmeasured > 0) Say("perflab: a benchmark failed on the diff side; its row says why.");
     const bool too_many =
         missing + unmeasured > allowed_missing_ || run.state() == v1::STATE_CANCELLED;
-    if (!too_many) RETURN_IF_ERROR(presented);
-    return presenter_.Conclude(
-        *matrices, too_many ? Presenter::Failures::kTooMany : Presenter::Failures::kAllowed);
+    if (!too_many) RETURN_IF_ERROR(shown);
+    return output_.ExitStatus(
+        *matrices, too_many ? MatrixOutput::Failures::kTooMany : MatrixOutput::Failures::kAllowed);
   }
 
+  LocalLabStarter start_local_lab_;
   ArmFlags arms_;
   WorkFlags work_;
-  Presenter presenter_;
+  MatrixOutput output_;
   ConnectionFlag connection_;
   std::string project_;
   std::string approve_;
@@ -261,6 +270,8 @@ class RunCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> NewRun() { return std::make_unique<RunCommand>(); }
+std::unique_ptr<Command> NewRun(LocalLabStarter start_local_lab) {
+  return std::make_unique<RunCommand>(start_local_lab);
+}
 
 }  // namespace perflab::cli

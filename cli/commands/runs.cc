@@ -1,12 +1,12 @@
-#include "model/run_queries.h"
 #include "absl/strings/str_join.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/client/local_runs.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "cli/display/run_progress.h"
 #include "common/protocol/time.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -61,7 +61,7 @@ std::vector<output::Field> RunFields(const v1::Run& run) {
           {failed},
           {uint64_t{run.rounds()}},
           {run.submitter()},
-          TimeField(results::FromProto(run.create_time()))};
+          TimeField(run.create_time())};
 }
 
 class RunsCommand : public Command {
@@ -84,7 +84,7 @@ class RunsCommand : public Command {
       WriteJobs(run, destination);
       return kExitDone;
     }
-    ASSIGN_OR_RETURN(const std::vector<v1::Run> runs, local_ ? Remembered() : OfLab());
+    ASSIGN_OR_RETURN(const std::vector<v1::Run> runs, local_ ? LocalRuns() : LabRuns());
     constexpr output::Align kRight = output::Align::kRight;
     output::Sheet sheet(destination, {{"id", "Run", kRight},
                                       {"project", "Project"},
@@ -108,11 +108,11 @@ class RunsCommand : public Command {
       ASSIGN_OR_RETURN(const v1::LocalRun remembered, LoadLocalRun(run_));
       return remembered.run();
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     return lab.GetRun(run_);
   }
 
-  std::vector<v1::Run> Remembered() const {
+  std::vector<v1::Run> LocalRuns() const {
     std::vector<v1::Run> runs;
     for (const uint64_t id : LocalRunIds()) {
       if (runs.size() == limit_) break;
@@ -126,18 +126,18 @@ class RunsCommand : public Command {
     return runs;
   }
 
-  absl::StatusOr<std::vector<v1::Run>> OfLab() const {
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+  absl::StatusOr<std::vector<v1::Run>> LabRuns() const {
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     std::vector<v1::Run> runs;
     v1::ListRunsRequest request;
     request.set_project(project_);
     RETURN_IF_ERROR(lab.controller().ForEachPage(&ControllerStub::ListRuns, request,
-                                           [&](const v1::ListRunsResponse& page) {
-                                             for (const v1::Run& run : page.runs()) {
-                                               if (runs.size() < limit_) runs.push_back(run);
-                                             }
-                                             return runs.size() < limit_;
-                                           }));
+                                                 [&](const v1::ListRunsResponse& page) {
+                                                   for (const v1::Run& run : page.runs()) {
+                                                     if (runs.size() < limit_) runs.push_back(run);
+                                                   }
+                                                   return runs.size() < limit_;
+                                                 }));
     return runs;
   }
 

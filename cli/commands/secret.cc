@@ -1,10 +1,10 @@
 #include <iostream>
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
 #include "common/system/os.h"
 
 namespace perflab::cli {
@@ -19,10 +19,10 @@ class SecretCommand : public Command {
         {"perflab secret set FEED_TOKEN --project runtime < token.txt",
          "perflab secret set GIT --project runtime --url https://example.com/team/ < token.txt"},
         Flags{{"action", "ACTION", "set (from standard input), list or delete", &action_,
-               Need::kRequired},
+               Presence::kRequired},
               {"name", "NAME", "The secret's name, as an environment variable's",
                secret_.mutable_name()},
-              {"--project", "NAME", "The project", secret_.mutable_project(), Need::kRequired},
+              {"--project", "NAME", "The project", secret_.mutable_project(), Presence::kRequired},
               {"--url", "URL",
                "Make it the login for repositories, or a code host's API, under this URL",
                secret_.mutable_url()}} +
@@ -30,26 +30,30 @@ class SecretCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    enum Action : uint8_t { kSet, kList, kDelete };
-    ASSIGN_OR_RETURN(const size_t action, ChooseWord("action", action_, {"set", "list", "delete"}));
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    if (action == kList) return List(lab);
-    if (action == kSet) {
+    enum class Action : uint8_t { kSet, kList, kDelete };
+    ASSIGN_OR_RETURN(const Action action, ParseChoice<Action>("action", action_,
+                                                              {{"set", Action::kSet},
+                                                               {"list", Action::kList},
+                                                               {"delete", Action::kDelete}}));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    if (action == Action::kList) return List(lab);
+    if (action == Action::kSet) {
       // Never from the command line, which other users and the shell's history can see.
       if (system::IsTerminal(system::Stream::kInput)) Say("Type the value, then Enter and Ctrl-D.");
+      constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
       const std::string typed(std::istreambuf_iterator<char>(std::cin), {});
       secret_.set_value(std::string(
-          absl::StripTrailingAsciiWhitespace(absl::StripPrefix(typed, "\xEF\xBB\xBF"))));
+          absl::StripTrailingAsciiWhitespace(absl::StripPrefix(typed, kByteOrderMark))));
       if (secret_.value().empty() || text::ValidUtf8(typed) != typed)
         return BadInput("give the secret's value on standard input, as UTF-8 text");
     }
     RETURN_IF_ERROR(lab.controller().Call(&AdminStub::SetSecret, secret_).status());
-    Say(action == kSet ? "Stored " : "Deleted ", secret_.name(), ".");
+    Say(action == Action::kSet ? "Stored " : "Deleted ", secret_.name(), ".");
     return kExitDone;
   }
 
  private:
-  absl::StatusOr<int> List(const Client& lab) const {
+  absl::StatusOr<int> List(const LabClient& lab) const {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::ListSecretsRequest request;
     request.set_project(secret_.project());

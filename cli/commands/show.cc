@@ -1,12 +1,12 @@
 #include "absl/strings/str_join.h"
 #include "analyzer/statistics/descriptive.h"
-#include "cli/commands/commands.h"
 #include "cli/command_line/console.h"
+#include "cli/commands/commands.h"
 #include "cli/result_files/input_format_flag.h"
 #include "common/output/quantity.h"
-#include "model/launch_encoding.h"
-#include "model/display_text.h"
 #include "common/text/glob.h"
+#include "model/display_text.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::cli {
 namespace {
@@ -55,7 +55,7 @@ class ShowCommand : public Command {
         "Print what result files hold",
         {"perflab show results.json", "perflab show target/criterion --format csv",
          R"(perflab show --pattern '(?P<benchmark>\w+) took (?P<value>[\d.]+) ?(?P<unit>\w+)' log.txt)"},
-        Flags{{"paths", "PATH", "Files, folders or archives", &paths_, Need::kRequired},
+        Flags{{"paths", "PATH", "Files, folders or archives", &paths_, Presence::kRequired},
               {"-f,--filter", "GLOB", "Only these benchmarks; may be repeated", &filters_}} +
             format_.flags() + files_.flags()};
   }

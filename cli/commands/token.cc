@@ -1,32 +1,31 @@
 #include <iostream>
 #include "absl/time/clock.h"
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
 #include "cli/command_line/flag_values.h"
+#include "cli/commands/commands.h"
+#include "common/protocol/json.h"
 #include "common/protocol/time.h"
 #include "common/rpc/connection.h"
-#include "common/protocol/json.h"
 
 namespace perflab::cli {
 namespace {
 
 std::vector<output::Field> TokenFields(const v1::Token& token) {
-  const bool counted = token.holder().role() == v1::ROLE_JOIN;
-  const std::optional<absl::Time> expiry =
-      token.has_expire_time() ? std::optional(results::FromProto(token.expire_time()))
-                              : std::nullopt;
+  const bool has_use_limit = token.holder().role() == v1::ROLE_JOIN;
+
   std::string state = "valid";
-  if (counted && token.uses_left() == 0) state = "used up";
-  if (expiry && *expiry <= absl::Now()) state = "expired";
+  if (has_use_limit && token.uses_left() == 0) state = "used up";
+  if (token.has_expire_time() && results::FromProto(token.expire_time()) <= absl::Now())
+    state = "expired";
   if (token.revoked()) state = "revoked";
   return {{token.id()},
           {token.holder().name()},
           {results::EnumText(token.holder().role())},
           {state},
-          TimeField(results::FromProto(token.create_time())),
-          TimeField(expiry),
-          {output::ValueIf(counted, uint64_t{token.uses_left()})}};
+          TimeField(token.create_time()),
+          TimeFieldIf(token.has_expire_time(), token.expire_time()),
+          {output::ValueIf(has_use_limit, uint64_t{token.uses_left()})}};
 }
 
 class TokenCommand : public Command {
@@ -38,7 +37,7 @@ class TokenCommand : public Command {
              "perflab token create --role join --uses 5 --expires 2h     # a command; a file with "
              "--format json",
              "perflab token revoke 7"},
-            Flags{{"action", "ACTION", "create, list or revoke", &action_, Need::kRequired},
+            Flags{{"action", "ACTION", "create, list or revoke", &action_, Presence::kRequired},
                   {"id", "ID", "The token to revoke", &id_},
                   {"--role", "ROLE", "admin, operator, uploader, viewer, analyzer or join", &role_},
                   {"--name", "NAME", "Whose it is, for runs and the audit log (default: the role)",
@@ -50,28 +49,31 @@ class TokenCommand : public Command {
   }
 
   absl::StatusOr<int> Run() override {
-    constexpr std::array kActions = {&TokenCommand::Create, &TokenCommand::List,
-                                     &TokenCommand::Revoke};
-    ASSIGN_OR_RETURN(const size_t action,
-                     ChooseWord("action", action_, {"create", "list", "revoke"}));
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
-    RETURN_IF_ERROR((this->*kActions[action])(lab.controller()));
+    enum class Action : uint8_t { kCreate, kList, kRevoke };
+    ASSIGN_OR_RETURN(const Action action, ParseChoice<Action>("action", action_,
+                                                              {{"create", Action::kCreate},
+                                                               {"list", Action::kList},
+                                                               {"revoke", Action::kRevoke}}));
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
+    if (action == Action::kCreate) RETURN_IF_ERROR(Create(lab.controller()));
+    if (action == Action::kList) RETURN_IF_ERROR(List(lab.controller()));
+    if (action == Action::kRevoke) RETURN_IF_ERROR(Revoke(lab.controller()));
     return kExitDone;
   }
 
  private:
   absl::Status Create(const rpc::Client& controller) const {
     ASSIGN_OR_RETURN(const v1::Role role,
-                     ChooseValue<v1::Role>("--role", role_,
-                                           {v1::ROLE_ADMIN, v1::ROLE_OPERATOR, v1::ROLE_UPLOADER,
-                                            v1::ROLE_VIEWER, v1::ROLE_ANALYZER, v1::ROLE_JOIN}));
+                     ParseEnum<v1::Role>("--role", role_,
+                                         {v1::ROLE_ADMIN, v1::ROLE_OPERATOR, v1::ROLE_UPLOADER,
+                                          v1::ROLE_VIEWER, v1::ROLE_ANALYZER, v1::ROLE_JOIN}));
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::CreateTokenRequest request;
     request.mutable_holder()->set_role(role);
     request.mutable_holder()->set_name(name_.empty() ? results::EnumText(role) : name_);
     request.set_uses(static_cast<uint32_t>(std::min<uint64_t>(uses_, UINT32_MAX)));
     if (!lifetime_.empty()) {
-      ASSIGN_OR_RETURN(const absl::Duration lifetime, ParseTime("--expires", lifetime_));
+      ASSIGN_OR_RETURN(const absl::Duration lifetime, ParseDuration("--expires", lifetime_));
       *request.mutable_lifetime() = results::ToProto(lifetime);
     }
     ASSIGN_OR_RETURN(const v1::CreateTokenResponse made,
@@ -98,11 +100,11 @@ class TokenCommand : public Command {
                                       {"expires", "Expires"},
                                       {"uses_left", "Uses Left", output::Align::kRight}});
     RETURN_IF_ERROR(controller.ForEachPage(&AdminStub::ListTokens, v1::ListTokensRequest(),
-                                     [&](const v1::ListTokensResponse& page) {
-                                       for (const v1::Token& token : page.tokens())
-                                         sheet.Add(TokenFields(token));
-                                       return true;
-                                     }));
+                                           [&](const v1::ListTokensResponse& page) {
+                                             for (const v1::Token& token : page.tokens())
+                                               sheet.Add(TokenFields(token));
+                                             return true;
+                                           }));
     sheet.Finish();
     return absl::OkStatus();
   }

@@ -1,9 +1,10 @@
-#include "cli/commands/commands.h"
-#include "cli/client/client.h"
+#include "cli/client/connection_flag.h"
 #include "cli/command_line/console.h"
-#include "cli/project/project_file.h"
 #include "cli/command_line/flag_values.h"
 #include "cli/command_line/work_flags.h"
+#include "cli/commands/commands.h"
+#include "cli/project/project_file.h"
+#include "cli/project/repository_urls.h"
 #include "model/alert_queries.h"
 
 namespace perflab::cli {
@@ -26,8 +27,7 @@ void WriteWatches(const v1::Tracked& tracked, const output::Destination& destina
                  {name},
                  {lane.revision(), results::ShortId(lane.revision())},
                  {output::ValueIf(lane.run_id() != 0, lane.run_id())},
-                 lane.has_behind_since() ? TimeField(results::FromProto(lane.behind_since()))
-                                         : output::Field(),
+                 TimeFieldIf(lane.has_behind_since(), lane.behind_since()),
                  {branch.problem()}});
     }
   }
@@ -69,7 +69,7 @@ class WatchCommand : public Command {
       ASSIGN_OR_RETURN(*watch_.mutable_request()->mutable_config(), LoadProject(work_.config));
       project_ = watch_.request().config().project();
     }
-    ASSIGN_OR_RETURN(const Client lab, connection_.Connect());
+    ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     if (!list_) RETURN_IF_ERROR(stop_ ? Stop(lab) : Start(lab));
     if (!list_ && destination.for_people()) return kExitDone;
     ASSIGN_OR_RETURN(const v1::Tracked tracked, lab.GetTracked(project_));
@@ -79,11 +79,11 @@ class WatchCommand : public Command {
 
  private:
   absl::Status ReadSchedule() {
-    ASSIGN_OR_RETURN(const absl::Duration poll, ParseTime("--poll", poll_));
+    ASSIGN_OR_RETURN(const absl::Duration poll, ParseDuration("--poll", poll_));
     *watch_.mutable_poll() = results::ToProto(poll);
     if (every_.empty() && at_.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const absl::Duration every,
-                     ParseTime("--every", every_.empty() ? "1d" : every_));
+                     ParseDuration("--every", every_.empty() ? "1d" : every_));
     *watch_.mutable_every() = results::ToProto(every);
     absl::Time start = absl::UnixEpoch();
     if (!at_.empty() && !absl::ParseTime("%H:%M", at_, &start, nullptr))
@@ -92,14 +92,14 @@ class WatchCommand : public Command {
     return absl::OkStatus();
   }
 
-  absl::Status Start(const Client& lab) {
+  absl::Status Start(const LabClient& lab) {
     RETURN_IF_ERROR(ReadSchedule());
     watch_.set_backfill(backfill_);
     watch_.set_pull_requests(pull_requests_);
     watch_.set_requests(requests_);
-    RETURN_IF_ERROR(LetLabFetch(*watch_.mutable_request()->mutable_config()));
-    ASSIGN_OR_RETURN(const v1::Branch branch,
-                     lab.controller().Call(&TrackingStub::StartWatch, watch_, rpc::kBulkCallTimeout));
+    RETURN_IF_ERROR(UseFileUrls(*watch_.mutable_request()->mutable_config()));
+    ASSIGN_OR_RETURN(const v1::Branch branch, lab.controller().Call(&TrackingStub::StartWatch,
+                                                                    watch_, rpc::kBulkCallTimeout));
     if (requests_ && !branch.watch().has_requests_time())
       return Failure("the lab watches the branch, but is too old to take requests; upgrade it");
     Say("The lab watches ", branch.name(), " of ", project_, ", now at ",
@@ -109,7 +109,7 @@ class WatchCommand : public Command {
     return absl::OkStatus();
   }
 
-  absl::Status Stop(const Client& lab) const {
+  absl::Status Stop(const LabClient& lab) const {
     v1::StopWatchRequest request;
     request.set_project(project_);
     request.set_branch(watch_.branch());

@@ -7,12 +7,12 @@
 namespace perflab::cli {
 
 // Tells on standard error what each experiment showed, and which commits are still suspected.
-class BisectionDisplay {
+class InvestigationProgressDisplay {
  public:
   void Show(const v1::Investigation& investigation);
 
  private:
-  int told_ = 0;
+  int experiments_shown_ = 0;
   std::string suspected_;
   std::string problem_;  // As it was last told.
 };

@@ -8,18 +8,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "analyzer/html/standalone_page.h"
 #include "analyzer/matrix/gate.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/release/phrases.h"
 #include "analyzer/release/render.h"
-#include "analyzer/report/joined_table.h"
 #include "analyzer/report/cell_records.h"
+#include "analyzer/report/joined_table.h"
 #include "analyzer/report/top_benchmarks.h"
 #include "analyzer/report/totals.h"
-#include "analyzer/html/standalone_page.h"
+#include "common/system/files.h"
 #include "config/settings.h"
 #include "model/run_queries.h"
-#include "common/system/files.h"
 
 namespace perflab::cli {
 namespace {
@@ -41,9 +41,27 @@ std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices, boo
   return notes;
 }
 
+int ExitStatusOf(analyzer::GateResult result) {
+  switch (result) {
+    case analyzer::GateResult::kPassed:
+      return kExitDone;
+    case analyzer::GateResult::kRegressed:
+      return kExitRegression;
+    case analyzer::GateResult::kNothingCompared:
+      return kExitBadInput;
+    case analyzer::GateResult::kDiffFailed:
+      break;
+  }
+  return kExitLabFailure;
+}
+
 }  // namespace
 
-Flags Presenter::flags() {
+bool HasAnyRow(std::span<const v1::Matrix> matrices) {
+  return std::ranges::any_of(matrices, [](const v1::Matrix& one) { return !one.rows().empty(); });
+}
+
+Flags MatrixOutput::flags() {
   return Flags{{"-t,--threshold", "SIZE", kThresholdHelp, &threshold_},
                {"-n,--noise", "SIZE", "A smaller change in a time is Noise", &noise_},
                {"--metric", "GLOB", "Show these metrics: time, allocated; may be repeated",
@@ -69,23 +87,24 @@ Flags Presenter::flags() {
          directions_.flags() + format_.flags("html, ");
 }
 
-Flags Presenter::filter_flags() {
+Flags MatrixOutput::filter_flags() {
   return {{"-f,--filter", "GLOB...", "Only these benchmarks", &filters_},
           {"--on", "SELECTOR", "Only these machines: arch=arm64,os=linux", &selector_},
           {"--machine", "GLOB", "Only machines of this name; may be repeated", &machines_}};
 }
 
-Flags Presenter::report_flags() {
+Flags MatrixOutput::report_flags() {
   return {{"--report", "", "Write a release report: one page to send, and the details after it",
            &report_}};
 }
 
-absl::Status Presenter::Prepare() {
+absl::Status MatrixOutput::Prepare() {
   if (report_) RETURN_IF_ERROR(CheckForReport());
-  ASSIGN_OR_RETURN(destination_, (format_.IsHtml() ? FormatFlag() : format_).Destination());
+  ASSIGN_OR_RETURN(destination_, format_.DestinationAllowingHtml());
   ASSIGN_OR_RETURN(*options_.mutable_threshold(),
                    WithContext("--threshold", config::ParseThresholdOrDefault(threshold_)));
-  ASSIGN_OR_RETURN(*options_.mutable_noise(), WithContext("--noise", config::ParseThreshold(noise_)));
+  ASSIGN_OR_RETURN(*options_.mutable_noise(),
+                   WithContext("--noise", config::ParseThreshold(noise_)));
   const absl::StatusOr<v1::Threshold> spread = config::ParseThreshold(launch_spread_);
   if (!spread.ok() || !spread->has_relative())
     return BadInput("--launch-spread: ", text::Quoted(launch_spread_),
@@ -112,14 +131,14 @@ absl::Status Presenter::Prepare() {
   return absl::OkStatus();
 }
 
-v1::MatrixOptions Presenter::OptionsFor(size_t arms) const {
+v1::MatrixOptions MatrixOutput::OptionsFor(size_t arms) const {
   v1::MatrixOptions options = options_;
   options.set_distributions(!report_ &&
                             (arms != 2 || join_ || tables_.histograms || format_.IsHtml()));
   return options;
 }
 
-absl::Status Presenter::NothingToShow() const {
+absl::Status MatrixOutput::NoResultsError() const {
   std::vector<std::string> given;
   given.reserve(filters_.size());
   for (const std::string& glob : filters_) given.push_back("--filter " + text::Quoted(glob));
@@ -133,31 +152,25 @@ absl::Status Presenter::NothingToShow() const {
   return NothingMatches(absl::StrJoin(given, " and "));
 }
 
-v1::Matrix Presenter::Top(v1::Matrix matrix) const {
+v1::Matrix MatrixOutput::KeepTop(v1::Matrix matrix) const {
   if (top_ == 0) return matrix;
   const bool both_ends = matrix.project().empty() && matrix.platforms_size() == 1;
-  return (both_ends ? analyzer::LargestChanges : analyzer::WorstBenchmarks)(std::move(matrix),
-                                                                            top_);
+  if (both_ends) return analyzer::LargestChanges(std::move(matrix), top_);
+  return analyzer::WorstBenchmarks(std::move(matrix), top_);
 }
 
-void Presenter::WriteCells(const v1::Matrix& matrix, output::Page& page) const {
-  if (!matrix.has_base()) return analyzer::WriteValuesTable(matrix, page);
-  (matrix.platforms_size() == 1 ? analyzer::WriteOnePlatformTable : analyzer::WriteTablesByBenchmark)(matrix, tables_,
-                                                                                    page);
-}
-
-output::Page Presenter::NewPage() const {
+output::Page MatrixOutput::NewPage() const {
   return destination_.for_people() && !format_.IsHtml()
              ? destination_.NewPage()
              : output::Page(std::cerr, output::Style::kPlain);
 }
 
-void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) const {
+void MatrixOutput::Print(const std::vector<v1::Matrix>& matrices, bool joined) const {
   // Totals are of everything, whatever --top leaves out.
   std::vector<v1::Matrix> cut;
   if (top_ > 0)
     std::ranges::transform(matrices, std::back_inserter(cut),
-                           std::bind_front(&Presenter::Top, this));
+                           std::bind_front(&MatrixOutput::KeepTop, this));
   const std::vector<v1::Matrix>& shown = top_ > 0 ? cut : matrices;
 
   if (format_.IsHtml()) {
@@ -173,7 +186,7 @@ void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) cons
   } else if (joined) {
     analyzer::WriteJoinedTables(shown, tables_.histograms, page);
   } else {
-    WriteCells(shown.front(), page);
+    analyzer::WriteCellTables(shown.front(), tables_, page);
   }
   for (const v1::Matrix& matrix : matrices) {
     if (!matrix.has_base()) continue;
@@ -184,10 +197,8 @@ void Presenter::Print(const std::vector<v1::Matrix>& matrices, bool joined) cons
   for (const std::string& note : DistinctNotes(matrices, /*leading=*/false)) page.Paragraph(note);
 }
 
-absl::Status Presenter::CheckRows(std::span<const v1::Matrix> matrices) const {
-  if (std::ranges::all_of(matrices, [](const v1::Matrix& one) { return one.rows().empty(); })) {
-    return NothingToShow();
-  }
+absl::Status MatrixOutput::CheckRows(std::span<const v1::Matrix> matrices) const {
+  if (!HasAnyRow(matrices)) return NoResultsError();
   std::set<std::string> metrics;
   for (const v1::Matrix& matrix : matrices) {
     for (const v1::Row& row : matrix.rows()) metrics.insert(row.subject().metric());
@@ -196,7 +207,8 @@ absl::Status Presenter::CheckRows(std::span<const v1::Matrix> matrices) const {
   return absl::OkStatus();
 }
 
-absl::Status Presenter::WriteCsvFile(const std::function<void(output::Destination)>& write) const {
+absl::Status MatrixOutput::WriteCsvFile(
+    const std::function<void(output::Destination)>& write) const {
   if (csv_file_.empty()) return absl::OkStatus();
   std::ostringstream csv;
   write({.out = &csv, .format = output::Format::kCsv});
@@ -204,7 +216,7 @@ absl::Status Presenter::WriteCsvFile(const std::function<void(output::Destinatio
   return WithContext("--csv", system::WriteUsersFile(csv_file_, csv.str()));
 }
 
-absl::Status Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
+absl::Status MatrixOutput::Show(const std::vector<v1::Matrix>& matrices) const {
   RETURN_IF_ERROR(CheckRows(matrices));
   const bool joined = matrices.front().has_base() && (join_ || matrices.size() > 1);
   Print(matrices, joined);
@@ -212,7 +224,7 @@ absl::Status Presenter::Present(const std::vector<v1::Matrix>& matrices) const {
       [&](output::Destination csv) { analyzer::WriteRecords(matrices, joined, csv); });
 }
 
-absl::Status Presenter::CheckForReport() const {
+absl::Status MatrixOutput::CheckForReport() const {
   for (const auto& [given, flag] : {std::pair(top_ > 0, "--top"),
                                     {stats_, "--stats"},
                                     {join_, "--join"},
@@ -224,16 +236,16 @@ absl::Status Presenter::CheckForReport() const {
   return absl::OkStatus();
 }
 
-absl::Status Presenter::PresentReport(const v1::Matrix& matrix,
-                                      analyzer::release::Background background) const {
+absl::Status MatrixOutput::ShowReport(const v1::Matrix& matrix,
+                                      analyzer::release::AlertsAndNotes from_lab) const {
   namespace release = analyzer::release;
   RETURN_IF_ERROR(CheckRows({&matrix, 1}));
-  const release::Report report = release::BuildReport(matrix, std::move(background));
+  const release::Report report = release::BuildReport(matrix, std::move(from_lab));
   if (format_.IsHtml()) {
     *destination_.out << analyzer::StandaloneRelease(
-        release::TitleOf(report), release::TextOf(report, tables_, output::Style::kHtml));
+        release::TitleOf(report), release::RenderText(report, tables_, output::Style::kHtml));
   } else if (destination_.for_people()) {
-    *destination_.out << release::TextOf(report, tables_, NewPage().style());
+    *destination_.out << release::RenderText(report, tables_, NewPage().style());
   } else {
     release::WriteRecords(report, destination_);
     NewPage().List(report.notes);
@@ -241,22 +253,21 @@ absl::Status Presenter::PresentReport(const v1::Matrix& matrix,
   return WriteCsvFile([&](output::Destination csv) { release::WriteRecords(report, csv); });
 }
 
-int Presenter::Conclude(const std::vector<v1::Matrix>& matrices, Failures failures) const {
+int MatrixOutput::ExitStatus(const std::vector<v1::Matrix>& matrices, Failures failures) const {
   if (!is_gate()) return failures == Failures::kTooMany ? kExitLabFailure : kExitDone;
   const analyzer::GateCounts counts = analyzer::CountForGate(matrices);
-  // In the order of GateResult.
-  constexpr std::array kStatuses = {kExitDone, kExitRegression, kExitBadInput, kExitLabFailure};
+
   const analyzer::GateResult result =
       analyzer::GateResultOf(counts, {.fail_on_inconclusive = fail_on_inconclusive_,
-                                  .failures_allowed = failures == Failures::kAllowed});
-  const int status =
-      failures == Failures::kTooMany ? kExitLabFailure : kStatuses.at(static_cast<size_t>(result));
+                                      .failures_allowed = failures == Failures::kAllowed});
+  const int status = failures == Failures::kTooMany ? kExitLabFailure : ExitStatusOf(result);
   std::string line = absl::StrCat(status == kExitDone ? "Gate passed: " : "Gate failed: ",
                                   failures == Failures::kTooMany && counts.failed == 0
                                       ? "the lab could not measure everything; "
                                       : "",
                                   analyzer::GateSummary(counts), ".");
-  if (status == kExitDone && counts.inconclusive_worse > 0) line += " --fail-on-inconclusive would fail it.";
+  if (status == kExitDone && counts.inconclusive_worse > 0)
+    line += " --fail-on-inconclusive would fail it.";
   std::cout.flush();
   if (destination_.for_people() && !format_.IsHtml()) *destination_.out << '\n';
   NewPage().Paragraph(line);

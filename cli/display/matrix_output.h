@@ -10,15 +10,17 @@
 
 namespace perflab::cli {
 
+bool HasAnyRow(std::span<const v1::Matrix> matrices);
+
 // The flags that `run`, `matrix` and `compare` share, and the output that follows from them.
-class Presenter {
+class MatrixOutput {
  public:
   Flags flags();
 
   // For the commands that choose among results which are already there.
   Flags filter_flags();
 
-  // For the command that calls PresentReport if report() is true.
+  // For the command that calls ShowReport if report() is true.
   Flags report_flags();
 
   // Checks the flags. It must succeed before the rest is used.
@@ -33,25 +35,25 @@ class Presenter {
   bool report() const { return report_; }
 
   // Prints matrices that share a base. It is an error if all are empty.
-  absl::Status Present(const std::vector<v1::Matrix>& matrices) const;
+  absl::Status Show(const std::vector<v1::Matrix>& matrices) const;
 
   // Prints the release report of a matrix that has a base.
-  absl::Status PresentReport(const v1::Matrix& matrix,
-                             analyzer::release::Background background) const;
+  absl::Status ShowReport(const v1::Matrix& matrix,
+                          analyzer::release::AlertsAndNotes from_lab) const;
 
   // What is known of failures beyond the matrices' cells.
   enum class Failures : uint8_t { kUnknown, kAllowed, kTooMany };
 
   // Gives the exit status. For a gate, it prints the last line, which says why.
-  int Conclude(const std::vector<v1::Matrix>& matrices,
-               Failures failures = Failures::kUnknown) const;
+  int ExitStatus(const std::vector<v1::Matrix>& matrices,
+                 Failures failures = Failures::kUnknown) const;
 
  private:
   output::Page NewPage() const;
-  v1::Matrix Top(v1::Matrix matrix) const;
+  v1::Matrix KeepTop(v1::Matrix matrix) const;
   void Print(const std::vector<v1::Matrix>& matrices, bool joined) const;
-  void WriteCells(const v1::Matrix& matrix, output::Page& page) const;
-  absl::Status NothingToShow() const;
+
+  absl::Status NoResultsError() const;
   absl::Status CheckForReport() const;
   absl::Status CheckRows(std::span<const v1::Matrix> matrices) const;
   absl::Status WriteCsvFile(const std::function<void(output::Destination)>& write) const;

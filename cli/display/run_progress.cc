@@ -4,17 +4,15 @@
 #include <iostream>
 
 #include <span>
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "cli/command_line/console.h"
-#include "formats/core/result.h"
 #include "common/output/quantity.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/system/os.h"
+#include "formats/core/result.h"
+#include "model/display_text.h"
+#include "model/run_queries.h"
 
 namespace perflab::cli {
 namespace {
@@ -24,7 +22,14 @@ constexpr size_t kUsualTerminalRows = 24;
 constexpr size_t kMostChangesLogged = 20;
 constexpr absl::Duration kBetweenLines = absl::Seconds(15);
 
-std::string Bar(const v1::Job& job) {
+// ANSI control sequences.
+constexpr const char* kEraseBelow = "\x1b[J";
+constexpr const char* kWrappingOff = "\x1b[?7l";
+constexpr const char* kWrappingOn = "\x1b[?7h";
+
+std::string CursorUp(size_t lines) { return absl::StrCat("\r\x1b[", lines, "A"); }
+
+std::string ProgressBar(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
   const v1::Tally& tally = progress.tally();
   const uint64_t done = progress.has_tally() ? tally.settled() : progress.launches_done();
@@ -87,6 +92,13 @@ std::vector<std::string> ChangesIn(const v1::Run& run) {
   return changes;
 }
 
+// Away from a terminal, a job gets a new line whenever this changes.
+std::string StageOf(const v1::Job& job) {
+  if (IsMeasuring(job)) return "measuring";
+  if (job.state() == v1::STATE_QUEUED) return absl::StrCat(job.queue_place());
+  return JobStatusText(job);
+}
+
 size_t TerminalRows() {
   const size_t rows = system::TerminalRows();
   return rows > 2 ? rows : kUsualTerminalRows;
@@ -121,18 +133,22 @@ std::string JobStatusText(const v1::Job& job) {
   return job.message().empty() ? status : absl::StrCat(status, ": ", job.message());
 }
 
-void ProgressDisplay::Show(const v1::Run& run) {
+void RunProgressDisplay::Show(const v1::Run& run) {
   for (const v1::Job& job : run.jobs()) {
     for (const std::string& hint : job.hints()) {
       if (!hints_.insert(hint).second) continue;
-      Release();
+      KeepDrawnLines();
       Say("perflab: hint: ", hint);
     }
   }
-  system::IsTerminal(system::Stream::kError) ? Redraw(run) : Append(run);
+  if (system::IsTerminal(system::Stream::kError)) {
+    Redraw(run);
+  } else {
+    AppendLines(run);
+  }
 }
 
-void ProgressDisplay::Redraw(const v1::Run& run) {
+void RunProgressDisplay::Redraw(const v1::Run& run) {
   std::vector<const v1::Job*> jobs;
   size_t name_width = 0;
   for (const v1::Job& job : run.jobs()) {
@@ -146,12 +162,12 @@ void ProgressDisplay::Redraw(const v1::Run& run) {
         jobs, [](const v1::Job* job) { return job->state() == v1::STATE_RUNNING; });
   }
   // Wrapping is off while drawing, so that a line is one row.
-  std::string screen = lines_drawn_ > 0 ? absl::StrCat("\r\x1b[", lines_drawn_, "A") : "";
-  screen += "\x1b[J\x1b[?7l";
+  std::string screen = lines_drawn_ > 0 ? CursorUp(lines_drawn_) : "";
+  absl::StrAppend(&screen, kEraseBelow, kWrappingOff);
   for (const v1::Job* job : std::span(jobs).first(fitting)) {
     std::string line = results::ShortName(*job);
-    absl::StrAppend(&line, std::string(name_width - text::DisplayWidth(line) + 2, ' '), Bar(*job),
-                    "  ", JobStatusText(*job));
+    absl::StrAppend(&line, std::string(name_width - text::DisplayWidth(line) + 2, ' '),
+                    ProgressBar(*job), "  ", JobStatusText(*job));
     if (IsMeasuring(*job) && !job->progress().has_tally())
       absl::StrAppend(&line, "  ", job->progress().phase());
     absl::StrAppend(&screen, text::Printable(line), "\n");
@@ -166,45 +182,24 @@ void ProgressDisplay::Redraw(const v1::Run& run) {
     absl::StrAppend(&screen, "  ", change, "\n");
     ++lines_drawn_;
   }
-  std::cerr << screen + "\x1b[?7h";
+  std::cerr << screen + kWrappingOn;
 }
 
-void ProgressDisplay::Append(const v1::Run& run) {
+void RunProgressDisplay::AppendLines(const v1::Run& run) {
   for (const v1::Job& job : run.jobs()) {
-    const std::string status = JobStatusText(job);
-    const bool paced = job.progress().has_time_left();
-    const bool waiting = job.state() == v1::STATE_QUEUED;
-    const std::string stage =
-        IsMeasuring(job) ? "measuring" : (waiting ? absl::StrCat(job.queue_place()) : status);
-    Reported& last = reported_[job.id()];
-    if (IsMeasuring(job) && !paced) continue;
-    if (stage == last.stage &&
-        (!(paced || job.has_queue_wait()) || absl::Now() < last.time + kBetweenLines))
-      continue;
+    const bool has_estimate = job.progress().has_time_left();
+    if (IsMeasuring(job) && !has_estimate) continue;
+    const std::string stage = StageOf(job);
+    LastLine& last = last_lines_[job.id()];
+    const bool counts_down = has_estimate || job.has_queue_wait();
+    const bool update_is_due = counts_down && absl::Now() >= last.time + kBetweenLines;
+    if (stage == last.stage && !update_is_due) continue;
     last = {stage, absl::Now()};
-    Say(results::ShortName(job), ": ", status);
+    Say(results::ShortName(job), ": ", JobStatusText(job));
   }
   for (const std::string& change : ChangesIn(run)) {
     if (changes_.size() < kMostChangesLogged && changes_.insert(change).second) Say("  ", change);
   }
-}
-
-uint32_t ReportFailures(const v1::Run& run) {
-  uint32_t count = 0;
-  for (const v1::Job& job : run.jobs()) {
-    if (job.state() != v1::STATE_FAILED && job.state() != v1::STATE_CANCELLED) continue;
-    ++count;
-    const std::string prefix = absl::StrCat("perflab: ", results::ShortName(job), ": ");
-    if (!job.message().empty()) Say(prefix, job.message());
-    for (const v1::StepFailure& failure : job.failures()) {
-      Say(prefix, failure.message());
-      const absl::string_view tail = absl::StripTrailingAsciiWhitespace(failure.log_tail());
-      if (!tail.empty()) Say("  | ", absl::StrReplaceAll(tail, {{"\n", "\n  | "}}));
-    }
-    const uint32_t untold = job.failure_count() - static_cast<uint32_t>(job.failures_size());
-    if (untold > 0) Say(prefix, "and ", output::CountText(untold, "more failure"));
-  }
-  return count;
 }
 
 }  // namespace perflab::cli

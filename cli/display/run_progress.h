@@ -14,30 +14,27 @@ std::string JobStatusText(const v1::Job& job);
 
 // Shows a run's jobs, and the changes that they have found, on standard error: redrawn in place on
 // a terminal, else as occasional lines.
-class ProgressDisplay {
+class RunProgressDisplay {
  public:
   void Show(const v1::Run& run);
 
   // Keeps what is drawn, so that other lines can follow it.
-  void Release() { lines_drawn_ = 0; }
+  void KeepDrawnLines() { lines_drawn_ = 0; }
 
  private:
-  struct Reported {
+  struct LastLine {
     std::string stage;
     absl::Time time;
   };
 
   void Redraw(const v1::Run& run);
-  void Append(const v1::Run& run);
+  void AppendLines(const v1::Run& run);
 
   size_t lines_drawn_ = 0;
-  std::map<uint64_t, Reported> reported_;
+  std::map<uint64_t, LastLine> last_lines_;
   // Those that have been shown.
   std::set<std::string> hints_;
   std::set<std::string> changes_;
 };
-
-// Says why each job that went wrong did so, with the end of its log. Gives how many there are.
-uint32_t ReportFailures(const v1::Run& run);
 
 }  // namespace perflab::cli

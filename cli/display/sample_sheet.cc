@@ -1,10 +1,9 @@
 #include "cli/display/sample_sheet.h"
 
 #include "cli/command_line/console.h"
+#include "model/display_text.h"
 #include "model/launch_encoding.h"
 #include "model/measuring_method.h"
-#include "common/protocol/time.h"
-#include "model/display_text.h"
 
 namespace perflab::cli {
 namespace {
@@ -64,32 +63,31 @@ std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revi
   const bool recorded = launch.has_conditions();
   const v1::Conditions& conditions = launch.conditions();
   std::vector<output::Field> fields(kDirection + 1);
-  fields.insert(fields.end(),
-                {{launch.revision()},
-                 revision.has_date() && revision.kind() != v1::Revision::KIND_WORKING_TREE
-                     ? TimeField(results::FromProto(revision.date()))
-                     : output::Field(),
-                 {launch.machine()},
-                 {launch.configuration()},
-                 {launch.facts().os()},
-                 {launch.facts().os_version()},
-                 {launch.facts().arch()},
-                 {launch.facts().processor()},
-                 {results::EnumText(launch.purpose())},
-                 of_run(launch.run_id()),
-                 {launch.suite()},
-                 of_run(launch.arm()),
-                 of_run(launch.round()),
-                 of_run(launch.attempt()),
-                 of_run(launch.repeat()),
-                 {output::ValueIf(recorded, conditions.load())},
-                 {conditions.governor()},
-                 {output::ValueIf(conditions.has_turbo(), conditions.turbo())},
-                 {output::ValueIf(recorded, conditions.throttled())},
-                 {output::ValueIf(recorded, conditions.on_battery())},
-                 {conditions.disturbance()},
-                 {results::MethodText(launch.method())},
-                 {launch.method().check()}});
+  fields.insert(fields.end(), {{launch.revision()},
+                               TimeFieldIf(revision.has_date() &&
+                                               revision.kind() != v1::Revision::KIND_WORKING_TREE,
+                                           revision.date()),
+                               {launch.machine()},
+                               {launch.configuration()},
+                               {launch.facts().os()},
+                               {launch.facts().os_version()},
+                               {launch.facts().arch()},
+                               {launch.facts().processor()},
+                               {results::EnumText(launch.purpose())},
+                               of_run(launch.run_id()),
+                               {launch.suite()},
+                               of_run(launch.arm()),
+                               of_run(launch.round()),
+                               of_run(launch.attempt()),
+                               of_run(launch.repeat()),
+                               {output::ValueIf(recorded, conditions.load())},
+                               {conditions.governor()},
+                               {output::ValueIf(conditions.has_turbo(), conditions.turbo())},
+                               {output::ValueIf(recorded, conditions.throttled())},
+                               {output::ValueIf(recorded, conditions.on_battery())},
+                               {conditions.disturbance()},
+                               {results::MethodText(launch.method())},
+                               {launch.method().check()}});
   return fields;
 }
 

@@ -13,24 +13,31 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "cli/project/project_file.h"
-#include "formats/syntax/source.h"
-#include "formats/syntax/xml.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
 #include "common/system/process.h"
 #include "common/text/escape.h"
+#include "formats/syntax/source.h"
+#include "formats/syntax/xml.h"
 
 namespace perflab::cli {
 namespace {
 
 constexpr int kDeepestProject = 6;
 
+struct FrameworkVersion {
+  int major_number = 0;
+  int minor_number = 0;
+
+  auto operator<=>(const FrameworkVersion&) const = default;
+};
+
 struct DotNetProgram {
   std::filesystem::path project;
   std::string assembly;
   std::string framework;  // "net8.0", or empty if its files do not say.
-  std::pair<int, int> version;
+  FrameworkVersion version;
   bool has_several_frameworks = false;
 };
 
@@ -58,8 +65,9 @@ void ChooseFramework(const std::string& frameworks, DotNetProgram& program) {
   static const RE2 core(R"((net(?:coreapp)?(\d+)\.(\d+))(?:[;\s]|$))");
   re2::StringPiece rest(frameworks);
   std::string framework;
-  for (std::pair<int, int> version;
-       RE2::FindAndConsume(&rest, core, &framework, &version.first, &version.second);) {
+  FrameworkVersion version;
+  while (
+      RE2::FindAndConsume(&rest, core, &framework, &version.major_number, &version.minor_number)) {
     if (version < program.version) continue;
     program.version = version;
     program.framework = framework;
@@ -71,7 +79,7 @@ std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project,
                                        const std::vector<formats::XmlElement>& elements) {
   DotNetProgram program{.project = project, .assembly = project.stem().string()};
   bool is_program = false;
-  bool refers = false;
+  bool uses_harness = false;
   for (const formats::XmlElement& element : elements) {
     const std::string text(absl::StripAsciiWhitespace(element.text));
     if (element.name == "OutputType") is_program = absl::EqualsIgnoreCase(text, "exe");
@@ -82,11 +90,11 @@ std::optional<DotNetProgram> ProgramOf(const std::filesystem::path& project,
       program.version = {};
     }
     if (absl::StartsWith(element.name, "TargetFramework")) ChooseFramework(text, program);
-    refers |=
+    uses_harness |=
         absl::EndsWith(element.name, "Reference") &&
         absl::StrContains(absl::AsciiStrToLower(element.Attribute("Include")), "benchmarkdotnet");
   }
-  return is_program && refers ? std::optional(program) : std::nullopt;
+  return is_program && uses_harness ? std::optional(program) : std::nullopt;
 }
 
 std::vector<std::filesystem::path> ProjectsBelow(const std::filesystem::path& folder) {
@@ -137,7 +145,8 @@ std::string SuiteOf(const DotNetProgram& program, const std::string& name,
   const std::string project = program.project.lexically_relative(root).generic_string();
   // Inside the project's own bin folder, where no project takes it for source.
   const std::string output = project.substr(0, project.rfind('/') + 1) + "bin/perflab";
-  const std::string version = absl::StrCat(program.version.first, ".", program.version.second);
+  const std::string version =
+      absl::StrCat(program.version.major_number, ".", program.version.minor_number);
   const bool names_framework = program.has_several_frameworks && !program.framework.empty();
   const bool lacks_runtime =
       !program.framework.empty() && !installed.empty() &&

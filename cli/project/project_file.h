@@ -19,15 +19,9 @@ absl::StatusOr<v1::ProjectConfig> LoadProject(const std::string& given);
 
 // What to ask a lab for when the user says `name`. The lab's mirror is only as new as the last run,
 // so inside the project's own checkout, a name that moves (HEAD, a branch) becomes its commit here.
-std::string PinnedName(const std::string& project, const std::string& name);
-
-// For a repository that is a path: adds where a lab may find its newer commits.
-void NoteRemotes(v1::Repository& repository);
-
-// Turns each repository that is a path into a URL, which a controller on this host can fetch.
-absl::Status LetLabFetch(v1::ProjectConfig& config);
+std::string ResolveLocally(const std::string& project, const std::string& name);
 
 // For --local, which has no second machine.
-void MakeLoadHere(v1::ProjectConfig& config);
+void GenerateLoadLocally(v1::ProjectConfig& config);
 
 }  // namespace perflab::cli

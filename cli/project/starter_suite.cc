@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "formats/syntax/regex.h"
 #include "common/system/files.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::cli {
 namespace starter {
@@ -48,7 +48,7 @@ std::string TextOf(const fs::path& file) {
   return system::ReadFile(file, 16 * system::kMiB).value_or("");
 }
 
-std::string Key(absl::string_view key, absl::string_view command) {
+std::string TomlLine(absl::string_view key, absl::string_view command) {
   return absl::StrCat(key, " = \"", absl::StrReplaceAll(command, {{"\"", "\\\""}}), "\"\n");
 }
 
@@ -57,18 +57,18 @@ std::string MakeSuite(const fs::path& makefile) {
       R"((?m)^(?:[\w.-]+ +)*?((?:run[-_])?(?:bench|benchmarks?|perf))(?: [\w. -]*)?:(?:[^=]|$))");
   const std::string text = TextOf(makefile);
   absl::string_view target;
-  if (!formats::Search(text, rule, target)) return Key("build", "make") + kCommandSuite;
+  if (!formats::Search(text, rule, target)) return TomlLine("build", "make") + kCommandSuite;
   // A rule that compiles a program of its own name does not run it.
   const RE2 compiles(absl::StrCat(R"((?m)^)", target, R"( *:.*\r?\n(?:\t.*\n)*\t.*-o +(?:\$@|)",
                                   target, R"()(?:\s|$))"));
   const RE2 has_recipe(absl::StrCat(R"((?m)\b)", target, R"(\b[\w. -]*:.*\r?\n\t)"));
   if (formats::Search(text, compiles) ||
       (!formats::Search(text, has_recipe) && !absl::StrContains(text, ".PHONY")))
-    return absl::StrCat(Key("build", absl::StrCat("make ", target)), kPrintedResults,
-                        Key("run", absl::StrCat("./", target)));
+    return absl::StrCat(TomlLine("build", absl::StrCat("make ", target)), kPrintedResults,
+                        TomlLine("run", absl::StrCat("./", target)));
   return absl::StrCat("# Build here all that the benchmarks need, so that no launch has to.\n",
-                      Key("build", "make"), kPrintedResults,
-                      Key("run", absl::StrCat("make --silent ", target)));
+                      TomlLine("build", "make"), kPrintedResults,
+                      TomlLine("run", absl::StrCat("make --silent ", target)));
 }
 
 std::string NodeSuite(const fs::path& manifest) {
@@ -84,20 +84,21 @@ std::string NodeSuite(const fs::path& manifest) {
     if (fs::exists(manifest.parent_path() / lock)) install = command;
   }
   const std::string build =
-      Key("build", install + (entry("scripts", "build").empty() ? "" : " && npm run build"));
+      TomlLine("build", install + (entry("scripts", "build").empty() ? "" : " && npm run build"));
   for (const char* script : {"bench", "benchmark", "benchmarks", "perf"}) {
     const std::string command = entry("scripts", script);
     if (!command.empty() && !absl::StrContains(command, "vitest"))
       return absl::StrCat(build, kPrintedResults,
-                          Key("run", absl::StrCat("npm run --silent ", script)));
+                          TomlLine("run", absl::StrCat("npm run --silent ", script)));
   }
   const std::string vitest = entry("devDependencies", "vitest") + entry("dependencies", "vitest");
   if (vitest.empty()) return build + kCommandSuite;
   // Version 5 has no --outputJson.
   static const RE2 before_5(R"(\D*[0-4](\D.*)?)");
-  return build + Key("run", formats::Match(vitest, before_5)
-                                ? "npx vitest bench --run --outputJson {output}"
-                                : "npx vitest bench --run --reporter=json --outputFile={output}");
+  return build +
+         TomlLine("run", formats::Match(vitest, before_5)
+                             ? "npx vitest bench --run --outputJson {output}"
+                             : "npx vitest bench --run --reporter=json --outputFile={output}");
 }
 
 std::string MavenSuite(const fs::path& root) {
@@ -114,25 +115,28 @@ std::string MavenSuite(const fs::path& root) {
   const std::string module = modules.empty() ? "" : *modules.begin();
   const std::string pom = TextOf(root.parent_path() / module / "pom.xml");
   const std::string package = "mvn --batch-mode --quiet -DskipTests package";
-  if (!absl::StrContains(pom, "jmh")) return Key("build", package) + kCommandSuite;
+  if (!absl::StrContains(pom, "jmh")) return TomlLine("build", package) + kCommandSuite;
   constexpr const char* kOutput = " -rf json -rff {output}";
   if (absl::string_view jar;
       absl::StrContains(pom, "maven-shade-plugin") && formats::Search(pom, jar_name, jar))
-    return Key("build", package + (absl::StrContains(pom, "<goal>shade") ? "" : " shade:shade")) +
-           Key("run", absl::StrCat("java -jar ", module, "target/", jar, ".jar", kOutput));
+    return TomlLine("build",
+                    package + (absl::StrContains(pom, "<goal>shade") ? "" : " shade:shade")) +
+           TomlLine("run", absl::StrCat("java -jar ", module, "target/", jar, ".jar", kOutput));
   const std::string target = module + "target/";
-  return Key("build", package + " dependency:build-classpath -Dmdep.outputFile=target/classpath") +
-         Key("run", absl::StrCat("java -cp \"", target, "classes:", target, "test-classes:$(cat ",
-                                 target, "classpath)\" org.openjdk.jmh.Main", kOutput));
+  return TomlLine("build",
+                  package + " dependency:build-classpath -Dmdep.outputFile=target/classpath") +
+         TomlLine("run",
+                  absl::StrCat("java -cp \"", target, "classes:", target, "test-classes:$(cat ",
+                               target, "classpath)\" org.openjdk.jmh.Main", kOutput));
 }
 
-struct Kind {
+struct BuildSystem {
   const char* file;
   std::string (*suite)(const fs::path& file);
 };
 
 // Many projects have a package.json or a Makefile beside their main build, so those come last.
-constexpr auto kKinds = std::to_array<Kind>({
+constexpr auto kBuildSystems = std::to_array<BuildSystem>({
     {"go.mod", [](const fs::path&) { return std::string(kGoSuite); }},
     {"Cargo.toml", [](const fs::path&) { return std::string(kCargoSuite); }},
     {"CMakeLists.txt", [](const fs::path&) { return std::string(kCmakeSuite); }},
@@ -149,7 +153,7 @@ constexpr auto kKinds = std::to_array<Kind>({
 }  // namespace starter
 
 std::string StarterSuite(const std::filesystem::path& folder) {
-  for (const auto& [file, suite] : starter::kKinds) {
+  for (const auto& [file, suite] : starter::kBuildSystems) {
     if (std::filesystem::exists(folder / file))
       return std::string(absl::StripTrailingAsciiWhitespace(suite(folder / file)));
   }

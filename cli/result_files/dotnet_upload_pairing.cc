@@ -81,8 +81,8 @@ void AppendWords(std::string& name, absl::string_view words) {
   }
 }
 
-// A name grows by a fact only where that tells it from a namesake.
-void TellApart(std::map<MachineKey, std::string>& names) {
+// Appends a fact to a name only if it tells machines of that name apart.
+void MakeNamesUnique(std::map<MachineKey, std::string>& names) {
   for (size_t fact = 0; fact < MachineKey().facts.size(); ++fact) {
     std::map<std::string, std::set<std::string>> stated;
     for (const auto& [key, name] : names) stated[name].insert(key.facts[fact]);
@@ -123,7 +123,7 @@ void NameMachines(std::vector<UploadedFile>& files) {
     for (size_t at = shared; is_new && at < key.path.size(); ++at)
       AppendWords(entry->second, key.path[at]);
   }
-  TellApart(names);
+  MakeNamesUnique(names);
   for (size_t at = 0; at < files.size(); ++at) files[at].machine = names[keys[at]];
 }
 
@@ -149,8 +149,13 @@ void KeepNewestReports(std::vector<UploadedFile>& files) {
     const auto [entry, is_new] =
         newest.try_emplace({file.machine, file.side, file.reported_class}, at);
     if (is_new) continue;
-    const bool is_older = file.harness_version < files[entry->second].harness_version;
-    is_newest[is_older ? at : std::exchange(entry->second, at)] = false;
+    size_t& newest_at = entry->second;
+    if (file.harness_version < files[newest_at].harness_version) {
+      is_newest[at] = false;
+    } else {
+      is_newest[newest_at] = false;
+      newest_at = at;
+    }
   }
   KeepMarked(files, is_newest);
 }

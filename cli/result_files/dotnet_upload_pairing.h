@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "formats/files/dotnet_paths.h"
 #include "formats/core/result.h"
+#include "formats/files/dotnet_paths.h"
 
 namespace perflab::cli {
 

@@ -11,13 +11,13 @@
 #include "absl/strings/strip.h"
 #include "cli/command_line/console.h"
 #include "common/archive/streaming.h"
-#include "formats/core/document.h"
-#include "formats/core/path_rules.h"
-#include "formats/files/load_paths.h"
-#include "formats/core/read_limits.h"
-#include "formats/files/read_options.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "formats/core/document.h"
+#include "formats/core/path_rules.h"
+#include "formats/core/read_limits.h"
+#include "formats/files/load_paths.h"
+#include "formats/files/read.h"
 
 namespace perflab::cli {
 namespace {
@@ -26,7 +26,7 @@ formats::DotNetOrigin OriginOfEntry(absl::string_view path) {
   return formats::DotNetOriginOf(absl::StrCat(path, formats::HasArchiveEnding(path) ? "/" : ""));
 }
 
-void NoteHarness(archive::File& raw, UploadedFile& file) {
+void ReadClassAndHarnessVersion(archive::File& raw, UploadedFile& file) {
   const formats::Document document(raw);
   const absl::string_view title = document.json()["Title"].Text();
   file.reported_class = std::string(title.substr(0, title.find('-')));
@@ -121,25 +121,27 @@ class UploadReader {
   bool IsWanted(absl::string_view path) {
     const formats::DotNetOrigin origin = OriginOfEntry(absl::StripPrefix(path, root_));
     if (origin.version.empty() && !origin.upload.empty()) return true;
-    return SideOf(origin.version) || (origin.monthly_run.empty() && formats::HasArchiveEnding(path));
+    return SideOf(origin.version) ||
+           (origin.monthly_run.empty() && formats::HasArchiveEnding(path));
   }
 
   absl::Status Add(std::vector<formats::Input> inputs) {
-    ASSIGN_OR_RETURN(
-        formats::ResultSet reading,
-        formats::Read(std::move(inputs), query_.format, {.allow_mixed_platforms = true, .may_be_empty = true}));
-    for (const std::string& warning : reading.warnings) Warn(warning);
-    for (formats::ResultFile& found : reading.files) {
+    ASSIGN_OR_RETURN(formats::ResultSet result_set,
+                     formats::Read(std::move(inputs), query_.format,
+                                   {.allow_mixed_platforms = true, .may_be_empty = true}));
+    for (const std::string& warning : result_set.warnings) Warn(warning);
+    for (formats::ResultFile& found : result_set.files) {
       UploadedFile file{.origin =
                             formats::DotNetOriginOf(absl::StripPrefix(found.results.path, root_))};
-      if (file.origin.version.empty() && unplaced_.insert(file.origin.upload).second) {
+      if (file.origin.version.empty() &&
+          uploads_without_version_.insert(file.origin.upload).second) {
         Warn(text::Printable(root_ + file.origin.upload) +
              ": passed over, as no name in its path gives a .NET version");
       }
       const std::optional<size_t> side = SideOf(file.origin.version);
       if (!side) continue;
       file.side = *side;
-      if (query_.newest_only) NoteHarness(found.raw.front(), file);
+      if (query_.newest_only) ReadClassAndHarnessVersion(found.raw.front(), file);
       file.results = std::move(found.results);
       files_.push_back(std::move(file));
     }
@@ -149,11 +151,11 @@ class UploadReader {
   std::string root_;
   const UploadQuery& query_;
   std::set<std::string> versions_;
-  std::set<std::string> unplaced_;
+  std::set<std::string> uploads_without_version_;
   std::vector<UploadedFile> files_;
 };
 
-absl::Status CheckPartners(const std::string& input, const std::vector<UploadedFile>& files) {
+absl::Status CheckPairs(const std::string& input, const std::vector<UploadedFile>& files) {
   std::map<std::string, std::map<size_t, const UploadedFile*>> sides_by_machine;
   for (const UploadedFile& file : files) sides_by_machine[file.machine].emplace(file.side, &file);
   bool any_pair = false;
@@ -229,7 +231,7 @@ absl::StatusOr<std::vector<UploadedFile>> ReadUploads(const std::filesystem::pat
   NameMachines(files);
   DropRepeatedFiles(files);
   if (query.newest_only) KeepNewestReports(files);
-  RETURN_IF_ERROR(CheckPartners(input.string(), files));
+  RETURN_IF_ERROR(CheckPairs(input.string(), files));
   return files;
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cli/result_files/folder_pairing.h"
 #include "cli/result_files/dotnet_upload_pairing.h"
+#include "cli/result_files/folder_pairing.h"
 
 namespace perflab::cli {
 

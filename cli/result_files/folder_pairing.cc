@@ -12,37 +12,44 @@ namespace perflab::cli {
 namespace {
 
 // No file name holds it.
-constexpr const char* kGap = "/";
+constexpr const char* kPlaceholder = "/";
 constexpr const char* kSeparators = "-_. ";
 
-// One way to read a name: as `pattern` with a side's text in its gaps.
-struct Parse {
+// One way to read a name: as `pattern` with a side's text at each placeholder.
+struct NameReading {
   std::string pattern;
   size_t side = 0;
   size_t length = 0;
 };
 
-std::vector<Parse> ParsesOf(const std::string& entry, const std::vector<std::string>& texts) {
+std::vector<NameReading> NameReadingsOf(const std::string& entry,
+                                        const std::vector<std::string>& texts) {
   // One machine may send a zip of one side and a folder of the other.
   const std::string name(formats::WithoutArchiveEnding(absl::StripSuffix(entry, ".gz")));
-  std::vector<Parse> parses;
+  std::vector<NameReading> readings;
   for (size_t side = 0; side < texts.size(); ++side) {
     const std::string& text = texts[side];
     for (size_t at = name.find(text); at != std::string::npos; at = name.find(text, at + 1)) {
-      parses.push_back({absl::StrCat(name.substr(0, at), kGap, name.substr(at + text.size())), side,
-                        text.size()});
+      readings.push_back(
+          {absl::StrCat(name.substr(0, at), kPlaceholder, name.substr(at + text.size())), side,
+           text.size()});
     }
     if (name.find(text) != name.rfind(text)) {
-      parses.push_back({absl::StrReplaceAll(name, {{text, kGap}}), side, text.size()});
+      readings.push_back({absl::StrReplaceAll(name, {{text, kPlaceholder}}), side, text.size()});
     }
   }
-  return parses;
+  return readings;
 }
 
 std::string MachineOf(std::string pattern) {
-  for (size_t gap = pattern.find(kGap); gap != std::string::npos; gap = pattern.find(kGap)) {
-    const bool after_separator = gap > 0 && pattern.find_first_of(kSeparators, gap - 1) == gap - 1;
-    after_separator ? pattern.erase(gap - 1, 2) : pattern.erase(gap, 1);
+  for (size_t at = pattern.find(kPlaceholder); at != std::string::npos;
+       at = pattern.find(kPlaceholder)) {
+    const bool after_separator = at > 0 && pattern.find_first_of(kSeparators, at - 1) == at - 1;
+    if (after_separator) {
+      pattern.erase(at - 1, 2);
+    } else {
+      pattern.erase(at, 1);
+    }
   }
   return pattern.erase(0, pattern.find_first_not_of(kSeparators));
 }
@@ -53,19 +60,20 @@ std::vector<PairedEntry> PairEntries(const std::set<std::string>& names,
                                      const std::vector<std::string>& texts) {
   std::map<std::string, std::set<size_t>> sides_by_pattern;
   for (const std::string& name : names) {
-    for (const Parse& parse : ParsesOf(name, texts))
-      sides_by_pattern[parse.pattern].insert(parse.side);
+    for (const NameReading& reading : NameReadingsOf(name, texts))
+      sides_by_pattern[reading.pattern].insert(reading.side);
   }
   std::vector<PairedEntry> entries;
   std::map<std::string, std::set<std::string>> patterns_by_machine;
   for (const std::string& name : names) {
-    std::vector<Parse> parses = ParsesOf(name, texts);
-    if (parses.empty()) continue;
+    std::vector<NameReading> readings = NameReadingsOf(name, texts);
+    if (readings.empty()) continue;
     // The most partners, then the longest text ("v1.1" is not "v1"), then the last place.
-    std::ranges::reverse(parses);
-    const Parse best = std::ranges::max(parses, std::less<>(), [&](const Parse& parse) {
-      return std::pair(sides_by_pattern[parse.pattern].size(), parse.length);
-    });
+    std::ranges::reverse(readings);
+    const NameReading best =
+        std::ranges::max(readings, std::less<>(), [&](const NameReading& reading) {
+          return std::pair(sides_by_pattern[reading.pattern].size(), reading.length);
+        });
     entries.push_back({name, best.pattern, best.side, sides_by_pattern[best.pattern].size() > 1});
     patterns_by_machine[MachineOf(best.pattern)].insert(best.pattern);
   }
@@ -73,7 +81,7 @@ std::vector<PairedEntry> PairEntries(const std::set<std::string>& names,
     const std::string machine = MachineOf(entry.machine);
     entry.machine = patterns_by_machine[machine].size() == 1
                         ? machine
-                        : absl::StrReplaceAll(entry.machine, {{kGap, "*"}});
+                        : absl::StrReplaceAll(entry.machine, {{kPlaceholder, "*"}});
   }
   return entries;
 }

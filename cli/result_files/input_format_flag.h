@@ -3,7 +3,7 @@
 
 #include <functional>
 #include "cli/command_line/command.h"
-#include "formats/files/read_options.h"
+#include "formats/files/read.h"
 
 namespace perflab::cli {
 
@@ -21,7 +21,7 @@ class InputFormatFlag {
 
   // Reads files, folders and archives, and prints the warnings.
   absl::StatusOr<std::vector<formats::Results>> Read(const std::vector<std::string>& paths,
-                                                     formats::ReadOptions rules = {}) const;
+                                                     formats::ReadOptions options = {}) const;
 
   // The same for each of several paths apart, two at a time.
   absl::Status ReadEach(const std::vector<std::string>& paths,

@@ -34,11 +34,11 @@ absl::StatusOr<controller::ControllerOptions> ControllerFlags::Options() const {
   if (!metrics.empty()) {
     ASSIGN_OR_RETURN(options.metrics, WithContext("--metrics", rpc::Address::Parse(metrics)));
   }
-  ASSIGN_OR_RETURN(options.limits.lease, ParseTime("--lease", lease));
-  ASSIGN_OR_RETURN(options.limits.offline, ParseTime("--offline-limit", offline_limit));
-  ASSIGN_OR_RETURN(options.limits.backoff, ParseTime("--backoff", backoff));
-  ASSIGN_OR_RETURN(options.retention.logs, ParseTime("--keep-logs", keep_logs));
-  ASSIGN_OR_RETURN(options.retention.raw_files, ParseTime("--keep-raw", keep_raw));
+  ASSIGN_OR_RETURN(options.limits.lease, ParseDuration("--lease", lease));
+  ASSIGN_OR_RETURN(options.limits.offline, ParseDuration("--offline-limit", offline_limit));
+  ASSIGN_OR_RETURN(options.limits.backoff, ParseDuration("--backoff", backoff));
+  ASSIGN_OR_RETURN(options.retention.logs, ParseDuration("--keep-logs", keep_logs));
+  ASSIGN_OR_RETURN(options.retention.raw_files, ParseDuration("--keep-raw", keep_raw));
   options.limits.attempts = static_cast<uint32_t>(std::min<uint64_t>(attempts, UINT32_MAX));
   return options;
 }

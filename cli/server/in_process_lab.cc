@@ -3,8 +3,8 @@
 #include <set>
 
 #include "common/protocol/json.h"
-#include "common/system/files.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
@@ -14,24 +14,29 @@
 namespace perflab::cli {
 namespace {
 
-constexpr absl::Duration kAgentStart = absl::Minutes(1);
-constexpr absl::Duration kAgentStop = absl::Seconds(10);
+constexpr absl::Duration kAgentStartTimeout = absl::Minutes(1);
+constexpr absl::Duration kAgentStopTimeout = absl::Seconds(10);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::ControllerOptions options,
-                                                          const analyzer::PublicSite& site) {
+std::optional<std::string> ProblemOf(const absl::StatusOr<AgentStart>& started) {
+  if (!started.ok()) return std::string(started.status().message());
+  if (*started == AgentStart::kStopped) return "stopped";
+  return std::nullopt;
+}
+
+absl::StatusOr<std::unique_ptr<InProcessLab>> InProcessLab::Start(
+    controller::ControllerOptions options, const analyzer::PublicSite& site) {
   rpc::SilenceLibraryLogs();
-  std::unique_ptr<WholeLab> lab(new WholeLab());
+  std::unique_ptr<InProcessLab> lab(new InProcessLab());
   lab->data_ = std::filesystem::absolute(options.data);
   options.other_services.push_back(lab->analyzer_->grpc_service());
   ASSIGN_OR_RETURN(lab->controller_, controller::Controller::Start(options));
   v1::Connection own;
   const absl::Status read = rpc::ReadJsonFile(lab->data_ / controller::kAnalyzerFile, own);
-  RETURN_IF_ERROR(
-      lab->analyzer_->Connect(lab->self_.emplace("controller", lab->controller_->local_address(),
-                                                 own.certificate_authority(), own.token()),
-                              site));
+  lab->self_.emplace("controller", lab->controller_->local_address(), own.certificate_authority(),
+                     own.token());
+  RETURN_IF_ERROR(lab->analyzer_->Connect(*lab->self_, site));
   RETURN_IF_ERROR(read);
   // For the holders of other tokens, whose connection files name no analyzer.
   v1::AnnounceAnalyzerRequest announcement;
@@ -40,28 +45,30 @@ absl::StatusOr<std::unique_ptr<WholeLab>> WholeLab::Start(controller::Controller
   return lab;
 }
 
-void WholeLab::StartTracking() { analyzer_->StartTracking(connection().certificate_authority()); }
-
-WholeLab::~WholeLab() {
-  analyzer_->Stop();
-  agent_input_.Close();
-  if (agent_) agent_->Wait(kAgentStop);
+void InProcessLab::StartTracking() {
+  analyzer_->StartTracking(connection().certificate_authority());
 }
 
-v1::Connection WholeLab::connection() const {
+InProcessLab::~InProcessLab() {
+  analyzer_->Stop();
+  agent_input_.Close();
+  if (agent_) agent_->Wait(kAgentStopTimeout);
+}
+
+v1::Connection InProcessLab::connection() const {
   v1::Connection connection = controller_->connection();
   connection.set_analyzer(connection.controller());
   return connection;
 }
 
-v1::Connection WholeLab::local_connection() const {
+v1::Connection InProcessLab::local_connection() const {
   v1::Connection connection = controller_->connection();
   connection.set_controller(controller_->local_address());
   connection.set_analyzer(controller_->local_address());
   return connection;
 }
 
-bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
+bool InProcessLab::AgentIsConnected(const std::filesystem::path& data) const {
   v1::AgentIdentity identity;
   if (!rpc::ReadJsonFile(data / "identity.json", identity).ok()) return false;
   bool connected = false;
@@ -79,18 +86,18 @@ bool WholeLab::AgentIsConnected(const std::filesystem::path& data) const {
 
 // The agent's folder may have been deleted, or be missing from a backup of release 0.1.0. The
 // machine of this host's name may as well be another agent's, so it is left alone.
-absl::StatusOr<std::string> WholeLab::NameForAgent(const std::filesystem::path& data) const {
+absl::StatusOr<std::string> InProcessLab::NameForAgent(const std::filesystem::path& data) const {
   v1::AgentIdentity identity;
   if (rpc::ReadJsonFile(data / "identity.json", identity).ok() && !identity.name().empty())
     return "";
   std::set<std::string> taken;
   RETURN_IF_ERROR(self().ForEachPage(&v1::Controller::Stub::ListMachines, v1::ListMachinesRequest(),
-                               [&](const v1::ListMachinesResponse& page) {
-                                 for (const v1::Machine& machine : page.machines()) {
-                                   if (machine.enrolled()) taken.insert(machine.name());
-                                 }
-                                 return true;
-                               }));
+                                     [&](const v1::ListMachinesResponse& page) {
+                                       for (const v1::Machine& machine : page.machines()) {
+                                         if (machine.enrolled()) taken.insert(machine.name());
+                                       }
+                                       return true;
+                                     }));
   const std::string host = system::HostName();
   if (!taken.contains(host)) return "";
   std::string name = host;
@@ -101,8 +108,8 @@ absl::StatusOr<std::string> WholeLab::NameForAgent(const std::filesystem::path& 
   return name;
 }
 
-absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
-                                  const std::filesystem::path& builds) {
+absl::StatusOr<AgentStart> InProcessLab::StartAgent(const std::filesystem::path& data, int log,
+                                                    const std::filesystem::path& builds) {
   // The address that others are told may not be reachable from here.
   v1::Connection join;
   RETURN_IF_ERROR(rpc::ReadJsonFile(data_ / controller::kJoinFile, join));
@@ -117,7 +124,7 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
   // The agent of a lab that was killed stops by itself, but may not have yet.
   if (!system::ClaimDataFolder(data).ok()) {
     system::Log("waiting for an earlier agent to leave ", data.string());
-    RETURN_IF_ERROR(system::ClaimDataFolder(data, kAgentStop).status());
+    RETURN_IF_ERROR(system::ClaimDataFolder(data, kAgentStopTimeout).status());
   }
   ASSIGN_OR_RETURN(system::Pipe input, system::Pipe::Open());
   system::SpawnOptions spawn{
@@ -129,15 +136,17 @@ absl::Status WholeLab::StartAgent(const std::filesystem::path& data, int log,
   ASSIGN_OR_RETURN(system::Process agent, system::Process::Start(spawn));
   agent_.emplace(std::move(agent));
   agent_input_ = std::move(input.write);
-  const absl::Time deadline = absl::Now() + kAgentStart;
+  const absl::Time deadline = absl::Now() + kAgentStartTimeout;
   while (!AgentIsConnected(data)) {
     if (AgentHasEnded() || absl::Now() > deadline)
       return Failure("the local agent did not start; see what it said, or give `up` --no-agent");
-    if (system::WaitForStop(absl::Milliseconds(10))) return absl::CancelledError("stopped");
+    if (system::WaitForStop(absl::Milliseconds(10))) return AgentStart::kStopped;
   }
-  return absl::OkStatus();
+  return AgentStart::kConnected;
 }
 
-bool WholeLab::AgentHasEnded() { return agent_ && agent_->Wait(absl::ZeroDuration()).has_value(); }
+bool InProcessLab::AgentHasEnded() {
+  return agent_ && agent_->Wait(absl::ZeroDuration()).has_value();
+}
 
 }  // namespace perflab::cli

@@ -6,13 +6,19 @@
 
 namespace perflab::cli {
 
+// How the wait for a new agent ended. kStopped means that this process was asked to stop.
+enum class AgentStart : uint8_t { kConnected, kStopped };
+
+// Why the agent has not connected, or empty if it has.
+std::optional<std::string> ProblemOf(const absl::StatusOr<AgentStart>& started);
+
 // A controller and an analyzer in this process, on one port, and perhaps an agent as its child.
 // It serves until destroyed.
-class WholeLab {
+class InProcessLab {
  public:
-  static absl::StatusOr<std::unique_ptr<WholeLab>> Start(controller::ControllerOptions options,
-                                                         const analyzer::PublicSite& site = {});
-  ~WholeLab();
+  static absl::StatusOr<std::unique_ptr<InProcessLab>> Start(controller::ControllerOptions options,
+                                                             const analyzer::PublicSite& site = {});
+  ~InProcessLab();
 
   // The admin's connection from anywhere, and from this host.
   v1::Connection connection() const;
@@ -23,8 +29,8 @@ class WholeLab {
 
   // Starts the perflab-agent that is beside this program, and waits until it has connected.
   // `log` becomes its standard error, and `builds` is as its flag.
-  absl::Status StartAgent(const std::filesystem::path& data, int log,
-                          const std::filesystem::path& builds = {});
+  absl::StatusOr<AgentStart> StartAgent(const std::filesystem::path& data, int log,
+                                        const std::filesystem::path& builds = {});
 
   bool AgentHasEnded();
 
@@ -32,9 +38,9 @@ class WholeLab {
   void StartTracking();
 
  private:
-  WholeLab() = default;
+  InProcessLab() = default;
 
-  // Empty for the one that it has, or would choose.
+  // Empty if the agent should keep the name that it has, or that it would choose itself.
   absl::StatusOr<std::string> NameForAgent(const std::filesystem::path& data) const;
   bool AgentIsConnected(const std::filesystem::path& data) const;
 

@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 #include "absl/strings/strip.h"
-#include "config/settings.h"
 #include "common/text/escape.h"
+#include "config/settings.h"
 
 namespace perflab::cli {
 

@@ -1,8 +1,8 @@
 #include "analyzer/analyzer.h"
-#include "cli/commands/commands.h"
 #include "cli/server/web_flags.h"
-#include "common/rpc/connection.h"
+#include "cli/server_commands/server_commands.h"
 #include "common/grpc_client/client.h"
+#include "common/rpc/connection.h"
 #include "common/system/stop.h"
 
 namespace perflab::cli {
@@ -18,7 +18,7 @@ class AnalyzerCommand : public Command {
         "Run only an analyzer, which turns a controller's results into matrices and alerts",
         {"perflab analyzer --connection /var/lib/perflab/analyzer.json"},
         Flags{{"--connection", "FILE", "analyzer.json from the controller's data folder",
-               &connection_, Need::kRequired},
+               &connection_, Presence::kRequired},
               {"--listen", "HOST:PORT", "Where to serve gRPC; port 0 picks a free one", &listen_},
               {"--advertise", "HOST", "The host that clients are told to call", &advertise_}} +
             web_.flags()};

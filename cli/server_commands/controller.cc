@@ -1,7 +1,7 @@
-#include "cli/commands/commands.h"
 #include "cli/server/controller_flags.h"
-#include "common/protocol/json.h"
+#include "cli/server_commands/server_commands.h"
 #include "common/grpc_client/client.h"
+#include "common/protocol/json.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
 

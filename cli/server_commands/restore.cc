@@ -1,5 +1,5 @@
-#include "cli/commands/commands.h"
 #include "cli/command_line/console.h"
+#include "cli/server_commands/server_commands.h"
 #include "controller/controller.h"
 
 namespace perflab::cli {
@@ -8,12 +8,13 @@ namespace {
 class RestoreCommand : public Command {
  public:
   Usage Describe() override {
-    return {"restore",
-            "Make a lab's data folder from a backup",
-            {"perflab restore /var/backups/perflab --data /var/lib/perflab"},
-            {{"folder", "DIR", "The folder that `perflab backup` wrote", &folder_, Need::kRequired},
-             {"--data", "DIR", "A new or empty folder", &data_, Need::kRequired},
-             {"--backup", "N", "Which backup (default: the newest)", &id_}}};
+    return {
+        "restore",
+        "Make a lab's data folder from a backup",
+        {"perflab restore /var/backups/perflab --data /var/lib/perflab"},
+        {{"folder", "DIR", "The folder that `perflab backup` wrote", &folder_, Presence::kRequired},
+         {"--data", "DIR", "A new or empty folder", &data_, Presence::kRequired},
+         {"--backup", "N", "Which backup (default: the newest)", &id_}}};
   }
 
   absl::StatusOr<int> Run() override {

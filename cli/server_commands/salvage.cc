@@ -1,5 +1,5 @@
-#include "cli/commands/commands.h"
 #include "cli/command_line/console.h"
+#include "cli/server_commands/server_commands.h"
 #include "common/text/escape.h"
 #include "controller/controller.h"
 
@@ -9,11 +9,11 @@ namespace {
 class SalvageCommand : public Command {
  public:
   Usage Describe() override {
-    return {
-        "salvage",
-        "Take a lab whose store's log is damaged back to just before the damage",
-        {"perflab salvage --data /var/lib/perflab"},
-        {{"--data", "DIR", "The folder of a lab that does not start", &data_, Need::kRequired}}};
+    return {"salvage",
+            "Take a lab whose store's log is damaged back to just before the damage",
+            {"perflab salvage --data /var/lib/perflab"},
+            {{"--data", "DIR", "The folder of a lab that does not start", &data_,
+              Presence::kRequired}}};
   }
 
   absl::StatusOr<int> Run() override {

@@ -1,10 +1,11 @@
 #include <unistd.h>
-#include "cli/commands/commands.h"
+#include "cli/client/connection_file.h"
 #include "cli/server/controller_flags.h"
-#include "cli/server/web_flags.h"
 #include "cli/server/in_process_lab.h"
-#include "common/rpc/connection.h"
+#include "cli/server/web_flags.h"
+#include "cli/server_commands/server_commands.h"
 #include "common/protocol/json.h"
+#include "common/rpc/connection.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
@@ -19,17 +20,17 @@ constexpr absl::Duration kBetweenAgentChecks = absl::Seconds(2);
 class LocalAdvertisement {
  public:
   explicit LocalAdvertisement(v1::Connection connection) : connection_(std::move(connection)) {
-    absl::Status written = system::MakeFolder(rpc::LocalLabFile().parent_path());
-    if (written.ok()) written = rpc::WriteSecretJsonFile(rpc::LocalLabFile(), connection_);
+    absl::Status written = system::MakeFolder(LocalLabFile().parent_path());
+    if (written.ok()) written = rpc::WriteSecretJsonFile(LocalLabFile(), connection_);
     if (!written.ok()) system::Log(written.message(), "; commands will need --connection");
   }
 
   // A newer lab may have taken the file over.
   ~LocalAdvertisement() {
     v1::Connection advertised;
-    if (rpc::ReadJsonFile(rpc::LocalLabFile(), advertised).ok() &&
+    if (rpc::ReadJsonFile(LocalLabFile(), advertised).ok() &&
         advertised.token() == connection_.token()) {
-      system::RemoveTree(rpc::LocalLabFile()).IgnoreError();
+      system::RemoveTree(LocalLabFile()).IgnoreError();
     }
   }
 
@@ -52,15 +53,17 @@ class UpCommand : public Command {
     ASSIGN_OR_RETURN(const controller::ControllerOptions options, controller_.Options());
     ASSIGN_OR_RETURN(analyzer::WebOptions web,
                      web_.Options(controller_.listen == kUpAddress, options.advertise));
-    ASSIGN_OR_RETURN(const std::unique_ptr<WholeLab> lab, WholeLab::Start(options, web.site));
+    ASSIGN_OR_RETURN(const std::unique_ptr<InProcessLab> lab,
+                     InProcessLab::Start(options, web.site));
     web.owner_token = lab->connection().token();
-    ASSIGN_OR_RETURN(const auto pages,
-                     WithContext("--web", analyzer::WebSite::Start(web, {lab->self(), lab->self()})));
+    ASSIGN_OR_RETURN(const auto pages, WithContext("--web", analyzer::WebSite::Start(
+                                                                web, {lab->self(), lab->self()})));
     lab->StartTracking();
     const auto start_agent = [&] { return lab->StartAgent(options.data / "agent", STDERR_FILENO); };
-    const absl::Status started = no_agent_ ? absl::OkStatus() : start_agent();
-    if (absl::IsCancelled(started)) return kExitDone;
-    RETURN_IF_ERROR(started);
+    if (!no_agent_) {
+      ASSIGN_OR_RETURN(const AgentStart started, start_agent());
+      if (started == AgentStart::kStopped) return kExitDone;
+    }
 
     const LocalAdvertisement advertisement(lab->local_connection());
     v1::Connection connection = lab->connection();
@@ -74,9 +77,9 @@ class UpCommand : public Command {
     for (absl::Duration pause = kBetweenAgentChecks; !system::WaitForStop(pause);) {
       if (!lab->AgentHasEnded()) continue;
       system::Log("the local agent has ended; starting it again");
-      const absl::Status again = start_agent();
-      if (!again.ok()) system::Log(again.message());
-      pause = again.ok() ? kBetweenAgentChecks : std::min(2 * pause, absl::Hours(1));
+      const std::optional<std::string> problem = ProblemOf(start_agent());
+      if (problem) system::Log(*problem);
+      pause = problem ? std::min(2 * pause, absl::Hours(1)) : kBetweenAgentChecks;
     }
     return kExitDone;
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/command_line/command.h"
-#include "model/stream_merge.h"
 #include "common/grpc_client/client.h"
+#include "common/status/status.h"
+#include "model/stream_merge.h"
 #include "perflab/v1/admin.grpc.pb.h"
 #include "perflab/v1/analyzer.grpc.pb.h"
 #include "perflab/v1/controller.grpc.pb.h"
@@ -15,12 +15,13 @@ using AdminStub = v1::Admin::Stub;
 using AnalyzerStub = v1::Analyzer::Stub;
 using TrackingStub = v1::Tracking::Stub;
 
-constexpr absl::Duration kWholeStoreCall = absl::Hours(24);
+// For calls that go through the whole store, such as a backup.
+constexpr absl::Duration kWholeStoreTimeout = absl::Hours(24);
 
 // A lab, as a client command sees it.
-class Client {
+class LabClient {
  public:
-  explicit Client(v1::Connection connection);
+  explicit LabClient(v1::Connection connection);
 
   const rpc::Client& controller() const { return controller_; }
 
@@ -28,6 +29,10 @@ class Client {
   const std::string& web() const { return connection_.web(); }
 
   absl::StatusOr<v1::Run> GetRun(uint64_t id) const;
+  absl::StatusOr<v1::Run> CancelRun(uint64_t id) const;
+  absl::StatusOr<v1::Alert> GetAlert(uint64_t id) const;
+  absl::StatusOr<v1::Revision> ResolveRevision(const std::string& project,
+                                               const std::string& name) const;
 
   // Asks again if the answer is lost, which cannot make a second run.
   absl::StatusOr<v1::Run> Submit(const v1::RunRequest& asked) const;
@@ -38,21 +43,22 @@ class Client {
 
   // Merges what an analyzer sends in pieces.
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Gather(std::unique_ptr<grpc::ClientReader<Response>> (
-                                      AnalyzerStub::*method)(grpc::ClientContext*, const Request&),
-                                  const Request& request) const {
+  absl::StatusOr<Response> ReadFromAnalyzer(
+      std::unique_ptr<grpc::ClientReader<Response>> (AnalyzerStub::*method)(grpc::ClientContext*,
+                                                                            const Request&),
+      const Request& request) const {
     ASSIGN_OR_RETURN(const rpc::Client analyzer, FindAnalyzer());
     Response whole;
-    RETURN_IF_ERROR(
-        analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCallTimeout), [&](Response& piece) {
-          results::MergeStreamed(piece, whole);
-          return absl::OkStatus();
-        }));
+    RETURN_IF_ERROR(analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCallTimeout),
+                                  [&](Response& piece) {
+                                    results::MergeStreamed(piece, whole);
+                                    return absl::OkStatus();
+                                  }));
     return whole;
   }
 
   absl::StatusOr<v1::Matrix> GetMatrix(const v1::MatrixRequest& request) const {
-    return Gather(&AnalyzerStub::GetMatrix, request);
+    return ReadFromAnalyzer(&AnalyzerStub::GetMatrix, request);
   }
 
   // One for each arm after the base, or one without a base if that is the only arm.
@@ -61,30 +67,15 @@ class Client {
 
   // Calls `follow`, which reads a stream, again whenever the controller was lost, as in a restart.
   // A stop request cancels it.
-  absl::Status KeepFollowing(
+  absl::Status FollowAcrossRestarts(
       const std::function<absl::Status(grpc::ClientContext&)>& follow,
-      const std::function<void()>& before_saying = [] {}) const;
+      const std::function<void()>& before_message = [] {}) const;
 
  private:
+  absl::StatusOr<v1::Lab> GetLab() const;
+
   v1::Connection connection_;
   rpc::Client controller_;
-};
-
-class ConnectionFlag {
- public:
-  Flags flags() {
-    return {{"--connection", "FILE", "The lab's connection file (default: $PERFLAB_CONNECTION)",
-             &file_}};
-  }
-
-  absl::StatusOr<Client> Connect() const;
-
-  // The project file, or if `project` is given, what the lab has stored of it. It has a suite.
-  absl::StatusOr<v1::ProjectConfig> LoadConfig(const std::string& file,
-                                               const std::string& project) const;
-
- private:
-  std::string file_;
 };
 
 v1::RunId RunIdOf(uint64_t id);
