@@ -6,24 +6,24 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "formats/files/read.h"
-#include "formats/syntax/numbers.h"
-#include "formats/core/text_limits.h"
 #include "common/text/escape.h"
+#include "formats/core/text_limits.h"
+#include "formats/syntax/numbers.h"
 
 namespace perflab::formats {
 namespace {
 
 constexpr absl::string_view kClashMark = " #";
 
-std::string Subject(const Measurement& measurement) {
+std::string DescribeMeasurement(const Measurement& measurement) {
   return absl::StrCat(text::Quoted(measurement.metric), " of ",
                       text::Quoted(measurement.benchmark));
 }
 
 }  // namespace
 
-size_t Collector::NewBenchmark(Location location, absl::string_view name, absl::string_view variant) {
+size_t Collector::NewBenchmark(Location location, absl::string_view name,
+                               absl::string_view variant) {
   const std::string suffix = variant.empty() ? "" : absl::StrCat(": ", variant);
   std::string full = absl::StrCat(name, suffix);
   const auto is_taken = [&] {
@@ -33,7 +33,8 @@ size_t Collector::NewBenchmark(Location location, absl::string_view name, absl::
   if (is_taken()) {
     Benchmark& first = benchmarks_[benchmark_by_name_.at(full)];
     do {
-      full = absl::StrCat(name, kClashMark, ++first.namesakes + 1, suffix);
+      ++first.name_clashes;
+      full = absl::StrCat(name, kClashMark, first.name_clashes + 1, suffix);
     } while (is_taken());
     source_.Warn(location, "another benchmark is called ", text::Quoted(first.name),
                  ", so this one is read as ", text::Quoted(full), "; give each its own name");
@@ -48,11 +49,12 @@ size_t Collector::FindOrAddBenchmark(Location location, absl::string_view name) 
   if (added) {
     if (TrimSpaces(name).empty()) source_.Fail(location, "a benchmark has no name");
     CheckNameLength(source_, location, "benchmark", name);
-    Charge(location, name.size());
+    CountCopiedBytes(location, name.size());
     benchmarks_.push_back({std::string(name)});
   }
   Benchmark& benchmark = benchmarks_[found->second];
-  if (std::exchange(benchmark.run, run_) != run_) benchmark.namesakes = 0;
+  if (benchmark.run != run_) benchmark.name_clashes = 0;
+  benchmark.run = run_;
   return found->second;
 }
 
@@ -62,7 +64,7 @@ void Collector::NoteCutOff(absl::string_view ending) {
                "the output ends without ", ending, ", so it may be cut off");
 }
 
-size_t Collector::RunBenchmark(Location location, absl::string_view name) {
+size_t Collector::AddBenchmarkOrStartRun(Location location, absl::string_view name) {
   const auto found = benchmark_by_name_.find(name);
   if (found != benchmark_by_name_.end() && benchmarks_[found->second].run == run_) StartRun();
   return FindOrAddBenchmark(location, name);
@@ -75,10 +77,11 @@ Collector::Slot Collector::Measure(Location location, size_t benchmark, absl::st
     const Measurement& known = entries_[index].measurement;
     if (known.metric != metric) continue;
     if (known.unit != unit.name) {
-      source_.Fail(location, Subject(known), " is in ", text::Quoted(unit.name), " here but in ",
-                   text::Quoted(known.unit), " above; give each unit its own metric");
+      source_.Fail(location, DescribeMeasurement(known), " is in ", text::Quoted(unit.name),
+                   " here but in ", text::Quoted(known.unit),
+                   " above; give each unit its own metric");
     } else if (known.direction != unit.direction) {
-      source_.Fail(location, Subject(known), " has another direction here than above");
+      source_.Fail(location, DescribeMeasurement(known), " has another direction here than above");
     }
     return {index, unit.scale};
   }
@@ -87,11 +90,12 @@ Collector::Slot Collector::Measure(Location location, size_t benchmark, absl::st
                  kMaxMetricsPerBenchmark, " metrics");
   }
   if (++usage_.measurements > kMaxMeasurements) {
-    source_.Fail(location, "more than the limit of ", kMaxMeasurements, " measurements in one read");
+    source_.Fail(location, "more than the limit of ", kMaxMeasurements,
+                 " measurements in one read");
   }
   CheckNameLength(source_, location, "metric", metric);
   CheckNameLength(source_, location, "unit", unit.name);
-  Charge(location, owner.name.size() + metric.size() + unit.name.size());
+  CountCopiedBytes(location, owner.name.size() + metric.size() + unit.name.size());
   // The file is refused already, so a reader that carries on must not use more memory.
   if (!source_.ok() && !entries_.empty()) return {0, unit.scale};
   owner.entries.push_back(entries_.size());
@@ -100,12 +104,14 @@ Collector::Slot Collector::Measure(Location location, size_t benchmark, absl::st
   return {entries_.size() - 1, unit.scale};
 }
 
-void Collector::AddSample(Location location, Slot slot, double value, size_t launch, uint64_t repeats) {
-  if (repeats == 0 || !Accepts(location, slot, value)) return;
+void Collector::AddSample(Location location, Slot slot, double value, size_t launch,
+                          uint64_t repeats) {
+  if (repeats == 0 || !AcceptsValue(location, slot, value)) return;
   if (!HasRoomFor(location, static_cast<double>(repeats))) return;
   usage_.samples += repeats;
-  InThisRun(slot.index).sampled = true;
-  std::vector<double>& samples = SamplesOf(slot.index, launch + (run_ << 32U));
+  EntryInThisRun(slot.index).sampled = true;
+  const size_t launch_in_file = launch + (run_ << 32U);  // Runs share no launch.
+  std::vector<double>& samples = SamplesOf(slot.index, launch_in_file);
   samples.insert(samples.end(), repeats, value * slot.scale + 0.0);  // Adding turns -0 into 0.
 }
 
@@ -114,9 +120,9 @@ void Collector::AddSamples(Json list, Slot slot, size_t launch) {
 }
 
 void Collector::SetSummary(Location location, Slot slot, const std::optional<Summary>& stated) {
-  if (!stated || InThisRun(slot.index).sampled) return;
+  if (!stated || EntryInThisRun(slot.index).sampled) return;
   Summary summary = *stated;
-  if (!Accepts(location, slot, summary.centre)) return;
+  if (!AcceptsValue(location, slot, summary.centre)) return;
   summary.centre *= slot.scale;
   for (std::optional<double>* field : {&summary.mean, &summary.median, &summary.error,
                                        &summary.stddev, &summary.min, &summary.max}) {
@@ -126,33 +132,37 @@ void Collector::SetSummary(Location location, Slot slot, const std::optional<Sum
   entries_[slot.index].measurement.summary = summary;
 }
 
-Collector::Entry& Collector::InThisRun(size_t index) {
+Collector::Entry& Collector::EntryInThisRun(size_t index) {
   Entry& entry = entries_[index];
-  if (std::exchange(entry.run, run_) == run_) return entry;
-  const std::optional<Summary> earlier = std::exchange(entry.measurement.summary, std::nullopt);
-  if (!std::exchange(entry.sampled, false) && earlier)
-    entry.measurement.launches.push_back({earlier->centre});
+  if (entry.run == run_) return entry;
+  // An earlier run that gave only a summary becomes a launch of one sample.
+  Measurement& measurement = entry.measurement;
+  if (!entry.sampled && measurement.summary)
+    measurement.launches.push_back({measurement.summary->centre});
+  measurement.summary.reset();
+  entry.run = run_;
+  entry.sampled = false;
   entry.last_launch = SIZE_MAX;
   return entry;
 }
 
 void Collector::SetDefinition(Slot slot, absl::string_view definition) {
   Entry& entry = entries_[slot.index];
-  if (Charge(entry.location, definition.size())) entry.measurement.definition = TruncatedText(definition);
+  if (CountCopiedBytes(entry.location, definition.size()))
+    entry.measurement.definition = TruncatedText(definition);
 }
 
 void Collector::SetOutcome(Location location, size_t benchmark, Outcome outcome,
                            absl::string_view message) {
   const std::vector<size_t> measured = benchmarks_[benchmark].entries;
   for (const size_t index : measured) SetOutcome({index, 1}, outcome, message);
-  if (measured.empty())
-    SetOutcome(Measure(location, benchmark, kTime, NormaliseUnit(kNanoseconds)), outcome, message);
+  if (measured.empty()) SetOutcome(MeasureTime(location, benchmark), outcome, message);
 }
 
 void Collector::SetOutcome(Slot slot, Outcome outcome, absl::string_view message) {
   Entry& entry = entries_[slot.index];
   if (entry.measurement.outcome == Outcome::kFailed || !source_.ok()) return;
-  Charge(entry.location, message.size());
+  CountCopiedBytes(entry.location, message.size());
   entry.measurement.outcome = outcome;
   entry.measurement.message = TruncatedText(message);
 }
@@ -164,7 +174,7 @@ bool Collector::HasRoomFor(Location location, double samples) {
   return source_.ok();
 }
 
-bool Collector::Accepts(Location location, Slot slot, double written) {
+bool Collector::AcceptsValue(Location location, Slot slot, double written) {
   const Measurement& measurement = entries_[slot.index].measurement;
   if (measurement.outcome != Outcome::kOk || !source_.ok()) return false;
   const bool finite = std::isfinite(written * slot.scale);
@@ -177,7 +187,7 @@ bool Collector::Accepts(Location location, Slot slot, double written) {
                    std::isnan(written) ? "NaN" : absl::StrCat(written), ")");
   // A counter that divided by zero does not make its benchmark a failure.
   const bool is_counter = measurement.direction == Direction::kUnknown;
-  source_.Warn(location, Subject(measurement), " has ", fault, ", so it counts as ",
+  source_.Warn(location, DescribeMeasurement(measurement), " has ", fault, ", so it counts as ",
                is_counter ? "skipped" : "failed");
   SetOutcome(slot, is_counter ? Outcome::kSkipped : Outcome::kFailed, fault);
   return false;
@@ -195,7 +205,7 @@ std::vector<double>& Collector::SamplesOf(size_t index, size_t launch) {
   return launches[entry.last_position];
 }
 
-bool Collector::Charge(Location location, size_t bytes) {
+bool Collector::CountCopiedBytes(Location location, size_t bytes) {
   usage_.copied_bytes += bytes;
   if (usage_.copied_bytes > kMaxInputBytes) {
     source_.Fail(location, "names, and files that several results share, pass the limit of ",
@@ -218,7 +228,7 @@ std::vector<Measurement> Collector::TakeMeasurements() {
         measurement.launches.push_back({measurement.summary->centre});
       const bool has_values = !measurement.launches.empty() || measurement.summary;
       if (measurement.outcome == Outcome::kOk && !has_values) {
-        source_.Warn(entries_[index].location, Subject(measurement),
+        source_.Warn(entries_[index].location, DescribeMeasurement(measurement),
                      " has no values, so it counts as failed");
         measurement.outcome = Outcome::kFailed;
         measurement.message = "no values";
@@ -234,8 +244,9 @@ std::vector<Measurement> Collector::TakeMeasurements() {
 
 absl::string_view WithoutClashNumber(absl::string_view benchmark) {
   absl::string_view name = benchmark.substr(0, benchmark.find_last_not_of("0123456789") + 1);
-  return name.size() < benchmark.size() && absl::ConsumeSuffix(&name, kClashMark) ? name
-                                                                                  : benchmark;
+  const bool ends_in_digits = name.size() < benchmark.size();
+  if (ends_in_digits && absl::ConsumeSuffix(&name, kClashMark)) return name;
+  return benchmark;
 }
 
 }  // namespace perflab::formats

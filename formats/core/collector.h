@@ -13,9 +13,9 @@
 #include "absl/strings/string_view.h"
 #include "formats/core/read_limits.h"
 #include "formats/core/result.h"
+#include "formats/core/units.h"
 #include "formats/syntax/json.h"
 #include "formats/syntax/source.h"
-#include "formats/core/units.h"
 
 namespace perflab::formats {
 
@@ -27,7 +27,7 @@ class Collector {
     double scale;
   };
 
-  Collector(Source& source, Usage& usage) : source_(source), usage_(usage) {}
+  Collector(Source& source, ReadUsage& usage) : source_(source), usage_(usage) {}
 
   Facts& facts() { return facts_; }
 
@@ -43,8 +43,8 @@ class Collector {
   // What follows is another run in the same file. Its benchmarks gain launches.
   void StartRun() { ++run_; }
 
-  // For a harness whose names are unique: one that comes again starts another run.
-  size_t RunBenchmark(Location location, absl::string_view name);
+  // For a harness whose names are unique, so that a repeated name starts another run.
+  size_t AddBenchmarkOrStartRun(Location location, absl::string_view name);
 
   // Starts a benchmark that a run should hold once. If the name is taken, this one is numbered
   // and a warning says so.
@@ -56,9 +56,15 @@ class Collector {
   // The benchmark's measurement of `metric`, in a unit that must agree with its earlier rows.
   Slot Measure(Location location, size_t benchmark, absl::string_view metric, const Unit& unit);
 
+  // The same for its time, given in ns.
+  Slot MeasureTime(Location location, size_t benchmark) {
+    return Measure(location, benchmark, kTime, NormaliseUnit(kNanoseconds));
+  }
+
   // Samples with one `launch` number share a process. NaN, infinity, or a negative time, size or
   // rate spoils the whole measurement, with a warning: leaving it out could bias the rest.
-  void AddSample(Location location, Slot slot, double value, size_t launch = 0, uint64_t repeats = 1);
+  void AddSample(Location location, Slot slot, double value, size_t launch = 0,
+                 uint64_t repeats = 1);
 
   // Adds each number in a JSON list.
   void AddSamples(Json list, Slot slot, size_t launch = 0);
@@ -66,6 +72,12 @@ class Collector {
   // Used only if the measurement gets no samples in this run. The centres of several runs become
   // launches of one sample. Fields that are not finite are dropped.
   void SetSummary(Location location, Slot slot, const std::optional<Summary>& stated);
+
+  // Measure and SetSummary in one, for a metric of which the file states only a summary.
+  void AddSummary(Location location, size_t benchmark, absl::string_view metric, const Unit& unit,
+                  const std::optional<Summary>& stated) {
+    SetSummary(location, Measure(location, benchmark, metric, unit), stated);
+  }
 
   void SetDefinition(Slot slot, absl::string_view definition);
 
@@ -83,7 +95,7 @@ class Collector {
   bool HasRoomFor(Location location, double samples);
 
   // Counts copied text, such as names, against its limit, and fails the source past it.
-  bool Charge(Location location, size_t bytes);
+  bool CountCopiedBytes(Location location, size_t bytes);
 
   std::vector<Measurement> TakeMeasurements();
 
@@ -92,8 +104,8 @@ class Collector {
     std::string name;
     std::string variant;
     std::vector<size_t> entries;
-    size_t namesakes = 0;
-    size_t run = 0;  // The last that had it.
+    size_t name_clashes = 0;
+    size_t run = 0;  // The last run that had this benchmark.
   };
 
   struct Entry {
@@ -101,16 +113,16 @@ class Collector {
     Location location;
     size_t last_launch = 0;
     size_t last_position = 0;  // Of that launch in `measurement.launches`.
-    size_t run = 0;            // The last that gave it a value.
+    size_t run = 0;            // The last run that gave it a value.
     bool sampled = false;      // In that run.
   };
 
-  Entry& InThisRun(size_t index);
-  bool Accepts(Location location, Slot slot, double written);
+  Entry& EntryInThisRun(size_t index);
+  bool AcceptsValue(Location location, Slot slot, double written);
   std::vector<double>& SamplesOf(size_t index, size_t launch);
 
   Source& source_;
-  Usage& usage_;
+  ReadUsage& usage_;
   size_t run_ = 0;
   bool cut_off_ = false;
   Facts facts_;

@@ -6,11 +6,12 @@
 
 namespace perflab::formats {
 
-Document::Document(archive::File& file, Marks marks) : file_(file), source_(file.path, file.bytes) {
+Document::Document(archive::File& file, LogDecoration decoration)
+    : file_(file), source_(file.path, file.bytes) {
   Select(text());
-  if (marks == Marks::kKept || json_status().ok()) return;
-  std::optional<std::string> cleaned = WithoutLogMarks(text());
-  // In a plain CSV file, whatever looks like a mark is data.
+  if (decoration == LogDecoration::kKept || json_status().ok()) return;
+  std::optional<std::string> cleaned = WithoutLogDecoration(text());
+  // In a plain CSV file, whatever looks like a time stamp is data.
   if (!cleaned || FindCsvHeader(text(), {"benchmark", "value"})) return;
   source_.Replace(*std::move(cleaned));
   Select(text());

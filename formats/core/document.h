@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "common/archive/archive.h"
-#include "formats/files/read.h"
+#include "formats/core/input.h"
 #include "formats/syntax/json.h"
 #include "formats/syntax/source.h"
 
@@ -19,9 +19,9 @@ namespace perflab::formats {
 // The file is decoded and parsed once, however many readers look at it. It must outlive this.
 class Document {
  public:
-  enum class Marks : uint8_t { kRemoved, kKept };  // A log's time stamps and colour.
+  enum class LogDecoration : uint8_t { kRemoved, kKept };  // Its time stamps and colour.
 
-  explicit Document(archive::File& file, Marks marks = Marks::kRemoved);
+  explicit Document(archive::File& file, LogDecoration decoration = LogDecoration::kRemoved);
 
   // Makes json() that of a part of the text, or of all of it again.
   void Select(absl::string_view part) { tree_.emplace(source_, part); }

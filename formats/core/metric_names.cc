@@ -5,18 +5,18 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "formats/syntax/regex.h"
 #include "formats/core/units.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace {
 
 // " cache misses " for "cacheMisses" and "cache_misses".
 std::string SpacedWords(absl::string_view name) {
-  static const RE2 hump("([a-z0-9])([A-Z][a-z])");
+  static const RE2 camel_case_boundary("([a-z0-9])([A-Z][a-z])");
   static const RE2 gap(R"([^\pL\d]+)");
   std::string words = absl::StrCat(" ", absl::StrReplaceAll(name, {{"/", " per "}}), " ");
-  RE2::GlobalReplace(&words, hump, R"(\1 \2)");
+  RE2::GlobalReplace(&words, camel_case_boundary, R"(\1 \2)");
   RE2::GlobalReplace(&words, gap, " ");
   return absl::AsciiStrToLower(words);
 }
@@ -24,7 +24,7 @@ std::string SpacedWords(absl::string_view name) {
 }  // namespace
 
 Direction DirectionByName(absl::string_view metric, absl::string_view unit) {
-  static const RE2 mishaps(" (errors?|failures|timeouts) ");
+  static const RE2 failures(" (errors?|failures|timeouts) ");
   // These grow with the length or the speed of a run.
   static const RE2 neither(" (total|rate) ");
   static const RE2 higher(" (throughput|bandwidth|ipc|[fqrt]ps|iops|per ([mnu]?s|sec|second)) ");
@@ -34,7 +34,7 @@ Direction DirectionByName(absl::string_view metric, absl::string_view unit) {
       "misses|faults|cycles|instructions|cpi|syscalls|(kilo|mega|giga)bytes) ");
   if (CounterUnit(unit).direction != Direction::kUnknown) return Direction::kUnknown;
   const std::string words = SpacedWords(absl::StrCat(metric, " ", unit));
-  if (Search(words, mishaps)) return Direction::kLowerIsBetter;
+  if (Search(words, failures)) return Direction::kLowerIsBetter;
   if (Search(words, neither)) return Direction::kUnknown;
   if (Search(words, higher)) return Direction::kHigherIsBetter;
   return Search(words, lower) ? Direction::kLowerIsBetter : Direction::kUnknown;

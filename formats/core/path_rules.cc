@@ -21,7 +21,7 @@ constexpr absl::string_view kOtherExtensions =
     " html htm css js md markdown asciidoc rst pdf svg png jpg jpeg gif ico woff woff2 ttf "
     "r py pyc sh cbor etl nettrace jfr prof pprof exe dll pdb so dylib a o class jar nupkg whl ";
 
-bool Lists(absl::string_view list, absl::string_view word) {
+bool ListContains(absl::string_view list, absl::string_view word) {
   return !absl::StrContains(word, ' ') && absl::StrContains(list, absl::StrCat(" ", word, " "));
 }
 
@@ -51,19 +51,19 @@ absl::string_view MarkdownReportStem(absl::string_view path) {
   return "";
 }
 
-bool FolderMayHoldResults(absl::string_view name) { return !Lists(kToolFolders, name); }
+bool FolderMayHoldResults(absl::string_view name) { return !ListContains(kToolFolders, name); }
 
 bool FileMayHoldResults(absl::string_view path) {
   const std::vector<absl::string_view> parts = absl::StrSplit(path, '/');
   const std::string name = absl::AsciiStrToLower(parts.back());
   const size_t dot = name.rfind('.');
   return std::ranges::all_of(parts, FolderMayHoldResults) && !absl::StartsWith(name, "._") &&
-         !Lists(kSideFiles, name) &&
+         !ListContains(kSideFiles, name) &&
          (dot == std::string::npos || !MarkdownReportStem(parts.back()).empty() ||
-          !Lists(kOtherExtensions, name.substr(dot + 1)));
+          !ListContains(kOtherExtensions, name.substr(dot + 1)));
 }
 
-bool IsUsuallyChatter(absl::string_view path) {
+bool MayPassOverSilently(absl::string_view path) {
   const absl::string_view name = FileNameOf(path);
   return absl::EndsWithIgnoreCase(name, ".log") || absl::EndsWith(name, "-measurements.csv") ||
          absl::EndsWith(name, ".speedscope.json") || name == "raw.csv" ||

@@ -32,7 +32,7 @@ bool FolderMayHoldResults(absl::string_view name);
 bool FileMayHoldResults(absl::string_view path);
 
 // True for a file that may hold results, but is not worth a warning if it does not.
-bool IsUsuallyChatter(absl::string_view path);
+bool MayPassOverSilently(absl::string_view path);
 
 bool IsCompanionName(absl::string_view path);
 

@@ -73,9 +73,9 @@ struct Measurement {
   bool operator==(const Measurement&) const = default;
 };
 
-// What the lab measured itself, once.
+// For a value that the lab measured itself.
 inline Measurement SingleValueMeasurement(const std::string& benchmark, absl::string_view metric,
-                            absl::string_view unit, double value) {
+                                          absl::string_view unit, double value) {
   return {.benchmark = benchmark,
           .metric = std::string(metric),
           .unit = std::string(unit),

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "formats/syntax/source.h"
 #include "common/text/escape.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::formats {
 

@@ -78,7 +78,8 @@ Unit CommonAmount(absl::string_view written) {
     return std::string(absl::StripSuffix(absl::AsciiStrToLower(word), "s"));
   };
   amount.name = singular(written);
-  const char prefix = absl::StartsWith(written, "k") ? 'K' : (written.empty() ? ' ' : written[0]);
+  char prefix = written.empty() ? ' ' : written[0];
+  if (prefix == 'k') prefix = 'K';
   const size_t power = absl::string_view("KMGT").find(prefix);
   if (power != absl::string_view::npos && IsAmong(singular(written.substr(1)), kCounted))
     amount = {singular(written.substr(1)), std::pow(1e3, power + 1)};

@@ -4,8 +4,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "formats/core/metric_names.h"
 #include "common/text/escape.h"
+#include "formats/core/metric_names.h"
 
 namespace perflab::formats {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr auto kDirections = std::to_array<absl::string_view>({"lower", "higher", "unknown"});
 constexpr auto kStatuses = std::to_array<absl::string_view>({"ok", "failed", "skipped"});
 
-absl::string_view SharedSpelling(absl::string_view metric) {
+absl::string_view StandardSpelling(absl::string_view metric) {
   for (const absl::string_view shared :
        {kTime, kCpuTime, kThroughput, kAllocated, kAllocations, kPeakMemory, kGen0, kGen1, kGen2}) {
     if (absl::EqualsIgnoreCase(metric, shared)) return shared;
@@ -26,15 +26,15 @@ bool IsTimeMetric(absl::string_view metric) { return metric == kTime || metric =
 
 }  // namespace
 
-MeasuredRows::MeasuredRows(Source& source, const CsvTable& table) : source_(source), table_(table) {
+ValueColumns::ValueColumns(Source& source, const CsvTable& table) : source_(source), table_(table) {
   for (size_t row = 0; row < table.row_count(); ++row) numbers_.Observe(table.Cell(row, value_));
 }
 
-absl::string_view MeasuredRows::Text(size_t row, Column column) const {
+absl::string_view ValueColumns::Text(size_t row, Column column) const {
   return text::WithoutFormulaGuard(table_.Cell(row, column));
 }
 
-std::optional<size_t> MeasuredRows::Choice(size_t row, Column column,
+std::optional<size_t> ValueColumns::Choice(size_t row, Column column,
                                            std::span<const absl::string_view> words) {
   const absl::string_view word = Word(row, column);
   if (word.empty()) return std::nullopt;
@@ -46,33 +46,33 @@ std::optional<size_t> MeasuredRows::Choice(size_t row, Column column,
   return std::nullopt;
 }
 
-Outcome MeasuredRows::OutcomeOf(size_t row) {
+Outcome ValueColumns::OutcomeOf(size_t row) {
   return static_cast<Outcome>(Choice(row, status_, kStatuses).value_or(0));
 }
 
-MeasuredRows::Measured MeasuredRows::Read(size_t row, bool has_value) {
+ValueColumns::RowValue ValueColumns::Read(size_t row, bool has_value) {
   const Quantity quantity =
       has_value ? numbers_.Parse(table_.Cell(row, value_), source_, table_.LocationOf(row))
                 : Quantity{};
-  const absl::string_view metric = SharedSpelling(Word(row, metric_));
+  const absl::string_view metric = StandardSpelling(Word(row, metric_));
   return {metric,
           UnitOf(row, metric, quantity.unit.empty() ? header_unit_ : quantity.unit, has_value),
           quantity.value};
 }
 
-void MeasuredRows::Finish() {
+void ValueColumns::Finish() {
   if (without_unit_ && saw_scaled_unit_) {
     source_.Fail(*without_unit_, "the value has no unit, while others in the file do; add one");
   }
 }
 
-const Unit& MeasuredRows::Normalised(absl::string_view written) {
+const Unit& ValueColumns::Normalised(absl::string_view written) {
   const auto [found, added] = units_.try_emplace(written);
   if (added) found->second = NormaliseUnit(written);
   return found->second;
 }
 
-Unit MeasuredRows::UnitOf(size_t row, absl::string_view metric, absl::string_view after_number,
+Unit ValueColumns::UnitOf(size_t row, absl::string_view metric, absl::string_view after_number,
                           bool has_value) {
   const Location location = table_.LocationOf(row);
   const absl::string_view written = Word(row, unit_).empty() ? after_number : Word(row, unit_);

@@ -5,35 +5,35 @@
 #include <span>
 
 #include "absl/container/flat_hash_map.h"
+#include "formats/core/units.h"
 #include "formats/syntax/csv_table.h"
 #include "formats/syntax/numbers.h"
-#include "formats/core/units.h"
 
 namespace perflab::formats {
 
 // Faults go to the source. It and the table must outlive this object.
-class MeasuredRows {
+class ValueColumns {
  public:
   using Column = CsvTable::Column;
 
-  struct Measured {
+  struct RowValue {
     absl::string_view metric;  // Empty if the row names none.
     Unit unit;
     double value = 0;  // As written, so not yet scaled.
   };
 
-  MeasuredRows(Source& source, const CsvTable& table);
+  ValueColumns(Source& source, const CsvTable& table);
 
   absl::string_view Text(size_t row, Column column) const;
   absl::string_view Word(size_t row, Column column) const { return TrimSpaces(Text(row, column)); }
 
-  // The position of the cell among `words`, or empty if the cell is.
+  // The position of the cell among `words`, or nothing for an empty cell.
   std::optional<size_t> Choice(size_t row, Column column, std::span<const absl::string_view> words);
 
   Outcome OutcomeOf(size_t row);
-  Measured Read(size_t row, bool has_value);
+  RowValue Read(size_t row, bool has_value);
 
-  // Must be called last.
+  // Fails the source if only some values have a unit. Must be called last.
   void Finish();
 
  private:

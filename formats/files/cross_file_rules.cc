@@ -8,17 +8,17 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "formats/files/dotnet_runs.h"
-#include "formats/core/path_rules.h"
-#include "formats/files/redundant_results.h"
-#include "formats/readers/dotnet_perf_lab.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "formats/core/path_rules.h"
+#include "formats/files/dotnet_runs.h"
+#include "formats/files/redundant_results.h"
+#include "formats/readers/dotnet_perf_lab.h"
 
 namespace perflab::formats {
 namespace {
 
-// BenchmarkDotNet writes one run once for each exporter. The richest comes first.
+// BenchmarkDotNet writes one run once for each exporter. The most detailed comes first.
 constexpr auto kReportSuffixes = std::to_array<absl::string_view>(
     {"-report-full.json", "-report-full-compressed.json", "-report.json", "-report-compressed.json",
      "-report-brief.json", "-report-brief-compressed.json", "-perf-lab-report.json", "-report.csv",
@@ -28,7 +28,7 @@ bool IsBenchmarkDotNet(const ParsedFile& file) {
   return absl::StartsWith(file.results.format, "benchmarkdotnet");
 }
 
-void DropPoorerReports(std::vector<ParsedFile>& files) {
+void DropRedundantReports(std::vector<ParsedFile>& files) {
   absl::flat_hash_set<std::string> paths;
   for (const ParsedFile& file : files) {
     if (IsBenchmarkDotNet(file) || file.results.format == kDotNetPerfLab)
@@ -40,14 +40,14 @@ void DropPoorerReports(std::vector<ParsedFile>& files) {
       return absl::ConsumeSuffix(&stem, suffix);
     });
     return IsBenchmarkDotNet(file) && own != kReportSuffixes.end() &&
-           std::any_of(kReportSuffixes.begin(), own, [&](absl::string_view richer) {
-             return paths.contains(absl::StrCat(stem, richer));
+           std::any_of(kReportSuffixes.begin(), own, [&](absl::string_view more_detailed) {
+             return paths.contains(absl::StrCat(stem, more_detailed));
            });
   });
 }
 
 // `gzip --keep` leaves two files that unpack to one path.
-void DropUnpackedTwins(std::vector<ParsedFile>& files) {
+void DropGzipDuplicates(std::vector<ParsedFile>& files) {
   absl::flat_hash_map<std::string, const Input*> first_at;
   std::erase_if(files, [&](const ParsedFile& file) {
     const auto [first, is_new] = first_at.emplace(file.results.path, file.input);
@@ -57,24 +57,24 @@ void DropUnpackedTwins(std::vector<ParsedFile>& files) {
 
 // Criterion keeps the current run in new/, beside base/ and any saved baselines.
 absl::Status DropCriterionBaselines(std::vector<ParsedFile>& files) {
-  const auto current_run = [](const ParsedFile& file) {
+  const auto new_run_path = [](const ParsedFile& file) {
     const std::string& path = file.results.path;
     const bool is_run = file.results.format == "criterion" && FileNameOf(path) == kCriterionSamples;
     return is_run ? PathBeside(path, absl::StrCat("../new/", kCriterionSamples)) : "";
   };
   const auto is_current = [&](const ParsedFile& file) {
-    return current_run(file) == PathBeside(file.results.path, kCriterionSamples);
+    return new_run_path(file) == PathBeside(file.results.path, kCriterionSamples);
   };
   absl::flat_hash_set<std::string> taken;
   for (const ParsedFile& file : files) {
-    if (is_current(file)) taken.insert(current_run(file));
+    if (is_current(file)) taken.insert(new_run_path(file));
   }
   std::erase_if(files, [&](const ParsedFile& file) {
-    return !file.input->named_by_user && !is_current(file) && taken.contains(current_run(file));
+    return !file.input->named_by_user && !is_current(file) && taken.contains(new_run_path(file));
   });
   for (const ParsedFile& file : files) {
-    if (current_run(file).empty() || is_current(file) || file.input->named_by_user) continue;
-    if (taken.insert(current_run(file)).second) continue;
+    if (new_run_path(file).empty() || is_current(file) || file.input->named_by_user) continue;
+    if (taken.insert(new_run_path(file)).second) continue;
     return BadInput(text::Printable(file.results.path),
                     ": this benchmark has several saved baselines and no new/; name one's folder");
   }
@@ -106,14 +106,18 @@ void QualifySharedMethods(std::vector<ParsedFile>& files) {
 }
 
 absl::Status CheckAgreement(std::vector<ParsedFile>& files) {
-  using Key = std::pair<absl::string_view, absl::string_view>;
-  absl::flat_hash_map<Key, std::pair<const ParsedFile*, const Measurement*>> first_seen;
+  using Key = std::pair<absl::string_view, absl::string_view>;  // Benchmark and metric.
+  struct Occurrence {
+    const ParsedFile* file;
+    const Measurement* measurement;
+  };
+  absl::flat_hash_map<Key, Occurrence> first_seen;
   bool warned = false;
   for (ParsedFile& file : files) {
     for (const Measurement& here : file.results.measurements) {
       if (here.outcome != Outcome::kOk) continue;
       const auto [seen, is_new] =
-          first_seen.try_emplace({here.benchmark, here.metric}, &file, &here);
+          first_seen.try_emplace({here.benchmark, here.metric}, Occurrence{&file, &here});
       if (is_new) continue;
       const auto [other_file, there] = seen->second;
       const auto clash = [&, other = other_file](absl::string_view what) {
@@ -138,11 +142,11 @@ absl::Status CheckAgreement(std::vector<ParsedFile>& files) {
 
 }  // namespace
 
-absl::Status Reconcile(std::vector<ParsedFile>& files) {
+absl::Status ApplyCrossFileRules(std::vector<ParsedFile>& files) {
   if (files.size() < 2) return absl::OkStatus();
-  DropUnpackedTwins(files);
-  DropPoorerReports(files);
-  DropPoorerOutputs(files);
+  DropGzipDuplicates(files);
+  DropRedundantReports(files);
+  DropRedundantOutputs(files);
   DropRepeatedDotNetRuns(files);
   RETURN_IF_ERROR(DropCriterionBaselines(files));
   QualifySharedMethods(files);

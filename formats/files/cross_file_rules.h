@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "formats/files/read.h"
+#include "formats/core/input.h"
+#include "formats/core/result.h"
 
 namespace perflab::formats {
 
-// One file's results, before they are weighed against the other files'.
+// One file's results, before they are compared with the other files'.
 struct ParsedFile {
   Input* input;
   Results results;
@@ -20,6 +21,6 @@ struct ParsedFile {
 
 // Drops second copies of a run, keeps apart benchmarks that only seem alike, and refuses files
 // that disagree on a unit or direction.
-absl::Status Reconcile(std::vector<ParsedFile>& files);
+absl::Status ApplyCrossFileRules(std::vector<ParsedFile>& files);
 
 }  // namespace perflab::formats

@@ -18,7 +18,7 @@ struct DotNetOrigin {
   std::string version;  // As in "net7.0-preview3" or "nativeaot6.0". Empty if the path has none.
   std::string device;   // As a monthly run's name states it.
   std::string monthly_run;  // The path from that name on. Empty if the path has no such name.
-  std::string upload;   // The path as far as the innermost archive, else that name. May be empty.
+  std::string upload;  // The path as far as the innermost archive, else that name. May be empty.
 
   // What is left of the folders' and archives' names without versions and dates: those as far as
   // the uploader, if there is one, and the rest.

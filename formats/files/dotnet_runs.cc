@@ -7,30 +7,30 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
 #include "formats/core/collector.h"
 #include "formats/files/dotnet_paths.h"
 #include "formats/readers/dotnet_perf_lab.h"
-#include "common/status/status.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace dotnet_runs {
 namespace {
 
-bool IsLab(const ParsedFile& file) { return file.results.format == kDotNetPerfLab; }
+bool IsPerfLabReport(const ParsedFile& file) { return file.results.format == kDotNetPerfLab; }
 
 bool IsDotNet(const ParsedFile& file) {
-  return IsLab(file) || absl::StartsWith(file.results.format, "benchmarkdotnet");
+  return IsPerfLabReport(file) || absl::StartsWith(file.results.format, "benchmarkdotnet");
 }
 
 // One benchmark's measurements in one file.
-struct Run {
+struct BenchmarkRun {
   const ParsedFile* file;
   std::span<const Measurement> measurements;
 };
 
-std::vector<Run> RunsOf(const ParsedFile& file) {
-  std::vector<Run> runs;
+std::vector<BenchmarkRun> RunsOf(const ParsedFile& file) {
+  std::vector<BenchmarkRun> runs;
   const std::vector<Measurement>& all = file.results.measurements;
   for (auto first = all.begin(); first != all.end();) {
     const auto end = std::find_if(first, all.end(), [&](const Measurement& next) {
@@ -42,7 +42,7 @@ std::vector<Run> RunsOf(const ParsedFile& file) {
   return runs;
 }
 
-std::string PlainName(const Measurement& measurement) {
+std::string NameWithoutVariant(const Measurement& measurement) {
   absl::string_view name = measurement.benchmark;
   if (!measurement.variant.empty()) name.remove_suffix(measurement.variant.size() + 2);
   return std::string(WithoutClashNumber(name));
@@ -65,31 +65,38 @@ bool HaveSameValues(const Measurement& one, const Measurement& other) {
          });
 }
 
-bool Repeats(const Run& lab, const Run& earlier) {
-  if (!IsLab(*earlier.file)) return HaveSameValues(lab.measurements[0], earlier.measurements[0]);
+bool Repeats(const BenchmarkRun& lab, const BenchmarkRun& earlier) {
+  if (!IsPerfLabReport(*earlier.file))
+    return HaveSameValues(lab.measurements[0], earlier.measurements[0]);
   return lab.file->results.facts == earlier.file->results.facts &&
          lab.file->results.revision == earlier.file->results.revision &&
          std::ranges::equal(lab.measurements, earlier.measurements, HaveSameValues);
 }
 
 void DropRepeatedLabResults(std::vector<ParsedFile>& files) {
-  absl::flat_hash_map<std::string, std::vector<Run>> seen;
-  std::vector<std::pair<ParsedFile*, std::vector<Measurement>>> kept;
+  absl::flat_hash_map<std::string, std::vector<BenchmarkRun>> seen;
+  struct LabReport {
+    ParsedFile* file;
+    std::vector<Measurement> measurements;  // Those that repeat no other file's.
+  };
+  std::vector<LabReport> kept;
   for (ParsedFile& file : files) {
-    if (IsLab(file)) kept.push_back({&file, {}});
+    if (IsPerfLabReport(file)) kept.push_back({&file, {}});
   }
   if (kept.empty()) return;
   for (const ParsedFile& file : files) {
     if (file.results.format != "benchmarkdotnet") continue;
-    for (const Run& run : RunsOf(file)) seen[PlainName(run.measurements[0])].push_back(run);
+    for (const BenchmarkRun& run : RunsOf(file))
+      seen[NameWithoutVariant(run.measurements[0])].push_back(run);
   }
-  std::ranges::stable_partition(kept, [](const auto& one) {
-    return !absl::EndsWith(one.first->results.path, "combined-perf-lab-report.json");
+  std::ranges::stable_partition(kept, [](const LabReport& report) {
+    return !absl::EndsWith(report.file->results.path, "combined-perf-lab-report.json");
   });
   for (auto& [file, measurements] : kept) {
-    for (const Run& run : RunsOf(*file)) {
-      std::vector<Run>& earlier = seen[PlainName(run.measurements[0])];
-      if (std::ranges::any_of(earlier, [&](const Run& one) { return Repeats(run, one); })) continue;
+    for (const BenchmarkRun& run : RunsOf(*file)) {
+      std::vector<BenchmarkRun>& earlier = seen[NameWithoutVariant(run.measurements[0])];
+      if (std::ranges::any_of(earlier, [&](const BenchmarkRun& one) { return Repeats(run, one); }))
+        continue;
       earlier.push_back(run);
       measurements.insert(measurements.end(), run.measurements.begin(), run.measurements.end());
     }
@@ -101,7 +108,8 @@ void DropRepeatedLabResults(std::vector<ParsedFile>& files) {
 void DropUnpackedMonthlyRuns(std::vector<ParsedFile>& files) {
   absl::flat_hash_map<std::string, const Input*> first_at;
   std::erase_if(files, [&](const ParsedFile& file) {
-    const std::string monthly_run = IsDotNet(file) ? DotNetOriginOf(file.results.path).monthly_run : "";
+    const std::string monthly_run =
+        IsDotNet(file) ? DotNetOriginOf(file.results.path).monthly_run : "";
     if (monthly_run.empty()) return false;
     const auto [first, is_new] = first_at.emplace(monthly_run, file.input);
     return !is_new && first->second->file.bytes == file.input->file.bytes;
@@ -116,7 +124,7 @@ std::vector<std::string> PlatformOf(const ParsedFile& file, const DotNetOrigin& 
   const Facts& facts = file.results.facts;
   // The lab spells a system in its own way.
   return {origin.version, origin.device, facts.arch, facts.processor,
-          IsLab(file) ? "" : facts.os_version};
+          IsPerfLabReport(file) ? "" : facts.os_version};
 }
 
 }  // namespace
@@ -135,7 +143,7 @@ absl::Status CheckOneDotNetPlatform(const std::vector<ParsedFile>& files) {
     if (!dotnet_runs::IsDotNet(file)) continue;
     const std::vector<std::string> platform =
         dotnet_runs::PlatformOf(file, DotNetOriginOf(file.results.path));
-    for (const dotnet_runs::Run& run : dotnet_runs::RunsOf(file)) {
+    for (const dotnet_runs::BenchmarkRun& run : dotnet_runs::RunsOf(file)) {
       const std::string& benchmark = run.measurements[0].benchmark;
       for (size_t part = 0; part < platform.size(); ++part) {
         if (platform[part].empty()) continue;

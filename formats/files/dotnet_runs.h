@@ -8,9 +8,9 @@
 
 namespace perflab::formats {
 
-// The .NET lab writes a benchmark's run in BenchmarkDotNet's report, in its own and in a combined
-// one, and copies them about. This keeps the first of those three. It also drops a monthly run's
-// files that are there both packed and unpacked.
+// The .NET lab writes a benchmark's run three times: in BenchmarkDotNet's report, in its own report
+// and in a combined one. This keeps the first of those that is present. It also drops the second
+// copy of a monthly run's file that is present both packed and unpacked.
 void DropRepeatedDotNetRuns(std::vector<ParsedFile>& files);
 
 // Refuses a benchmark that is there for several .NET versions, or from several machines' uploads.

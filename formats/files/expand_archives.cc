@@ -1,13 +1,13 @@
-// ExpandArchives, with one allowance of bytes for all archives at all depths.
+#include "formats/files/expand_archives.h"
+
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "formats/core/path_rules.h"
-#include "formats/files/read.h"
-#include "formats/core/read_limits.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "formats/core/path_rules.h"
+#include "formats/core/read_limits.h"
 
 namespace perflab::formats {
 namespace {
@@ -36,7 +36,8 @@ class Expander {
     std::ranges::sort(members, {}, &archive::File::path);
     for (archive::File& member : members) {
       const bool only_gzipped = !absl::StartsWith(member.path, input.file.path + "/");
-      RETURN_IF_ERROR(Add({std::move(member), input.named_by_user && only_gzipped, input.role}, depth + 1));
+      RETURN_IF_ERROR(
+          Add({std::move(member), input.named_by_user && only_gzipped, input.role}, depth + 1));
     }
     return absl::OkStatus();
   }

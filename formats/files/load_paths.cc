@@ -1,4 +1,3 @@
-// LoadPaths: the only I/O in this library.
 #include "formats/files/load_paths.h"
 
 #include <algorithm>
@@ -10,15 +9,14 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "common/archive/streaming.h"
-#include "formats/core/path_rules.h"
-#include "formats/files/read.h"
-#include "formats/core/read_limits.h"
-#include "formats/readers/reader.h"
-#include "formats/syntax/logs.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/links.h"
 #include "common/text/escape.h"
+#include "formats/core/path_rules.h"
+#include "formats/core/read_limits.h"
+#include "formats/readers/reader.h"
+#include "formats/syntax/logs.h"
 
 namespace perflab::formats {
 namespace {
@@ -26,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // A larger file in a folder is loaded only if this much of it shows results.
-constexpr uint64_t kGlanceBytes = 2 * system::kMiB;
+constexpr uint64_t kSniffBytes = 2 * system::kMiB;
 
 // The archive that `path` leads into, as results.zip/run-1 does. Empty if there is none.
 fs::path ArchiveAbove(fs::path path) {
@@ -49,12 +47,12 @@ int64_t ModifiedTime(const fs::path& path) {
                      std::chrono::duration_cast<std::chrono::seconds>(age).count();
 }
 
-bool IsLargeAndForeign(const fs::path& path) {
+bool IsLargeAndUnrecognised(const fs::path& path) {
   std::error_code error;
-  if (fs::file_size(path, error) <= kGlanceBytes || error) return false;
-  archive::File start{path.string(), std::string(kGlanceBytes, '\0')};
+  if (fs::file_size(path, error) <= kSniffBytes || error) return false;
+  archive::File start{path.string(), std::string(kSniffBytes, '\0')};
   std::ifstream stream(path, std::ios::binary);
-  if (!stream.read(start.bytes.data(), kGlanceBytes) || archive::IsArchive(start.bytes)) {
+  if (!stream.read(start.bytes.data(), kSniffBytes) || archive::IsArchive(start.bytes)) {
     return false;
   }
   if (FileNameOf(start.path) == kAsvIndex) return false;
@@ -68,13 +66,14 @@ class Loader {
   explicit Loader(bool any_text) : any_text_(any_text) {}
 
   absl::Status AddPath(const fs::path& path) {
-    if (const fs::path packed = ArchiveAbove(path); !packed.empty()) return AddPart(packed, path);
+    if (const fs::path packed = ArchiveAbove(path); !packed.empty())
+      return AddPathInArchive(packed, path);
     std::error_code error;
     if (!fs::is_directory(path, error)) return AddFile(path, {.named_by_user = true});
     ASSIGN_OR_RETURN(const std::vector<fs::path> files, CandidateFilesUnder(path));
     for (const fs::path& file : files) {
-      const auto role =
-          !any_text_ && IsLargeAndForeign(file) ? Input::Role::kNotLoaded : Input::Role::kCandidate;
+      const auto role = !any_text_ && IsLargeAndUnrecognised(file) ? Input::Role::kNotLoaded
+                                                                   : Input::Role::kCandidate;
       RETURN_IF_ERROR(AddFile(file, {.named_by_user = false, .role = role}));
     }
     return absl::OkStatus();
@@ -91,7 +90,8 @@ class Loader {
     for (const fs::path& companion : companions) {
       std::error_code error;
       if (!fs::is_regular_file(companion, error)) continue;
-      RETURN_IF_ERROR(AddFile(companion, {.named_by_user = false, .role = Input::Role::kCompanion}));
+      RETURN_IF_ERROR(
+          AddFile(companion, {.named_by_user = false, .role = Input::Role::kCompanion}));
     }
     return absl::OkStatus();
   }
@@ -99,7 +99,7 @@ class Loader {
   std::vector<Input> TakeInputs() { return std::move(inputs_); }
 
  private:
-  absl::Status AddPart(const fs::path& packed, const fs::path& path) {
+  absl::Status AddPathInArchive(const fs::path& packed, const fs::path& path) {
     const std::string part(absl::StripSuffix(text::ValidUtf8(path.generic_string()), "/"));
     const std::string root = text::ValidUtf8(packed.generic_string());
     const auto wanted = [&](absl::string_view member) {

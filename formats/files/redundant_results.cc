@@ -7,10 +7,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/time/time.h"
-#include "formats/core/path_rules.h"
-#include "formats/readers/reader.h"
-#include "formats/readers/dotnet_perf_lab.h"
 #include "common/text/escape.h"
+#include "formats/core/path_rules.h"
+#include "formats/readers/dotnet_perf_lab.h"
+#include "formats/readers/reader.h"
+#include "formats/syntax/syntax_limits.h"
 
 namespace perflab::formats {
 namespace {
@@ -22,7 +23,7 @@ absl::Duration LongestPause(absl::string_view format) {
 }
 
 // Some outputs leave out packages, and spell parameters in their own way.
-std::string NameInEveryOutput(absl::string_view harness, const ParsedFile& file, std::string name) {
+std::string NameAcrossFormats(absl::string_view harness, const ParsedFile& file, std::string name) {
   if (harness == "jmh" || harness == "benchmarkdotnet") {
     name = absl::StrCat(MarkdownReportStem(FileNameOf(file.results.path)), ".",
                         name.substr(0, name.find_first_of("(:")));
@@ -40,32 +41,39 @@ std::string AgeText(absl::Duration age) {
 
 }  // namespace
 
-void DropPoorerOutputs(std::vector<ParsedFile>& files) {
-  // By the reader's place in the list, with logs last.
-  std::map<std::pair<const Reader*, bool>, std::vector<ParsedFile*>> by_fullness;
-  bool any_poorer = false;
+void DropRedundantOutputs(std::vector<ParsedFile>& files) {
+  // Files are taken in the order of their readers in the list, and logs after other files.
+  struct Rank {
+    const Reader* reader;
+    bool is_log;
+
+    auto operator<=>(const Rank&) const = default;
+  };
+  std::map<Rank, std::vector<ParsedFile*>> by_rank;
+  bool any_secondary = false;
   for (ParsedFile& file : files) {
     const Reader* reader =
         FindReader(file.results.format == kDotNetPerfLab ? "benchmarkdotnet" : file.results.format);
-    // The names of its files tell which of those are copies.
+    // Copies among those reports are found by their file names.
     if (reader == nullptr || reader->format == "benchmarkdotnet-csv") continue;
-    by_fullness[{reader, absl::EndsWith(file.results.path, ".log")}].push_back(&file);
-    any_poorer = any_poorer || !reader->fuller.empty();
+    by_rank[{reader, absl::EndsWith(file.results.path, ".log")}].push_back(&file);
+    any_secondary = any_secondary || !reader->main_format.empty();
   }
-  if (!any_poorer) return;
-  absl::flat_hash_set<std::string> in_fuller;
-  for (const auto& [rank, own] : by_fullness) {
-    const Reader& reader = *rank.first;
+  if (!any_secondary) return;
+  absl::flat_hash_set<std::string> in_earlier_rank;
+  for (const auto& [rank, ranked_files] : by_rank) {
+    const Reader& reader = *rank.reader;
     std::vector<std::string> names;
-    for (ParsedFile* file : own) {
+    for (ParsedFile* file : ranked_files) {
+      const bool may_drop = !reader.main_format.empty() && !file->input->named_by_user;
       std::erase_if(file->results.measurements, [&](const Measurement& one) {
-        names.push_back(NameInEveryOutput(reader.harness(), *file, one.benchmark));
-        // Only a console tells of some failures.
-        return !reader.fuller.empty() && !file->input->named_by_user && in_fuller.contains(names.back()) &&
-               (one.outcome != Outcome::kFailed || reader.harness() != "jmh");
+        names.push_back(NameAcrossFormats(reader.harness(), *file, one.benchmark));
+        // JMH tells of a failure only on its console.
+        const bool is_jmh_failure = one.outcome == Outcome::kFailed && reader.harness() == "jmh";
+        return may_drop && !is_jmh_failure && in_earlier_rank.contains(names.back());
       });
     }
-    in_fuller.insert(names.begin(), names.end());
+    in_earlier_rank.insert(names.begin(), names.end());
   }
   std::erase_if(files, [](const ParsedFile& file) { return file.results.measurements.empty(); });
 }
@@ -74,9 +82,9 @@ void AddWhatOnlyTheConsoleHas(absl::string_view harness, std::vector<Measurement
                               ParsedFile& file) {
   absl::flat_hash_set<std::string> known;
   for (const Measurement& one : file.results.measurements)
-    known.insert(NameInEveryOutput(harness, file, one.benchmark));
+    known.insert(NameAcrossFormats(harness, file, one.benchmark));
   for (Measurement& one : console) {
-    if (!known.contains(NameInEveryOutput(harness, file, one.benchmark)))
+    if (!known.contains(NameAcrossFormats(harness, file, one.benchmark)))
       file.results.measurements.push_back(std::move(one));
   }
 }
@@ -98,8 +106,10 @@ void WarnOfStaleResults(std::vector<ParsedFile>& files) {
   size_t stale = 0;
   for (auto file = newest_first.begin(); file != newest_first.end(); ++file) {
     for (const Measurement& one : (*file)->results.measurements) {
-      if (!seen.insert(one.benchmark).second || file <= last_fresh || ++stale > kMaxWarningsPerFile)
-        continue;
+      const bool is_newest_of_benchmark = seen.insert(one.benchmark).second;
+      if (!is_newest_of_benchmark || file <= last_fresh) continue;
+      ++stale;
+      if (stale > kMaxWarningsPerFile) continue;
       (*file)->warnings.push_back(absl::StrCat(
           text::Printable((*file)->results.path), ": ", text::Quoted(one.benchmark), " is ",
           AgeText(absl::Seconds(time_of(newest_first.front()) - time_of(*file))),

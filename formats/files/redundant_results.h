@@ -7,9 +7,9 @@
 
 namespace perflab::formats {
 
-// Drops the benchmarks of a harness's console output, or of another poorer format, that a fuller
-// file has too. They are most likely one run, and would count twice.
-void DropPoorerOutputs(std::vector<ParsedFile>& files);
+// Drops the benchmarks of a harness's console output, or of another secondary format, that a more
+// detailed file has too. They are most likely one run, and would count twice.
+void DropRedundantOutputs(std::vector<ParsedFile>& files);
 
 // The same within one log, in which another program of the harness may have printed no JSON.
 void AddWhatOnlyTheConsoleHas(absl::string_view harness, std::vector<Measurement> console,

@@ -2,11 +2,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
 #include "formats/history/github_action_history.h"
 #include "formats/readers/reader.h"
 #include "formats/syntax/regex.h"
-#include "common/status/status.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace {
@@ -22,7 +22,7 @@ absl::string_view OtherCompressor(absl::string_view bytes) {
 
 }  // namespace
 
-absl::Status NoKnownFormat(absl::string_view paths) {
+absl::Status NoKnownFormatError(absl::string_view paths) {
   return BadInput(
       paths, ": no benchmark results of a known format. A plain CSV file needs a header with the ",
       "columns benchmark and value. Any other text can be read by a pattern, in a suite or with ",
@@ -30,7 +30,7 @@ absl::Status NoKnownFormat(absl::string_view paths) {
       R"('(?P<benchmark>\w+) took (?P<value>[\d.]+) ?(?P<unit>\w+)')");
 }
 
-absl::Status Unreadable(Document& document) {
+absl::Status UnreadableFileError(Document& document) {
   const absl::string_view text = document.text();
   const std::string path = text::Printable(document.file().path);
   if (const absl::string_view tool = OtherCompressor(document.file().bytes); !tool.empty()) {
@@ -53,7 +53,7 @@ absl::Status Unreadable(Document& document) {
   // A log's line may start with a bracket too.
   static const RE2 json_start(R"(^\s*(?:\{|\[\s*(?:$|[\[{"])))");
   if (!document.json_status().ok() && Search(text, json_start)) return document.json_status();
-  return NoKnownFormat(path);
+  return NoKnownFormatError(path);
 }
 
 bool IsDamagedResult(const Document& document) {

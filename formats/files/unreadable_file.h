@@ -6,11 +6,11 @@
 
 namespace perflab::formats {
 
-// The error for these files, which points to patterns.
-absl::Status NoKnownFormat(absl::string_view paths);
+// The error suggests reading these files by a pattern.
+absl::Status NoKnownFormatError(absl::string_view paths);
 
-// The same, unless there is a plainer cause.
-absl::Status Unreadable(Document& document);
+// The same, unless there is a more specific cause, such as a file that is empty or cut off.
+absl::Status UnreadableFileError(Document& document);
 
 // A damaged result in a folder must not pass for a stray file, or its benchmarks would vanish.
 bool IsDamagedResult(const Document& document);

@@ -5,8 +5,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
 #include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
 
 namespace perflab::formats {
 namespace benchmarkdotnet_harness {
@@ -30,33 +32,39 @@ std::vector<std::string> ParseList(absl::string_view output) {
   return NamesInLines(output, DottedNameIn);
 }
 
+// 1 if it opens type arguments, -1 if it closes them, and else 0.
+int NestingChange(char character) {
+  if (character == '<') return 1;
+  return character == '>' ? -1 : 0;
+}
+
 // Drops the type arguments that end `name`, which may hold others.
 void DropTypeArguments(std::string& name) {
   for (int depth = 0; !name.empty() && (depth > 0 || name.back() == '>'); name.pop_back())
-    depth += name.back() == '>' ? 1 : (name.back() == '<' ? -1 : 0);
+    depth -= NestingChange(name.back());
 }
 
 // One spelling for the list's "Space.Outer.G<System.Byte[]>" and a result's
 // "Space.Outer+G<Byte[]>". An array of a generic type is "List<System.Int32>[]" in one and
 // "List`1[]" in the other.
-std::string Plain(absl::string_view name) {
+std::string CanonicalName(absl::string_view name) {
   const absl::string_view parameters = absl::ClippedSubstr(name, name.find_first_of("(:"));
   name.remove_suffix(parameters.size());
-  std::string plain;
+  std::string canonical;
   int depth = 0;
   for (size_t at = 0; at < name.size(); ++at) {
     const char character = name[at] == '+' ? '.' : name[at];
-    depth += character == '<' ? 1 : (character == '>' ? -1 : 0);
+    depth += NestingChange(character);
     if (depth > 0 && character == '.') {
-      plain.erase(plain.find_last_of("< ") + 1);
+      canonical.erase(canonical.find_last_of("< ") + 1);
     } else if (character == '`') {
       while (at + 1 < name.size() && absl::ascii_isdigit(name[at + 1])) ++at;
     } else {
-      if (depth > 0 && character == '[') DropTypeArguments(plain);
-      plain += character;
+      if (depth > 0 && character == '[') DropTypeArguments(canonical);
+      canonical += character;
     }
   }
-  return plain.append(parameters.data(), parameters.size());
+  return canonical.append(parameters.data(), parameters.size());
 }
 
 // Depending on the version, a filter sees a name as it is listed, or as it is reported.
@@ -64,45 +72,47 @@ Invocation Select(absl::string_view /*command*/, std::span<const std::string> li
   Invocation invocation{{"--filter"}};
   for (const std::string& name : listed) {
     invocation.arguments.push_back(name);
-    const std::string reported = Plain(name);
+    const std::string reported = CanonicalName(name);
     if (reported != name) invocation.arguments.push_back(reported);
     invocation.arguments.push_back(reported + "(*");
   }
   return invocation;
 }
 
-bool Wanted(absl::string_view glob, absl::string_view listed) {
-  return GlobReaches(Plain(glob), Plain(listed), "(:");
+bool MatchesGlob(absl::string_view glob, absl::string_view listed) {
+  return GlobMayMatch(CanonicalName(glob), CanonicalName(listed), "(:");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
-  return IsNameOrVariant(Plain(listed), Plain(benchmark), "(: ");
+  return IsNameOrVariant(CanonicalName(listed), CanonicalName(benchmark), "(: ");
 }
 
 // drivers/dotnet ends the log with these lines. In process, it does not know a method's namespace.
-std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::string> known) {
-  std::vector<LoggedOutcome> outcomes_in_log;
+std::vector<LoggedOutcome> OutcomesInLog(absl::string_view log,
+                                         std::span<const std::string> known) {
+  std::vector<LoggedOutcome> outcomes;
   for (absl::string_view line : absl::StrSplit(log, '\n')) {
     if (!absl::ConsumePrefix(&line, "perflab: ")) continue;
     const std::pair<absl::string_view, absl::string_view> parts =
         absl::StrSplit(line, absl::MaxSplits(" failed: ", 1));
-    if (parts.second.empty()) continue;
-    LoggedOutcome& mishap = outcomes_in_log.emplace_back(LoggedOutcome{.cause = std::string(parts.second)});
-    const std::string ending = "." + Plain(parts.first);
+    const auto [failed_name, cause] = parts;
+    if (cause.empty()) continue;
+    LoggedOutcome& failure = outcomes.emplace_back(LoggedOutcome{.cause = std::string(cause)});
+    const std::string ending = "." + CanonicalName(failed_name);
     for (const std::string& name : known) {
       const std::string method = name.substr(0, name.find_first_of("(:"));
-      if (absl::EndsWith("." + Plain(method), ending)) mishap.benchmark = method;
+      if (absl::EndsWith("." + CanonicalName(method), ending)) failure.benchmark = method;
     }
   }
-  return outcomes_in_log;
+  return outcomes;
 }
 
 // A job that the command chooses, such as Short, has a length of its own.
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
   return {{{"--iterationTime", "--job", "-j", "--invocationCount", "--runOncePerIteration",
             "--strategy"},
            InMilliseconds(length),
-           true},
+           /*sets_length=*/true},
           {{"--warmupCount", "--minWarmupCount", "--maxWarmupCount"}, "8"},
           {{"--iterationCount", "--minIterationCount", "--maxIterationCount"}, "5"}};
 }
@@ -111,26 +121,27 @@ constexpr Timing kTiming = {.lengths = {.shortest = absl::Milliseconds(25),
                                         .steady = absl::Milliseconds(100),
                                         .check = absl::Milliseconds(100),
                                         .longest = absl::Milliseconds(400)},
-                            .flags = Flags,
+                            .flags = TimingFlags,
                             .lengths_spent = 30,
                             .start = absl::Seconds(2)};
 
 }  // namespace
 }  // namespace benchmarkdotnet_harness
 
-Adapter BenchmarkDotNetAdapter() {
-  return {{.format = kBenchmarkDotNet,
-           .recognises = benchmarkdotnet_harness::Recognises,
-           .list = benchmarkdotnet_harness::List,
-           .parse_list = benchmarkdotnet_harness::ParseList,
-           .select = benchmarkdotnet_harness::Select,
-           .matches_glob = benchmarkdotnet_harness::Wanted,
-           .produces = benchmarkdotnet_harness::Produces,
-           .listing_advice = "have its program pass on its arguments, as in "
-                             "BenchmarkSwitcher.FromAssembly(typeof(Program).Assembly).Run(args)",
-           .outcomes_in_log = benchmarkdotnet_harness::Mishaps,
-           .timing = &benchmarkdotnet_harness::kTiming},
-          benchmarkdotnet_harness::CanNarrow};
+Harness BenchmarkDotNetHarness() {
+  return {.format = kBenchmarkDotNet,
+          .recognises = benchmarkdotnet_harness::Recognises,
+          .can_narrow = benchmarkdotnet_harness::CanNarrow,
+          .list = benchmarkdotnet_harness::List,
+          .parse_list = benchmarkdotnet_harness::ParseList,
+          .select = benchmarkdotnet_harness::Select,
+          .matches_glob = benchmarkdotnet_harness::MatchesGlob,
+          .produces = benchmarkdotnet_harness::Produces,
+          .listing_advice =
+              "have its program pass on its arguments, as in "
+              "BenchmarkSwitcher.FromAssembly(typeof(Program).Assembly).Run(args)",
+          .outcomes_in_log = benchmarkdotnet_harness::OutcomesInLog,
+          .timing = &benchmarkdotnet_harness::kTiming};
 }
 
 }  // namespace perflab::formats

@@ -5,12 +5,14 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/harnesses/adapters.h"
+#include "common/text/escape.h"
 #include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
 #include "formats/readers/catch2.h"
 #include "formats/syntax/source.h"
 #include "formats/syntax/xml.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace catch2_harness {
@@ -59,8 +61,8 @@ Invocation Select(absl::string_view /*command*/, std::span<const std::string> li
 }
 
 // A benchmark's own name is not listed, so a pattern that starts with * may match in any test case.
-bool Wanted(absl::string_view glob, absl::string_view listed) {
-  return absl::StartsWith(glob, "*") || GlobReaches(glob, listed, "/");
+bool MatchesGlob(absl::string_view glob, absl::string_view listed) {
+  return absl::StartsWith(glob, "*") || GlobMayMatch(glob, listed, "/");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
@@ -73,32 +75,33 @@ bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
          !absl::StrContains(output, "<BenchmarkResults");
 }
 
-// It takes no length. A sample lasts one iteration, and 25 microseconds at least.
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+// Catch2 has no flag for a length. A sample lasts one iteration, and 25 microseconds at least.
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
   const int64_t samples = std::clamp<int64_t>(absl::ToInt64Milliseconds(length), 10, 100);
-  return {{{"--benchmark-samples"}, absl::StrCat(samples), true},
+  return {{{"--benchmark-samples"}, absl::StrCat(samples), /*sets_length=*/true},
           {{"--benchmark-warmup-time"}, InMilliseconds(length / 4)},
           {{"--benchmark-resamples"}, "10"}};
 }
 
-// No flag shortens its study of the clock.
-constexpr Timing kTiming = {.lengths = kNativeLengths, .flags = Flags, .start = absl::Seconds(2)};
+// No flag shortens the time that it spends calibrating its clock.
+constexpr Timing kTiming = {
+    .lengths = kNativeLengths, .flags = TimingFlags, .start = absl::Seconds(2)};
 
 }  // namespace
 }  // namespace catch2_harness
 
-Adapter Catch2Adapter() {
-  return {{.format = "catch2",
-           .recognises = catch2_harness::Recognises,
-           .list = catch2_harness::List,
-           .parse_list = catch2_harness::ParseList,
-           .select = catch2_harness::Select,
-           .matches_glob = catch2_harness::Wanted,
-           .produces = catch2_harness::Produces,
-           .lists_to_output = true,
-           .measured_nothing = catch2_harness::MeasuredNothing,
-           .timing = &catch2_harness::kTiming},
-          catch2_harness::CanNarrow};
+Harness Catch2Harness() {
+  return {.format = "catch2",
+          .recognises = catch2_harness::Recognises,
+          .can_narrow = catch2_harness::CanNarrow,
+          .list = catch2_harness::List,
+          .parse_list = catch2_harness::ParseList,
+          .select = catch2_harness::Select,
+          .matches_glob = catch2_harness::MatchesGlob,
+          .produces = catch2_harness::Produces,
+          .lists_to_output = true,
+          .measured_nothing = catch2_harness::MeasuredNothing,
+          .timing = &catch2_harness::kTiming};
 }
 
 }  // namespace perflab::formats

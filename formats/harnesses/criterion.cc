@@ -6,10 +6,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
-#include "formats/harnesses/command_line.h"
-#include "formats/syntax/source.h"
 #include "common/text/glob.h"
+#include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::formats {
 namespace criterion_harness {
@@ -67,19 +69,19 @@ std::vector<std::string> ArgumentsOf(absl::string_view command) {
 bool Recognises(absl::string_view command) { return absl::StrContains(command, "CRITERION_HOME="); }
 
 bool CanNarrow(absl::string_view command) {
-  bool is_cargos = absl::StrContains(command, "cargo ");
+  bool is_cargo_flag = absl::StrContains(command, "cargo ");
   bool is_value = false;
   for (const std::string& word : ArgumentsOf(command)) {
     if (!is_value && !absl::StartsWith(word, "-")) return false;
-    is_cargos = is_cargos && word != "--";
+    is_cargo_flag = is_cargo_flag && word != "--";
     // Criterion's own --bench takes no value.
     is_value = std::ranges::find(kValueFlags, word) != kValueFlags.end() &&
-               (is_cargos || word != "--bench");
+               (is_cargo_flag || word != "--bench");
   }
   return true;
 }
 
-Invocation Passing(absl::string_view command, std::string argument) {
+Invocation WithHarnessArgument(absl::string_view command, std::string argument) {
   const std::vector<std::string> words = ArgumentsOf(command);
   const bool needs_dashes =
       absl::StrContains(command, "cargo ") && std::ranges::find(words, "--") == words.end();
@@ -87,7 +89,7 @@ Invocation Passing(absl::string_view command, std::string argument) {
   return {{std::move(argument)}};
 }
 
-Invocation List(absl::string_view command) { return Passing(command, "--list"); }
+Invocation List(absl::string_view command) { return WithHarnessArgument(command, "--list"); }
 
 std::vector<std::string> ParseList(absl::string_view output) {
   std::vector<std::string> names = NamesInLines(output, [](absl::string_view line) {
@@ -101,20 +103,21 @@ std::vector<std::string> ParseList(absl::string_view output) {
 }
 
 Invocation Select(absl::string_view command, std::span<const std::string> listed) {
-  return Passing(command, ExactlyOneOf(listed));
+  return WithHarnessArgument(command, ExactlyOneOf(listed));
 }
 
 // A panic ends the process, in the benchmark that has been announced but not yet analysed.
-std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
+std::vector<LoggedOutcome> OutcomesInLog(absl::string_view log,
+                                         std::span<const std::string> /*known*/) {
   absl::string_view running;
-  std::vector<LoggedOutcome> outcomes_in_log;
-  size_t settled = 0;  // Panics after these may yet turn out to have been caught.
+  std::vector<LoggedOutcome> outcomes;
+  size_t confirmed = 0;  // Panics after these may yet turn out to have been caught.
   while (!log.empty()) {
     absl::string_view line = TakeLine(log);
     if (absl::ConsumePrefix(&line, "Benchmarking ")) {
       const bool is_phase = !running.empty() && absl::StartsWith(line, absl::StrCat(running, ": "));
-      if (is_phase || running.empty()) outcomes_in_log.resize(settled);
-      settled = outcomes_in_log.size();
+      if (is_phase || running.empty()) outcomes.resize(confirmed);
+      confirmed = outcomes.size();
       if (!is_phase) running = line;
       if (is_phase && absl::EndsWith(line, ": Analyzing")) running = "";
     }
@@ -123,41 +126,43 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
     std::string cause(line.substr(panic + 1));
     // Since Rust 1.73, the message has a line of its own.
     if (absl::EndsWith(line, ":")) absl::StrAppend(&cause, " ", TakeLine(log));
-    if (outcomes_in_log.size() == settled)
-      outcomes_in_log.push_back(
+    if (outcomes.size() == confirmed)
+      outcomes.push_back(
           {.benchmark = std::string(running), .cause = std::move(cause), .fatal = true});
   }
-  return outcomes_in_log;
+  return outcomes;
 }
 
 // Its own statistics and plots are of no use here. Before 0.4 it takes whole seconds only.
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
   const absl::Duration warm_up = length < absl::Seconds(1) ? length / 2 : length;
-  return {{{"--measurement-time"}, InSeconds(length), true},
+  return {{{"--measurement-time"}, InSeconds(length), /*sets_length=*/true},
           {{"--warm-up-time"}, InSeconds(warm_up)},
           {{"--sample-size", "--quick"}, "10"},
           {{"--nresamples"}, "1001"},
           {{"--noplot", "-n"}, ""}};
 }
 
-constexpr Timing kTiming = {
-    .lengths = kNativeLengths, .flags = Flags, .lengths_spent = 3, .may_want_whole_seconds = true};
+constexpr Timing kTiming = {.lengths = kNativeLengths,
+                            .flags = TimingFlags,
+                            .lengths_spent = 3,
+                            .may_want_whole_seconds = true};
 
 }  // namespace
 }  // namespace criterion_harness
 
-Adapter CriterionAdapter() {
-  return {{.format = "criterion",
-           .recognises = criterion_harness::Recognises,
-           .list = criterion_harness::List,
-           .parse_list = criterion_harness::ParseList,
-           .select = criterion_harness::Select,
-           .matches_glob = text::GlobMatches,
-           .produces = IsListedName,
-           .outcomes_in_log = criterion_harness::Mishaps,
-           .outcome_if_unreported = Outcome::kFailed,
-           .timing = &criterion_harness::kTiming},
-          criterion_harness::CanNarrow};
+Harness CriterionHarness() {
+  return {.format = "criterion",
+          .recognises = criterion_harness::Recognises,
+          .can_narrow = criterion_harness::CanNarrow,
+          .list = criterion_harness::List,
+          .parse_list = criterion_harness::ParseList,
+          .select = criterion_harness::Select,
+          .matches_glob = text::GlobMatches,
+          .produces = IsListedName,
+          .outcomes_in_log = criterion_harness::OutcomesInLog,
+          .outcome_if_unreported = Outcome::kFailed,
+          .timing = &criterion_harness::kTiming};
 }
 
 }  // namespace perflab::formats

@@ -7,10 +7,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
-#include "formats/harnesses/command_line.h"
-#include "formats/readers/go_lines.h"
 #include "common/text/escape.h"
+#include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
+#include "formats/readers/go_lines.h"
 
 namespace perflab::formats {
 namespace go_harness {
@@ -74,10 +76,10 @@ Invocation Select(absl::string_view command, std::span<const std::string> listed
 }
 
 // A compiled test binary lists no package but reports one, and a lone file does the opposite.
-bool Wanted(absl::string_view glob, absl::string_view listed) {
+bool MatchesGlob(absl::string_view glob, absl::string_view listed) {
   const absl::string_view function = WithoutPackage(listed);
-  return GlobReaches(glob, listed, "/-") ||
-         GlobReaches(function == listed ? WithoutPackage(glob) : glob, function, "/-");
+  return GlobMayMatch(glob, listed, "/-") ||
+         GlobMayMatch(function == listed ? WithoutPackage(glob) : glob, function, "/-");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
@@ -101,8 +103,9 @@ std::string BenchmarkInFrame(absl::string_view frame) {
 }
 
 // A panic ends the process before a verdict is printed, and only its stack names the benchmark.
-std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
-  std::vector<LoggedOutcome> outcomes_in_log;
+std::vector<LoggedOutcome> OutcomesInLog(absl::string_view log,
+                                         std::span<const std::string> /*known*/) {
+  std::vector<LoggedOutcome> outcomes;
   bool panicked = false;
   int stacks = 0;  // Since the panic. The first is of the goroutine that panicked.
   go::ForEachLine(log, [&](const go::Line& line) {
@@ -111,7 +114,7 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
     const bool panics =
         words[0] == "panic:" || (words[0] == "fatal" && words.size() > 2 && words[1] == "error:");
     if (unbuilt || (panics && !panicked)) {
-      outcomes_in_log.push_back({.cause = absl::StrJoin(words, " "), .fatal = panics});
+      outcomes.push_back({.cause = absl::StrJoin(words, " "), .fatal = panics});
       panicked = panics;
       stacks = 0;
     } else if (panicked && words[0] == "goroutine") {
@@ -121,11 +124,11 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
     } else if (panicked && stacks == 1) {
       // The outermost is the one that was run.
       if (std::string name = BenchmarkInFrame(words[0]); !name.empty())
-        outcomes_in_log.back().benchmark = std::move(name);
+        outcomes.back().benchmark = std::move(name);
     }
     return true;
   });
-  return outcomes_in_log;
+  return outcomes;
 }
 
 // As when a pattern leaves none of a function's sub-benchmarks.
@@ -138,31 +141,31 @@ bool MeasuredNothing(absl::string_view output, absl::string_view /*log*/) {
   return passed && !absl::StrContains(output, "ns/op");
 }
 
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
   return {{{"-test.benchtime=", "--test.benchtime", "-benchtime", "--benchtime"},
            InMilliseconds(length) + "ms",
-           true},
+           /*sets_length=*/true},
           {{"-test.count=", "--test.count", "-count", "--count"}, "1"}};
 }
 
-constexpr Timing kTiming = {.lengths = kNativeLengths, .flags = Flags};
+constexpr Timing kTiming = {.lengths = kNativeLengths, .flags = TimingFlags};
 
 }  // namespace
 }  // namespace go_harness
 
-Adapter GoAdapter() {
-  return {{.format = "go",
-           .recognises = go_harness::Recognises,
-           .list = go_harness::List,
-           .parse_list = go_harness::ParseList,
-           .select = go_harness::Select,
-           .matches_glob = go_harness::Wanted,
-           .produces = go_harness::Produces,
-           .short_name = go_harness::WithoutPackage,
-           .outcomes_in_log = go_harness::Mishaps,
-           .measured_nothing = go_harness::MeasuredNothing,
-           .timing = &go_harness::kTiming},
-          go_harness::CanNarrow};
+Harness GoHarness() {
+  return {.format = "go",
+          .recognises = go_harness::Recognises,
+          .can_narrow = go_harness::CanNarrow,
+          .list = go_harness::List,
+          .parse_list = go_harness::ParseList,
+          .select = go_harness::Select,
+          .matches_glob = go_harness::MatchesGlob,
+          .produces = go_harness::Produces,
+          .short_name = go_harness::WithoutPackage,
+          .outcomes_in_log = go_harness::OutcomesInLog,
+          .measured_nothing = go_harness::MeasuredNothing,
+          .timing = &go_harness::kTiming};
 }
 
 }  // namespace perflab::formats

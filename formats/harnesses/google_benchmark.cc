@@ -7,12 +7,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
-#include "formats/harnesses/command_line.h"
-#include "formats/syntax/json.h"
-#include "formats/syntax/source.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
+#include "formats/syntax/json.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::formats {
 namespace google_benchmark_harness {
@@ -22,7 +24,8 @@ bool Recognises(absl::string_view command) {
   return absl::StrContains(command, "--benchmark_") || absl::StrContains(command, "BENCHMARK_OUT=");
 }
 
-Invocation Setting(absl::string_view command, absl::string_view flag, const std::string& value) {
+Invocation WithSetting(absl::string_view command, absl::string_view flag,
+                       const std::string& value) {
   const std::string variable = absl::AsciiStrToUpper(flag);
   Invocation invocation{.environment = {{variable, value}}};
   if (absl::StrContains(command, absl::StrCat("--", flag)) ||
@@ -33,7 +36,7 @@ Invocation Setting(absl::string_view command, absl::string_view flag, const std:
 }
 
 Invocation List(absl::string_view command) {
-  return Setting(command, "benchmark_list_tests", "true");
+  return WithSetting(command, "benchmark_list_tests", "true");
 }
 
 // Empty for a report of results, which starts with its context. The program may print more.
@@ -80,12 +83,12 @@ std::vector<std::string> ParseList(absl::string_view output) {
 }
 
 Invocation Select(absl::string_view command, std::span<const std::string> listed) {
-  return Setting(command, "benchmark_filter", ExactlyOneOf(listed));
+  return WithSetting(command, "benchmark_filter", ExactlyOneOf(listed));
 }
 
 // Without a unit, which versions before 1.8 refuse.
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
-  return {{{"BENCHMARK_MIN_TIME", "--benchmark_min_time"}, InSeconds(length), true},
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
+  return {{{"BENCHMARK_MIN_TIME", "--benchmark_min_time"}, InSeconds(length), /*sets_length=*/true},
           {{"BENCHMARK_REPETITIONS", "--benchmark_repetitions"}, "1"}};
 }
 
@@ -95,21 +98,21 @@ bool GoesByCpuTime(absl::string_view listed) {
 }
 
 constexpr Timing kTiming = {
-    .lengths = kNativeLengths, .flags = Flags, .goes_by_cpu_time = GoesByCpuTime};
+    .lengths = kNativeLengths, .flags = TimingFlags, .goes_by_cpu_time = GoesByCpuTime};
 
 }  // namespace
 }  // namespace google_benchmark_harness
 
-Adapter GoogleBenchmarkAdapter() {
-  return {{.format = "google-benchmark",
-           .recognises = google_benchmark_harness::Recognises,
-           .list = google_benchmark_harness::List,
-           .parse_list = google_benchmark_harness::ParseList,
-           .select = google_benchmark_harness::Select,
-           .matches_glob = text::GlobMatches,
-           .produces = IsListedName,
-           .outcome_if_unreported = Outcome::kFailed,
-           .timing = &google_benchmark_harness::kTiming}};
+Harness GoogleBenchmarkHarness() {
+  return {.format = "google-benchmark",
+          .recognises = google_benchmark_harness::Recognises,
+          .list = google_benchmark_harness::List,
+          .parse_list = google_benchmark_harness::ParseList,
+          .select = google_benchmark_harness::Select,
+          .matches_glob = text::GlobMatches,
+          .produces = IsListedName,
+          .outcome_if_unreported = Outcome::kFailed,
+          .timing = &google_benchmark_harness::kTiming};
 }
 
 }  // namespace perflab::formats

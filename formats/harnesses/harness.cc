@@ -2,18 +2,22 @@
 
 #include <array>
 
-#include "formats/harnesses/adapters.h"
-
 namespace perflab::formats {
+
+#define PERFLAB_HARNESS(function) Harness function();
+#include "formats/harnesses/harness_list.inc"
+#undef PERFLAB_HARNESS
+
 namespace {
 
-const Adapter* FindAdapter(absl::string_view format, absl::string_view command) {
-  static const std::array adapters = {
-      GoogleBenchmarkAdapter(), GoAdapter(),        PytestBenchmarkAdapter(), JmhAdapter(),
-      BenchmarkDotNetAdapter(), CriterionAdapter(), Catch2Adapter()};
-  for (const Adapter& adapter : adapters) {
-    const Harness& harness = adapter.harness;
-    if (format.empty() ? harness.recognises(command) : format == harness.format) return &adapter;
+const Harness* FindByFormatOrCommand(absl::string_view format, absl::string_view command) {
+  static const std::array harnesses = {
+#define PERFLAB_HARNESS(function) function(),
+#include "formats/harnesses/harness_list.inc"
+#undef PERFLAB_HARNESS
+  };
+  for (const Harness& harness : harnesses) {
+    if (format.empty() ? harness.recognises(command) : format == harness.format) return &harness;
   }
   return nullptr;
 }
@@ -21,13 +25,13 @@ const Adapter* FindAdapter(absl::string_view format, absl::string_view command) 
 }  // namespace
 
 absl::string_view FormatOfSuite(absl::string_view format, absl::string_view command) {
-  const Adapter* adapter = FindAdapter(format, command);
-  return adapter == nullptr ? format : adapter->harness.format;
+  const Harness* harness = FindByFormatOrCommand(format, command);
+  return harness == nullptr ? format : harness->format;
 }
 
 const Harness* FindHarness(absl::string_view format, absl::string_view command) {
-  const Adapter* adapter = FindAdapter(format, command);
-  return adapter != nullptr && adapter->can_narrow(command) ? &adapter->harness : nullptr;
+  const Harness* harness = FindByFormatOrCommand(format, command);
+  return harness != nullptr && harness->can_narrow(command) ? harness : nullptr;
 }
 
 }  // namespace perflab::formats

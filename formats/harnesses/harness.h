@@ -1,4 +1,6 @@
-// How to make a harness list its benchmarks and run only some of them.
+// How to make a harness list its benchmarks and run only some of them. To add one, write a
+// file in this folder with a function that returns a Harness, and name that function in
+// harness_list.inc.
 #pragma once
 
 #include <map>
@@ -31,10 +33,13 @@ struct Timing;
 
 // `command` is always the text of the suite's `run` command.
 struct Harness {
-  absl::string_view format;
+  absl::string_view format;  // That of the reader of its results.
 
   // True if the command is plainly this harness's, for suites that state no format.
   bool (*recognises)(absl::string_view command);
+
+  // False for a command that chooses its benchmarks in a way that added arguments cannot narrow.
+  bool (*can_narrow)(absl::string_view command) = [](absl::string_view) { return true; };
 
   // Makes the command print its benchmarks' names and run none.
   Invocation (*list)(absl::string_view command);
@@ -67,7 +72,8 @@ struct Harness {
 
   // What the end of a launch's log tells, and its results may not. `known` has the names that the
   // launch selected or reported.
-  std::vector<LoggedOutcome> (*outcomes_in_log)(absl::string_view log, std::span<const std::string> known) =
+  std::vector<LoggedOutcome> (*outcomes_in_log)(absl::string_view log,
+                                                std::span<const std::string> known) =
       [](absl::string_view, std::span<const std::string>) { return std::vector<LoggedOutcome>(); };
 
   // What became of a selected benchmark that a launch with no error did not mention.
@@ -78,7 +84,7 @@ struct Harness {
   bool (*measured_nothing)(absl::string_view output, absl::string_view log) =
       [](absl::string_view, absl::string_view) { return false; };
 
-  const Timing* timing = nullptr;  // Every adapter sets it.
+  const Timing* timing = nullptr;  // Every harness must set it.
 };
 
 // A suite's stated format, or else that of the harness that its `run` command plainly starts. Empty

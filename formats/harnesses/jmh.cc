@@ -8,8 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
 #include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
 #include "formats/syntax/source.h"
 
 namespace perflab::formats {
@@ -31,8 +33,8 @@ Invocation Select(absl::string_view /*command*/, std::span<const std::string> li
   return {{"-e", absl::StrCat("^(?!", ExactlyOneOf(listed), ").*")}};
 }
 
-bool Wanted(absl::string_view glob, absl::string_view listed) {
-  return GlobReaches(glob, listed, "(:");
+bool MatchesGlob(absl::string_view glob, absl::string_view listed) {
+  return GlobMayMatch(glob, listed, "(:");
 }
 
 bool Produces(absl::string_view listed, absl::string_view benchmark) {
@@ -41,14 +43,16 @@ bool Produces(absl::string_view listed, absl::string_view benchmark) {
 
 // A failed benchmark is left out of the results, and JMH exits as if all were well. The log has
 // "<failure>" and then the exception, or else what became of the forked process, in brackets.
-std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::string> /*known*/) {
-  std::vector<LoggedOutcome> outcomes_in_log;
+std::vector<LoggedOutcome> OutcomesInLog(absl::string_view log,
+                                         std::span<const std::string> /*known*/) {
+  std::vector<LoggedOutcome> outcomes;
   std::string running;
   bool awaits_cause = false;
   while (!log.empty()) {
     absl::string_view line = absl::StripAsciiWhitespace(TakeLine(log));
     if (line.empty()) continue;
-    if (std::exchange(awaits_cause, false)) outcomes_in_log.back().cause = std::string(line);
+    if (awaits_cause) outcomes.back().cause = std::string(line);
+    awaits_cause = false;
     if (absl::ConsumePrefix(&line, "# Benchmark: ")) running = std::string(line);
     if (running.empty()) continue;
     if (absl::ConsumePrefix(&line, "# Parameters: "))
@@ -58,40 +62,43 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
     if (mark == absl::string_view::npos) continue;
     line.remove_prefix(mark);
     awaits_cause = line == "<failure>";
-    outcomes_in_log.push_back({.benchmark = std::exchange(running, ""),
-                       .cause = std::string(absl::StripSuffix(line.substr(1), ">"))});
+    outcomes.push_back({.benchmark = std::exchange(running, ""),
+                        .cause = std::string(absl::StripSuffix(line.substr(1), ">"))});
   }
-  return outcomes_in_log;
+  return outcomes;
 }
 
 // Every launch is a fork of its own already.
-std::vector<TimingFlag> Flags(absl::Duration length, bool /*cpu_time*/) {
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool /*cpu_time*/) {
   const std::string iteration = InMilliseconds(length) + "ms";
-  return {
-      {{"-r"}, iteration, true}, {{"-i"}, "3"}, {{"-w"}, iteration}, {{"-wi"}, "4"}, {{"-f"}, "1"}};
+  return {{{"-r"}, iteration, /*sets_length=*/true},
+          {{"-i"}, "3"},
+          {{"-w"}, iteration},
+          {{"-wi"}, "4"},
+          {{"-f"}, "1"}};
 }
 
 constexpr Timing kTiming = {.lengths = {.shortest = absl::Milliseconds(50),
                                         .steady = absl::Milliseconds(200),
                                         .check = absl::Milliseconds(400),
                                         .longest = absl::Milliseconds(3200)},
-                            .flags = Flags,
+                            .flags = TimingFlags,
                             .lengths_spent = 14};
 
 }  // namespace
 }  // namespace jmh_harness
 
-Adapter JmhAdapter() {
-  return {{.format = "jmh",
-           .recognises = jmh_harness::Recognises,
-           .list = jmh_harness::List,
-           .parse_list = jmh_harness::ParseList,
-           .select = jmh_harness::Select,
-           .matches_glob = jmh_harness::Wanted,
-           .produces = jmh_harness::Produces,
-           .outcomes_in_log = jmh_harness::Mishaps,
-           .outcome_if_unreported = Outcome::kFailed,
-           .timing = &jmh_harness::kTiming}};
+Harness JmhHarness() {
+  return {.format = "jmh",
+          .recognises = jmh_harness::Recognises,
+          .list = jmh_harness::List,
+          .parse_list = jmh_harness::ParseList,
+          .select = jmh_harness::Select,
+          .matches_glob = jmh_harness::MatchesGlob,
+          .produces = jmh_harness::Produces,
+          .outcomes_in_log = jmh_harness::OutcomesInLog,
+          .outcome_if_unreported = Outcome::kFailed,
+          .timing = &jmh_harness::kTiming};
 }
 
 }  // namespace perflab::formats

@@ -12,10 +12,12 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/harnesses/adapters.h"
-#include "formats/harnesses/command_line.h"
-#include "formats/syntax/source.h"
 #include "common/text/glob.h"
+#include "formats/harnesses/command_line.h"
+#include "formats/harnesses/harness.h"
+#include "formats/harnesses/listed_names.h"
+#include "formats/harnesses/timing.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::formats {
 namespace pytest_benchmark_harness {
@@ -28,7 +30,8 @@ std::string UsersExpression(absl::string_view command, absl::string_view flag) {
   return FlagValue(command, {flag}).value_or("");
 }
 
-std::string AlsoUsers(absl::string_view command, absl::string_view flag, absl::string_view own) {
+std::string CombinedWithUsers(absl::string_view command, absl::string_view flag,
+                              absl::string_view own) {
   const std::string users = UsersExpression(command, flag);
   return users.empty() ? std::string(own) : absl::StrCat("(", users, ") and (", own, ")");
 }
@@ -61,7 +64,7 @@ bool CanNarrow(absl::string_view command) {
 // --benchmark-only marks other tests as skipped, which -m can then leave out.
 Invocation List(absl::string_view command) {
   return {{"--collect-only", "--verbosity=-1", "--benchmark-only", "-m",
-           AlsoUsers(command, "-m", "not skip")}};
+           CombinedWithUsers(command, "-m", "not skip")}};
 }
 
 std::vector<std::string> ParseList(absl::string_view output) {
@@ -79,8 +82,8 @@ std::vector<std::string> ParseList(absl::string_view output) {
 // Only a verbose run names the tests that it skips. A failure must not stop the others.
 Invocation Select(absl::string_view command, std::span<const std::string> listed) {
   const auto keywords = [](std::string* out, const std::string& id) { *out += KeywordsOf(id); };
-  return {{"-k", AlsoUsers(command, "-k", absl::StrJoin(listed, " or ", keywords)), "--verbosity=1",
-           "--maxfail=0", "--benchmark-only"}};
+  return {{"-k", CombinedWithUsers(command, "-k", absl::StrJoin(listed, " or ", keywords)),
+           "--verbosity=1", "--maxfail=0", "--benchmark-only"}};
 }
 
 // Splits a line that starts with a test's id from what follows it. Parameters may hold anything.
@@ -132,9 +135,10 @@ std::map<std::string, std::string> ExceptionsIn(absl::string_view log) {
 
 // The results leave out a test that fails or skips before it is measured, and keep one that fails
 // afterwards.
-std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::string> known) {
+std::vector<LoggedOutcome> OutcomesInLog(absl::string_view log,
+                                         std::span<const std::string> known) {
   const std::map<std::string, std::string> exceptions = ExceptionsIn(log);
-  std::vector<LoggedOutcome> outcomes_in_log;
+  std::vector<LoggedOutcome> outcomes;
   bool in_summary = false;
   while (!log.empty()) {
     absl::string_view line = TakeLine(log);
@@ -145,12 +149,12 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
       // The summary cuts a cause to the terminal's width.
       const auto [id, cut_cause] = SplitAfterId(line, " - ");
       if (id.empty()) {
-        outcomes_in_log.push_back({.cause = absl::StrCat("error in ", line)});
+        outcomes.push_back({.cause = absl::StrCat("error in ", line)});
         continue;
       }
       const auto exception =
           exceptions.find(absl::StrReplaceAll(id.substr(id.find("::") + 2), {{"::", "."}}));
-      outcomes_in_log.push_back(
+      outcomes.push_back(
           {.benchmark = KnownId(id, known),
            .cause = exception == exceptions.end() ? std::string(cut_cause) : exception->second});
     }
@@ -162,10 +166,10 @@ std::vector<LoggedOutcome> Mishaps(absl::string_view log, std::span<const std::s
       // This is how --benchmark-only leaves out ordinary tests.
       if (absl::StartsWith(reason, "Skipping no") && std::ranges::find(known, id) == known.end())
         continue;
-      outcomes_in_log.push_back({KnownId(id, known), Outcome::kSkipped, std::string(reason)});
+      outcomes.push_back({KnownId(id, known), Outcome::kSkipped, std::string(reason)});
     }
   }
-  return outcomes_in_log;
+  return outcomes;
 }
 
 bool MeasuredNothing(absl::string_view output, absl::string_view log) {
@@ -174,10 +178,11 @@ bool MeasuredNothing(absl::string_view output, absl::string_view log) {
 }
 
 // A sample is made long enough that reading the clock for CPU time does not count.
-std::vector<TimingFlag> Flags(absl::Duration length, bool cpu_time) {
-  std::vector<TimingFlag> flags = {{{"--benchmark-max-time="}, InSeconds(length), true},
-                                   {{"--benchmark-min-time="}, "0.0001"},
-                                   {{"--benchmark-min-rounds="}, "3"}};
+std::vector<TimingFlag> TimingFlags(absl::Duration length, bool cpu_time) {
+  std::vector<TimingFlag> flags = {
+      {{"--benchmark-max-time="}, InSeconds(length), /*sets_length=*/true},
+      {{"--benchmark-min-time="}, "0.0001"},
+      {{"--benchmark-min-rounds="}, "3"}};
   if (cpu_time) flags.push_back({{"--benchmark-timer="}, "time.process_time"});
   return flags;
 }
@@ -192,25 +197,25 @@ std::optional<uint64_t> WaitsInLog(absl::string_view log) {
 }
 
 constexpr Timing kTiming = {.lengths = kNativeLengths,
-                            .flags = Flags,
+                            .flags = TimingFlags,
                             .goes_by_cpu_time = [](absl::string_view) { return true; },
                             .waits_in_log = WaitsInLog};
 
 }  // namespace
 }  // namespace pytest_benchmark_harness
 
-Adapter PytestBenchmarkAdapter() {
-  return {{.format = "pytest-benchmark",
-           .recognises = pytest_benchmark_harness::Recognises,
-           .list = pytest_benchmark_harness::List,
-           .parse_list = pytest_benchmark_harness::ParseList,
-           .select = pytest_benchmark_harness::Select,
-           .matches_glob = text::GlobMatches,
-           .produces = IsListedName,
-           .outcomes_in_log = pytest_benchmark_harness::Mishaps,
-           .measured_nothing = pytest_benchmark_harness::MeasuredNothing,
-           .timing = &pytest_benchmark_harness::kTiming},
-          pytest_benchmark_harness::CanNarrow};
+Harness PytestBenchmarkHarness() {
+  return {.format = "pytest-benchmark",
+          .recognises = pytest_benchmark_harness::Recognises,
+          .can_narrow = pytest_benchmark_harness::CanNarrow,
+          .list = pytest_benchmark_harness::List,
+          .parse_list = pytest_benchmark_harness::ParseList,
+          .select = pytest_benchmark_harness::Select,
+          .matches_glob = text::GlobMatches,
+          .produces = IsListedName,
+          .outcomes_in_log = pytest_benchmark_harness::OutcomesInLog,
+          .measured_nothing = pytest_benchmark_harness::MeasuredNothing,
+          .timing = &pytest_benchmark_harness::kTiming};
 }
 
 }  // namespace perflab::formats

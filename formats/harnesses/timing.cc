@@ -12,8 +12,8 @@
 namespace perflab::formats {
 namespace {
 
-// As the command has it, or nothing.
-std::optional<std::string> AsGiven(const TimingFlag& flag, absl::string_view command) {
+// The flag and its value as the command gives them, if it does.
+std::optional<std::string> FlagAsGiven(const TimingFlag& flag, absl::string_view command) {
   for (const absl::string_view spelling : flag.spellings) {
     const absl::string_view name = absl::StripSuffix(spelling, "=");
     const std::optional<std::string> value = FlagValue(command, {name});
@@ -27,26 +27,28 @@ std::optional<std::string> AsGiven(const TimingFlag& flag, absl::string_view com
 }  // namespace
 
 UserTimingFlags UserTimingFlagsOf(const Timing& timing, absl::string_view command) {
-  const size_t usual = timing.flags(timing.lengths.steady, /*cpu_time=*/false).size();
+  const size_t flags_without_cpu_time =
+      timing.flags(timing.lengths.steady, /*cpu_time=*/false).size();
   const std::vector<TimingFlag> flags = timing.flags(timing.lengths.steady, /*cpu_time=*/true);
   UserTimingFlags own;
   for (size_t at = 0; at < flags.size(); ++at) {
-    const std::optional<std::string> given = AsGiven(flags[at], command);
+    const std::optional<std::string> given = FlagAsGiven(flags[at], command);
     if (!given) continue;
     // A switch, such as one that turns plots off, costs nothing.
     if (!flags[at].value.empty()) absl::StrAppend(&own.text, own.text.empty() ? "" : " ", *given);
     own.set_length = own.set_length || flags[at].sets_length;
-    own.forbid_cpu_time = own.forbid_cpu_time || at >= usual;
+    own.forbid_cpu_time = own.forbid_cpu_time || at >= flags_without_cpu_time;
   }
-  // No flag is added beside the command's own length.
-  own.forbid_cpu_time = own.forbid_cpu_time || (own.set_length && flags.size() > usual);
+  // A command that sets its own length gets no flags, not even those for CPU time.
+  own.forbid_cpu_time =
+      own.forbid_cpu_time || (own.set_length && flags.size() > flags_without_cpu_time);
   return own;
 }
 
 void AddTiming(const Timing& timing, absl::string_view command, absl::Duration length,
                bool cpu_time, Invocation& invocation) {
   for (const TimingFlag& flag : timing.flags(length, cpu_time)) {
-    if (AsGiven(flag, command)) continue;
+    if (FlagAsGiven(flag, command)) continue;
     const std::string name(flag.spellings.front());
     if (absl::ascii_isupper(static_cast<unsigned char>(name.front()))) {
       invocation.environment[name] = flag.value;

@@ -21,16 +21,16 @@ struct MeasuringLengths {
 
 // Of harnesses whose code needs no warming up.
 constexpr MeasuringLengths kNativeLengths = {.shortest = absl::Milliseconds(2),
-                                    .steady = absl::Milliseconds(32),
-                                    .check = absl::Milliseconds(16),
-                                    .longest = absl::Milliseconds(512)};
+                                             .steady = absl::Milliseconds(32),
+                                             .check = absl::Milliseconds(16),
+                                             .longest = absl::Milliseconds(512)};
 
 struct TimingFlag {
   // The first is the one that is added. One that ends in = is joined to its value, and a name in
   // capitals is a variable.
   std::vector<absl::string_view> spellings;
   std::string value;
-  // If the command has this flag, its length is its own, and nothing is added.
+  // A command that has this flag sets its own length, and gets no flags added.
   bool sets_length = false;
 };
 
@@ -45,7 +45,7 @@ struct Timing {
   double lengths_spent = 2;
   absl::Duration start;
 
-  // Null if the harness cannot measure CPU time. False for a benchmark that goes by the clock.
+  // Null if the harness cannot measure CPU time. False for a benchmark that uses wall time.
   bool (*goes_by_cpu_time)(absl::string_view listed) = nullptr;
 
   // Where a launch's log tells how often its benchmarks waited, apart from its start.

@@ -10,14 +10,14 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/text/escape.h"
 #include "formats/core/read_limits.h"
-#include "formats/readers/go_lines.h"
-#include "formats/history/revision_order.h"
-#include "formats/syntax/dates.h"
-#include "formats/syntax/numbers.h"
 #include "formats/core/text_limits.h"
 #include "formats/core/units.h"
-#include "common/text/escape.h"
+#include "formats/history/revision_order.h"
+#include "formats/readers/go_lines.h"
+#include "formats/syntax/dates.h"
+#include "formats/syntax/numbers.h"
 
 namespace perflab::formats {
 namespace {
@@ -58,7 +58,8 @@ std::vector<ActionRun> RunsOf(Json root) {
     for (const Json entry : suite.Items()) {
       const double stated = entry["date"].Number();
       if (!(stated >= 0 && stated < 1e14)) entry["date"].Reject("milliseconds since 1970");
-      runs.push_back({suite.key(), entry, date = std::max(date, stated)});
+      date = std::max(date, stated);
+      runs.push_back({suite.key(), entry, date});
     }
   }
   std::ranges::stable_sort(runs, {}, &ActionRun::date);
@@ -78,14 +79,17 @@ class ActionHistoryReader {
     for (const auto& [key, index] : series_) {
       History::Series& series = history_.series[index];
       std::ranges::stable_sort(series.values, {}, &History::Value::revision);
-      if (suites_[std::get<1>(key)].size() > 1)
-        series.benchmark = absl::StrCat(std::get<0>(key), ": ", series.benchmark);
+      const auto& [suite, benchmark, metric] = key;
+      if (suites_[benchmark].size() > 1)
+        series.benchmark = absl::StrCat(suite, ": ", series.benchmark);
     }
-    if (const std::vector<size_t> strays = OutOfOrder(commit_times_); !strays.empty()) {
-      source_.Warn(places_[strays[0]], "the date of commit ",
-                   text::Quoted(history_.revisions[strays[0]].name),
-                   strays.size() > 1 ? absl::StrCat(" and of ", strays.size() - 1, " more") : "",
-                   " disagrees with the order of the runs, which is the one used");
+    if (const std::vector<size_t> out_of_order = PositionsOutOfOrder(commit_times_);
+        !out_of_order.empty()) {
+      source_.Warn(
+          locations_[out_of_order[0]], "the date of commit ",
+          text::Quoted(history_.revisions[out_of_order[0]].name),
+          out_of_order.size() > 1 ? absl::StrCat(" and of ", out_of_order.size() - 1, " more") : "",
+          " disagrees with the order of the runs, which is the one used");
     }
     return std::move(history_);
   }
@@ -100,7 +104,7 @@ class ActionHistoryReader {
           {std::string(revision->first), absl::UnixEpoch() + absl::Milliseconds(run.date)});
       const std::optional<absl::Time> made = ParseIsoDate(commit["timestamp"].Text());
       commit_times_.push_back(absl::ToUnixSeconds(made.value_or(*history_.revisions.back().date)));
-      places_.push_back(commit.location());
+      locations_.push_back(commit.location());
     }
     const absl::string_view tool = run.entry["tool"].Text();
     absl::flat_hash_set<absl::string_view> names;
@@ -155,8 +159,8 @@ class ActionHistoryReader {
   Source& source_;
   History history_;
   absl::flat_hash_map<absl::string_view, uint32_t> revisions_;
-  std::vector<int64_t> commit_times_;  // By revision, as are the places.
-  std::vector<Location> places_;
+  std::vector<int64_t> commit_times_;  // By revision, as are the locations.
+  std::vector<Location> locations_;
   // By suite, benchmark and metric.
   absl::flat_hash_map<std::tuple<absl::string_view, absl::string_view, std::string>, size_t>
       series_;

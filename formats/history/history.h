@@ -49,7 +49,7 @@ struct History {
   std::vector<std::string> warnings;
 };
 
-// Every error is InvalidArgument, and names the file, place and cause.
+// Every error is InvalidArgument, and names the file, line and cause.
 absl::StatusOr<History> ReadHistory(const std::string& path, std::string bytes);
 
 }  // namespace perflab::formats

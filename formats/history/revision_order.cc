@@ -4,7 +4,6 @@
 #include <numeric>
 #include <ranges>
 #include <set>
-#include <tuple>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
@@ -16,12 +15,12 @@ namespace perflab::formats {
 
 AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32_t>> lists) {
   absl::flat_hash_set<AgreedOrder::Pair> known;
-  std::vector<std::vector<uint32_t>> followers(count);
+  std::vector<std::vector<uint32_t>> successors(count);
   std::vector<uint32_t> waiting_for(count);
   for (const std::vector<uint32_t>& list : lists) {
     for (size_t at = 1; at < list.size(); ++at) {
       if (!known.emplace(list[at - 1], list[at]).second) continue;
-      followers[list[at - 1]].push_back(list[at]);
+      successors[list[at - 1]].push_back(list[at]);
       ++waiting_for[list[at]];
     }
   }
@@ -34,26 +33,26 @@ AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32
     const uint32_t item = ready.extract(ready.begin()).value();
     if (!ready.empty() && !order.undecided) order.undecided = {item, *ready.begin()};
     order.items.push_back(item);
-    for (const uint32_t follower : followers[item]) {
-      if (--waiting_for[follower] == 0) ready.insert(follower);
+    for (const uint32_t successor : successors[item]) {
+      if (--waiting_for[successor] == 0) ready.insert(successor);
     }
   }
   if (order.items.size() == count) return order;
 
-  // Each item that is left waits for another, so walking back `count` times ends on a circle.
-  std::vector<uint32_t> leader(count);
+  // Each item that is left waits for another, so walking back `count` times ends on a cycle.
+  std::vector<uint32_t> predecessor(count);
   for (uint32_t item = 0; item < count; ++item) {
     if (waiting_for[item] == 0) continue;
     order.items.push_back(item);
-    for (const uint32_t follower : followers[item]) leader[follower] = item;
+    for (const uint32_t successor : successors[item]) predecessor[successor] = item;
   }
-  uint32_t on_circle = order.items.back();
-  for (uint32_t step = 0; step < count; ++step) on_circle = leader[on_circle];
-  order.contradicted = {leader[on_circle], on_circle};
+  uint32_t on_cycle = order.items.back();
+  for (uint32_t step = 0; step < count; ++step) on_cycle = predecessor[on_cycle];
+  order.contradicted = {predecessor[on_cycle], on_cycle};
   return order;
 }
 
-std::vector<size_t> OutOfOrder(std::span<const int64_t> values) {
+std::vector<size_t> PositionsOutOfOrder(std::span<const int64_t> values) {
   constexpr size_t kNone = SIZE_MAX;
   std::vector<size_t> ends;  // Of the rising run of each length that ends lowest.
   std::vector<size_t> before(values.size());
@@ -70,18 +69,24 @@ std::vector<size_t> OutOfOrder(std::span<const int64_t> values) {
   std::vector<bool> kept(values.size());
   for (size_t at = ends.empty() ? kNone : ends.back(); at != kNone; at = before[at])
     kept[at] = true;
-  std::vector<size_t> strays;
+  std::vector<size_t> out_of_order;
   for (size_t at = 0; at < values.size(); ++at) {
-    if (!kept[at]) strays.push_back(at);
+    if (!kept[at]) out_of_order.push_back(at);
   }
-  return strays;
+  return out_of_order;
 }
 
-std::vector<uint32_t> ByVersion(std::span<const std::string> names) {
+std::vector<uint32_t> OrderByVersion(std::span<const std::string> names) {
   static const RE2 version(
       R"((?i)(\D*)(\d+(?:[.\-_]\d+)*)(?:[-.]?(dev|alpha|a|beta|b|preview|pre|rc)[-.]?(\d*))?)");
-  // The numbers, whether it is a final release, and else its stage and that one's number.
-  using Key = std::tuple<std::vector<uint64_t>, bool, std::string, uint64_t>;
+  struct Key {
+    std::vector<uint64_t> numbers;
+    bool is_final;
+    std::string stage;  // Of a pre-release.
+    uint64_t stage_number;
+
+    auto operator<=>(const Key&) const = default;
+  };
   std::vector<Key> keys;
   std::set<absl::string_view> prefixes;
   for (const std::string& name : names) {
@@ -95,11 +100,11 @@ std::vector<uint32_t> ByVersion(std::span<const std::string> names) {
       uint64_t number = 0;
       return absl::SimpleAtoi(digits, &number) ? number : 0;
     };
-    Key& key = keys.emplace_back(std::vector<uint64_t>(), stage.empty(),
-                                 stage == "dev" ? "" : absl::AsciiStrToLower(stage),
-                                 number_of(stage_number));
+    Key& key = keys.emplace_back(Key{.is_final = stage.empty(),
+                                     .stage = stage == "dev" ? "" : absl::AsciiStrToLower(stage),
+                                     .stage_number = number_of(stage_number)});
     for (const absl::string_view digits : absl::StrSplit(numbers, absl::ByAnyChar(".-_")))
-      std::get<0>(key).push_back(number_of(digits));
+      key.numbers.push_back(number_of(digits));
   }
   if (prefixes.size() != 1) return {};
   std::vector<uint32_t> order(names.size());
@@ -108,8 +113,8 @@ std::vector<uint32_t> ByVersion(std::span<const std::string> names) {
   return order;
 }
 
-bool AreOnlySorted(std::span<const std::string> names, std::span<const uint32_t> rows,
-                   std::span<const uint32_t> by_version) {
+bool IsSortedByAccident(std::span<const std::string> names, std::span<const uint32_t> rows,
+                        std::span<const uint32_t> by_version) {
   static const RE2 dotted_or_iso(R"(\D*(?:\d+\.\d+(?:\.\d{1,3})*(?:[^\d.].*)?|\d{4}-\d\d-\d\d))");
   const auto name_of = [&](uint32_t item) -> const std::string& { return names[item]; };
   return std::ranges::all_of(names,

@@ -1,3 +1,4 @@
+// Works out the order of the revisions in a history.
 #pragma once
 
 #include <cstdint>
@@ -22,15 +23,15 @@ struct AgreedOrder {
 AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32_t>> lists);
 
 // The positions of the fewest values without which the rest never fall, in order.
-std::vector<size_t> OutOfOrder(std::span<const int64_t> values);
+std::vector<size_t> PositionsOutOfOrder(std::span<const int64_t> values);
 
 // The items in the order of the numbers in their names, as v1.9 comes before v1.10. Empty unless
 // all are alike apart from those numbers, and from an ending such as -rc1.
-std::vector<uint32_t> ByVersion(std::span<const std::string> names);
+std::vector<uint32_t> OrderByVersion(std::span<const std::string> names);
 
 // True if `rows` has versions or dates newest first, or sorted as text, so that `by_version` is
 // what was meant. A single number will not do, since HEAD~2 comes before HEAD~1.
-bool AreOnlySorted(std::span<const std::string> names, std::span<const uint32_t> rows,
-                   std::span<const uint32_t> by_version);
+bool IsSortedByAccident(std::span<const std::string> names, std::span<const uint32_t> rows,
+                        std::span<const uint32_t> by_version);
 
 }  // namespace perflab::formats

@@ -9,15 +9,15 @@ constexpr size_t kDeepestStack = 96;
 // A smaller part of the whole stays with the heaviest caller, which bounds the number of stacks.
 constexpr double kLeastShareSplit = 1e-4;
 
-class Unfolding {
+class StackBuilder {
  public:
-  explicit Unfolding(const std::map<std::string, CallNode>& graph) : graph_(graph) {
+  explicit StackBuilder(const std::map<std::string, CallNode>& graph) : graph_(graph) {
     for (const auto& [name, node] : graph) total_ += node.own;
   }
 
   std::map<Stack, Costs> Run() && {
     for (const auto& [name, node] : graph_) {
-      if (ShareOf(node.own) > 0) Climb(name, node.own);
+      if (ShareOf(node.own) > 0) ShareAmongCallers(name, node.own);
     }
     return std::move(stacks_);
   }
@@ -31,7 +31,7 @@ class Unfolding {
     return share;
   }
 
-  void Climb(const std::string& function, Costs left) {
+  void ShareAmongCallers(const std::string& function, Costs remaining) {
     path_.push_back(function);
     std::vector<const std::pair<const std::string, Costs>*> calls;
     Costs all;
@@ -41,20 +41,20 @@ class Unfolding {
       all += call.second;
     }
     if (calls.empty()) {
-      stacks_[{path_.rbegin(), path_.rend()}] += left;
+      stacks_[{path_.rbegin(), path_.rend()}] += remaining;
     } else {
       const auto* heaviest =
           std::ranges::max(calls, {}, [&](const auto* call) { return ShareOf(call->second); });
-      const Costs whole = left;
+      const Costs whole = remaining;
       for (const auto* call : calls) {
         Costs part;
         for (size_t kind = 0; kind < part.size(); ++kind)
           part[kind] = all[kind] > 0 ? whole[kind] * call->second[kind] / all[kind] : 0;
         if (call == heaviest || ShareOf(part) < kLeastShareSplit) continue;
-        Climb(call->first, part);
-        left += part *= -1;
+        ShareAmongCallers(call->first, part);
+        remaining -= part;
       }
-      Climb(heaviest->first, left);
+      ShareAmongCallers(heaviest->first, remaining);
     }
     path_.pop_back();
   }
@@ -68,7 +68,7 @@ class Unfolding {
 }  // namespace
 
 std::map<Stack, Costs> StacksOf(const std::map<std::string, CallNode>& graph) {
-  return Unfolding(graph).Run();
+  return StackBuilder(graph).Run();
 }
 
 }  // namespace perflab::profiles

@@ -1,5 +1,4 @@
 // Turns callers and callees into stacks. No I/O.
-
 #pragma once
 
 #include "formats/profiles/profile.h"

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/syntax/source.h"
+#include "common/text/escape.h"
 #include "formats/profiles/call_graph.h"
 #include "formats/profiles/function_names.h"
-#include "common/text/escape.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::profiles {
 namespace {
@@ -22,10 +23,10 @@ Words WordsOf(absl::string_view line) { return absl::StrSplit(line, ' ', absl::S
 
 Costs CostsOf(const Words& events, std::span<const absl::string_view> counts) {
   static const std::map<absl::string_view, CostKind> kinds = {
-      {"Ir", kInstructions},   {"I1mr", kFirstLevelMisses},     {"D1mr", kFirstLevelMisses},
-      {"D1mw", kFirstLevelMisses},   {"ILmr", kLastLevelMisses},      {"DLmr", kLastLevelMisses},
-      {"DLmw", kLastLevelMisses},    {"Bcm", kMispredictions},  {"Bim", kMispredictions},
-      {"sysTime", kWaitingNs}, {"sysCpuTime", kKernelNs}, {"Ns", kTimeNs}};
+      {"Ir", kInstructions},       {"I1mr", kFirstLevelMisses}, {"D1mr", kFirstLevelMisses},
+      {"D1mw", kFirstLevelMisses}, {"ILmr", kLastLevelMisses},  {"DLmr", kLastLevelMisses},
+      {"DLmw", kLastLevelMisses},  {"Bcm", kMispredictions},    {"Bim", kMispredictions},
+      {"sysTime", kWaitingNs},     {"sysCpuTime", kKernelNs},   {"Ns", kTimeNs}};
   Costs costs;
   for (size_t at = 0; at < std::min(events.size(), counts.size()); ++at) {
     const auto kind = kinds.find(events[at]);
@@ -69,7 +70,8 @@ class DumpReader {
       if (is_loader || IsHarnessWork(whole)) continue;
       Stack stack = whole;
       TrimToBenchmark(stack);
-      Costs& own = profile_.stacks[stack] += costs;
+      Costs& own = profile_.stacks[stack];
+      own += costs;
       // A child's time is in its own profile.
       if (IsWaitForChild(stack.back())) own[kWaitingNs] = 0;
       if (IsWait(stack.back())) own[kWaitingNs] = own[kTimeNs];
@@ -77,7 +79,8 @@ class DumpReader {
     // The frames that lead to the benchmark have had all of it called from them.
     std::set<absl::string_view> kept;
     for (const auto& [stack, costs] : profile_.stacks) kept.insert(stack.begin(), stack.end());
-    std::erase_if(profile_.locations, [&](auto& one) { return !kept.contains(one.first.function); });
+    std::erase_if(profile_.locations,
+                  [&](auto& one) { return !kept.contains(one.first.function); });
     return std::move(profile_);
   }
 
@@ -96,7 +99,10 @@ class DumpReader {
     if (key == "fl") function_file_ = file_ = files_.Resolve(value);
     if (key == "fi" || key == "fe") file_ = files_.Resolve(value);
     if (key == "cfi" || key == "cfl") callee_file_ = files_.Resolve(value);
-    if (key == "fn") function_ = &Declare(symbols_.Resolve(value), object_, file_ = function_file_);
+    if (key == "fn") {
+      file_ = function_file_;
+      function_ = &Declare(symbols_.Resolve(value), object_, file_);
+    }
     if (key == "cfn") {
       callee_ = &Declare(symbols_.Resolve(value), callee_object_.empty() ? object_ : callee_object_,
                          callee_file_.empty() ? file_ : callee_file_);
@@ -130,16 +136,21 @@ class DumpReader {
     const size_t positions = has_addresses_ ? 2 : 1;
     if (function_ == nullptr || words.size() < positions) return;
     const Costs costs = CostsOf(events_, std::span(words).subspan(positions));
-    (is_call ? graph_[*callee_].callers[*function_] : graph_[*function_].own) += costs;
+    if (is_call) {
+      graph_[*callee_].callers[*function_] += costs;
+    } else {
+      graph_[*function_].own += costs;
+    }
     if (profile_.IsLibrary(*function_) ||
         (is_call && (!profile_.IsLibrary(*callee_) || IsHarnessWork({*callee_}))))
       return;
-    CodeLocation place{*function_};
-    if (has_addresses_ && !absl::SimpleHexAtoi(words[0], &place.address)) place.address = 0;
-    if (!is_call) profile_.executed[place] += costs[kInstructions];
-    if (file_ != "???" && absl::SimpleAtoi(words[positions - 1], &place.line))
-      place.file = text::ValidUtf8(file_);
-    Costs& own = profile_.locations[place] += costs;
+    CodeLocation location{*function_};
+    if (has_addresses_ && !absl::SimpleHexAtoi(words[0], &location.address)) location.address = 0;
+    if (!is_call) profile_.executed[location] += costs[kInstructions];
+    if (file_ != "???" && absl::SimpleAtoi(words[positions - 1], &location.line))
+      location.file = text::ValidUtf8(file_);
+    Costs& own = profile_.locations[location];
+    own += costs;
     if (is_call && IsWait(*callee_)) own[kWaitingNs] += costs[kTimeNs];
   }
 

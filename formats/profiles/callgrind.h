@@ -1,9 +1,9 @@
 // Reads files in Callgrind's format, written with --compress-pos=no. No I/O.
-
 #pragma once
 
 #include <span>
 #include <vector>
+
 #include "absl/strings/string_view.h"
 #include "formats/profiles/profile.h"
 

@@ -40,6 +40,12 @@ std::vector<std::string> CriterionOptions() {
   return options;
 }
 
+std::vector<std::string> TimedLoopOptions(absl::string_view format) {
+  if (format == "catch2") return Catch2Options();
+  if (format == "criterion") return CriterionOptions();
+  return GoogleBenchmarkOptions();
+}
+
 std::vector<std::vector<Dump>> LastOfCatch2(std::span<const Dump> dumps) {
   std::vector<std::vector<Dump>> samples;
   std::vector<Dump> last;
@@ -67,7 +73,7 @@ CountingMethod CountingMethodOf(absl::string_view format) {
   return has_loop ? CountingMethod::kLoop : CountingMethod::kLaunch;
 }
 
-// Catch2 studies its clock for most of a second, and each reading is a system call.
+// Catch2 calibrates its clock for most of a second, and each reading is a system call.
 int ClockScaleOf(absl::string_view format) { return format == "catch2" ? 100 : 1; }
 
 std::vector<std::string> CallgrindDumpOptions(absl::string_view format) {
@@ -76,9 +82,7 @@ std::vector<std::string> CallgrindDumpOptions(absl::string_view format) {
   if (CountingMethodOf(format) != CountingMethod::kLoop)
     return {"--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn*",
             "--dump-before=execve"};
-  std::vector<std::string> options = format == "catch2"      ? Catch2Options()
-                                     : format == "criterion" ? CriterionOptions()
-                                                             : GoogleBenchmarkOptions();
+  std::vector<std::string> options = TimedLoopOptions(format);
   options.emplace_back("--combine-dumps=yes");
   if (format.empty()) options.emplace_back("--dump-before=fork");
   return options;

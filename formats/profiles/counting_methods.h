@@ -1,11 +1,11 @@
-// How instructions are put down to one operation, harness by harness. docs/instructions.md gives
+// How instructions are attributed to one operation, harness by harness. docs/instructions.md gives
 // the reasons.
-
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
+
 #include "absl/strings/string_view.h"
 #include "formats/profiles/callgrind.h"
 

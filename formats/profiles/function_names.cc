@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <ranges>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -87,7 +88,8 @@ bool IsLibraryCode(absl::string_view function, absl::string_view object, absl::s
   // A template's name starts with the type that it returns.
   const bool is_template = absl::StrContains(function, ">(");
   return formats::Search(object, system_object) || formats::Search(file, system_file) ||
-         formats::Search(is_template ? NameWithoutArguments(std::string(function)) : function, runtime);
+         formats::Search(is_template ? NameWithoutArguments(std::string(function)) : function,
+                         runtime);
 }
 
 bool IsAllocator(absl::string_view function) {

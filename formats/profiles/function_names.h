@@ -1,8 +1,8 @@
 // What the names of functions and files tell. No I/O.
-
 #pragma once
 
 #include <string>
+
 #include "absl/strings/string_view.h"
 #include "formats/profiles/profile.h"
 

@@ -1,12 +1,13 @@
 #include "formats/profiles/instruction_counts.h"
 
 #include <algorithm>
+
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "formats/profiles/perf_stat.h"
-#include "formats/profiles/counting_methods.h"
 #include "common/status/status.h"
+#include "formats/profiles/counting_methods.h"
+#include "formats/profiles/perf_stat.h"
 
 namespace perflab::profiles {
 namespace {
@@ -18,14 +19,14 @@ absl::string_view FileAt(const ToolFiles& files, const std::string& path) {
   return found == files.end() ? "" : found->second;
 }
 
-InstructionCount OfTotals(Counter counter, const Costs& totals) {
+InstructionCount CountFromTotals(Counter counter, const Costs& totals) {
   return {counter, {.stacks = {{{""}, totals}}}};
 }
 
-InstructionCount OfInstructions(Counter counter, double instructions) {
+InstructionCount CountFromInstructions(Counter counter, double instructions) {
   Costs totals;
   totals[kInstructions] = instructions;
-  return OfTotals(counter, totals);
+  return CountFromTotals(counter, totals);
 }
 
 // The first of each benchmark that has values, in the order of the results.
@@ -52,10 +53,10 @@ absl::StatusOr<double> NanosecondsOf(const Measurement& measurement) {
 
 absl::StatusOr<InstructionCount> TotalsIn(const ToolFiles& files, const std::string& folder) {
   if (const auto count = CountedInstructions(FileAt(files, folder + "counters.csv")))
-    return OfInstructions(Counter::kHardware, *count);
+    return CountFromInstructions(Counter::kHardware, *count);
   const Costs totals = TotalsOf(DumpsIn(files, folder));
   if (totals[kInstructions] <= 0) return BadInput("nothing counted its instructions");
-  return OfTotals(Counter::kCallgrind, totals);
+  return CountFromTotals(Counter::kCallgrind, totals);
 }
 
 absl::StatusOr<InstructionCount> CountGo(const ToolFiles& files, absl::string_view benchmark) {
@@ -67,19 +68,20 @@ absl::StatusOr<InstructionCount> CountGo(const ToolFiles& files, absl::string_vi
       continue;
     ASSIGN_OR_RETURN(const InstructionCount few, TotalsIn(files, words[0] + "-few/"));
     ASSIGN_OR_RETURN(const InstructionCount many, TotalsIn(files, words[0] + "-many/"));
-    Costs each = few.profile.Total();
-    ((each *= -1) += many.profile.Total()) *= 1 / static_cast<double>(operations);
-    for (double& cost : each) cost = std::max(cost, 0.0);
+    Costs per_operation = many.profile.Total();
+    per_operation -= few.profile.Total();
+    per_operation *= 1 / static_cast<double>(operations);
+    for (double& cost : per_operation) cost = std::max(cost, 0.0);
     // The runtime's idle threads wait all the while.
-    each[kWaitingNs] = each[kKernelNs] = 0;
-    return OfTotals(many.counter, each);
+    per_operation[kWaitingNs] = per_operation[kKernelNs] = 0;
+    return CountFromTotals(many.counter, per_operation);
   }
   return BadInput("its result was not among the plain lines on standard output; leave out -json, ",
                   "and any redirection");
 }
 
 absl::StatusOr<InstructionCount> CountLoop(const ToolFiles& files, const formats::Results& results,
-                                  std::span<const Measurement* const> all, size_t own) {
+                                           std::span<const Measurement* const> all, size_t own) {
   if (absl::StrContains(all[own]->benchmark, "/threads:") &&
       !absl::EndsWith(all[own]->benchmark, "/threads:1"))
     return BadInput("its threads each run a timed loop of their own");
@@ -115,9 +117,10 @@ absl::StatusOr<InstructionCount> CountLaunch(const ToolFiles& files) {
   return counted;
 }
 
-absl::StatusOr<InstructionCount> CountOperation(const ToolFiles& files, absl::string_view planned_format,
-                                       const formats::Results& results,
-                                       const std::string& benchmark) {
+absl::StatusOr<InstructionCount> CountOperation(const ToolFiles& files,
+                                                absl::string_view planned_format,
+                                                const formats::Results& results,
+                                                const std::string& benchmark) {
   const CountingMethod counting = CountingMethodOf(results.format);
   if (counting == CountingMethod::kLaunch) {
     return BadInput("results in the format ", results.format, " do not tell where an operation ",
@@ -135,13 +138,13 @@ absl::StatusOr<InstructionCount> CountOperation(const ToolFiles& files, absl::st
   ASSIGN_OR_RETURN(const double time, NanosecondsOf(**own));
   if (counting == CountingMethod::kLoop) {
     if (absl::StrContains(benchmark, "/manual_time")) return BadInput("it keeps its own time");
-    return OfInstructions(Counter::kHardware, time / ClockScaleOf(results.format));
+    return CountFromInstructions(Counter::kHardware, time / ClockScaleOf(results.format));
   }
   if (all.size() > 1)
     return BadInput("the launch ran several cases of it, and counters cannot tell them apart");
   const std::optional<double> rate = SteadyInstructionRate(FileAt(files, "counters.csv"));
   if (!rate) return BadInput("nothing counted its instructions");
-  return OfInstructions(Counter::kHardwareRate, *rate * time);
+  return CountFromInstructions(Counter::kHardwareRate, *rate * time);
 }
 
 }  // namespace perflab::profiles

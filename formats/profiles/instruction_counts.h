@@ -1,9 +1,9 @@
 // The instructions of one operation, from the files that drivers/native/profile.sh leaves. No I/O.
-
 #pragma once
 
 #include <map>
 #include <string>
+
 #include "absl/status/statusor.h"
 #include "formats/core/result.h"
 #include "formats/profiles/callgrind.h"
@@ -25,9 +25,10 @@ std::vector<Dump> DumpsIn(const ToolFiles& files, absl::string_view folder = "")
 
 // `planned_format` is the suite's, which may be empty. `results` are what the launch reported, and
 // `benchmark` is among them. An error says why there is no count.
-absl::StatusOr<InstructionCount> CountOperation(const ToolFiles& files, absl::string_view planned_format,
-                                       const formats::Results& results,
-                                       const std::string& benchmark);
+absl::StatusOr<InstructionCount> CountOperation(const ToolFiles& files,
+                                                absl::string_view planned_format,
+                                                const formats::Results& results,
+                                                const std::string& benchmark);
 
 absl::StatusOr<InstructionCount> CountLaunch(const ToolFiles& files);
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <vector>
+
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
@@ -21,11 +22,11 @@ class InstructionLines {
     if (fields.size() <= kPercentOfTime || !absl::StrContains(fields[kEvent], "instructions") ||
         NumberOf(fields[kCount]) <= 0)
       return;
-    weighed_ += NumberOf(fields[kCount]) * NumberOf(fields[kPercentOfTime]);
+    weighted_sum_ += NumberOf(fields[kCount]) * NumberOf(fields[kPercentOfTime]);
     percent_ += NumberOf(fields[kPercentOfTime]);
   }
 
-  double Count() const { return percent_ > 0 ? weighed_ / percent_ : 0; }
+  double Count() const { return percent_ > 0 ? weighted_sum_ / percent_ : 0; }
 
   static double NumberOf(absl::string_view field) {
     double number = 0;
@@ -34,7 +35,7 @@ class InstructionLines {
   }
 
  private:
-  double weighed_ = 0;
+  double weighted_sum_ = 0;
   double percent_ = 0;
 };
 
@@ -63,8 +64,10 @@ std::optional<double> SteadyInstructionRate(absl::string_view csv) {
   }
   std::vector<double> rates;
   rates.reserve(by_end.size());
-  for (double start = 0; const auto& [end, lines] : by_end)
-    rates.push_back(lines.Count() / ((end - std::exchange(start, end)) * 1e9));
+  for (double start = 0; const auto& [end, lines] : by_end) {
+    rates.push_back(lines.Count() / ((end - start) * 1e9));
+    start = end;
+  }
   const std::span<double> late = std::span(rates).subspan(rates.size() / 2);
   std::ranges::sort(late);
   if (late.empty() || late[late.size() / 2] <= 0) return std::nullopt;

@@ -10,6 +10,11 @@ Costs& Costs::operator+=(const Costs& other) {
   return *this;
 }
 
+Costs& Costs::operator-=(const Costs& other) {
+  for (size_t kind = 0; kind < size(); ++kind) (*this)[kind] -= other[kind];
+  return *this;
+}
+
 Costs& Costs::operator*=(double factor) {
   for (double& cost : *this) cost *= factor;
   return *this;
@@ -35,15 +40,15 @@ Costs Profile::Total() const {
 
 void Profile::Scale(double factor) {
   for (auto& [stack, costs] : stacks) costs *= factor;
-  for (auto& [place, costs] : locations) costs *= factor;
-  for (auto& [place, count] : executed) count *= factor;
+  for (auto& [location, costs] : locations) costs *= factor;
+  for (auto& [location, count] : executed) count *= factor;
   heap_calls *= factor;
 }
 
 void Profile::DistributeTime(double whole_ns, CostKind by) {
   Scale(whole_ns / Total()[by]);
   for (auto& [stack, costs] : stacks) costs[kTimeNs] = costs[by];
-  for (auto& [place, costs] : locations) costs[kTimeNs] = costs[by];
+  for (auto& [location, costs] : locations) costs[kTimeNs] = costs[by];
 }
 
 }  // namespace perflab::profiles

@@ -1,5 +1,4 @@
-// Where a benchmark spends what, whichever profiler tells. No I/O.
-
+// A benchmark's costs by stack and by line, from any profiler. No I/O.
 #pragma once
 
 #include <array>
@@ -24,6 +23,7 @@ enum CostKind : uint8_t {
 struct Costs : std::array<double, kCostKinds> {
   Costs() : array() {}
   Costs& operator+=(const Costs& other);
+  Costs& operator-=(const Costs& other);
   Costs& operator*=(double factor);
 };
 
@@ -55,12 +55,12 @@ struct Profile {
   void DistributeTime(double whole_ns, CostKind by);
 
   std::map<std::string, Function> functions;
-  std::map<Stack, Costs> stacks;       // None is empty.
-  std::map<CodeLocation, Costs> locations;       // With what libraries cost that are called from there.
-  std::map<CodeLocation, double> executed;    // How often, by function and address alone.
-  bool addresses_are_offsets = false;  // From their function's start.
-  double heap_calls = 0;               // To malloc and its kin.
-  double samples = 0;                  // 0 if it was not sampled.
+  std::map<Stack, Costs> stacks;            // None is empty.
+  std::map<CodeLocation, Costs> locations;  // Including the libraries called from there.
+  std::map<CodeLocation, double> executed;  // How often, by function and address alone.
+  bool addresses_are_offsets = false;       // From their function's start.
+  double heap_calls = 0;                    // To malloc and the like.
+  double samples = 0;                       // 0 if it was not sampled.
 };
 
 }  // namespace perflab::profiles

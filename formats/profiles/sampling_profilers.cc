@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <ranges>
+
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
-#include "formats/syntax/regex.h"
-#include "formats/profiles/function_names.h"
 #include "common/text/escape.h"
+#include "formats/profiles/function_names.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::profiles {
 namespace {
@@ -26,15 +27,21 @@ struct Sample {
 // A sample outside the benchmark's thread counts only if `keeps_other` says so, or none is inside.
 void AddSamples(const std::vector<Sample>& samples, bool (*keeps_other)(const Stack&),
                 Profile& profile) {
-  std::vector<std::tuple<const Sample*, Stack, bool>> trimmed;
+  struct TrimmedSample {
+    const Sample* sample;
+    Stack stack;
+    bool inside;  // The benchmark's thread.
+  };
+  std::vector<TrimmedSample> trimmed;
   for (const Sample& sample : samples) {
     Stack stack;
-    for (const CodeLocation& frame : std::views::reverse(sample.frames)) stack.push_back(frame.function);
+    for (const CodeLocation& frame : std::views::reverse(sample.frames))
+      stack.push_back(frame.function);
     if (stack.empty() || IsHarnessWork(stack)) continue;
     const bool inside = TrimToBenchmark(stack);
-    trimmed.emplace_back(&sample, std::move(stack), inside);
+    trimmed.push_back({&sample, std::move(stack), inside});
   }
-  const bool any_inside = std::ranges::any_of(trimmed, [](auto& one) { return std::get<2>(one); });
+  const bool any_inside = std::ranges::any_of(trimmed, &TrimmedSample::inside);
   for (const auto& [sample, stack, inside] : trimmed) {
     if (any_inside && !inside && !keeps_other(stack)) continue;
     Costs costs;
@@ -43,7 +50,8 @@ void AddSamples(const std::vector<Sample>& samples, bool (*keeps_other)(const St
     profile.stacks[stack] += costs;
     const std::string& owner = profile.InnermostUserFunction(stack);
     if (!profile.IsLibrary(owner))
-      profile.locations[*std::ranges::find(sample->frames, owner, &CodeLocation::function)] += costs;
+      profile.locations[*std::ranges::find(sample->frames, owner, &CodeLocation::function)] +=
+          costs;
   }
 }
 
@@ -53,22 +61,23 @@ uint32_t LineNumber(absl::string_view digits) {
 }
 
 // A function of Node.js or .NET, by a name that is the same in every build and at every tier.
-CodeLocation AddCompiledAtRunTime(absl::string_view symbol, Profile& profile) {
+CodeLocation AddJitFunction(absl::string_view symbol, Profile& profile) {
   static const RE2 javascript(R"(\w+:[*~^+]?'?(.*?) ?(\S*?([^/\s]+)):(\d+):\d+)");
   static const RE2 dotnet(R"((?:.*? )?\[([^\]]+)\] (.*?)(?:\[\w+\])?)");
   std::array<absl::string_view, 4> parts;
-  CodeLocation place{std::string(symbol)};
+  CodeLocation location{std::string(symbol)};
   bool library = true;
-  if (Match(symbol, javascript, parts[0], parts[1], parts[2], parts[3])) {
-    place = {absl::StrCat(parts[0].empty() ? "anonymous" : parts[0], " in ", parts[2]),
-             std::string(parts[1]), LineNumber(parts[3])};
-    library = absl::StartsWith(parts[1], "node:") || absl::StrContains(parts[1], "/node_modules/");
-  } else if (Match(symbol, dotnet, parts[0], parts[1])) {
-    place.function = std::string(parts[1]);
-    library = absl::StartsWith(parts[0], "System.") || absl::StartsWith(parts[0], "Microsoft.");
+  auto& [name, path, file_name, line] = parts;
+  if (Match(symbol, javascript, name, path, file_name, line)) {
+    location = {absl::StrCat(name.empty() ? "anonymous" : name, " in ", file_name),
+                std::string(path), LineNumber(line)};
+    library = absl::StartsWith(path, "node:") || absl::StrContains(path, "/node_modules/");
+  } else if (absl::string_view assembly; Match(symbol, dotnet, assembly, name)) {
+    location.function = std::string(name);
+    library = absl::StartsWith(assembly, "System.") || absl::StartsWith(assembly, "Microsoft.");
   }
-  profile.functions[place.function].library = library;
-  return place;
+  profile.functions[location.function].library = library;
+  return location;
 }
 
 // "3.10 ms", "1.22s".
@@ -97,7 +106,7 @@ Profile ReadPerfScript(absl::string_view text) {
     } else if (!samples.empty() && Match(line, frame, symbol, offset, object) &&
                object != "[unknown]") {
       if (symbol != "[unknown]" && absl::StartsWith(object, "/tmp/perf-")) {
-        samples.back().frames.push_back(AddCompiledAtRunTime(symbol, profile));
+        samples.back().frames.push_back(AddJitFunction(symbol, profile));
         continue;
       }
       if (object == "[kernel.kallsyms]") {
@@ -106,12 +115,12 @@ Profile ReadPerfScript(absl::string_view text) {
         continue;
       }
       const std::string own(symbol == "[unknown]" ? "" : symbol);
-      CodeLocation& place =
+      CodeLocation& location =
           samples.back().frames.emplace_back(own.empty() ? UnnamedCodeIn(object) : Demangled(own));
-      if (!absl::SimpleHexAtoi(offset, &place.address)) place.address = 0;
-      if (!profile.functions.contains(place.function)) {
-        profile.functions[place.function] = {own, std::string(object),
-                                             IsLibraryCode(place.function, object, "")};
+      if (!absl::SimpleHexAtoi(offset, &location.address)) location.address = 0;
+      if (!profile.functions.contains(location.function)) {
+        profile.functions[location.function] = {own, std::string(object),
+                                                IsLibraryCode(location.function, object, "")};
       }
     }
   }
@@ -183,8 +192,8 @@ Profile ReadFlightRecording(absl::string_view text) {
     }
   }
   std::erase_if(samples, [](const Sample& one) {
-    return std::ranges::none_of(one.frames, [](const CodeLocation& place) {
-      return absl::StrContains(place.function, "_jmhStub");
+    return std::ranges::none_of(one.frames, [](const CodeLocation& location) {
+      return absl::StrContains(location.function, "_jmhStub");
     });
   });
   // The recorder keeps to no period, so the samples share whatever time was not spent waiting.

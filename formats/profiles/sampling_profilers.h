@@ -1,7 +1,6 @@
 // Reads the text that sampling profilers print. No I/O.
 //
 // Each gives kTimeNs and kWaitingNs in proportion to its samples, and not for one operation.
-
 #pragma once
 
 #include "absl/strings/string_view.h"

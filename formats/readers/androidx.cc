@@ -4,14 +4,14 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace androidx {
 namespace {
 
-std::pair<std::string, Unit> MetricOf(absl::string_view key) {
+MetricAndUnit MetricOf(absl::string_view key) {
   if (key == "timeNs") return {std::string(kTime), NormaliseUnit(kNanoseconds)};
   if (key == "allocationCount") return {std::string(kAllocations), {"allocs/op"}};
   const std::string metric = CounterMetric(key);
@@ -58,12 +58,13 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       for (const Json run : metric["runs"].Items()) out.AddSamples(run, slot);
       for (const char* key : {"P50", "P90", "P95", "P99"}) {
         if (!metric[key].has_value()) continue;
-        const bool is_median = absl::string_view(key) == "P50";
-        out.SetSummary(metric.location(),
-                       is_median ? slot
-                                 : out.Measure(metric.location(), benchmark,
-                                               absl::StrCat(name, " p", key + 1), unit),
-                       Summary{metric[key].Number()});
+        const Summary percentile{metric[key].Number()};
+        if (absl::string_view(key) == "P50") {
+          out.SetSummary(metric.location(), slot, percentile);
+        } else {
+          out.AddSummary(metric.location(), benchmark, absl::StrCat(name, " p", key + 1), unit,
+                         percentile);
+        }
       }
     }
   }
@@ -72,6 +73,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace androidx
 
-Reader AndroidXReader() { return {"androidx", true, androidx::Recognises, androidx::Read}; }
+Reader AndroidXReader() {
+  return {.format = "androidx",
+          .recognises = androidx::Recognises,
+          .read = androidx::Read,
+          .is_json = true,
+          .json_keys = {"context", "benchmarks"}};
+}
 
 }  // namespace perflab::formats

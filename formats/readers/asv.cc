@@ -10,11 +10,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/text/escape.h"
 #include "formats/core/path_rules.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
-#include "common/text/escape.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace asv {
@@ -182,6 +182,12 @@ void Read(Document& document, Companions& companions, Collector& out) {
 }  // namespace
 }  // namespace asv
 
-Reader AsvReader() { return {"asv", true, asv::Recognises, asv::Read}; }
+Reader AsvReader() {
+  return {.format = "asv",
+          .recognises = asv::Recognises,
+          .read = asv::Read,
+          .is_json = true,
+          .json_keys = {"commit_hash", "results"}};
+}
 
 }  // namespace perflab::formats

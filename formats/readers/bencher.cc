@@ -5,15 +5,15 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace bencher {
 namespace {
 
 // A measure is given by its name or its slug.
-std::pair<std::string, Unit> MetricOf(absl::string_view key) {
+MetricAndUnit MetricOf(absl::string_view key) {
   const std::string slug = absl::StrReplaceAll(absl::AsciiStrToLower(key), {{" ", "-"}});
   if (slug == "latency") return {std::string(kTime), NormaliseUnit(kNanoseconds)};
   if (slug == "throughput") return {std::string(kThroughput), NormaliseUnit("ops/s")};
@@ -50,8 +50,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       const std::optional<double> low = measure["lower_value"].OptionalNumber();
       const std::optional<double> high = measure["upper_value"].OptionalNumber();
       if (low && high) summary.error = std::abs(*high - *low) / 2;
-      out.SetSummary(measure.location(), out.Measure(measure.location(), benchmark, metric, unit),
-                     summary);
+      out.AddSummary(measure.location(), benchmark, metric, unit, summary);
     }
   }
 }
@@ -59,6 +58,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace bencher
 
-Reader BencherReader() { return {"bencher", true, bencher::Recognises, bencher::Read}; }
+Reader BencherReader() {
+  return {.format = "bencher",
+          .recognises = bencher::Recognises,
+          .read = bencher::Read,
+          .is_json = true,
+          .json_keys = {"latency"}};
+}
 
 }  // namespace perflab::formats

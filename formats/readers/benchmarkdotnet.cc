@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/benchmarkdotnet.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace benchmarkdotnet {
@@ -127,18 +127,15 @@ void ReadMemory(Json entry, size_t benchmark, Collector& out) {
   const double operations = memory["TotalOperations"].OptionalNumber().value_or(0);
   if (!(operations > 0)) return;
   if (const std::optional<double> bytes = BytesAllocated(entry)) {
-    out.SetSummary(memory.location(),
-                   out.Measure(memory.location(), benchmark, kAllocated, NormaliseUnit(kBytes)),
+    out.AddSummary(memory.location(), benchmark, kAllocated, NormaliseUnit(kBytes),
                    Summary{*bytes});
   }
   for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
     const std::string key = absl::StrCat("Gen", generation, "Collections");
     const std::optional<double> collections = memory[key].OptionalNumber();
     if (!collections) continue;
-    out.SetSummary(
-        memory.location(),
-        out.Measure(memory.location(), benchmark, kGenerations[generation], CollectionsUnit()),
-        Summary{*collections / operations * 1000});
+    out.AddSummary(memory.location(), benchmark, kGenerations[generation], CollectionsUnit(),
+                   Summary{*collections / operations * 1000});
   }
 }
 
@@ -154,10 +151,8 @@ void ReadOtherMetrics(Json entry, size_t benchmark, Collector& out) {
     const absl::string_view written = described["Unit"].Text();
     Unit unit = NormaliseUnit(written == "Count" ? kCountPerOperation : written);
     if (described["TheGreaterTheBetter"].is_true()) unit.direction = Direction::kHigherIsBetter;
-    out.SetSummary(
-        metric.location(),
-        out.Measure(metric.location(), benchmark, CounterMetric(name.empty() ? id : name), unit),
-        Summary{metric["Value"].Number()});
+    out.AddSummary(metric.location(), benchmark, CounterMetric(name.empty() ? id : name), unit,
+                   Summary{metric["Value"].Number()});
   }
 }
 
@@ -177,8 +172,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     const std::string name = FullNameOf(entry);
     const size_t benchmark =
         out.NewBenchmark(entry.location(), name, jobs[name] > 1 ? JobOf(entry) : "");
-    const Collector::Slot time =
-        out.Measure(entry.location(), benchmark, kTime, NormaliseUnit(kNanoseconds));
+    const Collector::Slot time = out.MeasureTime(entry.location(), benchmark);
     if (entry["Statistics"].has_value()) {
       ReadTimes(entry, time, out);
       ReadMemory(entry, benchmark, out);
@@ -193,7 +187,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace benchmarkdotnet
 
 Reader BenchmarkDotNetReader() {
-  return {"benchmarkdotnet", true, benchmarkdotnet::Recognises, benchmarkdotnet::Read};
+  return {.format = "benchmarkdotnet",
+          .recognises = benchmarkdotnet::Recognises,
+          .read = benchmarkdotnet::Read,
+          .is_json = true,
+          .json_keys = {"HostEnvironmentInfo"}};
 }
 
 }  // namespace perflab::formats

@@ -7,8 +7,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 #include "formats/core/collector.h"
-#include "formats/syntax/csv_table.h"
 #include "formats/core/units.h"
+#include "formats/syntax/csv_table.h"
 
 namespace perflab::formats {
 

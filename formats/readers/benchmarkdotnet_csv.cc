@@ -11,12 +11,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/text/escape.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/benchmarkdotnet.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/csv_table.h"
 #include "formats/syntax/numbers.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace benchmarkdotnet_csv {
@@ -31,7 +31,7 @@ constexpr auto kCommonSettings = std::to_array<absl::string_view>(
      "IterationCount", "InvocationCount", "UnrollFactor"});
 
 // Besides hardware counters, whose headings end in "/Op".
-constexpr auto kDiagnosed = std::to_array<absl::string_view>(
+constexpr auto kDiagnoserColumns = std::to_array<absl::string_view>(
     {"Code Size", "Completed Work Items", "Lock Contentions", "Exceptions"});
 
 std::optional<CsvHeader> FindHeader(absl::string_view text) {
@@ -45,9 +45,9 @@ Unit ReportUnit(absl::string_view written) {
                                    : std::string(written));
 }
 
-class Report {
+class ReportReader {
  public:
-  Report(const CsvTable& table, absl::string_view type, Source& source, Collector& out)
+  ReportReader(const CsvTable& table, absl::string_view type, Source& source, Collector& out)
       : source_(source), table_(table), out_(out), stated_type_(type) {}
 
   void ReadAll() {
@@ -58,7 +58,7 @@ class Report {
                    "use the report as it was written");
       return;
     }
-    SortColumns();
+    ClassifyColumns();
     absl::flat_hash_map<std::string, int> jobs;
     for (row_ = 0; row_ < table_.row_count(); ++row_) {
       ++jobs[Name()];
@@ -92,11 +92,11 @@ class Report {
     return false;
   }
 
-  void SortColumns() {
+  void ClassifyColumns() {
     const size_t last_setting = table_.FindFirst("warmupcount").value_or(0);
     for (size_t column = 0; column < mean_.value_or(0); ++column) {
       const auto is_called = [&](absl::string_view name) {
-        return NamesColumn(table_.column_names()[column], name);
+        return HeadingMatches(table_.column_names()[column], name);
       };
       const bool is_naming =
           column == namespace_ || column == type_ || column == method_ || column == job_;
@@ -116,8 +116,8 @@ class Report {
     for (size_t column = mean_.value_or(0); column < table_.column_names().size(); ++column) {
       const std::string& heading = table_.column_names()[column];
       if ((absl::EndsWithIgnoreCase(heading, "/op") && column != allocated_) ||
-          std::ranges::any_of(kDiagnosed, std::bind_front(NamesColumn, heading)))
-        diagnosed_.push_back(column);
+          std::ranges::any_of(kDiagnoserColumns, std::bind_front(HeadingMatches, heading)))
+        diagnoser_columns_.push_back(column);
     }
   }
 
@@ -163,7 +163,7 @@ class Report {
 
   void ReadRow(size_t benchmark) {
     const Location location = table_.LocationOf(row_);
-    const Collector::Slot time = out_.Measure(location, benchmark, kTime, NormaliseUnit(kNanoseconds));
+    const Collector::Slot time = out_.MeasureTime(location, benchmark);
     if (Text(mean_).empty()) source_.Fail(location, "the row has no Mean; is the file cut off?");
     const std::optional<double> mean = Value(mean_, kNanoseconds);
     if (!mean) {
@@ -179,27 +179,23 @@ class Report {
                             .stddev = Value(stddev_, kNanoseconds),
                             .min = Value(min_, kNanoseconds),
                             .max = Value(max_, kNanoseconds)});
-    for (const size_t column : diagnosed_) {
+    for (const size_t column : diagnoser_columns_) {
       const std::string& heading = table_.column_names()[column];
-      const bool is_size = NamesColumn(heading, "code size");
+      const bool is_size = HeadingMatches(heading, "code size");
       if (const std::optional<double> value = Value(column, is_size ? kBytes : "")) {
-        out_.SetSummary(location,
-                        out_.Measure(location, benchmark, heading,
-                                     NormaliseUnit(is_size ? kBytes : kCountPerOperation)),
-                        Summary{*value});
+        out_.AddSummary(location, benchmark, heading,
+                        NormaliseUnit(is_size ? kBytes : kCountPerOperation), Summary{*value});
       }
     }
     const std::optional<double> bytes = Value(allocated_, kBytes);
     if (!bytes) return;
-    out_.SetSummary(location, out_.Measure(location, benchmark, kAllocated, NormaliseUnit(kBytes)),
-                    Summary{*bytes});
+    out_.AddSummary(location, benchmark, kAllocated, NormaliseUnit(kBytes), Summary{*bytes});
     for (size_t generation = 0; generation < kGenerations.size(); ++generation) {
       // A column of zeros is left out of the report.
       const std::optional<double> count =
           collections_[generation] ? Value(collections_[generation], "") : 0;
       if (!count) continue;
-      out_.SetSummary(location,
-                      out_.Measure(location, benchmark, kGenerations[generation], CollectionsUnit()),
+      out_.AddSummary(location, benchmark, kGenerations[generation], CollectionsUnit(),
                       Summary{*count});
     }
   }
@@ -222,7 +218,7 @@ class Report {
   const Column allocated_ = Statistic("allocated", "allocated memory/op");
   const bool job_varies_ = job_ && Varies(*job_);
   std::array<Column, kGenerations.size()> collections_;
-  std::vector<size_t> diagnosed_;
+  std::vector<size_t> diagnoser_columns_;
   std::vector<size_t> parameters_;
   std::vector<size_t> settings_;  // Those that differ between rows.
   size_t row_ = 0;
@@ -249,12 +245,14 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 
 void ReadBenchmarkDotNetTable(const CsvTable& table, absl::string_view type, Source& source,
                               Collector& out) {
-  benchmarkdotnet_csv::Report(table, type, source, out).ReadAll();
+  benchmarkdotnet_csv::ReportReader(table, type, source, out).ReadAll();
 }
 
 Reader BenchmarkDotNetCsvReader() {
-  return {"benchmarkdotnet-csv", false, benchmarkdotnet_csv::Recognises, benchmarkdotnet_csv::Read,
-          "benchmarkdotnet"};
+  return {.format = "benchmarkdotnet-csv",
+          .recognises = benchmarkdotnet_csv::Recognises,
+          .read = benchmarkdotnet_csv::Read,
+          .main_format = "benchmarkdotnet"};
 }
 
 }  // namespace perflab::formats

@@ -10,12 +10,12 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/benchmarkdotnet.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
-#include "formats/syntax/regex.h"
 #include "formats/syntax/numbers.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace benchmarkdotnet_markdown {
@@ -71,12 +71,16 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   static const RE2 running(R"(// Benchmark: (\w[^\s.]*)\..*)");
   static const RE2 rule(R"([-:| \t]+)");
   Source& source = document.source();
-  std::deque<std::pair<CsvTable, absl::string_view>> tables;  // With their classes, if a log tells.
+  struct ClassTable {
+    CsvTable table;
+    absl::string_view type;  // Only a log tells it.
+  };
+  std::deque<ClassTable> tables;
   absl::string_view type;
   size_t columns = 0;  // Of the table that is open.
   for (const absl::string_view line : LinesOf(source.text())) {
     if (absl::StrContains(line, "Mean") && Search(line, Header())) {
-      tables.emplace_back(CsvTable(source, source.LocationOf(line)), std::exchange(type, ""));
+      tables.push_back({CsvTable(source, source.LocationOf(line)), std::exchange(type, "")});
       columns = CellsOf(line).size();
     } else if (columns == 0 || !absl::StrContains(line, '|')) {
       columns = 0;
@@ -87,7 +91,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     if (Match(line, rule)) continue;
     const std::vector<std::string> cells = CellsOf(line);
     if (cells.size() < columns) FailAsDamaged(line, source);
-    tables.back().first.AddRow(cells, source.LocationOf(line));
+    tables.back().table.AddRow(cells, source.LocationOf(line));
   }
   for (const auto& [table, own_type] : tables) {
     if (!own_type.empty()) out.StartRun();
@@ -99,12 +103,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace benchmarkdotnet_markdown
 
 Reader BenchmarkDotNetMarkdownReader() {
-  return {"benchmarkdotnet-markdown",
-          false,
-          benchmarkdotnet_markdown::Recognises,
-          benchmarkdotnet_markdown::Read,
-          "benchmarkdotnet",
-          /*is_console=*/true};
+  return {.format = "benchmarkdotnet-markdown",
+          .recognises = benchmarkdotnet_markdown::Recognises,
+          .read = benchmarkdotnet_markdown::Read,
+          .main_format = "benchmarkdotnet",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

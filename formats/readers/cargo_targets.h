@@ -15,21 +15,21 @@ namespace perflab::formats {
 class CargoTargets {
  public:
   // Every line must be seen, in order.
-  void See(absl::string_view line);
+  void Observe(absl::string_view line);
 
-  // Gives a number for Add, which may be called once all names have been seen.
-  size_t SeeName(Location location, absl::string_view name);
-  size_t Add(size_t seen, Collector& out) const;
+  // Gives an index for Add, which may be called once all names have been seen.
+  size_t ObserveName(Location location, absl::string_view name);
+  size_t Add(size_t name_index, Collector& out) const;
 
  private:
-  struct Seen {
+  struct ObservedName {
     Location location;
     absl::string_view target;
     std::string name;
   };
 
   absl::string_view target_;
-  std::vector<Seen> seen_;
+  std::vector<ObservedName> names_;
   // Empty for a name that several targets have.
   absl::flat_hash_map<std::string, std::optional<absl::string_view>> targets_;
 };

@@ -7,12 +7,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
+#include "common/text/escape.h"
 #include "formats/readers/catch2.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/numbers.h"
 #include "formats/syntax/xml.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace catch2 {
@@ -42,8 +42,8 @@ std::optional<double> NumberIn(const XmlElement& element, absl::string_view key,
   const absl::string_view written = element.Attribute(key);
   const std::optional<double> number = ParseNumber(TrimSpaces(written));
   if (!number && (key == "value" || !written.empty())) {
-    source.Fail(element.location, "the ", key, " of <", element.name, "> should be a number, but is ",
-                text::Quoted(written));
+    source.Fail(element.location, "the ", key, " of <", element.name,
+                "> should be a number, but is ", text::Quoted(written));
   }
   return number;
 }
@@ -127,12 +127,10 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     const XmlElement& element = elements[at];
     if (element.name != "BenchmarkResults") continue;
     const absl::string_view name = element.Attribute("name");
-    const size_t benchmark =
-        out.NewBenchmark(element.location, partial || uses[name] > 1 ? QualifiedName(elements, element)
-                                                                  : std::string(name));
-    ReadBenchmark(elements, at,
-                  out.Measure(element.location, benchmark, kTime, NormaliseUnit(kNanoseconds)), source,
-                  out);
+    const size_t benchmark = out.NewBenchmark(
+        element.location,
+        partial || uses[name] > 1 ? QualifiedName(elements, element) : std::string(name));
+    ReadBenchmark(elements, at, out.MeasureTime(element.location, benchmark), source, out);
   }
   for (size_t at = 0; at < elements.size() && source.ok(); ++at) {
     if (elements[at].name == "TestCase") ReadTestCase(elements, at, out);
@@ -147,6 +145,8 @@ bool HasCatch2BenchmarkTag(absl::string_view tags) {
   return absl::StrContains(lower, "bench") || absl::StrContains(lower, "perf");
 }
 
-Reader Catch2Reader() { return {"catch2", false, catch2::Recognises, catch2::Read}; }
+Reader Catch2Reader() {
+  return {.format = "catch2", .recognises = catch2::Recognises, .read = catch2::Read};
+}
 
 }  // namespace perflab::formats

@@ -7,8 +7,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -22,7 +22,7 @@ const RE2& Header() {
   return header;
 }
 
-struct Measured {
+struct BenchmarkResult {
   Location location;
   size_t run;
   std::string test_case;  // With its sections.
@@ -47,7 +47,7 @@ class ConsoleReader {
  public:
   explicit ConsoleReader(Source& source) : source_(source) {}
 
-  std::vector<Measured> ReadAll(Facts& facts) && {
+  std::vector<BenchmarkResult> ReadAll(Facts& facts) && {
     static const RE2 banner(R"(.* is a Catch2? v(\S+) host application\.)");
     for (const absl::string_view line : LinesOf(source_.text())) {
       if (absl::string_view version; Match(line, banner, version)) {
@@ -64,6 +64,12 @@ class ConsoleReader {
  private:
   enum class State : uint8_t { kOutside, kHeading, kTableHeader, kRows, kMean, kDeviation, kCause };
 
+  // A rule is a line of dashes. One ends a table's header, and two enclose a test case's heading.
+  static State StateAfterRule(State before) {
+    if (before == State::kTableHeader) return State::kRows;
+    return before == State::kHeading ? State::kOutside : State::kHeading;
+  }
+
   void Read(absl::string_view line) {
     static const RE2 failed(R"(.*[:(]\d+\)?: FAILED:)");
     const bool is_rule = absl::StartsWith(line, "-----") || absl::StartsWith(line, "=====");
@@ -71,22 +77,20 @@ class ConsoleReader {
       analysed_ = last != "mean";
       state_ = State::kTableHeader;
     } else if (is_rule) {
-      const State before = state_;
-      if (before == State::kMean) FailAsDamaged(line, source_);
-      state_ = before == State::kTableHeader
-                   ? State::kRows
-                   : (before == State::kHeading ? State::kOutside : State::kHeading);
+      if (state_ == State::kMean) FailAsDamaged(line, source_);
+      state_ = StateAfterRule(state_);
       if (state_ == State::kHeading) test_case_ = name_ = "";
     } else if (state_ == State::kHeading) {
       // Sections are indented more than the rule, and a wrapped name is not.
       const Location location = source_.LocationOf(line);
       const bool is_section = location >= 2 && source_.text().substr(location - 2, 2) == "  ";
-      absl::StrAppend(&test_case_, test_case_.empty() ? "" : (is_section ? "/" : " "), line);
+      if (!test_case_.empty()) test_case_ += is_section ? '/' : ' ';
+      absl::StrAppend(&test_case_, line);
     } else if (Match(line, failed)) {
       // A benchmark's own failure is told twice.
-      const bool is_told =
+      const bool is_repeat =
           !name_.empty() || (state_ == State::kRows && !found_.empty() && found_.back().failure);
-      state_ = is_told ? State::kOutside : State::kCause;
+      state_ = is_repeat ? State::kOutside : State::kCause;
     } else if (state_ == State::kCause) {
       Add(line, "").failure = line;
       state_ = State::kOutside;
@@ -97,8 +101,9 @@ class ConsoleReader {
     }
   }
 
-  Measured& Add(absl::string_view line, std::string name) {
-    return found_.emplace_back(Measured{source_.LocationOf(line), run_, test_case_, std::move(name)});
+  BenchmarkResult& Add(absl::string_view line, std::string name) {
+    return found_.emplace_back(
+        BenchmarkResult{source_.LocationOf(line), run_, test_case_, std::move(name)});
   }
 
   void ReadRow(absl::string_view line) {
@@ -111,14 +116,14 @@ class ConsoleReader {
     const bool is_failure = !is_result && Match(line, failure, piece, text);
     AppendWrapped(piece, name_);
     if (!is_result && !is_failure) return;
-    Measured& measured = Add(line, std::exchange(name_, ""));
+    BenchmarkResult& result = Add(line, std::exchange(name_, ""));
     if (is_failure) {
-      measured.failure = text;
+      result.failure = text;
     } else if (analysed_) {
       state_ = State::kMean;
     } else {
-      const double mean = PrintedTime(text, unit, source_, measured.location);
-      measured.summary = {.centre = mean, .mean = mean};
+      const double mean = PrintedTime(text, unit, source_, result.location);
+      result.summary = {.centre = mean, .mean = mean};
     }
   }
 
@@ -144,7 +149,7 @@ class ConsoleReader {
   }
 
   Source& source_;
-  std::vector<Measured> found_;
+  std::vector<BenchmarkResult> found_;
   State state_ = State::kOutside;
   size_t run_ = 0;
   bool analysed_ = true;
@@ -157,25 +162,23 @@ bool Recognises(const Document& document) {
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
-  const std::vector<Measured> found = ConsoleReader(document.source()).ReadAll(out.facts());
+  const std::vector<BenchmarkResult> found = ConsoleReader(document.source()).ReadAll(out.facts());
   // An excerpt has neither the first lines nor the last.
   const absl::string_view text = document.text();
   if (const size_t banner = text.rfind("host application.");
       banner != absl::string_view::npos && text.find("=====", banner) == absl::string_view::npos)
     out.NoteCutOff("the count of test cases");
   absl::flat_hash_map<std::pair<size_t, absl::string_view>, int> uses;
-  for (const Measured& one : found) ++uses[{one.run, one.name}];
+  for (const BenchmarkResult& one : found) ++uses[{one.run, one.name}];
   for (size_t at = 0; at < found.size(); ++at) {
     const auto& [location, run, test_case, name, summary, failure] = found[at];
     if (at > 0 && found[at - 1].run != run) out.StartRun();
-    const size_t benchmark =
-        name.empty()
-            ? out.FindOrAddBenchmark(location, test_case)
-            : out.NewBenchmark(location,
-                               uses[{run, name}] > 1 ? absl::StrCat(test_case, "/", name) : name);
+    const bool is_shared = uses[{run, name}] > 1;
+    const std::string full_name = is_shared ? absl::StrCat(test_case, "/", name) : name;
+    const size_t benchmark = name.empty() ? out.FindOrAddBenchmark(location, test_case)
+                                          : out.NewBenchmark(location, full_name);
     if (failure) out.SetOutcome(location, benchmark, Outcome::kFailed, *failure);
-    out.SetSummary(location, out.Measure(location, benchmark, kTime, NormaliseUnit(kNanoseconds)),
-                   summary);
+    out.AddSummary(location, benchmark, kTime, NormaliseUnit(kNanoseconds), summary);
   }
 }
 
@@ -183,8 +186,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace catch2_console
 
 Reader Catch2ConsoleReader() {
-  return {"catch2-console",     false,    catch2_console::Recognises,
-          catch2_console::Read, "catch2", /*is_console=*/true};
+  return {.format = "catch2-console",
+          .recognises = catch2_console::Recognises,
+          .read = catch2_console::Read,
+          .main_format = "catch2",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "formats/syntax/numbers.h"
-#include "formats/core/units.h"
 #include "common/text/escape.h"
+#include "formats/core/units.h"
+#include "formats/syntax/numbers.h"
 
 namespace perflab::formats {
 
@@ -51,9 +51,11 @@ double PrintedNumber(absl::string_view written, Source& source, Location locatio
   return quantity.value;
 }
 
-double PrintedTime(absl::string_view number, absl::string_view unit, Source& source, Location location) {
+double PrintedTime(absl::string_view number, absl::string_view unit, Source& source,
+                   Location location) {
   const Unit time = NormaliseUnit(unit == "m" ? "min" : unit);
-  if (time.name != kNanoseconds) source.Fail(location, text::Quoted(unit), " is not a unit of time");
+  if (time.name != kNanoseconds)
+    source.Fail(location, text::Quoted(unit), " is not a unit of time");
   return PrintedNumber(number, source, location) * time.scale;
 }
 

@@ -7,9 +7,16 @@
 
 #include "absl/strings/string_view.h"
 #include "formats/core/result.h"
+#include "formats/core/units.h"
 #include "formats/syntax/json.h"
 
 namespace perflab::formats {
+
+// What a harness's own name for a value stands for.
+struct MetricAndUnit {
+  std::string name;
+  Unit unit;
+};
 
 // The summary of an object that has a "median" or "mean", and perhaps "stddev", "min" and "max".
 // Empty if it has neither.
@@ -32,7 +39,8 @@ std::string Versioned(absl::string_view name, absl::string_view version);
 double PrintedNumber(absl::string_view written, Source& source, Location location);
 
 // The same with its unit, as a time in ns. "m" is minutes.
-double PrintedTime(absl::string_view number, absl::string_view unit, Source& source, Location location);
+double PrintedTime(absl::string_view number, absl::string_view unit, Source& source,
+                   Location location);
 
 // JMH and Google Benchmark print three decimals, which leaves such a value a single digit. It then
 // stands for a range.
@@ -40,7 +48,7 @@ constexpr double kLastDecimal = 0.001;
 inline bool IsCoarse(double printed) { return printed < 10 * kLastDecimal; }
 inline Summary CoarseSummary(double printed) { return {.centre = printed, .error = kLastDecimal}; }
 
-// For a line that starts like a result, and is none.
+// For a line that starts like a result, but cannot be read as one.
 void FailAsDamaged(absl::string_view line, Source& source);
 
 }  // namespace perflab::formats

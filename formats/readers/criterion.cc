@@ -24,8 +24,9 @@ void AddBatches(Json name, Json counts, Json totals, const Unit& unit, Collector
     totals.Reject("one total for each count of iterations");
     return;
   }
-  const Collector::Slot slot = out.Measure(
-      totals.location(), out.NewBenchmark(totals.location(), name.String()), MetricForUnit(unit), unit);
+  const Collector::Slot slot =
+      out.Measure(totals.location(), out.NewBenchmark(totals.location(), name.String()),
+                  MetricForUnit(unit), unit);
   for (size_t at = 0; at < total_list.size(); ++at) {
     const double count = count_list[at].Number();
     if (!std::isfinite(count) || count <= 0) {
@@ -96,6 +97,11 @@ void Read(Document& document, Companions& companions, Collector& out) {
 }  // namespace
 }  // namespace criterion
 
-Reader CriterionReader() { return {"criterion", false, criterion::Recognises, criterion::Read}; }
+Reader CriterionReader() {
+  return {.format = "criterion",
+          .recognises = criterion::Recognises,
+          .read = criterion::Read,
+          .json_keys = {"iters", "reason"}};
+}
 
 }  // namespace perflab::formats

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/cargo_targets.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -22,9 +22,9 @@ struct Estimate {
   Summary summary;
 };
 
-struct Benched {
+struct BenchmarkResult {
   Location location;
-  size_t seen;
+  size_t name_index;
   std::vector<Estimate> estimates;  // None if it failed.
 };
 
@@ -39,8 +39,8 @@ Estimate EstimateIn(absl::string_view line, Source& source) {
   std::array<double, 3> values = {};
   for (size_t at = 0; at < values.size(); ++at) {
     found.unit = CommonUnit(parts[2 * at + 1]);
-    values[at] =
-        PrintedNumber(parts[2 * at], source, found.location) * std::exchange(found.unit.scale, 1);
+    values[at] = PrintedNumber(parts[2 * at], source, found.location) * found.unit.scale;
+    found.unit.scale = 1;
   }
   found.summary = {.centre = values[1], .mean = values[1], .error = (values[2] - values[0]) / 2};
   return found;
@@ -59,36 +59,37 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       R"(thread '.*'.* panicked at .*|error: (?:bench failed|process didn't exit).*)");
   Source& source = document.source();
   CargoTargets targets;
-  std::vector<Benched> results;
+  std::vector<BenchmarkResult> results;
   absl::string_view running;
   absl::string_view previous;
   bool failed = false;
   for (const absl::string_view line : LinesOf(source.text())) {
     const Location location = source.LocationOf(line);
-    targets.See(line);
+    targets.Observe(line);
     absl::string_view name;
     absl::string_view label;
     if (Match(line, started, running)) continue;
     if (Match(line, measured, name, label)) {
       // A long name has a line of its own.
       if (label == "time")
-        results.push_back({location, targets.SeeName(location, name.empty() ? previous : name)});
+        results.push_back(
+            {location, targets.ObserveName(location, name.empty() ? previous : name)});
       if (!results.empty()) results.back().estimates.push_back(EstimateIn(line, source));
       running = "";
     } else if (Match(line, died) &&
                (!running.empty() || (!failed && absl::StartsWith(line, "error")))) {
       results.push_back(
-          {location,
-           targets.SeeName(location, running.empty() ? "cargo bench" : std::exchange(running, ""))});
+          {location, targets.ObserveName(location, running.empty() ? "cargo bench" : running)});
+      running = "";
       failed = true;
     }
     previous = line;
   }
-  for (const Benched& result : results) {
-    const size_t benchmark = targets.Add(result.seen, out);
+  for (const BenchmarkResult& result : results) {
+    const size_t benchmark = targets.Add(result.name_index, out);
     if (result.estimates.empty()) out.SetOutcome(result.location, benchmark, Outcome::kFailed, "");
     for (const auto& [location, unit, summary] : result.estimates)
-      out.SetSummary(location, out.Measure(location, benchmark, MetricForUnit(unit), unit), summary);
+      out.AddSummary(location, benchmark, MetricForUnit(unit), unit, summary);
   }
 }
 
@@ -96,8 +97,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace criterion_console
 
 Reader CriterionConsoleReader() {
-  return {"criterion-console",     false,       criterion_console::Recognises,
-          criterion_console::Read, "criterion", /*is_console=*/true};
+  return {.format = "criterion-console",
+          .recognises = criterion_console::Recognises,
+          .read = criterion_console::Read,
+          .main_format = "criterion",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -9,11 +9,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "common/text/escape.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/benchmarkdotnet.h"
 #include "formats/readers/common_fields.h"
-#include "common/text/escape.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace dotnet_perf_lab {
@@ -81,8 +81,7 @@ bool ReadMemory(Json counter, size_t benchmark, Collector& out) {
   // A runtime that cannot count its allocations gives NaN.
   if (std::isnan(values[0].Number())) return true;
   const Unit unit = metric == kAllocated ? UnitOf(counter) : CollectionsUnit();
-  out.SetSummary(counter.location(), out.Measure(counter.location(), benchmark, metric, unit),
-                 Summary{values[0].Number()});
+  out.AddSummary(counter.location(), benchmark, metric, unit, Summary{values[0].Number()});
   return true;
 }
 
@@ -127,8 +126,8 @@ void ReadSizes(Json test, const std::vector<Json>& counters, Collector& out) {
   for (const Json counter : counters) {
     const size_t benchmark = out.NewBenchmark(
         counter.location(), counter["defaultCounter"].is_true()
-                             ? std::string(scenario)
-                             : absl::StrCat(scenario, "/", counter["name"].Text()));
+                                ? std::string(scenario)
+                                : absl::StrCat(scenario, "/", counter["name"].Text()));
     const Unit unit = UnitOf(counter);
     const absl::string_view metric = unit.name == kBytes ? "size" : "count";
     AddLaunches(counter, out.Measure(counter.location(), benchmark, metric, unit), out);
@@ -142,7 +141,7 @@ void ReadTest(Json test, Source& source, Collector& out) {
     source.Warn(test.location(), text::Quoted(name), " is of a run that had critical errors");
   if (counters.empty()) {
     const size_t benchmark = out.NewBenchmark(test.location(), name);
-    out.Measure(test.location(), benchmark, kTime, NormaliseUnit(kNanoseconds));
+    out.MeasureTime(test.location(), benchmark);
   } else if (test["categories"].First().Text() == "SizeOnDisk") {
     ReadSizes(test, counters, out);
   } else if (counters[0]["name"].Text() == kTimeOfOperation) {
@@ -187,7 +186,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace dotnet_perf_lab
 
 Reader DotNetPerfLabReader() {
-  return {kDotNetPerfLab, true, dotnet_perf_lab::Recognises, dotnet_perf_lab::Read};
+  return {.format = kDotNetPerfLab,
+          .recognises = dotnet_perf_lab::Recognises,
+          .read = dotnet_perf_lab::Read,
+          .is_json = true,
+          .json_keys = {"defaultCounter"}};
 }
 
 }  // namespace perflab::formats

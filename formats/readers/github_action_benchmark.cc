@@ -15,7 +15,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   for (const Json entry : document.json().Items()) {
     const Unit unit = CounterUnit(entry["unit"].String());
     const size_t benchmark = out.NewBenchmark(entry.location(), entry["name"].String());
-    const Collector::Slot slot = out.Measure(entry.location(), benchmark, MetricForUnit(unit), unit);
+    const Collector::Slot slot =
+        out.Measure(entry.location(), benchmark, MetricForUnit(unit), unit);
     const Json value = entry["value"];
     // JavaScript writes NaN as null. The collector reports a measurement without values.
     if (value.missing() || value.has_value()) out.AddSample(value.location(), slot, value.Number());
@@ -26,8 +27,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace github_action_benchmark
 
 Reader GithubActionBenchmarkReader() {
-  return {"github-action-benchmark", true, github_action_benchmark::Recognises,
-          github_action_benchmark::Read};
+  return {.format = "github-action-benchmark",
+          .recognises = github_action_benchmark::Recognises,
+          .read = github_action_benchmark::Read,
+          .is_json = true,
+          .json_keys = {"unit"}};
 }
 
 }  // namespace perflab::formats

@@ -11,12 +11,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/text/escape.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/go_events.h"
 #include "formats/readers/go_lines.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/numbers.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace go {
@@ -33,16 +33,17 @@ class LineReader {
       return true;
     });
     ForEachLine(output_.text(), [&](const Line& line) {
-      place_ = output_.LocationOf(line.location);
+      location_ = output_.LocationOf(line.location);
       Read(line);
       return source_.ok();
     });
     if (awaits_verdict_) out_.NoteCutOff("PASS or FAIL");
-    RecordMishaps();
+    RecordUnmeasured();
   }
 
  private:
-  struct Mishap {
+  // A benchmark that failed or was skipped.
+  struct Unmeasured {
     Location location;
     std::string name;
     Outcome outcome;
@@ -71,14 +72,15 @@ class LineReader {
       ReadResult(words, line.unfinished);
     } else if (const size_t at = FindVerdict(words); at < words.size()) {
       const bool failed = words[at - 1] == "FAIL:";
-      AddMishap(Qualified(words[at]), failed ? Outcome::kFailed : Outcome::kSkipped, "");
+      AddUnmeasured(Qualified(words[at]), failed ? Outcome::kFailed : Outcome::kSkipped, "");
     } else if (!running_.empty() && line.unfinished && !IsEndOfProcess(words)) {
       FailAsCutOff();
     } else if (LooksLikeResult(words) && (!running_.empty() || words.size() < line.words.size())) {
-      source_.Fail(place_, "the result of ", text::Quoted(running_),
+      source_.Fail(location_, "the result of ", text::Quoted(running_),
                    " should be a count of iterations, then pairs of a number and a unit");
     } else if (LooksLikeResult(words)) {
-      source_.Warn(place_, "this result does not start with a benchmark's name, and is left out");
+      source_.Warn(location_,
+                   "this result does not start with a benchmark's name, and is left out");
     } else if (!words.empty()) {
       ReadOtherLine(words);
     }
@@ -87,15 +89,15 @@ class LineReader {
   // The last line that a benchmark logged is its reason. With -v that precedes the verdict.
   void ReadLogged(Words words) {
     if (!awaits_reason_ && running_.empty()) return;
-    std::string& reason = awaits_reason_ ? mishaps_.back().message : logged_;
+    std::string& reason = awaits_reason_ ? unmeasured_.back().message : logged_;
     reason = absl::StrJoin(words, " ");
   }
 
   // A benchmark that reported no iterations was skipped if its process went on to a verdict.
-  void SettleStopped(bool survived) {
-    for (; unsettled_stops_ < mishaps_.size(); ++unsettled_stops_) {
-      Mishap& mishap = mishaps_[unsettled_stops_];
-      if (mishap.stopped && survived) mishap.outcome = Outcome::kSkipped;
+  void DecideStoppedOutcomes(bool survived) {
+    for (; first_of_process_ < unmeasured_.size(); ++first_of_process_) {
+      Unmeasured& unmeasured = unmeasured_[first_of_process_];
+      if (unmeasured.stopped && survived) unmeasured.outcome = Outcome::kSkipped;
     }
   }
 
@@ -105,7 +107,7 @@ class LineReader {
     if (words[0] == "goarch:") out_.facts().arch = NormaliseArch(value);
     if (words[0] == "cpu:") out_.facts().processor = value;
     if (words[0] == "pkg:" && words.size() == 2) {
-      if (package_.empty()) QualifyEarlyMishaps(value);
+      if (package_.empty()) QualifyEarlyUnmeasured(value);
       package_ = value;
     }
     if (words[0] == "goos:" || words[0] == "pkg:") {
@@ -114,24 +116,24 @@ class LineReader {
       saw_header_ = true;
     }
     if (words[0] == "panic:" && !running_.empty()) {
-      AddMishap(running_, Outcome::kFailed, absl::StrCat("panic: ", value));
+      AddUnmeasured(running_, Outcome::kFailed, absl::StrCat("panic: ", value));
     }
-    if (words[0] == "panic:") SettleStopped(/*survived=*/false);
+    if (words[0] == "panic:") DecideStoppedOutcomes(/*survived=*/false);
     if (!IsEndOfProcess(words)) return;
-    SettleStopped(/*survived=*/words.size() == 1);
+    DecideStoppedOutcomes(/*survived=*/words.size() == 1);
     awaits_reason_ = false;
-    if (words[0] == "FAIL" && words.size() > 1 && !explained_) {
-      source_.Warn(place_, "the package ", text::Quoted(words[1]),
+    if (words[0] == "FAIL" && words.size() > 1 && !has_failure_) {
+      source_.Warn(location_, "the package ", text::Quoted(words[1]),
                    " failed, so benchmarks may be missing");
-      failed_packages_.emplace_back(place_, words[1]);
+      failed_packages_.emplace_back(location_, words[1]);
       out_.set_cut_off();
     }
     if (words.size() > 1) {
-      if (package_.empty() && !has_results_) QualifyEarlyMishaps(words[1]);
-      settled_mishaps_ = mishaps_.size();
+      if (package_.empty() && !has_results_) QualifyEarlyUnmeasured(words[1]);
+      first_unqualified_ = unmeasured_.size();
       has_results_ = false;
       package_.clear();
-      explained_ = false;
+      has_failure_ = false;
     }
     ++launch_;
     running_.clear();
@@ -143,26 +145,27 @@ class LineReader {
   }
 
   // The package is not printed until one of its benchmarks has passed its trial run.
-  void QualifyEarlyMishaps(absl::string_view package) {
+  void QualifyEarlyUnmeasured(absl::string_view package) {
     if (package == "command-line-arguments") return;
-    for (; settled_mishaps_ < mishaps_.size() && out_.Charge(place_, package.size());
-         ++settled_mishaps_) {
-      std::string& name = mishaps_[settled_mishaps_].name;
+    for (; first_unqualified_ < unmeasured_.size() &&
+           out_.CountCopiedBytes(location_, package.size());
+         ++first_unqualified_) {
+      std::string& name = unmeasured_[first_unqualified_].name;
       name = absl::StrCat(package, ".", name);
     }
   }
 
   void FailAsCutOff() {
-    source_.Fail(place_, "the file is cut off in the result of ", text::Quoted(running_),
+    source_.Fail(location_, "the file is cut off in the result of ", text::Quoted(running_),
                  "; run the benchmarks or copy the file again");
   }
 
-  const std::pair<std::string, Unit>& MetricOf(absl::string_view written) {
+  const MetricAndUnit& MetricOf(absl::string_view written) {
     const auto [found, added] = metrics_.try_emplace(written);
     if (!added) return found->second;
     found->second = go::MetricOf(written);
     if (directions_.contains(written) && written != "allocs/op")
-      found->second.second.direction = directions_[written];
+      found->second.unit.direction = directions_[written];
     return found->second;
   }
 
@@ -179,42 +182,42 @@ class LineReader {
     if (unfinished && IsStartOfUnit(words.back())) FailAsCutOff();
     has_results_ = true;
     // A benchmark that panics or skips after its trial run reports no iterations.
-    if (words[0] == "0") return AddMishap(running_, Outcome::kFailed, "", /*stopped=*/true);
+    if (words[0] == "0") return AddUnmeasured(running_, Outcome::kFailed, "", /*stopped=*/true);
     logged_.clear();
-    const size_t benchmark = out_.FindOrAddBenchmark(place_, running_);
+    const size_t benchmark = out_.FindOrAddBenchmark(location_, running_);
     for (size_t at = 1; at < words.size(); at += 2) {
       const auto& [metric, unit] = MetricOf(words[at + 1]);
-      out_.AddSample(place_, out_.Measure(place_, benchmark, metric, unit), *ParseNumber(words[at]),
-                     launch_);
+      out_.AddSample(location_, out_.Measure(location_, benchmark, metric, unit),
+                     *ParseNumber(words[at]), launch_);
     }
     if (suffixes_.size() < 2) suffixes_.emplace(ProcessorSuffix(running_));
     running_.clear();
     awaits_verdict_ = saw_header_;
   }
 
-  void AddMishap(std::string name, Outcome outcome, std::string message, bool stopped = false) {
-    explained_ |= outcome == Outcome::kFailed;
+  void AddUnmeasured(std::string name, Outcome outcome, std::string message, bool stopped = false) {
+    has_failure_ |= outcome == Outcome::kFailed;
     // A benchmark fails with its sub-benchmark, and is reported after it.
     const bool is_parent = absl::StartsWith(last_failed_, name + "/");
     if (message.empty()) message = logged_;
     logged_.clear();
     awaits_reason_ = false;
-    if (!is_parent && out_.Charge(place_, name.size() + message.size())) {
+    if (!is_parent && out_.CountCopiedBytes(location_, name.size() + message.size())) {
       if (outcome == Outcome::kFailed && !stopped) last_failed_ = name;
       awaits_reason_ = message.empty();
-      mishaps_.push_back({place_, std::move(name), outcome, std::move(message), stopped});
+      unmeasured_.push_back({location_, std::move(name), outcome, std::move(message), stopped});
     }
     running_.clear();
   }
 
   // A benchmark that stops in its trial run is named without the "-8" that its results would have.
-  void RecordMishaps() {
+  void RecordUnmeasured() {
     const std::string suffix = suffixes_.size() == 1 ? *suffixes_.begin() : "";
-    for (Mishap& mishap : mishaps_) {
-      if (!absl::EndsWith(mishap.name, suffix)) mishap.name += suffix;
-      const size_t benchmark = out_.FindOrAddBenchmark(mishap.location, mishap.name);
-      out_.SetOutcome(out_.Measure(mishap.location, benchmark, kTime, NormaliseUnit(kNanoseconds)),
-                      mishap.outcome, mishap.message);
+    for (Unmeasured& unmeasured : unmeasured_) {
+      if (!absl::EndsWith(unmeasured.name, suffix)) unmeasured.name += suffix;
+      const size_t benchmark = out_.FindOrAddBenchmark(unmeasured.location, unmeasured.name);
+      out_.SetOutcome(out_.MeasureTime(unmeasured.location, benchmark), unmeasured.outcome,
+                      unmeasured.message);
     }
     // Or its benchmarks would pass for removed.
     for (const auto& [location, package] : failed_packages_)
@@ -225,24 +228,24 @@ class LineReader {
   const Output& output_;
   Source& source_;
   Collector& out_;
-  Location place_ = 0;
+  Location location_ = 0;
   std::string package_;
   std::string running_;  // Named, but with no result yet.
   std::string logged_;   // By that benchmark.
   std::string last_failed_;
-  bool awaits_reason_ = false;  // The last mishap does.
+  bool awaits_reason_ = false;  // For the last failure or skip.
   size_t launch_ = 0;
   bool saw_header_ = false;
   bool awaits_verdict_ = false;
-  bool has_results_ = false;  // This package has.
-  bool explained_ = false;    // A benchmark of this package has failed.
+  bool has_results_ = false;  // In this package.
+  bool has_failure_ = false;  // A benchmark of this package has failed.
   absl::flat_hash_map<absl::string_view, Direction> directions_;
-  absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> metrics_;
+  absl::flat_hash_map<absl::string_view, MetricAndUnit> metrics_;
   absl::flat_hash_set<std::string> suffixes_;
-  std::vector<Mishap> mishaps_;
+  std::vector<Unmeasured> unmeasured_;
   std::vector<std::pair<Location, absl::string_view>> failed_packages_;
-  size_t settled_mishaps_ = 0;  // Those before this have their package, if it is known.
-  size_t unsettled_stops_ = 0;  // The first mishap of the process at hand.
+  size_t first_unqualified_ = 0;  // Those before this have their package, if it is known.
+  size_t first_of_process_ = 0;   // The first of the current process.
 };
 
 bool Recognises(const Document& document) {
@@ -269,6 +272,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace go
 
-Reader GoReader() { return {"go", false, go::Recognises, go::Read, "", /*is_console=*/true}; }
+Reader GoReader() {
+  return {.format = "go", .recognises = go::Recognises, .read = go::Read, .is_console = true};
+}
 
 }  // namespace perflab::formats

@@ -44,13 +44,13 @@ Output::Output(Source& source) : source_(source) {
   std::ranges::stable_sort(pieces, {}, &Piece::process);
   std::string& joined = joined_.emplace();
   for (const Piece& piece : pieces) {
-    places_[joined.size()] = piece.location;
+    locations_[joined.size()] = piece.location;
     joined += piece.text;
   }
 }
 
 Location Output::LocationOf(size_t offset) const {
-  return joined_ ? std::prev(places_.upper_bound(offset))->second : offset;
+  return joined_ ? std::prev(locations_.upper_bound(offset))->second : offset;
 }
 
 }  // namespace perflab::formats::go

@@ -24,7 +24,7 @@ class Output {
  private:
   const Source& source_;
   std::optional<std::string> joined_;
-  std::map<size_t, Location> places_;  // Of each piece, by its offset.
+  std::map<size_t, Location> locations_;  // Of each piece, by its offset.
 };
 
 }  // namespace perflab::formats::go

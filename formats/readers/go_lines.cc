@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "formats/readers/common_fields.h"
 #include "formats/syntax/numbers.h"
 
 namespace perflab::formats::go {
@@ -84,7 +83,7 @@ bool IsEndOfProcess(Words words) {
          (absl::EndsWith(words[2], "s") && ParseNumber(absl::StripSuffix(words[2], "s")));
 }
 
-std::pair<std::string, Unit> MetricOf(absl::string_view written) {
+MetricAndUnit MetricOf(absl::string_view written) {
   if (written == "allocs/op") return {std::string(kAllocations), {"allocs/op"}};
   std::string metric = CounterMetric(written);
   if (written == "ns/op") metric = std::string(kTime);

@@ -3,12 +3,12 @@
 
 #include <span>
 #include <string>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "formats/syntax/source.h"
 #include "formats/core/units.h"
+#include "formats/readers/common_fields.h"
+#include "formats/syntax/source.h"
 
 namespace perflab::formats::go {
 
@@ -42,7 +42,7 @@ bool IsLogged(Words words);
 bool IsEndOfProcess(Words words);
 
 // The metric of a value that has this unit.
-std::pair<std::string, Unit> MetricOf(absl::string_view written);
+MetricAndUnit MetricOf(absl::string_view written);
 
 // The "-8" that ends a name unless GOMAXPROCS is 1.
 absl::string_view ProcessorSuffix(absl::string_view name);

@@ -8,9 +8,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/strip.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
 #include "formats/readers/google_benchmark.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace google_benchmark {
@@ -45,11 +45,6 @@ class RowReader {
   }
 
  private:
-  struct Aggregates {
-    Location location;
-    Summary summary;
-  };
-
   struct Instance {
     size_t benchmark;
     bool has_repetitions = false;
@@ -144,7 +139,7 @@ class RowReader {
   void AddCounter(Json value) {
     auto [found, added] = counters_.try_emplace(value.key());
     if (added) found->second = DescribeCounter(value.key());
-    Add(value, found->second.first, found->second.second);
+    Add(value, found->second.name, found->second.unit);
   }
 
   void Add(Json value, absl::string_view metric, const Unit& unit) {
@@ -167,7 +162,7 @@ class RowReader {
   Collector& out_;
   absl::flat_hash_set<absl::string_view> old_names_;
   absl::flat_hash_map<Key, Instance> instances_;
-  absl::flat_hash_map<absl::string_view, std::pair<std::string, Unit>> counters_;
+  absl::flat_hash_map<absl::string_view, MetricAndUnit> counters_;
   std::map<size_t, Aggregates> aggregates_;
   Key last_key_;
   Instance* last_ = nullptr;
@@ -200,7 +195,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace google_benchmark
 
 Reader GoogleBenchmarkReader() {
-  return {"google-benchmark", true, google_benchmark::Recognises, google_benchmark::Read};
+  return {.format = "google-benchmark",
+          .recognises = google_benchmark::Recognises,
+          .read = google_benchmark::Read,
+          .is_json = true,
+          .json_keys = {"context", "benchmarks"}};
 }
 
 }  // namespace perflab::formats

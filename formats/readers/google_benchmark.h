@@ -2,20 +2,26 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "formats/core/collector.h"
+#include "formats/readers/common_fields.h"
 
 namespace perflab::formats::google_benchmark {
 
 // The metric and unit of a counter.
-std::pair<std::string, Unit> DescribeCounter(absl::string_view key);
+MetricAndUnit DescribeCounter(absl::string_view key);
+
+// What the rows of aggregates state of one measurement.
+struct Aggregates {
+  Location location;
+  Summary summary;
+};
 
 // A row of the console or the CSV, where only a suffix marks an aggregate.
 struct TableRow {
   struct Value {
-    std::pair<std::string, Unit> metric;
+    MetricAndUnit metric;
     double number;
     bool is_coarse = false;
   };

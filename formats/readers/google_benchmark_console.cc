@@ -7,12 +7,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "formats/readers/reader.h"
+#include "common/text/escape.h"
 #include "formats/readers/common_fields.h"
 #include "formats/readers/google_benchmark.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
-#include "common/text/escape.h"
 
 namespace perflab::formats {
 namespace google_benchmark_console {
@@ -42,13 +42,14 @@ bool AddCounter(absl::string_view key, absl::string_view written, Source& source
   // Before 1.8.3 it left out the "i".
   const double thousand = !binary.empty() || key == "bytes_per_second" ? 1024 : 1000;
   constexpr absl::string_view kPrefixes = "yzafpnum kMGTPEZY";
-  const char letter = prefix.empty() ? ' ' : (prefix == "K" ? 'k' : prefix[0]);
+  char letter = prefix.empty() ? ' ' : prefix[0];
+  if (letter == 'K') letter = 'k';
   const double power =
       static_cast<double>(kPrefixes.find(letter)) - static_cast<double>(kPrefixes.find(' '));
   auto metric = google_benchmark::DescribeCounter(key);
-  if (metric.second.name.empty() && kind == "/s")
-    metric.second = {"1/s", 1, Direction::kHigherIsBetter};
-  if (metric.second.name.empty() && kind == "s") metric.second = NormaliseUnit("s");
+  if (metric.unit.name.empty() && kind == "/s")
+    metric.unit = {"1/s", 1, Direction::kHigherIsBetter};
+  if (metric.unit.name.empty() && kind == "s") metric.unit = NormaliseUnit("s");
   row.values.push_back(
       {std::move(metric), PrintedNumber(number, source, row.location) * std::pow(thousand, power)});
   return true;
@@ -63,9 +64,9 @@ void AddCounters(absl::string_view headings, absl::string_view rest, Source& sou
     const std::vector<absl::string_view> keys =
         absl::StrSplit(headings, absl::ByAnyChar(" \t"), absl::SkipEmpty());
     const size_t times = row.values.size();
-    for (size_t at = 0;
-         at < keys.size() && at < words.size() && AddCounter(keys[at], words[at], source, row);)
-      ++at;
+    for (size_t at = 0; at < keys.size() && at < words.size(); ++at) {
+      if (!AddCounter(keys[at], words[at], source, row)) break;
+    }
     if (row.values.size() == times + keys.size() || absl::EndsWith(row.name, "_cv")) return;
     row.values.resize(times);
     source.Warn(
@@ -101,7 +102,7 @@ class ProgramNames {
     absl::flat_hash_map<absl::string_view, absl::string_view> first_programs;
     for (const absl::string_view line : lines) {
       absl::string_view name;
-      if (See(line) || !Match(line, Result(), name)) continue;
+      if (Observe(line) || !Match(line, Result(), name)) continue;
       if (first_programs.try_emplace(name, program_).first->second != program_)
         shared_.insert(name);
     }
@@ -109,7 +110,7 @@ class ProgramNames {
   }
 
   // Every line must be seen, in order.
-  bool See(absl::string_view line) {
+  bool Observe(absl::string_view line) {
     static const RE2 running(R"(Running (?:.*[/\\])?([^/\\\s]+?)(?:\.exe)?)");
     return absl::StartsWith(line, "Running ") && Match(line, running, program_);
   }
@@ -126,7 +127,7 @@ class ProgramNames {
 };
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
-  static const RE2 mishap(R"((\S.*?)\s+(ERROR OCCURRED|SKIPPED): '(.*)')");
+  static const RE2 failure_or_skip(R"((\S.*?)\s+(ERROR OCCURRED|SKIPPED): '(.*)')");
   static const RE2 result_start(
       R"(\S+\s\s+\d[\d.]*(?:\s+[num]?s?(?:\s+\d[\d.]*(?:\s+[num]?s?)?)?)?)");
   Source& source = document.source();
@@ -136,7 +137,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   const std::vector<absl::string_view> lines = LinesOf(source.text());
   ProgramNames names(lines);
   for (const absl::string_view line : lines) {
-    names.See(line);
+    names.Observe(line);
     const Location location = source.LocationOf(line);
     std::array<absl::string_view, 7> parts;
     auto& [name, real, real_unit, cpu, cpu_unit, iterations, rest] = parts;
@@ -156,7 +157,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
       source.Warn(location, "the time of ", text::Quoted(name), " is rounded to ", real, " ",
                   real_unit, ", so it counts as skipped; use a smaller unit, or --benchmark_out");
       row = {location, row.name, iterations, {}, Outcome::kSkipped, "too small for its unit"};
-    } else if (Match(line, mishap, name, real, rest)) {
+    } else if (Match(line, failure_or_skip, name, real, rest)) {
       rows.push_back({location,
                       names.Of(name),
                       "",
@@ -175,12 +176,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace google_benchmark_console
 
 Reader GoogleBenchmarkConsoleReader() {
-  return {"google-benchmark-console",
-          false,
-          google_benchmark_console::Recognises,
-          google_benchmark_console::Read,
-          "google-benchmark",
-          /*is_console=*/true};
+  return {.format = "google-benchmark-console",
+          .recognises = google_benchmark_console::Recognises,
+          .read = google_benchmark_console::Read,
+          .main_format = "google-benchmark",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

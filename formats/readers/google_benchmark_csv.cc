@@ -1,12 +1,13 @@
 // Google Benchmark's CSV, below the lines that describe the machine.
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
 #include "formats/readers/google_benchmark.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/csv_table.h"
 #include "formats/syntax/numbers.h"
 
@@ -24,7 +25,7 @@ std::optional<CsvHeader> FindHeader(absl::string_view text) {
 
 absl::string_view CounterOf(absl::string_view heading) {
   for (const absl::string_view own : {"bytes_per_second", "items_per_second"}) {
-    if (NamesColumn(heading, own)) return own;
+    if (HeadingMatches(heading, own)) return own;
   }
   return heading;
 }
@@ -53,15 +54,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   for (size_t row = 0; row < table.row_count() && source.ok(); ++row) {
     const auto cell = [&](CsvTable::Column column) { return TrimSpaces(table.Cell(row, column)); };
     const Location location = table.LocationOf(row);
-    if (absl::EqualsIgnoreCase(cell(failed), "true") ||
-        (!cell(failed).empty() && cell(real_time).empty())) {
-      rows.push_back(
-          {location,
-           cell(name),
-           "",
-           {},
-           absl::EqualsIgnoreCase(cell(failed), "true") ? Outcome::kFailed : Outcome::kSkipped,
-           cell(message)});
+    const bool has_failed = absl::EqualsIgnoreCase(cell(failed), "true");
+    if (has_failed || (!cell(failed).empty() && cell(real_time).empty())) {
+      rows.push_back({.location = location,
+                      .name = cell(name),
+                      .outcome = has_failed ? Outcome::kFailed : Outcome::kSkipped,
+                      .message = cell(message)});
       continue;
     }
     // Neither a complexity nor a coefficient of variation is a time.
@@ -75,11 +73,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
         rows.emplace_back(google_benchmark::TableRow{location, cell(name), cell(iterations)});
     for (const size_t column : measured) {
       if (cell(column).empty()) continue;
+      MetricAndUnit metric{std::string(column == real_time ? kTime : kCpuTime), unit};
+      if (column != real_time && column != cpu_time)
+        metric = google_benchmark::DescribeCounter(CounterOf(table.column_names()[column]));
       read.values.push_back(
-          {column == real_time || column == cpu_time
-               ? std::pair(std::string(column == real_time ? kTime : kCpuTime), unit)
-               : google_benchmark::DescribeCounter(CounterOf(table.column_names()[column])),
-           numbers.Parse(cell(column), source, location).value});
+          {std::move(metric), numbers.Parse(cell(column), source, location).value});
     }
   }
   google_benchmark::AddRows(rows, out);
@@ -89,8 +87,10 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace google_benchmark_csv
 
 Reader GoogleBenchmarkCsvReader() {
-  return {"google-benchmark-csv", false, google_benchmark_csv::Recognises,
-          google_benchmark_csv::Read, "google-benchmark"};
+  return {.format = "google-benchmark-csv",
+          .recognises = google_benchmark_csv::Recognises,
+          .read = google_benchmark_csv::Read,
+          .main_format = "google-benchmark"};
 }
 
 }  // namespace perflab::formats

@@ -3,8 +3,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace hyperfine {
@@ -24,8 +24,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     // Parameters are usually part of the command, but not under --command-name.
     std::string name(result["command"].String());
     if (uses[result["command"].Text()] > 1) name += ParameterList(result["parameters"]);
-    const Collector::Slot time = out.Measure(result.location(), out.NewBenchmark(result.location(), name),
-                                             kTime, NormaliseUnit("s"));
+    const Collector::Slot time = out.Measure(
+        result.location(), out.NewBenchmark(result.location(), name), kTime, NormaliseUnit("s"));
     for (const Json code : result["exit_codes"].Items()) {
       if (code.has_value() && code.Number() == 0) continue;
       out.SetOutcome(
@@ -43,6 +43,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace hyperfine
 
-Reader HyperfineReader() { return {"hyperfine", true, hyperfine::Recognises, hyperfine::Read}; }
+Reader HyperfineReader() {
+  return {.format = "hyperfine",
+          .recognises = hyperfine::Recognises,
+          .read = hyperfine::Read,
+          .is_json = true,
+          .json_keys = {"results"}};
+}
 
 }  // namespace perflab::formats

@@ -55,9 +55,9 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
                     : std::nullopt;
     };
     const absl::string_view name = table.Cell(row, command);
-    const size_t benchmark =
-        out.NewBenchmark(location, absl::StrCat(name, uses[name] > 1 ? ParametersOf(table, row) : ""));
-    out.SetSummary(location, out.Measure(location, benchmark, kTime, NormaliseUnit("s")),
+    const size_t benchmark = out.NewBenchmark(
+        location, absl::StrCat(name, uses[name] > 1 ? ParametersOf(table, row) : ""));
+    out.AddSummary(location, benchmark, kTime, NormaliseUnit("s"),
                    Summary{.centre = *value(median ? median : mean),
                            .mean = value(mean),
                            .median = value(median),
@@ -71,7 +71,10 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace hyperfine_csv
 
 Reader HyperfineCsvReader() {
-  return {"hyperfine-csv", false, hyperfine_csv::Recognises, hyperfine_csv::Read, "hyperfine"};
+  return {.format = "hyperfine-csv",
+          .recognises = hyperfine_csv::Recognises,
+          .read = hyperfine_csv::Read,
+          .main_format = "hyperfine"};
 }
 
 }  // namespace perflab::formats

@@ -4,16 +4,17 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
 #include "formats/readers/jmh.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace jmh {
 namespace {
 
 Trial TrialOf(Json entry) {
-  return {entry.location(), absl::StrCat(entry["benchmark"].String(), ParameterList(entry["params"])),
+  return {entry.location(),
+          absl::StrCat(entry["benchmark"].String(), ParameterList(entry["params"])),
           entry["mode"].Text(), entry["threads"].Text()};
 }
 
@@ -72,7 +73,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   Trials trials(document.source(), out);
   double samples = 0;
   for (const Json entry : document.json().Items()) {
-    trials.See(TrialOf(entry));
+    trials.Observe(TrialOf(entry));
     ForEachBucket(entry["primaryMetric"], [&](size_t, Json, double count) { samples += count; });
     if (!out.HasRoomFor(entry.location(), samples)) return;
   }
@@ -96,6 +97,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace jmh
 
-Reader JmhReader() { return {"jmh", true, jmh::Recognises, jmh::Read}; }
+Reader JmhReader() {
+  return {.format = "jmh",
+          .recognises = jmh::Recognises,
+          .read = jmh::Read,
+          .is_json = true,
+          .json_keys = {"jmhVersion", "benchmark"}};
+}
 
 }  // namespace perflab::formats

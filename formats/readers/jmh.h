@@ -23,7 +23,7 @@ class Trials {
  public:
   Trials(Source& source, Collector& out) : source_(source), out_(out) {}
 
-  void See(const Trial& trial);
+  void Observe(const Trial& trial);
 
   // Gives its benchmark.
   size_t Add(const Trial& trial);
@@ -33,19 +33,21 @@ class Trials {
                           absl::string_view unit);
 
  private:
-  struct Namesakes {
+  struct SameNameTrials {
     // A throughput and a time are two metrics of one benchmark, but two times are not.
-    bool are_one() const { return timed <= 1 && counted <= 1 && !threads_differ; }
+    bool are_one_benchmark() const {
+      return time_trials <= 1 && throughput_trials <= 1 && !threads_differ;
+    }
 
-    int timed = 0;
-    int counted = 0;
+    int time_trials = 0;
+    int throughput_trials = 0;
     absl::string_view threads;
     bool threads_differ = false;
   };
 
   Source& source_;
   Collector& out_;
-  absl::flat_hash_map<std::string, Namesakes> by_name_;
+  absl::flat_hash_map<std::string, SameNameTrials> by_name_;
 };
 
 // A row of the table or of the CSV. Secondary results follow their trial's.

@@ -5,8 +5,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/jmh.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/csv_table.h"
 #include "formats/syntax/numbers.h"
 
@@ -59,6 +59,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace jmh_csv
 
-Reader JmhCsvReader() { return {"jmh-csv", false, jmh_csv::Recognises, jmh_csv::Read, "jmh"}; }
+Reader JmhCsvReader() {
+  return {.format = "jmh-csv",
+          .recognises = jmh_csv::Recognises,
+          .read = jmh_csv::Read,
+          .main_format = "jmh"};
+}
 
 }  // namespace perflab::formats

@@ -9,12 +9,12 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
 #include "formats/readers/jmh.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
-#include "formats/syntax/regex.h"
 #include "formats/syntax/numbers.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace jmh_text {
@@ -39,8 +39,8 @@ jmh::Score NamedScore(absl::string_view headings, absl::string_view cells, Locat
   const std::vector<absl::string_view> titles = WordsOf(headings);
   std::vector<absl::string_view> values = WordsOf(cells);
   if (titles.size() == 2)
-    return jmh::ScoreOf(location, TrimSpaces(cells.substr(0, values.back().begin() - cells.begin())),
-                        "");
+    return jmh::ScoreOf(location,
+                        TrimSpaces(cells.substr(0, values.back().begin() - cells.begin())), "");
   if (values.size() != titles.size() || cells.size() == headings.size()) {
     // A value may be empty or hold spaces, but it ends where its heading does.
     size_t start = std::min(cells.find("  "), cells.size());
@@ -112,7 +112,7 @@ struct Iteration {
 };
 
 // What the console prints as a trial runs.
-struct Progress {
+struct TrialLog {
   jmh::Trial trial;
   size_t run = 0;
   std::vector<Iteration> iterations;
@@ -125,21 +125,17 @@ absl::string_view ModeOf(absl::string_view described) {
   return absl::StartsWith(described, "Sampling") ? "sample" : "ss";
 }
 
-std::vector<Progress> ProgressIn(Lines lines, Source& source, Facts& facts) {
+std::vector<TrialLog> TrialLogsIn(Lines lines, Source& source, Facts& facts) {
   static const RE2 setting(R"(# ([A-Za-z ]+): (.*))");
   static const RE2 value(
       absl::StrCat(R"((?:([^\s:][^:]*):\s+)?)", kScore, R"((?: [±?]\(99[.,]9%\) \S+)? (\S+))"));
   static const RE2 iteration(R"(Iteration +\d+: ?(.*))");
   static const RE2 failure(R"(<(failure|forked VM failed[^>]*|failed to invoke[^>]*)>)");
-  std::vector<Progress> trials;
-  Progress next;
+  std::vector<TrialLog> trials;
+  TrialLog next;
   size_t fork = 0;
-  enum class Awaited : uint8_t {
-    kNothing,
-    kPrimary,
-    kSecondary,
-    kCause
-  } awaited = Awaited::kNothing;
+  enum class Awaited : uint8_t { kNothing, kPrimary, kSecondary, kCause };
+  Awaited awaited = Awaited::kNothing;
   for (absl::string_view line : lines) {
     const Location location = source.LocationOf(line);
     absl::string_view key;
@@ -160,7 +156,7 @@ std::vector<Progress> ProgressIn(Lines lines, Source& source, Facts& facts) {
       fork += key == "Fork" ? 1 : 0;
     }
     if (trials.empty()) continue;
-    Progress& running = trials.back();
+    TrialLog& running = trials.back();
     if (Search(line, failure, text)) {
       running.failure = text;
       awaited = text == "failure" ? Awaited::kCause : Awaited::kNothing;
@@ -182,10 +178,10 @@ std::vector<Progress> ProgressIn(Lines lines, Source& source, Facts& facts) {
   return trials;
 }
 
-void AddRun(std::span<const Progress> run, Source& source, Collector& out) {
+void AddRun(std::span<const TrialLog> run, Source& source, Collector& out) {
   jmh::Trials trials(source, out);
-  for (const Progress& one : run) trials.See(one.trial);
-  for (const Progress& one : run) {
+  for (const TrialLog& one : run) trials.Observe(one.trial);
+  for (const TrialLog& one : run) {
     const size_t benchmark = trials.Add(one.trial);
     const bool is_coarse = std::ranges::all_of(one.iterations, [](const Iteration& iteration) {
       return !iteration.label.empty() || IsCoarse(iteration.value);
@@ -214,10 +210,11 @@ bool Recognises(const Document& document) {
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   Source& source = document.source();
   const std::vector<absl::string_view> lines = LinesOf(source.text());
-  const std::vector<Progress> trials = ProgressIn(lines, source, out.facts());
+  const std::vector<TrialLog> trials = TrialLogsIn(lines, source, out.facts());
   const std::vector<std::vector<jmh::Score>> tables = ScoresIn(lines, source);
   if (!trials.empty() &&
-      source.text().find("# Run complete", trials.back().trial.location) == absl::string_view::npos &&
+      source.text().find("# Run complete", trials.back().trial.location) ==
+          absl::string_view::npos &&
       (tables.empty() || tables.back().empty() ||
        tables.back().back().trial.location < trials.back().trial.location))
     out.NoteCutOff("\"Run complete\"");
@@ -225,11 +222,13 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
   for (const std::vector<jmh::Score>& table : tables)
     in_tables += std::ranges::count(table, absl::string_view(), &jmh::Score::label);
   // Iterations tell more, unless the log has lost its start.
-  if (std::ranges::count_if(trials, [](const Progress& one) { return !one.iterations.empty(); }) >=
+  if (std::ranges::count_if(trials, [](const TrialLog& one) { return !one.iterations.empty(); }) >=
       in_tables) {
-    for (auto first = trials.begin(); first != trials.end(); out.StartRun()) {
-      const auto end = std::ranges::upper_bound(trials, first->run, {}, &Progress::run);
-      AddRun({std::exchange(first, end), end}, source, out);
+    for (auto first = trials.begin(); first != trials.end();) {
+      const auto end = std::ranges::upper_bound(trials, first->run, {}, &TrialLog::run);
+      AddRun({first, end}, source, out);
+      out.StartRun();
+      first = end;
     }
     return;
   }
@@ -237,7 +236,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     jmh::AddScores(table, source, out);
     out.StartRun();
   }
-  for (const Progress& one : trials) {
+  for (const TrialLog& one : trials) {
     if (one.failure)
       out.SetOutcome(one.trial.location, out.FindOrAddBenchmark(one.trial.location, one.trial.name),
                      Outcome::kFailed, *one.failure);
@@ -248,7 +247,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace jmh_text
 
 Reader JmhTextReader() {
-  return {"jmh-text", false, jmh_text::Recognises, jmh_text::Read, "jmh", /*is_console=*/true};
+  return {.format = "jmh-text",
+          .recognises = jmh_text::Recognises,
+          .read = jmh_text::Read,
+          .main_format = "jmh",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -12,8 +12,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -21,7 +21,7 @@ namespace perflab::formats {
 namespace k6 {
 namespace {
 
-struct Summarised {
+struct MetricSummary {
   Location location;
   std::string name;
   bool is_time = false;
@@ -37,7 +37,7 @@ bool IsOwnTime(absl::string_view name) {
   return Match(WithoutTags(name), own);
 }
 
-void Add(const Summarised& metric, Collector& out) {
+void Add(const MetricSummary& metric, Collector& out) {
   const auto stated = [&](const char* key) {
     const auto found = metric.values.find(key);
     return found == metric.values.end() ? std::nullopt : std::optional(found->second);
@@ -76,9 +76,9 @@ void Add(const Summarised& metric, Collector& out) {
 }
 
 // k6 writes them in no order.
-void AddAll(std::vector<Summarised> metrics, Collector& out) {
-  std::ranges::sort(metrics, {}, &Summarised::name);
-  for (const Summarised& metric : metrics) Add(metric, out);
+void AddAll(std::vector<MetricSummary> metrics, Collector& out) {
+  std::ranges::sort(metrics, {}, &MetricSummary::name);
+  for (const MetricSummary& metric : metrics) Add(metric, out);
 }
 
 std::string KeyOf(absl::string_view written) {
@@ -96,11 +96,11 @@ bool Recognises(const Document& document) {
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
   const Json root = document.json();
   out.facts().harness = Versioned("k6", root["metadata"]["k6_version"].Text());
-  std::vector<Summarised> metrics;
+  std::vector<MetricSummary> metrics;
   const auto read = [&](Json entry, absl::string_view name) {
-    Summarised& metric = metrics.emplace_back(
-        Summarised{entry.location(), std::string(name),
-                   entry.Has("contains") ? entry["contains"].Text() == "time" : IsOwnTime(name)});
+    MetricSummary& metric = metrics.emplace_back(MetricSummary{
+        entry.location(), std::string(name),
+        entry.Has("contains") ? entry["contains"].Text() == "time" : IsOwnTime(name)});
     for (const Json value : (entry.Has("values") ? entry["values"] : entry).Members()) {
       if (value.is_number() || value.is_string())
         metric.values[KeyOf(value.key())] = value.Number();
@@ -114,7 +114,7 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }
 
 // "avg=1.2ms min=…" for a trend, "25.00% 2 out of 8" for a rate, and "8 126.9/s" for a counter.
-void ReadPrinted(absl::string_view printed, Source& source, Summarised& metric) {
+void ReadPrinted(absl::string_view printed, Source& source, MetricSummary& metric) {
   const std::vector<absl::string_view> words =
       absl::StrSplit(printed, absl::ByAnyChar(" \t"), absl::SkipEmpty());
   const auto number = [&](absl::string_view written) {
@@ -128,13 +128,14 @@ void ReadPrinted(absl::string_view printed, Source& source, Summarised& metric) 
   } else if (absl::StrContains(words[0], '=')) {
     for (const absl::string_view word : words) {
       const std::pair<absl::string_view, absl::string_view> stated = absl::StrSplit(word, '=');
+      const auto [key, value] = stated;
       absl::Duration time;
-      const bool is_time =
-          absl::EndsWith(stated.second, "s") &&
-          absl::ParseDuration(absl::StrReplaceAll(stated.second, {{"µ", "u"}}), &time);
-      if (std::exchange(metric.is_time, is_time) && !is_time) return FailAsDamaged(printed, source);
-      metric.values[KeyOf(stated.first)] =
-          is_time ? absl::ToDoubleMilliseconds(time) : number(stated.second);
+      const bool is_time = absl::EndsWith(value, "s") &&
+                           absl::ParseDuration(absl::StrReplaceAll(value, {{"µ", "u"}}), &time);
+      const bool lost_its_unit = metric.is_time && !is_time;
+      metric.is_time = is_time;
+      if (lost_its_unit) return FailAsDamaged(printed, source);
+      metric.values[KeyOf(key)] = is_time ? absl::ToDoubleMilliseconds(time) : number(value);
     }
   }
 }
@@ -147,7 +148,7 @@ bool RecognisesConsole(const Document& document) {
 void ReadConsole(Document& document, Companions& /*companions*/, Collector& out) {
   static const RE2 row(R"((?:[✓✗]\s+)?(?:(\w+)|\{ (.*) \})\.\.+:\s+(\S.*))");
   Source& source = document.source();
-  std::vector<Summarised> metrics;
+  std::vector<MetricSummary> metrics;
   absl::flat_hash_set<std::string> seen;
   absl::string_view parent;
   bool in_part = false;  // A full summary repeats the metrics for each scenario and group.
@@ -159,8 +160,8 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
     absl::string_view printed;
     if (in_part || !Match(line, row, name, tags, printed)) continue;
     if (!name.empty()) parent = name;
-    Summarised metric{source.LocationOf(line),
-                      name.empty() ? absl::StrCat(parent, "{", tags, "}") : std::string(name)};
+    MetricSummary metric{source.LocationOf(line),
+                         name.empty() ? absl::StrCat(parent, "{", tags, "}") : std::string(name)};
     ReadPrinted(printed, source, metric);
     if (!seen.insert(metric.name).second) {
       AddAll(std::exchange(metrics, {}), out);
@@ -175,10 +176,20 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
 }  // namespace
 }  // namespace k6
 
-Reader K6Reader() { return {"k6", true, k6::Recognises, k6::Read}; }
+Reader K6Reader() {
+  return {.format = "k6",
+          .recognises = k6::Recognises,
+          .read = k6::Read,
+          .is_json = true,
+          .json_keys = {"root_group"}};
+}
 
 Reader K6ConsoleReader() {
-  return {"k6-console", false, k6::RecognisesConsole, k6::ReadConsole, "k6", /*is_console=*/true};
+  return {.format = "k6-console",
+          .recognises = k6::RecognisesConsole,
+          .read = k6::ReadConsole,
+          .main_format = "k6",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/cargo_targets.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -15,9 +15,9 @@ namespace perflab::formats {
 namespace libtest {
 namespace {
 
-struct Bench {
+struct BenchmarkResult {
   Location location;
-  size_t seen;
+  size_t name_index;
   Summary time;
   std::optional<double> megabytes;
   absl::string_view unit = kNanoseconds;
@@ -29,37 +29,39 @@ Summary TimeOf(double median, double range) {
   return {.centre = median, .median = median, .error = range / 2};
 }
 
-class BenchLines {
+class LineReader {
  public:
-  explicit BenchLines(Source& source) : source_(source) {}
+  explicit LineReader(Source& source) : source_(source) {}
 
   void ReadAll(Collector& out) {
     for (const absl::string_view line : LinesOf(source_.text())) {
-      targets_.See(line);
-      absl::StartsWith(line, "{") ? ReadEvent(line) : ReadText(line);
+      targets_.Observe(line);
+      if (absl::StartsWith(line, "{")) {
+        ReadEvent(line);
+      } else {
+        ReadText(line);
+      }
     }
     if (awaits_result_) out.NoteCutOff("\"test result\"");
-    for (const Bench& bench : benches_) {
-      const size_t benchmark = targets_.Add(bench.seen, out);
+    for (const BenchmarkResult& bench : benches_) {
+      const size_t benchmark = targets_.Add(bench.name_index, out);
       if (bench.failed) {
         out.SetOutcome(bench.location, benchmark, Outcome::kFailed, "");
         continue;
       }
       const Unit unit = NormaliseUnit(bench.unit);
-      out.SetSummary(bench.location, out.Measure(bench.location, benchmark, MetricForUnit(unit), unit),
-                     bench.time);
+      out.AddSummary(bench.location, benchmark, MetricForUnit(unit), unit, bench.time);
       if (!bench.megabytes) continue;
-      out.SetSummary(bench.location,
-                     out.Measure(bench.location, benchmark, kThroughput, NormaliseUnit("MB/s")),
+      out.AddSummary(bench.location, benchmark, kThroughput, NormaliseUnit("MB/s"),
                      Summary{.centre = *bench.megabytes,
                              .error = *bench.megabytes * *bench.time.error / bench.time.centre});
     }
   }
 
  private:
-  Bench& Add(absl::string_view line, absl::string_view name) {
+  BenchmarkResult& Add(absl::string_view line, absl::string_view name) {
     const Location location = source_.LocationOf(line);
-    return benches_.emplace_back(Bench{location, targets_.SeeName(location, name)});
+    return benches_.emplace_back(BenchmarkResult{location, targets_.ObserveName(location, name)});
   }
 
   void ReadEvent(absl::string_view line) {
@@ -71,9 +73,9 @@ class BenchLines {
       Add(line, event["name"].String()).failed = true;
     if (event["type"].Text() == "suite") awaits_result_ = event["event"].Text() == "started";
     if (event["type"].Text() != "bench") return;
-    Bench& bench = Add(line, event["name"].String());
+    BenchmarkResult& bench = Add(line, event["name"].String());
     bench.time = TimeOf(event["median"].Number(), event["deviation"].Number());
-    // They are megabytes all the same.
+    // Despite its name, this is in MB/s.
     bench.megabytes = event["mib_per_second"].OptionalNumber();
   }
 
@@ -91,7 +93,7 @@ class BenchLines {
     Match(line, start, running_, rest);
     // With --nocapture, what a benchmark prints comes between its name and its result.
     if (!running_.empty() && Search(rest, result, median, unit, range, megabytes)) {
-      Bench& bench = Add(line, running_);
+      BenchmarkResult& bench = Add(line, running_);
       // Older versions print whole nanoseconds.
       bench.time = TimeOf(
           PrintedNumber(median, source_, bench.location),
@@ -110,7 +112,7 @@ class BenchLines {
 
   Source& source_;
   CargoTargets targets_;
-  std::vector<Bench> benches_;
+  std::vector<BenchmarkResult> benches_;
   absl::string_view running_;
   bool awaits_result_ = false;
 };
@@ -124,14 +126,17 @@ bool Recognises(const Document& document) {
 }
 
 void Read(Document& document, Companions& /*companions*/, Collector& out) {
-  BenchLines(document.source()).ReadAll(out);
+  LineReader(document.source()).ReadAll(out);
 }
 
 }  // namespace
 }  // namespace libtest
 
 Reader LibtestReader() {
-  return {"libtest", false, libtest::Recognises, libtest::Read, "", /*is_console=*/true};
+  return {.format = "libtest",
+          .recognises = libtest::Recognises,
+          .read = libtest::Read,
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

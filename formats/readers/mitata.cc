@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -40,9 +40,9 @@ void ReadRuntime(absl::string_view written, Facts& facts) {
 void ReadRun(Json run, size_t benchmark, Collector& out) {
   const Json stats = run["stats"];
   if (!stats.has_value())
-    return out.SetOutcome(run.location(), benchmark, Outcome::kFailed, run["error"]["message"].Text());
-  const Collector::Slot time =
-      out.Measure(stats.location(), benchmark, kTime, NormaliseUnit(kNanoseconds));
+    return out.SetOutcome(run.location(), benchmark, Outcome::kFailed,
+                          run["error"]["message"].Text());
+  const Collector::Slot time = out.MeasureTime(stats.location(), benchmark);
   out.AddSamples(stats["samples"], time);
   const std::optional<double> median = stats["p50"].OptionalNumber();
   const double mean = stats["avg"].OptionalNumber().value_or(NAN);
@@ -54,9 +54,7 @@ void ReadRun(Json run, size_t benchmark, Collector& out) {
                          .max = stats["max"].OptionalNumber()});
   const auto add_mean = [&](Json counter, absl::string_view metric, absl::string_view unit) {
     if (const std::optional<double> value = counter["avg"].OptionalNumber())
-      out.SetSummary(counter.location(),
-                     out.Measure(counter.location(), benchmark, metric, NormaliseUnit(unit)),
-                     Summary{*value});
+      out.AddSummary(counter.location(), benchmark, metric, NormaliseUnit(unit), Summary{*value});
   };
   add_mean(stats["heap"], "heap", kBytes);
   add_mean(stats["counters"]["cycles"], "cycles", "");
@@ -126,12 +124,11 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
       in_table = true;
     } else if (in_table && Match(line, result, name, text, unit)) {
       const double mean = PrintedTime(text, unit, source, location);
-      out.SetSummary(location,
-                     out.Measure(location, out.NewBenchmark(location, InGroup(group, name)), kTime,
-                                 NormaliseUnit(kNanoseconds)),
-                     Summary{.centre = mean, .mean = mean});
+      out.AddSummary(location, out.NewBenchmark(location, InGroup(group, name)), kTime,
+                     NormaliseUnit(kNanoseconds), Summary{.centre = mean, .mean = mean});
     } else if (in_table && Match(line, failure, name, text)) {
-      out.SetOutcome(location, out.NewBenchmark(location, InGroup(group, name)), Outcome::kFailed, text);
+      out.SetOutcome(location, out.NewBenchmark(location, InGroup(group, name)), Outcome::kFailed,
+                     text);
     }
   }
 }
@@ -139,11 +136,20 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
 }  // namespace
 }  // namespace mitata
 
-Reader MitataReader() { return {"mitata", true, mitata::Recognises, mitata::Read}; }
+Reader MitataReader() {
+  return {.format = "mitata",
+          .recognises = mitata::Recognises,
+          .read = mitata::Read,
+          .is_json = true,
+          .json_keys = {"benchmarks"}};
+}
 
 Reader MitataConsoleReader() {
-  return {"mitata-console",    false,    mitata::RecognisesConsole,
-          mitata::ReadConsole, "mitata", /*is_console=*/true};
+  return {.format = "mitata-console",
+          .recognises = mitata::RecognisesConsole,
+          .read = mitata::ReadConsole,
+          .main_format = "mitata",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -8,12 +8,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
-#include "formats/files/read.h"
-#include "formats/syntax/regex.h"
-#include "formats/syntax/numbers.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "formats/core/collector.h"
+#include "formats/syntax/numbers.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace {
@@ -22,6 +22,7 @@ constexpr size_t kLongestPattern = 4096;
 
 // Those that must be there come first.
 constexpr std::array kGroups = {"benchmark", "value", "unit", "metric"};
+enum GroupIndex : uint8_t { kBenchmarkGroup, kValueGroup, kUnitGroup };
 using Groups = std::array<absl::string_view, kGroups.size()>;
 
 void ForEachMatch(const RE2& expression, Source& source,
@@ -32,11 +33,12 @@ void ForEachMatch(const RE2& expression, Source& source,
   std::vector<re2::StringPiece> found(std::ranges::max(numbers) + 1);
   for (absl::string_view rest = source.text(); !rest.empty() && source.ok();) {
     const absl::string_view line = TakeLine(rest);
-    for (size_t from = 0;
-         from < line.size() &&
-         expression.Match({line.data(), line.size()}, from, line.size(), RE2::UNANCHORED,
-                          found.data(), static_cast<int>(found.size()));
-         from = std::max<size_t>(from + 1, found[0].data() + found[0].size() - line.data())) {
+    for (size_t from = 0; from < line.size();) {
+      if (!expression.Match({line.data(), line.size()}, from, line.size(), RE2::UNANCHORED,
+                            found.data(), static_cast<int>(found.size())))
+        break;
+      const auto match_end = static_cast<size_t>(found[0].data() + found[0].size() - line.data());
+      from = std::max(from + 1, match_end);
       Groups groups;
       for (size_t at = 0; at < groups.size(); ++at) {
         if (numbers[at] != 0)
@@ -73,7 +75,7 @@ absl::StatusOr<Pattern> Pattern::Compile(const std::string& expression) {
     }
     if (named.at(name) != number) return BadInput("the pattern has the group ", name, " twice");
   }
-  for (const char* needed : {kGroups[0], kGroups[1]}) {
+  for (const char* needed : {kGroups[kBenchmarkGroup], kGroups[kValueGroup]}) {
     if (!named.contains(needed)) return BadInput("the pattern needs a group (?P<", needed, ">...)");
   }
   return pattern;
@@ -84,9 +86,10 @@ bool Pattern::Read(Source& source, Collector& out) const {
   bool matched = false;
   bool any_unit = false;
   ForEachMatch(*expression_, source, [&](Location, const Groups& groups) {
-    numbers.Observe(groups[1]);
+    numbers.Observe(groups[kValueGroup]);
     matched = true;
-    any_unit = any_unit || (!groups[2].empty() && CounterUnit(groups[2]).scale != 1);
+    any_unit =
+        any_unit || (!groups[kUnitGroup].empty() && CounterUnit(groups[kUnitGroup]).scale != 1);
   });
   ForEachMatch(*expression_, source, [&](Location location, const Groups& groups) {
     const auto& [name, value, written_unit, named_metric] = groups;

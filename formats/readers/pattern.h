@@ -5,13 +5,22 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/core/collector.h"
+#include "absl/strings/string_view.h"
 
 namespace re2 {
 class RE2;
 }
 
 namespace perflab::formats {
+
+class Collector;
+class Source;
+
+// The format of whatever is read by a pattern.
+constexpr absl::string_view kPatternFormat = "pattern";
+
+// OK if there is neither that format nor a pattern, or if the pattern is valid.
+absl::Status CheckPattern(absl::string_view format, const std::string& pattern);
 
 class Pattern {
  public:

@@ -5,12 +5,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
-#include "formats/readers/plain_csv_warnings.h"
-#include "formats/syntax/csv_table.h"
-#include "formats/core/value_columns.h"
 #include "common/text/escape.h"
+#include "formats/core/platform_names.h"
+#include "formats/core/value_columns.h"
+#include "formats/readers/plain_csv_warnings.h"
+#include "formats/readers/reader.h"
+#include "formats/syntax/csv_table.h"
 
 namespace perflab::formats {
 namespace plain_csv {
@@ -99,13 +99,13 @@ class RowReader {
     } else {
       const size_t launch = launches_.try_emplace(Word(launch_), launches_.size()).first->second;
       out_.AddSample(location(), slot, value, launch);
-      doubts_.SeeSample(row_, slot.index, value);
+      warnings_.ObserveSample(row_, slot.index, value);
     }
   }
 
   Source& source_;
   CsvTable table_;
-  MeasuredRows rows_;
+  ValueColumns rows_;
   Collector& out_;
   const Column benchmark_ = table_.Find("benchmark");
   const Column value_ = table_.Find("value");
@@ -116,9 +116,9 @@ class RowReader {
   const Column status_ = table_.Find("status");
   const Column kind_ = table_.Find("kind");
   const Column message_ = table_.Find("message");
-  Doubts doubts_{source_, table_,
-                 std::array{benchmark_, value_, metric_, unit_, launch_, direction_, status_, kind_,
-                            message_}};
+  Warnings warnings_{source_, table_,
+                     std::array{benchmark_, value_, metric_, unit_, launch_, direction_, status_,
+                                kind_, message_}};
   size_t row_ = 0;
   absl::flat_hash_map<absl::string_view, size_t> launches_;
   absl::flat_hash_map<size_t, absl::string_view> unnamed_metrics_;
@@ -140,6 +140,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace plain_csv
 
-Reader PlainCsvReader() { return {"csv", false, plain_csv::Recognises, plain_csv::Read}; }
+Reader PlainCsvReader() {
+  return {.format = "csv", .recognises = plain_csv::Recognises, .read = plain_csv::Read};
+}
 
 }  // namespace perflab::formats

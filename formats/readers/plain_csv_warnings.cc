@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "absl/strings/match.h"
-#include "formats/syntax/numbers.h"
 #include "common/text/escape.h"
+#include "formats/syntax/numbers.h"
 
 namespace perflab::formats::plain_csv {
 namespace {
@@ -21,11 +21,13 @@ constexpr size_t kMostUnreadColumns = 32;
 
 }  // namespace
 
-Doubts::Doubts(Source& source, const CsvTable& table, std::span<const CsvTable::Column> read)
+Warnings::Warnings(Source& source, const CsvTable& table, std::span<const CsvTable::Column> read)
     : source_(source), table_(table) {
   const std::vector<std::string>& names = table.column_names();
   for (size_t column = 0; column < names.size() && unread_.size() < kMostUnreadColumns; ++column) {
-    const auto is_called = [&](absl::string_view name) { return NamesColumn(names[column], name); };
+    const auto is_called = [&](absl::string_view name) {
+      return HeadingMatches(names[column], name);
+    };
     if (std::ranges::find(read, CsvTable::Column(column)) == read.end() &&
         std::ranges::none_of(kBookkeepingColumns, is_called)) {
       unread_.push_back(column);
@@ -33,7 +35,7 @@ Doubts::Doubts(Source& source, const CsvTable& table, std::span<const CsvTable::
   }
 }
 
-void Doubts::SeeSample(size_t row, size_t measurement, double value) {
+void Warnings::ObserveSample(size_t row, size_t measurement, double value) {
   if (measurement >= last_rows_.size()) last_rows_.resize(measurement + 1);
   if (const std::optional<size_t> earlier = last_rows_[measurement]) {
     CheckPooling(row, *earlier);
@@ -46,15 +48,16 @@ void Doubts::SeeSample(size_t row, size_t measurement, double value) {
   sum_ += value;
 }
 
-void Doubts::CheckSpelling(size_t row, CsvTable::Column column, Lookalikes& seen) {
+void Warnings::CheckSpelling(size_t row, CsvTable::Column column, LookalikeNames& seen) {
   const absl::string_view name = table_.Cell(row, column);
-  if (const std::optional<absl::string_view> twin = seen.Add(name)) {
-    source_.Warn(table_.LocationOf(row), text::Quoted(name), " looks like ", text::Quoted(*twin),
+  if (const std::optional<absl::string_view> lookalike = seen.Add(name)) {
+    source_.Warn(table_.LocationOf(row), text::Quoted(name), " looks like ",
+                 text::Quoted(*lookalike),
                  " above but is written differently; if they are one, write them alike");
   }
 }
 
-void Doubts::CheckPooling(size_t row, size_t earlier) {
+void Warnings::CheckPooling(size_t row, size_t earlier) {
   const absl::string_view launch = table_.Cell(row, launch_);
   const absl::string_view earlier_launch = table_.Cell(earlier, launch_);
   if (launch.empty() != earlier_launch.empty()) {
@@ -71,7 +74,7 @@ void Doubts::CheckPooling(size_t row, size_t earlier) {
   });
 }
 
-void Doubts::CheckTotal(size_t row, double value) {
+void Warnings::CheckTotal(size_t row, double value) {
   const absl::string_view name = TrimSpaces(table_.Cell(row, benchmark_));
   const bool is_called_total =
       absl::EndsWithIgnoreCase(name, "total") || absl::EqualsIgnoreCase(name, "sum");

@@ -1,5 +1,5 @@
-// Warns of what a hand-made table may mean otherwise than it is read. No value changes, since each
-// of these can also be meant as written.
+// Warns of likely mistakes in a hand-made table. No value changes, since each of them may also be
+// what its author meant.
 #pragma once
 
 #include <cstddef>
@@ -13,16 +13,16 @@
 
 namespace perflab::formats::plain_csv {
 
-class Doubts {
+class Warnings {
  public:
   // `read` are the columns that the reader uses. The source and table must outlive this.
-  Doubts(Source& source, const CsvTable& table, std::span<const CsvTable::Column> read);
+  Warnings(Source& source, const CsvTable& table, std::span<const CsvTable::Column> read);
 
   // Takes each sample in the file's order. `value` is as written, and `measurement` counts from 0.
-  void SeeSample(size_t row, size_t measurement, double value);
+  void ObserveSample(size_t row, size_t measurement, double value);
 
  private:
-  void CheckSpelling(size_t row, CsvTable::Column column, Lookalikes& seen);
+  void CheckSpelling(size_t row, CsvTable::Column column, LookalikeNames& seen);
   void CheckPooling(size_t row, size_t earlier);
   void CheckTotal(size_t row, double value);
 
@@ -33,8 +33,8 @@ class Doubts {
   const CsvTable::Column launch_ = table_.Find("launch");
   std::vector<size_t> unread_;  // Columns that may hold a parameter, and drew no warning yet.
   std::vector<std::optional<size_t>> last_rows_;  // Of each measurement.
-  Lookalikes benchmarks_;
-  Lookalikes metrics_;
+  LookalikeNames benchmarks_;
+  LookalikeNames metrics_;
   double sum_ = 0;
 };
 

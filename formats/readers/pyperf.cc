@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace pyperf {
@@ -90,6 +90,12 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace pyperf
 
-Reader PyperfReader() { return {"pyperf", true, pyperf::Recognises, pyperf::Read}; }
+Reader PyperfReader() {
+  return {.format = "pyperf",
+          .recognises = pyperf::Recognises,
+          .read = pyperf::Read,
+          .is_json = true,
+          .json_keys = {"metadata", "benchmarks"}};
+}
 
 }  // namespace perflab::formats

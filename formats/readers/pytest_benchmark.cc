@@ -4,8 +4,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "formats/core/platform_names.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 
 namespace perflab::formats {
 namespace pytest_benchmark {
@@ -45,10 +45,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     if (!test["extra_info"].is_object()) continue;
     for (const Json counter : test["extra_info"].Members()) {
       if (!counter.is_number()) continue;
-      out.SetSummary(
-          counter.location(),
-          out.Measure(counter.location(), benchmark, CounterMetric(counter.key()), CounterUnit("")),
-          Summary{counter.Number()});
+      out.AddSummary(counter.location(), benchmark, CounterMetric(counter.key()), CounterUnit(""),
+                     Summary{counter.Number()});
     }
   }
 }
@@ -57,7 +55,11 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace pytest_benchmark
 
 Reader PytestBenchmarkReader() {
-  return {"pytest-benchmark", true, pytest_benchmark::Recognises, pytest_benchmark::Read};
+  return {.format = "pytest-benchmark",
+          .recognises = pytest_benchmark::Recognises,
+          .read = pytest_benchmark::Read,
+          .is_json = true,
+          .json_keys = {"machine_info", "benchmarks"}};
 }
 
 }  // namespace perflab::formats

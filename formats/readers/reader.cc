@@ -1,55 +1,41 @@
 #include "formats/readers/reader.h"
 
 #include <algorithm>
-#include <array>
+#include <set>
+#include <string>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/syntax/logs.h"
-#include "common/status/status.h"
 
 namespace perflab::formats {
 
-bool Reader::Takes(const Document& document) const {
-  const bool may_be_json = fuller.empty() && !is_console;
+#define PERFLAB_READER(function) Reader function();
+#include "formats/readers/reader_list.inc"
+#undef PERFLAB_READER
+
+namespace {
+
+std::set<std::string> QuotedJsonKeys() {
+  std::set<std::string> keys;
+  for (const Reader& reader : AllReaders()) {
+    for (const absl::string_view key : reader.json_keys) keys.insert(absl::StrCat("\"", key, "\""));
+  }
+  return keys;
+}
+
+}  // namespace
+
+bool Reader::Accepts(const Document& document) const {
+  const bool may_be_json = main_format.empty() && !is_console;
   return (may_be_json || document.json().missing()) && recognises(document);
 }
 
 std::span<const Reader> AllReaders() {
-  static const std::array readers = {AndroidXReader(),
-                                     MitataReader(),
-                                     GoogleBenchmarkReader(),
-                                     BenchmarkDotNetReader(),
-                                     DotNetPerfLabReader(),
-                                     JmhReader(),
-                                     HyperfineReader(),
-                                     PytestBenchmarkReader(),
-                                     PyperfReader(),
-                                     AsvReader(),
-                                     GithubActionBenchmarkReader(),
-                                     VitestReader(),
-                                     TinybenchReader(),
-                                     K6Reader(),
-                                     BencherReader(),
-                                     CriterionReader(),
-                                     Catch2Reader(),
-                                     PlainCsvReader(),
-                                     BenchmarkDotNetCsvReader(),
-                                     JmhCsvReader(),
-                                     GoogleBenchmarkCsvReader(),
-                                     HyperfineCsvReader(),
-                                     GoReader(),
-                                     JmhTextReader(),
-                                     BenchmarkDotNetMarkdownReader(),
-                                     GoogleBenchmarkConsoleReader(),
-                                     CriterionConsoleReader(),
-                                     Catch2ConsoleReader(),
-                                     LibtestReader(),
-                                     VitestConsoleReader(),
-                                     TinybenchConsoleReader(),
-                                     MitataConsoleReader(),
-                                     K6ConsoleReader(),
-                                     WrkReader()};
+  static const auto& readers = *new std::vector<Reader>{
+#define PERFLAB_READER(function) function(),
+#include "formats/readers/reader_list.inc"
+#undef PERFLAB_READER
+  };
   return readers;
 }
 
@@ -60,45 +46,15 @@ const Reader* FindReader(absl::string_view format) {
 
 const Reader* RecogniseReader(const Document& document) {
   for (const Reader& reader : AllReaders()) {
-    if (reader.Takes(document)) return &reader;
+    if (reader.Accepts(document)) return &reader;
   }
   return nullptr;
 }
 
-absl::StatusOr<std::vector<Part>> FindParts(Document& document) {
-  const Reader* first = RecogniseReader(document);
-  if (first != nullptr && !first->is_console) return std::vector<Part>{{first}};
-  std::vector<Part> parts;
-  if (document.json_status().ok()) return parts;
-  absl::Status broken;
-  for (const absl::string_view json : JsonParts(document.text())) {
-    document.Select(json);
-    const auto reader = std::ranges::find_if(
-        AllReaders(), [&](const Reader& one) { return one.is_json && one.Takes(document); });
-    if (reader != AllReaders().end()) parts.push_back({&*reader, json});
-    if (ResemblesJsonResults(json)) broken.Update(document.json_status());
-  }
-  document.Select(document.text());
-  if (first == nullptr || !parts.empty()) RETURN_IF_ERROR(broken);
-  if (first == nullptr) return parts;
-  for (const Reader& reader : AllReaders()) {
-    if (reader.is_console && (&reader == first || reader.Takes(document)))
-      parts.push_back({&reader});
-  }
-  return parts;
-}
-
 bool ResemblesJsonResults(absl::string_view text) {
-  // Each format has one of these keys near its start.
-  constexpr std::array kKeys = {
-      "benchmarks",     "benchmark",   "context",     "machine_info",
-      "results",        "commit_hash", "iters",       "HostEnvironmentInfo",
-      "unit",           "jmhVersion",  "metadata",    "reason",
-      "defaultCounter", "filepath",    "testResults", "root_group",
-      "totalTime",      "latency"};
-  return StartsLikeJson(text) && std::ranges::any_of(kKeys, [&](const char* key) {
-           return absl::StrContains(text, absl::StrCat("\"", key, "\""));
-         });
+  static const auto& keys = *new std::set<std::string>(QuotedJsonKeys());
+  const auto is_in_text = [&](const std::string& key) { return absl::StrContains(text, key); };
+  return StartsLikeJson(text) && std::ranges::any_of(keys, is_in_text);
 }
 
 }  // namespace perflab::formats

@@ -7,12 +7,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/readers/tinybench.h"
 #include "formats/syntax/logs.h"
-#include "formats/syntax/regex.h"
 #include "formats/syntax/numbers.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace tinybench {
@@ -47,7 +47,7 @@ void ReadTableRow(const TableRow& row, Location location, Source& source, Collec
   if (!summary.median && (!margin.empty() || Search(cell({"Margin"}), value, margin)))
     summary.error = *summary.mean * PrintedNumber(margin, source, location) / 100;
   summary.centre = summary.median.value_or(*summary.mean);
-  out.SetSummary(location, out.Measure(location, benchmark, kTime, NormaliseUnit(kNanoseconds)), summary);
+  out.AddSummary(location, benchmark, kTime, NormaliseUnit(kNanoseconds), summary);
 }
 
 Json ResultOf(Json task) { return task.Has("result") ? task["result"] : task; }
@@ -137,7 +137,8 @@ void ReadTinybenchResult(Json result, size_t benchmark, Collector& out) {
   if (!mean || result["error"].has_value()) {
     // Vitest gives a benchmark that threw a rank, and nothing more.
     const bool failed = result["error"].has_value() || result.Has("rank");
-    return out.SetOutcome(result.location(), benchmark, failed ? Outcome::kFailed : Outcome::kSkipped,
+    return out.SetOutcome(result.location(), benchmark,
+                          failed ? Outcome::kFailed : Outcome::kSkipped,
                           result["error"]["message"].Text());
   }
   const Collector::Slot slot = out.Measure(time.location(), benchmark, kTime, NormaliseUnit("ms"));
@@ -148,11 +149,20 @@ void ReadTinybenchResult(Json result, size_t benchmark, Collector& out) {
   out.SetSummary(time.location(), slot, summary);
 }
 
-Reader TinybenchReader() { return {"tinybench", true, tinybench::Recognises, tinybench::Read}; }
+Reader TinybenchReader() {
+  return {.format = "tinybench",
+          .recognises = tinybench::Recognises,
+          .read = tinybench::Read,
+          .is_json = true,
+          .json_keys = {"totalTime", "latency"}};
+}
 
 Reader TinybenchConsoleReader() {
-  return {"tinybench-console",    false,       tinybench::RecognisesConsole,
-          tinybench::ReadConsole, "tinybench", /*is_console=*/true};
+  return {.format = "tinybench-console",
+          .recognises = tinybench::RecognisesConsole,
+          .read = tinybench::ReadConsole,
+          .main_format = "tinybench",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

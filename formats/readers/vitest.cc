@@ -4,8 +4,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/readers/tinybench.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
@@ -101,7 +101,7 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
     double milliseconds = PrintedNumber(mean, source, location);
     if (!dot.empty() || milliseconds < 0.01)
       milliseconds = 1000 / PrintedNumber(hertz, source, location);
-    out.SetSummary(location, out.Measure(location, benchmark, kTime, NormaliseUnit("ms")),
+    out.AddSummary(location, benchmark, kTime, NormaliseUnit("ms"),
                    Summary{.centre = milliseconds,
                            .mean = milliseconds,
                            .error = milliseconds * PrintedNumber(margin, source, location) / 100});
@@ -111,11 +111,20 @@ void ReadConsole(Document& document, Companions& /*companions*/, Collector& out)
 }  // namespace
 }  // namespace vitest
 
-Reader VitestReader() { return {"vitest", true, vitest::Recognises, vitest::Read}; }
+Reader VitestReader() {
+  return {.format = "vitest",
+          .recognises = vitest::Recognises,
+          .read = vitest::Read,
+          .is_json = true,
+          .json_keys = {"filepath", "testResults"}};
+}
 
 Reader VitestConsoleReader() {
-  return {"vitest-console",    false,    vitest::RecognisesConsole,
-          vitest::ReadConsole, "vitest", /*is_console=*/true};
+  return {.format = "vitest-console",
+          .recognises = vitest::RecognisesConsole,
+          .read = vitest::ReadConsole,
+          .main_format = "vitest",
+          .is_console = true};
 }
 
 }  // namespace perflab::formats

@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "formats/readers/reader.h"
 #include "formats/readers/common_fields.h"
+#include "formats/readers/reader.h"
 #include "formats/syntax/logs.h"
 #include "formats/syntax/regex.h"
 
@@ -61,10 +61,11 @@ void ReadLine(absl::string_view line, Source& source, Load& load) {
   if (Match(line, connections, parts[0], parts[1])) {
     load.definition = absl::StrCat("-t", parts[0], " -c", parts[1]);
   } else if (!load.uncorrected && Match(line, latency, parts[0], parts[1], parts[2])) {
+    absl::string_view label = parts[0];
+    const bool is_percentile = absl::ConsumeSuffix(&label, "%");
+    const std::string metric = is_percentile ? PercentileName(number(label)) : std::string(kTime);
     load.values.push_back(
-        {absl::ConsumeSuffix(&parts.front(), "%") ? PercentileName(number(parts[0]))
-                                                  : std::string(kTime),
-         NormaliseUnit(kNanoseconds), PrintedTime(parts[1], parts[2], source, location)});
+        {metric, NormaliseUnit(kNanoseconds), PrintedTime(parts[1], parts[2], source, location)});
   } else if (Match(line, requests, parts[0])) {
     load.requests = number(parts[0]);
   } else if (Match(line, sockets, parts[0], parts[1], parts[2], parts[3])) {
@@ -108,9 +109,10 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
     if (!load.ended)
       return source.Fail(load.location,
                          "the output of this test is cut off; run it or copy the file again");
-    const size_t benchmark = out.RunBenchmark(
-        load.location, absl::StrCat(one_host ? "" : load.host, load.path.empty() ? "/" : load.path,
-                                 one_definition ? "" : " ", one_definition ? "" : load.definition));
+    const size_t benchmark = out.AddBenchmarkOrStartRun(
+        load.location,
+        absl::StrCat(one_host ? "" : load.host, load.path.empty() ? "/" : load.path,
+                     one_definition ? "" : " ", one_definition ? "" : load.definition));
     if (load.refused >= load.requests) {
       out.SetOutcome(load.location, benchmark, Outcome::kFailed, "no request succeeded");
       continue;
@@ -131,6 +133,8 @@ void Read(Document& document, Companions& /*companions*/, Collector& out) {
 }  // namespace
 }  // namespace wrk
 
-Reader WrkReader() { return {"wrk", false, wrk::Recognises, wrk::Read, "", /*is_console=*/true}; }
+Reader WrkReader() {
+  return {.format = "wrk", .recognises = wrk::Recognises, .read = wrk::Read, .is_console = true};
+}
 
 }  // namespace perflab::formats

@@ -12,10 +12,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "formats/syntax/logs.h"
-#include "formats/syntax/regex.h"
-#include "formats/syntax/numbers.h"
 #include "common/text/escape.h"
+#include "formats/syntax/logs.h"
+#include "formats/syntax/numbers.h"
+#include "formats/syntax/regex.h"
 
 namespace perflab::formats {
 namespace {
@@ -43,14 +43,19 @@ bool TakeCsvRow(absl::string_view& rest, char delimiter, std::vector<std::string
   const auto bare = x3::raw[*(*pad >> word)][keep];
   const auto cell = *pad >> (quoted[unescape] | bare) >> *pad;
   const char* at = rest.data();
-  const bool sound =
+  const bool well_formed =
       x3::parse(at, rest.data() + rest.size(), (cell % x3::lit(delimiter)) >> (x3::eol | x3::eoi));
   rest.remove_prefix(static_cast<size_t>(at - rest.data()));
-  return sound;
+  return well_formed;
 }
 
-// Splits "Mean [ns]" or "Value (ms)" into the name and the unit.
-std::pair<absl::string_view, absl::string_view> SplitHeading(absl::string_view cell) {
+struct Heading {
+  absl::string_view name;
+  absl::string_view unit;
+};
+
+// Splits "Mean [ns]" or "Value (ms)".
+Heading SplitHeading(absl::string_view cell) {
   cell = TrimSpaces(cell);
   const size_t open = cell.find_first_of("[(");
   if (open == absl::string_view::npos || (cell.back() != ']' && cell.back() != ')')) {
@@ -61,13 +66,13 @@ std::pair<absl::string_view, absl::string_view> SplitHeading(absl::string_view c
 
 }  // namespace
 
-bool NamesColumn(absl::string_view heading, absl::string_view name) {
+bool HeadingMatches(absl::string_view heading, absl::string_view name) {
   const auto letters = [](absl::string_view words) {
     std::string joined = absl::AsciiStrToLower(words);
     std::erase_if(joined, [](char c) { return c == ' ' || c == '_'; });
     return joined;
   };
-  const std::string written = letters(SplitHeading(heading).first);
+  const std::string written = letters(SplitHeading(heading).name);
   const std::string wanted = letters(name);
   return written == wanted || (!wanted.empty() && written == wanted + "s");
 }
@@ -82,7 +87,7 @@ std::optional<CsvHeader> FindCsvHeader(absl::string_view text,
       std::vector<std::string> cells;
       const auto has_column = [&](absl::string_view name) {
         return std::ranges::any_of(
-            cells, [&](const std::string& cell) { return NamesColumn(cell, name); });
+            cells, [&](const std::string& cell) { return HeadingMatches(cell, name); });
       };
       absl::string_view row = line;
       if (TakeCsvRow(row, delimiter, cells) && std::ranges::all_of(columns, has_column)) {
@@ -107,9 +112,9 @@ std::optional<CsvHeader> FindCsvHeaderInLog(absl::string_view text,
 }
 
 bool CsvTable::IsOtherText(absl::string_view rest, std::vector<std::string>& cells) {
-  if (header_.least_cells == 0) return false;
+  if (header_.min_cells == 0) return false;
   absl::string_view after = rest;
-  if (TakeCsvRow(after, delimiter(), cells) && cells.size() >= header_.least_cells) return false;
+  if (TakeCsvRow(after, delimiter(), cells) && cells.size() >= header_.min_cells) return false;
   const absl::string_view line = TakeLine(rest);
   if (absl::StrContains(line, delimiter()) &&
       (absl::StartsWith(line, "\"") || IsUnfinished(line, source_.text())))
@@ -119,7 +124,8 @@ bool CsvTable::IsOtherText(absl::string_view rest, std::vector<std::string>& cel
 
 CsvTable::CsvTable(Source& source, CsvHeader header) : source_(source), header_(header) {
   std::vector<std::string> cells;
-  for (absl::string_view rest = source.text().substr(header.location); !rest.empty() && source.ok();) {
+  for (absl::string_view rest = source.text().substr(header.location);
+       !rest.empty() && source.ok();) {
     absl::string_view after_line = rest;
     const absl::string_view line = TakeLine(after_line);
     const bool comment = absl::StartsWith(line, "#") && !absl::StrContains(line, delimiter());
@@ -143,8 +149,8 @@ void CsvTable::AddRow(const std::vector<std::string>& cells, Location location) 
     return;
   }
   if (count > names_.size()) {
-    source_.Fail(location, "the row has ", count, " cells but the header has ", names_.size(), ", so ",
-                 text::Quoted(cells[count - 1]),
+    source_.Fail(location, "the row has ", count, " cells but the header has ", names_.size(),
+                 ", so ", text::Quoted(cells[count - 1]),
                  " has no column; put quotes around a cell that holds ",
                  text::Quoted({&header_.delimiter, 1}));
     return;
@@ -163,7 +169,7 @@ void CsvTable::AddRow(const std::vector<std::string>& cells, Location location) 
 CsvTable::Column CsvTable::Find(absl::string_view name) const {
   Column found;
   for (size_t at = 0; at < names_.size(); ++at) {
-    if (!NamesColumn(names_[at], name)) continue;
+    if (!HeadingMatches(names_[at], name)) continue;
     if (found) {
       source_.Fail(header_.location, "two columns are called ", text::Quoted(name), "; remove one");
     }
@@ -174,13 +180,13 @@ CsvTable::Column CsvTable::Find(absl::string_view name) const {
 
 CsvTable::Column CsvTable::FindFirst(absl::string_view name, size_t from, size_t to) const {
   for (size_t at = from; at < std::min(to, names_.size()); ++at) {
-    if (NamesColumn(names_[at], name)) return at;
+    if (HeadingMatches(names_[at], name)) return at;
   }
   return std::nullopt;
 }
 
 absl::string_view CsvTable::UnitInHeader(Column column) const {
-  return column ? SplitHeading(names_[*column]).second : "";
+  return column ? SplitHeading(names_[*column]).unit : "";
 }
 
 absl::string_view CsvTable::Cell(size_t row, Column column) const {

@@ -16,11 +16,11 @@ namespace perflab::formats {
 struct CsvHeader {
   Location location;
   char delimiter;
-  size_t least_cells = 0;  // A line with fewer is other text, as a log has around a table.
+  size_t min_cells = 0;  // A line with fewer is text around the table, as in a log.
 };
 
 // Letter case, spaces, underscores, a plural "s" and a unit in brackets make no difference.
-bool NamesColumn(absl::string_view heading, absl::string_view name);
+bool HeadingMatches(absl::string_view heading, absl::string_view name);
 
 // The first line near the top of `text` that has all these columns.
 std::optional<CsvHeader> FindCsvHeader(absl::string_view text,

@@ -12,8 +12,8 @@ namespace perflab::formats {
 // ISO 8601, with a space or a T before the time.
 std::optional<absl::Time> ParseIsoDate(absl::string_view text);
 
-// The two ways to read 3/4/2024. They are equal for a date that can be read in only one way, unless
-// its numbers fit only one of them.
+// The two ways to read 3/4/2024. Both are set and equal for a spelling such as 2024-03-04, while
+// only one is set for 31/3/2024.
 struct DateReadings {
   std::optional<absl::Time> month_first;
   std::optional<absl::Time> day_first;

@@ -1,8 +1,8 @@
 #include "formats/syntax/json.h"
 
 #include "absl/strings/str_cat.h"
-#include "formats/syntax/numbers.h"
 #include "common/text/escape.h"
+#include "formats/syntax/numbers.h"
 
 namespace perflab::formats {
 
@@ -29,11 +29,11 @@ Json Json::operator[](absl::string_view key) const {
       found = member;
     }
   }
-  return found == nullptr ? Json(tree_, place_, key) : Json(tree_, found);
+  return found == nullptr ? Json(tree_, location_, key) : Json(tree_, found);
 }
 
 Json Json::First() const {
-  return is_array() && node_->size > 0 ? Json(tree_, node_ + 1) : Json(tree_, place_, key());
+  return is_array() && node_->size > 0 ? Json(tree_, node_ + 1) : Json(tree_, location_, key());
 }
 
 Json::Range Json::Children(Kind kind, absl::string_view expected) const {
@@ -60,20 +60,20 @@ absl::string_view Json::String() const {
 absl::string_view Json::Text() const {
   if (!has_value() || is_array() || is_object()) return "";
   if (node_->escaped) return tree_->unescaped_[node_->size];
-  return {tree_->source_.text().data() + place_ + (is_string() ? 1 : 0), node_->size};
+  return {tree_->source_.text().data() + location_ + (is_string() ? 1 : 0), node_->size};
 }
 
 void Json::Reject(absl::string_view expected) const {
   const std::string subject = key().empty() ? "a value" : text::Quoted(key());
   if (missing()) {
-    tree_->source_.Fail(place_, subject, " is missing");
+    tree_->source_.Fail(location_, subject, " is missing");
     return;
   }
   std::string found = text::Quoted(Text());
   if (!has_value()) found = "null";
   if (is_array()) found = "a list";
   if (is_object()) found = "an object";
-  tree_->source_.Fail(place_, subject, " should be ", expected, ", but is ", found);
+  tree_->source_.Fail(location_, subject, " should be ", expected, ", but is ", found);
 }
 
 }  // namespace perflab::formats

@@ -1,4 +1,4 @@
-// JSON as harnesses write it, bare NaN and Infinity included, with a place for every value.
+// JSON as harnesses write it, bare NaN and Infinity included, with a location for every value.
 #pragma once
 
 #include <cstdint>
@@ -91,8 +91,8 @@ class Json {
   bool is_array() const { return Is(Kind::kArray); }
   bool is_object() const { return Is(Kind::kObject); }
 
-  // For a missing value, the place of what should have held it.
-  Location location() const { return place_; }
+  // For a missing value, the location of what should have held it.
+  Location location() const { return location_; }
   absl::string_view key() const { return missing() ? wanted_key_ : KeyOf(*node_); }
 
   // Missing unless this is an object with that key. Takes time in proportion to the object's
@@ -124,9 +124,9 @@ class Json {
   using Kind = JsonTree::Kind;
 
   Json(const JsonTree* tree, const JsonTree::Node* node)
-      : tree_(tree), node_(node), place_(node->location) {}
+      : tree_(tree), node_(node), location_(node->location) {}
   Json(const JsonTree* tree, Location location, absl::string_view wanted_key)
-      : tree_(tree), place_(location), wanted_key_(wanted_key) {}
+      : tree_(tree), location_(location), wanted_key_(wanted_key) {}
 
   bool Is(Kind kind) const { return node_ != nullptr && node_->kind == kind; }
   Range Children(Kind kind, absl::string_view expected) const;
@@ -137,7 +137,7 @@ class Json {
 
   const JsonTree* tree_;
   const JsonTree::Node* node_ = nullptr;
-  Location place_;
+  Location location_;
   absl::string_view wanted_key_;
 };
 

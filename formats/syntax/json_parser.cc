@@ -7,9 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "formats/core/read_limits.h"
 #include "formats/syntax/json.h"
 #include "formats/syntax/numbers.h"
+#include "formats/syntax/syntax_limits.h"
 
 namespace perflab::formats {
 namespace {
@@ -20,7 +20,7 @@ static_assert(Source::kPadding >= simdjson::SIMDJSON_PADDING);
 
 bool IsJsonSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
-// simdjson finds faults in strings before it has places. This is the first one, or the end.
+// simdjson gives no location for a fault in a string. This is the text from the first such fault.
 absl::string_view FromBrokenString(absl::string_view json) {
   bool in_string = false;
   size_t at = 0;
@@ -49,11 +49,11 @@ class JsonTree::Builder {
     }
     // Untouched pages cost nothing, while growing would copy every node.
     tree_.nodes_.reserve(part_.size() / 16 + 1);
-    const bool whole =
+    const bool complete =
         AddContainer(document, absl::StripLeadingAsciiWhitespace(part_).data(), {}, 0);
     const char* stop = start + part_.size();
     const bool has_more = document.current_location().get(stop) == simdjson::SUCCESS;
-    if (!whole) return Describe(has_more ? stop : start + part_.size());
+    if (!complete) return Describe(has_more ? stop : start + part_.size());
     if (!has_more) return absl::OkStatus();
     return tree_.source_.ErrorAt(Offset(stop),
                                  "text follows the end of the JSON; keep one result in a file");
@@ -143,10 +143,8 @@ class JsonTree::Builder {
       node.kind = Kind::kString;
       node.escaped = HasEscape(token);
       node.size = node.escaped ? static_cast<uint32_t>(tree_.unescaped_.size()) : node.size - 2;
-      if (node.escaped ? !KeepUnescaped(value.get_string())
-                       : Failed(value.get_raw_json_string().error())) {
-        return false;
-      }
+      if (node.escaped && !KeepUnescaped(value.get_string())) return false;
+      if (!node.escaped && Failed(value.get_raw_json_string().error())) return false;
     } else if (absl::ascii_isdigit(static_cast<unsigned char>(raw[0])) || ParseNumber(token)) {
       node.kind = Kind::kNumber;  // Converted, and so checked in full, only if a reader wants it.
     } else if (token == "true" || token == "false") {

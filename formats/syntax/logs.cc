@@ -47,7 +47,7 @@ size_t SizeOfJson(absl::string_view text) {
 
 }  // namespace
 
-std::optional<std::string> WithoutLogMarks(absl::string_view text) {
+std::optional<std::string> WithoutLogDecoration(absl::string_view text) {
   // Jenkins's hidden notes, colours, other terminal codes, and colours as `gh` spells them.
   static const RE2 codes(R"(\x1b\[8mha:[^\x1b\n]*|\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B|)"
                          R"(\x1b[_\]][^\a\x1b\n]*(?:\a|\x1b\\)|\^\[\[[0-9;]*m)");
@@ -63,17 +63,17 @@ std::optional<std::string> WithoutLogMarks(absl::string_view text) {
   RE2::GlobalReplace(&plain, codes, "");
   std::string cleaned;
   cleaned.reserve(plain.size() + Source::kPadding);
-  size_t owed_breaks = 0;
+  size_t pending_breaks = 0;
   for (absl::string_view rest = plain; !rest.empty();) {
     const absl::string_view line = TakeLine(rest);
-    absl::string_view marks;
-    MatchAt(RE2::ANCHOR_START, line, stamps, marks);
+    absl::string_view prefix;
+    MatchAt(RE2::ANCHOR_START, line, stamps, prefix);
     // With a plus, GitLab goes on with the line before.
-    if (!absl::EndsWith(marks, "+")) cleaned.append(std::exchange(owed_breaks, 0), '\n');
-    absl::StrAppend(&cleaned, line.substr(marks.size()));
-    owed_breaks += IsUnfinished(line, plain) ? 0 : 1;
+    if (!absl::EndsWith(prefix, "+")) cleaned.append(std::exchange(pending_breaks, 0), '\n');
+    absl::StrAppend(&cleaned, line.substr(prefix.size()));
+    pending_breaks += IsUnfinished(line, plain) ? 0 : 1;
   }
-  return cleaned.append(owed_breaks, '\n');
+  return cleaned.append(pending_breaks, '\n');
 }
 
 absl::string_view FindCrash(absl::string_view text) {

@@ -10,8 +10,8 @@
 namespace perflab::formats {
 
 // `text` with plain spaces, no colour, and no time stamps or labels at the start of its lines. Line
-// numbers stay. Empty if it has none of those.
-std::optional<std::string> WithoutLogMarks(absl::string_view text);
+// numbers stay. Empty if there is nothing to remove.
+std::optional<std::string> WithoutLogDecoration(absl::string_view text);
 
 // The first words in a log that tell of a program's sudden end, if any.
 absl::string_view FindCrash(absl::string_view text);

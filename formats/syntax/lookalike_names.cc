@@ -10,16 +10,17 @@
 
 namespace perflab::formats {
 
-std::optional<absl::string_view> Lookalikes::Add(absl::string_view name) {
+std::optional<absl::string_view> LookalikeNames::Add(absl::string_view name) {
   UErrorCode error = U_ZERO_ERROR;
   const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(error);
   if (folding == nullptr) return std::nullopt;
   const absl::string_view trimmed = TrimSpaces(name);
-  std::string look;
-  icu::StringByteSink<std::string> sink(&look);
+  std::string folded;
+  icu::StringByteSink<std::string> sink(&folded);
   folding->normalizeUTF8(0, {trimmed.data(), static_cast<int32_t>(trimmed.size())}, sink, nullptr,
                          error);
-  const absl::string_view first = first_by_look_.try_emplace(std::move(look), name).first->second;
+  const absl::string_view first =
+      first_by_folded_name_.try_emplace(std::move(folded), name).first->second;
   return first == name ? std::nullopt : std::optional(first);
 }
 

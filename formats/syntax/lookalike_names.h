@@ -10,13 +10,13 @@
 namespace perflab::formats {
 
 // Ignores letter case, outer spaces, and Unicode's several ways to write one character.
-class Lookalikes {
+class LookalikeNames {
  public:
   // An earlier name that looks like `name` but differs. `name` must outlive this object.
   std::optional<absl::string_view> Add(absl::string_view name);
 
  private:
-  absl::flat_hash_map<std::string, absl::string_view> first_by_look_;
+  absl::flat_hash_map<std::string, absl::string_view> first_by_folded_name_;
 };
 
 }  // namespace perflab::formats

@@ -144,11 +144,12 @@ void NumberStyle::Observe(absl::string_view cell) {
   saw_decimal_comma_ |= with_comma && !with_point;
 }
 
-char NumberStyle::SettleMark(char separator, absl::string_view cell, Source& source, Location location) {
+std::optional<char> NumberStyle::ChooseDecimalMark(char separator, absl::string_view cell,
+                                                   Source& source, Location location) {
   if (saw_decimal_point_ != saw_decimal_comma_) return saw_decimal_point_ ? '.' : ',';
-  if (saw_decimal_point_) return 0;
+  if (saw_decimal_point_) return std::nullopt;
   if (prefers_points_ || (separator == '.' && delimiter_ != ';')) return '.';
-  if (separator != ',' || delimiter_ != ';') return 0;
+  if (separator != ',' || delimiter_ != ';') return std::nullopt;
   source.Warn(location, "the comma in ", text::Quoted(cell),
               " is read as a decimal mark, as is usual between semicolons; if it separates "
               "thousands, save the file without such separators");
@@ -173,8 +174,8 @@ Quantity NumberStyle::Parse(absl::string_view cell, Source& source, Location loc
     return {with_point ? *with_point : *with_comma, numeral.unit};
   }
   const char separator = absl::StrContains(numeral.digits, ',') ? ',' : '.';
-  const char mark = SettleMark(separator, cell, source, location);
-  if (mark == 0) {
+  const std::optional<char> mark = ChooseDecimalMark(separator, cell, source, location);
+  if (!mark) {
     source.Fail(location, "the value ", text::Quoted(cell), " is ambiguous; write ",
                 absl::StrReplaceAll(numeral.digits, {{",", ""}, {".", ""}}), " for thousands or ",
                 numeral.digits, "0 for decimals");

@@ -35,8 +35,9 @@ class NumberStyle {
   Quantity Parse(absl::string_view cell, Source& source, Location location);
 
  private:
-  // The decimal mark for an ambiguous number with this separator, or 0 if there is no telling.
-  char SettleMark(char separator, absl::string_view cell, Source& source, Location location);
+  // The decimal mark for an ambiguous number with this separator, if the table shows which it is.
+  std::optional<char> ChooseDecimalMark(char separator, absl::string_view cell, Source& source,
+                                        Location location);
 
   char delimiter_;
   bool prefers_points_ = false;

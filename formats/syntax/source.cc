@@ -11,28 +11,29 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "formats/core/read_limits.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "formats/syntax/syntax_limits.h"
 
 namespace perflab::formats {
 namespace {
 
 // Nearly every result file is ASCII, which needs neither decoding nor a copy.
 bool IsAscii(absl::string_view bytes) {
+  constexpr uint64_t kHighBits = 0x8080808080808080U;
   uint64_t seen = 0;
   for (; bytes.size() >= sizeof(seen); bytes.remove_prefix(sizeof(seen))) {
     uint64_t word = 0;
     std::memcpy(&word, bytes.data(), sizeof(word));
     seen |= word;
   }
-  return (seen & 0x8080808080808080U) == 0 && std::ranges::all_of(bytes, absl::ascii_isascii);
+  return (seen & kHighBits) == 0 && std::ranges::all_of(bytes, absl::ascii_isascii);
 }
 
 struct Decoded {
   std::string text;
   const char* encoding;
-  bool whole;
+  bool valid;
 };
 
 Decoded Decode(absl::string_view bytes) {
@@ -59,7 +60,7 @@ Decoded Decode(absl::string_view bytes) {
                    pivot.data() + pivot.size(), /*reset=*/0, /*flush=*/1, &error);
     result.text.append(chunk.data(), filled);
   } while (error == U_BUFFER_OVERFLOW_ERROR);
-  result.whole = U_SUCCESS(error) != 0;
+  result.valid = U_SUCCESS(error) != 0;
   // At a fault, the last good characters may still be in the pivot. They give the error its line.
   icu::UnicodeString(pivot_from, static_cast<int32_t>(pivot_to - pivot_from))
       .toUTF8String(result.text);
@@ -81,7 +82,7 @@ Source::Source(std::string path, std::string& bytes) : path_(std::move(path)) {
   Decoded decoded = Decode(bytes);
   decoded_ = std::move(decoded.text);
   text_ = Padded(decoded_);
-  if (!decoded.whole) {
+  if (!decoded.valid) {
     Fail(text_.size(), "the text is not valid ", decoded.encoding, "; save the file as UTF-8");
   }
 }

@@ -36,7 +36,7 @@ class Source {
   const absl::Status& status() const { return status_; }
   std::vector<std::string> warnings() const;
 
-  // The place of a view into text().
+  // The location of a view into text().
   Location LocationOf(absl::string_view part) const {
     return static_cast<Location>(part.data() - text_.data());
   }

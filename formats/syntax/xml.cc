@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <pugixml.hpp>
 
-#include "formats/core/read_limits.h"
 #include "common/text/escape.h"
+#include "formats/syntax/syntax_limits.h"
 
 namespace perflab::formats {
 namespace {
@@ -18,7 +18,8 @@ class ElementLister {
       if (node.type() != pugi::node_element || !source_.ok()) continue;
       const Location location = start_ + static_cast<Location>(node.offset_debug());
       if (depth == kMaxNesting) {
-        source_.Fail(location, "the XML is nested deeper than the limit of ", kMaxNesting, " levels");
+        source_.Fail(location, "the XML is nested deeper than the limit of ", kMaxNesting,
+                     " levels");
       }
       XmlElement element{node.name(), location, parent, text::ValidUtf8(node.child_value())};
       for (const pugi::xml_attribute attribute : node.attributes()) {

@@ -1,5 +1,6 @@
 #include "absl/strings/str_join.h"
 #include "formats/core/read_limits.h"
+#include "formats/syntax/syntax_limits.h"
 #include "tests/formats/read_helpers.h"
 
 namespace perflab::formats {

@@ -21,13 +21,14 @@ TEST(BenchmarkDotNetNames, AListedGenericTypeIsTheOneThatIsReportedWithoutNamesp
 
 TEST(BenchmarkDotNetNames, AFailureInTheLogIsPutDownToItsMethod) {
   const std::vector<std::string> known = {"App.Text.Join", "App.MoreText.Join(N: 2)"};
-  EXPECT_THAT(DotNetHarness().outcomes_in_log("Text.Join failed: not the driver's line\n"
+  EXPECT_THAT(
+      DotNetHarness().outcomes_in_log("Text.Join failed: not the driver's line\n"
                                       "perflab: Text.Join failed: System.Exception: a failed: b\n"
                                       "perflab: Text.'A title' failed: error CS0103: c\n",
                                       known),
-              testing::ElementsAre(
-                  LoggedOutcome{.benchmark = "App.Text.Join", .cause = "System.Exception: a failed: b"},
-                  LoggedOutcome{.cause = "error CS0103: c"}));
+      testing::ElementsAre(
+          LoggedOutcome{.benchmark = "App.Text.Join", .cause = "System.Exception: a failed: b"},
+          LoggedOutcome{.cause = "error CS0103: c"}));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "absl/strings/str_replace.h"
 #include "formats/files/dotnet_paths.h"
-#include "formats/files/read_options.h"
+#include "formats/files/read.h"
 #include "tests/formats/dotnet_examples.h"
 
 namespace perflab::formats {
@@ -68,7 +68,8 @@ TEST(DotNetLab, EachSizeOnDiskIsABenchmark) {
 }
 
 TEST(DotNetLab, ACombinedReportHoldsEveryTest) {
-  const ResultSet lab = ReadText(absl::StrCat("[", LabReport(), ",\n[", LabReportOfJoin("3"), "]]"));
+  const ResultSet lab =
+      ReadText(absl::StrCat("[", LabReport(), ",\n[", LabReportOfJoin("3"), "]]"));
   EXPECT_EQ(Get(lab, "App.Text.Join").launches, (Launches{{3}}));
   EXPECT_EQ(Get(lab, "Console").launches.size(), 2);
   EXPECT_THAT(lab.warnings, ElementsAre(HasSubstr("is of another machine, commit")));

@@ -68,13 +68,14 @@ done)"}) {
 
 TEST(Harness, GoPutsAPanicDownToTheBenchmarkInItsStack) {
   const Harness& harness = HarnessOf("go", "go test -bench . ./...");
-  EXPECT_THAT(
-      harness.outcomes_in_log("FAIL\tx.io/b [build failed]\npanic: oh no\n\ngoroutine 7 [running]:\n"
-                      "x.io/a%2ev2_test.BenchmarkSort.func1(0xc0)\n\t/a/a_test.go:8 +0x3b\n\n"
-                      "goroutine 1 [chan receive]:\nx.io/a.BenchmarkOther(0xc0)\n",
-                      {}),
-      ElementsAre(LoggedOutcome{"", Outcome::kFailed, "FAIL x.io/b [build failed]"},
-                  LoggedOutcome{"x.io/a.v2.BenchmarkSort", Outcome::kFailed, "panic: oh no", true}));
+  EXPECT_THAT(harness.outcomes_in_log(
+                  "FAIL\tx.io/b [build failed]\npanic: oh no\n\ngoroutine 7 [running]:\n"
+                  "x.io/a%2ev2_test.BenchmarkSort.func1(0xc0)\n\t/a/a_test.go:8 +0x3b\n\n"
+                  "goroutine 1 [chan receive]:\nx.io/a.BenchmarkOther(0xc0)\n",
+                  {}),
+              ElementsAre(LoggedOutcome{"", Outcome::kFailed, "FAIL x.io/b [build failed]"},
+                          LoggedOutcome{"x.io/a.v2.BenchmarkSort", Outcome::kFailed, "panic: oh no",
+                                        true}));
 }
 
 TEST(Harness, CriterionPutsAPanicDownToTheUnfinishedBenchmark) {
@@ -92,11 +93,12 @@ TEST(Harness, CriterionPutsAPanicDownToTheUnfinishedBenchmark) {
 
 TEST(Harness, JmhTellsOfAForkThatDied) {
   const Harness& harness = HarnessOf("jmh", "java -jar b.jar -rff {output}");
-  EXPECT_THAT(harness.outcomes_in_log("# Benchmark: a.B.c\n# Parameters: (m = 1, n = 2)\n\n# Fork: 1 of 1\n"
+  EXPECT_THAT(
+      harness.outcomes_in_log("# Benchmark: a.B.c\n# Parameters: (m = 1, n = 2)\n\n# Fork: 1 of 1\n"
                               "Iteration   1: <forked VM failed with exit code 134>\n",
                               {}),
-              ElementsAre(LoggedOutcome{"a.B.c(m=1, n=2)", Outcome::kFailed,
-                                 "forked VM failed with exit code 134"}));
+      ElementsAre(LoggedOutcome{"a.B.c(m=1, n=2)", Outcome::kFailed,
+                                "forked VM failed with exit code 134"}));
 }
 
 TEST(Harness, JmhDoesNotListNamesThatJavaCouldNotPrint) {

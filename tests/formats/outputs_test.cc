@@ -85,7 +85,7 @@ TEST(Outputs, NoFormatIsTakenForAnother) {
     const Document document(file);
     std::vector<absl::string_view> takers;
     for (const Reader& reader : AllReaders()) {
-      if (reader.Takes(document)) takers.push_back(reader.format);
+      if (reader.Accepts(document)) takers.push_back(reader.format);
     }
     EXPECT_THAT(takers, ::testing::SizeIs(1)) << file.path;
   }
@@ -243,7 +243,7 @@ TEST(Logs, SeveralRunsGiveLaunchesAndSeveralHarnessesAreAllRead) {
 TEST(Logs, ProgramsOfOneHarnessNeitherHideNorJoinEachOther) {
   const std::string table = "Benchmark Time CPU Iterations\nBM_A 5 ns 5 ns 9\n";
   const ResultSet both = ReadText(table + "BM_B 7 ns 7 ns 9\n" +
-                                R"({"benchmarks": [{"name": "BM_A", "real_time": 6}]})");
+                                  R"({"benchmarks": [{"name": "BM_A", "real_time": 6}]})");
   EXPECT_EQ(CentreOf(Get(both, "BM_A")), 6);
   EXPECT_EQ(CentreOf(Get(both, "BM_B")), 7);
   EXPECT_THAT(NamesOf(ReadText("Running ./map\n" + table + "Running out/set\n" + table)),

@@ -1,5 +1,5 @@
 #include "formats/core/metric_names.h"
-#include "formats/files/read_options.h"
+#include "formats/files/read.h"
 #include "tests/formats/read_helpers.h"
 
 namespace perflab::formats {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/files/load_paths.h"
 #include "formats/files/read.h"
 #include "tests/support/testing.h"
 
@@ -41,30 +42,30 @@ inline std::string Example(const std::string& name) {
                         name);
 }
 
-inline std::vector<Measurement> MeasurementsOf(const ResultSet& reading) {
+inline std::vector<Measurement> MeasurementsOf(const ResultSet& result_set) {
   std::vector<Measurement> all;
-  for (const ResultFile& file : reading.files) {
+  for (const ResultFile& file : result_set.files) {
     all.insert(all.end(), file.results.measurements.begin(), file.results.measurements.end());
   }
   return all;
 }
 
-inline std::vector<std::string> NamesOf(const ResultSet& reading) {
+inline std::vector<std::string> NamesOf(const ResultSet& result_set) {
   std::vector<std::string> names;
-  for (const Measurement& measurement : MeasurementsOf(reading)) {
+  for (const Measurement& measurement : MeasurementsOf(result_set)) {
     if (names.empty() || names.back() != measurement.benchmark)
       names.push_back(measurement.benchmark);
   }
   return names;
 }
 
-inline Measurement Get(const ResultSet& reading, absl::string_view benchmark,
+inline Measurement Get(const ResultSet& result_set, absl::string_view benchmark,
                        absl::string_view metric = kTime) {
-  for (const Measurement& measurement : MeasurementsOf(reading)) {
+  for (const Measurement& measurement : MeasurementsOf(result_set)) {
     if (measurement.benchmark == benchmark && measurement.metric == metric) return measurement;
   }
   throw std::runtime_error(absl::StrCat("no ", metric, " of ", benchmark, " among ",
-                                        ::testing::PrintToString(NamesOf(reading))));
+                                        ::testing::PrintToString(NamesOf(result_set))));
 }
 
 // For text of at most three bytes a character.

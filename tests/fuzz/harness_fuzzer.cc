@@ -1,4 +1,4 @@
-// Gives every harness adapter any command and any list. An input's first line is the command.
+// Gives every harness any command and any list. An input's first line is the command.
 #include <cstdint>
 #include <set>
 #include <string>
