@@ -8,20 +8,20 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "config/settings.h"
 #include "common/protocol/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "config/settings.h"
 
 namespace perflab::config {
 namespace {
 
-constexpr absl::Duration kUsualHostPoll = absl::Minutes(1);
+constexpr absl::Duration kDefaultHostPoll = absl::Minutes(1);
 constexpr const char* kGitLabApiPath = "/api/v4";
 
 CodeHost HostFrom(CodeHost::Kind kind, const auto& table) {
   return {kind, table.repository(), table.issues().empty() ? table.repository() : table.issues(),
-          table.api(), results::DurationOr(table.poll(), kUsualHostPoll)};
+          table.api(), results::DurationOr(table.poll(), kDefaultHostPoll)};
 }
 
 bool IsPathPart(absl::string_view part) {

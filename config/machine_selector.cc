@@ -7,10 +7,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/core/platform_names.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "formats/core/platform_names.h"
 
 namespace perflab::config {
 namespace {

@@ -10,15 +10,16 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
-#include "config/parse_settings.h"
-#include "config/settings.h"
-#include "config/validate.h"
-#include "formats/core/platform_names.h"
-#include "formats/files/read.h"
 #include "common/protocol/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "config/parse_settings.h"
+#include "config/settings.h"
+#include "config/validate.h"
+#include "config/validate_suite.h"
+#include "formats/core/platform_names.h"
+#include "formats/readers/pattern.h"
 
 namespace perflab::config {
 namespace {
@@ -28,7 +29,7 @@ namespace fs = std::filesystem;
 using StringMap = google::protobuf::Map<std::string, std::string>;
 
 // Whole numbers too, as in JOBS = 4. Not others, since 3.10 would come out as 3.1.
-Setter Word(std::string* into) {
+Setter TextOrInteger(std::string* into) {
   return [into](const toml::node& node) {
     if (!node.is_integer()) return Text(into)(node);
     *into = absl::StrCat(node.as_integer()->get());
@@ -38,15 +39,15 @@ Setter Word(std::string* into) {
 
 Setter Variables(StringMap* into) {
   return EachEntry([into](const std::string& name,
-                          const toml::node& node) { return Word(&(*into)[name])(node); },
+                          const toml::node& node) { return TextOrInteger(&(*into)[name])(node); },
                    "a table such as { CC = \"clang\" }");
 }
 
 Setter Measure(v1::Suite* suite) {
   return [suite](const toml::node& node) {
     if (!node.is_string()) return Expected(node, R"("time" or "instructions")");
-    ASSIGN_OR_RETURN(const v1::Measure measure,
-                     WithContext(PlaceOf(node.source()), ParseMeasure(node.as_string()->get())));
+    ASSIGN_OR_RETURN(const v1::Measure measure, WithContext(FileAndLine(node.source()),
+                                                            ParseMeasure(node.as_string()->get())));
     suite->set_measure(measure);
     return absl::OkStatus();
   };
@@ -67,7 +68,8 @@ Setter Batch(v1::Suite* suite) {
 // A time, or false for none.
 Setter WarmUp(v1::Suite* suite) {
   return [suite](const toml::node& node) {
-    if (node.value_or(true) && node.value_or(1.0) != 0) return Time(suite->mutable_warm_up())(node);
+    const bool is_off = !node.value_or(true) || node.value_or(1.0) == 0;
+    if (!is_off) return Time(suite->mutable_warm_up())(node);
     suite->mutable_warm_up()->Clear();
     return absl::OkStatus();
   };
@@ -95,7 +97,7 @@ Setter CommandFor(const std::string& os, v1::OsCommand* into) {
     if (!node.is_array())
       return Expected(node, "a command: text in quotes, or a list of arguments");
     for (const toml::node& argument : *node.as_array()) {
-      RETURN_IF_ERROR(Word(command.add_arguments())(argument));
+      RETURN_IF_ERROR(TextOrInteger(command.add_arguments())(argument));
     }
     return absl::OkStatus();
   };
@@ -120,7 +122,7 @@ bool IsUrl(absl::string_view location) {
 }
 
 template <typename Owner>
-Setter Location(Owner* owner, const fs::path& folder) {
+Setter RepositoryLocation(Owner* owner, const fs::path& folder) {
   return [owner, folder](const toml::node& node) {
     v1::Repository& repository = *owner->mutable_repository();
     RETURN_IF_ERROR(Text(repository.mutable_location())(node));
@@ -142,7 +144,7 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
   const std::string where = absl::StrCat("in [suites.", text::Printable(name), "]");
   RETURN_IF_ERROR(ReadTable(
       node, where,
-      {{"repository", Location(suite, folder)},
+      {{"repository", RepositoryLocation(suite, folder)},
        {"revision", Text(&revision)},
        {"fetch", Commands(suite->mutable_fetch())},
        {"build", Commands(suite->mutable_build())},
@@ -174,13 +176,14 @@ absl::Status ReadSuite(const std::string& name, const toml::node& node, const fs
   // A lab that knows no patterns then refuses the suite, and does not ignore the key.
   if (!suite->pattern().empty() && suite->format().empty())
     suite->set_format(std::string(formats::kPatternFormat));
-  const std::string place = absl::StrCat(PlaceOf(node.source()), ": ", where);
+  const std::string context = absl::StrCat(FileAndLine(node.source()), ": ", where);
   if (suite->has_repository()) {
     suite->mutable_repository()->set_revision(revision);
   } else if (!revision.empty()) {
-    return BadInput(place, R"(: "revision" is of the suite's own "repository", which is not set)");
+    return BadInput(context,
+                    R"(: "revision" is of the suite's own "repository", which is not set)");
   }
-  return WithContext(place, CheckSuite(*suite));
+  return WithContext(context, CheckSuite(*suite));
 }
 
 absl::Status ReadConfiguration(const std::string& name, const toml::node& node,
@@ -194,7 +197,8 @@ absl::Status ReadConfiguration(const std::string& name, const toml::node& node,
                              {"on", Text(configuration->mutable_on())},
                              {"arch", Text(configuration->mutable_arch())}}));
   configuration->set_arch(formats::NormaliseArch(configuration->arch()));
-  return WithContext(absl::StrCat(PlaceOf(node.source()), ": ", where), CheckConfiguration(*configuration));
+  return WithContext(absl::StrCat(FileAndLine(node.source()), ": ", where),
+                     CheckConfiguration(*configuration));
 }
 
 // toml++ limits how deeply values nest, but recurses for each part of a dotted key, without limit.
@@ -247,7 +251,7 @@ absl::StatusOr<v1::ProjectConfig> ParseConfig(absl::string_view bytes, const fs:
   Setters setters = SettingsSetters(config.mutable_settings());
   setters.insert(
       {{"project", Text(config.mutable_project())},
-       {"repository", Location(&config, folder)},
+       {"repository", RepositoryLocation(&config, folder)},
        {"submodules", Switch([&](bool on) { config.set_skip_submodules(!on); })},
        {"suites", EachEntry(suite, "tables such as [suites.micro]")},
        {"configurations", EachEntry(configuration, "tables such as [configurations.clang]")}});

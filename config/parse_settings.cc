@@ -1,25 +1,25 @@
 #include "config/parse_settings.h"
 
 #include "absl/strings/strip.h"
-#include "config/settings.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "config/settings.h"
 
 namespace perflab::config {
 namespace {
 
-Setter Size(v1::Rule* rule, v1::Threshold* (v1::Rule::*field)()) {
+Setter Threshold(v1::Rule* rule, v1::Threshold* (v1::Rule::*field)()) {
   return [rule, field](const toml::node& node) {
     if (!node.is_string()) return Expected(node, R"(a size in quotes, such as "5%" or "0.3ns")");
-    ASSIGN_OR_RETURN(*(rule->*field)(),
-                     WithContext(PlaceOf(node.source()), ParseThreshold(node.as_string()->get())));
+    ASSIGN_OR_RETURN(*(rule->*field)(), WithContext(FileAndLine(node.source()),
+                                                    ParseThreshold(node.as_string()->get())));
     return absl::OkStatus();
   };
 }
 
 Setters RuleSetters(v1::Rule* rule) {
-  return {{"threshold", Size(rule, &v1::Rule::mutable_threshold)},
-          {"noise", Size(rule, &v1::Rule::mutable_noise)},
+  return {{"threshold", Threshold(rule, &v1::Rule::mutable_threshold)},
+          {"noise", Threshold(rule, &v1::Rule::mutable_noise)},
           {"higher_is_better", Names(rule->mutable_higher_is_better())},
           {"lower_is_better", Names(rule->mutable_lower_is_better())},
           {"owners", Names(rule->mutable_owners())},
@@ -44,10 +44,10 @@ absl::Status ReadAlerts(v1::Settings* settings, const toml::node& node) {
   return ReadTable(node, "in [alerts]", setters);
 }
 
-absl::Status ReadCodeHost(auto& host, const char* place, const char* usual_api,
+absl::Status ReadCodeHost(auto& host, const char* where, const char* default_api,
                           const toml::node& node) {
-  host.set_api(usual_api);
-  RETURN_IF_ERROR(ReadTable(node, place,
+  host.set_api(default_api);
+  RETURN_IF_ERROR(ReadTable(node, where,
                             {{"repository", Text(host.mutable_repository())},
                              {"issues", Text(host.mutable_issues())},
                              {"api", Text(host.mutable_api())},
@@ -94,7 +94,7 @@ Setters SettingsSetters(v1::Settings* settings) {
   for (auto& [name, setter] : setters) {
     setter = [settings, read = setter](const toml::node& node) {
       RETURN_IF_ERROR(read(node));
-      return WithContext(PlaceOf(node.source()), CheckSettings(*settings));
+      return WithContext(FileAndLine(node.source()), CheckSettings(*settings));
     };
   }
   return setters;

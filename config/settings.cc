@@ -1,5 +1,4 @@
 #include "config/settings.h"
-#include "config/code_host.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,23 +8,24 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "formats/core/metric_names.h"
-#include "formats/core/units.h"
-#include "model/instruction_counts.h"
-#include "model/benchmark_metric_table.h"
 #include "common/protocol/time.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "config/code_host.h"
+#include "formats/core/metric_names.h"
+#include "formats/core/units.h"
+#include "model/benchmark_metric_table.h"
+#include "model/instruction_counts.h"
 
 namespace perflab::config {
 namespace {
 
-constexpr double kUsualNoiseNanoseconds = 0.3;
+constexpr double kDefaultNoiseNanoseconds = 0.3;
 // GitHub's limit.
 constexpr size_t kLongestLabel = 50;
 
-bool IsSound(const v1::Threshold& threshold) {
+bool IsValidThreshold(const v1::Threshold& threshold) {
   const double amount = threshold.relative() + threshold.nanoseconds();
   return threshold.amount_case() != v1::Threshold::AMOUNT_NOT_SET && std::isfinite(amount) &&
          amount >= 0;
@@ -67,7 +67,7 @@ absl::StatusOr<v1::Threshold> ParseThreshold(absl::string_view text) {
              !written.empty() && unit.name == formats::kNanoseconds) {
     threshold.set_nanoseconds(amount * unit.scale);
   }
-  if (error == std::errc() && IsSound(threshold)) return threshold;
+  if (error == std::errc() && IsValidThreshold(threshold)) return threshold;
   return BadInput(text::Quoted(text),
                   " is not a size of change; write a share or a time, with its ",
                   "unit, such as 5%, 2.5%, 10ms or 0.3ns");
@@ -98,20 +98,20 @@ v1::Rule DefaultRule() {
   v1::Rule rule;
   rule.mutable_threshold()->set_relative(kDefaultThreshold);
   rule.mutable_threshold()->set_is_default(true);
-  rule.mutable_noise()->set_nanoseconds(kUsualNoiseNanoseconds);
+  rule.mutable_noise()->set_nanoseconds(kDefaultNoiseNanoseconds);
   return rule;
 }
 
 v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
-                 absl::string_view benchmark, v1::Rule usual) {
+                 absl::string_view benchmark, v1::Rule defaults) {
   for (const v1::Rule& rule : rules) {
     if (!text::GlobMatches(rule.benchmarks(), benchmark)) continue;
-    if (rule.has_threshold()) *usual.mutable_threshold() = rule.threshold();
-    if (rule.has_noise()) *usual.mutable_noise() = rule.noise();
-    if (!rule.owners().empty()) *usual.mutable_owners() = rule.owners();
-    if (!rule.labels().empty()) *usual.mutable_labels() = rule.labels();
+    if (rule.has_threshold()) *defaults.mutable_threshold() = rule.threshold();
+    if (rule.has_noise()) *defaults.mutable_noise() = rule.noise();
+    if (!rule.owners().empty()) *defaults.mutable_owners() = rule.owners();
+    if (!rule.labels().empty()) *defaults.mutable_labels() = rule.labels();
   }
-  return usual;
+  return defaults;
 }
 
 v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
@@ -151,18 +151,19 @@ std::string CurrentNameOf(const v1::Settings& settings, std::string benchmark) {
   for (const v1::Rename& rename : settings.renames()) {
     absl::string_view from = rename.from();
     absl::string_view to = rename.to();
-    const bool starts = absl::ConsumeSuffix(&from, "*") && absl::ConsumeSuffix(&to, "*");
+    const bool is_prefix = absl::ConsumeSuffix(&from, "*") && absl::ConsumeSuffix(&to, "*");
     // With "Sort*" = "SortInts*", a name that is new already must stay as it is.
-    const bool done = to.size() > from.size() && absl::StartsWith(benchmark, to);
-    if (starts ? absl::StartsWith(benchmark, from) && !done : benchmark == from)
-      benchmark.replace(0, from.size(), std::string(to));
+    const bool is_renamed = to.size() > from.size() && absl::StartsWith(benchmark, to);
+    const bool applies =
+        is_prefix ? absl::StartsWith(benchmark, from) && !is_renamed : benchmark == from;
+    if (applies) benchmark.replace(0, from.size(), std::string(to));
   }
   return benchmark;
 }
 
 absl::Status CheckRule(const v1::Rule& rule) {
-  if ((rule.has_threshold() && !IsSound(rule.threshold())) ||
-      (rule.has_noise() && !IsSound(rule.noise()))) {
+  if ((rule.has_threshold() && !IsValidThreshold(rule.threshold())) ||
+      (rule.has_noise() && !IsValidThreshold(rule.noise()))) {
     return BadInput("the threshold and the noise floor must be finite and not negative");
   }
   for (const std::string& glob : rule.higher_is_better()) {

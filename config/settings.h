@@ -30,9 +30,9 @@ v1::Threshold ThresholdOf(const v1::Subject& subject, v1::Threshold threshold);
 // 5%, and 0.3 ns.
 v1::Rule DefaultRule();
 
-// `usual`, with each field replaced by that of the last rule that matches and sets it.
+// `defaults`, with each field replaced by that of the last rule that matches and sets it.
 v1::Rule RuleFor(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,
-                 absl::string_view benchmark, v1::Rule usual = DefaultRule());
+                 absl::string_view benchmark, v1::Rule defaults = DefaultRule());
 
 // As the last of the rules that names this metric says, else as its harness does, else by its name.
 v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& rules,

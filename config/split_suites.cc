@@ -7,8 +7,8 @@
 namespace perflab::config {
 namespace {
 
-// All that bears on its build.
-v1::Suite BuildingOf(const v1::Suite& suite) {
+// Keeps only the fields that affect its build.
+v1::Suite BuildOnlyCopy(const v1::Suite& suite) {
   v1::Suite part;
   part.set_name(suite.name());
   part.set_part_of(suite.part_of());
@@ -26,7 +26,7 @@ std::vector<v1::Suite> PartsOf(const v1::Suite& suite) {
   if (suite.sizes().empty() && !suite.build_time()) return {suite};
   std::vector<v1::Suite> parts;
   const auto add = [&](const char* what) -> v1::Suite& {
-    v1::Suite& part = parts.emplace_back(BuildingOf(suite));
+    v1::Suite& part = parts.emplace_back(BuildOnlyCopy(suite));
     if (parts.size() > 1) {
       part.set_name(absl::StrCat(suite.name(), " (", what, ")"));
       part.set_part_of(suite.name());

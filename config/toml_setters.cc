@@ -11,24 +11,29 @@
 namespace perflab::config {
 namespace {
 
+struct TableEntry {
+  const toml::key* key;
+  const toml::node* value;
+};
+
 // In the file's order, which toml++ does not keep.
-std::vector<std::pair<const toml::key*, const toml::node*>> Entries(const toml::table& table) {
-  std::vector<std::pair<const toml::key*, const toml::node*>> entries;
-  for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
-  std::ranges::sort(entries, std::less<>(), [](const auto& entry) {
-    return std::pair(entry.first->source().begin.line, entry.first->source().begin.column);
+std::vector<TableEntry> Entries(const toml::table& table) {
+  std::vector<TableEntry> entries;
+  for (const auto& [key, node] : table) entries.push_back({&key, &node});
+  std::ranges::sort(entries, std::less<>(), [](const TableEntry& entry) {
+    return std::pair(entry.key->source().begin.line, entry.key->source().begin.column);
   });
   return entries;
 }
 
 }  // namespace
 
-std::string PlaceOf(const toml::source_region& source) {
+std::string FileAndLine(const toml::source_region& source) {
   return absl::StrCat(*source.path, ":", source.begin.line);
 }
 
 absl::Status Expected(const toml::node& node, absl::string_view what) {
-  return BadInput(PlaceOf(node.source()), ": expected ", what);
+  return BadInput(FileAndLine(node.source()), ": expected ", what);
 }
 
 absl::Status ReadTable(const toml::node& node, absl::string_view where, const Setters& setters) {
@@ -40,7 +45,7 @@ absl::Status ReadTable(const toml::node& node, absl::string_view where, const Se
       std::vector<std::string> known;
       known.reserve(setters.size());
       for (const auto& entry : setters) known.push_back(entry.first);
-      return BadInput(PlaceOf(key->source()), ": unknown key ", text::Quoted(name), " ", where,
+      return BadInput(FileAndLine(key->source()), ": unknown key ", text::Quoted(name), " ", where,
                       "; ", text::Suggest(name, known));
     }
     RETURN_IF_ERROR(setter->second(*value));
@@ -77,8 +82,9 @@ Setter Names(google::protobuf::RepeatedPtrField<std::string>* into) {
 
 Setter Time(google::protobuf::Duration* into) {
   return [into](const toml::node& node) {
-    const absl::Duration duration = node.is_string() ? results::ParseDurationOrZero(node.as_string()->get())
-                                                     : absl::Seconds(node.value_or(0.0));
+    const absl::Duration duration = node.is_string()
+                                        ? results::ParseDurationOrZero(node.as_string()->get())
+                                        : absl::Seconds(node.value_or(0.0));
     if (duration <= absl::ZeroDuration() || duration == absl::InfiniteDuration()) {
       return Expected(node, R"(a time such as "90s", "10m" or "2h", or seconds without quotes)");
     }

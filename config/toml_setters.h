@@ -16,10 +16,12 @@ using Setter = std::function<absl::Status(const toml::node&)>;
 using Setters = std::map<std::string, Setter>;
 
 // "FILE:LINE".
-std::string PlaceOf(const toml::source_region& source);
+std::string FileAndLine(const toml::source_region& source);
 
+// The error "FILE:LINE: expected WHAT".
 absl::Status Expected(const toml::node& node, absl::string_view what);
 
+// Gives each key to its setter, in the file's order. `where` is for errors, as in "in [alerts]".
 absl::Status ReadTable(const toml::node& node, absl::string_view where, const Setters& setters);
 
 // Reads each entry of a table whose keys are the user's own.

@@ -19,10 +19,10 @@ constexpr absl::string_view kAnyOs = "default";
 // text. `what` is which of them this is.
 absl::Status CheckName(absl::string_view what, absl::string_view name);
 
-absl::Status CheckSuite(const v1::Suite& suite);
 absl::Status CheckConfiguration(const v1::Configuration& configuration);
 
-// All of the above, and the rules that span them. A project that only imports needs no suite.
+// Its name, settings, suites and configurations, and the rules that span them. A project that only
+// imports needs no suite.
 absl::Status CheckProject(const v1::ProjectConfig& config);
 
 absl::Status RequireSuite(const v1::ProjectConfig& config);
