@@ -54,6 +54,7 @@ void BenchMatrix();
 void BenchHistory();
 void BenchIngest();
 void BenchDetection();
+void BenchAccuracy();
 void BenchGrowth();
 void BenchScale();
 void BenchDispatch();

@@ -1,4 +1,5 @@
 #include <ctime>
+#include <iostream>
 #include <random>
 
 #include "absl/strings/str_join.h"
@@ -11,12 +12,18 @@ namespace {
 constexpr int kPoints = 300;
 constexpr uint32_t kSeriesForPeer = 310;
 
+// KernelCPD is the part of ruptures that is written in C. Its RBF kernel is the more accurate, and
+// its linear one the faster. Without a gamma, the first would build a Gram matrix to choose one;
+// scaling each series by its quartiles gives about the same choice for less.
 constexpr const char* kPeerScript = R"(
 import sys, time, numpy, ruptures
 series = numpy.log(numpy.loadtxt(sys.argv[1]))
+kernel = sys.argv[2]
+params, penalty = {"rbf": ({"gamma": 2.0}, 5), "linear": (None, 20)}[kernel]
 start = time.perf_counter_ns()
-for values in series:
-    ruptures.KernelCPD(kernel="rbf", min_size=3).fit(values).predict(pen=5)
+low, high = numpy.percentile(series, [25, 75], axis=1, keepdims=True)
+for values in (series - low) / (high - low):
+    ruptures.KernelCPD(kernel=kernel, min_size=3, params=params).fit(values).predict(pen=penalty)
 print((time.perf_counter_ns() - start) / len(series))
 )";
 
@@ -43,7 +50,8 @@ class SeededHistory {
     std::vector<v1::Revision> newest_first(kPoints);
     for (int age = 0; age < kPoints; ++age)
       newest_first[age].set_id(absl::StrCat(kPoints - 1 - age));
-    results.ExtendTimeline(std::make_shared<analyzer::Timeline>(analyzer::Timeline::Of(newest_first)));
+    results.ExtendTimeline(
+        std::make_shared<analyzer::Timeline>(analyzer::Timeline::Of(newest_first)));
     for (int revision = 0; revision < kPoints; ++revision) {
       for (int platform = 0; platform < kPlatforms; ++platform) Add(revision, platform);
     }
@@ -94,11 +102,24 @@ void BenchDetection() {
   }
   world.Write("sample", sample);
   world.Write("peer.py", kPeerScript);
-  const double peer = std::stod(world.Shell("python peer.py sample"));
-  Print({"Detection in 155,000 series of 300 points, for each",
-         "ruptures' `KernelCPD`",
-         {whole / (kBenchmarks * kPlatforms), peer},
-         1.0 / 20});
+  for (const std::string kernel : {"rbf", "linear"}) {
+    const double peer = std::stod(world.Shell("python peer.py sample " + kernel));
+    Print({"Detection in 155,000 series of 300 points, for each",
+           "ruptures' `KernelCPD`, " + kernel,
+           {whole / (kBenchmarks * kPlatforms), peer},
+           1.0 / 20});
+  }
+}
+
+void BenchAccuracy() {
+  const std::filesystem::path histories = RealData() / "histories";
+  if (!std::filesystem::exists(histories)) {
+    std::cerr << "Skipped the accuracy of step detection: there is no " << histories << ".\n";
+    return;
+  }
+  const World world(absl::Minutes(30));
+  const std::string script = PERFLAB_SOURCE_DIR "/tests/bench/step_accuracy.py";
+  std::cout << '\n' << world.Shell("python " + script + " \"$DATA/histories\"") << '\n';
 }
 
 }  // namespace perflab::test

@@ -1,4 +1,4 @@
-// bench_speed [PART...]: prints the table of docs/performance.md, or some parts of it.
+// bench_speed [PART...]: prints the table of docs/figures.md, or some parts of it.
 #include <iostream>
 
 #include "common/system/exit_code.h"
@@ -7,9 +7,10 @@
 int main(int count, char** arguments) {
   using namespace perflab::test;  // NOLINT(google-build-using-namespace)
   const std::vector<std::pair<std::string, void (*)()>> parts = {
-      {"compare", BenchCompare}, {"matrix", BenchMatrix},       {"history", BenchHistory},
-      {"ingest", BenchIngest},   {"detection", BenchDetection}, {"dispatch", BenchDispatch},
-      {"agent", BenchAgent},     {"growth", BenchGrowth},       {"scale", BenchScale}};
+      {"compare", BenchCompare},  {"matrix", BenchMatrix},       {"history", BenchHistory},
+      {"ingest", BenchIngest},    {"detection", BenchDetection}, {"dispatch", BenchDispatch},
+      {"agent", BenchAgent},      {"growth", BenchGrowth},       {"scale", BenchScale},
+      {"accuracy", BenchAccuracy}};
   const std::span<char*> asked(arguments + 1, count - 1);
   return perflab::CatchAll("bench_speed", [&] {
     std::cout

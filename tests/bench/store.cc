@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "formats/files/load_paths.h"
 #include "formats/files/read.h"
 #include "tests/bench/comparison.h"
 
@@ -15,7 +16,23 @@ namespace {
 constexpr int kRevisionsInHistory = 1000;
 constexpr double kGigabyte = 1e9;
 
-// A table of the same shape, with numbers for names and memory enough to sort in. Gives psql.
+// The matrix's samples, with numbers for names, in three layouts: a plain table, a table with an
+// index that covers the query, and a sorted array for each cell.
+constexpr absl::string_view kTables = R"(
+create unlogged table plain as
+  select revision, platform, benchmark, (100 + benchmark) * (1 + random() / 25) as value
+  from generate_series(1, 2) revision, generate_series(1, %d) platform,
+       generate_series(1, %d) benchmark, generate_series(1, %d);
+create unlogged table indexed as table plain;
+create index on indexed (revision, platform, benchmark) include (value);
+create unlogged table sorted as
+  select revision, platform, benchmark, array_agg(value order by value) as samples
+  from indexed group by 1, 2, 3;
+vacuum analyze;
+)";
+
+// With all data in memory, and without its JIT, which would compile each short query anew.
+// Gives psql.
 std::string StartPostgres(World& world, const Scratch& folder) {
   const std::string path = folder.path().string();
   const std::string programs = world.Shell("ls -d /usr/lib/postgresql/*/bin | tail -n 1");
@@ -27,17 +44,28 @@ std::string StartPostgres(World& world, const Scratch& folder) {
   world.Shell(absl::StrCat(tool, "initdb -U lab --no-sync -D ", path, "/data"));
   const Background& server =
       world.Start(absl::StrCat(tool, "postgres -D ", path, "/data -k ", path,
-                               " -c listen_addresses= -c shared_buffers=1GB -c work_mem=1GB"));
+                               " -c listen_addresses= -c shared_buffers=1GB -c work_mem=1GB"
+                               " -c random_page_cost=1 -c jit=off"));
   WaitUntil("PostgreSQL is ready",
             [&] { return absl::StrContains(server.Log(), "ready to accept"); });
-  std::string psql = absl::StrCat(programs, "/psql -U lab -h ", path, " postgres -o /dev/null");
-  world.Shell(absl::StrFormat(
-      "%s -c 'create unlogged table samples as select revision, platform, benchmark, "
-      "(100 + benchmark) * (1 + random() / 25) as value from generate_series(1, 2) revision, "
-      "generate_series(1, %d) platform, generate_series(1, %d) benchmark, generate_series(1, %d)' "
-      "-c 'vacuum analyze'",
-      psql, kPlatforms, kBenchmarks, kSamples));
+  std::string psql =
+      absl::StrCat(programs, "/psql -U lab -h ", path, " postgres -o /dev/null -v ON_ERROR_STOP=1");
+  world.Write("../tables.sql", absl::StrFormat(kTables, kPlatforms, kBenchmarks, kSamples));
+  world.Shell(psql + " -f ~/tables.sql");
   return psql;
+}
+
+// A script that selects `median` for every cell. PostgreSQL does not share out percentile_cont
+// among its workers, so each revision gets a connection, and with it a core.
+std::string MediansScript(const std::string& psql, const std::string& median,
+                          const std::string& table, const std::string& grouping) {
+  const auto query = [&](int revision) {
+    return absl::StrFormat(
+        "%s -c 'copy (select revision, platform, benchmark, %s from %s where revision = %d %s) to "
+        "stdout csv'",
+        psql, median, table, revision, grouping);
+  };
+  return absl::StrCat(query(1), " &\n", query(2), " && wait $!");
 }
 
 void ImportHistory(const World& world, int benchmarks) {
@@ -75,12 +103,18 @@ void BenchMatrix() {
   const Scratch database;
   World world;
   StartWithWideMatrix(world);
-  const std::string medians =
-      StartPostgres(world, database) +
-      " -c 'select revision, platform, benchmark, percentile_cont(0.5) within group (order by "
-      "value) from samples group by 1, 2, 3'";
-  Print({"Stored matrix of 5,000 × 31 × 20, as CSV", "PostgreSQL, medians only",
-         InTurns(TimeOf(world, kWideMatrix), TimeOf(world, medians)), 1.0 / 5});
+  const std::string psql = StartPostgres(world, database);
+  const auto beside = [&](const std::string& layout, const std::string& medians, double target) {
+    Print({"Stored matrix of 5,000 × 31 × 20, as CSV", "PostgreSQL, medians only, from " + layout,
+           InTurns(TimeOf(world, kWideMatrix), TimeOf(world, medians)), target});
+  };
+  const std::string median = "percentile_cont(0.5) within group (order by value)";
+  const std::string by_cell = "group by 1, 2, 3";
+  beside("a covering index", MediansScript(psql, median, "indexed", by_cell), 1.0 / 5);
+  beside("a plain table", MediansScript(psql, median, "plain", by_cell), 0);
+  // Most of the work on these medians was done when the samples were stored.
+  static_assert(kSamples == 20);
+  beside("sorted arrays", MediansScript(psql, "(samples[10] + samples[11]) / 2", "sorted", ""), 0);
 
   // A backup flushes the log into tables. Raw files are in .blob files.
   const double bytes =
