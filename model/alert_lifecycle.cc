@@ -30,9 +30,10 @@ class Transition {
   void operator()(const alert_event::Raised& event) {
     alert_.set_state(event.suspected ? Alert::STATE_SUSPECTED : Alert::STATE_OPEN);
     *alert_.mutable_finding() = event.finding;
-    Tell((event.suspected ? "suspects " : "raised it: ") + SummaryOf(event.finding));
-    Offer(event.owner);
-    event.finding.has_fix() ? Recover() : AskForRun(event.rerun);
+    AddEvent((event.suspected ? "suspects " : "raised it: ") + SummaryOf(event.finding));
+    AssignIfUnassigned(event.owner);
+    if (event.finding.has_fix()) return Recover();
+    AskForRun(event.rerun);
   }
 
   void operator()(const alert_event::Detected& event) {
@@ -45,11 +46,11 @@ class Transition {
     const v1::Finding earlier = std::exchange(*alert_.mutable_finding(), event.finding);
     if (reopens) {
       alert_.set_state(Alert::STATE_OPEN);
-      Tell("opened it again: " + SummaryOf(event.finding));
+      AddEvent("opened it again: " + SummaryOf(event.finding));
     } else if (SummaryOf(event.finding) != SummaryOf(earlier) && !event.finding.creep()) {
-      Tell("now finds " + SummaryOf(event.finding));
+      AddEvent("now finds " + SummaryOf(event.finding));
     }
-    // Only for a fix that is news, so that a person can open it again.
+    // Only for a fix that was not known before, so that a person can open it again.
     if (event.finding.has_fix() && (withdrawn || !earlier.has_fix()) && !corrects) return Recover();
     if (reopens) AskForRun(event.rerun);
   }
@@ -59,7 +60,7 @@ class Transition {
     if (!IsOpen(alert_) || alert_.finding().gone() || AwaitsRunForPerson()) return;
     alert_.mutable_finding()->set_gone(true);
     alert_.set_state(Alert::STATE_WITHDRAWN);
-    Tell("withdrew it: " + event.reason);
+    AddEvent("withdrew it: " + event.reason);
   }
 
   void operator()(const alert_event::Triaged& event) {
@@ -69,25 +70,25 @@ class Transition {
       alert_.set_state(request.state());
       alert_.set_milestone(request.milestone());
       alert_.set_duplicate_of(request.duplicate_of());
-      Tell("marked it " + StateText(alert_), event.actor);
+      AddEvent("marked it " + StateText(alert_), event.actor);
     }
     if (request.has_assignee()) {
       alert_.set_assignee(request.assignee());
-      Tell("assigned it to " + (request.assignee().empty() ? "nobody" : request.assignee()),
-           event.actor);
+      AddEvent("assigned it to " + (request.assignee().empty() ? "nobody" : request.assignee()),
+               event.actor);
     }
     if (request.file()) {
       alert_.mutable_filing()->set_asked(true);
-      Tell("asked for an issue", event.actor);
+      AddEvent("asked for an issue", event.actor);
     }
-    if (!request.note().empty()) Tell(kNoteStart + request.note(), event.actor);
+    if (!request.note().empty()) AddEvent(kNoteStart + request.note(), event.actor);
     if (!was_open && IsOpen(alert_)) InvestigateAgain();
   }
 
   void operator()(const alert_event::InvestigationStarted& event) {
     alert_.set_investigation(event.id);
     alert_.clear_change();
-    Tell(absl::StrCat("started investigation ", event.id), event.actor);
+    AddEvent(absl::StrCat("started investigation ", event.id), event.actor);
   }
 
   void operator()(const alert_event::ConfirmationDecided& event) {
@@ -101,16 +102,16 @@ class Transition {
       const bool open = IsOpen(alert_);
       if (open) alert_.set_state(Alert::STATE_NOISE);
       alert_.clear_culprit();
-      Tell((open ? "closed it as noise: " : "refuted it: ") + event.why);
+      AddEvent((open ? "closed it as noise: " : "refuted it: ") + event.why);
     } else if (impossible) {
       if (suspected) alert_.set_state(Alert::STATE_WITHDRAWN);
-      Tell(absl::StrCat("could not confirm it, and ", suspected ? "waits for" : "relies on",
-                        " the series: ", event.why));
+      AddEvent(absl::StrCat("could not confirm it, and ", suspected ? "waits for" : "relies on",
+                            " the series: ", event.why));
     } else {
       if (event.finding) *alert_.mutable_finding() = *event.finding;
       if (suspected) alert_.set_state(Alert::STATE_OPEN);
-      if (suspected) Offer(event.owner);
-      Tell("confirmed it: " + event.why);
+      if (suspected) AssignIfUnassigned(event.owner);
+      AddEvent("confirmed it: " + event.why);
     }
   }
 
@@ -119,11 +120,11 @@ class Transition {
     *alert_.mutable_finding() = event.finding;
     alert_.set_change(event.number);
     alert_.set_culprit(change.culprit().id());
-    Offer(event.owner);
-    Tell(change.has_culprit() ? absl::StrCat("found the culprit: ", ShortId(alert_.culprit()), " ",
-                                             change.culprit().subject())
-                              : absl::StrCat("found no culprit within ", RangeText(change.range()),
-                                             ": ", change.reason()));
+    AssignIfUnassigned(event.owner);
+    AddEvent(change.has_culprit() ? absl::StrCat("found the culprit: ", ShortId(alert_.culprit()),
+                                                 " ", change.culprit().subject())
+                                  : absl::StrCat("found no culprit within ",
+                                                 RangeText(change.range()), ": ", change.reason()));
   }
 
   void operator()(const alert_event::SplitOff& event) {
@@ -134,24 +135,24 @@ class Transition {
     alert_.set_confirmation(v1::CONFIRMATION_CONFIRMED);
     alert_.set_investigation(event.from.investigation());
     *alert_.mutable_finding() = event.from.finding();
-    Tell(absl::StrCat("split it off alert ", event.from.id()));
+    AddEvent(absl::StrCat("split it off alert ", event.from.id()));
   }
 
   void operator()(const alert_event::SeriesAdded& event) {
     *alert_.mutable_finding() = event.finding;
-    Offer(event.assignee);
-    if (!event.text.empty()) Tell(event.text);
+    AssignIfUnassigned(event.assignee);
+    if (!event.text.empty()) AddEvent(event.text);
   }
 
   void operator()(const alert_event::SameCulprit& event) {
     if (!IsOpen(alert_)) return;
     alert_.set_state(Alert::STATE_DUPLICATE);
     alert_.set_duplicate_of(event.other);
-    Tell(absl::StrCat("closed it: alert ", event.other, " has the same culprit"));
+    AddEvent(absl::StrCat("closed it: alert ", event.other, " has the same culprit"));
   }
 
   void operator()(const alert_event::IssueDryRun& event) {
-    Tell("would file, but for dry_run: " + event.title);
+    AddEvent("would file, but for dry_run: " + event.title);
   }
 
   void operator()(const alert_event::IssueFiled& event) {
@@ -159,33 +160,33 @@ class Transition {
     filing.clear_attempt_time();
     filing.set_url(event.url);
     filing.set_api_url(event.api_url);
-    Tell("filed " + event.url);
+    AddEvent("filed " + event.url);
   }
 
   void operator()(const alert_event::IssueObserved& event) {
     v1::Filing& filing = *alert_.mutable_filing();
-    if (filing.url() != event.url) Tell("its issue moved to " + event.url, event.actor);
+    if (filing.url() != event.url) AddEvent("its issue moved to " + event.url, event.actor);
     filing.set_url(event.url);
     filing.set_api_url(event.api_url);
     const bool disagrees = event.closed != filing.closed() && event.closed == IsOpen(alert_);
     filing.set_closed(event.closed);
     if (!disagrees) return;
     alert_.set_state(event.closed ? Alert::STATE_CLOSED : Alert::STATE_OPEN);
-    Tell(event.closed ? "its issue was closed" : "its issue was reopened", event.actor);
+    AddEvent(event.closed ? "its issue was closed" : "its issue was reopened", event.actor);
     if (!event.closed) InvestigateAgain();
   }
 
   void operator()(const alert_event::IssueDeleted& event) {
     alert_.mutable_filing()->set_deleted(true);
-    Tell("its issue was deleted", event.actor);
+    AddEvent("its issue was deleted", event.actor);
   }
 
  private:
   bool Is(Alert::State state) const { return alert_.state() == state; }
 
-  void Tell(const std::string& text, const std::string& actor = kLabActor) {
+  void AddEvent(const std::string& text, const std::string& actor = kLabActor) {
     auto& events = *alert_.mutable_events();
-    // The first says when it was raised.
+    // The oldest event goes, but for notes and the first, which says when the alert was raised.
     if (events.size() - CountNotes(alert_) >= kMostEventsButNotes)
       events.erase(std::find_if_not(events.begin() + 1, events.end(), IsNote));
     Alert::Event& event = *events.Add();
@@ -194,13 +195,13 @@ class Transition {
     event.set_text(text);
   }
 
-  void Offer(const std::string& assignee) {
+  void AssignIfUnassigned(const std::string& assignee) {
     if (alert_.assignee().empty()) alert_.set_assignee(assignee);
   }
 
   void Recover() {
     alert_.set_state(Alert::STATE_RECOVERED);
-    Tell("closed it: the series came back at " + RangeText(alert_.finding().fix()));
+    AddEvent("closed it: the series came back at " + RangeText(alert_.finding().fix()));
   }
 
   void AskForRun(Rerun rerun) {
@@ -209,14 +210,14 @@ class Transition {
     alert_.clear_change();
     const bool possible = rerun == Rerun::kPossible;
     alert_.set_confirmation(possible ? v1::CONFIRMATION_PENDING : v1::CONFIRMATION_IMPOSSIBLE);
-    if (!possible) Tell("relies on the series, as imported results cannot be run again");
+    if (!possible) AddEvent("relies on the series, as imported results cannot be run again");
   }
 
   // After a person has opened it again. One that could never be run cannot be now.
   void InvestigateAgain() {
     if (alert_.investigation() == 0 && alert_.confirmation() != v1::CONFIRMATION_PENDING) return;
     AskForRun(Rerun::kPossible);
-    Tell(kInvestigatesAgain);
+    AddEvent(kInvestigatesAgain);
   }
 
   bool AwaitsRunForPerson() const {

@@ -101,10 +101,11 @@ struct IssueDeleted {
 
 using AlertEvent =
     std::variant<alert_event::Raised, alert_event::Detected, alert_event::NoLongerDetected,
-                 alert_event::Triaged, alert_event::InvestigationStarted, alert_event::ConfirmationDecided,
-                 alert_event::ChangeLocated, alert_event::SplitOff, alert_event::SeriesAdded,
-                 alert_event::SameCulprit, alert_event::IssueDryRun, alert_event::IssueFiled,
-                 alert_event::IssueObserved, alert_event::IssueDeleted>;
+                 alert_event::Triaged, alert_event::InvestigationStarted,
+                 alert_event::ConfirmationDecided, alert_event::ChangeLocated,
+                 alert_event::SplitOff, alert_event::SeriesAdded, alert_event::SameCulprit,
+                 alert_event::IssueDryRun, alert_event::IssueFiled, alert_event::IssueObserved,
+                 alert_event::IssueDeleted>;
 
 // The alert after the event, which may be the same. Only a person changes an assignee that is set,
 // nothing removes a note, and an alert that opens again is investigated again.

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include "absl/time/time.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "model/display_text.h"
+#include "model/run_queries.h"
 #include "perflab/v1/alert.pb.h"
 
 namespace perflab::results {
@@ -53,12 +53,12 @@ inline std::string RangeText(const v1::Range& range) {
 // Where an alert stands, in a sentence or three.
 inline std::string AlertStatusText(const v1::Alert& alert) {
   const v1::Finding& finding = alert.finding();
-  std::string news = absl::StrCat("Alert ", alert.id(), " of ", alert.project(), " is ",
+  std::string text = absl::StrCat("Alert ", alert.id(), " of ", alert.project(), " is ",
                                   StateText(alert), ": ", finding.series(), " series at ",
                                   RangeText(finding.range()), "; ", finding.scope(), ".");
-  if (!alert.culprit().empty()) absl::StrAppend(&news, " The culprit is ", alert.culprit(), ".");
-  if (finding.has_fix()) absl::StrAppend(&news, " It came back at ", RangeText(finding.fix()), ".");
-  return news;
+  if (!alert.culprit().empty()) absl::StrAppend(&text, " The culprit is ", alert.culprit(), ".");
+  if (finding.has_fix()) absl::StrAppend(&text, " It came back at ", RangeText(finding.fix()), ".");
+  return text;
 }
 
 }  // namespace perflab::results

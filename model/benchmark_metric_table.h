@@ -16,7 +16,8 @@ inline v1::Direction ToProto(formats::Direction direction) {
                                                          : v1::DIRECTION_HIGHER_IS_BETTER;
 }
 
-// Numbers subjects from 1, in order of first use. Not for sharing between threads.
+// Gives each v1::Subject, a benchmark with one of its metrics, an id from 1 in order of first use.
+// Not for sharing between threads.
 class BenchmarkMetricTable {
  public:
   // The id of what `measurement` is of, new if need be.

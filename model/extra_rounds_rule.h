@@ -7,9 +7,9 @@
 
 namespace perflab::results {
 
-// Says which rounds a job should add, if any, given all its launches. The controller asks, and is
-// handed the answer by whoever starts it, since it knows no statistics itself.
+// Says which rounds a job should add, if any, given all its launches. The controller knows no
+// statistics, so whoever starts it supplies this.
 using ExtraRoundsRule = std::function<std::optional<v1::Stretch>(const v1::Run&, const v1::Job&,
-                                                         v1::ReadLaunchesResponse)>;
+                                                                 v1::ReadLaunchesResponse)>;
 
 }  // namespace perflab::results

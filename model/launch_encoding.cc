@@ -25,7 +25,7 @@ v1::Summary ToSummary(const formats::Summary& stated) {
   return summary;
 }
 
-std::vector<v1::Measurement> Pieces(v1::Measurement whole) {
+std::vector<v1::Measurement> SplitSamples(v1::Measurement whole) {
   std::vector<v1::Measurement> pieces(1);
   for (int from = kSamplesInPiece; from < whole.samples_size(); from += kSamplesInPiece) {
     v1::Measurement& piece = pieces.emplace_back();
@@ -59,8 +59,8 @@ void SetOrigin(absl::string_view format, const formats::Facts& facts, v1::Launch
   launch.set_harness(facts.harness);
 }
 
-void AppendMeasurements(std::span<const formats::Measurement> measurements, BenchmarkMetricTable& subjects,
-          v1::Launch& launch) {
+void AppendMeasurements(std::span<const formats::Measurement> measurements,
+                        BenchmarkMetricTable& subjects, v1::Launch& launch) {
   for (const formats::Measurement& found : measurements) {
     v1::Measurement& packed = *launch.add_measurements();
     packed.set_subject(subjects.Intern(found));
@@ -83,7 +83,7 @@ std::vector<v1::Launch> SplitIntoParts(v1::Launch launch) {
   std::vector<v1::Launch> parts = {launch};
   size_t bytes = 0;
   for (v1::Measurement& measurement : measurements) {
-    for (v1::Measurement& piece : Pieces(std::move(measurement))) {
+    for (v1::Measurement& piece : SplitSamples(std::move(measurement))) {
       if (bytes >= kPartBytes) {
         parts.push_back(launch);
         bytes = 0;

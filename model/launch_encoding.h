@@ -16,8 +16,8 @@ v1::Facts ToFacts(const formats::Facts& facts);
 void SetOrigin(absl::string_view format, const formats::Facts& facts, v1::Launch& launch);
 
 // Appends `measurements` to the launch.
-void AppendMeasurements(std::span<const formats::Measurement> measurements, BenchmarkMetricTable& subjects,
-          v1::Launch& launch);
+void AppendMeasurements(std::span<const formats::Measurement> measurements,
+                        BenchmarkMetricTable& subjects, v1::Launch& launch);
 
 // Cuts a launch into parts of about a megabyte at most. There is always one.
 std::vector<v1::Launch> SplitIntoParts(v1::Launch launch);

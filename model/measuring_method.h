@@ -1,3 +1,5 @@
+// Helpers for v1::Method, which says how a launch measured: for how long, and on a shared core or
+// not.
 #pragma once
 
 #include <string>

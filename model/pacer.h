@@ -33,8 +33,8 @@ struct PacedSuite {
   size_t step_bytes = 0;  // Of a launch's step, without its names.
 
   formats::MeasuringLengths lengths;  // All zero if the lab cannot set them.
-  double lengths_spent = 1;  // As in Timing.
-  absl::Duration start;      // What a launch spends before it measures.
+  double lengths_spent = 1;           // As in Timing.
+  absl::Duration start;               // What a launch spends before it measures.
   std::optional<uint64_t> start_waits;
 
   // Whether a result belongs to a listed name.

@@ -11,8 +11,17 @@ namespace {
 
 constexpr double kLargestSpread = 4095;
 
-// The median of some values, and their spread as Points has it.
-std::pair<double, uint32_t> CentreAndSpread(std::span<const double> values) {
+// An entry of Points::launches is twice the count of launches, plus 1 if they were disturbed.
+uint32_t PackLaunches(uint32_t count, bool disturbed) { return 2 * count + (disturbed ? 1 : 0); }
+uint32_t LaunchCountIn(uint32_t packed) { return packed / 2; }
+bool IsDisturbedIn(uint32_t packed) { return packed % 2 == 1; }
+
+struct MedianAndSpread {
+  double median;
+  uint32_t spread;  // Half the interquartile range, as a share of the median, in kSpreadUnit.
+};
+
+MedianAndSpread MedianAndSpreadOf(std::span<const double> values) {
   constexpr size_t kUsualCount = 32;
   absl::InlinedVector<double, kUsualCount> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
@@ -42,8 +51,11 @@ MediansBySubject MediansBySubjectOf(const v1::Launch& launch, uint32_t circumsta
     if (measurement.status() != v1::STATUS_OK) continue;
     PooledMedians pool{circumstances, !launch.conditions().disturbance().empty()};
     if (measurement.samples().empty()) pool.medians.push_back(measurement.summary().centre());
-    for (const std::span<const double> process : SamplesByProcess(measurement))
-      std::tie(pool.medians.emplace_back(), pool.sample_spread) = CentreAndSpread(process);
+    for (const std::span<const double> process : SamplesByProcess(measurement)) {
+      const auto [median, spread] = MedianAndSpreadOf(process);
+      pool.medians.push_back(median);
+      pool.sample_spread = spread;
+    }
     PoolWithEarlier(measurement.subject(), std::move(pool), pools);
   }
   return pools;
@@ -64,12 +76,12 @@ v1::Points ToPoints(const MediansBySubject& pools) {
   v1::Points points;
   for (const auto& [subject, pool] : pools) {
     const auto launches = static_cast<uint32_t>(pool.medians.size());
-    const auto [value, spread] = CentreAndSpread(pool.medians);
+    const auto [value, spread] = MedianAndSpreadOf(pool.medians);
     points.add_subjects(subject);
     points.add_values(value);
     points.add_spreads(launches == 1 ? pool.sample_spread : spread);
     points.add_circumstances(pool.circumstances);
-    points.add_launches(2 * launches + (pool.disturbed ? 1 : 0));
+    points.add_launches(PackLaunches(launches, pool.disturbed));
     if (launches > 1) points.mutable_medians()->Add(pool.medians.begin(), pool.medians.end());
   }
   return points;
@@ -79,11 +91,12 @@ MediansBySubject FromPoints(const v1::Points& points) {
   MediansBySubject pools;
   const double* medians = points.medians().data();
   for (int at = 0; at < points.subjects_size(); ++at) {
-    const uint32_t launches = points.launches(at) / 2;
-    PooledMedians& pool = pools[points.subjects(at)] = {points.circumstances(at),
-                                               points.launches(at) % 2 == 1,
-                                               {points.values(at)},
-                                               points.spreads(at)};
+    const uint32_t launches = LaunchCountIn(points.launches(at));
+    PooledMedians& pool = pools[points.subjects(at)];
+    pool = {.circumstances = points.circumstances(at),
+            .disturbed = IsDisturbedIn(points.launches(at)),
+            .medians = {points.values(at)},
+            .sample_spread = points.spreads(at)};
     if (launches == 1) continue;
     pool.medians.assign(medians, medians + launches);
     medians += launches;
@@ -94,9 +107,10 @@ MediansBySubject FromPoints(const v1::Points& points) {
 bool IsWellFormed(const v1::Points& points, int circumstances) {
   const int count = points.subjects_size();
   int64_t medians = 0;
-  for (const uint32_t launches : points.launches()) {
-    if (launches < 2) return false;
-    if (launches / 2 > 1) medians += launches / 2;
+  for (const uint32_t packed : points.launches()) {
+    const uint32_t launches = LaunchCountIn(packed);
+    if (launches == 0) return false;
+    if (launches > 1) medians += launches;
   }
   return points.values_size() == count && points.spreads_size() == count &&
          points.circumstances_size() == count && points.launches_size() == count &&
@@ -107,9 +121,9 @@ bool IsWellFormed(const v1::Points& points, int circumstances) {
 
 void AddSubject(uint32_t subject, v1::PlatformSeries& platform) {
   std::string& bits = *platform.mutable_subjects();
-  bits.resize(std::max<size_t>(bits.size(), subject / 8 + 1));
-  bits[subject / 8] =
-      static_cast<char>(static_cast<unsigned char>(bits[subject / 8]) | 1U << subject % 8);
+  const size_t at = subject / CHAR_BIT;
+  bits.resize(std::max(bits.size(), at + 1));
+  bits[at] = static_cast<char>(static_cast<unsigned char>(bits[at]) | (1U << (subject % CHAR_BIT)));
 }
 
 }  // namespace perflab::results

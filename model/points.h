@@ -1,6 +1,7 @@
 // How launches become points: one value for each series and revision. No I/O.
 #pragma once
 
+#include <climits>
 #include <map>
 
 #include "absl/container/inlined_vector.h"
@@ -24,7 +25,7 @@ using MediansBySubject = std::map<uint32_t, PooledMedians>;
 
 v1::Circumstances CircumstancesOf(const v1::Launch& launch);
 
-// Of a whole launch, whose circumstances have this index.
+// `launch` must be whole, and not a part. `circumstances` is the index of its own.
 MediansBySubject MediansBySubjectOf(const v1::Launch& launch, uint32_t circumstances);
 
 // Only like launches are pooled: those of the newest circumstances, and quiet ones if there are
@@ -38,10 +39,15 @@ MediansBySubject FromPoints(const v1::Points& points);
 // True if its lists agree in length, and its circumstances are under `circumstances`.
 bool IsWellFormed(const v1::Points& points, int circumstances);
 
+// PlatformSeries::subjects has a bit for each subject's id. No id that it has reaches this.
+inline size_t SubjectIdLimit(const v1::PlatformSeries& platform) {
+  return CHAR_BIT * platform.subjects().size();
+}
+
 inline bool HasSubject(const v1::PlatformSeries& platform, uint32_t subject) {
-  const std::string& bits = platform.subjects();
-  return subject / 8 < bits.size() &&
-         (static_cast<unsigned char>(bits[subject / 8]) >> subject % 8 & 1U) != 0;
+  if (subject >= SubjectIdLimit(platform)) return false;
+  const auto byte = static_cast<unsigned char>(platform.subjects()[subject / CHAR_BIT]);
+  return (byte & (1U << (subject % CHAR_BIT))) != 0;
 }
 
 void AddSubject(uint32_t subject, v1::PlatformSeries& platform);

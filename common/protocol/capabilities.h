@@ -9,7 +9,7 @@
 
 namespace perflab::results {
 
-// Of what one step sends back.
+// The limit on what one step sends back.
 constexpr uint64_t kMostCollectedBytes = uint64_t{256} << 20U;
 
 struct Capability {
@@ -23,8 +23,9 @@ constexpr Capability kWrappersCapability = {"wrappers.1", "run profilers"};
 constexpr Capability kPacingCapability = {"pacing.1", "measure in short launches"};
 constexpr Capability kServicesCapability = {"services.1", "put a server under load"};
 constexpr Capability kBuildsCapability = {"builds.1", "measure sizes and build times"};
-inline constexpr std::array kCapabilities = {kStepsCapability,  kSecretsCapability,  kWrappersCapability,
-                                             kPacingCapability, kServicesCapability, kBuildsCapability};
+inline constexpr std::array kCapabilities = {kStepsCapability,    kSecretsCapability,
+                                             kWrappersCapability, kPacingCapability,
+                                             kServicesCapability, kBuildsCapability};
 
 // An agent that has yet to connect lacks nothing.
 inline bool Lacks(const v1::Machine& machine, const Capability& capability) {

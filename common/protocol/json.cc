@@ -43,6 +43,14 @@ absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::M
                   text::Printable(cause.substr(0, cause.find('\n'))));
 }
 
+absl::StatusOr<bool> ReadJsonFileIfExists(const std::filesystem::path& path,
+                                          google::protobuf::Message& message) {
+  const absl::Status read = ReadJsonFile(path, message);
+  if (absl::IsNotFound(read)) return false;
+  RETURN_IF_ERROR(read);
+  return true;
+}
+
 absl::Status WriteSecretJsonFile(const std::filesystem::path& path,
                                  const google::protobuf::Message& message) {
   return system::WriteFile(path, ToJson(message), system::Access::kOwnerOnly);

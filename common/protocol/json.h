@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
 
 namespace perflab::rpc {
@@ -16,6 +17,10 @@ std::string ToApiJson(const google::protobuf::Message& message);
 
 // Ignores keys that it does not know, which a later release may have written.
 absl::Status ReadJsonFile(const std::filesystem::path& path, google::protobuf::Message& message);
+
+// The same, but false if there is no such file.
+absl::StatusOr<bool> ReadJsonFileIfExists(const std::filesystem::path& path,
+                                          google::protobuf::Message& message);
 
 // Readable by its owner alone, since these files hold tokens.
 absl::Status WriteSecretJsonFile(const std::filesystem::path& path,

@@ -54,7 +54,8 @@ std::vector<LifeRow> LifeTable() {
        "accepted accepted accepted accepted = accepted accepted accepted accepted accepted"},
       {Asking("note: 'more' file: true"), same},
       {InvestigationStarted{8}, same},
-      {ConfirmationDecided{v1::CONFIRMATION_CONFIRMED, "", fixed, "owner"}, "open = = = = = = = = ="},
+      {ConfirmationDecided{v1::CONFIRMATION_CONFIRMED, "", fixed, "owner"},
+       "open = = = = = = = = ="},
       {ConfirmationDecided{v1::CONFIRMATION_REFUTED}, "noise noise noise noise = = = = = ="},
       {ConfirmationDecided{v1::CONFIRMATION_IMPOSSIBLE}, "withdrawn = = = = = = = = ="},
       {ChangeLocated{.number = 1, .owner = "owner"}, same},
@@ -78,7 +79,8 @@ TEST(AlertLife, EachEventTakesEachStateWhereTheTableSays) {
       SCOPED_TRACE(absl::StrCat("event ", event.index(), " when ", EnumText(kStates[at])));
       const Alert before = AlertIn(kStates[at]);
       const Alert after = After(before, event);
-      EXPECT_EQ(EnumText(after.state()), expected[at] == "=" ? EnumText(kStates[at]) : expected[at]);
+      EXPECT_EQ(EnumText(after.state()),
+                expected[at] == "=" ? EnumText(kStates[at]) : expected[at]);
       EXPECT_EQ(after.assignee(), "jit");
       EXPECT_EQ(after.events(2).text(), "noted: mine");
       const bool reopened = !IsOpen(before) && IsOpen(after);
@@ -104,8 +106,10 @@ TEST(AlertLife, ANewAlertIsOpenSuspectedOrAlreadyOver) {
 TEST(AlertLife, APersonWhoOpensItAgainGetsTheirRunBeforeItIsWithdrawn) {
   const Alert reopened = After(AlertIn(Alert::STATE_NOISE), Asking("state: STATE_OPEN"));
   EXPECT_EQ(After(reopened, NoLongerDetected{}).state(), Alert::STATE_OPEN);
-  EXPECT_EQ(After(After(reopened, ConfirmationDecided{v1::CONFIRMATION_IMPOSSIBLE}), NoLongerDetected{}).state(),
-            Alert::STATE_WITHDRAWN);
+  EXPECT_EQ(
+      After(After(reopened, ConfirmationDecided{v1::CONFIRMATION_IMPOSSIBLE}), NoLongerDetected{})
+          .state(),
+      Alert::STATE_WITHDRAWN);
 }
 
 TEST(AlertLife, OneThatCouldNeverBeRunIsNotInvestigatedAgain) {
