@@ -2,10 +2,10 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
-#include "common/protocol/json.h"
 #include "common/grpc_server/server.h"
-#include "common/system/files.h"
+#include "common/protocol/json.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/periodic.h"
 #include "controller/services/admin_service.h"
@@ -16,7 +16,7 @@
 #include "controller/services/series_service.h"
 #include "controller/services/tracking_service.h"
 #include "controller/upkeep/backup.h"
-#include "controller/upkeep/project_deletion.h"
+#include "controller/upkeep/open_lab.h"
 #include "controller/upkeep/salvage.h"
 
 namespace perflab::controller {
@@ -30,11 +30,11 @@ constexpr absl::Duration kBetweenWatchTicks = absl::Milliseconds(500);
 // Logs a failure when it first appears, and not each second that it lasts.
 std::jthread Repeatedly(absl::Duration interval, const std::function<absl::Status()>& work) {
   return system::RunPeriodically(absl::ToChronoMilliseconds(interval),
-                              [work, last = absl::Status()]() mutable {
-                                const absl::Status now = work();
-                                if (std::exchange(last, now) != now && !now.ok())
-                                  system::Log(now.message());
-                              });
+                                 [work, last = absl::Status()]() mutable {
+                                   const absl::Status now = work();
+                                   if (std::exchange(last, now) != now && !now.ok())
+                                     system::Log(now.message());
+                                 });
 }
 
 absl::StatusOr<std::unique_ptr<rpc::Server>> Serve(const rpc::ServerOptions& options,
@@ -62,7 +62,7 @@ absl::Status WriteConnections(const fs::path& data, v1::Connection connection,
 
 // In the order in which they depend on each other.
 struct Controller::Parts {
-  std::optional<system::FileLock> claim;
+  std::optional<system::FileLock> folder_lock;
   std::unique_ptr<LabState> lab;
   std::optional<OpenCalls> calls;
   std::optional<Watcher> watcher;
@@ -89,18 +89,18 @@ absl::StatusOr<std::string> Salvage(const fs::path& data) { return SalvageLab(da
 absl::StatusOr<std::unique_ptr<Controller>> Controller::Start(const ControllerOptions& options) {
   std::unique_ptr<Controller> self(new Controller());
   Parts& parts = *self->parts_;
-  ASSIGN_OR_RETURN(parts.claim, system::ClaimDataFolder(options.data));
+  ASSIGN_OR_RETURN(parts.folder_lock, system::ClaimDataFolder(options.data));
   const fs::path data = fs::canonical(options.data);
   RETURN_IF_ERROR(system::RemoveTree(data / kAdminFile));
   if (fs::exists(data / kUnfinishedRestore)) {
     return BadInput(data.string(),
                     " holds a restore that did not finish; delete the folder, and restore again");
   }
-  ASSIGN_OR_RETURN(
-      parts.lab, LabState::Open(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
+  ASSIGN_OR_RETURN(parts.lab,
+                   OpenLab(data, options.limits, {.reserved_bytes = options.reserved_bytes}));
   LabState& lab = *parts.lab;
   lab.is_private = options.is_private;
-  lab.dispatcher.SetReferee(options.extra_rounds_rule);
+  lab.dispatcher.SetExtraRoundsRule(options.extra_rounds_rule);
   lab.dispatcher.SetPacer(options.pacer,
                           NoiseCache(options.noise.empty() ? data / "noise" : options.noise));
   OpenCalls& calls = parts.calls.emplace(lab.tokens);

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "model/pacer.h"
-#include "model/extra_rounds_rule.h"
 #include "common/rpc/address.h"
 #include "controller/scheduler/scheduler.h"
 #include "controller/upkeep/retention.h"
+#include "model/extra_rounds_rule.h"
+#include "model/pacer.h"
 #include "perflab/v1/access.pb.h"
 
 namespace grpc {

@@ -8,16 +8,16 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "model/launch_encoding.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
 #include "controller/dispatch/stored_listings.h"
-#include "controller/registry/project_secrets.h"
-#include "controller/scheduler/job_state.h"
 #include "controller/planning/stages.h"
 #include "controller/planning/suite_plan.h"
+#include "controller/registry/project_secrets.h"
+#include "controller/scheduler/job_state.h"
 #include "controller/store/records.h"
+#include "model/launch_encoding.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -25,7 +25,11 @@ namespace {
 constexpr size_t kMostIdenticalNamed = 5000;
 constexpr size_t kProgramsDigestLength = 24;
 
-std::string StretchKey(const v1::Lease& lease) {
+std::string AttemptKey(const v1::Lease& lease) {
+  return Key(Table::kAttempt, lease.job_id(), lease.attempt());
+}
+
+std::string ExtraRoundsKey(const v1::Lease& lease) {
   return Key(Table::kStretch, lease.job_id(), lease.attempt());
 }
 
@@ -38,28 +42,27 @@ void NoteFailure(Assignment& assignment, const std::string& group, const v1::Ste
   if (std::ranges::count(attempt.failed_groups(), group) > 0) return;
   attempt.add_failed_groups(group);
   // A pacer puts a benchmark into one batch after another.
-  if (!HasPacer(assignment.run, assignment.job) ||
-      std::ranges::count(assignment.job.failures(), failure.message(), &v1::StepFailure::message) ==
-          0)
-    AddFailure(assignment.job, failure);
+  const bool is_repeat = HasPacer(assignment.run, assignment.job) &&
+                         std::ranges::count(assignment.job.failures(), failure.message(),
+                                            &v1::StepFailure::message) > 0;
+  if (!is_repeat) AddFailure(assignment.job, failure);
   if (attempt.failures_size() < kMostFailuresKept) *attempt.add_failures() = failure;
 }
 
-// Takes over the slots, the failures and the stretch of earlier attempts with the same machine and
-// benchmarks.
+// Takes over the slots, the failures and the extra rounds of earlier attempts with the same machine
+// and benchmarks.
 absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store,
-                                     std::optional<v1::Stretch>& stretch) {
+                                     std::optional<v1::Stretch>& extra_rounds) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(now.run, now.lease, store));
   v1::Lease lease = now.lease;
   for (lease.set_attempt(1); lease.attempt() < now.lease.attempt();
        lease.set_attempt(lease.attempt() + 1)) {
-    ASSIGN_OR_RETURN(const auto earlier,
-                     store.Get<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+    ASSIGN_OR_RETURN(const auto earlier, store.Get<v1::Attempt>(AttemptKey(lease)));
     if (earlier.machine_id() != now.attempt.machine_id() || earlier.stage() == 1) continue;
     ASSIGN_OR_RETURN(const Listings listed, ListingsOf(now.run, lease, store));
     if (listed != listings) continue;
     now.job.add_continued_attempts(lease.attempt());
-    ASSIGN_OR_RETURN(stretch, store.Find<v1::Stretch>(StretchKey(lease)));
+    ASSIGN_OR_RETURN(extra_rounds, store.Find<v1::Stretch>(ExtraRoundsKey(lease)));
     now.attempt.set_next_slot(std::max(now.attempt.next_slot(), earlier.slots_done()));
     for (int at = 0; at < earlier.failed_groups_size(); ++at) {
       NoteFailure(now, earlier.failed_groups(at),
@@ -69,14 +72,14 @@ absl::Status ContinueEarlierAttempts(Assignment& now, const Store& store,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
-                                      const std::optional<v1::Stretch>& stretch) {
+absl::StatusOr<MeasuringStage> MeasuringStageOf(const Assignment& assignment, const Store& store,
+                                                const std::optional<v1::Stretch>& extra_rounds) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
   const auto& [lease, run, job, attempt] = assignment;
   ASSIGN_OR_RETURN(const LaunchedAlone alone, LaunchedAloneIn(run, job, lease, store));
   const auto& failed = attempt.failed_groups();
-  Measuring measuring = MeasuringSteps(run, job, listings, {failed.begin(), failed.end()},
-                                       attempt.first_slot(), stretch, alone);
+  MeasuringStage measuring = MeasuringSteps(run, job, listings, {failed.begin(), failed.end()},
+                                            attempt.first_slot(), extra_rounds, alone);
   if (!job.paced()) return measuring;
   for (const SuitePlan& plan : SuitePlans(run, job)) {
     ASSIGN_OR_RETURN(const ListingFacts facts, ListingFactsOf(run, lease, plan.index(), store));
@@ -90,8 +93,8 @@ absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store&
   return measuring;
 }
 
-absl::StatusOr<Measuring> MeasuringOf(const Assignment& assignment, const Store& store,
-                                      const v1::StagePlan& plan) {
+absl::StatusOr<MeasuringStage> MeasuringStageOf(const Assignment& assignment, const Store& store,
+                                                const v1::StagePlan& plan) {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(assignment.run, assignment.lease, store));
   return PlannedSteps(assignment.run, assignment.job, listings, plan,
                       assignment.attempt.first_slot());
@@ -172,8 +175,7 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
 
 absl::StatusOr<std::optional<Assignment>> Assignment::Load(const Store& store, uint64_t machine,
                                                            const v1::Lease& lease) {
-  ASSIGN_OR_RETURN(const auto attempt,
-                   store.Find<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+  ASSIGN_OR_RETURN(const auto attempt, store.Find<v1::Attempt>(AttemptKey(lease)));
   ASSIGN_OR_RETURN(const uint64_t epoch, store.Counter(kEpoch));
   std::optional<Assignment> loaded;
   if (!attempt || attempt->machine_id() != machine || lease.epoch() != epoch) return loaded;
@@ -188,11 +190,10 @@ absl::StatusOr<std::optional<Assignment>> Assignment::Load(const Store& store, u
   return loaded;
 }
 
-absl::StatusOr<std::optional<Assignment>> Assignment::LoadServed(const Store& store,
-                                                                 uint64_t machine,
-                                                                 const v1::Lease& lease) {
-  ASSIGN_OR_RETURN(const auto attempt,
-                   store.Find<v1::Attempt>(Key(Table::kAttempt, lease.job_id(), lease.attempt())));
+absl::StatusOr<std::optional<Assignment>> Assignment::LoadForLoadMachine(const Store& store,
+                                                                         uint64_t machine,
+                                                                         const v1::Lease& lease) {
+  ASSIGN_OR_RETURN(const auto attempt, store.Find<v1::Attempt>(AttemptKey(lease)));
   ASSIGN_OR_RETURN(auto served, Load(store, attempt ? attempt->machine_id() : 0, lease));
   if (served && !(served->IsCurrent() && served->job.load_machine_id() == machine)) served.reset();
   return served;
@@ -210,15 +211,16 @@ bool Assignment::Needs(const std::string& commit) const {
 
 absl::StatusOr<v1::Stage> Assignment::CurrentStage(const Store& store) const {
   if (attempt.stage() == 1) return StageOf(*this, store, PreparingSteps(run, job));
-  ASSIGN_OR_RETURN(const auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
+  ASSIGN_OR_RETURN(const auto extra_rounds, store.Find<v1::Stretch>(ExtraRoundsKey(lease)));
   ASSIGN_OR_RETURN(const auto plan, store.Find<v1::StagePlan>(PlanKey(lease)));
-  ASSIGN_OR_RETURN(Measuring measuring,
-                   plan ? MeasuringOf(*this, store, *plan) : MeasuringOf(*this, store, stretch));
+  ASSIGN_OR_RETURN(MeasuringStage measuring, plan ? MeasuringStageOf(*this, store, *plan)
+                                                  : MeasuringStageOf(*this, store, extra_rounds));
   return StageOf(*this, store, std::move(measuring.steps));
 }
 
 absl::Status Assignment::ReadLaunches(
-    LaunchStore& launches, uint64_t after, const std::function<void(const v1::Subject&)>& take_subject,
+    LaunchStore& launches, uint64_t after,
+    const std::function<void(const v1::Subject&)>& take_subject,
     const std::function<void(const v1::Launch&)>& take_part) const {
   v1::ReadLaunchesRequest request;
   request.set_project(job.project());
@@ -234,9 +236,10 @@ absl::Status Assignment::ReadLaunches(
   return launches.Read(request, take, after);
 }
 
-absl::StatusOr<std::optional<v1::Stretch>> Assignment::Consult(const results::ExtraRoundsRule& extra_rounds_rule,
-                                                               LaunchStore& launches) const {
-  if (!extra_rounds_rule || !(run.adaptive() || run.request().recheck())) return std::optional<v1::Stretch>();
+absl::StatusOr<std::optional<v1::Stretch>> Assignment::AskForExtraRounds(
+    const results::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const {
+  if (!extra_rounds_rule || !(run.adaptive() || run.request().recheck()))
+    return std::optional<v1::Stretch>();
   v1::ReadLaunchesResponse own;
   RETURN_IF_ERROR(ReadLaunches(
       launches, 0, [&](const v1::Subject& subject) { *own.add_subjects() = subject; },
@@ -257,24 +260,26 @@ absl::StatusOr<std::vector<results::PacedSuite>> Assignment::PacedSuites(const S
 }
 
 absl::StatusOr<std::optional<v1::Stage>> Assignment::Advance(const Store& store,
-                                                             const Further& further, Batch& batch) {
-  ASSIGN_OR_RETURN(auto stretch, store.Find<v1::Stretch>(StretchKey(lease)));
-  if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store, stretch));
+                                                             const NextWork& next_work,
+                                                             Batch& batch) {
+  ASSIGN_OR_RETURN(auto extra_rounds, store.Find<v1::Stretch>(ExtraRoundsKey(lease)));
+  if (attempt.stage() == 1) RETURN_IF_ERROR(ContinueEarlierAttempts(*this, store, extra_rounds));
   attempt.set_stage(attempt.stage() + 1);
   attempt.set_first_slot(attempt.next_slot());
   const bool has_pacer = HasPacer(run, job);
-  ASSIGN_OR_RETURN(Measuring measuring, has_pacer ? MeasuringOf(*this, store, further.plan)
-                                                  : MeasuringOf(*this, store, stretch));
-  if (measuring.steps.empty() && further.stretch) {
-    stretch = further.stretch;
-    ASSIGN_OR_RETURN(measuring, MeasuringOf(*this, store, stretch));
+  ASSIGN_OR_RETURN(MeasuringStage measuring, has_pacer
+                                                 ? MeasuringStageOf(*this, store, next_work.plan)
+                                                 : MeasuringStageOf(*this, store, extra_rounds));
+  if (measuring.steps.empty() && next_work.extra_rounds) {
+    extra_rounds = next_work.extra_rounds;
+    ASSIGN_OR_RETURN(measuring, MeasuringStageOf(*this, store, extra_rounds));
   }
-  if (has_pacer) batch.Put(PlanKey(lease), further.plan);
-  if (stretch) batch.Put(StretchKey(lease), *stretch);
+  if (has_pacer) batch.Put(PlanKey(lease), next_work.plan);
+  if (extra_rounds) batch.Put(ExtraRoundsKey(lease), *extra_rounds);
   attempt.set_next_slot(measuring.next_slot);
-  PlanLaunches(job, std::max(measuring.launches_left, further.launches_left), absl::Now());
+  PlanLaunches(job, std::max(measuring.launches_left, next_work.launches_left), absl::Now());
   if (!measuring.steps.empty()) return StageOf(*this, store, std::move(measuring.steps));
-  Complete(job, absl::Now());
+  CompleteJob(job, absl::Now());
   NoteUnmatchedFilters(run, job);
   return std::optional<v1::Stage>();
 }
@@ -303,10 +308,7 @@ absl::Status Assignment::Record(const Store& store, const v1::StepResult& result
                   : absl::OkStatus();
   }
   for (const archive::File& file : found.files) {
-    v1::RawFile record;
-    record.set_path(text::ValidUtf8(file.path));
-    record.set_data(file.bytes);
-    *record.mutable_receive_time() = results::ToProto(absl::Now());
+    const v1::RawFile record = NewRawFile(file.path, file.bytes);
     batch.Put(Key(Table::kRunFile, run.id(), record.path()), record);
   }
   if (!launched && found.failure.empty()) return absl::OkStatus();
@@ -340,8 +342,6 @@ absl::Status Assignment::Record(const Store& store, const v1::StepResult& result
                       std::move(raw), batch);
 }
 
-void Assignment::Put(Batch& batch) const {
-  batch.Put(Key(Table::kAttempt, lease.job_id(), lease.attempt()), attempt);
-}
+void Assignment::Put(Batch& batch) const { batch.Put(AttemptKey(lease), attempt); }
 
 }  // namespace perflab::controller

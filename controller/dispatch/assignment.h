@@ -4,20 +4,20 @@
 #include <optional>
 #include <string>
 
-#include "model/pacer.h"
-#include "model/extra_rounds_rule.h"
-#include "controller/interpretation/interpret.h"
 #include "controller/ingest/launch_store.h"
+#include "controller/interpretation/interpret.h"
 #include "controller/store/store.h"
+#include "model/extra_rounds_rule.h"
+#include "model/pacer.h"
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::controller {
 
-// What is to follow a stage.
-struct Further {
-  std::optional<v1::Stretch> stretch;  // Once the rounds that were planned are done.
-  v1::StagePlan plan;                  // In a job that has a pacer.
-  uint64_t launches_left = 0;          // The pacer's estimate.
+// What a job is to measure after the stage that has just ended.
+struct NextWork {
+  std::optional<v1::Stretch> extra_rounds;  // Once the rounds that were planned are done.
+  v1::StagePlan plan;                       // In a job that has a pacer.
+  uint64_t launches_left = 0;               // The pacer's estimate.
 };
 
 // A copy of the stored records. Changes to it last only once they are Put and written.
@@ -27,8 +27,9 @@ struct Assignment {
                                                         const v1::Lease& lease);
 
   // Empty unless the lease is current, and this is its load machine.
-  static absl::StatusOr<std::optional<Assignment>> LoadServed(const Store& store, uint64_t machine,
-                                                              const v1::Lease& lease);
+  static absl::StatusOr<std::optional<Assignment>> LoadForLoadMachine(const Store& store,
+                                                                      uint64_t machine,
+                                                                      const v1::Lease& lease);
 
   // False once the job has ended or the lease was taken away.
   bool IsCurrent() const;
@@ -41,7 +42,7 @@ struct Assignment {
 
   // Moves on to the next stage, or completes the job if there is none. Measuring starts where an
   // earlier attempt on this machine left off.
-  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store, const Further& further,
+  absl::StatusOr<std::optional<v1::Stage>> Advance(const Store& store, const NextWork& next_work,
                                                    Batch& batch);
 
   // Gives the parts of the job's launches on this machine whose ids are above `after`.
@@ -49,11 +50,11 @@ struct Assignment {
                             const std::function<void(const v1::Subject&)>& take_subject,
                             const std::function<void(const v1::Launch&)>& take_part) const;
 
-  // What the referee makes of the job's launches so far. Slow for a large job.
-  absl::StatusOr<std::optional<v1::Stretch>> Consult(const results::ExtraRoundsRule& extra_rounds_rule,
-                                                     LaunchStore& launches) const;
+  // The rounds that the rule would add, given the job's launches so far. Slow for a large job.
+  absl::StatusOr<std::optional<v1::Stretch>> AskForExtraRounds(
+      const results::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const;
 
-  // Those that are ready to be measured, after the first stage.
+  // The suites that are ready to be measured, after the first stage.
   absl::StatusOr<std::vector<results::PacedSuite>> PacedSuites(const Store& store) const;
 
   // Takes in how a step ended. Results count under their attempt even if that is not current.

@@ -17,6 +17,9 @@ namespace perflab::controller {
 
 // Carries out the scheduler's decisions. Each change of a job's state is on disk before the
 // scheduler, an agent or a client learns of it. Safe to share between threads.
+//
+// The queue is in dispatcher.cc. The other dispatcher_*.cc files have the agents' streams, the
+// machines' standing, and the relay of loads.
 class Dispatcher {
  public:
   Dispatcher(Store& store, MachineRegistry& machines, LaunchStore& launches, SchedulerLimits limits,
@@ -29,7 +32,9 @@ class Dispatcher {
   }
 
   // Without one, every job ends after its run's own rounds. To be set before agents connect.
-  void SetReferee(results::ExtraRoundsRule extra_rounds_rule) { referee_ = std::move(extra_rounds_rule); }
+  void SetExtraRoundsRule(results::ExtraRoundsRule extra_rounds_rule) {
+    extra_rounds_rule_ = std::move(extra_rounds_rule);
+  }
 
   // Without one, every agent measures as its commands say. To be set before agents connect.
   void SetPacer(results::PacerFactory new_pacer, NoiseCache noise) {
@@ -57,7 +62,7 @@ class Dispatcher {
   void Disconnect(uint64_t machine, const std::shared_ptr<AgentLink>& link);
 
   // Renews the machine's lease.
-  void Heard(uint64_t machine);
+  void NoteContact(uint64_t machine);
 
   // Stores a report, unless it is a repeat or of no lease of this machine. After success the
   // report may be acknowledged, unless more follow: then the store must be synced first.
@@ -86,25 +91,26 @@ class Dispatcher {
   void WaitForEnd(absl::Duration timeout) const;
 
  private:
-  absl::StatusOr<Further> WhatFollows(uint64_t machine, const v1::Report& report);
+  absl::StatusOr<NextWork> ChooseNextWork(uint64_t machine, const v1::Report& report);
 
   // The rest need `mutex_`.
   absl::Status Commit(const v1::Job& job, Batch batch = {}, bool sync = true);
-  void Committed(std::span<const v1::Job> jobs);
+  void AfterCommit(std::span<const v1::Job> jobs);
   void NoteChange();
   void NoteConditions(uint64_t machine, const v1::Conditions& conditions);
-  absl::Status JudgeMachines(uint64_t run_id);
+  absl::Status QuarantineFailingMachines(uint64_t run_id);
   absl::StatusOr<v1::Machine> SetStanding(const v1::UpdateMachineRequest& request,
                                           const std::string& actor);
   absl::Status EndTimedStandings();
   absl::Status StartAll();
   absl::Status StartNext(uint64_t idle);
-  absl::Status TakeAway(const JobRef& held, const std::string& cause);
+  absl::Status RevokeLease(const JobRef& held, const std::string& cause);
   // A load does not outlast a stream, so a job on two machines starts again if either loses its
   // own.
-  absl::Status EndSharedJob(uint64_t machine, const char* what_happened);
-  absl::Status Apply(Assignment& assignment, const v1::Report& report, const Interpretation& found,
-                     std::string collected, const Further& further);
+  absl::Status InterruptTwoMachineJob(uint64_t machine, const char* what_happened);
+  absl::Status ApplyReport(Assignment& assignment, const v1::Report& report,
+                           const Interpretation& found, std::string collected,
+                           const NextWork& next_work);
   void SendStage(uint64_t machine, v1::Stage stage);
   void SendRelease(const v1::Job& job);
   v1::Lease LeaseOf(const v1::Job& job) const;
@@ -114,7 +120,7 @@ class Dispatcher {
   LaunchStore& launches_;
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
-  results::ExtraRoundsRule referee_;
+  results::ExtraRoundsRule extra_rounds_rule_;
   PacedJobs paced_{store_, launches_};
   std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;

@@ -1,4 +1,4 @@
-// The dispatcher's care of machines: what they are doing, and whether they are in service.
+// The dispatcher's record of machines: what they are doing, and whether they are in service.
 #include <algorithm>
 #include "absl/time/clock.h"
 #include "common/protocol/capabilities.h"
@@ -57,7 +57,7 @@ absl::StatusOr<v1::Machine> Dispatcher::SetStanding(const v1::UpdateMachineReque
   ASSIGN_OR_RETURN(v1::Machine machine, machines_.Update(request, actor));
   scheduler_.SetStanding(machine.id(), machine.standing());
   const std::optional<JobRef> held = scheduler_.HeldBy(machine.id());
-  if (held && !machine.enrolled()) RETURN_IF_ERROR(TakeAway(*held, "the machine was retired"));
+  if (held && !machine.enrolled()) RETURN_IF_ERROR(RevokeLease(*held, "the machine was retired"));
   return machine;
 }
 
@@ -71,7 +71,7 @@ absl::Status Dispatcher::EndTimedStandings() {
   return absl::OkStatus();
 }
 
-absl::Status Dispatcher::JudgeMachines(uint64_t run_id) {
+absl::Status Dispatcher::QuarantineFailingMachines(uint64_t run_id) {
   if (scheduler_.HasOpenJobs(run_id)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const v1::Run run, LoadRunWithJobs(store_, run_id));
   for (const auto& [machine_id, failed] : LoneFailures(run)) {

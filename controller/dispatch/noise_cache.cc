@@ -1,9 +1,9 @@
 #include "controller/dispatch/noise_cache.h"
 
-#include "model/run_queries.h"
 #include "common/rpc/secrets.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -14,14 +14,14 @@ std::string FileNameFor(const std::string& text) { return rpc::Digest(text).subs
 }  // namespace
 
 std::filesystem::path NoiseCache::FileOf(const v1::Run& run, const v1::Job& job,
-                                          const std::string& suite) const {
+                                         const std::string& suite) const {
   return folder_ / FileNameFor(job.project()) /
          FileNameFor(absl::StrCat(job.machine(), "\n", job.facts().processor(), "\n",
                                   results::ConfigurationOf(run, job, 0), "\n", suite));
 }
 
 std::map<std::string, v1::KnownNoise> NoiseCache::Read(const v1::Run& run, const v1::Job& job,
-                                                        const std::string& suite) const {
+                                                       const std::string& suite) const {
   std::map<std::string, v1::KnownNoise> known;
   v1::SuiteNoise noise;
   if (folder_.empty() ||
@@ -33,7 +33,7 @@ std::map<std::string, v1::KnownNoise> NoiseCache::Read(const v1::Run& run, const
 }
 
 absl::Status NoiseCache::Write(const v1::Run& run, const v1::Job& job, const std::string& suite,
-                                const v1::SuiteNoise& noise) const {
+                               const v1::SuiteNoise& noise) const {
   if (folder_.empty() || noise.benchmarks().empty()) return absl::OkStatus();
   const std::filesystem::path file = FileOf(run, job, suite);
   RETURN_IF_ERROR(system::MakeFolder(file.parent_path()));

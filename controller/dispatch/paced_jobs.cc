@@ -2,19 +2,20 @@
 
 #include <algorithm>
 
-#include "model/launch_encoding.h"
 #include "common/protocol/time.h"
 #include "common/system/log.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::controller {
 namespace {
 
 // How quickly the shown end follows the pacer's estimate, as a share of the time that is left.
 constexpr double kSettlingShare = 0.15;
+constexpr absl::Duration kLongestWithoutEstimate = absl::Seconds(10);
 
 }  // namespace
 
-struct PacedJobs::Paced {
+struct PacedJobs::PacedJob {
   uint32_t attempt = 0;
 
   std::mutex planning;  // For the next five.
@@ -22,7 +23,7 @@ struct PacedJobs::Paced {
   std::map<uint32_t, std::string> suites;
   uint64_t last_launch = 0;
   uint32_t answered_stage = 0;
-  Further answer;
+  NextWork answer;
 
   // These need the mutex of all jobs.
   v1::Tally tally;
@@ -37,20 +38,20 @@ void PacedJobs::Enable(results::PacerFactory new_pacer, NoiseCache noise) {
   noise_ = std::move(noise);
 }
 
-std::shared_ptr<PacedJobs::Paced> PacedJobs::Find(const v1::Lease& lease) {
+std::shared_ptr<PacedJobs::PacedJob> PacedJobs::Find(const v1::Lease& lease) {
   const std::lock_guard lock(mutex_);
-  std::shared_ptr<Paced>& paced = jobs_[lease.job_id()];
+  std::shared_ptr<PacedJob>& paced = jobs_[lease.job_id()];
   if (paced == nullptr || paced->attempt != lease.attempt()) {
-    paced = std::make_shared<Paced>();
+    paced = std::make_shared<PacedJob>();
     paced->attempt = lease.attempt();
   }
   return paced;
 }
 
-absl::Status PacedJobs::Start(const Assignment& assignment, Paced& paced) const {
+absl::Status PacedJobs::Start(const Assignment& assignment, PacedJob& paced) const {
   ASSIGN_OR_RETURN(std::vector<results::PacedSuite> suites, assignment.PacedSuites(store_));
   for (results::PacedSuite& suite : suites) {
-    // What is known is of times.
+    // The cached noise is that of times, and says nothing about counts.
     if (suite.counts_instructions) continue;
     suite.known = noise_.Read(assignment.run, assignment.job, suite.name);
     paced.suites[suite.index] = suite.name;
@@ -59,7 +60,7 @@ absl::Status PacedJobs::Start(const Assignment& assignment, Paced& paced) const 
   return absl::OkStatus();
 }
 
-absl::Status PacedJobs::CatchUp(const Assignment& assignment, Paced& paced) const {
+absl::Status PacedJobs::CatchUp(const Assignment& assignment, PacedJob& paced) const {
   std::vector<v1::Launch> fresh;
   RETURN_IF_ERROR(assignment.ReadLaunches(
       launches_, paced.last_launch, [&](const v1::Subject& subject) { paced.pacer->Add(subject); },
@@ -74,41 +75,42 @@ absl::Status PacedJobs::CatchUp(const Assignment& assignment, Paced& paced) cons
   return absl::OkStatus();
 }
 
-void PacedJobs::Publish(results::PacerProgress outlook, Paced& paced) {
+void PacedJobs::Publish(results::PacerProgress progress, PacedJob& paced) {
   const std::lock_guard lock(mutex_);
   const absl::Time now = results::SteadyNow();
-  paced.tally = std::move(outlook.tally);
-  if (paced.share_at_start < 0) paced.share_at_start = outlook.share_done;
-  const double done = outlook.share_done - paced.share_at_start;
+  paced.tally = std::move(progress.tally);
+  if (paced.share_at_start < 0) paced.share_at_start = progress.share_done;
+  const double done = progress.share_done - paced.share_at_start;
   // Until something has settled, nothing shows how many rounds a benchmark takes.
-  if (done > 0 && (paced.tally.settled() > 0 || now - paced.start > absl::Seconds(10))) {
-    const absl::Duration left = (now - paced.start) * ((1 - outlook.share_done) / done);
+  if (done > 0 && (paced.tally.settled() > 0 || now - paced.start > kLongestWithoutEstimate)) {
+    const absl::Duration left = (now - paced.start) * ((1 - progress.share_done) / done);
     const absl::Time shown = paced.end.value_or(now + left);
     const absl::Duration settling = std::min(left, shown - now) * kSettlingShare;
     const absl::Duration since = now - paced.published;
-    paced.end = shown + (now + left - shown) *
-                            (since < settling ? absl::FDivDuration(since, settling) : 1.0);
+    const double share_to_follow = since < settling ? absl::FDivDuration(since, settling) : 1.0;
+    paced.end = shown + (now + left - shown) * share_to_follow;
   }
   paced.published = now;
 }
 
-absl::StatusOr<Further> PacedJobs::After(const Assignment& assignment) {
-  const std::shared_ptr<Paced> paced = Find(assignment.lease);
+absl::StatusOr<NextWork> PacedJobs::After(const Assignment& assignment) {
+  const std::shared_ptr<PacedJob> paced = Find(assignment.lease);
   const std::lock_guard planning(paced->planning);
   if (paced->answered_stage == assignment.attempt.stage()) return paced->answer;
   if (paced->pacer == nullptr) RETURN_IF_ERROR(Start(assignment, *paced));
   RETURN_IF_ERROR(CatchUp(assignment, *paced));
   v1::StagePlan plan = paced->pacer->Next();
-  results::PacerProgress outlook = paced->pacer->Progress();
-  for (const auto& [index, name] : paced->suites) {
-    if (!plan.batches().empty()) break;
-    const absl::Status written =
-        noise_.Write(assignment.run, assignment.job, name, paced->pacer->NoiseOf(index));
-    if (!written.ok()) system::Log(written.message());
+  results::PacerProgress progress = paced->pacer->Progress();
+  if (plan.batches().empty()) {
+    for (const auto& [index, name] : paced->suites) {
+      const absl::Status written =
+          noise_.Write(assignment.run, assignment.job, name, paced->pacer->NoiseOf(index));
+      if (!written.ok()) system::Log(written.message());
+    }
   }
   paced->answered_stage = assignment.attempt.stage();
-  paced->answer = {.plan = std::move(plan), .launches_left = outlook.launches_left};
-  Publish(std::move(outlook), *paced);
+  paced->answer = {.plan = std::move(plan), .launches_left = progress.launches_left};
+  Publish(std::move(progress), *paced);
   return paced->answer;
 }
 
@@ -116,7 +118,7 @@ void PacedJobs::Describe(v1::Job& job) const {
   const std::lock_guard lock(mutex_);
   const auto found = jobs_.find(job.id());
   if (found == jobs_.end() || job.state() != v1::STATE_RUNNING) return;
-  const Paced& paced = *found->second;
+  const PacedJob& paced = *found->second;
   v1::Progress& progress = *job.mutable_progress();
   *progress.mutable_tally() = paced.tally;
   progress.clear_time_left();

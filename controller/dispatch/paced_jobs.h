@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
-#include "model/pacer.h"
 #include "controller/dispatch/assignment.h"
 #include "controller/dispatch/noise_cache.h"
+#include "model/pacer.h"
 
 namespace perflab::controller {
 
@@ -22,7 +22,7 @@ class PacedJobs {
   const NoiseCache& noise() const { return noise_; }
 
   // What follows the assignment's present stage. Asked again, it gives the same.
-  absl::StatusOr<Further> After(const Assignment& assignment);
+  absl::StatusOr<NextWork> After(const Assignment& assignment);
 
   // Fills in its tally and the time that it has left.
   void Describe(v1::Job& job) const;
@@ -30,19 +30,19 @@ class PacedJobs {
   void Forget(uint64_t job);
 
  private:
-  struct Paced;
+  struct PacedJob;
 
-  std::shared_ptr<Paced> Find(const v1::Lease& lease);
-  absl::Status Start(const Assignment& assignment, Paced& paced) const;
-  absl::Status CatchUp(const Assignment& assignment, Paced& paced) const;
-  void Publish(results::PacerProgress outlook, Paced& paced);
+  std::shared_ptr<PacedJob> Find(const v1::Lease& lease);
+  absl::Status Start(const Assignment& assignment, PacedJob& paced) const;
+  absl::Status CatchUp(const Assignment& assignment, PacedJob& paced) const;
+  void Publish(results::PacerProgress progress, PacedJob& paced);
 
   const Store& store_;
   LaunchStore& launches_;
   results::PacerFactory new_pacer_;
   NoiseCache noise_;
   mutable std::mutex mutex_;
-  std::map<uint64_t, std::shared_ptr<Paced>> jobs_;
+  std::map<uint64_t, std::shared_ptr<PacedJob>> jobs_;
 };
 
 }  // namespace perflab::controller

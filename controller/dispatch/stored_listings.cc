@@ -5,9 +5,10 @@
 namespace perflab::controller {
 namespace {
 
-// In place of an arm. Followed by an arm and a batch: the benchmarks that leave that batch.
+// These stand in a key where an arm's index would.
+// The benchmarks that leave a batch to be launched alone. That arm and batch follow in the key.
 constexpr uint32_t kAloneArm = std::numeric_limits<uint32_t>::max();
-// Likewise, and there only if the harness takes whole seconds.
+// The trial's result, which is stored only if the harness takes whole seconds.
 constexpr uint32_t kTrialArm = kAloneArm - 1;
 
 template <typename... Parts>

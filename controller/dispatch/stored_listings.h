@@ -7,7 +7,7 @@
 
 namespace perflab::controller {
 
-// Adds whatever a step has shown of them.
+// Adds what a step has shown of its suite's benchmarks, if anything.
 void PutListings(const v1::Lease& lease, const v1::StepResult& result, const Interpretation& found,
                  Batch& batch);
 

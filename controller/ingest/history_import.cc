@@ -1,20 +1,20 @@
-// The importer's way with history files: one launch for each revision and platform.
+// Imports history files, as one launch for each revision and platform.
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "config/validate.h"
-#include "formats/history/history.h"
-#include "formats/history/revision_order.h"
-#include "model/launch_encoding.h"
 #include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
+#include "config/validate.h"
 #include "controller/ingest/importer.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
+#include "formats/history/history.h"
+#include "formats/history/revision_order.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::controller {
 namespace {
@@ -26,22 +26,28 @@ constexpr const char* kUnnamedMachine = "imported";
 
 // Gives ordinals that agree with both the file and the undated labels that are stored already.
 // `revisions` gains those labels, since they may have to make room.
-absl::Status PlaceAmong(std::vector<v1::Revision> stored, std::vector<v1::Revision>& revisions) {
+absl::Status AssignOrdinals(std::vector<v1::Revision> stored,
+                            std::vector<v1::Revision>& revisions) {
   std::erase_if(stored,
                 [](const v1::Revision& one) { return !one.has_ordinal() || one.has_date(); });
   std::ranges::sort(stored, {}, &v1::Revision::ordinal);
   std::map<std::string, uint32_t> places;
-  std::vector<std::vector<uint32_t>> lists(2);
-  for (const v1::Revision& revision : revisions)
-    lists[0].push_back(places[revision.id()] = static_cast<uint32_t>(lists[0].size()));
+  std::vector<uint32_t> file_order;
+  for (const v1::Revision& revision : revisions) {
+    const auto place = static_cast<uint32_t>(file_order.size());
+    places[revision.id()] = place;
+    file_order.push_back(place);
+  }
+  std::vector<uint32_t> stored_order;
   const size_t in_file = revisions.size();
   for (const v1::Revision& revision : stored) {
     const auto [place, is_new] = places.try_emplace(revision.id(), revisions.size());
     if (is_new) revisions.push_back(revision);
-    lists[1].push_back(place->second);
+    stored_order.push_back(place->second);
   }
   // A file that shares no revision with the last goes on from it.
-  if (revisions.size() == in_file + stored.size()) lists[1].push_back(0);
+  if (revisions.size() == in_file + stored.size()) stored_order.push_back(0);
+  const std::vector<std::vector<uint32_t>> lists = {file_order, stored_order};
   const formats::AgreedOrder order =
       formats::OrderAgreeingWith(static_cast<uint32_t>(revisions.size()), lists);
   if (const auto pair = order.contradicted ? order.contradicted : order.undecided) {
@@ -61,10 +67,8 @@ absl::StatusOr<std::vector<v1::Revision>> RecordsOf(const History& history,
   std::vector<v1::Revision> records;
   for (const auto& [name, date] : history.revisions) {
     RETURN_IF_ERROR(config::CheckName("revision", name));
-    const auto find = [&](const std::string& id) {
-      return store.Find<v1::Revision>(Key(Table::kRevision, target.project(), id));
-    };
-    ASSIGN_OR_RETURN(std::optional<v1::Revision> known, find(name));
+    ASSIGN_OR_RETURN(std::optional<v1::Revision> known,
+                     store.Find<v1::Revision>(Key(Table::kRevision, target.project(), name)));
     if (!known && name.size() >= kShortestHashInHistory &&
         std::ranges::all_of(name, absl::ascii_isxdigit))
       known = mirror.Find(name);
@@ -88,7 +92,7 @@ absl::StatusOr<std::vector<v1::Revision>> RecordsOf(const History& history,
   std::erase_if(stored, [&](const v1::Revision& revision) {
     return std::ranges::count(revision.branches(), target.branch()) == 0;
   });
-  RETURN_IF_ERROR(PlaceAmong(std::move(stored), records));
+  RETURN_IF_ERROR(AssignOrdinals(std::move(stored), records));
   return records;
 }
 
@@ -181,8 +185,8 @@ absl::StatusOr<v1::ImportResponse> Importer::ImportHistory(const v1::ImportTarge
       launch.mutable_facts()->MergeFrom(target.facts());
       const std::string key = Key(Table::kImported, project, launch.revision(), machine.id(),
                                   names.configuration, DigestOf(measurements));
-      ASSIGN_OR_RETURN(const std::optional<std::string> earlier, store_.FindBytes(key));
-      if (earlier) return absl::OkStatus();
+      ASSIGN_OR_RETURN(const bool imported_before, store_.Contains(key));
+      if (imported_before) return absl::OkStatus();
       ++launches;
       batch.PutBytes(key, "");
       return launches_.Add(project, launch, measurements, {}, batch);

@@ -2,14 +2,14 @@
 
 #include <set>
 
-#include "config/validate.h"
-#include "formats/files/read_options.h"
-#include "model/launch_encoding.h"
 #include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
+#include "config/validate.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
+#include "formats/files/read.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::controller {
 namespace {
@@ -82,7 +82,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
   const std::lock_guard lock(importing_[target.project()]);
   RETURN_IF_ERROR(store_.CheckSpace());
   ASSIGN_OR_RETURN(formats::ResultSet reading, formats::Read(std::move(inputs), target.format(),
-                                                           {.pattern = target.pattern()}));
+                                                             {.pattern = target.pattern()}));
   if (reading.files.size() > kMostFilesImported) {
     return BadInput("one import takes at most ", kMostFilesImported, " result files; split it");
   }
@@ -99,12 +99,12 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
   for (formats::ResultFile& file : reading.files) {
     const std::string key = Key(Table::kImported, target.project(), revision.id(), machine.id(),
                                 target.configuration(), ContentDigest(file));
-    ASSIGN_OR_RETURN(const std::optional<std::string> earlier, store_.FindBytes(key));
+    ASSIGN_OR_RETURN(const bool imported_before, store_.Contains(key));
     v1::ImportResponse::File& outcome = *response.add_files();
     outcome.set_path(text::ValidUtf8(file.results.path));
     outcome.set_format(file.results.format);
     outcome.set_benchmarks(CountBenchmarks(file.results));
-    outcome.set_stored(!earlier && in_this_import.insert(key).second);
+    outcome.set_stored(!imported_before && in_this_import.insert(key).second);
     if (!outcome.stored()) continue;
 
     v1::Launch launch;

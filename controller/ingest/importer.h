@@ -3,17 +3,18 @@
 #include <mutex>
 #include <vector>
 
-#include "formats/files/read.h"
 #include "controller/ingest/launch_store.h"
 #include "controller/registry/machine_registry.h"
 #include "controller/revisions/revision_resolver.h"
+#include "formats/files/read.h"
 
 namespace perflab::controller {
 
 // Stores result files that were measured elsewhere. Safe to share between threads.
 class Importer {
  public:
-  Importer(Store& store, MachineRegistry& machines, RevisionResolver& revisions, LaunchStore& launches)
+  Importer(Store& store, MachineRegistry& machines, RevisionResolver& revisions,
+           LaunchStore& launches)
       : store_(store), machines_(machines), revisions_(revisions), launches_(launches) {}
 
   static absl::Status CheckTarget(const v1::ImportTarget& target);

@@ -5,15 +5,15 @@
 #include <unordered_map>
 
 #include "absl/time/clock.h"
-#include "config/machine_selector.h"
-#include "formats/core/text_limits.h"
-#include "model/launch_encoding.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
-#include "controller/series/series_layout.h"
+#include "config/machine_selector.h"
 #include "controller/series/point_writer.h"
+#include "controller/series/series_layout.h"
 #include "controller/store/records.h"
+#include "formats/core/text_limits.h"
+#include "model/launch_encoding.h"
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::controller {
@@ -22,7 +22,7 @@ namespace {
 constexpr size_t kResponseBytes = size_t{512} << 10U;
 
 // Release 0.1.0 stored names and messages of any length, which no reply can carry.
-v1::Subject Sendable(v1::Subject subject) {
+v1::Subject WithTruncatedNames(v1::Subject subject) {
   for (std::string* name :
        {subject.mutable_benchmark(), subject.mutable_metric(), subject.mutable_unit()}) {
     if (name->size() <= formats::kLongestName) continue;
@@ -64,13 +64,13 @@ class LaunchStore::Reader {
     auto& measurements = *launch.mutable_measurements();
     int kept = 0;
     for (int at = 0; at < measurements.size(); ++at) {
-      ASSIGN_OR_RETURN(const bool wanted, Wanted(measurements[at].subject()));
+      ASSIGN_OR_RETURN(const bool wanted, IsWanted(measurements[at].subject()));
       if (measurements[at].message().size() > formats::kLongestMessage)
         measurements[at].set_message(formats::TruncatedText(measurements[at].message()));
       if (wanted) measurements.SwapElements(kept++, at);
     }
     measurements.DeleteSubrange(kept, measurements.size() - kept);
-    return Added(*response_.add_launches() = std::move(launch));
+    return FlushIfFull(*response_.add_launches() = std::move(launch));
   }
 
   absl::Status Flush() {
@@ -79,15 +79,16 @@ class LaunchStore::Reader {
   }
 
  private:
-  absl::StatusOr<bool> Wanted(uint32_t id) {
+  absl::StatusOr<bool> IsWanted(uint32_t id) {
     if (const auto known = wanted_.find(id); known != wanted_.end()) return known->second;
     ASSIGN_OR_RETURN(v1::Subject subject, owner_.SubjectOf(project_, id));
-    const bool wanted = wanted_[id] = text::PassesFilter(filters_, subject.benchmark());
-    if (wanted) RETURN_IF_ERROR(Added(*response_.add_subjects() = std::move(subject)));
+    const bool wanted = text::PassesFilter(filters_, subject.benchmark());
+    wanted_[id] = wanted;
+    if (wanted) RETURN_IF_ERROR(FlushIfFull(*response_.add_subjects() = std::move(subject)));
     return wanted;
   }
 
-  absl::Status Added(const google::protobuf::MessageLite& part) {
+  absl::Status FlushIfFull(const google::protobuf::MessageLite& part) {
     bytes_ += part.ByteSizeLong();
     return bytes_ < kResponseBytes ? absl::OkStatus() : Flush();
   }
@@ -103,41 +104,40 @@ class LaunchStore::Reader {
 };
 
 absl::StatusOr<results::BenchmarkMetricTable*> LaunchStore::Load(const std::string& project,
-                                                      Names& names) const {
-  if (!names.table) {
+                                                                 SubjectCache& cache) const {
+  if (!cache.table) {
     ASSIGN_OR_RETURN(auto stored, store_.All<v1::Subject>(Key(Table::kSubject, project)));
-    results::BenchmarkMetricTable& table = names.table.emplace();
-    for (v1::Subject& subject : stored) table.Append(Sendable(std::move(subject)));
+    results::BenchmarkMetricTable& table = cache.table.emplace();
+    for (v1::Subject& subject : stored) table.Append(WithTruncatedNames(std::move(subject)));
   }
-  return &*names.table;
+  return &*cache.table;
 }
 
 absl::StatusOr<v1::Subject> LaunchStore::SubjectOf(const std::string& project, uint32_t id) {
-  Names& names = names_[project];
-  const std::lock_guard lock(names.mutex);
-  ASSIGN_OR_RETURN(const results::BenchmarkMetricTable* table, Load(project, names));
+  SubjectCache& cache = subject_caches_[project];
+  const std::lock_guard lock(cache.mutex);
+  ASSIGN_OR_RETURN(const results::BenchmarkMetricTable* table, Load(project, cache));
   if (id == 0 || id > table->size())
     return absl::DataLossError("the store has lost a benchmark's name");
   return table->Get(id);
 }
 
 absl::Status LaunchStore::Add(const std::string& project, v1::Launch launch,
-                           std::span<const formats::Measurement> measurements,
-                           std::vector<archive::File> raw, Batch& batch) {
+                              std::span<const formats::Measurement> measurements,
+                              std::vector<archive::File> raw, Batch& batch) {
   {
-    Names& names = names_[project];
-    const std::lock_guard lock(names.mutex);
-    ASSIGN_OR_RETURN(results::BenchmarkMetricTable* const table, Load(project, names));
+    SubjectCache& cache = subject_caches_[project];
+    const std::lock_guard lock(cache.mutex);
+    ASSIGN_OR_RETURN(results::BenchmarkMetricTable* const table, Load(project, cache));
     const uint32_t known = table->size();
     results::AppendMeasurements(measurements, *table, launch);
     Batch added;
     for (uint32_t id = known + 1; id <= table->size(); ++id) {
       added.Put(Key(Table::kSubject, project, id), table->Get(id));
     }
-    if (absl::Status stored =
-            table->size() > known ? store_.Write(std::move(added)) : absl::OkStatus();
-        !stored.ok()) {
-      names.table.reset();
+    absl::Status stored = table->size() > known ? store_.Write(std::move(added)) : absl::OkStatus();
+    if (!stored.ok()) {
+      cache.table.reset();
       return stored;
     }
   }
@@ -151,19 +151,15 @@ absl::Status LaunchStore::Add(const std::string& project, v1::Launch launch,
   }
   index = 0;
   for (archive::File& file : raw) {
-    v1::RawFile record;
-    record.set_path(text::ValidUtf8(file.path));
-    *record.mutable_receive_time() = results::ToProto(absl::Now());
-    record.set_data(std::move(file.bytes));
-    batch.Put(Key(Table::kRawFile, id, index++), record);
+    batch.Put(Key(Table::kRawFile, id, index++), NewRawFile(file.path, std::move(file.bytes)));
   }
   return absl::OkStatus();
 }
 
 void LaunchStore::Forget(const std::string& project) {
-  Names& names = names_[project];
-  const std::lock_guard lock(names.mutex);
-  names.table.reset();
+  SubjectCache& cache = subject_caches_[project];
+  const std::lock_guard lock(cache.mutex);
+  cache.table.reset();
 }
 
 absl::Status LaunchStore::Read(
@@ -171,14 +167,15 @@ absl::Status LaunchStore::Read(
     const std::function<absl::Status(const v1::ReadLaunchesResponse&)>& send, uint64_t after) {
   const std::string& project = request.project();
   RETURN_IF_ERROR(RequireProject(store_, project));
-  ASSIGN_OR_RETURN(const config::MachineSelector selector, config::MachineSelector::Parse(request.selector()));
+  ASSIGN_OR_RETURN(const config::MachineSelector selector,
+                   config::MachineSelector::Parse(request.selector()));
   std::set<std::string> revisions(request.revisions().begin(), request.revisions().end());
   if (revisions.empty()) {
     ASSIGN_OR_RETURN(const auto all, store_.All<v1::Revision>(Key(Table::kRevision, project)));
     std::ranges::transform(all, std::inserter(revisions, revisions.end()), &v1::Revision::id);
   }
-  std::string passed;
-  if (after > 0) keys::AppendPart(passed, after + 1);
+  std::string start_after;
+  if (after > 0) keys::AppendPart(start_after, after + 1);
   Reader reader(*this, request, send);
   v1::Machine machine;
   std::map<uint64_t, bool> ended_jobs;
@@ -187,7 +184,7 @@ absl::Status LaunchStore::Read(
                                    ? Key(Table::kLaunch, project, revision)
                                    : Key(Table::kLaunch, project, revision, request.run_id());
     RETURN_IF_ERROR(store_.Scan<v1::Launch>(
-        prefix, passed, [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
+        prefix, start_after, [&](absl::string_view, v1::Launch launch) -> absl::StatusOr<bool> {
           if (request.history_only()) {
             ASSIGN_OR_RETURN(const bool belongs, BelongsInHistory(store_, launch, ended_jobs));
             if (!belongs) return true;

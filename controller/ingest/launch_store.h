@@ -7,10 +7,10 @@
 #include <string>
 
 #include "common/archive/archive.h"
-#include "model/benchmark_metric_table.h"
 #include "controller/registry/machine_registry.h"
 #include "controller/store/by_project.h"
 #include "controller/store/store.h"
+#include "model/benchmark_metric_table.h"
 #include "perflab/v1/controller.pb.h"
 
 namespace perflab::controller {
@@ -42,17 +42,18 @@ class LaunchStore {
  private:
   class Reader;
 
-  struct Names {
+  struct SubjectCache {
     std::mutex mutex;
     std::optional<results::BenchmarkMetricTable> table;
   };
 
-  // Needs the mutex of `names`.
-  absl::StatusOr<results::BenchmarkMetricTable*> Load(const std::string& project, Names& names) const;
+  // Needs the mutex of `cache`.
+  absl::StatusOr<results::BenchmarkMetricTable*> Load(const std::string& project,
+                                                      SubjectCache& cache) const;
 
   Store& store_;
   const MachineRegistry& machines_;
-  ByProject<Names> names_;
+  ByProject<SubjectCache> subject_caches_;
 };
 
 }  // namespace perflab::controller

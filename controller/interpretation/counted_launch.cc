@@ -4,21 +4,23 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "formats/profiles/instruction_counts.h"
 #include "common/protocol/capabilities.h"
-#include "model/inspection_files.h"
-#include "model/instruction_counts.h"
 #include "common/text/escape.h"
 #include "controller/interpretation/launch_output.h"
+#include "formats/profiles/instruction_counts.h"
+#include "model/inspection_files.h"
+#include "model/instruction_counts.h"
 
 namespace perflab::controller {
 namespace {
 
-formats::Measurement CountOf(const std::string& benchmark, const profiles::InstructionCount& counted) {
-  constexpr std::array kUnits = {results::kCallgrindUnit, results::kCountersUnit, results::kEstimatedCountersUnit};
+formats::Measurement CountOf(const std::string& benchmark,
+                             const profiles::InstructionCount& counted) {
+  constexpr std::array kUnits = {results::kCallgrindUnit, results::kCountersUnit,
+                                 results::kEstimatedCountersUnit};
   return formats::SingleValueMeasurement(benchmark, formats::kInstructions,
-                           kUnits.at(static_cast<size_t>(counted.counter)),
-                           counted.profile.Total()[profiles::kInstructions]);
+                                         kUnits.at(static_cast<size_t>(counted.counter)),
+                                         counted.profile.Total()[profiles::kInstructions]);
 }
 
 bool CountsSetUp(const profiles::Profile& profile) {
@@ -27,8 +29,8 @@ bool CountsSetUp(const profiles::Profile& profile) {
   });
 }
 
-Interpretation OfCountedCommand(const SuitePlan& plan, const v1::StepResult& result,
-                                const profiles::ToolFiles& files) {
+Interpretation InterpretCountedCommand(const SuitePlan& plan, const v1::StepResult& result,
+                                       const profiles::ToolFiles& files) {
   if (!result.exit_failure().empty()) return {.failure = result.exit_failure()};
   const absl::StatusOr<profiles::InstructionCount> counted = profiles::CountLaunch(files);
   if (!counted.ok()) return {.failure = std::string(counted.status().message())};
@@ -37,8 +39,8 @@ Interpretation OfCountedCommand(const SuitePlan& plan, const v1::StepResult& res
           .measurements = {CountOf(listed.empty() ? plan.suite().name() : listed[0], *counted)}};
 }
 
-Interpretation OfCountedHarness(const SuitePlan& plan, const v1::StepResult& result,
-                                profiles::ToolFiles files) {
+Interpretation InterpretCountedHarness(const SuitePlan& plan, const v1::StepResult& result,
+                                       profiles::ToolFiles files) {
   const std::string output(files[result.wrote_output() ? "output" : "stdout"]);
   Interpretation found = InterpretLaunch(plan.run(), plan, result, output);
   const auto reading = ReadOutput(output, plan.suite().format(), plan.suite().pattern());
@@ -78,8 +80,8 @@ Interpretation InterpretCountedLaunch(const SuitePlan& plan, const v1::StepResul
     files[std::string(absl::StripPrefix(file.path, "launch/"))] = file.bytes;
   if (const auto problem = files.find(std::string(results::kProblemFile)); problem != files.end())
     return {.failure = text::Printable(absl::StripAsciiWhitespace(problem->second))};
-  return plan.IsTimedCommand() ? OfCountedCommand(plan, result, files)
-                               : OfCountedHarness(plan, result, std::move(files));
+  return plan.IsTimedCommand() ? InterpretCountedCommand(plan, result, files)
+                               : InterpretCountedHarness(plan, result, std::move(files));
 }
 
 }  // namespace perflab::controller

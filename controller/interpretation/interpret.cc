@@ -6,14 +6,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "model/inspection_files.h"
-#include "model/run_queries.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
 #include "controller/interpretation/counted_launch.h"
 #include "controller/interpretation/launch_output.h"
 #include "controller/interpretation/service_launch.h"
 #include "controller/planning/paced_steps.h"
+#include "model/inspection_files.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -39,8 +39,8 @@ bool ListedToTheEnd(const v1::StepResult& result) {
   return result.failure().empty() && !absl::StrContains(exit, "crashed") && !exit.ends_with(')');
 }
 
-Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
-                         const std::string& collected) {
+Interpretation InterpretListing(const SuitePlan& plan, const v1::StepResult& result,
+                                const std::string& collected) {
   const std::string output = text::ValidUtf8(collected);
   std::vector<std::string> names;
   if (plan.harness() == nullptr) {
@@ -75,7 +75,7 @@ Interpretation OfListing(const SuitePlan& plan, const v1::StepResult& result,
   return found;
 }
 
-Interpretation OfTrial(const SuitePlan& plan, const v1::StepResult& result) {
+Interpretation InterpretTrial(const SuitePlan& plan, const v1::StepResult& result) {
   if (result.failure().empty() && result.exit_failure().empty()) return {};
   return {.notes = {"it does not, so each launch measures for a whole second"},
           .hints = {absl::StrCat("the harness of suite ", text::Quoted(plan.suite().name()),
@@ -86,7 +86,7 @@ Interpretation OfTrial(const SuitePlan& plan, const v1::StepResult& result) {
 
 // Wall time means nothing on a shared core. A failure may be of the sharing, as when both arms use
 // one file, so it is left for a launch on its own to show.
-Interpretation OfLaunchAtOnce(Interpretation found) {
+Interpretation AdjustForSharedCore(Interpretation found) {
   if (!found.failure.empty() || !found.partial_failure.empty() || !found.launch_alone.empty() ||
       std::ranges::count(found.measurements, formats::Outcome::kFailed,
                          &formats::Measurement::outcome) > 0)
@@ -102,7 +102,7 @@ Interpretation OfLaunchAtOnce(Interpretation found) {
   return found;
 }
 
-Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& result) {
+Interpretation InterpretTimedCommand(const SuitePlan& plan, const v1::StepResult& result) {
   std::string benchmark = plan.suite().name();
   if (!result.tag().listed().empty()) benchmark = result.tag().listed(0);
   const auto measured = [&](absl::string_view metric, absl::string_view unit, int64_t value) {
@@ -121,15 +121,15 @@ Interpretation OfTimedCommand(const SuitePlan& plan, const v1::StepResult& resul
   return found;
 }
 
-Interpretation OfMeasuredBuild(const SuitePlan& plan, const v1::StepResult& result) {
+Interpretation InterpretMeasuredBuild(const SuitePlan& plan, const v1::StepResult& result) {
   if (!result.failure().empty()) return {.failure = result.failure()};
-  const std::vector<std::string> names = plan.WantedOfBuild();
+  const std::vector<std::string> names = plan.WantedBuildBenchmarks();
   Interpretation found{.format = "build"};
   for (int at = 0; at < std::ssize(names); ++at) {
     if (plan.suite().build_time()) {
       found.measurements.push_back(
           formats::SingleValueMeasurement(names[at], formats::kBuildTime, formats::kNanoseconds,
-                            static_cast<double>(result.usage().wall_ns())));
+                                          static_cast<double>(result.usage().wall_ns())));
       continue;
     }
     if (at >= result.sizes_size()) return {.failure = "the agent left out some sizes"};
@@ -146,8 +146,33 @@ Interpretation OfMeasuredBuild(const SuitePlan& plan, const v1::StepResult& resu
   return found;
 }
 
+Interpretation InterpretHarnessLaunch(const SuitePlan& plan, const v1::StepResult& result,
+                                      const std::string& collected) {
+  const v1::StepTag& tag = result.tag();
+  Interpretation found = InterpretLaunch(plan.run(), plan, result, collected);
+  if (plan.harness() != nullptr && plan.harness()->timing->waits_in_log != nullptr)
+    found.waits = plan.harness()->timing->waits_in_log(result.log_tail());
+  if (tag.method().at_once()) found = AdjustForSharedCore(std::move(found));
+  const bool is_first =
+      tag.batch() == 1 && tag.round() == 0 && tag.arm() == 0 && result.repeat() == 0;
+  if (is_first) {
+    if (std::string hint = CostHint(plan, result); !hint.empty()) found.hints.push_back(hint);
+  }
+  return found;
+}
+
+Interpretation InterpretAnyLaunch(const SuitePlan& plan, const v1::StepResult& result,
+                                  const std::string& collected) {
+  if (plan.MeasuresBuild()) return InterpretMeasuredBuild(plan, result);
+  if (plan.IsService()) return InterpretServiceLaunch(plan, result, collected);
+  if (plan.CountsInstructions()) return InterpretCountedLaunch(plan, result, collected);
+  if (!plan.IsTimedCommand()) return InterpretHarnessLaunch(plan, result, collected);
+  if (!result.failure().empty()) return {.failure = result.failure()};
+  return InterpretTimedCommand(plan, result);
+}
+
 // A tool that fails takes nothing from the others, so its failure is only one more file.
-Interpretation OfInspection(const v1::StepResult& result, const std::string& collected) {
+Interpretation InterpretInspection(const v1::StepResult& result, const std::string& collected) {
   const std::string& folder = result.tag().folder();
   const auto failed = [&](absl::string_view why) {
     return Interpretation{.files = {{absl::StrCat(folder, "/", results::kErrorFile),
@@ -172,26 +197,13 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
   if (plan == plans.end() || tag.arm() >= static_cast<uint32_t>(run.request().arms_size())) {
     return BadInput("the report is of a step that job ", job.id(), " does not have");
   }
-  if (tag.kind() == v1::StepTag::KIND_INSPECT) return OfInspection(result, collected);
+  if (tag.kind() == v1::StepTag::KIND_INSPECT) return InterpretInspection(result, collected);
   Interpretation found{.failure = result.failure()};
   if (tag.kind() == v1::StepTag::KIND_LIST) {
-    found = tag.has_method() ? OfTrial(*plan, result) : OfListing(*plan, result, collected);
-  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && plan->MeasuresBuild()) {
-    found = OfMeasuredBuild(*plan, result);
-  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && plan->IsService()) {
-    found = InterpretServiceLaunch(*plan, result, collected);
-  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && plan->CountsInstructions()) {
-    found = InterpretCountedLaunch(*plan, result, collected);
-  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && !plan->IsTimedCommand()) {
-    found = InterpretLaunch(run, *plan, result, collected);
-    if (plan->harness() != nullptr && plan->harness()->timing->waits_in_log != nullptr)
-      found.waits = plan->harness()->timing->waits_in_log(result.log_tail());
-    if (tag.method().at_once()) found = OfLaunchAtOnce(std::move(found));
-    if (tag.batch() == 1 && tag.round() == 0 && tag.arm() == 0 && result.repeat() == 0) {
-      if (std::string hint = CostHint(*plan, result); !hint.empty()) found.hints.push_back(hint);
-    }
-  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH && result.failure().empty()) {
-    found = OfTimedCommand(*plan, result);
+    found = tag.has_method() ? InterpretTrial(*plan, result)
+                             : InterpretListing(*plan, result, collected);
+  } else if (tag.kind() == v1::StepTag::KIND_LAUNCH) {
+    found = InterpretAnyLaunch(*plan, result, collected);
   }
   for (std::string* failure : {&found.failure, &found.partial_failure}) {
     if (failure->empty()) continue;

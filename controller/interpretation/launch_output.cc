@@ -7,16 +7,16 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/archive/archive.h"
-#include "formats/harnesses/harness.h"
-#include "formats/files/read_options.h"
 #include "common/text/escape.h"
 #include "common/text/glob.h"
+#include "formats/files/read.h"
+#include "formats/harnesses/harness.h"
 
 namespace perflab::controller {
 namespace {
 
-using formats::Measurement;
 using formats::LoggedOutcome;
+using formats::Measurement;
 using formats::Outcome;
 
 constexpr size_t kMostWarningsLogged = 20;
@@ -51,31 +51,32 @@ class LaunchOutput {
 
   Interpretation Interpret(const std::string& collected) && {
     const std::string unreadable = ReadResults(collected);
-    const bool any_logged = AddLoggedMishaps();
+    const bool any_logged = AddLoggedOutcomes();
     const std::string causes = WithCause(FailuresIn(found_.measurements), outside_failure_);
     const bool any_listed = std::ranges::any_of(found_.measurements, [&](const Measurement& one) {
       return ListedAs(one) != listed_.end();
     });
     const bool measured_nothing = !unreadable.empty() && exit_.empty() && Selects() &&
                                   harness_->measured_nothing(collected, result_.log_tail());
+    const bool nothing_usable =
+        !unreadable.empty() && !measured_nothing && !(Selects() && any_listed);
     // After a failure of the step itself, the agent has given the batch up.
-    if (!result_.failure().empty() ||
-        (!unreadable.empty() && !measured_nothing && !(Selects() && any_listed))) {
-      return LostWhole(WithCause(exit_.empty() ? unreadable : exit_, causes));
-    }
+    if (!result_.failure().empty() || nothing_usable)
+      return LoseWholeBatch(WithCause(exit_.empty() ? unreadable : exit_, causes));
     if (Selects() && !any_listed && unreadable.empty()) {
-      return LostWhole(!exit_.empty()
-                           ? WithCause(exit_, causes)
-                           : "run reported other benchmarks than the one selected; if its command "
-                             "does not pass arguments on to the harness, mark their place with "
-                             "{args}, or set batch = \"all\"");
+      return LoseWholeBatch(
+          !exit_.empty() ? WithCause(exit_, causes)
+                         : "run reported other benchmarks than the one selected; if its command "
+                           "does not pass arguments on to the harness, mark their place with "
+                           "{args}, or set batch = \"all\"");
     }
     const std::vector<std::string> missing = Missing();
     const bool failed_a_row = KeepAskedFor(any_listed);
     const bool ended_well = exit_.empty() && (unreadable.empty() || measured_nothing);
     if (!missing.empty() && (!ended_well || harness_->outcome_if_unreported == Outcome::kFailed)) {
       const std::string& failure = exit_.empty() ? unreadable : exit_;
-      LostSome(missing, failure.empty() ? "run left out a selected benchmark" : failure, causes);
+      LoseBenchmarks(missing, failure.empty() ? "run left out a selected benchmark" : failure,
+                     causes);
       return std::move(found_);
     }
     for (const std::string& name : missing) Mark({name, Outcome::kSkipped, "it left no result"});
@@ -103,7 +104,7 @@ class LaunchOutput {
     });
   }
 
-  // Gives the reason if there are none.
+  // Gives the reason if there are no results, and otherwise nothing.
   std::string ReadResults(const std::string& collected) {
     const std::string& format = plan_.suite().format();
     const std::string& pattern = plan_.suite().pattern();
@@ -136,53 +137,53 @@ class LaunchOutput {
   }
 
   // True if the log tells of a failure.
-  bool AddLoggedMishaps() {
+  bool AddLoggedOutcomes() {
     if (harness_ == nullptr) return false;
     std::vector<std::string> known = listed_;
     for (const Measurement& measurement : found_.measurements)
       known.push_back(measurement.benchmark);
     bool any_failed = false;
-    for (LoggedOutcome& mishap : harness_->outcomes_in_log(result_.log_tail(), known)) {
-      mishap.cause = text::ValidUtf8(mishap.cause.substr(0, kLongestCause));
-      any_failed |= mishap.outcome == Outcome::kFailed;
-      if (mishap.fatal && listed_.empty() && !exit_.empty()) {
+    for (LoggedOutcome& logged : harness_->outcomes_in_log(result_.log_tail(), known)) {
+      logged.cause = text::ValidUtf8(logged.cause.substr(0, kLongestCause));
+      any_failed |= logged.outcome == Outcome::kFailed;
+      if (logged.fatal && listed_.empty() && !exit_.empty()) {
         found_.hints = {absl::StrCat("suite ", text::Quoted(plan_.suite().name()),
                                      " is launched whole, so the benchmarks after a panic do not "
                                      "run; to keep them, set batch to a number")};
       }
-      if (mishap.benchmark.empty()) {
-        outside_failure_ = text::Printable(mishap.cause);
+      if (logged.benchmark.empty()) {
+        outside_failure_ = text::Printable(logged.cause);
         continue;
       }
       // The results may have it already, under a fuller name.
       const auto told = std::ranges::find_if(found_.measurements, [&](const Measurement& one) {
-        return HasFailed(one) && (one.message.empty() || one.message == mishap.cause) &&
-               Produces(mishap.benchmark, one);
+        return HasFailed(one) && (one.message.empty() || one.message == logged.cause) &&
+               Produces(logged.benchmark, one);
       });
-      if (told != found_.measurements.end()) mishap.benchmark = told->benchmark;
-      Mark(mishap);
+      if (told != found_.measurements.end()) logged.benchmark = told->benchmark;
+      Mark(logged);
     }
     return any_failed;
   }
 
   // A failure discards the benchmark's values; a skip does not.
-  void Mark(const LoggedOutcome& mishap) {
+  void Mark(const LoggedOutcome& logged) {
     bool known = false;
     for (Measurement& measurement : found_.measurements) {
-      if (measurement.benchmark != mishap.benchmark) continue;
+      if (measurement.benchmark != logged.benchmark) continue;
       known = true;
-      if (mishap.outcome != Outcome::kFailed) continue;
+      if (logged.outcome != Outcome::kFailed) continue;
       measurement.outcome = Outcome::kFailed;
-      measurement.message = mishap.cause;
+      measurement.message = logged.cause;
       measurement.launches.clear();
       measurement.summary.reset();
     }
     if (known) return;
-    found_.measurements.push_back({.benchmark = mishap.benchmark,
+    found_.measurements.push_back({.benchmark = logged.benchmark,
                                    .metric = std::string(formats::kTime),
                                    .unit = std::string(formats::kNanoseconds),
-                                   .outcome = mishap.outcome,
-                                   .message = mishap.cause});
+                                   .outcome = logged.outcome,
+                                   .message = logged.cause});
   }
 
   std::vector<std::string> Missing() const {
@@ -208,24 +209,25 @@ class LaunchOutput {
       if (!any_listed && !Selects()) return listed_.empty() && !asked_for(measurement.benchmark);
       const auto listed = ListedAs(measurement);
       if (listed == listed_.end()) return true;
-      // What befell a whole function befell the cases of it that a filter asks for.
-      const bool is_whole = measurement.outcome != Outcome::kOk &&
-                            std::ranges::any_of(filters_, [&](const std::string& glob) {
-                              return Selects() && harness_->matches_glob(glob, measurement.benchmark);
-                            });
+      // A whole function's failure or skip counts for the cases of it that a filter asks for.
+      const bool is_whole =
+          measurement.outcome != Outcome::kOk &&
+          std::ranges::any_of(filters_, [&](const std::string& glob) {
+            return Selects() && harness_->matches_glob(glob, measurement.benchmark);
+          });
       return !(asked_for(measurement.benchmark) || asked_for(*listed) || is_whole);
     });
     return std::ranges::any_of(found_.measurements, HasFailed);
   }
 
-  Interpretation LostWhole(const std::string& failure) const {
+  Interpretation LoseWholeBatch(const std::string& failure) const {
     if (!CanSeparate()) return {.failure = failure};
     return {.partial_failure = failure + "; each benchmark of its batch is launched alone instead",
             .launch_alone = listed_};
   }
 
-  void LostSome(const std::vector<std::string>& missing, const std::string& failure,
-                const std::string& causes) {
+  void LoseBenchmarks(const std::vector<std::string>& missing, const std::string& failure,
+                      const std::string& causes) {
     found_.partial_failure = WithCause(failure, causes);
     if (CanSeparate()) {
       found_.partial_failure += "; the benchmarks that it lost are launched alone instead";
@@ -243,7 +245,7 @@ class LaunchOutput {
     if (!has_culprit) Mark({plan_.suite().name(), Outcome::kFailed, found_.partial_failure});
   }
 
-  // Of a launch that lost no benchmark, as far as is known.
+  // For a launch that failed but, as far as is known, lost no benchmark.
   void ReportFailure(const std::string& causes, bool failed_a_row) {
     if (failed_a_row && outside_failure_.empty()) {
       found_.partial_failure = WithCause(exit_, FailuresIn(found_.measurements));
@@ -270,7 +272,7 @@ class LaunchOutput {
 }  // namespace
 
 absl::StatusOr<formats::ResultSet> ReadOutput(const std::string& bytes, const std::string& format,
-                                            const std::string& pattern) {
+                                              const std::string& pattern) {
   return formats::Read({{.file = {.path = "{output}", .bytes = bytes}}}, format,
                        {.pattern = pattern});
 }

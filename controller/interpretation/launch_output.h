@@ -4,15 +4,15 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/files/read.h"
 #include "controller/interpretation/interpret.h"
 #include "controller/planning/suite_plan.h"
+#include "formats/files/read.h"
 
 namespace perflab::controller {
 
 // Reads what a step collected. An empty `format` is recognised from the content.
 absl::StatusOr<formats::ResultSet> ReadOutput(const std::string& bytes, const std::string& format,
-                                            const std::string& pattern = "");
+                                              const std::string& pattern = "");
 
 // Its failures do not yet name their suite and arm.
 Interpretation InterpretLaunch(const v1::Run& run, const SuitePlan& plan,

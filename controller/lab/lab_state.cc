@@ -1,25 +1,13 @@
 #include "controller/lab/lab_state.h"
 
-#include "common/system/files.h"
-#include "controller/upkeep/project_deletion.h"
-#include "controller/upkeep/migration.h"
+#include "controller/store/records.h"
 
 namespace perflab::controller {
 
-absl::StatusOr<std::unique_ptr<LabState>> LabState::Open(const std::filesystem::path& data,
-                                                         SchedulerLimits limits,
-                                                         RocksOptions options) {
-  ASSIGN_OR_RETURN(std::unique_ptr<RocksEngine> engine, RocksEngine::Open(data / "store", options));
-  RETURN_IF_ERROR(Migrate(*engine, data));
-  auto lab = std::make_unique<LabState>(data, std::move(engine), limits);
-  ASSIGN_OR_RETURN(lab->credentials, Credentials::LoadOrCreate(data / "secrets", lab->tokens));
-  RETURN_IF_ERROR(system::RemoveTree(lab->scratch));
-  RETURN_IF_ERROR(system::MakeFolder(lab->scratch));
-  RETURN_IF_ERROR(lab->machines.Load());
-  lab->dispatcher.OnResults(std::bind_front(&ChangeFeed::NoteJob, &lab->feed));
-  RETURN_IF_ERROR(lab->dispatcher.Recover());
-  RETURN_IF_ERROR(FinishDeletions(*lab));
-  return lab;
+absl::Status LabState::RequireProjectAndLeader(const std::string& project,
+                                               const std::string& analyzer) const {
+  RETURN_IF_ERROR(RequireProject(store, project));
+  return feed.RequireLeader(analyzer);
 }
 
 v1::Connection LabState::Connection() const {

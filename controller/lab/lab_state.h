@@ -18,7 +18,8 @@ struct ProjectLocks {
   std::mutex outboxes;
 };
 
-// Everything that the services work on. Each part is safe to share between threads.
+// Everything that the services work on, as OpenLab makes it.
+// Each part is safe to share between threads.
 struct LabState {
   LabState(const std::filesystem::path& folder, std::unique_ptr<RocksEngine> opened,
            SchedulerLimits scheduler_limits)
@@ -27,10 +28,14 @@ struct LabState {
         limits(scheduler_limits),
         engine(std::move(opened)) {}
 
-  // Opens the store in `data`, and takes up where the last controller stopped.
-  static absl::StatusOr<std::unique_ptr<LabState>> Open(const std::filesystem::path& data,
-                                                        SchedulerLimits limits,
-                                                        RocksOptions options);
+  // While the result is held, the project cannot be deleted. It need not exist.
+  std::shared_lock<std::shared_mutex> LockAgainstDeletion(const std::string& project) {
+    return std::shared_lock(projects[project].existence);
+  }
+
+  // For writes that only the leading analyzer may make, and only to a project that exists.
+  absl::Status RequireProjectAndLeader(const std::string& project,
+                                       const std::string& analyzer) const;
 
   // How others reach this lab, without a token. Empty until the controller listens.
   v1::Connection Connection() const;
@@ -42,7 +47,7 @@ struct LabState {
   const std::unique_ptr<RocksEngine> engine;
   Store store{*engine};
   TokenRegistry tokens{store};
-  Credentials credentials;  // Never changes after Open.
+  Credentials credentials;  // Never changes after OpenLab.
   bool is_private = false;  // As in ControllerOptions.
   RevisionResolver revisions{store, data / "mirrors"};
   MachineRegistry machines{store, tokens};

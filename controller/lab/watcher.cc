@@ -6,31 +6,31 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "common/command/placeholders.h"
-#include "config/code_host.h"
-#include "config/machine_selector.h"
-#include "config/settings.h"
 #include "common/http/client.h"
 #include "common/protocol/backoff.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
-#include "controller/registry/project_secrets.h"
-#include "controller/planning/fan_out.h"
-#include "controller/store/records.h"
+#include "config/code_host.h"
+#include "config/machine_selector.h"
+#include "config/settings.h"
 #include "controller/lab/submit_run.h"
+#include "controller/planning/fan_out.h"
+#include "controller/registry/project_secrets.h"
+#include "controller/store/records.h"
 #include "google/protobuf/util/message_differencer.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
 
 constexpr const char* kWatchSubmitter = "watch";
-constexpr absl::Duration kUsualPoll = absl::Minutes(1);
+constexpr absl::Duration kDefaultPollInterval = absl::Minutes(1);
 constexpr absl::Duration kFirstRetry = absl::Seconds(5);
 constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 constexpr uint32_t kLongestBackfill = 5000;
 // How far back to look for a commit that has a prebuilt product.
-constexpr size_t kPrebuiltReach = 100;
+constexpr size_t kPrebuiltSearchDepth = 100;
 
 absl::StatusOr<v1::Run> TemplateOf(const v1::Watch& watch) {
   v1::RunRequest request = watch.request();
@@ -77,18 +77,19 @@ v1::RunRequest RequestFor(const v1::Watch& watch, int64_t period, const v1::Job&
                           const std::string& commit) {
   v1::RunRequest request;
   request.mutable_config()->set_project(watch.request().config().project());
-  request.set_request_id(rpc::Digest(
-      absl::StrCat(watch.has_every() ? absl::StrCat(watch.branch(), "\n", period) : commit, "\n",
-                   lane.machine_id(), "\n", lane.configuration(), "\n",
-                   absl::StrJoin(watch.request().suites(), "\n"),
-                   absl::StrJoin(watch.request().filters(), "\n"))));
+  const std::string occasion =
+      watch.has_every() ? absl::StrCat(watch.branch(), "\n", period) : commit;
+  request.set_request_id(
+      rpc::Digest(absl::StrCat(occasion, "\n", lane.machine_id(), "\n", lane.configuration(), "\n",
+                               absl::StrJoin(watch.request().suites(), "\n"),
+                               absl::StrJoin(watch.request().filters(), "\n"))));
   return request;
 }
 
 // A job that waited for a busy machine would measure an old commit. But where others wait, a watch
 // must too, or its turn would never come.
 bool IsTimeToSubmit(const v1::Machine& machine) {
-  return Accepts(machine.standing(), kWatchSubmitter) &&
+  return AcceptsJobsFrom(machine.standing(), kWatchSubmitter) &&
          (machine.state() == v1::Machine::STATE_IDLE ||
           (machine.state() == v1::Machine::STATE_BUSY && machine.queued_jobs() > 0));
 }
@@ -98,7 +99,7 @@ bool IsTimeToSubmit(const v1::Machine& machine) {
 absl::StatusOr<v1::Branch> Watcher::Start(v1::Watch watch) {
   RETURN_IF_ERROR(CheckWatch(watch));
   const v1::ProjectConfig& config = watch.request().config();
-  const std::shared_lock project_stays(lab_.projects[config.project()].existence);
+  const auto no_deletion = lab_.LockAgainstDeletion(config.project());
   RETURN_IF_ERROR(RequireSecrets(lab_.store, config));
   RETURN_IF_ERROR(Fetch(config));
   if (watch.branch().empty()) {
@@ -123,7 +124,8 @@ absl::StatusOr<std::vector<std::string>> Watcher::CommitsOf(const v1::Watch& wat
                        .FirstParents("refs/heads/" + watch.branch()));
   if (commits.empty())
     return NotFound("the repository has no branch ", text::Quoted(watch.branch()));
-  commits.resize(std::min(commits.size(), std::max<size_t>(kPrebuiltReach, watch.backfill())));
+  commits.resize(
+      std::min(commits.size(), std::max<size_t>(kPrebuiltSearchDepth, watch.backfill())));
   return commits;
 }
 
@@ -134,7 +136,7 @@ absl::Status Watcher::Tick() {
         watched.turn.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
       ended.Update(watched.turn.get());
   }
-  // After that, so that it has what those turns stored.
+  // Read only now, so that it has what the finished turns stored.
   ASSIGN_OR_RETURN(auto branches, lab_.store.All<v1::Branch>(Key(Table::kBranch)));
   std::set<const Watched*> current;
   for (v1::Branch& branch : branches) {
@@ -142,15 +144,16 @@ absl::Status Watcher::Tick() {
     Watched& watched = watched_[{branch.watch().request().config().project(), branch.name()}];
     current.insert(&watched);
     if (watched.turn.valid()) continue;
-    if (!google::protobuf::util::MessageDifferencer::Equals(watched.seen.watch, branch.watch()))
-      watched.seen = {.watch = branch.watch()};
-    if (IsPollDue(watched.seen) || !watched.seen.lanes.empty()) {
+    if (!google::protobuf::util::MessageDifferencer::Equals(watched.state.watch, branch.watch()))
+      watched.state = {.watch = branch.watch()};
+    if (IsPollDue(watched.state) || !watched.state.lanes.empty()) {
       watched.turn = std::async(std::launch::async, &Watcher::TakeTurn, this, std::move(branch),
-                                std::ref(watched.seen));
+                                std::ref(watched.state));
     }
   }
-  std::erase_if(watched_, [&](const auto& one) {
-    return !current.contains(&one.second) && !one.second.turn.valid();
+  std::erase_if(watched_, [&](const auto& entry) {
+    const auto& [key, watched] = entry;
+    return !current.contains(&watched) && !watched.turn.valid();
   });
   return ended;
 }
@@ -161,52 +164,56 @@ void Watcher::Wait() const {
   }
 }
 
-bool Watcher::IsPollDue(const Sighting& seen) {
-  return results::SteadyNow() >= seen.due || PeriodOf(seen.watch, absl::Now()) != seen.period;
+bool Watcher::IsPollDue(const WatchState& state) {
+  return results::SteadyNow() >= state.due || PeriodOf(state.watch, absl::Now()) != state.period;
 }
 
-absl::Status Watcher::TakeTurn(v1::Branch branch, Sighting& seen) {
-  const absl::Status advanced = Advance(branch, seen);
+absl::Status Watcher::TakeTurn(v1::Branch branch, WatchState& state) {
+  const absl::Status advanced = Advance(branch, state);
+  // An interrupted fetch says nothing about the branch.
   if (absl::IsCancelled(advanced)) return absl::OkStatus();
   if (!advanced.ok()) branch.set_problem(text::ValidUtf8(advanced.message()));
   return lab_.tracked.SaveProgress(branch);
 }
 
-absl::Status Watcher::Advance(v1::Branch& branch, Sighting& seen) {
-  if (IsPollDue(seen)) {
-    const absl::Duration poll = results::DurationOr(seen.watch.poll(), kUsualPoll);
+absl::Status Watcher::Advance(v1::Branch& branch, WatchState& state) {
+  if (IsPollDue(state)) {
+    const absl::Duration poll = results::DurationOr(state.watch.poll(), kDefaultPollInterval);
     const absl::Time start = results::SteadyNow();
-    const absl::Status polled = Poll(branch, seen);
-    seen.failures = polled.ok() ? 0 : seen.failures + 1;
-    seen.due = polled.ok() ? start + poll
-                           : results::SteadyNow() + results::Backoff(seen.failures,
-                                                                     std::min(poll, kFirstRetry),
-                                                                     std::max(poll, kLongestRetry));
-    RETURN_IF_ERROR(polled);
+    const absl::Status polled = Poll(branch, state);
+    if (!polled.ok()) {
+      ++state.failures;
+      const absl::Duration pause = results::Backoff(state.failures, std::min(poll, kFirstRetry),
+                                                    std::max(poll, kLongestRetry));
+      state.due = results::SteadyNow() + pause;
+      return polled;
+    }
+    state.failures = 0;
+    state.due = start + poll;
   }
   // One lane's failure must not hold up the others. It is tried again after the next poll.
-  absl::Status served;
-  std::erase_if(seen.lanes, [&](const v1::Job& lane) {
+  absl::Status submitted;
+  std::erase_if(state.lanes, [&](const v1::Job& lane) {
     const absl::StatusOr<bool> more =
-        Serve(lane, (*branch.mutable_lanes())[results::ShortName(lane)], seen);
-    served.Update(more.status());
+        SubmitIfDue(lane, (*branch.mutable_lanes())[results::ShortName(lane)], state);
+    submitted.Update(more.status());
     return !more.value_or(false);
   });
-  return served;
+  return submitted;
 }
 
-absl::Status Watcher::Poll(v1::Branch& branch, Sighting& seen) {
-  seen.period = PeriodOf(seen.watch, absl::Now());
-  seen.lanes.clear();
-  seen.prebuilt.clear();
-  const v1::ProjectConfig& config = seen.watch.request().config();
-  // Or the fetch could bring back the mirror of a project that has just been deleted.
-  const std::shared_lock project_stays(lab_.projects[config.project()].existence);
+absl::Status Watcher::Poll(v1::Branch& branch, WatchState& state) {
+  state.period = PeriodOf(state.watch, absl::Now());
+  state.lanes.clear();
+  state.prebuilt.clear();
+  const v1::ProjectConfig& config = state.watch.request().config();
+  // Otherwise the fetch could bring back the mirror of a project that has just been deleted.
+  const auto no_deletion = lab_.LockAgainstDeletion(config.project());
   RETURN_IF_ERROR(RequireProject(lab_.store, config.project()));
   RETURN_IF_ERROR(Fetch(config));
-  ASSIGN_OR_RETURN(seen.commits, CommitsOf(seen.watch));
-  branch.set_tip(seen.commits.front());
-  ASSIGN_OR_RETURN(const v1::Run run, TemplateOf(seen.watch));
+  ASSIGN_OR_RETURN(state.commits, CommitsOf(state.watch));
+  branch.set_tip(state.commits.front());
+  ASSIGN_OR_RETURN(const v1::Run run, TemplateOf(state.watch));
   ASSIGN_OR_RETURN(std::vector<v1::Job> jobs, FanOut(run, DescribeMachines(lab_)));
   auto earlier = std::exchange(*branch.mutable_lanes(), {});
   for (v1::Job& job : jobs) {
@@ -217,16 +224,17 @@ absl::Status Watcher::Poll(v1::Branch& branch, Sighting& seen) {
     const std::string name = results::ShortName(job);
     const bool can_run = job.state() == v1::STATE_QUEUED || earlier.contains(name);
     if (can_run && branch.mutable_lanes()->insert({name, earlier[name]}).second)
-      seen.lanes.push_back(std::move(job));
+      state.lanes.push_back(std::move(job));
   }
   branch.clear_problem();
   return absl::OkStatus();
 }
 
 // True if the lane may have more to measure before the next poll.
-absl::StatusOr<bool> Watcher::Serve(const v1::Job& lane, v1::Lane& progress, Sighting& seen) {
-  ASSIGN_OR_RETURN(const std::string commit, NextCommit(lane, seen));
-  if (commit.empty()) {
+absl::StatusOr<bool> Watcher::SubmitIfDue(const v1::Job& lane, v1::Lane& progress,
+                                          WatchState& state) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> commit, NextCommit(lane, state));
+  if (!commit) {
     progress.clear_behind_since();
     return false;
   }
@@ -241,47 +249,48 @@ absl::StatusOr<bool> Watcher::Serve(const v1::Job& lane, v1::Lane& progress, Sig
     lab_.dispatcher.Describe(machine);
     if (!IsTimeToSubmit(machine)) return true;
   }
-  v1::RunRequest request = seen.watch.request();
-  request.MergeFrom(RequestFor(seen.watch, seen.period, lane, commit));
-  request.add_arms()->mutable_revision()->set_id(commit);
+  v1::RunRequest request = state.watch.request();
+  request.MergeFrom(RequestFor(state.watch, state.period, lane, *commit));
+  request.add_arms()->mutable_revision()->set_id(*commit);
   request.clear_configurations();
   request.add_configurations(lane.configuration());
   ASSIGN_OR_RETURN(const uint64_t run,
                    SubmitRunAs(lab_, kWatchSubmitter, request, "", lane.machine_id()));
   progress.set_run_id(run);
-  progress.set_revision(commit);
+  progress.set_revision(*commit);
   progress.clear_behind_since();
   return true;
 }
 
 // The newest commit that the lane lacks, or an older one within the backfill. Empty for none.
-absl::StatusOr<std::string> Watcher::NextCommit(const v1::Job& lane, Sighting& seen) {
+absl::StatusOr<std::optional<std::string>> Watcher::NextCommit(const v1::Job& lane,
+                                                               WatchState& state) {
   bool has_newer = false;
-  for (size_t age = 0; age < seen.commits.size(); ++age) {
-    if (has_newer && age >= seen.watch.backfill()) break;
-    const std::string& commit = seen.commits[age];
+  for (size_t age = 0; age < state.commits.size(); ++age) {
+    if (has_newer && age >= state.watch.backfill()) break;
+    const std::string& commit = state.commits[age];
     ASSIGN_OR_RETURN(const auto run,
-                     FindSubmission(lab_.store, RequestFor(seen.watch, seen.period, lane, commit),
+                     FindSubmission(lab_.store, RequestFor(state.watch, state.period, lane, commit),
                                     kWatchSubmitter, ""));
     has_newer |= run.has_value();
     if (run) continue;
-    ASSIGN_OR_RETURN(const bool prebuilt, IsPrebuilt(lane, commit, seen));
-    if (prebuilt) return commit;
+    ASSIGN_OR_RETURN(const bool prebuilt, IsPrebuilt(lane, commit, state));
+    if (prebuilt) return std::optional(commit);
   }
-  return std::string();
+  return std::optional<std::string>();
 }
 
 absl::StatusOr<bool> Watcher::IsPrebuilt(const v1::Job& lane, const std::string& commit,
-                                         Sighting& seen) const {
-  if (seen.watch.prebuilt().empty()) return true;
+                                         WatchState& state) const {
+  if (state.watch.prebuilt().empty()) return true;
   http::ClientRequest probe{
       .method = "HEAD",
-      .url = command::ExpandText(seen.watch.prebuilt(),
+      .url = command::ExpandText(state.watch.prebuilt(),
                                  {{"revision", {commit}},
                                   {"os", {text::EscapeUrl(lane.facts().os())}},
                                   {"arch", {text::EscapeUrl(lane.facts().arch())}},
                                   {"configuration", {text::EscapeUrl(lane.configuration())}}})};
-  if (seen.prebuilt.contains(probe.url)) return seen.prebuilt[probe.url];
+  if (state.prebuilt.contains(probe.url)) return state.prebuilt[probe.url];
   ASSIGN_OR_RETURN(const auto secrets, SecretsOf(lab_.store, lane.project()));
   if (const v1::Secret* login = LoginFor(secrets, probe.url))
     probe.headers["Authorization"] = BasicLogin(*login);
@@ -290,7 +299,8 @@ absl::StatusOr<bool> Watcher::IsPrebuilt(const v1::Job& lane, const std::string&
   const bool absent = answer.status == 403 || answer.status == 404;
   if (!answer.ok() && !answer.IsRedirect() && !absent)
     return Failure("--prebuilt: ", http::OriginOf(probe.url), " answered ", answer.status);
-  return seen.prebuilt[probe.url] = !absent;
+  state.prebuilt[probe.url] = !absent;
+  return !absent;
 }
 
 }  // namespace perflab::controller

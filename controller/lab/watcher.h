@@ -2,6 +2,7 @@
 
 #include <future>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,30 +28,30 @@ class Watcher {
   void Wait() const;
 
  private:
-  // What was seen at a watch's last poll.
-  struct Sighting {
+  // What a watch's last poll found. A lane is one platform or pool, as a job without a revision.
+  struct WatchState {
     v1::Watch watch;
     absl::Time due = absl::InfinitePast();  // The next poll.
     uint32_t failures = 0;                  // Of polls, in a row.
     int64_t period = 0;
     std::vector<std::string> commits;      // Newest first.
-    std::vector<v1::Job> lanes;            // Those that may have something to measure.
+    std::vector<v1::Job> lanes;            // Those with work left before the next poll.
     std::map<std::string, bool> prebuilt;  // By URL.
   };
 
   struct Watched {
-    Sighting seen;
-    std::future<absl::Status> turn;  // Last, since it refers to `seen`.
+    WatchState state;
+    std::future<absl::Status> turn;  // Last, since it refers to `state`.
   };
 
-  static bool IsPollDue(const Sighting& seen);
-  absl::Status TakeTurn(v1::Branch branch, Sighting& seen);
-  absl::Status Advance(v1::Branch& branch, Sighting& seen);
-  absl::Status Poll(v1::Branch& branch, Sighting& seen);
-  absl::StatusOr<bool> Serve(const v1::Job& lane, v1::Lane& progress, Sighting& seen);
-  absl::StatusOr<std::string> NextCommit(const v1::Job& lane, Sighting& seen);
+  static bool IsPollDue(const WatchState& state);
+  absl::Status TakeTurn(v1::Branch branch, WatchState& state);
+  absl::Status Advance(v1::Branch& branch, WatchState& state);
+  absl::Status Poll(v1::Branch& branch, WatchState& state);
+  absl::StatusOr<bool> SubmitIfDue(const v1::Job& lane, v1::Lane& progress, WatchState& state);
+  absl::StatusOr<std::optional<std::string>> NextCommit(const v1::Job& lane, WatchState& state);
   absl::StatusOr<bool> IsPrebuilt(const v1::Job& lane, const std::string& commit,
-                                  Sighting& seen) const;
+                                  WatchState& state) const;
   absl::Status Fetch(const v1::ProjectConfig& config);
   absl::StatusOr<std::vector<std::string>> CommitsOf(const v1::Watch& watch);
 

@@ -7,6 +7,9 @@
 namespace perflab::controller {
 namespace {
 
+// Of an entry that is a submodule both before and after.
+constexpr const char* kSubmoduleModes = ":160000 160000 ";
+
 bool IsDocument(const std::string& path) {
   static const RE2 document(
       R"x((?i)^"?(docs?|\.github)/|\.(md|rst|adoc)"?$|(^|/)(readme|license|copying|changelog|changes|news|authors|notes)(\.txt)?$)x");
@@ -25,22 +28,27 @@ absl::Status ClassifyCommits(const git::Git& git, v1::Commits& line) {
                    git.RunOnText({"diff-tree", "--stdin", "--always", "-r", "--no-renames",
                                   "--ignore-submodules=none"},
                                  pairs));
-  struct Kinds {
+  struct Changed {
+    std::string commit;
     bool documents = false;
     bool others = false;
     bool submodules = false;
   };
-  std::vector<std::pair<std::string, Kinds>> commits;
+  // git prints each commit's hash, and then ":MODE MODE HASH HASH STATUS\tPATH" for each file.
+  std::vector<Changed> commits;
   for (const std::string& change : git::Lines(changes)) {
-    if (git::IsFullHash(change)) commits.emplace_back(change, Kinds());
+    if (git::IsFullHash(change)) commits.push_back({.commit = change});
     if (commits.empty() || !change.starts_with(':')) continue;
-    Kinds& kinds = commits.back().second;
-    (IsDocument(change.substr(change.find('\t') + 1)) ? kinds.documents : kinds.others) = true;
-    kinds.submodules = kinds.submodules || change.starts_with(":160000 160000 ");
+    Changed& changed = commits.back();
+    const bool is_document = IsDocument(change.substr(change.find('\t') + 1));
+    changed.documents |= is_document;
+    changed.others |= !is_document;
+    changed.submodules |= change.starts_with(kSubmoduleModes);
   }
-  for (const auto& [id, kinds] : commits) {
-    if (!kinds.others) *(kinds.documents ? line.add_documents() : line.add_empty()) = id;
-    if (kinds.submodules) line.add_rolls(id);
+  for (const Changed& changed : commits) {
+    if (!changed.others && changed.documents) line.add_documents(changed.commit);
+    if (!changed.others && !changed.documents) line.add_empty(changed.commit);
+    if (changed.submodules) line.add_rolls(changed.commit);
   }
   return absl::OkStatus();
 }

@@ -8,7 +8,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "model/fetch_error.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "common/system/stop.h"
@@ -16,6 +15,7 @@
 #include "common/text/glob.h"
 #include "controller/mirror/commit_kinds.h"
 #include "controller/mirror/repository_copy.h"
+#include "model/fetch_error.h"
 
 namespace perflab::controller {
 namespace {
@@ -27,7 +27,7 @@ constexpr int kMostCommitsListed = 5000;
 constexpr const char* kLogFormat = "--format=%H%x00%ct%x00%an%x00%s%x00%P";
 
 // From a line in kLogFormat.
-v1::Revision Described(const std::string& line) {
+v1::Revision ParseLogLine(const std::string& line) {
   std::vector<std::string> fields = absl::StrSplit(line, '\0');
   fields.resize(5);
   v1::Revision revision;
@@ -48,15 +48,16 @@ bool IsBranchOrTag(const std::string& ref) {
 }
 
 absl::Status CheckPush(const v1::Push& push) {
-  bool sound = std::ranges::all_of(push.commits(), git::IsFullHash) &&
-               std::ranges::all_of(push.shallow(), git::IsFullHash) &&
-               (push.head().empty() || git::IsFullHash(push.head()) || IsBranchOrTag(push.head()));
+  bool is_valid =
+      std::ranges::all_of(push.commits(), git::IsFullHash) &&
+      std::ranges::all_of(push.shallow(), git::IsFullHash) &&
+      (push.head().empty() || git::IsFullHash(push.head()) || IsBranchOrTag(push.head()));
   for (const auto& [ref, commit] : push.refs()) {
-    sound = sound && IsBranchOrTag(ref) && ref.find_first_of(" \n") == std::string::npos &&
-            git::IsFullHash(commit);
+    is_valid = is_valid && IsBranchOrTag(ref) && ref.find_first_of(" \n") == std::string::npos &&
+               git::IsFullHash(commit);
   }
-  for (const auto& [ref, tag] : push.tags()) sound = sound && git::IsFullHash(tag);
-  return sound ? absl::OkStatus() : BadInput("a push takes full hashes, branches and tags only");
+  for (const auto& [ref, tag] : push.tags()) is_valid = is_valid && git::IsFullHash(tag);
+  return is_valid ? absl::OkStatus() : BadInput("a push takes full hashes, branches and tags only");
 }
 
 }  // namespace
@@ -118,21 +119,19 @@ absl::Status Mirror::Delete() {
 absl::StatusOr<std::string> Mirror::Fetch(const std::string& url, const Logins& logins,
                                           std::vector<std::string> arguments) {
   const auto from_remote = [&](absl::Duration timeout, std::vector<std::string> command) {
-    const auto give_up = [this] {
-      return interruptions_ > 0 || system::WaitForStop(absl::ZeroDuration());
-    };
-    absl::StatusOr<std::string> said =
+    const auto give_up = [this] { return interruptions_ > 0 || system::StopRequested(); };
+    absl::StatusOr<std::string> output =
         git_.WithEnvironment(logins).WithTimeout(timeout, give_up).Run(std::move(command));
-    if (said.ok() || absl::IsCancelled(said.status())) return said;
+    if (output.ok() || absl::IsCancelled(output.status())) return output;
     return absl::StatusOr<std::string>(
         BadInput(results::kFetchErrorText, "; check its URL, and if it is private, ",
-                 "store a login with `perflab secret set --url`: ", said.status().message()));
+                 "store a login with `perflab secret set --url`: ", output.status().message()));
   };
   // A fetch may rightly take long, so a quick question first shows whether the remote answers.
-  std::vector<std::string> question = {"ls-remote", "--symref", "--", url};
-  if (Exists()) question.emplace_back("HEAD");
+  std::vector<std::string> list_refs = {"ls-remote", "--symref", "--", url};
+  if (Exists()) list_refs.emplace_back("HEAD");
   RETURN_IF_ERROR(system::MakeFolder(git_.directory()));
-  ASSIGN_OR_RETURN(const std::string refs, from_remote(kLongestSilence, std::move(question)));
+  ASSIGN_OR_RETURN(const std::string refs, from_remote(kLongestSilence, std::move(list_refs)));
   std::string head;
   std::string some_hash;
   for (const std::string& line : git::Lines(refs)) {
@@ -296,7 +295,7 @@ std::vector<std::string> Mirror::TagObjects() const {
 std::optional<v1::Revision> Mirror::Find(const std::string& name) const {
   const std::optional<std::string> commit = Exists() ? git_.FindCommit(name) : std::nullopt;
   if (!commit) return std::nullopt;
-  v1::Revision revision = Described(
+  v1::Revision revision = ParseLogLine(
       git_.Run({"log", "-1", "--no-show-signature", kLogFormat, *commit}).value_or(*commit));
   revision.set_name(name);
   revision.set_tagged(git_.HasTag(name));
@@ -315,7 +314,7 @@ absl::StatusOr<v1::Commits> Mirror::Range(const v1::ListCommitsRequest& request)
       git_.RunOnText({"log", "--first-parent", "--reverse", "--no-show-signature",
                       absl::StrCat("--max-count=", kMostCommitsListed), kLogFormat, "--stdin"},
                      absl::StrJoin(ends, "\n^") + "\n"));
-  for (const std::string& line : git::Lines(log)) *range.add_commits() = Described(line);
+  for (const std::string& line : git::Lines(log)) *range.add_commits() = ParseLogLine(line);
   if (request.classify()) RETURN_IF_ERROR(ClassifyCommits(git_, range));
   if (request.paths().empty()) return range;
   ASSIGN_OR_RETURN(const std::string changed,
@@ -335,7 +334,7 @@ absl::StatusOr<std::vector<v1::Revision>> Mirror::Between(const std::string& bas
                    git_.Run({"log", "--topo-order", "--reverse", "--no-show-signature",
                              absl::StrCat("--max-count=", most), kLogFormat, base + ".." + last}));
   std::vector<v1::Revision> commits;
-  for (const std::string& line : git::Lines(log)) commits.push_back(Described(line));
+  for (const std::string& line : git::Lines(log)) commits.push_back(ParseLogLine(line));
   return commits;
 }
 
@@ -356,12 +355,12 @@ absl::Status Mirror::Archive(const std::string& commit, const std::filesystem::p
   // The host's settings and attributes would run filters such as LFS's, and change line ends and
   // modes. The commit's own attributes still count, as they do in any checkout.
   const git::Git plain = git_.WithEnvironment({{"GIT_CONFIG_NOSYSTEM", "1"},
-                                    {"GIT_CONFIG_GLOBAL", "/dev/null"},
-                                    {"GIT_CONFIG_PARAMETERS", ""},
-                                    {"GIT_ATTR_NOSYSTEM", "1"},
-                                    {"GIT_CONFIG_COUNT", "1"},
-                                    {"GIT_CONFIG_KEY_0", "core.attributesFile"},
-                                    {"GIT_CONFIG_VALUE_0", "/dev/null"}});
+                                               {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                                               {"GIT_CONFIG_PARAMETERS", ""},
+                                               {"GIT_ATTR_NOSYSTEM", "1"},
+                                               {"GIT_CONFIG_COUNT", "1"},
+                                               {"GIT_CONFIG_KEY_0", "core.attributesFile"},
+                                               {"GIT_CONFIG_VALUE_0", "/dev/null"}});
   return plain.Run({"archive", "--format=tar.gz", "-1", "--output=" + to.string(), commit})
       .status();
 }

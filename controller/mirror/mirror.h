@@ -36,7 +36,8 @@ class Mirror {
     Mirror& mirror_;
   };
 
-  // Neither waits for a remote. A mirror that is yet to be made has nothing to copy.
+  // Neither of the next two waits for a remote. A mirror that is yet to be made has nothing to
+  // copy.
   absl::Status CopyInto(const std::filesystem::path& folder);
   absl::Status Check(const std::set<std::string>& needed_commits);
 
@@ -57,12 +58,12 @@ class Mirror {
   // Does nothing if the mirror has no branch of that name.
   absl::Status MoveBranch(const std::string& name, const std::string& commit);
 
-  // Of full hashes. A commit precedes itself.
+  // Takes full hashes. A commit precedes itself.
   bool Precedes(const std::string& ancestor, const std::string& commit) const;
 
   absl::StatusOr<std::vector<std::string>> RecentCommits() const;
 
-  // Of its newest 10,000 tags.
+  // The ids of its newest 10,000 tags.
   std::vector<std::string> TagObjects() const;
 
   // The commit that `name` stands for, if any.

@@ -69,7 +69,12 @@ std::string HunksOf(const git::Git& git, const std::array<std::string, 2>& blobs
   if (before.empty() || after.empty() || before == after) {
     const std::string text = git.Run({"cat-file", "blob", std::max(before, after)}).value_or("");
     if (text.find('\0') != std::string::npos) return "";
-    const std::string start = before.empty() ? "\n+" : (after.empty() ? "\n-" : "\n ");
+    std::string start = "\n ";  // Of each line.
+    if (before.empty()) {
+      start = "\n+";
+    } else if (after.empty()) {
+      start = "\n-";
+    }
     return absl::StrCat("@@ -1 +1 @@", start, absl::StrReplaceAll(text, {{"\n", start}}));
   }
   const std::string diff =

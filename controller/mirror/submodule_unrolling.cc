@@ -13,21 +13,21 @@ namespace {
 
 constexpr size_t kMostRolledCommits = 5000;
 
-struct Move {
+struct SubmoduleMove {
   std::string path;
   std::string from;
   std::string to;
 };
 
-// Those that go forwards, over commits that the mirror has.
-absl::StatusOr<std::vector<Move>> MovesOf(const git::Git& git, const v1::Revision& roll) {
-  ASSIGN_OR_RETURN(const auto before, git::SubmodulesOf(git, roll.parents(0)));
-  ASSIGN_OR_RETURN(const auto after, git::SubmodulesOf(git, roll.id()));
-  std::vector<Move> moves;
+// The roll's moves of submodules that go forwards, over commits that the mirror has.
+absl::StatusOr<std::vector<SubmoduleMove>> MovesOf(const Mirror& mirror, const v1::Revision& roll) {
+  ASSIGN_OR_RETURN(const auto before, git::SubmodulesOf(mirror.git(), roll.parents(0)));
+  ASSIGN_OR_RETURN(const auto after, git::SubmodulesOf(mirror.git(), roll.id()));
+  std::vector<SubmoduleMove> moves;
   for (const git::Submodule& now : after) {
     const auto was = std::ranges::find(before, now.path, &git::Submodule::path);
     if (was != before.end() && was->commit != now.commit &&
-        git.Run({"merge-base", "--is-ancestor", was->commit, now.commit}).ok())
+        mirror.Precedes(was->commit, now.commit))
       moves.push_back({now.path, was->commit, now.commit});
   }
   return moves;
@@ -37,13 +37,13 @@ absl::StatusOr<std::vector<Move>> MovesOf(const git::Git& git, const v1::Revisio
 // one that it moves at their new commits, and those after it at their old ones.
 class RollSteps {
  public:
-  RollSteps(const v1::Revision& roll, std::string tree, const std::vector<Move>& moves)
+  RollSteps(const v1::Revision& roll, std::string tree, const std::vector<SubmoduleMove>& moves)
       : roll_(roll), tree_(std::move(tree)), last_(roll.parents(0)) {
-    for (const Move& move : moves) links_[move.path] = move.from;
+    for (const SubmoduleMove& move : moves) links_[move.path] = move.from;
   }
 
   // `commits` are those after `move.from`, up to `move.to`, with parents first.
-  void Add(const Move& move, const std::vector<v1::Revision>& commits) {
+  void Add(const SubmoduleMove& move, const std::vector<v1::Revision>& commits) {
     std::map<std::string, std::string> marks;
     for (const v1::Revision& commit : commits) {
       std::vector<std::string> parents;
@@ -102,10 +102,10 @@ absl::StatusOr<v1::Unrolled> UnrollSubmodules(const std::string& commit, Mirror&
   if (!roll) return NotFound("the lab has no commit ", text::Quoted(commit));
   v1::Unrolled unrolled;
   if (roll->parents().empty()) return unrolled;
-  ASSIGN_OR_RETURN(const std::vector<Move> moves, MovesOf(mirror.git(), *roll));
+  ASSIGN_OR_RETURN(const std::vector<SubmoduleMove> moves, MovesOf(mirror, *roll));
   ASSIGN_OR_RETURN(std::string tree, mirror.git().Run({"rev-parse", commit + "^{tree}"}));
   RollSteps steps(*roll, std::move(tree), moves);
-  for (const Move& move : moves) {
+  for (const SubmoduleMove& move : moves) {
     ASSIGN_OR_RETURN(const auto commits,
                      mirror.Between(move.from, move.to, kMostRolledCommits + 1));
     if (steps.steps().size() + commits.size() > kMostRolledCommits) return unrolled;

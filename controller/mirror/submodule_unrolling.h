@@ -4,7 +4,8 @@
 
 namespace perflab::controller {
 
-// As perflab.v1.Tracking.UnrollSubmodules.
+// Makes a commit for each step of a roll, a commit that moves submodules, so that it can be
+// bisected. See perflab.v1.Tracking.UnrollSubmodules.
 absl::StatusOr<v1::Unrolled> UnrollSubmodules(const std::string& commit, Mirror& mirror);
 
 }  // namespace perflab::controller

@@ -3,10 +3,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "formats/harnesses/harness.h"
+#include "drivers/dotnet.h"
 #include "formats/harnesses/benchmarkdotnet.h"
 #include "formats/harnesses/command_line.h"
-#include "drivers/dotnet.h"
+#include "formats/harnesses/harness.h"
 
 namespace perflab::controller::dotnet {
 namespace {
@@ -32,7 +32,8 @@ void SetToUnpackDriver(v1::Step& step) {
   source.set_commit(drivers::DotNetId());
 }
 
-void Drive(v1::Task& task, const std::string& runtime, const std::vector<std::string>& words) {
+void RunUnderDriver(v1::Task& task, const std::string& runtime,
+                    const std::vector<std::string>& words) {
   task.clear_wrapper();
   task.add_wrapper("/bin/sh");
   // A task runs one folder deep in its own workspace.

@@ -20,7 +20,8 @@ bool HasDriverFor(absl::string_view os);
 void SetToUnpackDriver(v1::Step& step);
 
 // Puts the task's command under this command of the driver. `runtime` may be empty.
-void Drive(v1::Task& task, const std::string& runtime, const std::vector<std::string>& words);
+void RunUnderDriver(v1::Task& task, const std::string& runtime,
+                    const std::vector<std::string>& words);
 
 // Arguments that make `command` generate one project for all that these filters ask for.
 std::vector<std::string> PrebuildArguments(absl::string_view command,

@@ -5,21 +5,21 @@
 
 #include <set>
 #include "absl/strings/str_join.h"
+#include "common/protocol/time.h"
+#include "common/status/status.h"
+#include "common/text/escape.h"
+#include "common/text/suggest.h"
 #include "config/machine_selector.h"
 #include "config/settings.h"
 #include "config/split_suites.h"
 #include "config/validate.h"
-#include "model/round_schedule.h"
-#include "common/protocol/time.h"
-#include "model/display_text.h"
-#include "common/status/status.h"
-#include "common/text/escape.h"
-#include "common/text/suggest.h"
 #include "controller/planning/load_machines.h"
-#include "controller/scheduler/scheduler.h"
 #include "controller/planning/machine_requirements.h"
 #include "controller/planning/stages.h"
 #include "controller/planning/suite_plan.h"
+#include "controller/scheduler/scheduler.h"
+#include "model/display_text.h"
+#include "model/round_schedule.h"
 
 namespace perflab::controller {
 namespace {
@@ -37,7 +37,7 @@ constexpr int kMostSymbols = 32;
 // The fewest launches that an unpaired comparison can later rest on.
 constexpr uint32_t kRoutineRounds = 5;
 
-constexpr absl::Duration kUsualQueueTimeout = absl::Hours(24);
+constexpr absl::Duration kDefaultQueueTimeout = absl::Hours(24);
 
 // Drops from `all` those that are not `wanted`, unless none is.
 template <typename Named>
@@ -110,10 +110,10 @@ absl::Status CheckCriteria(const v1::Criteria& criteria) {
 }
 
 absl::Status CheckInspection(const v1::RunRequest& request) {
-  const bool sound = request.arms_size() == 2 && request.platforms_size() == 1 &&
+  const bool valid = request.arms_size() == 2 && request.platforms_size() == 1 &&
                      !request.filters().empty() && !request.recheck() &&
                      request.inspection().symbols_size() <= kMostSymbols;
-  if (sound || !request.has_inspection()) return absl::OkStatus();
+  if (valid || !request.has_inspection()) return absl::OkStatus();
   return BadInput("an inspection takes two arms, one platform, a filter, no recheck, and at most ",
                   kMostSymbols, " symbols");
 }
@@ -126,7 +126,7 @@ bool IsPlacedOn(const v1::RunRequest& request, const std::string& machine,
          });
 }
 
-absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machine> machines) {
+absl::Status NoMachineError(const v1::RunRequest& request, std::span<const v1::Machine> machines) {
   std::vector<std::string> described;
   for (const v1::Machine& machine : machines) {
     if (!machine.enrolled() || described.size() == kMachinesInError) continue;
@@ -152,6 +152,23 @@ absl::Status NoMachine(const v1::RunRequest& request, std::span<const v1::Machin
                   absl::StrJoin(described, ", "), "; `perflab machines` lists them all");
 }
 
+v1::Priority PriorityOf(const v1::Run& run) {
+  if (run.request().priority() != v1::PRIORITY_UNSPECIFIED) return run.request().priority();
+  return run.purpose() == v1::PURPOSE_ROUTINE ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE;
+}
+
+// Empty if the job can be queued.
+std::string WhySkipped(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
+  if (!AcceptsJobsFrom(machine.standing(), run.submitter()))
+    return absl::StrCat(machine.name(), " is ", results::StandingText(machine.standing()));
+  if (machine.transient() && machine.state() == v1::Machine::STATE_OFFLINE)
+    return absl::StrCat(machine.name(), " left when it had no work");
+  if (std::string why = WhyUnableToRun(run, job, machine); !why.empty()) return why;
+  if (SuitePlans(run, job).empty())
+    return absl::StrCat("no suite has a \"run\" command for ", machine.facts().os());
+  return "";
+}
+
 v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string& configuration,
                std::span<const uint64_t> load_pool) {
   v1::Job job;
@@ -163,27 +180,13 @@ v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string
   job.set_project(run.request().config().project());
   job.set_submitter(run.submitter());
   job.set_spread(run.request().spread());
-  const bool routine = run.purpose() == v1::PURPOSE_ROUTINE;
-  job.set_priority(run.request().priority() != v1::PRIORITY_UNSPECIFIED ? run.request().priority()
-                   : routine                                            ? v1::PRIORITY_ROUTINE
-                                                                        : v1::PRIORITY_INTERACTIVE);
+  job.set_priority(PriorityOf(run));
   *job.mutable_queue_timeout() = run.request().has_queue_timeout()
                                      ? run.request().queue_timeout()
-                                     : results::ToProto(kUsualQueueTimeout);
-  job.set_state(v1::STATE_QUEUED);
-  if (!Accepts(machine.standing(), run.submitter())) {
-    job.set_state(v1::STATE_SKIPPED);
-    job.set_message(absl::StrCat(machine.name(), " is ", results::StandingText(machine.standing())));
-  } else if (machine.transient() && machine.state() == v1::Machine::STATE_OFFLINE) {
-    job.set_state(v1::STATE_SKIPPED);
-    job.set_message(absl::StrCat(machine.name(), " left when it had no work"));
-  } else if (std::string shortfall = Shortfall(run, job, machine); !shortfall.empty()) {
-    job.set_state(v1::STATE_SKIPPED);
-    job.set_message(std::move(shortfall));
-  } else if (SuitePlans(run, job).empty()) {
-    job.set_state(v1::STATE_SKIPPED);
-    job.set_message(absl::StrCat("no suite has a \"run\" command for ", machine.facts().os()));
-  }
+                                     : results::ToProto(kDefaultQueueTimeout);
+  const std::string why_skipped = WhySkipped(run, job, machine);
+  job.set_state(why_skipped.empty() ? v1::STATE_QUEUED : v1::STATE_SKIPPED);
+  job.set_message(why_skipped);
   if (std::ranges::all_of(SuitePlans(run, job),
                           [](const SuitePlan& plan) { return plan.suite().load_on().empty(); }))
     job.clear_load_pool();
@@ -260,8 +263,8 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
   run.set_counts_instructions(counts);
   run.set_knows_suite_parts(true);
   run.set_adaptive(request.rounds() == 0 && request.arms_size() > 1 && !request.has_inspection());
-  const uint32_t usual_rounds = run.adaptive() ? results::kRoundSchedule.front() : kRoutineRounds;
-  run.set_rounds(request.rounds() > 0 ? request.rounds() : usual_rounds);
+  const uint32_t default_rounds = run.adaptive() ? results::kRoundSchedule.front() : kRoutineRounds;
+  run.set_rounds(request.rounds() > 0 ? request.rounds() : default_rounds);
   *run.mutable_request() = std::move(request);
   return run;
 }
@@ -282,7 +285,8 @@ absl::StatusOr<std::vector<v1::Job>> FanOut(const v1::Run& run,
     absl::StrAppend(&conditions[ArmsHaveConfigurations(request) ? "" : configuration.name()], ",",
                     configuration.on());
   }
-  ASSIGN_OR_RETURN(const config::MachineSelector selected, config::MachineSelector::Parse(request.selector()));
+  ASSIGN_OR_RETURN(const config::MachineSelector selected,
+                   config::MachineSelector::Parse(request.selector()));
   ASSIGN_OR_RETURN(const std::vector<uint64_t> load_machines, LoadMachinesOf(run, machines));
   const bool all_need_load = std::ranges::all_of(request.config().suites(), [&](const auto& suite) {
     return GoesWithLoadMachine(request.config(), suite);
@@ -316,7 +320,7 @@ absl::StatusOr<std::vector<v1::Job>> FanOut(const v1::Run& run,
     if (pooled) MakePool(run, offline, own);
     std::ranges::move(own, std::back_inserter(jobs));
   }
-  if (jobs.empty()) return NoMachine(request, machines);
+  if (jobs.empty()) return NoMachineError(request, machines);
   if (std::ranges::count(jobs, v1::STATE_QUEUED, &v1::Job::state) == 0) {
     return BadInput("no matching machine can take this run: ", jobs.front().message());
   }

@@ -12,7 +12,7 @@ namespace perflab::controller {
 // Checks the request, and narrows its configuration to the suites that it asks for.
 absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request);
 
-// Once its revisions are known.
+// The request's revisions must have been resolved.
 v1::Purpose PurposeOf(const v1::RunRequest& request);
 
 // A job for each enrolled machine and configuration that the request selects, without ids.

@@ -4,11 +4,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "controller/planning/dotnet_driver.h"
+#include "controller/planning/profilers.h"
 #include "formats/profiles/counting_methods.h"
 #include "model/inspection_files.h"
 #include "model/measuring_method.h"
-#include "controller/planning/dotnet_driver.h"
-#include "controller/planning/profilers.h"
 
 namespace perflab::controller {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 // A sampling profiler needs about a thousand samples.
 constexpr absl::Duration kSampledLength = absl::Seconds(1);
 
-v1::Step Profiled(const SuitePlan& plan, const v1::Inspection& inspection, absl::string_view tool,
-                  v1::Step launch) {
+v1::Step ProfilingStep(const SuitePlan& plan, const v1::Inspection& inspection,
+                       absl::string_view tool, v1::Step launch) {
   v1::Task& task = *launch.mutable_task();
   task.set_name(std::string(tool));
   if (tool == results::kPythonTool) {
@@ -26,7 +26,7 @@ v1::Step Profiled(const SuitePlan& plan, const v1::Inspection& inspection, absl:
     (*task.mutable_env())["PERFLAB_BENCHMARK"] = plan.InspectedBenchmark();
     task.set_collect(v1::Task::COLLECT_FILES);
   } else {
-    RunUnder(tool, plan.format(), plan.InspectedBenchmark(), task);
+    RunUnderProfiler(tool, plan.format(), plan.InspectedBenchmark(), task);
   }
   if (inspection.has_timeout()) *task.mutable_timeout() = inspection.timeout();
   const bool counts = tool == results::kCallgrindTool || tool == results::kCountersTool;
@@ -71,7 +71,7 @@ v1::Step UnderDotNetDriver(const SuitePlan& plan, const v1::Inspection& inspecti
       plan.LaunchStep(arm, 0, 0, listed, dotnet::MemoryArguments(plan.RunCommandText()));
   v1::Task& task = *launch.mutable_task();
   task.set_name("the launch");
-  dotnet::Drive(task, plan.RuntimeOf(arm), words);
+  dotnet::RunUnderDriver(task, plan.RuntimeOf(arm), words);
   task.set_collect(v1::Task::COLLECT_FILES);
   if (inspection.has_timeout()) *task.mutable_timeout() = inspection.timeout();
   return launch;
@@ -90,7 +90,7 @@ v1::Step InPlaceOf(v1::Step launch, const std::vector<std::string>& words) {
   return launch;
 }
 
-v1::Step Disassembled(const v1::Step& launch, const v1::Inspection::Symbol& symbol) {
+v1::Step DisassemblyStep(const v1::Step& launch, const v1::Inspection::Symbol& symbol) {
   return InPlaceOf(launch, {"objdump", "--no-show-raw-insn", "--line-numbers", "--inlines",
                             "--disassemble=" + symbol.name(), "--", symbol.file()});
 }
@@ -165,7 +165,7 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
     if (symbol.file().empty() && plan.HasDotNetDriver()) {
       methods.push_back(symbol.name());
     } else {
-      add(absl::StrCat(results::kObjdumpTool, at), Disassembled(launch, symbol));
+      add(absl::StrCat(results::kObjdumpTool, at), DisassemblyStep(launch, symbol));
     }
   }
   if (!methods.empty()) {
@@ -174,7 +174,7 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
                                               absl::StrJoin(methods, " ")}));
   }
   if (inspection.with_perf())
-    add(results::kPerfTool, Profiled(plan, inspection, results::kPerfTool, launch));
+    add(results::kPerfTool, ProfilingStep(plan, inspection, results::kPerfTool, launch));
   if (!inspection.symbols().empty() || inspection.with_perf()) return steps;
 
   const v1::Suite& suite = plan.suite();
@@ -189,7 +189,8 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
         arguments.insert(arguments.end(), {"-prof", "gc"});
     }
     for (const absl::string_view tool : ToolsFor(plan.format(), facts.os()))
-      add(tool, Profiled(plan, inspection, tool, plan.LaunchStep(arm, 0, 0, listed, arguments)));
+      add(tool,
+          ProfilingStep(plan, inspection, tool, plan.LaunchStep(arm, 0, 0, listed, arguments)));
   }
   add(results::kTraceTool, plan.ToolStep(arm, "trace", suite.trace(), listed));
   add(results::kDisassembleTool, plan.ToolStep(arm, "disassemble", suite.disassemble(), listed));

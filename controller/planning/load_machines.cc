@@ -4,12 +4,12 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "config/machine_selector.h"
-#include "model/display_text.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
-#include "controller/scheduler/scheduler.h"
+#include "config/machine_selector.h"
 #include "controller/planning/machine_requirements.h"
+#include "controller/scheduler/scheduler.h"
+#include "model/display_text.h"
 
 namespace perflab::controller {
 
@@ -26,10 +26,10 @@ absl::StatusOr<std::vector<uint64_t>> LoadMachinesOf(const v1::Run& run,
   std::string why_not = "`perflab machines` lists the lab's";
   for (const v1::Machine& machine : machines) {
     if (!machine.enrolled() || !selector.Matches(machine)) continue;
-    if (!Accepts(machine.standing(), run.submitter())) {
+    if (!AcceptsJobsFrom(machine.standing(), run.submitter())) {
       why_not = absl::StrCat(machine.name(), " is ", results::StandingText(machine.standing()));
-    } else if (std::string shortfall = LoadShortfall(run, machine); !shortfall.empty()) {
-      why_not = std::move(shortfall);
+    } else if (std::string why_unable = WhyUnableToMakeLoad(run, machine); !why_unable.empty()) {
+      why_not = std::move(why_unable);
     } else {
       able.push_back(machine.id());
     }

@@ -9,8 +9,8 @@
 
 namespace perflab::controller {
 
-// Those that match the `load_on` of every suite that has one, and can take the run. Empty if no
-// suite has one.
+// The machines that match the `load_on` of every suite that has one, and can take the run. Empty
+// if no suite has one.
 absl::StatusOr<std::vector<uint64_t>> LoadMachinesOf(const v1::Run& run,
                                                      std::span<const v1::Machine> machines);
 

@@ -18,9 +18,9 @@ std::string NeedsUpgrade(const v1::Machine& machine, const results::Capability& 
 
 }  // namespace
 
-std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
+std::string WhyUnableToRun(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
   const bool secrets = std::ranges::any_of(run.request().config().suites(), [&](const auto& suite) {
-    return !suite.secrets().empty() && ForOs(suite.fetch(), job.facts().os()) != nullptr;
+    return !suite.secrets().empty() && CommandForOs(suite.fetch(), job.facts().os()) != nullptr;
   });
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
   const bool counts = std::ranges::any_of(plans, &SuitePlan::CountsInstructions);
@@ -44,10 +44,12 @@ std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine&
   return "";
 }
 
-std::string LoadShortfall(const v1::Run& run, const v1::Machine& machine) {
-  if (results::Lacks(machine, results::kServicesCapability)) return NeedsUpgrade(machine, results::kServicesCapability);
+std::string WhyUnableToMakeLoad(const v1::Run& run, const v1::Machine& machine) {
+  if (results::Lacks(machine, results::kServicesCapability))
+    return NeedsUpgrade(machine, results::kServicesCapability);
   for (const v1::Suite& suite : run.request().config().suites()) {
-    if (suite.load_on().empty() || ForOs(suite.run(), machine.facts().os()) != nullptr) continue;
+    if (suite.load_on().empty() || CommandForOs(suite.run(), machine.facts().os()) != nullptr)
+      continue;
     return absl::StrCat("suite ", text::Quoted(suite.name()), " has no \"run\" command for ",
                         machine.name());
   }

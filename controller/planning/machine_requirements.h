@@ -7,10 +7,10 @@
 
 namespace perflab::controller {
 
-// Why it cannot. Empty if it can.
-std::string Shortfall(const v1::Run& run, const v1::Job& job, const v1::Machine& machine);
+// Empty if it can run the job.
+std::string WhyUnableToRun(const v1::Run& run, const v1::Job& job, const v1::Machine& machine);
 
 // Likewise, for making the load of the run's servers.
-std::string LoadShortfall(const v1::Run& run, const v1::Machine& machine);
+std::string WhyUnableToMakeLoad(const v1::Run& run, const v1::Machine& machine);
 
 }  // namespace perflab::controller

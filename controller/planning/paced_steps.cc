@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "model/measuring_method.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
 #include "controller/planning/profilers.h"
+#include "model/measuring_method.h"
 
 namespace perflab::controller {
 namespace {
@@ -18,7 +18,7 @@ constexpr size_t kLargestOwnBatch = 100;
 // A listing that waits more than this does so too unevenly to show a benchmark's few waits.
 constexpr uint64_t kMostStartWaits = 12;
 
-// Also of a suite that is not listed, whose flags may still be read.
+// Found also for a suite that is not listed, whose flags may still be read.
 const formats::Timing* TimingOf(const SuitePlan& plan) {
   const formats::Harness* harness =
       plan.format().empty() ? nullptr : formats::FindHarness(plan.format(), "");
@@ -51,7 +51,9 @@ void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
   suite.batch_time = std::max(suite.start * kStartsInBatch, kShortestBatch);
   // A filter may give each name three times, and must fit a command line.
   const size_t longest = std::ranges::max(suite.listed, {}, &std::string::size).size();
-  const size_t fitting = (os == "windows" ? 2000 : 30'000) / (longest + 8);
+  constexpr size_t kBytesAroundName = 8;
+  const size_t room_for_names = os == "windows" ? 2000 : 30'000;
+  const size_t fitting = room_for_names / (longest + kBytesAroundName);
   suite.batch = std::clamp<size_t>(fitting, 1, kLargestOwnBatch);
   suite.batch = suite.BatchSizeFor(suite.lengths.shortest);
 }
@@ -139,13 +141,14 @@ results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings
   return suite;
 }
 
-Measuring PlannedSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
-                       const v1::StagePlan& stage, uint64_t first_slot) {
+MeasuringStage PlannedSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
+                            const v1::StagePlan& stage, uint64_t first_slot) {
   const auto arms = static_cast<uint32_t>(run.request().arms_size());
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
-  std::map<std::pair<uint32_t, uint32_t>, std::set<absl::string_view>> has;
-  for (const auto& [key, names] : listings) has[key].insert(names.begin(), names.end());
-  Measuring measuring{.next_slot = first_slot};
+  std::map<std::pair<uint32_t, uint32_t>, std::set<absl::string_view>> listed_by_suite_and_arm;
+  for (const auto& [key, names] : listings)
+    listed_by_suite_and_arm[key].insert(names.begin(), names.end());
+  MeasuringStage measuring{.next_slot = first_slot};
   for (const v1::StagePlan::Batch& batch : stage.batches()) {
     const SuitePlan& plan = *std::ranges::find(plans, batch.suite(), &SuitePlan::index);
     for (uint32_t round = batch.first_round(); round < batch.first_round() + batch.rounds();
@@ -156,7 +159,7 @@ Measuring PlannedSteps(const v1::Run& run, const v1::Job& job, const Listings& l
            BalancedOrder(arms, round, job.id() * plans.size() + batch.suite())) {
         std::vector<std::string> listed;
         std::ranges::copy_if(batch.listed(), std::back_inserter(listed), [&](const auto& name) {
-          return has[{batch.suite(), arm}].contains(name);
+          return listed_by_suite_and_arm[{batch.suite(), arm}].contains(name);
         });
         if (listed.empty() && !batch.listed().empty()) continue;
         v1::Step& step =
@@ -165,7 +168,7 @@ Measuring PlannedSteps(const v1::Run& run, const v1::Job& job, const Listings& l
         step.mutable_tag()->set_recheck(batch.recheck());
         ApplyMethod(plan, batch.method(), step);
         if (batch.method().check()) step.set_title("a long launch to check " + step.title());
-        // The suite's limit is for the launch of one that it would otherwise get.
+        // The suite's timeout is for one benchmark, and it is the lab that chose to batch them.
         if (plan.suite().any_batch() && listed.size() > 1) {
           *step.mutable_task()->mutable_timeout() =
               results::ToProto(results::FromProto(step.task().timeout()) * listed.size());

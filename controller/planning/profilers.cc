@@ -8,9 +8,9 @@
 #include "absl/strings/str_split.h"
 #include "common/command/placeholders.h"
 #include "config/validate.h"
+#include "drivers/scripts.h"
 #include "formats/profiles/counting_methods.h"
 #include "model/inspection_files.h"
-#include "drivers/scripts.h"
 
 namespace perflab::controller {
 namespace {
@@ -41,8 +41,8 @@ void PassOnArguments(v1::Task& task) {
 
 }  // namespace
 
-void RunUnder(absl::string_view tool, absl::string_view format, const std::string& benchmark,
-              v1::Task& task) {
+void RunUnderProfiler(absl::string_view tool, absl::string_view format,
+                      const std::string& benchmark, v1::Task& task) {
   constexpr std::array kCountingWords = {"launch", "loop", "go", "rate"};
   const profiles::CountingMethod counting = profiles::CountingMethodOf(format);
   const std::string text = command::TextOf(task.command());
@@ -100,7 +100,8 @@ void ProfileServer(absl::string_view tool, v1::Service& service) {
 
 // Only Catch2's last sample is counted, and a JIT needs time to settle.
 absl::Duration CountingLength(absl::string_view format) {
-  if (profiles::CountingMethodOf(format) == profiles::CountingMethod::kRate) return absl::Seconds(1);
+  if (profiles::CountingMethodOf(format) == profiles::CountingMethod::kRate)
+    return absl::Seconds(1);
   return absl::Milliseconds(format == "catch2" ? 10 : 64);
 }
 

@@ -10,8 +10,8 @@ namespace perflab::controller {
 
 // `tool` is one of that script's, and `format` the suite's. `benchmark` may be empty for all that
 // the launch selects.
-void RunUnder(absl::string_view tool, absl::string_view format, const std::string& benchmark,
-              v1::Task& task);
+void RunUnderProfiler(absl::string_view tool, absl::string_view format,
+                      const std::string& benchmark, v1::Task& task);
 
 // For how long a harness measures while its instructions are counted.
 absl::Duration CountingLength(absl::string_view format);

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "model/run_queries.h"
 #include "controller/planning/inspection_steps.h"
 #include "controller/planning/paced_steps.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -23,7 +23,7 @@ struct BatchOfSuite {
 };
 
 std::vector<BatchOfSuite> WholeSuite(const SuitePlan& plan, uint32_t arms) {
-  if (!plan.Owns(plan.suite().name())) return {};
+  if (!plan.IsInShard(plan.suite().name())) return {};
   BatchOfSuite whole{.plan = &plan};
   for (uint32_t arm = 0; arm < arms; ++arm) whole.listed_by_arm[arm] = {};
   return {whole};
@@ -33,7 +33,7 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
                                     const Listings& listings) {
   if (plan.IsTimedCommand() && !plan.HasListCommand() && !plan.Wants(plan.suite().name()))
     return {};
-  if (plan.MeasuresBuild() && plan.WantedOfBuild().empty()) return {};
+  if (plan.MeasuresBuild() && plan.WantedBuildBenchmarks().empty()) return {};
   std::vector<std::string> names;
   std::map<std::string, std::set<uint32_t>> arms_by_name;
   for (uint32_t arm = 0; arm < arms; ++arm) {
@@ -46,7 +46,7 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
     }
   }
   if (plan.batch() == 0 && names.size() > kMostSelectedAtOnce) return WholeSuite(plan, arms);
-  std::erase_if(names, [&](const std::string& name) { return !plan.Owns(name); });
+  std::erase_if(names, [&](const std::string& name) { return !plan.IsInShard(name); });
   const size_t size = plan.batch() == 0 ? names.size() : plan.batch();
   std::vector<BatchOfSuite> batches;
   for (size_t at = 0; at < names.size(); ++at) {
@@ -61,7 +61,7 @@ std::vector<BatchOfSuite> BatchesOf(const SuitePlan& plan, uint32_t arms,
 
 // Moves those benchmarks into batches of their own, at the end. Their numbers follow those of their
 // suite's batches, and do not depend on which others are moved.
-void Separate(const LaunchedAlone& alone, std::vector<BatchOfSuite>& batches) {
+void MoveToOwnBatches(const LaunchedAlone& alone, std::vector<BatchOfSuite>& batches) {
   if (alone.empty()) return;
   std::map<uint32_t, uint32_t> last_numbers;
   for (const BatchOfSuite& batch : batches) last_numbers[batch.plan->index()] = batch.number;
@@ -94,9 +94,9 @@ std::string GroupName(v1::StepTag::Kind kind, uint32_t suite, uint32_t batch) {
 }
 
 // A name is a glob too, and may match others than itself.
-Measuring Inspecting(const v1::Run& run, const v1::Job& job,
-                     std::span<const BatchOfSuite> batches) {
-  Measuring inspecting{.next_slot = 1};
+MeasuringStage InspectionStage(const v1::Run& run, const v1::Job& job,
+                               std::span<const BatchOfSuite> batches) {
+  MeasuringStage inspecting{.next_slot = 1};
   if (batches.empty()) return inspecting;
   const auto named = std::ranges::find_if(batches, [&](const BatchOfSuite& batch) {
     const std::vector<std::string>& listed = batch.listed_by_arm.begin()->second;
@@ -122,7 +122,7 @@ std::vector<v1::Step> PreparingSteps(const v1::Run& run, const v1::Job& job) {
   std::vector<v1::Step> steps;
   std::vector<v1::Step> after_builds;
   for (const SuitePlan& plan : SuitePlans(run, job)) {
-    if (plan.MeasuresBuild() && plan.WantedOfBuild().empty()) continue;
+    if (plan.MeasuresBuild() && plan.WantedBuildBenchmarks().empty()) continue;
     for (int arm = 0; arm < run.request().arms_size(); ++arm) {
       std::ranges::move(plan.BuildSteps(arm), std::back_inserter(steps));
       std::ranges::move(plan.ReadySteps(arm), std::back_inserter(after_builds));
@@ -153,9 +153,10 @@ bool IsBroken(const SuitePlan& plan, const std::set<std::string>& failed_groups)
   return failed_groups.contains(GroupName(v1::StepTag::KIND_BUILD, plan.index(), 0));
 }
 
-Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
-                         const std::set<std::string>& failed_groups, uint64_t first_slot,
-                         const std::optional<v1::Stretch>& stretch, const LaunchedAlone& alone) {
+MeasuringStage MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
+                              const std::set<std::string>& failed_groups, uint64_t first_slot,
+                              const std::optional<v1::Stretch>& extra_rounds,
+                              const LaunchedAlone& alone) {
   const auto arms = static_cast<uint32_t>(run.request().arms_size());
   const std::vector<SuitePlan> plans = SuitePlans(run, job);
   std::vector<BatchOfSuite> batches;
@@ -166,23 +167,24 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
 
   if (results::HasKnownPrograms(run, job)) return {.next_slot = first_slot};
   if (run.request().has_inspection())
-    return first_slot == 0 ? Inspecting(run, job, batches) : Measuring{.next_slot = first_slot};
+    return first_slot == 0 ? InspectionStage(run, job, batches)
+                           : MeasuringStage{.next_slot = first_slot};
 
   const size_t planned = batches.size();
-  Separate(alone, batches);
+  MoveToOwnBatches(alone, batches);
 
   std::set<std::pair<std::string, uint32_t>> chosen;
-  if (stretch) {
-    first_slot = std::max<uint64_t>(first_slot, stretch->first_round() * batches.size());
-    for (const v1::Stretch::Batch& one : stretch->batches())
+  if (extra_rounds) {
+    first_slot = std::max<uint64_t>(first_slot, extra_rounds->first_round() * batches.size());
+    for (const v1::Stretch::Batch& one : extra_rounds->batches())
       chosen.emplace(one.suite(), one.number());
   }
-  const uint64_t end_round = stretch ? stretch->end_round() : run.rounds();
-  Measuring measuring{.next_slot = first_slot};
+  const uint64_t end_round = extra_rounds ? extra_rounds->end_round() : run.rounds();
+  MeasuringStage measuring{.next_slot = first_slot};
   // A failed or settled batch keeps its slots, empty, so that the numbering of the others holds.
   for (size_t at = 0; at < batches.size(); ++at) {
     BatchOfSuite& batch = batches[at];
-    if ((stretch && !chosen.contains({batch.plan->suite().name(), batch.number})) ||
+    if ((extra_rounds && !chosen.contains({batch.plan->suite().name(), batch.number})) ||
         failed_groups.contains(
             GroupName(v1::StepTag::KIND_LAUNCH, batch.plan->index(), batch.number))) {
       batch.listed_by_arm.clear();
@@ -208,7 +210,7 @@ Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings&
       v1::Step& step = measuring.steps.emplace_back(
           batches[at].plan->LaunchStep(arm, batches[at].number, round, listed->second));
       step.set_slot(slot + 1);
-      step.mutable_tag()->set_recheck(stretch && stretch->recheck());
+      step.mutable_tag()->set_recheck(extra_rounds && extra_rounds->recheck());
       bytes += step.ByteSizeLong();
     }
   }

@@ -36,17 +36,18 @@ std::vector<std::string> NamesToLaunch(const SuitePlan& plan, const Listings& li
 // True if the suite failed to build or to get ready.
 bool IsBroken(const SuitePlan& plan, const std::set<std::string>& failed_groups);
 
-struct Measuring {
+// The next stage of launches.
+struct MeasuringStage {
   std::vector<v1::Step> steps;  // About a megabyte at most. Empty when the rounds are done.
   uint64_t next_slot = 0;
   uint64_t launches_left = 0;  // These steps included.
 };
 
-// Of the run's own rounds, or else of `stretch`.
-Measuring MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
-                         const std::set<std::string>& failed_groups, uint64_t first_slot,
-                         const std::optional<v1::Stretch>& stretch = std::nullopt,
-                         const LaunchedAlone& alone = {});
+// Plans the run's own rounds, or else those of `extra_rounds`.
+MeasuringStage MeasuringSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,
+                              const std::set<std::string>& failed_groups, uint64_t first_slot,
+                              const std::optional<v1::Stretch>& extra_rounds = std::nullopt,
+                              const LaunchedAlone& alone = {});
 
 // The order of the arms in one round. Over each `arms` rounds every arm takes every place once, so
 // that going first or last favours none; beyond that the order is random.

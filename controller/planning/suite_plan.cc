@@ -1,3 +1,5 @@
+// A suite's commands: the steps that set it up, list its benchmarks and launch them.
+
 #include "controller/planning/suite_plan.h"
 
 #include <algorithm>
@@ -9,29 +11,26 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/command/placeholders.h"
-#include "config/validate.h"
-#include "formats/harnesses/benchmarkdotnet.h"
-#include "formats/harnesses/command_line.h"
-#include "formats/profiles/counting_methods.h"
 #include "common/protocol/emulation.h"
+#include "common/protocol/time.h"
+#include "common/text/escape.h"
+#include "common/text/glob.h"
+#include "config/validate.h"
+#include "controller/planning/dotnet_driver.h"
+#include "controller/planning/load_machines.h"
+#include "controller/planning/profilers.h"
+#include "controller/planning/shards.h"
+#include "formats/harnesses/benchmarkdotnet.h"
+#include "formats/profiles/counting_methods.h"
 #include "model/inspection_files.h"
 #include "model/round_schedule.h"
 #include "model/run_queries.h"
-#include "common/protocol/time.h"
-#include "common/rpc/secrets.h"
-#include "common/text/escape.h"
-#include "common/text/glob.h"
-#include "controller/planning/dotnet_driver.h"
-#include "controller/planning/load_machines.h"
-#include "controller/scheduler/quarantine.h"
-#include "controller/planning/profilers.h"
 
 namespace perflab::controller {
 namespace {
 
 constexpr absl::Duration kLaunchTimeout = absl::Minutes(30);
 constexpr absl::Duration kBuildTimeout = absl::Hours(2);
-constexpr size_t kWorkspaceKeyLength = 20;
 
 const v1::Configuration& ConfigurationNamed(const v1::Run& run, const std::string& name) {
   const auto& all = run.request().config().configurations();
@@ -40,36 +39,13 @@ const v1::Configuration& ConfigurationNamed(const v1::Run& run, const std::strin
 }
 
 google::protobuf::Duration TimeoutOr(const google::protobuf::Duration& given,
-                                     absl::Duration usual) {
-  return results::ToProto(results::DurationOr(given, usual));
-}
-
-void SetWords(v1::Task& task, const std::string& name, std::span<const std::string> words) {
-  (*task.mutable_values())[name].mutable_words()->Assign(words.begin(), words.end());
-}
-
-void SetWord(v1::Task& task, const std::string& name, const std::string& word) {
-  SetWords(task, name, {&word, 1});
-}
-
-// Everything about a task that can change what it builds, in a stable order.
-std::string Fingerprint(const v1::Task& task) {
-  command::PlaceholderValues values;
-  for (const auto& [name, value] : task.values()) {
-    values[name].assign(value.words().begin(), value.words().end());
-  }
-  const absl::string_view end("\0", 1);
-  std::string fingerprint = command::ExpandText(command::TextOf(task.command()), values);
-  for (const auto& [name, value] :
-       std::map<std::string, std::string>(task.env().begin(), task.env().end())) {
-    absl::StrAppend(&fingerprint, end, name, "=", command::ExpandText(value, values));
-  }
-  return fingerprint;
+                                     absl::Duration fallback) {
+  return results::ToProto(results::DurationOr(given, fallback));
 }
 
 }  // namespace
 
-const v1::Command* ForOs(const v1::OsCommand& command, const std::string& os) {
+const v1::Command* CommandForOs(const v1::OsCommand& command, const std::string& os) {
   auto found = command.by_os().find(os);
   if (found == command.by_os().end()) found = command.by_os().find(std::string(config::kAnyOs));
   return found == command.by_os().end() ? nullptr : &found->second;
@@ -93,7 +69,7 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
 }
 
 const v1::Command* SuitePlan::CommandFor(const v1::OsCommand& by_os) const {
-  return ForOs(by_os, job_.facts().os());
+  return CommandForOs(by_os, job_.facts().os());
 }
 
 bool SuitePlan::HasDotNetDriver() const {
@@ -136,7 +112,16 @@ bool SuitePlan::Wants(const std::string& listed) const {
           }));
 }
 
-bool SuitePlan::Owns(const std::string& name) const { return IsOwnShare(job_, name); }
+bool SuitePlan::IsInShard(const std::string& name) const { return BelongsToShard(job_, name); }
+
+void SuitePlan::SetWords(v1::Task& task, const std::string& name,
+                         std::span<const std::string> words) {
+  (*task.mutable_values())[name].mutable_words()->Assign(words.begin(), words.end());
+}
+
+void SuitePlan::SetWord(v1::Task& task, const std::string& name, const std::string& word) {
+  SetWords(task, name, {&word, 1});
+}
 
 v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                             const formats::Invocation& invocation) const {
@@ -172,108 +157,6 @@ v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Com
   return task;
 }
 
-v1::Build SuitePlan::BuildOf(uint32_t arm, uint32_t seed) const {
-  const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
-  const bool label = revision.kind() == v1::Revision::KIND_LABEL;
-  v1::Build build;
-  const auto add_source = [&](const char* directory, const std::string& commit) {
-    v1::Source& source = *build.add_sources();
-    source.set_directory(directory);
-    source.set_commit(commit);
-    source.set_git(!commit.empty());
-    for (const v1::Submodule& submodule : run_.submodules()) {
-      if (submodule.owner() != commit) continue;
-      v1::Source& inner = *build.add_sources();
-      inner.set_directory(absl::StrCat(directory, "/", submodule.path()));
-      inner.set_commit(submodule.commit());
-      inner.set_git(true);
-    }
-  };
-  if (suite_.has_repository()) {
-    add_source(kCommandFolder, suite_.repository().revision());
-    add_source(kProductFolder, label ? "" : revision.id());
-  } else {
-    add_source(kCommandFolder, label ? run_.label_commit() : revision.id());
-  }
-  if (HasDotNetDriver()) add_source(dotnet::kStateFolder, "");
-  if (const auto* fetch = CommandFor(suite_.fetch())) {
-    v1::Task& task = *build.add_tasks() = NewTask(arm, "fetch", *fetch);
-    // Their values are filled in as the stage is sent.
-    for (const std::string& name : suite_.secrets()) (*task.mutable_secrets())[name] = "";
-  }
-  if (const auto* make = CommandFor(suite_.build()))
-    SetWord(*build.add_tasks() = NewTask(arm, "build", *make), "seed", absl::StrCat(seed));
-  return build;
-}
-
-bool SuitePlan::BuildsClean() const {
-  // Among sizes, a file that an earlier build left would pass for this one's.
-  return suite_.clean_builds() || run_.request().clean_builds() || !suite_.sizes().empty();
-}
-
-std::string SuitePlan::DigestOf(uint32_t arm, uint32_t seed, bool with_commits) const {
-  const v1::Build build = BuildOf(arm, seed);
-  const std::string& revision = run_.request().arms(static_cast<int>(arm)).revision().id();
-  std::string parts = run_.request().config().project();
-  // Arms that differ only in their runtimes share a build.
-  if (RuntimeOf(arm).empty()) {
-    absl::StrAppend(&parts, "\n", with_commits ? revision : "", "\n",
-                    results::ConfigurationOf(run_, job_, arm));
-  }
-  for (const v1::Source& source : build.sources())
-    absl::StrAppend(&parts, "\n", with_commits ? source.commit() : source.directory());
-  for (const v1::Task& task : build.tasks())
-    absl::StrAppend(&parts, "\n", rpc::Digest(Fingerprint(task)));
-  if (BuildsClean()) parts += "\nclean";
-  // In a folder of its own, where no `setup` or launch writes.
-  if (!suite_.sizes().empty()) parts += "\nsizes";
-  return rpc::Digest(parts).substr(0, kWorkspaceKeyLength);
-}
-
-// Nothing is known of what a fetch command would keep.
-std::string SuitePlan::LineageOf(uint32_t arm, uint32_t seed) const {
-  const bool reuses = !BuildsClean() && CommandFor(suite_.build()) != nullptr &&
-                      CommandFor(suite_.fetch()) == nullptr;
-  return reuses ? DigestOf(arm, seed, /*with_commits=*/false) : "";
-}
-
-const std::string& SuitePlan::WorkspaceOf(uint32_t arm, uint32_t seed) const {
-  std::string& key = workspaces_[size_t{arm} * layouts_ + seed];
-  if (!key.empty()) return key;
-  key = DigestOf(arm, seed, /*with_commits=*/true);
-  // The working tree has a folder of its own even while it is unchanged, ready for the first edit.
-  const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
-  if (job_.paced() && arm > 0 && revision.name() == "." && key == WorkspaceOf(0, seed) &&
-      !LineageOf(arm, seed).empty())
-    key = rpc::Digest(key).substr(0, kWorkspaceKeyLength);
-  return key;
-}
-
-std::string SuitePlan::CommandsOf(uint32_t arm) const {
-  const v1::Step launch = LaunchStep(arm, 0, 0, {});
-  std::string commands = FactsOf(run_, job_, arm).arch() + Fingerprint(launch.task()) +
-                         Fingerprint(launch.service().server());
-  for (const v1::Step& step : ReadySteps(arm)) commands += Fingerprint(step.task());
-  return commands;
-}
-
-std::optional<v1::Step> SuitePlan::CompareStep() const {
-  // Sizes cost less than the search, and equal files may have been built in different ways.
-  if (MeasuresBuild()) return std::nullopt;
-  v1::Step step = NewStep(v1::StepTag::KIND_COMPARE, 0, "");
-  step.set_title("looking for a difference in " + suite_.name());
-  v1::Compare& compare = *step.mutable_compare();
-  for (int arm = 1; arm < run_.request().arms_size(); ++arm) {
-    if (CommandsOf(arm) != CommandsOf(0)) return std::nullopt;
-    if (DigestOf(arm, 0, /*with_commits=*/true) != DigestOf(0, 0, /*with_commits=*/true))
-      compare.add_workspaces(WorkspaceOf(arm, 0));
-  }
-  // Commits with the same files still differ to git.
-  const bool asks_git = std::ranges::count(formats::SplitCommand(RunCommandText()), "git") > 0;
-  if (!compare.workspaces().empty() && (asks_git || has_layouts())) return std::nullopt;
-  return step;
-}
-
 v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::string& what,
                             uint32_t seed) const {
   v1::Step step;
@@ -291,28 +174,12 @@ v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::str
   return step;
 }
 
-std::vector<v1::Step> SuitePlan::BuildSteps(uint32_t arm) const {
-  std::vector<v1::Step> steps;
-  if (arm == 0 && HasDotNetDriver()) {
-    dotnet::SetToUnpackDriver(
-        steps.emplace_back(NewStep(v1::StepTag::KIND_BUILD, arm, "getting the .NET driver")));
-  }
-  for (uint32_t seed = 0; seed < layouts_; ++seed) {
-    steps.push_back(NewStep(v1::StepTag::KIND_BUILD, arm, "building " + suite_.name(), seed));
-    *steps.back().mutable_build() = BuildOf(arm, seed);
-    steps.back().mutable_build()->set_lineage(LineageOf(arm, seed));
-    steps.back().mutable_build()->set_digest_programs(run_.request().digest_programs() &&
-                                                      seed == 0 && !MeasuresBuild());
-  }
-  return steps;
-}
-
 v1::Step SuitePlan::DriverStep(uint32_t arm, uint32_t seed, const std::string& what,
                                const std::string& verb,
                                const formats::Invocation& invocation) const {
   v1::Step step = NewStep(v1::StepTag::KIND_SETUP, arm, what, seed);
   *step.mutable_task() = NewTask(arm, what, *CommandFor(suite_.run()), invocation);
-  dotnet::Drive(*step.mutable_task(), RuntimeOf(arm), {verb});
+  dotnet::RunUnderDriver(*step.mutable_task(), RuntimeOf(arm), {verb});
   return step;
 }
 
@@ -323,7 +190,7 @@ v1::Step SuitePlan::ListStep(uint32_t arm) const {
     task = NewTask(arm, "list", *CommandFor(suite_.list()));
   } else {
     task = NewTask(arm, "list", *CommandFor(suite_.run()), harness_->list(RunCommandText()));
-    if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"list"});
+    if (HasDotNetDriver()) dotnet::RunUnderDriver(task, RuntimeOf(arm), {"list"});
     // If the harness will not list, the suite can still be launched whole.
     list.clear_group();
     task.set_collect_despite_exit(true);
@@ -388,17 +255,17 @@ v1::Task SuitePlan::LaunchTask(uint32_t arm, std::span<const std::string> listed
   v1::Task task = NewTask(arm, "run", run, invocation);
   if (HasListCommand()) SetWords(task, "benchmark", listed);
   *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
-  const bool names_output =
-      command::UsesPlaceholder(run, "output") || std::ranges::any_of(task.env(), [](const auto& entry) {
-        return absl::StrContains(entry.second, "{output}");
-      });
+  const bool names_output = command::UsesPlaceholder(run, "output") ||
+                            std::ranges::any_of(task.env(), [](const auto& entry) {
+                              return absl::StrContains(entry.second, "{output}");
+                            });
   if (!IsTimedCommand()) {
     task.set_collect(names_output ? v1::Task::COLLECT_OUTPUT : v1::Task::COLLECT_STDOUT);
     task.set_collect_despite_exit(true);
   }
-  if (HasDotNetDriver()) dotnet::Drive(task, RuntimeOf(arm), {"launch"});
+  if (HasDotNetDriver()) dotnet::RunUnderDriver(task, RuntimeOf(arm), {"launch"});
   if (CountsInstructions()) {
-    RunUnder(results::kCountTool, format_, "", task);
+    RunUnderProfiler(results::kCountTool, format_, "", task);
     // Only its files say which tool is missing.
     task.set_collect_despite_exit(true);
   }
@@ -415,7 +282,7 @@ std::optional<v1::Step> SuitePlan::ToolStep(uint32_t arm, const std::string& nam
   SetWord(task, "benchmark", listed.empty() ? InspectedBenchmark() : listed.front());
   *task.mutable_timeout() = TimeoutOr(suite_.timeout(), kLaunchTimeout);
   task.set_collect(command::UsesPlaceholder(*command, "output") ? v1::Task::COLLECT_OUTPUT
-                                                         : v1::Task::COLLECT_STDOUT);
+                                                                : v1::Task::COLLECT_STDOUT);
   return step;
 }
 
@@ -425,7 +292,7 @@ std::vector<SuitePlan> SuitePlans(const v1::Run& run, const v1::Job& job) {
   for (int index = 0; index < suites.size(); ++index) {
     const v1::Suite& suite = suites[index];
     const auto has = [&](const v1::OsCommand& command) {
-      return command.by_os().empty() || ForOs(command, job.facts().os()) != nullptr;
+      return command.by_os().empty() || CommandForOs(command, job.facts().os()) != nullptr;
     };
     if (has(suite.run().by_os().empty() ? suite.build() : suite.run()) && has(suite.server()) &&
         (!job.load_pool().empty() || !GoesWithLoadMachine(run.request().config(), suite)))

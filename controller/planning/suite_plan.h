@@ -13,11 +13,13 @@
 
 namespace perflab::controller {
 
-// Of a workspace: where commands run, and where the project is if the suite has a repository.
+// The folders of a workspace: where commands run, and where the project is if the suite has a
+// repository.
 constexpr const char* kCommandFolder = "src";
 constexpr const char* kProductFolder = "product";
 
 // Refers to the run and job, which must outlive it. Not for sharing between threads.
+// Builds are in suite_plan_builds.cc, and servers in suite_plan_services.cc.
 class SuitePlan {
  public:
   // `suite` is an index into the run's suites, and must have its commands for the job's system.
@@ -37,7 +39,8 @@ class SuitePlan {
   // The .NET runtime of this arm, or empty.
   std::string RuntimeOf(uint32_t arm) const;
   std::string RunCommandText() const;
-  // After the variables that the suite and any arm's configuration set, as NAME=VALUE.
+  // RunCommandText, preceded by the variables that the suite and any arm's configuration set, as
+  // NAME=VALUE.
   std::string RunCommandWithVariables() const;
   bool has_layouts() const { return layouts_ > 1; }
   bool HasListCommand() const;
@@ -46,8 +49,8 @@ class SuitePlan {
   bool IsService() const;
   // True if it has sizes or a build time, and so no `run`.
   bool MeasuresBuild() const;
-  // Then: the benchmarks that the run wants of it.
-  std::vector<std::string> WantedOfBuild() const;
+  // Of a suite that measures its build: the benchmarks that the run wants.
+  std::vector<std::string> WantedBuildBenchmarks() const;
   // As Suite.batch. Counts cannot tell the benchmarks of one launch apart.
   uint32_t batch() const { return CountsInstructions() ? 1 : suite_.batch(); }
 
@@ -55,7 +58,7 @@ class SuitePlan {
   bool Wants(const std::string& listed) const;
 
   // False if another shard measures this listed name, or this unlisted suite.
-  bool Owns(const std::string& name) const;
+  bool IsInShard(const std::string& name) const;
 
   // One for each layout.
   std::vector<v1::Step> BuildSteps(uint32_t arm) const;
@@ -65,7 +68,7 @@ class SuitePlan {
 
   v1::Step ListStep(uint32_t arm) const;
 
-  // Unless the arms' commands differ, asks whether their files do.
+  // A step that finds out whether the arms' files differ. Empty if their commands already do.
   std::optional<v1::Step> CompareStep() const;
 
   // An empty `listed` launches the whole suite. The harness gets `more_arguments` too.
@@ -74,7 +77,7 @@ class SuitePlan {
                       std::span<const std::string> more_arguments = {}) const;
   // For a service's load machine, whose facts the job must have. It lacks the host.
   v1::LoadOrder LoadOrderOf(const v1::LoadRequest& request) const;
-  // Of a run that is an inspection.
+  // The run must be an inspection.
   const std::string& InspectedBenchmark() const { return filters_.back(); }
   // One of the suite's own commands that writes a file about the run's benchmark, if it has it.
   std::optional<v1::Step> ToolStep(uint32_t arm, const std::string& name,
@@ -82,6 +85,12 @@ class SuitePlan {
                                    std::span<const std::string> listed) const;
 
  private:
+  // Give a placeholder of the task's command its value.
+  static void SetWords(v1::Task& task, const std::string& name, std::span<const std::string> words);
+  static void SetWord(v1::Task& task, const std::string& name, const std::string& word);
+  // Another workspace that follows from this one, for work that must not share its folder.
+  static std::string WorkspaceBeside(const std::string& workspace, const char* purpose);
+
   const v1::Command* CommandFor(const v1::OsCommand& by_os) const;
   v1::Task NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                    const formats::Invocation& invocation = {}) const;
@@ -93,7 +102,9 @@ class SuitePlan {
                       const formats::Invocation& invocation) const;
   v1::Build BuildOf(uint32_t arm, uint32_t seed) const;
   bool BuildsClean() const;
+  // Equal for builds that can share a workspace.
   std::string DigestOf(uint32_t arm, uint32_t seed, bool with_commits) const;
+  // Equal for builds of other commits that can start from this one. Empty if none can.
   std::string LineageOf(uint32_t arm, uint32_t seed) const;
   const std::string& WorkspaceOf(uint32_t arm, uint32_t seed) const;
   std::string CommandsOf(uint32_t arm) const;
@@ -113,7 +124,7 @@ class SuitePlan {
 };
 
 // Null if there is none for that system.
-const v1::Command* ForOs(const v1::OsCommand& command, const std::string& os);
+const v1::Command* CommandForOs(const v1::OsCommand& command, const std::string& os);
 
 // The suites that have their commands for the job's operating system, and any load machine that
 // they need.

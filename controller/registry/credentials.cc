@@ -4,10 +4,10 @@
 
 #include "absl/strings/ascii.h"
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/status/status.h"
 #include "common/system/files.h"
 #include "controller/store/audit.h"
+#include "model/display_text.h"
 
 namespace perflab::controller {
 namespace {
@@ -21,7 +21,8 @@ absl::StatusOr<std::string> LoadToken(const std::filesystem::path& folder, v1::R
   const std::filesystem::path file = folder / (name + ".token");
   std::string old(absl::StripAsciiWhitespace(system::ReadFile(file, system::kMiB).value_or("")));
   ASSIGN_OR_RETURN(const std::optional<v1::Token> known, tokens.Find(old));
-  if (tokens.HolderOf(old).ok() && (role != v1::ROLE_JOIN || known->uses_left() > 0)) return old;
+  const bool is_valid = tokens.StateOf(old).value_or(TokenState::kUnknown) == TokenState::kValid;
+  if (is_valid && (role != v1::ROLE_JOIN || known->uses_left() > 0)) return old;
   v1::CreateTokenRequest request;
   request.mutable_holder()->set_role(role);
   request.mutable_holder()->set_name(name);

@@ -1,13 +1,13 @@
 #include "controller/registry/machine_registry.h"
 
 #include "absl/time/clock.h"
-#include "config/validate.h"
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "config/validate.h"
 #include "controller/store/audit.h"
+#include "model/display_text.h"
 
 namespace perflab::controller {
 namespace {
@@ -24,15 +24,12 @@ absl::Status CheckSize(const google::protobuf::MessageLite& description) {
 
 absl::Status MachineRegistry::Load() {
   ASSIGN_OR_RETURN(const auto stored, store_.All<v1::Machine>(Key(Table::kMachine)));
-  for (const v1::Machine& machine : stored) {
-    by_id_[machine.id()] = machine;
-    ids_by_name_[machine.name()] = machine.id();
-  }
+  for (const v1::Machine& machine : stored) Cache(machine);
   return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Machine> MachineRegistry::Enroll(const v1::EnrollRequest& request,
-                                             const std::string& sponsor) {
+                                                    const std::string& caller_token) {
   RETURN_IF_ERROR(CheckSize(request));
   if (request.token().size() < kShortestToken) {
     return BadInput("a machine's token needs at least ", kShortestToken, " characters");
@@ -42,7 +39,7 @@ absl::StatusOr<v1::Machine> MachineRegistry::Enroll(const v1::EnrollRequest& req
   if (known && !known->revoked() && known->holder().role() == v1::ROLE_AGENT)
     return by_id_.at(known->holder().machine_id());
   if (known) return BadInput("a machine needs a new token of its own; delete its identity.json");
-  ASSIGN_OR_RETURN(const v1::Caller caller, tokens_.HolderOf(sponsor));
+  ASSIGN_OR_RETURN(const v1::Caller caller, tokens_.HolderOf(caller_token));
   ASSIGN_OR_RETURN(v1::Machine machine, NamedOrNew(request.name()));
   if (machine.enrolled()) {
     return BadInput(
@@ -56,12 +53,12 @@ absl::StatusOr<v1::Machine> MachineRegistry::Enroll(const v1::EnrollRequest& req
   machine.clear_lone_failures();
   *machine.mutable_facts() = request.facts();
   Batch batch;
-  RETURN_IF_ERROR(tokens_.Enroll(sponsor, request.token(), machine, batch));
+  RETURN_IF_ERROR(tokens_.Enroll(caller_token, request.token(), machine, batch));
   return SaveAudited(machine, std::move(batch), caller.name(), "machine.enrol", machine.name());
 }
 
 absl::StatusOr<v1::Machine> MachineRegistry::Update(const v1::UpdateMachineRequest& request,
-                                             const std::string& actor) {
+                                                    const std::string& actor) {
   const std::lock_guard lock(mutex_);
   if (!ids_by_name_.contains(request.name())) {
     std::vector<std::string> names;
@@ -114,7 +111,7 @@ absl::StatusOr<v1::Machine> MachineRegistry::CountLoneFailure(uint64_t id, bool 
   return Save(std::move(machine));
 }
 
-absl::StatusOr<v1::Machine> MachineRegistry::Greet(uint64_t id, const v1::Hello& hello) {
+absl::StatusOr<v1::Machine> MachineRegistry::RecordHello(uint64_t id, const v1::Hello& hello) {
   RETURN_IF_ERROR(CheckSize(hello));
   for (const auto& [label, value] : hello.labels())
     RETURN_IF_ERROR(config::CheckName("label", label));
@@ -129,14 +126,15 @@ absl::StatusOr<v1::Machine> MachineRegistry::Greet(uint64_t id, const v1::Hello&
   return Save(std::move(machine));
 }
 
-absl::Status MachineRegistry::Part(uint64_t id) {
+absl::Status MachineRegistry::RecordDisconnect(uint64_t id) {
   const std::lock_guard lock(mutex_);
   v1::Machine machine = by_id_.at(id);
   *machine.mutable_last_seen() = results::ToProto(absl::Now());
   return Save(std::move(machine)).status();
 }
 
-absl::StatusOr<v1::Machine> MachineRegistry::ForImport(const std::string& name, const v1::Facts& facts) {
+absl::StatusOr<v1::Machine> MachineRegistry::ForImport(const std::string& name,
+                                                       const v1::Facts& facts) {
   RETURN_IF_ERROR(CheckSize(facts));
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(v1::Machine machine, NamedOrNew(name));
@@ -184,19 +182,23 @@ absl::StatusOr<v1::Machine> MachineRegistry::Save(v1::Machine machine) {
   Batch batch;
   batch.Put(Key(Table::kMachine, machine.id()), machine);
   RETURN_IF_ERROR(store_.Write(std::move(batch)));
-  ids_by_name_[machine.name()] = machine.id();
-  by_id_[machine.id()] = machine;
+  Cache(machine);
   return machine;
 }
 
 absl::StatusOr<v1::Machine> MachineRegistry::SaveAudited(const v1::Machine& machine, Batch batch,
-                                                  const std::string& actor,
-                                                  const std::string& action,
-                                                  const std::string& detail) {
+                                                         const std::string& actor,
+                                                         const std::string& action,
+                                                         const std::string& detail) {
   batch.Put(Key(Table::kMachine, machine.id()), machine);
   RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, action, detail));
+  Cache(machine);
+  return machine;
+}
+
+void MachineRegistry::Cache(const v1::Machine& machine) {
+  by_id_[machine.id()] = machine;
   ids_by_name_[machine.name()] = machine.id();
-  return by_id_[machine.id()] = machine;
 }
 
 }  // namespace perflab::controller

@@ -21,21 +21,23 @@ class MachineRegistry {
   // Must be called first.
   absl::Status Load();
 
-  // `sponsor` is the caller's token.
-  absl::StatusOr<v1::Machine> Enroll(const v1::EnrollRequest& request, const std::string& sponsor);
+  // `caller_token` is the caller's token.
+  absl::StatusOr<v1::Machine> Enroll(const v1::EnrollRequest& request,
+                                     const std::string& caller_token);
 
   // Use Dispatcher::UpdateMachine, which also tells the scheduler.
   absl::StatusOr<v1::Machine> Update(const v1::UpdateMachineRequest& request,
                                      const std::string& actor);
 
-  // Counts a lone failure, or ends the count. Gives the machine as it then is.
+  // Counts a failure that other machines did not have, or resets the count.
+  // Gives the machine as it then is.
   absl::StatusOr<v1::Machine> CountLoneFailure(uint64_t id, bool failed);
 
   // Records what an agent says of itself as it connects.
-  absl::StatusOr<v1::Machine> Greet(uint64_t id, const v1::Hello& hello);
+  absl::StatusOr<v1::Machine> RecordHello(uint64_t id, const v1::Hello& hello);
 
   // Records that the agent was there until now.
-  absl::Status Part(uint64_t id);
+  absl::Status RecordDisconnect(uint64_t id);
 
   // Finds the machine of this name, or creates it. `facts` update one that has no agent.
   absl::StatusOr<v1::Machine> ForImport(const std::string& name, const v1::Facts& facts);
@@ -43,10 +45,10 @@ class MachineRegistry {
   // `id` must be a machine's.
   v1::Machine Get(uint64_t id) const;
 
-  // By name.
+  // In order of name.
   std::vector<v1::Machine> All() const;
 
-  // Those whose standing was to last until before `now`.
+  // The machines whose timed standing has run out by `now`.
   std::vector<v1::Machine> WithLapsedStanding(absl::Time now) const;
 
  private:
@@ -55,6 +57,7 @@ class MachineRegistry {
   absl::StatusOr<v1::Machine> SaveAudited(const v1::Machine& machine, Batch batch,
                                           const std::string& actor, const std::string& action,
                                           const std::string& detail);
+  void Cache(const v1::Machine& machine);
 
   Store& store_;
   TokenRegistry& tokens_;

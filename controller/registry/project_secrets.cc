@@ -5,9 +5,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "common/text/escape.h"
 #include "config/settings.h"
 #include "config/validate.h"
-#include "common/text/escape.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
 
@@ -53,7 +53,11 @@ absl::Status SetSecret(Store& store, const v1::Secret& secret, const std::string
   Batch batch;
   RETURN_IF_ERROR(EnsureProject(store, secret.project(), batch));
   const std::string key = Key(Table::kSecret, secret.project(), secret.name());
-  deletes ? batch.Delete(key) : batch.Put(key, secret);
+  if (deletes) {
+    batch.Delete(key);
+  } else {
+    batch.Put(key, secret);
+  }
   return WriteAudited(store, std::move(batch), actor, deletes ? "secret.delete" : "secret.set",
                       absl::StrCat(secret.name(), " of ", secret.project()));
 }
@@ -91,19 +95,20 @@ absl::Status RevealSecrets(const Store& store, const std::string& project, v1::S
 }
 
 std::map<std::string, std::string> GitLogins(const std::vector<v1::Secret>& secrets) {
-  std::vector<std::pair<std::string, std::string>> settings;
+  std::map<std::string, std::string> environment;
+  int count = 0;
+  const auto add_setting = [&](const std::string& key, const std::string& value) {
+    environment[absl::StrCat("GIT_CONFIG_KEY_", count)] = key;
+    environment[absl::StrCat("GIT_CONFIG_VALUE_", count)] = value;
+    ++count;
+    environment["GIT_CONFIG_COUNT"] = absl::StrCat(count);
+  };
   for (const v1::Secret& secret : secrets) {
     if (secret.url().empty()) continue;
-    settings.emplace_back(absl::StrCat("http.", secret.url(), ".extraHeader"),
-                          "Authorization: " + BasicLogin(secret));
+    add_setting(absl::StrCat("http.", secret.url(), ".extraHeader"),
+                "Authorization: " + BasicLogin(secret));
     // A redirect would take the header along.
-    settings.emplace_back(absl::StrCat("http.", secret.url(), ".followRedirects"), "false");
-  }
-  std::map<std::string, std::string> environment;
-  for (size_t at = 0; at < settings.size(); ++at) {
-    environment[absl::StrCat("GIT_CONFIG_KEY_", at)] = settings[at].first;
-    environment[absl::StrCat("GIT_CONFIG_VALUE_", at)] = settings[at].second;
-    environment["GIT_CONFIG_COUNT"] = absl::StrCat(at + 1);
+    add_setting(absl::StrCat("http.", secret.url(), ".followRedirects"), "false");
   }
   return environment;
 }

@@ -10,7 +10,7 @@ namespace perflab::controller {
 
 absl::Status SetSecret(Store& store, const v1::Secret& secret, const std::string& actor);
 
-// With their values.
+// Includes their values.
 absl::StatusOr<std::vector<v1::Secret>> SecretsOf(const Store& store, const std::string& project);
 
 // NotFound unless every secret that the suites name is set.

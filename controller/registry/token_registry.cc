@@ -2,61 +2,72 @@
 
 #include <algorithm>
 #include "absl/time/clock.h"
-#include "config/validate.h"
 #include "common/protocol/time.h"
-#include "model/display_text.h"
 #include "common/rpc/secrets.h"
+#include "config/validate.h"
 #include "controller/store/audit.h"
+#include "model/display_text.h"
 
 namespace perflab::controller {
 namespace {
 
-constexpr absl::Duration kUsualJoinLifetime = absl::Hours(24);
+constexpr absl::Duration kDefaultJoinLifetime = absl::Hours(24);
 
 std::string TokenKey(const std::string& value) { return Key(Table::kToken, rpc::Digest(value)); }
 
 // Kept apart from the token, so that an enrolment and a revocation never overwrite each other.
 std::string UsesKey(uint64_t token) { return Key(Table::kTokenUse, token); }
 
-std::string Described(const v1::Token& token) {
+std::string AuditTextOf(const v1::Token& token) {
   return absl::StrCat("token ", token.id(), " of ", token.holder().name(), " (",
                       results::EnumText(token.holder().role()), ")");
 }
 
-absl::StatusOr<v1::Token> LessUses(const Store& store, v1::Token token) {
+absl::StatusOr<v1::Token> WithUsesDeducted(const Store& store, v1::Token token) {
   if (token.uses_left() == 0) return token;
   ASSIGN_OR_RETURN(const auto uses, store.All<v1::Caller>(UsesKey(token.id())));
   token.set_uses_left(token.uses_left() - static_cast<uint32_t>(uses.size()));
   return token;
 }
 
+TokenState StateOfRecord(const std::optional<v1::Token>& token) {
+  if (!token) return TokenState::kUnknown;
+  if (token->revoked()) return TokenState::kRevoked;
+  const bool expired =
+      token->has_expire_time() && results::FromProto(token->expire_time()) <= absl::Now();
+  return expired ? TokenState::kExpired : TokenState::kValid;
+}
+
+const char* WhyInvalid(TokenState state) {
+  if (state == TokenState::kUnknown) return "the lab does not know this token";
+  return state == TokenState::kRevoked ? "this token was revoked" : "this token has expired";
+}
+
 }  // namespace
+
+absl::StatusOr<TokenState> TokenRegistry::StateOf(const std::string& value) const {
+  ASSIGN_OR_RETURN(const auto token, store_.Find<v1::Token>(TokenKey(value)));
+  return StateOfRecord(token);
+}
 
 absl::StatusOr<std::optional<v1::Token>> TokenRegistry::Find(const std::string& value) const {
   ASSIGN_OR_RETURN(std::optional<v1::Token> token, store_.Find<v1::Token>(TokenKey(value)));
   if (token) {
-    ASSIGN_OR_RETURN(token, LessUses(store_, *token));
+    ASSIGN_OR_RETURN(token, WithUsesDeducted(store_, *token));
   }
   return token;
 }
 
 absl::StatusOr<v1::Caller> TokenRegistry::HolderOf(const std::string& value) const {
   ASSIGN_OR_RETURN(const auto token, store_.Find<v1::Token>(TokenKey(value)));
-  const char* fault = nullptr;
-  if (!token) {
-    fault = "the lab does not know this token";
-  } else if (token->revoked()) {
-    fault = "this token was revoked";
-  } else if (token->has_expire_time() && results::FromProto(token->expire_time()) <= absl::Now()) {
-    fault = "this token has expired";
-  } else {
-    return token->holder();
-  }
+  const TokenState state = StateOfRecord(token);
+  if (state == TokenState::kValid) return token->holder();
   return absl::UnauthenticatedError(
-      absl::StrCat(fault, "; an admin can make one with `perflab token create`"));
+      absl::StrCat(WhyInvalid(state), "; an admin can make one with `perflab token create`"));
 }
 
-absl::StatusOr<v1::Token> TokenRegistry::Add(v1::Token token, const std::string& value, Batch& batch) {
+absl::StatusOr<v1::Token> TokenRegistry::Add(v1::Token token, const std::string& value,
+                                             Batch& batch) {
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("token"));
   token.set_id(id);
   *token.mutable_create_time() = results::ToProto(absl::Now());
@@ -65,7 +76,8 @@ absl::StatusOr<v1::Token> TokenRegistry::Add(v1::Token token, const std::string&
 }
 
 absl::StatusOr<v1::Token> TokenRegistry::Create(const v1::CreateTokenRequest& request,
-                                         const std::string& value, const std::string& actor) {
+                                                const std::string& value,
+                                                const std::string& actor) {
   const v1::Role role = request.holder().role();
   RETURN_IF_ERROR(config::CheckName("token", request.holder().name()));
   if (!v1::Role_IsValid(role) || role == v1::ROLE_UNSPECIFIED || role == v1::ROLE_AGENT) {
@@ -82,22 +94,23 @@ absl::StatusOr<v1::Token> TokenRegistry::Create(const v1::CreateTokenRequest& re
   if (request.has_lifetime() || role == v1::ROLE_JOIN) {
     *token.mutable_expire_time() = results::ToProto(
         absl::Now() +
-        (request.has_lifetime() ? results::FromProto(request.lifetime()) : kUsualJoinLifetime));
+        (request.has_lifetime() ? results::FromProto(request.lifetime()) : kDefaultJoinLifetime));
   }
   Batch batch;
   ASSIGN_OR_RETURN(token, Add(token, value, batch));
-  RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, "token.create", Described(token)));
+  RETURN_IF_ERROR(
+      WriteAudited(store_, std::move(batch), actor, "token.create", AuditTextOf(token)));
   return token;
 }
 
-absl::Status TokenRegistry::Enroll(const std::string& sponsor, const std::string& value,
-                            const v1::Machine& machine, Batch& batch) {
+absl::Status TokenRegistry::Enroll(const std::string& caller_token, const std::string& value,
+                                   const v1::Machine& machine, Batch& batch) {
   v1::Token token;
   token.mutable_holder()->set_role(v1::ROLE_AGENT);
   token.mutable_holder()->set_name(machine.name());
   token.mutable_holder()->set_machine_id(machine.id());
   ASSIGN_OR_RETURN(token, Add(token, value, batch));
-  ASSIGN_OR_RETURN(const std::optional<v1::Token> join, Find(sponsor));
+  ASSIGN_OR_RETURN(const std::optional<v1::Token> join, Find(caller_token));
   if (!join || join->holder().role() != v1::ROLE_JOIN) return absl::OkStatus();
   if (join->uses_left() == 0) {
     return absl::UnauthenticatedError(
@@ -127,8 +140,9 @@ absl::StatusOr<v1::Token> TokenRegistry::Revoke(uint64_t id, const std::string& 
   ASSIGN_OR_RETURN(const auto token,
                    RevokeIf([&](const v1::Token& one) { return one.id() == id; }, batch));
   if (!token) return NotFound("there is no token ", id, "; `perflab token list` shows them");
-  RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, "token.revoke", Described(*token)));
-  return LessUses(store_, *token);
+  RETURN_IF_ERROR(
+      WriteAudited(store_, std::move(batch), actor, "token.revoke", AuditTextOf(*token)));
+  return WithUsesDeducted(store_, *token);
 }
 
 absl::Status TokenRegistry::RevokeMachine(uint64_t machine, Batch& batch) const {
@@ -139,7 +153,7 @@ absl::Status TokenRegistry::RevokeMachine(uint64_t machine, Batch& batch) const 
 absl::StatusOr<std::vector<v1::Token>> TokenRegistry::All() const {
   ASSIGN_OR_RETURN(std::vector<v1::Token> tokens, store_.All<v1::Token>(Key(Table::kToken)));
   for (v1::Token& token : tokens) {
-    ASSIGN_OR_RETURN(token, LessUses(store_, token));
+    ASSIGN_OR_RETURN(token, WithUsesDeducted(store_, token));
   }
   std::ranges::sort(tokens, std::less<>(), &v1::Token::id);
   return tokens;

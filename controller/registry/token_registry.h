@@ -1,16 +1,21 @@
 #pragma once
 
+#include <cstdint>
+
 #include "controller/store/store.h"
 #include "perflab/v1/admin.pb.h"
 
 namespace perflab::controller {
+
+enum class TokenState : uint8_t { kValid, kUnknown, kRevoked, kExpired };
 
 // The lab's tokens, known by their digests. Safe to share between threads.
 class TokenRegistry {
  public:
   explicit TokenRegistry(Store& store) : store_(store) {}
 
-  // Unauthenticated, with the reason, if the token is unknown, revoked or expired.
+  absl::StatusOr<TokenState> StateOf(const std::string& value) const;
+  // Unless the token is valid, the Unauthenticated error to send to its holder.
   absl::StatusOr<v1::Caller> HolderOf(const std::string& value) const;
 
   // Empty if it is unknown.
@@ -20,9 +25,9 @@ class TokenRegistry {
   absl::StatusOr<v1::Token> Create(const v1::CreateTokenRequest& request, const std::string& value,
                                    const std::string& actor);
 
-  // Adds a machine's token to `batch`, and takes a use from `sponsor` if that is a join token.
+  // Adds a machine's token to `batch`, and takes a use from `caller_token` if that is a join token.
   // Enrolments must take turns.
-  absl::Status Enroll(const std::string& sponsor, const std::string& value,
+  absl::Status Enroll(const std::string& caller_token, const std::string& value,
                       const v1::Machine& machine, Batch& batch);
 
   absl::StatusOr<v1::Token> Revoke(uint64_t id, const std::string& actor);

@@ -4,42 +4,44 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "model/alert_queries.h"
 #include "common/status/status.h"
 #include "common/text/escape.h"
+#include "model/alert_queries.h"
 
 namespace perflab::controller {
 namespace {
 
-constexpr absl::string_view kOfOrigin = "origin/";
+constexpr absl::string_view kOriginPrefix = "origin/";
 
 // What the clone and its origin have under one name.
-struct Heads {
+struct RemoteHeads {
   std::optional<std::string> clone;
   std::optional<std::string> origin;
   bool origin_failed = false;
 };
 
-Heads AskRemotes(const std::string& name, const v1::Repository& repository,
-                 const Mirror::Logins& logins, Mirror& mirror) {
+RemoteHeads AskRemotes(const std::string& name, const v1::Repository& repository,
+                       const Mirror::Logins& logins, Mirror& mirror) {
+  constexpr int kClone = 0;  // Indexes into the remotes.
+  constexpr int kOrigin = 1;
   const auto ask = [&](int remote, absl::string_view ref) -> std::optional<std::string> {
     const auto head = mirror.FetchOne(repository.remotes(remote), std::string(ref), logins);
     return head.ok() ? std::optional(*head) : std::nullopt;
   };
-  Heads heads;
-  if (!repository.remotes().empty() && !absl::StartsWith(name, kOfOrigin))
-    heads.clone = ask(0, name);
+  RemoteHeads heads;
+  if (!repository.remotes().empty() && !absl::StartsWith(name, kOriginPrefix))
+    heads.clone = ask(kClone, name);
   // The origin's HEAD is another branch than the one that is checked out.
-  if (repository.remotes_size() > 1 && !(name == "HEAD" && heads.clone)) {
-    heads.origin = ask(1, absl::StripPrefix(name, kOfOrigin));
+  if (repository.remotes_size() > kOrigin && !(name == "HEAD" && heads.clone)) {
+    heads.origin = ask(kOrigin, absl::StripPrefix(name, kOriginPrefix));
     heads.origin_failed = !heads.origin;
   }
   return heads;
 }
 
 // The newest commit that `name` stands for. Empty if it stands for none.
-absl::StatusOr<std::string> NewestOf(const std::string& name, const Mirror::Logins& logins,
-                                     Mirror& mirror, v1::Run& run) {
+absl::StatusOr<std::string> NewestCommitNamed(const std::string& name, const Mirror::Logins& logins,
+                                              Mirror& mirror, v1::Run& run) {
   const v1::Repository& repository = run.request().config().repository();
   const std::optional<v1::Revision> known = mirror.Find(name);
   if (known && (known->tagged() || absl::StartsWithIgnoreCase(known->id(), name)))
@@ -78,7 +80,7 @@ absl::Status LookUpNames(const Mirror::Logins& logins, Mirror& mirror, v1::Run& 
     const std::string& name = arm.revision().name();
     const std::string start = name.substr(0, name.find_first_of("~^"));
     if (!commits.contains(start)) {
-      ASSIGN_OR_RETURN(commits[start], NewestOf(start, logins, mirror, run));
+      ASSIGN_OR_RETURN(commits[start], NewestCommitNamed(start, logins, mirror, run));
     }
     if (commits[start].empty()) continue;
     if (const auto commit = mirror.Find(commits[start] + name.substr(start.size()))) {

@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "config/validate.h"
-#include "model/run_queries.h"
 #include "common/rpc/secrets.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "config/validate.h"
 #include "controller/registry/project_secrets.h"
-#include "controller/revisions/remote_names.h"
 #include "controller/revisions/branch_order.h"
+#include "controller/revisions/remote_names.h"
 #include "controller/revisions/submodule_commits.h"
 #include "controller/store/records.h"
-#include "controller/tracking/tracked_projects.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -30,13 +29,13 @@ absl::StatusOr<v1::Revision> NewLabel(const std::string& name) {
   return label;
 }
 
-absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::ProjectConfig& config,
-                                         Mirror& mirror) {
+absl::StatusOr<v1::Revision> ResolveArmRevision(const v1::Revision& asked,
+                                                const v1::ProjectConfig& config, Mirror& mirror) {
   // The submitter has looked in a pushed repository, and the mirror's refs may be another clone's.
-  const bool look =
+  const bool search_mirror =
       !asked.id().empty() || (config.has_repository() && !config.repository().pushed());
   std::optional<v1::Revision> commit;
-  if (look) commit = mirror.Find(asked.id().empty() ? asked.name() : asked.id());
+  if (search_mirror) commit = mirror.Find(asked.id().empty() ? asked.name() : asked.id());
   if (commit) {
     RETURN_IF_ERROR(mirror.Keep(commit->id()));
     if (!asked.name().empty()) commit->set_name(asked.name());
@@ -54,7 +53,8 @@ absl::StatusOr<v1::Revision> PinRevision(const v1::Revision& asked, const v1::Pr
       "or runtime = \"{revision}\"");
 }
 
-absl::Status PinPullRequest(v1::RunRequest& request, const Mirror::Logins& logins, Mirror& mirror) {
+absl::Status ResolvePullRequest(v1::RunRequest& request, const Mirror::Logins& logins,
+                                Mirror& mirror) {
   const v1::PullRequest& pull = request.pull_request();
   const v1::Repository& repository = request.config().repository();
   if (repository.location().empty() || repository.pushed() || !git::IsFullHash(pull.head()))
@@ -76,7 +76,8 @@ absl::Status PinPullRequest(v1::RunRequest& request, const Mirror::Logins& login
   return absl::OkStatus();
 }
 
-absl::Status PinSuite(v1::Repository& repository, const Mirror::Logins& logins, Mirror& mirror) {
+absl::Status ResolveSuiteCommit(v1::Repository& repository, const Mirror::Logins& logins,
+                                Mirror& mirror) {
   if (!repository.pushed()) {
     if (git::IsFullHash(repository.revision()) && mirror.Find(repository.revision()))
       return mirror.Keep(repository.revision());
@@ -97,14 +98,14 @@ Mirror& RevisionResolver::MirrorOf(const std::string& project) {
   return mirrors_.try_emplace(project, folder_ / name).first->second;
 }
 
-absl::Status RevisionResolver::Pin(v1::Run& run) {
+absl::Status RevisionResolver::ResolveRun(v1::Run& run) {
   v1::ProjectConfig& config = *run.mutable_request()->mutable_config();
   Mirror& mirror = MirrorOf(config.project());
   ASSIGN_OR_RETURN(const std::vector<v1::Secret> secrets, SecretsOf(store_, config.project()));
   const Mirror::Logins logins = GitLogins(secrets);
-  const auto pin_submodules = [&](const std::string& commit, const v1::Repository& repository) {
+  const auto add_submodules = [&](const std::string& commit, const v1::Repository& repository) {
     if (config.skip_submodules()) return absl::OkStatus();
-    return PinSubmodules(commit, repository.pushed() ? "" : repository.location(), logins, mirror,
+    return AddSubmodules(commit, repository.pushed() ? "" : repository.location(), logins, mirror,
                          run);
   };
   // A watch and a bisection name commits that are here already, so they outlast the remote.
@@ -116,36 +117,36 @@ absl::Status RevisionResolver::Pin(v1::Run& run) {
     RETURN_IF_ERROR(mirror.FetchProject(config.repository().location(), logins));
   }
   if (run.request().has_pull_request())
-    RETURN_IF_ERROR(PinPullRequest(*run.mutable_request(), logins, mirror));
+    RETURN_IF_ERROR(ResolvePullRequest(*run.mutable_request(), logins, mirror));
   if (run.request().look_up_names() && config.repository().pushed())
     RETURN_IF_ERROR(LookUpNames(logins, mirror, run));
   for (v1::Arm& arm : *run.mutable_request()->mutable_arms()) {
-    ASSIGN_OR_RETURN(*arm.mutable_revision(), PinRevision(arm.revision(), config, mirror));
+    ASSIGN_OR_RETURN(*arm.mutable_revision(), ResolveArmRevision(arm.revision(), config, mirror));
     if (arm.revision().kind() != v1::Revision::KIND_LABEL) {
-      RETURN_IF_ERROR(pin_submodules(arm.revision().id(), config.repository()));
+      RETURN_IF_ERROR(add_submodules(arm.revision().id(), config.repository()));
     } else if (const auto head = mirror.Find("HEAD"); head && config.has_repository()) {
       RETURN_IF_ERROR(mirror.Keep(head->id()));
-      RETURN_IF_ERROR(pin_submodules(head->id(), config.repository()));
+      RETURN_IF_ERROR(add_submodules(head->id(), config.repository()));
       run.set_label_commit(head->id());
     }
   }
   for (v1::Suite& suite : *config.mutable_suites()) {
     if (!suite.has_repository()) continue;
     RETURN_IF_ERROR(WithContext(absl::StrCat("suite ", text::Quoted(suite.name())),
-                       PinSuite(*suite.mutable_repository(), logins, mirror)));
-    RETURN_IF_ERROR(pin_submodules(suite.repository().revision(), suite.repository()));
+                                ResolveSuiteCommit(*suite.mutable_repository(), logins, mirror)));
+    RETURN_IF_ERROR(add_submodules(suite.repository().revision(), suite.repository()));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<v1::Revision>> RevisionResolver::FindExactly(const std::string& project,
-                                                                   const std::string& name) {
+absl::StatusOr<std::optional<v1::Revision>> RevisionResolver::FindExactly(
+    const std::string& project, const std::string& name) {
   ASSIGN_OR_RETURN(auto stored, store_.Find<v1::Revision>(Key(Table::kRevision, project, name)));
   return stored ? stored : MirrorOf(project).Find(name);
 }
 
 absl::StatusOr<v1::Revision> RevisionResolver::Resolve(const std::string& project,
-                                                const std::string& name) {
+                                                       const std::string& name) {
   RETURN_IF_ERROR(RequireProject(store_, project));
   if (const auto commit = MirrorOf(project).Find(name); commit && commit->tagged()) return *commit;
   ASSIGN_OR_RETURN(const std::optional<v1::Revision> exact, FindExactly(project, name));
@@ -164,9 +165,12 @@ absl::StatusOr<v1::Revision> RevisionResolver::Resolve(const std::string& projec
     }
   }
   if (abbreviated.size() == 1) return abbreviated.front();
-  const std::string advice = name == "." ? "a working tree's results are shown by --run ID"
-                             : abbreviated.empty() ? text::Suggest(name, names)
-                                                   : "several hashes start so; give more of it";
+  std::string advice = "several hashes start so; give more of it";
+  if (name == ".") {
+    advice = "a working tree's results are shown by --run ID";
+  } else if (abbreviated.empty()) {
+    advice = text::Suggest(name, names);
+  }
   return NotFound("unknown revision ", text::Quoted(name), " in project ", text::Quoted(project),
                   "; ", advice);
 }
@@ -193,7 +197,8 @@ absl::StatusOr<v1::Revision> RevisionResolver::ForImport(const v1::ImportTarget&
   return revision;
 }
 
-absl::StatusOr<std::vector<v1::Revision>> RevisionResolver::UndatedLabels(const std::string& project) {
+absl::StatusOr<std::vector<v1::Revision>> RevisionResolver::UndatedLabels(
+    const std::string& project) {
   ASSIGN_OR_RETURN(auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
   std::erase_if(stored, [](const v1::Revision& one) {
     return one.kind() != v1::Revision::KIND_LABEL || one.has_date() || one.has_ordinal();
@@ -202,7 +207,7 @@ absl::StatusOr<std::vector<v1::Revision>> RevisionResolver::UndatedLabels(const 
 }
 
 absl::StatusOr<std::vector<v1::Revision>> RevisionResolver::History(const std::string& project,
-                                                             const std::string& branch) {
+                                                                    const std::string& branch) {
   RETURN_IF_ERROR(RequireProject(store_, project));
   ASSIGN_OR_RETURN(auto stored, store_.All<v1::Revision>(Key(Table::kRevision, project)));
   ASSIGN_OR_RETURN(const v1::Branch known, BranchNamed(store_, project, branch));

@@ -19,11 +19,11 @@ class RevisionResolver {
   RevisionResolver(const Store& store, std::filesystem::path mirrors)
       : store_(store), folder_(std::move(mirrors)) {}
 
-  // Lasts as long as this object.
+  // The mirror lasts as long as this object.
   Mirror& MirrorOf(const std::string& project);
 
   // Fetches what `run` needs, and fills in its arms, its suites' commits and its label commit.
-  absl::Status Pin(v1::Run& run);
+  absl::Status ResolveRun(v1::Run& run);
 
   // A tag, else a stored label, else a commit of the mirror, else a stored hash that starts with
   // `name`.

@@ -31,7 +31,7 @@ absl::Status FetchSubmodule(const git::Submodule& submodule, const std::string& 
 
 }  // namespace
 
-absl::Status PinSubmodules(const std::string& commit, const std::string& url,
+absl::Status AddSubmodules(const std::string& commit, const std::string& url,
                            const Mirror::Logins& logins, Mirror& mirror, v1::Run& run) {
   if (std::ranges::count(run.submodules(), commit, &v1::Submodule::owner) > 0)
     return absl::OkStatus();
@@ -51,10 +51,10 @@ absl::Status PinSubmodules(const std::string& commit, const std::string& url,
             "submodule ", text::Quoted(submodule.path), ": ", fetched.message(),
             "\nTo do without submodules, put submodules = false at the top of perflab.toml.");
       }
-      v1::Submodule& pinned = *run.add_submodules();
-      pinned.set_owner(commit);
-      pinned.set_path(text::ValidUtf8(submodule.path));
-      pinned.set_commit(submodule.commit);
+      v1::Submodule& added = *run.add_submodules();
+      added.set_owner(commit);
+      added.set_path(text::ValidUtf8(submodule.path));
+      added.set_commit(submodule.commit);
       owners.push_back(submodule);
     }
   }

@@ -7,7 +7,7 @@ namespace perflab::controller {
 
 // Adds to the run the submodules of `commit`, at every depth, and fetches those that the mirror
 // lacks. `url` is where the commit came from, or empty if it was pushed.
-absl::Status PinSubmodules(const std::string& commit, const std::string& url,
+absl::Status AddSubmodules(const std::string& commit, const std::string& url,
                            const Mirror::Logins& logins, Mirror& mirror, v1::Run& run);
 
 }  // namespace perflab::controller

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 
@@ -21,10 +21,11 @@ void StartAttempt(v1::Job& job, absl::Time now) {
   if (!job.has_start_time()) *job.mutable_start_time() = results::ToProto(now);
 }
 
-void Interrupt(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now) {
+void InterruptJob(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now) {
   job.set_faults(job.faults() + 1);
   if (job.faults() >= most_faults) {
-    End(job, v1::STATE_FAILED,
+    EndJob(
+        job, v1::STATE_FAILED,
         absl::StrCat("gave up after ", job.faults(), " attempts: ", cause, "; check the machine"),
         now);
     return;
@@ -34,7 +35,7 @@ void Interrupt(v1::Job& job, const std::string& cause, uint32_t most_faults, abs
   job.clear_progress();
 }
 
-void End(v1::Job& job, v1::State state, const std::string& message, absl::Time now) {
+void EndJob(v1::Job& job, v1::State state, const std::string& message, absl::Time now) {
   job.set_state(state);
   job.set_message(message);
   job.mutable_progress()->clear_phase();
@@ -42,8 +43,8 @@ void End(v1::Job& job, v1::State state, const std::string& message, absl::Time n
   *job.mutable_end_time() = results::ToProto(now);
 }
 
-void Complete(v1::Job& job, absl::Time now) {
-  End(job, job.failure_count() > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED, "", now);
+void CompleteJob(v1::Job& job, absl::Time now) {
+  EndJob(job, job.failure_count() > 0 ? v1::STATE_FAILED : v1::STATE_SUCCEEDED, "", now);
 }
 
 void NoteUnmatchedFilters(const v1::Run& run, v1::Job& job) {

@@ -15,12 +15,12 @@ void StartAttempt(v1::Job& job, absl::Time now);
 
 // After a fault of the lab, as opposed to the user's commands: queues the job again, or fails it if
 // that makes `most_faults` in a row.
-void Interrupt(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now);
+void InterruptJob(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now);
 
-void End(v1::Job& job, v1::State state, const std::string& message, absl::Time now);
+void EndJob(v1::Job& job, v1::State state, const std::string& message, absl::Time now);
 
 // Ends a job that has no step left.
-void Complete(v1::Job& job, absl::Time now);
+void CompleteJob(v1::Job& job, absl::Time now);
 
 // Says so in a job that has just ended without finding any benchmark that its run asks for.
 void NoteUnmatchedFilters(const v1::Run& run, v1::Job& job);

@@ -1,21 +1,9 @@
 #include "controller/scheduler/quarantine.h"
 
-#include <algorithm>
 #include <set>
-#include "absl/strings/str_cat.h"
-#include "common/rpc/secrets.h"
+#include <tuple>
 
 namespace perflab::controller {
-
-bool IsOwnShare(const v1::Job& job, absl::string_view benchmark) {
-  if (job.spread() != v1::SPREAD_SHARD) return true;
-  // Rendezvous hashing, with a hash that is the same in every release.
-  std::pair<std::string, uint64_t> highest;
-  for (const uint64_t machine : job.pool()) {
-    highest = std::max(highest, {rpc::Digest(absl::StrCat(machine, " ", benchmark)), machine});
-  }
-  return highest.second == job.machine_id();
-}
 
 std::map<uint64_t, bool> LoneFailures(const v1::Run& run) {
   const auto work_of = [](const v1::Job& job) {

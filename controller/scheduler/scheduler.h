@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,21 +30,22 @@ struct SchedulerLimits {
   uint32_t attempts = 3;
 };
 
-struct Forecast {
+// Where a queued job stands.
+struct QueueForecast {
   uint32_t place = 0;
   std::optional<absl::Duration> wait;
 };
 
 // The machines that a job starts on.
-struct Takers {
+struct JobMachines {
   uint64_t machine = 0;
   uint64_t load_machine = 0;  // 0 if it needs none.
 
-  bool operator==(const Takers&) const = default;
+  bool operator==(const JobMachines&) const = default;
 };
 
 // A queued job that will not be waited for any longer.
-struct Overdue {
+struct OverdueJob {
   enum class Cause : uint8_t { kExpired, kOffline, kRetired, kNoLoadMachine };
 
   JobRef job;
@@ -51,7 +53,7 @@ struct Overdue {
 };
 
 // True if a machine of this standing takes that person's jobs.
-bool Accepts(const v1::Standing& standing, const std::string& submitter);
+bool AcceptsJobsFrom(const v1::Standing& standing, const std::string& submitter);
 
 // Which job each machine holds and which it gets next, one at a time: the most urgent, then that of
 // the project which has lately had the least machine time, then the oldest. So that nothing
@@ -72,26 +74,26 @@ class Scheduler {
 
   void SetOnline(uint64_t machine, bool online, absl::Time now);
   void SetStanding(uint64_t machine, const v1::Standing& standing);
-  void Heard(uint64_t machine, absl::Time now);
+  void NoteContact(uint64_t machine, absl::Time now);
 
   // For while the controller takes no reports: no machine is to blame for its silence until now.
-  void ForgiveSilence(absl::Time now);
+  void ResetSilence(absl::Time now);
 
   // The job to start on a machine, if it is online and idle. It may be to make that job's load.
   std::optional<JobRef> NextFor(uint64_t machine, absl::Time now) const;
   // Where a queued job would start now, if it took this idle machine.
-  std::optional<Takers> TakersOf(uint64_t job, uint64_t machine, absl::Time now) const;
+  std::optional<JobMachines> MachinesToStart(uint64_t job, uint64_t machine, absl::Time now) const;
   bool NeedsTwoMachines(uint64_t job) const { return !jobs_.at(job).job.load_pool().empty(); }
   std::optional<JobRef> HeldBy(uint64_t machine) const;
   size_t QueuedFor(uint64_t machine) const;
   bool HasOpenJobs(const std::string& project) const;
   bool HasOpenJobs(uint64_t run) const;
 
-  // Of a queued job, on the machine where it stands best, if nothing else arrives.
-  Forecast ForecastOf(uint64_t id, absl::Time now) const;
+  // A queued job's place and wait, on the machine where it stands best, if nothing else arrives.
+  QueueForecast ForecastOf(uint64_t id, absl::Time now) const;
 
   std::vector<JobRef> ExpiredLeases(absl::Time now) const;
-  std::vector<Overdue> OverdueJobs(absl::Time now) const;
+  std::vector<OverdueJob> OverdueJobs(absl::Time now) const;
 
  private:
   struct OpenJob {
@@ -101,17 +103,17 @@ class Scheduler {
     absl::Time since;  // Of its present state.
   };
 
-  struct Lane {
+  struct MachineState {
     bool online = false;
     v1::Standing standing;
-    std::optional<absl::Time> heard;
+    std::optional<absl::Time> last_contact;
     std::optional<uint64_t> held;
     std::set<uint64_t> queued;  // By job id, which is also by age.
     int times_passed_over = 0;
   };
 
-  struct Account {
-    double seconds = 0;  // Of machine time, fading, as of `time`.
+  struct ProjectUsage {
+    double seconds = 0;  // Of machine time, decaying, as of `time`.
     absl::Time time;
     std::optional<absl::Duration> usual_job;
     size_t open = 0;
@@ -119,28 +121,35 @@ class Scheduler {
     absl::Duration starts;  // The sum of the running jobs' starts, since 1970.
   };
 
-  using Rank = std::tuple<v1::Priority, double, uint64_t>;
+  // The least goes first.
+  struct Rank {
+    v1::Priority priority;
+    double project_seconds;  // Of machine time that its project has lately had.
+    uint64_t job;
+
+    auto operator<=>(const Rank&) const = default;
+  };
 
   void Remove(const OpenJob& open, bool succeeded, absl::Time now);
-  bool MayStart(const Lane& lane, uint64_t id, absl::Time now) const;
+  bool MayStart(const MachineState& state, uint64_t id, absl::Time now) const;
   void Hold(uint64_t machine, uint64_t id, absl::Time now);
-  std::vector<Takers> PairsWith(uint64_t machine, uint64_t id, absl::Time now) const;
+  std::vector<JobMachines> PairsWith(uint64_t machine, uint64_t id, absl::Time now) const;
   bool IsWorthWaitingFor(uint64_t machine, uint64_t id, absl::Time now) const;
-  bool InsistsOnOlder(uint64_t machine, uint64_t id, absl::Time now) const;
-  bool IsAway(const Lane& lane, absl::Time now) const;
+  bool IsWaitingForOlderJob(uint64_t machine, uint64_t id, absl::Time now) const;
+  bool IsUnavailable(const MachineState& state, absl::Time now) const;
   Rank RankOf(uint64_t id, absl::Time now) const;
   std::optional<absl::Duration> TimeLeft(uint64_t id, absl::Time now) const;
   JobRef RefOf(uint64_t job) const;
-  const Lane& LaneOf(uint64_t machine) const;
-  absl::Duration Silence(const Lane& lane, absl::Time now) const;
+  const MachineState& StateOf(uint64_t machine) const;
+  absl::Duration Silence(const MachineState& state, absl::Time now) const;
 
   SchedulerLimits limits_;
   absl::Time started_;
   std::unordered_map<uint64_t, OpenJob> jobs_;
   std::map<uint64_t, size_t> open_by_run_;
   std::set<std::pair<absl::Time, uint64_t>> expiries_;  // Of the queued jobs.
-  std::map<uint64_t, Lane> lanes_;
-  std::map<std::string, Account> accounts_;
+  std::map<uint64_t, MachineState> machines_;
+  std::map<std::string, ProjectUsage> usage_by_project_;
 };
 
 }  // namespace perflab::controller

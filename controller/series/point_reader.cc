@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "model/points.h"
 #include "controller/series/series_layout.h"
 #include "controller/store/records.h"
 #include "google/protobuf/io/coded_stream.h"
+#include "model/points.h"
 
 namespace perflab::controller {
 namespace {
@@ -15,12 +15,13 @@ namespace {
 constexpr int kPointsInPart = 40'000;
 
 // How many more points are wanted of each of one platform's series.
-class Quota {
+class PointQuota {
  public:
   void Allow(uint32_t subject, uint32_t points) {
     left_.resize(std::max<size_t>(left_.size(), subject + 1));
     last_taken_.resize(left_.size());
-    if (std::exchange(left_[subject], points) == 0) ++open_[subject / kSubjectsInBlock];
+    if (left_[subject] == 0) ++open_[subject / kSubjectsInBlock];
+    left_[subject] = points;
   }
 
   // False if no more of this series is wanted.
@@ -31,13 +32,15 @@ class Quota {
     return true;
   }
 
-  // Or a series with few points would have its block read through the whole history.
+  // Gives up on series that have had no point for `longest_gap` revisions. Otherwise one with few
+  // points would have its block read through the whole history.
   void EndRevision(uint32_t longest_gap) {
-    constexpr uint32_t kRevisionsBetweenLooks = 20;
-    if (++revisions_ % kRevisionsBetweenLooks != 0 || longest_gap == 0) return;
+    constexpr uint32_t kRevisionsBetweenChecks = 20;
+    if (++revisions_ % kRevisionsBetweenChecks != 0 || longest_gap == 0) return;
     for (uint32_t subject = 0; subject < left_.size(); ++subject) {
-      if (revisions_ - last_taken_[subject] >= longest_gap && std::exchange(left_[subject], 0) != 0)
-        Close(subject);
+      if (left_[subject] == 0 || revisions_ - last_taken_[subject] < longest_gap) continue;
+      left_[subject] = 0;
+      Close(subject);
     }
   }
 
@@ -56,7 +59,7 @@ class Quota {
 };
 
 // One set from the sets of several jobs and imports, as if one had made all their launches.
-v1::PointSet Pooled(std::vector<v1::PointSet*> sets) {
+v1::PointSet PoolSets(std::vector<v1::PointSet*> sets) {
   std::ranges::sort(sets, {}, &v1::PointSet::launch);
   v1::PointSet whole = *sets.back();
   auto& digests = *whole.mutable_circumstances();
@@ -87,14 +90,14 @@ class PointReader {
       std::erase_if(quotas_, [](const auto& one) { return one.second.open().empty(); });
       if (quotas_.empty()) break;
       ASSIGN_OR_RETURN(auto sets, SetsAt(revision));
-      RETURN_IF_ERROR(Fill(revision, sets));
-      std::map<Quota*, std::vector<v1::PointSet*>> by_platform;
+      RETURN_IF_ERROR(LoadPoints(revision, sets));
+      std::map<PointQuota*, std::vector<v1::PointSet*>> by_platform;
       for (auto& [source, set] : sets) by_platform[QuotaOf(set)].push_back(&set);
       // In the order of the keys, so that every reading numbers the series alike.
       for (auto& [source, set] : sets) {
         const std::vector<v1::PointSet*>& own = by_platform[QuotaOf(set)];
         if (own.front() != &set) continue;
-        RETURN_IF_ERROR(own.size() == 1 ? Add(revision, set) : Add(revision, Pooled(own)));
+        RETURN_IF_ERROR(own.size() == 1 ? Add(revision, set) : Add(revision, PoolSets(own)));
       }
     }
     return Flush();
@@ -110,19 +113,18 @@ class PointReader {
                      store_.All<v1::PlatformSeries>(Key(Table::kPlatformSeries, project_)));
     for (const v1::PlatformSeries& platform : platforms) {
       if (!machines.empty() && !machines.contains(platform.machine_id())) continue;
-      Quota& quota = quotas_[{platform.machine_id(), platform.configuration()}];
+      PointQuota& quota = quotas_[{platform.machine_id(), platform.configuration()}];
       const auto allow = [&](uint32_t subject) {
         if (results::HasSubject(platform, subject)) quota.Allow(subject, most);
       };
       std::ranges::for_each(request_.subjects(), allow);
-      for (uint32_t id = 0; request_.subjects().empty() && id < 8 * platform.subjects().size();
-           ++id)
-        allow(id);
+      if (!request_.subjects().empty()) continue;
+      for (uint32_t id = 0; id < results::SubjectIdLimit(platform); ++id) allow(id);
     }
     return absl::OkStatus();
   }
 
-  Quota* QuotaOf(const v1::PointSet& set) {
+  PointQuota* QuotaOf(const v1::PointSet& set) {
     const auto found = quotas_.find({set.machine_id(), set.configuration()});
     return found == quotas_.end() ? nullptr : &found->second;
   }
@@ -140,7 +142,7 @@ class PointReader {
     return sets;
   }
 
-  absl::Status Fill(const std::string& revision, Sets& sets) {
+  absl::Status LoadPoints(const std::string& revision, Sets& sets) {
     std::set<uint32_t> blocks;
     for (const auto& [source, set] : sets) {
       for (const auto& [block, series] : QuotaOf(set)->open()) blocks.insert(blocks.end(), block);
@@ -178,7 +180,7 @@ class PointReader {
       ASSIGN_OR_RETURN((*response_.mutable_circumstances())[digest],
                        store_.Get<v1::Circumstances>(Key(Table::kCircumstances, project_, digest)));
     }
-    Quota& quota = *QuotaOf(set);
+    PointQuota& quota = *QuotaOf(set);
     const v1::Points& all = set.points();
     v1::Points* part = nullptr;
     for (int at = 0; at < all.subjects_size(); ++at) {
@@ -219,7 +221,7 @@ class PointReader {
   const v1::ReadPointsRequest& request_;
   const std::string& project_;
   const Send& send_;
-  std::map<std::pair<uint64_t, std::string>, Quota> quotas_;  // By machine and configuration.
+  std::map<std::pair<uint64_t, std::string>, PointQuota> quotas_;  // By machine and configuration.
   std::set<uint64_t> sent_circumstances_;
   v1::ReadPointsResponse response_;
   int points_ = 0;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/points.h"
 #include "common/rpc/secrets.h"
 #include "controller/series/series_layout.h"
+#include "model/points.h"
 
 namespace perflab::controller {
 namespace {
@@ -25,16 +25,17 @@ class PointWriter {
     set_.set_job_id(launch.job_id());
   }
 
-  absl::Status Write(LaunchOrigin novelty) {
+  absl::Status Write(LaunchOrigin origin) {
     const std::string key = Key(Table::kPointSet, project_, launch_.revision()) + SourceOf(launch_);
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::PointSet>(key, batch_));
     if (stored) set_ = *stored;
     set_.set_launch(launch_.id());
-    const results::MediansBySubject pools = results::MediansBySubjectOf(launch_, IndexOfCircumstances());
+    const results::MediansBySubject pools =
+        results::MediansBySubjectOf(launch_, IndexOfCircumstances());
     batch_.Amend(key, set_);
     RETURN_IF_ERROR(WriteBlocks(pools, /*has_earlier=*/stored.has_value()));
     RETURN_IF_ERROR(NoteSeries(pools));
-    return NoteChange(novelty);
+    return NoteChange(origin);
   }
 
  private:
@@ -89,13 +90,13 @@ class PointWriter {
     return absl::OkStatus();
   }
 
-  absl::Status NoteChange(LaunchOrigin novelty) {
+  absl::Status NoteChange(LaunchOrigin origin) {
     const std::string measured = Key(Table::kMeasured, project_, launch_.revision());
     // A history file has a launch for each platform, and one entry does for them all.
     if (launch_.job_id() == 0 && batch_.Amends(measured)) return absl::OkStatus();
     batch_.Amend(measured, v1::PointChange());
     ASSIGN_OR_RETURN(const bool under_way, IsUnderWay(store_, launch_.job_id()));
-    if (novelty == LaunchOrigin::kMigrated && !under_way) return absl::OkStatus();
+    if (origin == LaunchOrigin::kMigrated && !under_way) return absl::OkStatus();
     v1::PointChange change;
     change.set_revision(launch_.revision());
     change.set_job_id(launch_.job_id());
@@ -115,9 +116,9 @@ class PointWriter {
 }  // namespace
 
 absl::Status AddPoints(const Store& store, const std::string& project, const v1::Launch& launch,
-                       LaunchOrigin novelty, Batch& batch) {
+                       LaunchOrigin origin, Batch& batch) {
   if (!BelongsInSeries(launch)) return absl::OkStatus();
-  return PointWriter(store, project, launch, batch).Write(novelty);
+  return PointWriter(store, project, launch, batch).Write(origin);
 }
 
 }  // namespace perflab::controller

@@ -12,6 +12,6 @@ enum class LaunchOrigin : uint8_t { kNew, kMigrated };
 // Only imports and routine jobs have any. The launches of one job, and a project's imports, must
 // be added and written one batch at a time.
 absl::Status AddPoints(const Store& store, const std::string& project, const v1::Launch& launch,
-                       LaunchOrigin novelty, Batch& batch);
+                       LaunchOrigin origin, Batch& batch);
 
 }  // namespace perflab::controller

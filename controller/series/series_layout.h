@@ -13,7 +13,7 @@ inline bool BelongsInSeries(const v1::Launch& launch) {
   return launch.purpose() == v1::PURPOSE_IMPORT || launch.purpose() == v1::PURPOSE_ROUTINE;
 }
 
-// The end of the keys of the launch's set and of its blocks.
+// The launch's machine, configuration and job, as they end the keys of its set and its blocks.
 inline std::string SourceOf(const v1::Launch& launch) {
   return Key(Table::kPointSet, launch.machine_id(), launch.configuration(), launch.job_id())
       .substr(1);
@@ -22,8 +22,7 @@ inline std::string SourceOf(const v1::Launch& launch) {
 // A job that is under way would give a point of its first round alone. 0 stands for imports.
 inline absl::StatusOr<bool> IsUnderWay(const Store& store, uint64_t job) {
   if (job == 0) return false;
-  ASSIGN_OR_RETURN(const auto open, store.FindBytes(Key(Table::kOpenJob, job)));
-  return open.has_value();
+  return store.Contains(Key(Table::kOpenJob, job));
 }
 
 inline absl::Status DamagedPoints(const std::string& project, const std::string& revision) {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
-#include "model/points.h"
 #include "controller/series/series_layout.h"
 #include "controller/store/records.h"
+#include "model/points.h"
 
 namespace perflab::controller {
 namespace {
@@ -25,21 +25,22 @@ absl::StatusOr<bool> HasEndedSource(const Store& store, const std::string& proje
 }  // namespace
 
 absl::StatusOr<v1::SeriesList> ListSeries(const Store& store, const MachineRegistry& machines,
-                                          LaunchStore& launches, const std::string& project) {
+                                          const std::string& project,
+                                          const SubjectLookup& subject_of) {
   RETURN_IF_ERROR(RequireProject(store, project));
   v1::SeriesList list;
   ASSIGN_OR_RETURN(auto platforms,
                    store.All<v1::PlatformSeries>(Key(Table::kPlatformSeries, project)));
   size_t ids = 0;
   for (v1::PlatformSeries& platform : platforms) {
-    ids = std::max(ids, 8 * platform.subjects().size());
+    ids = std::max(ids, results::SubjectIdLimit(platform));
     platform.set_machine(machines.Get(platform.machine_id()).name());
     *list.add_platforms() = std::move(platform);
   }
   for (uint32_t id = 1; id < ids; ++id) {
     const auto has = [&](const v1::PlatformSeries& one) { return results::HasSubject(one, id); };
     if (std::ranges::none_of(list.platforms(), has)) continue;
-    ASSIGN_OR_RETURN(*list.add_subjects(), launches.SubjectOf(project, id));
+    ASSIGN_OR_RETURN(*list.add_subjects(), subject_of(id));
   }
   std::set<std::string> branches;
   RETURN_IF_ERROR(store.Scan<v1::Revision>(

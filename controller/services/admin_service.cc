@@ -4,6 +4,7 @@
 #include "controller/registry/project_secrets.h"
 #include "controller/services/paged_lists.h"
 #include "controller/upkeep/backup.h"
+#include "controller/upkeep/lab_check.h"
 #include "controller/upkeep/project_deletion.h"
 #include "perflab/v1/admin.grpc.pb.h"
 
@@ -57,9 +58,9 @@ class AdminService final : public v1::Admin::Service {
                     [&](const v1::Caller& caller) -> absl::StatusOr<v1::Secret> {
                       RETURN_IF_ERROR(controller::SetSecret(lab_.store, *request, caller.name()));
                       lab_.feed.NoteAlerts(request->project());
-                      v1::Secret told = *request;
-                      told.clear_value();
-                      return told;
+                      v1::Secret without_value = *request;
+                      without_value.clear_value();
+                      return without_value;
                     });
   }
 

@@ -2,11 +2,11 @@
 
 #include <thread>
 
+#include "absl/strings/str_replace.h"
+#include "common/grpc_server/server.h"
 #include "common/protocol/capabilities.h"
 #include "common/protocol/time.h"
-#include "common/rpc/address.h"
-#include "common/grpc_client/client.h"
-#include "common/grpc_server/server.h"
+#include "common/rpc/chunk_size.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
 #include "controller/mirror/git_folder.h"
@@ -23,6 +23,14 @@ constexpr int kHeartbeatsInLease = 5;
 constexpr size_t kMostUnsynced = 500;
 constexpr uint64_t kLargestGitFolder = 2048 * system::kMiB;
 
+// The host in gRPC's name for a peer, such as "ipv4:10.0.0.2:5000". Empty if it is this one.
+std::string RemoteHostOf(absl::string_view peer) {
+  peer.remove_prefix(peer.find(':') + 1);
+  const std::string host =
+      absl::StrReplaceAll(peer.substr(0, peer.rfind(':')), {{"%5B", "["}, {"%5D", "]"}});
+  return host.starts_with("127.") || host == "[::1]" ? "" : host;
+}
+
 class AgentsService final : public v1::Agents::Service {
  public:
   AgentsService(LabState& lab, OpenCalls& calls) : lab_(lab), calls_(calls) {}
@@ -34,7 +42,7 @@ class AgentsService final : public v1::Agents::Service {
 
   grpc::Status Work(grpc::ServerContext* context, WorkStream* stream) override {
     return calls_.Serve(*context, OpenCalls::Length::kEndless,
-                        [&] { return Converse(*context, *stream); });
+                        [&] { return ServeAgent(*context, *stream); });
   }
 
   grpc::Status FetchSource(grpc::ServerContext* context, const v1::FetchSourceRequest* request,
@@ -44,15 +52,15 @@ class AgentsService final : public v1::Agents::Service {
   }
 
  private:
-  absl::Status Converse(const grpc::ServerContext& context, WorkStream& stream) {
+  absl::Status ServeAgent(const grpc::ServerContext& context, WorkStream& stream) {
     ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
     const uint64_t machine = caller.machine_id();
     v1::AgentMessage opening;
     if (!stream.Read(&opening)) return rpc::StatusOfWrite(false);
     if (!opening.has_hello()) return BadInput("the stream must open with a Hello");
-    RETURN_IF_ERROR(lab_.machines.Greet(machine, opening.hello()).status());
+    RETURN_IF_ERROR(lab_.machines.RecordHello(machine, opening.hello()).status());
 
-    const auto link = std::make_shared<AgentLink>(rpc::RemoteHostOf(context.peer()));
+    const auto link = std::make_shared<AgentLink>(RemoteHostOf(context.peer()));
     v1::ControllerMessage welcome;
     welcome.mutable_welcome()->set_name(caller.name());
     *welcome.mutable_welcome()->mutable_heartbeat_interval() =
@@ -67,7 +75,7 @@ class AgentsService final : public v1::Agents::Service {
     absl::Status ended = lab_.dispatcher.Connect(machine, opening.hello(), link);
     if (ended.ok()) ended = ReadReports(machine, stream, *link);
     lab_.dispatcher.Disconnect(machine, link);
-    ended.Update(lab_.machines.Part(machine));
+    ended.Update(lab_.machines.RecordDisconnect(machine));
     system::Log(caller.name(), " disconnected", ended.ok() ? "" : ": ", ended.message());
     return ended;
   }
@@ -80,7 +88,7 @@ class AgentsService final : public v1::Agents::Service {
         return absl::AbortedError(
             "another agent has connected as this machine; give each its own --data and --name");
       }
-      lab_.dispatcher.Heard(machine);
+      lab_.dispatcher.NoteContact(machine);
       if (message.has_load_request())
         RETURN_IF_ERROR(lab_.dispatcher.RelayLoad(machine, message.load_request()));
       if (message.has_load_result())
@@ -95,10 +103,12 @@ class AgentsService final : public v1::Agents::Service {
         *ack.mutable_lease() = report.lease();
         ack.set_sequence(report.sequence());
       }
-      if (acks.empty() || message.has_chunk() || (report.more() && acks.size() < kMostUnsynced))
-        continue;
+      // Reports that come in a burst share one sync.
+      const bool more_to_come =
+          message.has_chunk() || (report.more() && acks.size() < kMostUnsynced);
+      if (acks.empty() || more_to_come) continue;
       // The last of them may have been a repeat, and written nothing.
-      if (acks.size() > 1 || !message.has_report()) RETURN_IF_ERROR(lab_.store.Write({}));
+      if (acks.size() > 1 || !message.has_report()) RETURN_IF_ERROR(lab_.store.Sync());
       for (v1::ControllerMessage& each : std::exchange(acks, {})) link.Send(std::move(each));
       link.WaitForRoom();
     }
@@ -110,8 +120,8 @@ class AgentsService final : public v1::Agents::Service {
     ASSIGN_OR_RETURN(const v1::Caller caller, lab_.tokens.HolderOf(rpc::TokenOf(context)));
     ASSIGN_OR_RETURN(auto held, Assignment::Load(lab_.store, caller.machine_id(), request.lease()));
     if (!held) {
-      ASSIGN_OR_RETURN(held,
-                       Assignment::LoadServed(lab_.store, caller.machine_id(), request.lease()));
+      ASSIGN_OR_RETURN(
+          held, Assignment::LoadForLoadMachine(lab_.store, caller.machine_id(), request.lease()));
     }
     if (!held || !held->IsCurrent() || !held->Needs(request.commit())) {
       return NotFound("this machine holds no job that needs that commit");

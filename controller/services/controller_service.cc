@@ -24,8 +24,8 @@ class ControllerService final : public v1::Controller::Service {
 
   Status AnnounceAnalyzer(ServerContext* context, const v1::AnnounceAnalyzerRequest* request,
                           v1::Lab* response) override {
-    const absl::Status sound = rpc::Address::Parse(request->address()).status();
-    if (!sound.ok()) return rpc::ToGrpc(sound);
+    const absl::Status valid = rpc::Address::Parse(request->address()).status();
+    if (!valid.ok()) return rpc::ToGrpc(valid);
     {
       const std::lock_guard lock(mutex_);
       analyzer_ = request->address();
@@ -80,8 +80,9 @@ class ControllerService final : public v1::Controller::Service {
 
   Status WatchRun(ServerContext* context, const v1::RunId* request,
                   grpc::ServerWriter<v1::Run>* writer) override {
-    return calls_.Serve(*context, OpenCalls::Length::kEndless,
-                        [&] { return Watch(lab_, *context, request->id(), rpc::MessageSender(*writer)); });
+    return calls_.Serve(*context, OpenCalls::Length::kEndless, [&] {
+      return Watch(lab_, *context, request->id(), rpc::MessageSender(*writer));
+    });
   }
 
   Status CancelRun(ServerContext* context, const v1::RunId* request, v1::Run* response) override {
@@ -90,8 +91,9 @@ class ControllerService final : public v1::Controller::Service {
 
   Status ReadLogs(ServerContext* context, const v1::ReadLogsRequest* request,
                   grpc::ServerWriter<v1::LogChunk>* writer) override {
-    return calls_.Serve(*context, OpenCalls::Length::kEndless,
-                        [&] { return SendLogs(lab_, *context, *request, rpc::MessageSender(*writer)); });
+    return calls_.Serve(*context, OpenCalls::Length::kEndless, [&] {
+      return SendLogs(lab_, *context, *request, rpc::MessageSender(*writer));
+    });
   }
 
   Status Import(ServerContext* context, grpc::ServerReader<v1::ImportRequest>* stream,
@@ -108,8 +110,9 @@ class ControllerService final : public v1::Controller::Service {
 
   Status ReadFiles(ServerContext* context, const v1::RunId* request,
                    grpc::ServerWriter<v1::FilePiece>* writer) override {
-    return calls_.Serve(*context, OpenCalls::Length::kFinite,
-                        [&] { return SendFiles(lab_, request->id(), rpc::MessageSender(*writer)); });
+    return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
+      return SendFiles(lab_, request->id(), rpc::MessageSender(*writer));
+    });
   }
 
  private:

@@ -21,7 +21,9 @@ grpc::Status OpenCalls::Serve(grpc::ServerContext& context, Length length,
 void OpenCalls::EndUnauthenticated() {
   const std::lock_guard lock(mutex_);
   for (const Call& call : calls_) {
-    if (absl::IsUnauthenticated(tokens_.HolderOf(call.token).status())) call.context->TryCancel();
+    const absl::StatusOr<TokenState> state = tokens_.StateOf(call.token);
+    // A store that cannot be read is no reason to end a call.
+    if (state.ok() && *state != TokenState::kValid) call.context->TryCancel();
   }
 }
 

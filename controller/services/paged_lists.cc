@@ -4,25 +4,25 @@
 
 #include "absl/strings/escaping.h"
 #include "config/machine_selector.h"
-#include "model/run_queries.h"
 #include "controller/store/records.h"
 #include "controller/tracking/list_entries.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
 
-constexpr int kUsualPageSize = 100;
+constexpr int kDefaultPageSize = 100;
 constexpr uint32_t kLargestPageSize = 1000;
 constexpr size_t kPageBytes = size_t{3} << 20U;
 
-absl::Status StaleToken() { return BadInput("the page token is not one that this list gave"); }
+absl::Status BadPageToken() { return BadInput("the page token is not one that this list gave"); }
 
 // A token is the position of the last item sent, so that items which arrive meanwhile shift
 // nothing.
 template <typename Request>
 absl::StatusOr<std::string> PositionOf(const Request& request) {
   std::string position;
-  if (!absl::WebSafeBase64Unescape(request.page_token(), &position)) return StaleToken();
+  if (!absl::WebSafeBase64Unescape(request.page_token(), &position)) return BadPageToken();
   return position;
 }
 
@@ -30,7 +30,7 @@ template <typename Item>
 class Page {
  public:
   Page(uint32_t size, google::protobuf::RepeatedPtrField<Item>* items, std::string* next_token)
-      : size_(size == 0 ? kUsualPageSize : static_cast<int>(std::min(size, kLargestPageSize))),
+      : size_(size == 0 ? kDefaultPageSize : static_cast<int>(std::min(size, kLargestPageSize))),
         items_(*items),
         next_token_(*next_token) {}
 
@@ -59,7 +59,8 @@ class Page {
 absl::StatusOr<v1::ListMachinesResponse> PageOf(LabState& lab,
                                                 const v1::ListMachinesRequest& request) {
   ASSIGN_OR_RETURN(const std::string after, PositionOf(request));
-  ASSIGN_OR_RETURN(const config::MachineSelector selector, config::MachineSelector::Parse(request.selector()));
+  ASSIGN_OR_RETURN(const config::MachineSelector selector,
+                   config::MachineSelector::Parse(request.selector()));
   v1::ListMachinesResponse response;
   Page page(request.page_size(), response.mutable_machines(), response.mutable_next_page_token());
   for (v1::Machine& machine : lab.machines.All()) {
@@ -89,7 +90,7 @@ absl::StatusOr<v1::ListRevisionsResponse> PageOf(LabState& lab,
   auto next = history.begin();
   if (!after.empty()) {
     next = std::ranges::find(history, after, &v1::Revision::id);
-    if (next == history.end()) return StaleToken();
+    if (next == history.end()) return BadPageToken();
     ++next;
   }
   v1::ListRevisionsResponse response;

@@ -4,16 +4,16 @@
 
 #include <google/protobuf/text_format.h>
 #include "absl/time/clock.h"
-#include "model/run_queries.h"
-#include "common/grpc_client/client.h"
 #include "common/grpc_server/server.h"
+#include "common/rpc/chunk_size.h"
 #include "common/system/log.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
 #include "controller/dispatch/job_logs.h"
-#include "controller/store/records.h"
 #include "controller/lab/submit_run.h"
+#include "controller/store/records.h"
 #include "google/protobuf/util/message_differencer.h"
+#include "model/run_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -21,15 +21,15 @@ namespace {
 // Following a run must not disturb the launches of an agent on the same host.
 constexpr absl::Duration kFollowInterval = absl::Milliseconds(200);
 
-// Calls `look` with the run, now and after changes, until it has ended.
+// Calls `on_change` with the run, now and after changes, until it has ended.
 absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t id,
-                    const std::function<absl::Status(const v1::Run&)>& look) {
+                    const std::function<absl::Status(const v1::Run&)>& on_change) {
   uint64_t seen = 0;
   while (!context.IsCancelled()) {
     const uint64_t changes = lab.dispatcher.WaitForChange(seen, kFollowInterval);
     if (std::exchange(seen, changes) == changes) continue;
     ASSIGN_OR_RETURN(const v1::Run run, DescribeRun(lab, id));
-    RETURN_IF_ERROR(look(run));
+    RETURN_IF_ERROR(on_change(run));
     if (results::HasEnded(run.state())) return absl::OkStatus();
     lab.dispatcher.WaitForEnd(kFollowInterval);
   }
@@ -57,8 +57,8 @@ absl::StatusOr<v1::Run> Submit(LabState& lab, const grpc::ServerContext& context
   // A run's snapshot, which may have been narrowed, is told from a whole file by its lack of
   // settings.
   if (caller.role() != v1::ROLE_ANALYZER && request.config().has_settings()) {
-    const std::shared_lock project_stays(lab.projects[request.config().project()].existence);
-    // The run stands, whatever becomes of this.
+    const auto no_deletion = lab.LockAgainstDeletion(request.config().project());
+    // The run is stored, so a failure here is only logged.
     if (const absl::Status saved = lab.tracked.SaveSubmitted(request.config()); !saved.ok())
       system::Log(saved.message());
   }
@@ -82,7 +82,8 @@ absl::Status Watch(LabState& lab, const grpc::ServerContext& context, uint64_t r
   v1::Run sent;
   return Follow(lab, context, run, [&](const v1::Run& now) {
     if (google::protobuf::util::MessageDifferencer::Equals(sent, now)) return absl::OkStatus();
-    return send(sent = now);
+    sent = now;
+    return send(sent);
   });
 }
 

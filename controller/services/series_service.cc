@@ -1,11 +1,12 @@
 #include "controller/services/series_service.h"
 
+#include <functional>
+
 #include "common/grpc_server/chunked_reply.h"
 #include "common/grpc_server/server.h"
 #include "controller/series/backlog.h"
-#include "controller/series/series_list.h"
 #include "controller/series/point_reader.h"
-#include "controller/store/records.h"
+#include "controller/series/series_list.h"
 #include "perflab/v1/series.grpc.pb.h"
 
 namespace perflab::controller {
@@ -20,8 +21,11 @@ class SeriesService final : public v1::SeriesStore::Service {
   grpc::Status ListSeries(Context* context, const v1::ListSeriesRequest* request,
                           grpc::ServerWriter<v1::SeriesList>* writer) override {
     return calls_.Serve(*context, OpenCalls::Length::kFinite, [&] {
+      const std::string& project = request->project();
+      const SubjectLookup subject_of =
+          std::bind_front(&LaunchStore::SubjectOf, &lab_.launches, project);
       return rpc::SendInChunks(
-          controller::ListSeries(lab_.store, lab_.machines, lab_.launches, request->project()),
+          controller::ListSeries(lab_.store, lab_.machines, project, subject_of),
           &v1::SeriesList::mutable_subjects, *writer);
     });
   }
@@ -52,9 +56,8 @@ class SeriesService final : public v1::SeriesStore::Service {
 
   grpc::Status FinishBacklog(Context* /*context*/, const v1::FinishBacklogRequest* request,
                              v1::DetectionProgress* response) override {
-    const std::shared_lock project_stays(lab_.projects[request->project()].existence);
-    absl::Status finished = RequireProject(lab_.store, request->project());
-    finished.Update(lab_.feed.RequireLeader(request->analyzer()));
+    const auto no_deletion = lab_.LockAgainstDeletion(request->project());
+    absl::Status finished = lab_.RequireProjectAndLeader(request->project(), request->analyzer());
     if (finished.ok())
       finished = controller::FinishBacklog(lab_.store, request->project(), request->done());
     *response = request->done().progress();

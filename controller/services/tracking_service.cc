@@ -1,8 +1,8 @@
 #include "controller/services/tracking_service.h"
 
 #include "common/grpc_server/server.h"
-#include "controller/mirror/submodule_unrolling.h"
 #include "controller/mirror/source_diffs.h"
+#include "controller/mirror/submodule_unrolling.h"
 #include "controller/services/paged_lists.h"
 #include "controller/store/records.h"
 #include "perflab/v1/tracking.grpc.pb.h"
@@ -64,7 +64,7 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status UnrollSubmodules(Context* /*context*/, const v1::UnrollRequest* request,
                                 v1::Unrolled* response) override {
-    const auto project_stays = Keep(request->project());
+    const auto no_deletion = lab_.LockAgainstDeletion(request->project());
     const absl::Status known = RequireProject(lab_.store, request->project());
     if (!known.ok()) return rpc::ToGrpc(known);
     Mirror& mirror = lab_.revisions.MirrorOf(request->project());
@@ -116,13 +116,13 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status SaveAlert(Context* /*context*/, const v1::SaveAlertRequest* request,
                          v1::Alert* response) override {
-    const auto project_stays = Keep(request->alert().project());
+    const auto no_deletion = lab_.LockAgainstDeletion(request->alert().project());
     return rpc::Reply(lab_.alerts.Save(*request), response);
   }
 
   grpc::Status SaveHealth(Context* /*context*/, const v1::Health* request,
                           v1::Health* response) override {
-    const auto project_stays = Keep(request->project());
+    const auto no_deletion = lab_.LockAgainstDeletion(request->project());
     return rpc::ToGrpc(lab_.tracked.SaveHealth(*response = *request));
   }
 
@@ -136,9 +136,9 @@ class TrackingService final : public v1::Tracking::Service {
   grpc::Status SaveCommentRequests(Context* /*context*/,
                                    const v1::SaveCommentRequestsRequest* request,
                                    v1::CommentRequests* response) override {
-    const auto project_stays = Keep(request->project());
-    absl::Status allowed = RequireProject(lab_.store, request->project());
-    allowed.Update(lab_.feed.RequireLeader(request->analyzer()));
+    const auto no_deletion = lab_.LockAgainstDeletion(request->project());
+    const absl::Status allowed =
+        lab_.RequireProjectAndLeader(request->project(), request->analyzer());
     if (!allowed.ok()) return rpc::ToGrpc(allowed);
     return rpc::ToGrpc(
         lab_.tracked.SaveCommentRequests(request->project(), *response = request->requests()));
@@ -152,8 +152,8 @@ class TrackingService final : public v1::Tracking::Service {
   grpc::Status StartInvestigation(Context* context, const v1::Investigation* request,
                                   v1::Investigation* response) override {
     const absl::StatusOr<v1::Alert> alert = lab_.alerts.Get(request->alert_id());
-    const auto project_stays =
-        Keep(alert.ok() ? alert->project() : request->request().config().project());
+    const auto no_deletion = lab_.LockAgainstDeletion(
+        alert.ok() ? alert->project() : request->request().config().project());
     return Change(*context, response, [&](const std::string& actor) {
       return lab_.investigations.Start(*request, actor);
     });
@@ -172,8 +172,8 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status CancelInvestigation(Context* context, const v1::InvestigationId* request,
                                    v1::Investigation* response) override {
-    const auto project_stays =
-        Keep(lab_.investigations.Get(request->id()).value_or(v1::Investigation()).project());
+    const auto no_deletion = lab_.LockAgainstDeletion(
+        lab_.investigations.Get(request->id()).value_or(v1::Investigation()).project());
     return Change(*context, response, [&](const std::string& actor) {
       return lab_.investigations.Cancel(request->id(), actor);
     });
@@ -181,15 +181,11 @@ class TrackingService final : public v1::Tracking::Service {
 
   grpc::Status SaveInvestigation(Context* /*context*/, const v1::SaveInvestigationRequest* request,
                                  v1::Investigation* response) override {
-    const auto project_stays = Keep(request->investigation().project());
+    const auto no_deletion = lab_.LockAgainstDeletion(request->investigation().project());
     return rpc::Reply(lab_.investigations.Save(*request), response);
   }
 
  private:
-  std::shared_lock<std::shared_mutex> Keep(const std::string& project) {
-    return std::shared_lock(lab_.projects[project].existence);
-  }
-
   template <typename Response, typename Make>
   grpc::Status Change(const Context& context, Response* response, const Make& make) {
     const absl::StatusOr<v1::Caller> caller = lab_.tokens.HolderOf(rpc::TokenOf(context));

@@ -3,8 +3,8 @@
 #include <grpcpp/impl/service_type.h>
 #include <memory>
 
-#include "controller/services/open_calls.h"
 #include "controller/lab/watcher.h"
+#include "controller/services/open_calls.h"
 
 namespace perflab::controller {
 

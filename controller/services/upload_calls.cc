@@ -1,8 +1,8 @@
 #include "controller/services/upload_calls.h"
 
-#include "config/validate.h"
 #include "common/system/files.h"
 #include "common/system/process.h"
+#include "config/validate.h"
 #include "perflab/v1/controller.grpc.pb.h"
 
 namespace perflab::controller {
@@ -14,7 +14,7 @@ constexpr size_t kMostFilesSent = 200'000;
 absl::StatusOr<v1::ImportResponse> StoreImport(LabState& lab, const v1::ImportTarget& target,
                                                std::vector<formats::Input> inputs,
                                                const std::string& actor) {
-  const std::shared_lock project_stays(lab.projects[target.project()].existence);
+  const auto no_deletion = lab.LockAgainstDeletion(target.project());
   if (!target.history()) {
     ASSIGN_OR_RETURN(auto response, lab.importer.Import(target, std::move(inputs), actor));
     lab.feed.NoteResults(target.project(), response.revision().id());
@@ -57,7 +57,7 @@ absl::StatusOr<v1::Mirror> ReceivePush(LabState& lab,
       return Failure("the controller cannot save the commits: ", system::ErrnoText());
     }
   } while (stream.Read(&message));
-  const std::shared_lock project_stays(lab.projects[push.project()].existence);
+  const auto no_deletion = lab.LockAgainstDeletion(push.project());
   // git refuses a pack that was cut short.
   RETURN_IF_ERROR(lab.revisions.MirrorOf(push.project()).Receive(push, folder.path() / "pack"));
   return DescribeMirror(lab, push.project());
@@ -74,7 +74,8 @@ absl::StatusOr<v1::ImportResponse> ReceiveImport(LabState& lab,
   uint64_t bytes = 0;
   do {
     if (!message.path().empty()) {
-      inputs.push_back({.file = {.path = message.path()}, .named_by_user = !message.found_in_folder()});
+      inputs.push_back(
+          {.file = {.path = message.path()}, .named_by_user = !message.found_in_folder()});
       if (message.companion()) inputs.back().role = formats::Input::Role::kCompanion;
     }
     bytes += message.path().size() + message.data().size();

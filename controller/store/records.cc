@@ -4,10 +4,10 @@
 
 #include <map>
 #include "absl/time/clock.h"
-#include "model/run_queries.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
 #include "common/text/suggest.h"
+#include "model/run_queries.h"
 #include "perflab/v1/store.pb.h"
 #include "perflab/v1/tracking.pb.h"
 
@@ -31,16 +31,20 @@ v1::State StateOfRun(const v1::Run& run) {
 
 absl::Status PutIfNew(const Store& store, const std::string& key,
                       const google::protobuf::MessageLite& record, Batch& batch) {
-  ASSIGN_OR_RETURN(const std::optional<std::string> stored, store.FindBytes(key));
+  ASSIGN_OR_RETURN(const bool stored, store.Contains(key));
   if (!stored) batch.Put(key, record);
   return absl::OkStatus();
 }
 
 }  // namespace
 
+absl::StatusOr<bool> HasProject(const Store& store, const std::string& project) {
+  return store.Contains(Key(Table::kProject, project));
+}
+
 absl::Status RequireProject(const Store& store, const std::string& project) {
-  ASSIGN_OR_RETURN(const auto stored, store.FindBytes(Key(Table::kProject, project)));
-  if (stored) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool exists, HasProject(store, project));
+  if (exists) return absl::OkStatus();
   ASSIGN_OR_RETURN(const auto projects, store.All<v1::Project>(Key(Table::kProject)));
   std::vector<std::string> names;
   std::ranges::transform(projects, std::back_inserter(names), &v1::Project::name);
@@ -48,7 +52,7 @@ absl::Status RequireProject(const Store& store, const std::string& project) {
 }
 
 absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch) {
-  ASSIGN_OR_RETURN(const auto deleted, store.FindBytes(Key(Table::kDeletion, project)));
+  ASSIGN_OR_RETURN(const bool deleted, store.Contains(Key(Table::kDeletion, project)));
   if (deleted) {
     return Failure("project ", text::Quoted(project),
                    " is being deleted; wait for `perflab project delete`, or run it again");
@@ -57,6 +61,17 @@ absl::Status EnsureProject(const Store& store, const std::string& project, Batch
   record.set_name(project);
   *record.mutable_create_time() = results::ToProto(absl::Now());
   return PutIfNew(store, Key(Table::kProject, project), record, batch);
+}
+
+absl::StatusOr<v1::Branch> BranchNamed(const Store& store, const std::string& project,
+                                       const std::string& name) {
+  ASSIGN_OR_RETURN(const auto branches, store.All<v1::Branch>(Key(Table::kBranch, project)));
+  for (const v1::Branch& branch : branches) {
+    if (name.empty() ? branch.main() : branch.name() == name) return branch;
+  }
+  v1::Branch unknown;
+  unknown.set_name(name);
+  return unknown;
 }
 
 absl::Status PutNewRun(const Store& store, v1::Run run, const std::string& digest, Batch& batch) {
@@ -116,8 +131,20 @@ void PutJob(const v1::Job& job, Batch& batch) {
   }
 }
 
+v1::RawFile NewRawFile(absl::string_view path, std::string bytes) {
+  v1::RawFile record;
+  record.set_path(text::ValidUtf8(path));
+  record.set_data(std::move(bytes));
+  *record.mutable_receive_time() = results::ToProto(absl::Now());
+  return record;
+}
+
+absl::StatusOr<std::optional<v1::Run>> FindRun(const Store& store, uint64_t id) {
+  return store.Find<v1::Run>(Key(Table::kRun, keys::NewestFirst(id)));
+}
+
 absl::StatusOr<v1::Run> LoadRun(const Store& store, uint64_t id) {
-  ASSIGN_OR_RETURN(auto run, store.Find<v1::Run>(Key(Table::kRun, keys::NewestFirst(id))));
+  ASSIGN_OR_RETURN(std::optional<v1::Run> run, FindRun(store, id));
   if (!run) return NotFound("there is no run ", id, "; `perflab runs` lists them");
   return *std::move(run);
 }

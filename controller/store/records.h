@@ -1,4 +1,4 @@
-// Projects and runs in the store, with the indexes that go with them.
+// Projects, branches and runs in the store, with the indexes that go with them.
 #pragma once
 
 #include <functional>
@@ -6,14 +6,21 @@
 
 #include "controller/store/store.h"
 #include "perflab/v1/controller.pb.h"
+#include "perflab/v1/store.pb.h"
+#include "perflab/v1/tracking.pb.h"
 
 namespace perflab::controller {
 
+absl::StatusOr<bool> HasProject(const Store& store, const std::string& project);
 // NotFound, with a suggestion, unless the project exists.
 absl::Status RequireProject(const Store& store, const std::string& project);
 
 // Adds the project to the batch unless it exists.
 absl::Status EnsureProject(const Store& store, const std::string& project, Batch& batch);
+
+// The record of a branch, or one with only its name. An empty name stands for the main branch.
+absl::StatusOr<v1::Branch> BranchNamed(const Store& store, const std::string& project,
+                                       const std::string& name);
 
 // Also adds its project and revisions where they are new, but not its jobs.
 absl::Status PutNewRun(const Store& store, v1::Run run, const std::string& digest, Batch& batch);
@@ -26,7 +33,12 @@ absl::StatusOr<std::optional<uint64_t>> FindSubmission(const Store& store,
 
 void PutJob(const v1::Job& job, Batch& batch);
 
-// Without its jobs. NotFound if there is no such run.
+// The record of a file that has just been received.
+v1::RawFile NewRawFile(absl::string_view path, std::string bytes);
+
+// Without its jobs. Empty if there is no such run.
+absl::StatusOr<std::optional<v1::Run>> FindRun(const Store& store, uint64_t id);
+// The same, for a run that must exist. The error is worded for whoever gave the id.
 absl::StatusOr<v1::Run> LoadRun(const Store& store, uint64_t id);
 
 absl::StatusOr<v1::Run> LoadRunWithJobs(const Store& store, uint64_t id);

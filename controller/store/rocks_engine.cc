@@ -48,25 +48,34 @@ absl::Status DamagedStore(const std::filesystem::path& folder, const std::string
       folder.parent_path().string(), "`"));
 }
 
-// Opens read-only, because opening to write would already change the files.
-absl::Status CheckBeforeOpening(const std::filesystem::path& folder, bool salvage) {
+// How a store is damaged, in words. Empty if it is not.
+using Damage = std::optional<std::string>;
+
+// Opens read-only, because opening to write would already change the files. With `salvage`, damage
+// to the log does not count.
+absl::StatusOr<Damage> FindDamage(const std::filesystem::path& folder, bool salvage) {
   const std::optional<uint64_t> acknowledged = AcknowledgedMark::Read(folder);
   if (!std::filesystem::exists(folder / "CURRENT"))
-    return acknowledged ? DamagedStore(folder, "its file CURRENT is missing") : absl::OkStatus();
+    return acknowledged ? Damage("its file CURRENT is missing") : Damage();
   rocksdb::Options options;
   // By default RocksDB stops at the first damage, and silently drops the rest of the log.
   if (!acknowledged && !salvage)
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   rocksdb::DB* opened = nullptr;
   const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(options, folder.string(), &opened);
-  if (status.IsCorruption() && !salvage) return DamagedStore(folder, status.ToString());
+  if (status.IsCorruption() && !salvage) return Damage(status.ToString());
   RETURN_IF_ERROR(FromRocks(status));
   const std::unique_ptr<rocksdb::DB> db(opened);
   RETURN_IF_ERROR(CheckFormat(*db));
   const uint64_t reached = db->GetLatestSequenceNumber();
-  if (salvage || reached >= acknowledged.value_or(0)) return absl::OkStatus();
-  return DamagedStore(folder, absl::StrCat("its write-ahead log has lost ", *acknowledged - reached,
-                                           " changes that were acknowledged"));
+  if (salvage || reached >= acknowledged.value_or(0)) return Damage();
+  return Damage(absl::StrCat("its write-ahead log has lost ", *acknowledged - reached,
+                             " changes that were acknowledged"));
+}
+
+absl::Status CheckBeforeOpening(const std::filesystem::path& folder, bool salvage) {
+  ASSIGN_OR_RETURN(const Damage damage, FindDamage(folder, salvage));
+  return damage ? DamagedStore(folder, *damage) : absl::OkStatus();
 }
 
 std::vector<rocksdb::ColumnFamilyDescriptor> Families() {
@@ -128,7 +137,7 @@ absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesy
   options.max_log_file_size = uint64_t{16} << 20U;
   options.max_total_wal_size = uint64_t{256} << 20U;
   options.max_open_files = 512;
-  // Or each new log would claim 70 MB of a disk that may not have them.
+  // Otherwise each new log would claim 70 MB of a disk that may not have them.
   options.allow_fallocate = false;
   if (chosen.env != nullptr) options.env = chosen.env;
   auto database = std::make_shared<Database>();
@@ -137,7 +146,7 @@ absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesy
   rocksdb::DB* opened = nullptr;
   RETURN_IF_ERROR(
       WithContext(folder.string(), FromRocks(rocksdb::DB::Open(options, folder.string(), Families(),
-                                                      &database->families, &opened))));
+                                                               &database->families, &opened))));
   database->db.reset(opened);
   // Opening has synced whatever the log held.
   RETURN_IF_ERROR(database->acknowledged.Open(folder, opened->GetLatestSequenceNumber()));
@@ -148,6 +157,10 @@ absl::StatusOr<std::unique_ptr<RocksEngine>> RocksEngine::Open(const std::filesy
     RETURN_IF_ERROR(
         engine->Write({{Change::Kind::kPut, version_key, absl::StrCat(kStoreFormat)}}, true));
   return engine;
+}
+
+bool RocksEngine::IsDamaged(const std::filesystem::path& folder) {
+  return FindDamage(folder, /*salvage=*/false).value_or(Damage()).has_value();
 }
 
 absl::Status RocksEngine::Write(std::vector<Change> changes, bool sync) {

@@ -28,6 +28,8 @@ class RocksEngine : public Engine {
   static absl::StatusOr<std::unique_ptr<RocksEngine>> Open(const std::filesystem::path& folder,
                                                            RocksOptions chosen = {});
 
+  // True if Open would refuse the store as damaged. Changes nothing.
+  static bool IsDamaged(const std::filesystem::path& folder);
   // Writes a backup, the newest if `id` is 0, as a new database. Checksums are verified.
   static absl::Status Restore(const std::filesystem::path& backups, uint32_t id,
                               const std::filesystem::path& folder);

@@ -20,7 +20,7 @@ namespace perflab::controller {
 using keys::Key;
 using keys::Table;
 
-// A counter that only a restore or a salvage sets.
+// A counter that only a restore or a salvage sets. Leases carry it, so that older ones are void.
 constexpr const char* kEpoch = "epoch";
 
 // Changes that are stored all together or not at all.
@@ -67,6 +67,8 @@ class Store {
 
   // It is on disk once a later Write has returned.
   absl::Status WriteUnsynced(Batch batch);
+  // Returns once all earlier writes are on disk.
+  absl::Status Sync() { return Write(Batch()); }
 
   // Counts up from 1. No id is given out again once anything has been written after it.
   absl::StatusOr<uint64_t> NextId(absl::string_view counter);
@@ -76,6 +78,11 @@ class Store {
 
   absl::StatusOr<std::optional<std::string>> FindBytes(const std::string& key) const {
     return engine_->Find(key);
+  }
+
+  absl::StatusOr<bool> Contains(const std::string& key) const {
+    ASSIGN_OR_RETURN(const std::optional<std::string> bytes, FindBytes(key));
+    return bytes.has_value();
   }
 
   template <typename Record>

@@ -4,11 +4,11 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "model/alert_lifecycle.h"
-#include "model/alert_queries.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
 #include "controller/tracking/triage_rules.h"
+#include "model/alert_lifecycle.h"
+#include "model/alert_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -32,7 +32,7 @@ absl::StatusOr<v1::Alert> AlertStore::Save(const v1::SaveAlertRequest& request) 
   RETURN_IF_ERROR(RequireProject(store_, alert.project()));
   RETURN_IF_ERROR(feed_.RequireLeader(request.analyzer()));
   Batch batch;
-  // What an experiment has shown, detection must describe anew.
+  // Detection must run again once an experiment has reached a conclusion about the alert.
   bool concluded = alert.change() != 0;
   if (alert.id() == 0) {
     ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("alert"));
@@ -46,12 +46,16 @@ absl::StatusOr<v1::Alert> AlertStore::Save(const v1::SaveAlertRequest& request) 
   }
   PutAlert(alert, batch);
   RETURN_IF_ERROR(store_.Write(std::move(batch)));
-  concluded ? feed_.NoteSettings(alert.project()) : feed_.NoteAlerts(alert.project());
+  if (concluded) {
+    feed_.NoteSettings(alert.project());
+  } else {
+    feed_.NoteAlerts(alert.project());
+  }
   return alert;
 }
 
 absl::StatusOr<v1::ListAlertsResponse> AlertStore::Triage(const v1::TriageRequest& request,
-                                                      const std::string& actor) {
+                                                          const std::string& actor) {
   RETURN_IF_ERROR(CheckTriage(request));
   const std::lock_guard lock(mutex_);
   if (request.duplicate_of() != 0) {

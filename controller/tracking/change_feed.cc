@@ -2,18 +2,18 @@
 
 #include "absl/time/clock.h"
 #include "common/protocol/time.h"
-#include "controller/dispatch/dispatcher.h"
 #include "controller/store/records.h"
 
 namespace perflab::controller {
 namespace {
 
-constexpr absl::Duration kLeadLasts = absl::Seconds(10);
+constexpr absl::Duration kLeaderLease = absl::Seconds(10);
 constexpr std::chrono::seconds kLongestFeedWait(1);
 
 }  // namespace
 
-ChangeFeed::ChangeFeed(const Store& store) : store_(store), start_(absl::ToUnixNanos(absl::Now())) {}
+ChangeFeed::ChangeFeed(const Store& store)
+    : store_(store), start_(absl::ToUnixNanos(absl::Now())) {}
 
 void ChangeFeed::Note(const std::string& project, const std::function<void(Project&)>& stamp) {
   const std::lock_guard lock(mutex_);
@@ -23,11 +23,18 @@ void ChangeFeed::Note(const std::string& project, const std::function<void(Proje
 }
 
 void ChangeFeed::NoteEverything(const std::string& project) {
-  Note(project, [](Project& noted) { noted = {noted.any, noted.any, noted.any}; });
+  Note(project, [](Project& noted) {
+    noted.detect = noted.any;
+    noted.everything = noted.any;
+    noted.revisions.clear();
+  });
 }
 
 void ChangeFeed::NoteResults(const std::string& project, const std::string& revision) {
-  Note(project, [&](Project& noted) { noted.revisions[revision] = noted.detect = noted.any; });
+  Note(project, [&](Project& noted) {
+    noted.detect = noted.any;
+    noted.revisions[revision] = noted.any;
+  });
 }
 
 void ChangeFeed::NoteJob(const v1::Job& ended) {
@@ -77,7 +84,7 @@ v1::Leadership ChangeFeed::Lead(const v1::LeadRequest& request) {
   std::unique_lock lock(mutex_);
   if (leader_ == request.analyzer() || led_until_ < results::SteadyNow()) {
     leader_ = request.analyzer();
-    led_until_ = request.resign() ? absl::InfinitePast() : results::SteadyNow() + kLeadLasts;
+    led_until_ = request.resign() ? absl::InfinitePast() : results::SteadyNow() + kLeaderLease;
     if (request.detected().start() == start_) {
       Progress& progress = progress_[request.project()];
       progress.problem = request.problem();
@@ -103,7 +110,7 @@ absl::Status ChangeFeed::RequireLeader(const std::string& analyzer) const {
 }
 
 absl::Status ChangeFeed::WaitForDetection(const std::string& project,
-                                    const std::function<bool()>& cancelled) {
+                                          const std::function<bool()>& cancelled) {
   std::unique_lock lock(mutex_);
   // Every project is looked at once after the controller starts.
   const uint64_t wanted = std::max<uint64_t>(projects_[project].detect, 1);
@@ -116,7 +123,7 @@ absl::Status ChangeFeed::WaitForDetection(const std::string& project,
       return Failure("detection fails for this project: ", own.problem,
                      "; --no-wait lists the alerts so far");
     if (cancelled()) return absl::CancelledError("the caller went away");
-    if (std::max(asked, led_until_) + kLeadLasts > results::SteadyNow()) continue;
+    if (std::max(asked, led_until_) + kLeaderLease > results::SteadyNow()) continue;
     return absl::FailedPreconditionError(
         "no analyzer is detecting changes; start `perflab analyzer`, or give --no-wait");
   }

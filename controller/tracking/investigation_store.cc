@@ -1,12 +1,12 @@
 #include "controller/tracking/investigation_store.h"
 
-#include "model/alert_queries.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
-#include "controller/registry/project_secrets.h"
 #include "controller/planning/fan_out.h"
+#include "controller/registry/project_secrets.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
+#include "model/alert_queries.h"
 
 namespace perflab::controller {
 namespace {
@@ -20,14 +20,14 @@ void PutInvestigation(v1::Investigation& investigation, Batch& batch) {
 
 }  // namespace
 
-absl::StatusOr<v1::RunRequest> InvestigationStore::PinEnds(const v1::RunRequest& request,
-                                                       bool explain) {
+absl::StatusOr<v1::RunRequest> InvestigationStore::ResolveEnds(const v1::RunRequest& request,
+                                                               bool explain) {
   if (request.arms_size() != 2 || request.has_pull_request() || request.has_inspection() ||
       (!explain && !request.arms(0).configuration().empty()))
     return BadInput("an investigation needs an alert, or a good and a bad revision");
   ASSIGN_OR_RETURN(v1::Run run, AcceptRequest(request));
   RETURN_IF_ERROR(RequireSecrets(store_, run.request().config()));
-  RETURN_IF_ERROR(revisions_.Pin(run));
+  RETURN_IF_ERROR(revisions_.ResolveRun(run));
   if (explain) return run.request();
   const v1::Revision& good = run.request().arms(0).revision();
   const v1::Revision& bad = run.request().arms(1).revision();
@@ -41,9 +41,9 @@ absl::StatusOr<v1::RunRequest> InvestigationStore::PinEnds(const v1::RunRequest&
   return run.request();
 }
 
-absl::StatusOr<std::string> InvestigationStore::PinSuspect(const std::string& project,
-                                                       const v1::Range& range,
-                                                       const std::string& name) {
+absl::StatusOr<std::string> InvestigationStore::ResolveSuspect(const std::string& project,
+                                                               const v1::Range& range,
+                                                               const std::string& name) {
   const Mirror& mirror = revisions_.MirrorOf(project);
   const std::optional<v1::Revision> suspect = mirror.Find(name);
   if (suspect && mirror.Precedes(suspect->id(), range.last()) &&
@@ -54,7 +54,7 @@ absl::StatusOr<std::string> InvestigationStore::PinSuspect(const std::string& pr
 }
 
 absl::StatusOr<v1::Investigation> InvestigationStore::Start(const v1::Investigation& asked,
-                                                        const std::string& actor) {
+                                                            const std::string& actor) {
   if (asked.suspects_size() > kMostSuspects)
     return BadInput("name at most ", kMostSuspects, " suspects");
   if ((asked.explain() || asked.sweep()) &&
@@ -69,13 +69,13 @@ absl::StatusOr<v1::Investigation> InvestigationStore::Start(const v1::Investigat
     started.set_project(alert.project());
     range = alert.finding().widest();
   } else {
-    ASSIGN_OR_RETURN(*started.mutable_request(), PinEnds(asked.request(), asked.explain()));
+    ASSIGN_OR_RETURN(*started.mutable_request(), ResolveEnds(asked.request(), asked.explain()));
     started.set_project(started.request().config().project());
     range.set_base(started.request().arms(0).revision().id());
     range.set_last(started.request().arms(1).revision().id());
   }
   for (const std::string& name : asked.suspects()) {
-    ASSIGN_OR_RETURN(*started.add_suspects(), PinSuspect(started.project(), range, name));
+    ASSIGN_OR_RETURN(*started.add_suspects(), ResolveSuspect(started.project(), range, name));
   }
   if (alert.investigation() != 0) RETURN_IF_ERROR(Cancel(alert.investigation(), actor).status());
 
@@ -109,7 +109,8 @@ absl::StatusOr<v1::Investigation> InvestigationStore::Get(uint64_t id) const {
   return store_.Get<v1::Investigation>(Key(Table::kInvestigation, *project, id));
 }
 
-absl::StatusOr<v1::Investigation> InvestigationStore::Cancel(uint64_t id, const std::string& actor) {
+absl::StatusOr<v1::Investigation> InvestigationStore::Cancel(uint64_t id,
+                                                             const std::string& actor) {
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(v1::Investigation investigation, Get(id));
   if (investigation.state() != v1::STATE_RUNNING) return investigation;

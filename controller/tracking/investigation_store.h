@@ -13,8 +13,8 @@ namespace perflab::controller {
 // Safe to share between threads.
 class InvestigationStore {
  public:
-  InvestigationStore(Store& store, ChangeFeed& feed, AlertStore& alerts, RevisionResolver& revisions,
-                 Dispatcher& dispatcher)
+  InvestigationStore(Store& store, ChangeFeed& feed, AlertStore& alerts,
+                     RevisionResolver& revisions, Dispatcher& dispatcher)
       : store_(store),
         feed_(feed),
         alerts_(alerts),
@@ -28,9 +28,9 @@ class InvestigationStore {
 
  private:
   // Checks the request, and resolves its two revisions.
-  absl::StatusOr<v1::RunRequest> PinEnds(const v1::RunRequest& request, bool explain);
-  absl::StatusOr<std::string> PinSuspect(const std::string& project, const v1::Range& range,
-                                         const std::string& name);
+  absl::StatusOr<v1::RunRequest> ResolveEnds(const v1::RunRequest& request, bool explain);
+  absl::StatusOr<std::string> ResolveSuspect(const std::string& project, const v1::Range& range,
+                                             const std::string& name);
 
   Store& store_;
   ChangeFeed& feed_;

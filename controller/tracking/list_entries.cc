@@ -9,7 +9,7 @@
 namespace perflab::controller {
 namespace {
 
-// Puts the movements that have the text first.
+// True if the alert has the text anywhere. Puts the movements that have it first.
 bool Search(const std::string& text, v1::Alert& alert) {
   const auto has_text = [lower = absl::AsciiStrToLower(text)](const std::string& field) {
     return absl::StrContains(absl::AsciiStrToLower(field), lower);
@@ -19,14 +19,14 @@ bool Search(const std::string& text, v1::Alert& alert) {
     return has_text(one.subject().benchmark()) || has_text(one.machine());
   });
   const v1::Range& range = alert.finding().range();
-  return rest.begin() != movements.begin() ||
-         std::ranges::any_of(std::array{alert.finding().scope(), results::EnumText(alert.kind()),
-                                        results::StateText(alert), alert.assignee()},
-                             has_text) ||
-         // Any short text is somewhere in a hash.
-         std::ranges::any_of(
-             std::array{alert.culprit(), range.first(), range.last()},
-             [&](const std::string& id) { return absl::StartsWithIgnoreCase(id, text); });
+  if (rest.begin() != movements.begin()) return true;
+  const std::array fields = {alert.finding().scope(), results::EnumText(alert.kind()),
+                             results::StateText(alert), alert.assignee()};
+  if (std::ranges::any_of(fields, has_text)) return true;
+  // By their starts only, since any short text is somewhere in a hash.
+  const std::array commits = {alert.culprit(), range.first(), range.last()};
+  return std::ranges::any_of(
+      commits, [&](const std::string& id) { return absl::StartsWithIgnoreCase(id, text); });
 }
 
 }  // namespace

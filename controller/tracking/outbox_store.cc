@@ -4,8 +4,8 @@
 #include <set>
 
 #include "absl/time/clock.h"
-#include "config/validate.h"
 #include "common/protocol/time.h"
+#include "config/validate.h"
 
 namespace perflab::controller {
 namespace {
@@ -29,8 +29,9 @@ absl::StatusOr<v1::OutboxState> UpdateOutbox(Store& store, const v1::UpdateOutbo
     if (waiting.erase(id) > 0) batch.Delete(key_of(id));
   }
   for (const v1::OutboxMessage& failed : request.failed()) {
-    if (waiting.contains(failed.id()))
-      batch.Put(key_of(failed.id()), waiting[failed.id()] = failed);
+    if (!waiting.contains(failed.id())) continue;
+    waiting[failed.id()] = failed;
+    batch.Put(key_of(failed.id()), failed);
   }
   std::set<std::string> keys;
   for (const auto& [id, message] : waiting) keys.insert(message.key());
@@ -41,7 +42,8 @@ absl::StatusOr<v1::OutboxState> UpdateOutbox(Store& store, const v1::UpdateOutbo
     ASSIGN_OR_RETURN(const uint64_t id, store.NextId("message"));
     message.set_id(id);
     *message.mutable_create_time() = results::ToProto(absl::Now());
-    batch.Put(key_of(id), waiting[id] = std::move(message));
+    batch.Put(key_of(id), message);
+    waiting[id] = std::move(message);
   }
   if (batch.size() > 0) RETURN_IF_ERROR(store.Write(std::move(batch)));
 

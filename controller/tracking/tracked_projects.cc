@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "absl/time/clock.h"
-#include "config/code_host.h"
-#include "config/validate.h"
 #include "common/protocol/time.h"
 #include "common/text/escape.h"
+#include "config/code_host.h"
+#include "config/validate.h"
 #include "controller/registry/project_secrets.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
@@ -34,17 +34,6 @@ absl::Status LoadAll(const Store& store, const std::string& prefix,
 }
 
 }  // namespace
-
-absl::StatusOr<v1::Branch> BranchNamed(const Store& store, const std::string& project,
-                                       const std::string& name) {
-  ASSIGN_OR_RETURN(const auto branches, store.All<v1::Branch>(Key(Table::kBranch, project)));
-  for (const v1::Branch& branch : branches) {
-    if (name.empty() ? branch.main() : branch.name() == name) return branch;
-  }
-  v1::Branch unknown;
-  unknown.set_name(name);
-  return unknown;
-}
 
 absl::StatusOr<v1::Tracked> TrackedProjects::Get(const std::string& project) const {
   RETURN_IF_ERROR(RequireProject(store_, project));
@@ -114,14 +103,18 @@ absl::Status TrackedProjects::SetMute(const v1::Mute& mute) {
   if (mute.benchmarks().empty() || mute.ByteSizeLong() > kLargestMute)
     return BadInput("a mute needs a pattern, and has at most ", kLargestMute, " bytes");
   const std::string key = Key(Table::kMute, mute.project(), mute.benchmarks(), mute.machines());
-  ASSIGN_OR_RETURN(const auto earlier, store_.FindBytes(key));
+  ASSIGN_OR_RETURN(const bool is_stored, store_.Contains(key));
   const bool ends = HasExpired(mute);
-  if (ends && !earlier)
+  if (ends && !is_stored)
     return NotFound(text::Quoted(mute.benchmarks()), " is not muted; `perflab mute` lists what is");
-  if (!earlier && tracked.mutes_size() >= kMostMutes)
+  if (!is_stored && tracked.mutes_size() >= kMostMutes)
     return BadInput("a project has at most ", kMostMutes, " mutes; use wider patterns");
   Batch batch;
-  ends ? batch.Delete(key) : batch.Put(key, mute);
+  if (ends) {
+    batch.Delete(key);
+  } else {
+    batch.Put(key, mute);
+  }
   RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), mute.actor(),
                                ends ? "mute.end" : "mute.set",
                                absl::StrCat(mute.benchmarks(), " of ", mute.project())));

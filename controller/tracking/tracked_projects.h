@@ -8,10 +8,6 @@
 
 namespace perflab::controller {
 
-// The record of a branch, or one with only its name. An empty name stands for the main branch.
-absl::StatusOr<v1::Branch> BranchNamed(const Store& store, const std::string& project,
-                                       const std::string& name);
-
 // Projects' settings, watches, mutes and health. Safe to share between threads.
 class TrackedProjects {
  public:

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "config/validate.h"
 #include "common/status/status.h"
+#include "config/validate.h"
 
 namespace perflab::controller {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "absl/time/clock.h"
-#include "common/system/files.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
 #include "controller/store/audit.h"
-#include "controller/upkeep/check.h"
+#include "controller/upkeep/lab_check.h"
 
 namespace perflab::controller {
 namespace {
@@ -35,30 +35,11 @@ absl::Status CopySecrets(const fs::path& from, const fs::path& to) {
   return absl::OkStatus();
 }
 
-// By project, the commits that its mirror must hold.
-absl::StatusOr<std::map<std::string, std::set<std::string>>> CommitsRun(const Store& store) {
-  std::map<std::string, std::set<std::string>> commits;
-  RETURN_IF_ERROR(
-      store.Scan<v1::Run>(Key(Table::kRun), "", [&](absl::string_view, const v1::Run& run) {
-        for (const v1::Arm& arm : run.request().arms()) {
-          if (arm.revision().kind() != v1::Revision::KIND_LABEL &&
-              git::IsFullHash(arm.revision().id()))
-            commits[run.request().config().project()].insert(arm.revision().id());
-        }
-        return true;
-      }));
-  ASSIGN_OR_RETURN(const auto branches, store.All<v1::Branch>(Key(Table::kBranch)));
-  for (const v1::Branch& branch : branches) {
-    if (!branch.tip().empty())
-      commits[branch.watch().request().config().project()].insert(branch.tip());
-  }
-  return commits;
-}
-
 // A damaged mirror is not copied, since all the folder's backups share one copy.
 absl::Status BackUpMirror(Mirror& mirror, const fs::path& folder,
                           const std::set<std::string>& needed_commits) {
-  RETURN_IF_ERROR(WithContext("it is damaged, so any earlier copy was left as it is", mirror.Check({})));
+  RETURN_IF_ERROR(
+      WithContext("it is damaged, so any earlier copy was left as it is", mirror.Check({})));
   RETURN_IF_ERROR(mirror.CopyInto(folder));
   return Mirror(folder / mirror.git().directory().filename()).Check(needed_commits);
 }
@@ -96,18 +77,18 @@ absl::StatusOr<v1::Backup> BackUp(LabState& lab, const v1::CreateBackupRequest& 
                     "; give the absolute path of a new or empty folder on ",
                     "the controller's host outside its --data, or of one with this lab's backups");
   }
-  ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(folder));
+  ASSIGN_OR_RETURN(const system::FileLock folder_lock, system::ClaimDataFolder(folder));
   ASSIGN_OR_RETURN(auto projects, lab.store.All<v1::Project>(Key(Table::kProject)));
-  std::vector<std::shared_lock<std::shared_mutex>> projects_stay;
-  projects_stay.reserve(projects.size());
+  std::vector<std::shared_lock<std::shared_mutex>> no_deletions;
+  no_deletions.reserve(projects.size());
   for (const v1::Project& project : projects)
-    projects_stay.emplace_back(lab.projects[project.name()].existence);
+    no_deletions.push_back(lab.LockAgainstDeletion(project.name()));
   RETURN_IF_ERROR(CopySecrets(lab.data, folder));
   fs::copy(lab.data / "port", folder / "port", fs::copy_options::overwrite_existing);
   ASSIGN_OR_RETURN(v1::Backup backup, lab.engine->Backup(folder / "store-backups", request.keep()));
   // After the store, so that they hold every commit that it names.
   ASSIGN_OR_RETURN(projects, lab.store.All<v1::Project>(Key(Table::kProject)));
-  ASSIGN_OR_RETURN(auto commits, CommitsRun(lab.store));
+  ASSIGN_OR_RETURN(auto commits, NeededCommits(lab.store));
   std::string problems;
   for (const v1::Project& project : projects) {
     const std::string& name = project.name();
@@ -132,7 +113,7 @@ absl::Status RestoreLab(const fs::path& backups, uint32_t id, const fs::path& da
   }
   if (!IsNewOrEmpty(data))
     return BadInput(data.string(), " is not empty; move it away, or give another --data");
-  ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(data));
+  ASSIGN_OR_RETURN(const system::FileLock folder_lock, system::ClaimDataFolder(data));
   const fs::path unfinished = data / kUnfinishedRestore;
   RETURN_IF_ERROR(system::WriteFile(unfinished, ""));
   absl::Status restored = RestoreInto(backups, id, data);
@@ -140,24 +121,6 @@ absl::Status RestoreLab(const fs::path& backups, uint32_t id, const fs::path& da
   // The folder was empty before, and must be so for another try.
   for (const fs::path& made : fs::directory_iterator(data)) system::RemoveTree(made).IgnoreError();
   return restored;
-}
-
-absl::StatusOr<v1::CheckResponse> CheckLab(LabState& lab) {
-  const std::unique_ptr<Engine> snapshot = lab.engine->Snapshot();
-  v1::CheckResponse found = CheckRecords(Store(*snapshot));
-  const auto note = [&](const absl::Status& status) {
-    if (!status.ok()) found.add_problems(std::string(status.message()));
-  };
-  note(lab.engine->VerifyChecksums());
-  // What is unreadable has been noted.
-  auto commits =
-      CommitsRun(Store(*snapshot)).value_or(std::map<std::string, std::set<std::string>>());
-  for (const v1::Project& project :
-       lab.store.All<v1::Project>(Key(Table::kProject)).value_or(std::vector<v1::Project>())) {
-    note(WithContext("the mirror of " + project.name(),
-            lab.revisions.MirrorOf(project.name()).Check(commits[project.name()])));
-  }
-  return found;
 }
 
 }  // namespace perflab::controller

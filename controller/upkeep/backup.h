@@ -18,7 +18,4 @@ absl::Status RestoreLab(const std::filesystem::path& backups, uint32_t id,
 // For a store that has gone back in time, so that no lease from before is taken for a new job's.
 absl::Status StartEpoch(Store& store, const std::string& action, const std::string& detail);
 
-// The store's checksums and records, and the mirrors.
-absl::StatusOr<v1::CheckResponse> CheckLab(LabState& lab);
-
 }  // namespace perflab::controller

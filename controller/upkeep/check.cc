@@ -2,10 +2,10 @@
 
 #include <map>
 #include <set>
-#include "model/points.h"
-#include "model/run_queries.h"
 #include "controller/series/series_layout.h"
 #include "controller/store/records.h"
+#include "model/points.h"
+#include "model/run_queries.h"
 #include "perflab/v1/controller.pb.h"
 #include "perflab/v1/outbox.pb.h"
 #include "perflab/v1/store.pb.h"
@@ -21,58 +21,58 @@ class Checker {
   explicit Checker(const Store& store) : store_(store) {}
 
   v1::CheckResponse Run() {
-    Each<v1::Project>(Key(Table::kDeletion),
-                      [&](const v1::Project& project) { deleted_.insert(project.name()); });
-    Each<v1::Machine>(Key(Table::kMachine),
-                      [&](const v1::Machine& machine) { machines_.insert(machine.id()); });
-    Each<v1::Project>(Key(Table::kProject),
-                      [&](const v1::Project& project) { CheckProject(project.name()); });
-    Each<v1::Job>(Key(Table::kJob), [&](const v1::Job& job) { CheckJob(job); });
-    Each<v1::OpenJob>(Key(Table::kOpenJob), [&](const v1::OpenJob& open) {
+    CheckEach<v1::Project>(Key(Table::kDeletion),
+                           [&](const v1::Project& project) { deleted_.insert(project.name()); });
+    CheckEach<v1::Machine>(Key(Table::kMachine),
+                           [&](const v1::Machine& machine) { machines_.insert(machine.id()); });
+    CheckEach<v1::Project>(Key(Table::kProject),
+                           [&](const v1::Project& project) { CheckProject(project.name()); });
+    CheckEach<v1::Job>(Key(Table::kJob), [&](const v1::Job& job) { CheckJob(job); });
+    CheckEach<v1::OpenJob>(Key(Table::kOpenJob), [&](const v1::OpenJob& open) {
       Require(Has(Key(Table::kJob, open.run_id(), open.job_id())), "job ", open.job_id(),
               " is queued but missing");
     });
-    Each<v1::Run>(Key(Table::kRun), [&](const v1::Run& run) {
+    CheckEach<v1::Run>(Key(Table::kRun), [&](const v1::Run& run) {
       Require(runs_with_jobs_.contains(run.id()), "run ", run.id(), " has no job");
     });
-    Each<v1::Token>(Key(Table::kToken), [&](const v1::Token& token) {
+    CheckEach<v1::Token>(Key(Table::kToken), [&](const v1::Token& token) {
       const uint64_t machine = token.holder().machine_id();
       Require(machine == 0 || machines_.contains(machine), "token ", token.id(), " has no machine");
     });
-    Each<v1::Attempt>(Key(Table::kAttempt), [&](const v1::Attempt& attempt) {
+    CheckEach<v1::Attempt>(Key(Table::kAttempt), [&](const v1::Attempt& attempt) {
       Require(runs_with_jobs_.contains(attempt.run_id()), "an attempt's run ", attempt.run_id(),
               " is missing");
     });
-    Each<v1::Listing>(Key(Table::kListing));
-    Each<v1::Stretch>(Key(Table::kStretch));
-    Each<v1::StagePlan>(Key(Table::kStagePlan));
-    Each<v1::RunId>(Key(Table::kRunByRevision));
-    Each<v1::Submission>(Key(Table::kSubmission));
-    Each<v1::Secret>(Key(Table::kSecret));
-    Each<v1::ProjectConfig>(Key(Table::kConfig));
-    Each<v1::ProjectConfig>(Key(Table::kSubmittedConfig));
-    Each<v1::Branch>(Key(Table::kBranch));
-    Each<v1::Mute>(Key(Table::kMute));
-    Each<v1::Health>(Key(Table::kHealth));
-    Each<v1::PendingPullRequest>(Key(Table::kPullRequest));
-    Each<v1::CommentRequests>(Key(Table::kCommentRequests));
-    Each<v1::Alert>(Key(Table::kAlert), [&](const v1::Alert& alert) {
-      Require(IsOwned(Key(Table::kAlertProject, alert.id()), alert.project()), "alert ", alert.id(),
-              " has lost its project");
+    CheckEach<v1::Listing>(Key(Table::kListing));
+    CheckEach<v1::Stretch>(Key(Table::kStretch));
+    CheckEach<v1::StagePlan>(Key(Table::kStagePlan));
+    CheckEach<v1::RunId>(Key(Table::kRunByRevision));
+    CheckEach<v1::Submission>(Key(Table::kSubmission));
+    CheckEach<v1::Secret>(Key(Table::kSecret));
+    CheckEach<v1::ProjectConfig>(Key(Table::kConfig));
+    CheckEach<v1::ProjectConfig>(Key(Table::kSubmittedConfig));
+    CheckEach<v1::Branch>(Key(Table::kBranch));
+    CheckEach<v1::Mute>(Key(Table::kMute));
+    CheckEach<v1::Health>(Key(Table::kHealth));
+    CheckEach<v1::PendingPullRequest>(Key(Table::kPullRequest));
+    CheckEach<v1::CommentRequests>(Key(Table::kCommentRequests));
+    CheckEach<v1::Alert>(Key(Table::kAlert), [&](const v1::Alert& alert) {
+      Require(HasOwningProject(Key(Table::kAlertProject, alert.id()), alert.project()), "alert ",
+              alert.id(), " has lost its project");
     });
-    Each<v1::Investigation>(Key(Table::kInvestigation), [&](const v1::Investigation& one) {
-      Require(IsOwned(Key(Table::kInvestigationProject, one.id()), one.project()), "investigation ",
-              one.id(), " has lost its project");
+    CheckEach<v1::Investigation>(Key(Table::kInvestigation), [&](const v1::Investigation& one) {
+      Require(HasOwningProject(Key(Table::kInvestigationProject, one.id()), one.project()),
+              "investigation ", one.id(), " has lost its project");
     });
-    Each<v1::OutboxMessage>(Key(Table::kOutbox));
-    Each<v1::Circumstances>(Key(Table::kCircumstances));
-    Each<v1::PlatformSeries>(Key(Table::kPlatformSeries));
-    Each<v1::PointChange>(Key(Table::kPointChange));
-    Each<v1::DetectionProgress>(Key(Table::kDetection));
-    Each<v1::AuditEntry>(Key(Table::kAudit));
-    Each<v1::RawFile>(Key(Table::kRawFile));
-    Each<v1::RawFile>(Key(Table::kRunFile));
-    Each<v1::LogChunk>(Key(Table::kLog));
+    CheckEach<v1::OutboxMessage>(Key(Table::kOutbox));
+    CheckEach<v1::Circumstances>(Key(Table::kCircumstances));
+    CheckEach<v1::PlatformSeries>(Key(Table::kPlatformSeries));
+    CheckEach<v1::PointChange>(Key(Table::kPointChange));
+    CheckEach<v1::DetectionProgress>(Key(Table::kDetection));
+    CheckEach<v1::AuditEntry>(Key(Table::kAudit));
+    CheckEach<v1::RawFile>(Key(Table::kRawFile));
+    CheckEach<v1::RawFile>(Key(Table::kRunFile));
+    CheckEach<v1::LogChunk>(Key(Table::kLog));
     return found_;
   }
 
@@ -84,7 +84,8 @@ class Checker {
   }
 
   template <typename Record>
-  void Each(const std::string& prefix, const std::function<void(const Record&)>& check = nullptr) {
+  void CheckEach(const std::string& prefix,
+                 const std::function<void(const Record&)>& check = nullptr) {
     const absl::Status read =
         store_.Scan<Record>(prefix, "", [&](absl::string_view, const Record& record) {
           found_.set_records(found_.records() + 1);
@@ -94,22 +95,20 @@ class Checker {
     Require(read.ok(), read.message());
   }
 
-  bool Has(const std::string& key) const {
-    return store_.FindBytes(key).value_or(std::nullopt).has_value();
-  }
+  bool Has(const std::string& key) const { return store_.Contains(key).value_or(false); }
 
-  bool IsOwned(const std::string& index_key, const std::string& project) const {
+  bool HasOwningProject(const std::string& index_key, const std::string& project) const {
     return deleted_.contains(project) || (Has(index_key) && Has(Key(Table::kProject, project)));
   }
 
   void CheckPoints(const std::string& project) {
-    Each<v1::PointSet>(Key(Table::kPointSet, project), [&](const v1::PointSet& set) {
+    CheckEach<v1::PointSet>(Key(Table::kPointSet, project), [&](const v1::PointSet& set) {
       for (const uint64_t digest : set.circumstances()) {
         Require(Has(Key(Table::kCircumstances, project, digest)), "the points of launch ",
                 set.launch(), " have lost their circumstances");
       }
     });
-    Each<v1::Points>(Key(Table::kPoints, project), [&](const v1::Points& points) {
+    CheckEach<v1::Points>(Key(Table::kPoints, project), [&](const v1::Points& points) {
       Require(results::IsWellFormed(points, INT_MAX), project, " has unreadable points");
     });
   }
@@ -138,15 +137,15 @@ class Checker {
 
   void CheckProject(const std::string& project) {
     uint32_t subjects = 0;
-    Each<v1::Subject>(Key(Table::kSubject, project), [&](const v1::Subject& subject) {
+    CheckEach<v1::Subject>(Key(Table::kSubject, project), [&](const v1::Subject& subject) {
       Require(subject.id() == ++subjects, project, " lacks benchmark name ", subjects);
     });
-    Each<v1::Revision>(Key(Table::kRevision, project));
+    CheckEach<v1::Revision>(Key(Table::kRevision, project));
     CheckPoints(project);
     // Launches come run by run, so only one run's need remembering.
     uint64_t run = 0;
     std::map<std::string, uint64_t> by_step;
-    Each<v1::Launch>(Key(Table::kLaunch, project), [&](const v1::Launch& launch) {
+    CheckEach<v1::Launch>(Key(Table::kLaunch, project), [&](const v1::Launch& launch) {
       const bool named =
           std::ranges::all_of(launch.measurements(), [&](const v1::Measurement& one) {
             return one.subject() > 0 && one.subject() <= subjects;

@@ -1,12 +1,12 @@
 #include "controller/upkeep/migration.h"
 
-#include "model/launch_encoding.h"
 #include "common/protocol/time.h"
 #include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
 #include "controller/series/point_writer.h"
 #include "controller/store/audit.h"
+#include "model/launch_encoding.h"
 
 namespace perflab::controller {
 namespace {
@@ -50,12 +50,12 @@ class Migration {
     bytes_ = 0;
     batch_.PutBytes(Key(Table::kMigration), last_key_);
     RETURN_IF_ERROR(store_.Write(std::exchange(batch_, {})));
-    if (results::SteadyNow() >= told_ + kBetweenProgressLines) {
-      told_ = results::SteadyNow();
+    if (results::SteadyNow() >= last_logged_ + kBetweenProgressLines) {
+      last_logged_ = results::SteadyNow();
       system::Log("migrating the store: ", std::min(reached_, revisions_), " of ", revisions_,
                   " revisions");
     }
-    if (!system::WaitForStop(absl::ZeroDuration())) return absl::OkStatus();
+    if (!system::StopRequested()) return absl::OkStatus();
     return absl::CancelledError("the migration was stopped; it goes on at the next start");
   }
 
@@ -68,7 +68,7 @@ class Migration {
   std::string revision_;
   uint64_t revisions_ = 0;
   uint64_t reached_ = 0;
-  absl::Time told_ = absl::InfinitePast();
+  absl::Time last_logged_ = absl::InfinitePast();
 };
 
 absl::StatusOr<bool> HasFormerFormat(const Store& store) {
@@ -98,7 +98,8 @@ absl::Status Migrate(RocksEngine& engine, const std::filesystem::path& data) {
     // One that is there is of an earlier try, and the older release may have run since.
     const std::filesystem::path former = std::filesystem::absolute(data / kFormerStore);
     RETURN_IF_ERROR(system::RemoveTree(former));
-    RETURN_IF_ERROR(WithContext("cannot make the checkpoint " + former.string(), engine.Checkpoint(former)));
+    RETURN_IF_ERROR(
+        WithContext("cannot make the checkpoint " + former.string(), engine.Checkpoint(former)));
     system::Log("migrating the store from format 1 to ", kStoreFormat, "; ", former.string(),
                 " holds it as it was, and can be deleted afterwards");
   }

@@ -1,6 +1,5 @@
 #include "controller/upkeep/project_deletion.h"
 
-#include "common/protocol/time.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
 #include "perflab/v1/store.pb.h"
@@ -10,34 +9,19 @@ namespace {
 
 constexpr size_t kDeletionsInBatch = 1000;
 
-// Ids count up with time, so the first young record ends the search.
-template <typename Record>
-absl::Status DeleteOlder(Store& store, Table table, absl::Time limit) {
-  Batch batch;
-  size_t count = 0;
-  RETURN_IF_ERROR(store.Scan<Record>(
-      Key(table), "", [&](absl::string_view suffix, const Record& record) -> absl::StatusOr<bool> {
-        if (results::FromProto(record.receive_time()) >= limit) return false;
-        batch.Delete(absl::StrCat(Key(table), suffix));
-        if (++count % kDeletionsInBatch == 0)
-          RETURN_IF_ERROR(store.Write(std::exchange(batch, {})));
-        return true;
-      }));
-  return count == 0 ? absl::OkStatus() : store.Write(std::move(batch));
-}
-
 // Removes a deleted project's records a little at a time, so that the lab goes on meanwhile. What
 // leads to other records goes last, and so it can start again after a crash.
-class Eraser {
+class ProjectEraser {
  public:
-  Eraser(LabState& lab, std::string project) : lab_(lab), project_(std::move(project)) {}
+  ProjectEraser(LabState& lab, std::string project) : lab_(lab), project_(std::move(project)) {}
 
   absl::Status Run() {
-    RETURN_IF_ERROR(EraseEach<v1::RunId>(Table::kRunByRevision, &Eraser::AddRun, ""));
+    RETURN_IF_ERROR(EraseEach<v1::RunId>(Table::kRunByRevision, &ProjectEraser::AddRun, ""));
     // From here on, no late report finds its job.
-    RETURN_IF_ERROR(EraseEach<v1::Launch>(Table::kLaunch, &Eraser::AddRawFiles));
-    RETURN_IF_ERROR(EraseEach<v1::Alert>(Table::kAlert, &Eraser::AddAlert));
-    RETURN_IF_ERROR(EraseEach<v1::Investigation>(Table::kInvestigation, &Eraser::AddInvestigation));
+    RETURN_IF_ERROR(EraseEach<v1::Launch>(Table::kLaunch, &ProjectEraser::AddRawFiles));
+    RETURN_IF_ERROR(EraseEach<v1::Alert>(Table::kAlert, &ProjectEraser::AddAlert));
+    RETURN_IF_ERROR(
+        EraseEach<v1::Investigation>(Table::kInvestigation, &ProjectEraser::AddInvestigation));
     RETURN_IF_ERROR(lab_.dispatcher.noise().Forget(project_));
     RETURN_IF_ERROR(lab_.revisions.MirrorOf(project_).Delete());
     for (const Table table : keys::kProjectTables) batch_.DeleteAll(Key(table, project_));
@@ -49,7 +33,7 @@ class Eraser {
 
  private:
   template <typename Record, typename... Parts>
-  absl::Status EraseEach(Table table, absl::Status (Eraser::*add)(const Record&),
+  absl::Status EraseEach(Table table, absl::Status (ProjectEraser::*add)(const Record&),
                          const Parts&... parts) {
     RETURN_IF_ERROR(lab_.store.Scan<Record>(
         Key(table, project_, parts...), "",
@@ -65,17 +49,17 @@ class Eraser {
   absl::Status Flush() {
     RETURN_IF_ERROR(lab_.dispatcher.WhileIdle(
         project_, [&] { return lab_.store.WriteUnsynced(std::exchange(batch_, {})); }));
-    return lab_.store.Write({});
+    return lab_.store.Sync();
   }
 
   absl::Status AddRun(const v1::RunId& id) {
-    const absl::StatusOr<v1::Run> run = LoadRunWithJobs(lab_.store, id.id());
-    if (absl::IsNotFound(run.status())) return absl::OkStatus();
-    RETURN_IF_ERROR(run.status());
+    ASSIGN_OR_RETURN(const std::optional<v1::Run> run, FindRun(lab_.store, id.id()));
+    if (!run) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto jobs, lab_.store.All<v1::Job>(Key(Table::kJob, id.id())));
     batch_.Delete(Key(Table::kRun, keys::NewestFirst(run->id())));
     batch_.DeleteAll(Key(Table::kJob, run->id()));
     if (run->request().has_inspection()) batch_.DeleteAll(Key(Table::kRunFile, run->id()));
-    for (const v1::Job& job : run->jobs()) {
+    for (const v1::Job& job : jobs) {
       for (const Table table :
            {Table::kAttempt, Table::kListing, Table::kStretch, Table::kStagePlan, Table::kLog})
         batch_.DeleteAll(Key(table, job.id()));
@@ -126,12 +110,6 @@ absl::StatusOr<v1::Project> MarkDeleted(LabState& lab, const std::string& name,
 
 }  // namespace
 
-absl::Status DeleteExpired(Store& store, const Retention& retention, absl::Time now) {
-  RETURN_IF_ERROR(DeleteOlder<v1::LogChunk>(store, Table::kLog, now - retention.logs));
-  RETURN_IF_ERROR(DeleteOlder<v1::RawFile>(store, Table::kRunFile, now - retention.raw_files));
-  return DeleteOlder<v1::RawFile>(store, Table::kRawFile, now - retention.raw_files);
-}
-
 absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name,
                                           const std::string& actor) {
   // Before any fetch is interrupted for a deletion that would be refused.
@@ -144,7 +122,7 @@ absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name
   }
   ASSIGN_OR_RETURN(v1::Project project, MarkDeleted(lab, name, actor));
   lab.feed.NoteEverything(name);
-  RETURN_IF_ERROR(Eraser(lab, name).Run());
+  RETURN_IF_ERROR(ProjectEraser(lab, name).Run());
   alone.unlock();
   RETURN_IF_ERROR(lab.engine->Compact());
   return project;
@@ -152,7 +130,8 @@ absl::StatusOr<v1::Project> DeleteProject(LabState& lab, const std::string& name
 
 absl::Status FinishDeletions(LabState& lab) {
   ASSIGN_OR_RETURN(const auto begun, lab.store.All<v1::Project>(Key(Table::kDeletion)));
-  for (const v1::Project& project : begun) RETURN_IF_ERROR(Eraser(lab, project.name()).Run());
+  for (const v1::Project& project : begun)
+    RETURN_IF_ERROR(ProjectEraser(lab, project.name()).Run());
   return absl::OkStatus();
 }
 

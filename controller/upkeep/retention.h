@@ -1,5 +1,6 @@
 #pragma once
 
+#include "absl/status/status.h"
 #include "absl/time/time.h"
 
 namespace perflab::controller {
@@ -9,5 +10,10 @@ struct Retention {
   absl::Duration logs = absl::Hours(90 * 24);
   absl::Duration raw_files = absl::Hours(365 * 24);
 };
+
+class Store;
+
+// Deletes the logs and raw files that are older than their retention.
+absl::Status DeleteExpired(Store& store, const Retention& retention, absl::Time now);
 
 }  // namespace perflab::controller

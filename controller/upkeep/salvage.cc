@@ -2,8 +2,8 @@
 
 #include "absl/time/clock.h"
 #include "common/protocol/time.h"
-#include "common/system/files.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
 #include "controller/upkeep/backup.h"
 
 namespace perflab::controller {
@@ -38,10 +38,11 @@ absl::StatusOr<std::string> SalvageLab(const std::filesystem::path& data) {
   const std::filesystem::path folder = data / "store";
   if (!std::filesystem::exists(folder / "CURRENT"))
     return NotFound(data.string(), " holds no store that can be salvaged; give a lab's --data");
-  ASSIGN_OR_RETURN(const system::FileLock claim, system::ClaimDataFolder(data));
-  absl::Status opened = RocksEngine::Open(folder).status();
-  if (opened.ok()) return "The store's log is whole, and nothing was dropped.";
-  if (!absl::IsDataLoss(opened)) return opened;
+  ASSIGN_OR_RETURN(const system::FileLock folder_lock, system::ClaimDataFolder(data));
+  if (!RocksEngine::IsDamaged(folder)) {
+    RETURN_IF_ERROR(RocksEngine::Open(folder).status());
+    return "The store's log is whole, and nothing was dropped.";
+  }
 
   const std::filesystem::path kept =
       data / absl::FormatTime("damaged-log-%Y%m%d-%H%M%S", absl::Now(), absl::UTCTimeZone());

@@ -10,7 +10,10 @@
 #include "controller/series/point_reader.h"
 #include "controller/store/records.h"
 #include "controller/upkeep/backup.h"
+#include "controller/upkeep/lab_check.h"
+#include "controller/upkeep/open_lab.h"
 #include "controller/upkeep/project_deletion.h"
+#include "controller/upkeep/retention.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -83,7 +86,7 @@ class BusyLab : public testing::Test {
   BusyLab() {
     system::SilenceLog();
     Must(system::MakeFolder(folder / "lab"));
-    lab = Must(LabState::Open(folder / "lab", {}, {.env = &disk}));
+    lab = Must(controller::OpenLab(folder / "lab", {}, {.env = &disk}));
     Must(lab->machines.Enroll(
         Proto<v1::EnrollRequest>("name: 'm' token: '" + std::string(32, 'x') + "'"),
         lab->credentials.join_token));
@@ -116,7 +119,7 @@ class BusyLab : public testing::Test {
 
   std::unique_ptr<LabState> AfterAPowerCut(const std::string& name) {
     disk.CopySynced(folder / "lab", folder / name);
-    return Must(LabState::Open(folder / name, {}, {}));
+    return Must(controller::OpenLab(folder / name, {}, {}));
   }
 
   Scratch folder;
@@ -158,7 +161,7 @@ TEST_F(BusyLab, AfterARestoreAnOldLeaseIsNotTakenForANewJobOfItsNumber) {
       *lab, Proto<v1::CreateBackupRequest>("folder: '" + (folder / "backups").string() + "'"),
       "admin"));
   Must(controller::RestoreLab(folder / "backups", 0, folder / "restored"));
-  const std::unique_ptr<LabState> restored = Must(LabState::Open(folder / "restored", {}, {}));
+  const std::unique_ptr<LabState> restored = Must(controller::OpenLab(folder / "restored", {}, {}));
   Must(restored->dispatcher.Connect(1, {}, std::make_shared<controller::AgentLink>()));
   for (LabState* one : {lab.get(), restored.get()}) {
     Submit(*one);

@@ -1,12 +1,12 @@
 #include <deque>
 #include <random>
 
-#include "config/parse.h"
 #include "common/status/status.h"
+#include "config/parse.h"
 #include "controller/planning/fan_out.h"
+#include "controller/planning/suite_plan.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/scheduler.h"
-#include "controller/planning/suite_plan.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -42,7 +42,8 @@ class PairedJobs {
     for (uint64_t idle = 1; idle <= kMachines; ++idle) {
       const std::optional<JobRef> next = scheduler.NextFor(idle, now);
       if (!next) continue;
-      const Takers takers = scheduler.TakersOf(next->job, idle, now).value_or(Takers());
+      const JobMachines takers =
+          scheduler.MachinesToStart(next->job, idle, now).value_or(JobMachines());
       v1::Job& job = jobs.at(next->job - 1);
       ASSERT_EQ(takers.machine, job.machine_id());
       ASSERT_NE(takers.load_machine, takers.machine);
@@ -55,7 +56,7 @@ class PairedJobs {
   }
 
   void Finish(v1::Job& job) {
-    Complete(job, now += absl::Seconds(1));
+    CompleteJob(job, now += absl::Seconds(1));
     scheduler.Apply(job, now);
     StartAll();
   }
@@ -101,10 +102,10 @@ TEST(LoadMachines, TheSilenceOfEitherEndsTheLeaseOnceAndAJobDoesNotWaitForThemFo
   lab.StartAll();
   lab.now += absl::Minutes(11);
   EXPECT_THAT(lab.scheduler.ExpiredLeases(lab.now), ElementsAre(JobRef{0, 1}));
-  lab.scheduler.Heard(1, lab.now);
+  lab.scheduler.NoteContact(1, lab.now);
   EXPECT_THAT(lab.scheduler.ExpiredLeases(lab.now), ElementsAre(JobRef{0, 1}));
   EXPECT_THAT(lab.scheduler.OverdueJobs(lab.now),
-              ElementsAre(testing::Field(&Overdue::cause, Overdue::Cause::kNoLoadMachine)));
+              ElementsAre(testing::Field(&OverdueJob::cause, OverdueJob::Cause::kNoLoadMachine)));
 }
 
 // Urgent jobs keep coming, for one machine or for two, and end in any order.

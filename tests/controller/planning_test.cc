@@ -52,7 +52,7 @@ std::vector<std::string> LaunchesOf(const v1::Run& run, const Listings& listings
                                     const std::set<std::string>& failed = {}) {
   const v1::Job job = Must(FanOut(run, ThreeMachines())).front();
   std::vector<std::string> launches;
-  Measuring stage;
+  MeasuringStage stage;
   do {
     stage = MeasuringSteps(run, job, listings, failed, stage.next_slot);
     for (const v1::Step& step : stage.steps)
@@ -78,7 +78,7 @@ TEST(Stages, BenchmarksThatLeaveTheirBatchStillGetEveryRound) {
   const std::vector<std::string> names = {"a", "b", "c", "d"};
   std::vector<std::string> launches;
   LaunchedAlone alone;
-  Measuring stage;
+  MeasuringStage stage;
   do {
     stage = MeasuringSteps(run, job, {{{0, 0}, names}, {{0, 1}, names}}, {}, stage.next_slot, {},
                            alone);

@@ -1,5 +1,6 @@
 #include "controller/scheduler/scheduler.h"
 #include "common/protocol/time.h"
+#include "controller/planning/shards.h"
 #include "controller/scheduler/job_state.h"
 #include "controller/scheduler/quarantine.h"
 #include "tests/support/protos.h"
@@ -42,7 +43,7 @@ class Scheduling : public testing::Test {
     std::vector<uint64_t> ids;
     while (ids.size() < count) {
       v1::Job& job = Start();
-      Complete(job, now += absl::Minutes(1));
+      CompleteJob(job, now += absl::Minutes(1));
       scheduler.Apply(job, now);
       ids.push_back(job.id());
     }
@@ -102,7 +103,7 @@ TEST_F(Scheduling, AReservedMachineTakesOnePersonsJobsAndADrainedOneNone) {
 TEST_F(Scheduling, ALeaseLastsAsLongAsItsMachineIsHeard) {
   Queue();
   Start();
-  scheduler.Heard(kMachine, now + absl::Minutes(4));
+  scheduler.NoteContact(kMachine, now + absl::Minutes(4));
   EXPECT_THAT(scheduler.ExpiredLeases(now + absl::Minutes(8)), IsEmpty());
   EXPECT_THAT(scheduler.ExpiredLeases(now + absl::Minutes(10)), SizeIs(1));
 }
@@ -110,12 +111,12 @@ TEST_F(Scheduling, ALeaseLastsAsLongAsItsMachineIsHeard) {
 TEST_F(Scheduling, AFaultOfTheLabIsRetriedAfterEverLongerPausesUpToALimit) {
   v1::Job& job = Queue();
   for (const int seconds : {2, 4}) {
-    Interrupt(Start(), "it went silent", 3, now);
+    InterruptJob(Start(), "it went silent", 3, now);
     scheduler.Apply(job, now);
     EXPECT_FALSE(scheduler.NextFor(kMachine, now + absl::Seconds(seconds - 0.1)));
     now += absl::Seconds(seconds);
   }
-  Interrupt(Start(), "it went silent", 3, now);
+  InterruptJob(Start(), "it went silent", 3, now);
   EXPECT_EQ(job.state(), v1::STATE_FAILED);
   EXPECT_THAT(job.message(), testing::HasSubstr("it went silent"));
 }
@@ -123,10 +124,11 @@ TEST_F(Scheduling, AFaultOfTheLabIsRetriedAfterEverLongerPausesUpToALimit) {
 TEST_F(Scheduling, NoJobWaitsForEver) {
   Queue();
   EXPECT_THAT(scheduler.OverdueJobs(now + absl::Hours(23)), IsEmpty());
-  EXPECT_EQ(scheduler.OverdueJobs(now + absl::Hours(25)).at(0).cause, Overdue::Cause::kExpired);
+  EXPECT_EQ(scheduler.OverdueJobs(now + absl::Hours(25)).at(0).cause, OverdueJob::Cause::kExpired);
   scheduler.SetOnline(kMachine, false, now);
   EXPECT_THAT(scheduler.OverdueJobs(now + absl::Minutes(9)), IsEmpty());
-  EXPECT_EQ(scheduler.OverdueJobs(now + absl::Minutes(11)).at(0).cause, Overdue::Cause::kOffline);
+  EXPECT_EQ(scheduler.OverdueJobs(now + absl::Minutes(11)).at(0).cause,
+            OverdueJob::Cause::kOffline);
 }
 
 TEST_F(Scheduling, ForecastsFromEarlierJobsAndThePaceOfThePresentOne) {
@@ -148,7 +150,7 @@ uint64_t OwnerOf(int benchmark, const std::vector<uint64_t>& pool) {
   std::vector<uint64_t> owners;
   for (const uint64_t machine : pool) {
     job.set_machine_id(machine);
-    if (IsOwnShare(job, absl::StrCat("b", benchmark))) owners.push_back(machine);
+    if (BelongsToShard(job, absl::StrCat("b", benchmark))) owners.push_back(machine);
   }
   EXPECT_THAT(owners, SizeIs(1));
   return owners.at(0);

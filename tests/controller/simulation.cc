@@ -4,11 +4,11 @@
 #include <random>
 #include "agent/inbox.h"
 #include "agent/outbox.h"
-#include "model/run_queries.h"
 #include "controller/dispatch/dispatcher.h"
 #include "controller/planning/fan_out.h"
 #include "controller/store/records.h"
 #include "controller/upkeep/check.h"
+#include "model/run_queries.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
@@ -242,7 +242,7 @@ class Simulation {
 
   // False once the controller is done with the stream.
   bool Serve(Stream& stream) {
-    if (!stream.cut) lab_->dispatcher.Heard(stream.machine);
+    if (!stream.cut) lab_->dispatcher.NoteContact(stream.machine);
     for (uint64_t turn = Below(5); turn > 0 && !stream.up.empty(); --turn) {
       const v1::Report report = std::move(stream.up.front());
       stream.up.pop_front();
