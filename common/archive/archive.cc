@@ -60,7 +60,7 @@ absl::Status Damaged(absl::string_view cause) {
   return BadInput("the archive is cut off or damaged (", cause, "); pack or copy it again");
 }
 
-absl::Status PastLimit(uint64_t limit) {
+absl::Status OverLimit(uint64_t limit) {
   return BadInput("holds more than the limit of ", (limit + system::kMiB - 1) / system::kMiB,
                   " MiB");
 }
@@ -94,7 +94,7 @@ absl::Status ForEachMember(const Handle& reader,
     }
     if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return Damaged(CauseOf(reader));
     declared += static_cast<uint64_t>(archive_entry_size(member));
-    if (declared > kMaxStreamedBytes) return PastLimit(kMaxStreamedBytes);
+    if (declared > kMaxStreamedBytes) return OverLimit(kMaxStreamedBytes);
     RETURN_IF_ERROR(visit(member));
   }
   return BadInput("holds more than the limit of ", kMaxMembers, " files");
@@ -115,10 +115,10 @@ absl::Status ForEachChunk(const Handle& reader,
 absl::StatusOr<std::string> ReadMember(const Handle& reader, archive_entry* member, uint64_t used,
                                        uint64_t limit) {
   if (archive_entry_is_encrypted(member) != 0) return BadInput("is encrypted; unpack it first");
-  if (static_cast<uint64_t>(archive_entry_size(member)) > limit - used) return PastLimit(limit);
+  if (static_cast<uint64_t>(archive_entry_size(member)) > limit - used) return OverLimit(limit);
   std::string bytes;
   RETURN_IF_ERROR(ForEachChunk(reader, [&](absl::string_view chunk) {
-    if (bytes.size() + chunk.size() > limit - used) return PastLimit(limit);
+    if (bytes.size() + chunk.size() > limit - used) return OverLimit(limit);
     bytes.append(chunk.data(), chunk.size());
     return absl::OkStatus();
   }));
@@ -194,7 +194,7 @@ absl::StatusOr<std::vector<File>> Unpack(const File& archive, uint64_t limit) {
 }
 
 absl::StatusOr<std::vector<File>> UnpackMatching(const File& archive, uint64_t limit,
-                                             bool (*wanted)(absl::string_view path)) {
+                                                 bool (*wanted)(absl::string_view path)) {
   const auto names = kUseUtf8Names();
   const Handle reader = NewReader();
   archive_read_support_format_raw(reader.get());
@@ -230,13 +230,14 @@ absl::Status ForEachFile(const fs::path& archive, uint64_t limit,
   const Handle reader = NewReader();
   if (kOpenFile(reader.get(), archive.c_str(), kChunkBytes) != ARCHIVE_OK)
     return WithContext(name, Damaged(CauseOf(reader)));
-  absl::Status taken;  // Names its own place.
+  absl::Status taken;  // Kept apart, since its errors name their file already.
   const absl::Status status = ForEachMember(reader, [&](archive_entry* member) -> absl::Status {
     ASSIGN_OR_RETURN(const std::string path, ContainedPath(kPathOf(member)));
     if (archive_entry_filetype(member) != AE_IFREG || !wanted(path)) return absl::OkStatus();
     ASSIGN_OR_RETURN(std::string bytes, ReadMember(reader, member, 0, limit));
-    return taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes),
-                         archive_entry_mtime(member)});
+    taken = take({absl::StrCat(name, "/", text::ValidUtf8(path)), std::move(bytes),
+                  archive_entry_mtime(member)});
+    return taken;
   });
   return taken.ok() ? WithContext(name, status) : taken;
 }
@@ -263,7 +264,7 @@ absl::StatusOr<std::string> PackFolder(const fs::path& folder, uint64_t limit) {
   if (!written || archive_write_close(writer.get()) != ARCHIVE_OK) {
     return Failure("cannot pack ", folder.string(), ": ", CauseOf(writer));
   }
-  if (tar.size() > limit) return WithContext(folder.string(), PastLimit(limit));
+  if (tar.size() > limit) return WithContext(folder.string(), OverLimit(limit));
   return tar;
 }
 
@@ -284,8 +285,8 @@ absl::Status ExtractTree(const fs::path& archive, const fs::path& into) {
                                                  ARCHIVE_EXTRACT_SECURE_SYMLINKS |
                                                  ARCHIVE_EXTRACT_SECURE_NODOTDOT);
   RETURN_IF_ERROR(WithContext(archive.string(), ForEachMember(reader, [&](archive_entry* member) {
-                       return ExtractMember(reader, member, root, disk);
-                     })));
+                                return ExtractMember(reader, member, root, disk);
+                              })));
   if (archive_write_close(disk.get()) == ARCHIVE_OK) return absl::OkStatus();
   return Failure("cannot unpack ", archive.string(), ": ", CauseOf(disk));
 }

@@ -32,7 +32,7 @@ absl::StatusOr<std::vector<File>> Unpack(const File& archive, uint64_t limit);
 
 // Like Unpack, but for the members whose own path is `wanted`. The others may be far larger.
 absl::StatusOr<std::vector<File>> UnpackMatching(const File& archive, uint64_t limit,
-                                             bool (*wanted)(absl::string_view path));
+                                                 bool (*wanted)(absl::string_view path));
 
 // The regular files under `folder` as a tar file of at most `limit` bytes. Links are left out.
 absl::StatusOr<std::string> PackFolder(const std::filesystem::path& folder, uint64_t limit);

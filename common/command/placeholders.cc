@@ -1,13 +1,14 @@
 #include "common/command/placeholders.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "common/text/escape.h"
 #include "common/text/windows_command_line.h"
 
 namespace perflab::command {
@@ -15,25 +16,26 @@ namespace {
 
 constexpr size_t kLongestPlaceholder = 130;
 
-// The placeholder that starts at `at`, if it is a known one.
-const PlaceholderValues::value_type* PlaceholderAt(absl::string_view text, size_t at, const PlaceholderValues& values) {
-  if (text[at] != '{' || (at > 0 && text[at - 1] == '$')) return nullptr;
-  const size_t length = text.substr(at + 1, kLongestPlaceholder).find('}');
-  if (length == absl::string_view::npos) return nullptr;
-  const auto found = values.find(std::string(text.substr(at + 1, length)));
-  return found == values.end() ? nullptr : &*found;
-}
+struct Placeholder {
+  size_t length;  // With its braces.
+  const std::vector<std::string>* words;
+};
 
-bool IsPlainWord(absl::string_view word) {
-  return !word.empty() && std::ranges::all_of(word, [](char character) {
-    return absl::ascii_isalnum(character) || absl::StrContains("_-./:,+=", character);
-  });
+// The placeholder that starts at `at`, if it is a known one.
+std::optional<Placeholder> PlaceholderAt(absl::string_view text, size_t at,
+                                         const PlaceholderValues& values) {
+  if (text[at] != '{' || (at > 0 && text[at - 1] == '$')) return std::nullopt;
+  const size_t name_length = text.substr(at + 1, kLongestPlaceholder).find('}');
+  if (name_length == absl::string_view::npos) return std::nullopt;
+  const auto found = values.find(std::string(text.substr(at + 1, name_length)));
+  if (found == values.end()) return std::nullopt;
+  return Placeholder{.length = name_length + 2, .words = &found->second};
 }
 
 // How to write `word` where `quote` (or 0) is open.
 std::string ShellWord(const std::string& word, char quote,
                       std::map<std::string, std::string>& environment) {
-  if (IsPlainWord(word)) return word;
+  if (text::IsPlainShellWord(word)) return word;
   const std::string name = absl::StrCat("PERFLAB_WORD_", environment.size());
   environment[name] = word;
   if (quote == '"') return absl::StrCat("${", name, "}");
@@ -46,11 +48,11 @@ ExpandedCommand ExpandShell(absl::string_view text, const PlaceholderValues& val
   std::string script;
   char quote = 0;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (const auto* placeholder = PlaceholderAt(text, at, values)) {
-      script += absl::StrJoin(placeholder->second, " ", [&](std::string* out, const auto& word) {
+    if (const auto placeholder = PlaceholderAt(text, at, values)) {
+      script += absl::StrJoin(*placeholder->words, " ", [&](std::string* out, const auto& word) {
         *out += ShellWord(word, quote, expanded.environment);
       });
-      at += placeholder->first.size() + 1;
+      at += placeholder->length - 1;
       continue;
     }
     const char character = text[at];
@@ -71,7 +73,7 @@ ExpandedCommand ExpandShell(absl::string_view text, const PlaceholderValues& val
 std::string CmdWord(const std::string& word, bool quoted, bool closed,
                     std::map<std::string, std::string>& environment) {
   // A batch file splits its arguments at these two.
-  if (IsPlainWord(word) && word.find_first_of(",=") == std::string::npos) return word;
+  if (text::IsPlainShellWord(word) && word.find_first_of(",=") == std::string::npos) return word;
   if (word.empty()) return quoted ? "" : R"("")";
   const std::string name = absl::StrCat("PERFLAB_WORD_", environment.size());
   environment[name] =
@@ -81,7 +83,7 @@ std::string CmdWord(const std::string& word, bool quoted, bool closed,
 }
 
 ExpandedCommand ExpandCmd(absl::string_view lines, const PlaceholderValues& values) {
-  // It would run the first line alone.
+  // cmd.exe would run only the first line.
   std::vector<absl::string_view> commands = absl::StrSplit(lines, '\n', absl::SkipWhitespace());
   for (absl::string_view& line : commands) line = absl::StripAsciiWhitespace(line);
   const std::string text = absl::StrJoin(commands, "&& ");
@@ -89,10 +91,10 @@ ExpandedCommand ExpandCmd(absl::string_view lines, const PlaceholderValues& valu
   std::string script;
   bool quoted = false;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (const auto* placeholder = PlaceholderAt(text, at, values)) {
-      at += placeholder->first.size() + 1;
-      script += absl::StrJoin(placeholder->second, " ", [&](std::string* out, const auto& word) {
-        const bool closed = &word == &placeholder->second.back() && text[at + 1] == '"';
+    if (const auto placeholder = PlaceholderAt(text, at, values)) {
+      at += placeholder->length - 1;
+      script += absl::StrJoin(*placeholder->words, " ", [&](std::string* out, const auto& word) {
+        const bool closed = &word == &placeholder->words->back() && text[at + 1] == '"';
         *out += CmdWord(word, quoted, closed, expanded.environment);
       });
       continue;
@@ -111,13 +113,15 @@ ExpandedCommand ExpandCmd(absl::string_view lines, const PlaceholderValues& valu
 }  // namespace
 
 ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& values, Shell shell) {
-  if (command.arguments().empty())
-    return (shell == Shell::kCmd ? ExpandCmd : ExpandShell)(command.shell(), values);
+  if (command.arguments().empty()) {
+    return shell == Shell::kCmd ? ExpandCmd(command.shell(), values)
+                                : ExpandShell(command.shell(), values);
+  }
   ExpandedCommand expanded;
   for (const std::string& argument : command.arguments()) {
-    const auto* whole = argument.empty() ? nullptr : PlaceholderAt(argument, 0, values);
-    if (whole != nullptr && argument.size() == whole->first.size() + 2) {
-      std::ranges::copy(whole->second, std::back_inserter(expanded.arguments));
+    const auto leading = argument.empty() ? std::nullopt : PlaceholderAt(argument, 0, values);
+    if (leading && leading->length == argument.size()) {
+      std::ranges::copy(*leading->words, std::back_inserter(expanded.arguments));
     } else {
       expanded.arguments.push_back(ExpandText(argument, values));
     }
@@ -128,9 +132,9 @@ ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& valu
 std::string ExpandText(absl::string_view text, const PlaceholderValues& values) {
   std::string result;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (const auto* placeholder = PlaceholderAt(text, at, values)) {
-      result += absl::StrJoin(placeholder->second, " ");
-      at += placeholder->first.size() + 1;
+    if (const auto placeholder = PlaceholderAt(text, at, values)) {
+      result += absl::StrJoin(*placeholder->words, " ");
+      at += placeholder->length - 1;
     } else {
       result += text[at];
     }

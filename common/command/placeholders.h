@@ -24,7 +24,8 @@ struct ExpandedCommand {
 enum class Shell : uint8_t { kPosix, kCmd };
 
 // The program and arguments that carry out `command`.
-ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& values, Shell shell = Shell::kPosix);
+ExpandedCommand Expand(const v1::Command& command, const PlaceholderValues& values,
+                       Shell shell = Shell::kPosix);
 
 // For text that no shell will read. A value's words are joined with spaces.
 std::string ExpandText(absl::string_view text, const PlaceholderValues& values);

@@ -16,7 +16,8 @@ struct ReadyUrl {
   enum class Scheme : uint8_t { kHttp, kHttps, kTcp };
 
   // Fills in {host}, {port} and `values` first. The URL must be of the machine that asks.
-  static absl::StatusOr<ReadyUrl> Parse(absl::string_view text, int port, PlaceholderValues values = {});
+  static absl::StatusOr<ReadyUrl> Parse(absl::string_view text, int port,
+                                        PlaceholderValues values = {});
 
   std::string text;
   Scheme scheme = Scheme::kHttp;

@@ -13,6 +13,12 @@
 #include "common/text/escape.h"
 
 namespace perflab::git {
+namespace {
+
+constexpr size_t kSha1Digits = 40;
+constexpr size_t kSha256Digits = 64;
+
+}  // namespace
 
 absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
                                            const std::filesystem::path& input) const {
@@ -30,9 +36,10 @@ absl::StatusOr<std::string> Git::RunOnFile(std::vector<std::string> arguments,
   ASSIGN_OR_RETURN(system::Captured git,
                    system::Capture(std::move(spawn), timeout_, input, give_up_));
   if (git.exit_status != 0) {
-    const std::string said = text::PrintableLines(absl::StripAsciiWhitespace(git.err));
-    return Failure("git ", verb, ": ",
-                   said.empty() ? absl::StrCat("it ended with status ", git.exit_status) : said);
+    const std::string message = text::PrintableLines(absl::StripAsciiWhitespace(git.err));
+    return Failure(
+        "git ", verb, ": ",
+        message.empty() ? absl::StrCat("it ended with status ", git.exit_status) : message);
   }
   absl::StripTrailingAsciiWhitespace(&git.out);
   return std::move(git.out);
@@ -60,8 +67,8 @@ bool Git::HasTag(absl::string_view name) const {
   return Run({"show-ref", "--verify", "--quiet", absl::StrCat("refs/tags/", name)}).ok();
 }
 
-absl::StatusOr<std::vector<std::string>> Git::ExistingObjects(const std::vector<std::string>& hashes,
-                                                      const std::string& type) const {
+absl::StatusOr<std::vector<std::string>> Git::ExistingObjects(
+    const std::vector<std::string>& hashes, const std::string& type) const {
   std::vector<std::string> present;
   if (hashes.empty()) return present;
   ASSIGN_OR_RETURN(const std::string found,
@@ -74,13 +81,12 @@ absl::StatusOr<std::vector<std::string>> Git::ExistingObjects(const std::vector<
 }
 
 bool IsFullHash(absl::string_view text) {
-  // SHA-1 or SHA-256.
-  return (text.size() == 40 || text.size() == 64) &&
+  return (text.size() == kSha1Digits || text.size() == kSha256Digits) &&
          std::ranges::all_of(text, absl::ascii_isxdigit);
 }
 
 std::string ObjectFormatOf(absl::string_view full_hash) {
-  return full_hash.size() == 64 ? "sha256" : "sha1";
+  return full_hash.size() == kSha256Digits ? "sha256" : "sha1";
 }
 
 std::vector<std::string> Lines(absl::string_view output) {

@@ -54,8 +54,8 @@ class Git {
   bool HasTag(absl::string_view name) const;
 
   // Those of `hashes` that are objects of this type here, in the same order.
-  absl::StatusOr<std::vector<std::string>> ExistingObjects(const std::vector<std::string>& hashes,
-                                                   const std::string& type = "commit") const;
+  absl::StatusOr<std::vector<std::string>> ExistingObjects(
+      const std::vector<std::string>& hashes, const std::string& type = "commit") const;
 
  private:
   std::filesystem::path directory_;

@@ -10,7 +10,7 @@ struct Submodule {
   std::string url;  // As .gitmodules gives it, so perhaps relative.
 };
 
-// Those of the commit itself that its .gitmodules names.
+// The submodules that the commit's .gitmodules names, without their own submodules.
 absl::StatusOr<std::vector<Submodule>> SubmodulesOf(const Git& git, const std::string& commit);
 
 // Resolves "../lib.git" against the URL of the repository that holds the submodule.

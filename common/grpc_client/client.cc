@@ -18,8 +18,31 @@
 #endif
 
 namespace perflab::rpc {
+namespace {
 
-Client::Client(std::string role, std::string address, const std::string& authority, std::string token)
+// What to tell the user, given gRPC's `message` about a failure to connect.
+std::string ExplainUnavailable(const std::string& server, const std::string& message) {
+  if (absl::StrContains(message, "CERTIFICATE_VERIFY_FAILED") ||
+      absl::StrContains(message, "Ssl handshake failed")) {
+    return absl::StrCat(server, " is not the lab of this connection file: its certificate ",
+                        "does not match; copy the file again from the lab's data folder");
+  }
+  // With a capital H or without.
+  if (absl::StrContains(message, "andshake")) {
+    return absl::StrCat(server, " takes connections but does not answer; its process may ",
+                        "be paused, stopping or overloaded, or another program has that port");
+  }
+  // gRPC's message ends with the cause.
+  const size_t colon = message.rfind(": ");
+  const std::string cause = colon == std::string::npos ? message : message.substr(colon + 2);
+  return absl::StrCat("cannot reach ", server, " (", cause,
+                      "); check that it is running, or start a lab with `perflab up`");
+}
+
+}  // namespace
+
+Client::Client(std::string role, std::string address, const std::string& authority,
+               std::string token)
     : role_(std::move(role)), address_(std::move(address)), token_(std::move(token)) {
   grpc::ChannelArguments arguments;
   arguments.SetSslTargetNameOverride(kServerName);
@@ -55,28 +78,11 @@ absl::Status Client::TranslateStatus(const grpc::Status& status) const {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   const std::string& message = status.error_message();
   const std::string server = absl::StrCat("the ", role_, " at ", address_);
-  if (code == absl::StatusCode::kUnavailable) {
-    if (absl::StrContains(message, "CERTIFICATE_VERIFY_FAILED") ||
-        absl::StrContains(message, "Ssl handshake failed")) {
-      return {code,
-              absl::StrCat(server, " is not the lab of this connection file: its certificate ",
-                           "does not match; copy the file again from the lab's data folder")};
-    }
-    if (absl::StrContains(message, "andshake")) {
-      return {code,
-              absl::StrCat(server, " takes connections but does not answer; its process may ",
-                           "be paused, stopping or overloaded, or another program has that port")};
-    }
-    // gRPC's message ends with the cause.
-    const size_t cause = message.rfind(": ");
-    return {code, absl::StrCat("cannot reach ", server, " (",
-                               message.substr(cause == std::string::npos ? 0 : cause + 2),
-                               "); check that it is running, or start a lab with `perflab up`")};
-  }
+  if (code == absl::StatusCode::kUnavailable) return {code, ExplainUnavailable(server, message)};
   if (code == absl::StatusCode::kDeadlineExceeded) {
     return {code, absl::StrCat(server, " did not answer in time; check its log and try again")};
   }
-  // So gRPC tells of a message that could not be parsed.
+  // This is how gRPC reports a message that could not be parsed.
   if (code == absl::StatusCode::kInternal && message.empty())
     return BadInput(server, " could not read the request; some text in it is not UTF-8");
   return {code, message};
@@ -84,7 +90,7 @@ absl::Status Client::TranslateStatus(const grpc::Status& status) const {
 
 std::jthread CancelOnStop(grpc::ClientContext& context) {
   return system::RunPeriodically(std::chrono::milliseconds(200), [&context] {
-    if (system::WaitForStop(absl::ZeroDuration())) context.TryCancel();
+    if (system::StopRequested()) context.TryCancel();
   });
 }
 

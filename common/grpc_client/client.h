@@ -18,7 +18,6 @@ namespace perflab::rpc {
 constexpr absl::Duration kQuickCallTimeout = absl::Seconds(30);
 // For calls that move a repository or a whole matrix.
 constexpr absl::Duration kBulkCallTimeout = absl::Hours(1);
-constexpr size_t kChunkBytes = size_t{1} << 20U;
 
 // One server, and the token to show it. Cheap to copy, and safe to share between threads.
 class Client {
@@ -42,7 +41,8 @@ class Client {
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
-                                const Request& request, absl::Duration timeout = kQuickCallTimeout) const {
+                                const Request& request,
+                                absl::Duration timeout = kQuickCallTimeout) const {
     Stub stub(channel_);
     Response response;
     RETURN_IF_ERROR(TranslateStatus((stub.*method)(NewContext(timeout).get(), request, &response)));
@@ -57,7 +57,8 @@ class Client {
     Stub stub(channel_);
     const auto reader = (stub.*method)(&context, request);
     absl::Status received;
-    for (Response response; received.ok() && reader->Read(&response);) received = receive(response);
+    Response response;
+    while (received.ok() && reader->Read(&response)) received = receive(response);
     if (!received.ok()) context.TryCancel();
     const absl::Status finished = TranslateStatus(reader->Finish());
     return received.ok() ? finished : received;
@@ -65,8 +66,9 @@ class Client {
 
   // Hands each page of a list to `receive`, for as long as it returns true.
   template <typename Stub, typename Request, typename Response, typename Receive>
-  absl::Status ForEachPage(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                     Request request, Receive receive) const {
+  absl::Status ForEachPage(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                        Response*),
+                           Request request, Receive receive) const {
     do {
       ASSIGN_OR_RETURN(const Response page, Call(method, request));
       request.set_page_token(receive(page) ? page.next_page_token() : "");

@@ -7,9 +7,9 @@
 #include <grpcpp/server_builder.h>
 
 #include <algorithm>
-
 #include <mutex>
 #include <shared_mutex>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -38,7 +38,7 @@ std::string BearerToken(const Metadata& metadata) {
 }
 
 // `path` is as in "/perflab.v1.Controller/GetRun".
-bool Admits(absl::string_view path, v1::Role role) {
+bool RoleMayCall(absl::string_view path, v1::Role role) {
   if (absl::StartsWith(path, "/grpc.reflection.")) return true;
   const auto* method = google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
       absl::StrReplaceAll(absl::StripPrefix(path, "/"), {{"/", "."}}));
@@ -48,12 +48,12 @@ bool Admits(absl::string_view path, v1::Role role) {
 
 }  // namespace
 
-// Stands before every handler, gRPC's own services included.
-class Server::Gate : public grpc::AuthMetadataProcessor {
+// Runs before every handler, gRPC's own services included.
+class Server::AccessCheck : public grpc::AuthMetadataProcessor {
  public:
-  // gRPC calls the gate from threads of its own, which Shutdown does not wait for. Giving it no
-  // function waits for them, and refuses whoever comes later.
-  void AskFromNowOn(Authenticate authenticate) {
+  // gRPC runs checks on threads of its own, which Shutdown does not wait for. Setting null waits
+  // for them, and refuses whoever comes later.
+  void SetAuthenticate(Authenticate authenticate) {
     const std::unique_lock lock(mutex_);
     authenticate_ = std::move(authenticate);
   }
@@ -72,7 +72,7 @@ class Server::Gate : public grpc::AuthMetadataProcessor {
     const std::shared_lock lock(mutex_);
     if (!authenticate_) return absl::UnavailableError("the server is stopping");
     ASSIGN_OR_RETURN(const v1::Caller caller, authenticate_(token));
-    if (Admits(path, caller.role())) return absl::OkStatus();
+    if (RoleMayCall(path, caller.role())) return absl::OkStatus();
     return absl::PermissionDeniedError(absl::StrCat(
         "a token with the role ",
         absl::AsciiStrToLower(absl::StripPrefix(v1::Role_Name(caller.role()), "ROLE_")),
@@ -90,16 +90,17 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   tls.pem_key_cert_pairs.push_back({options.key, options.certificate});
   const auto credentials = grpc::SslServerCredentials(tls);
   std::unique_ptr<Server> self(new Server());
-  self->gate_ = std::make_shared<Gate>();
-  self->gate_->AskFromNowOn(options.authenticate);
-  credentials->SetAuthMetadataProcessor(self->gate_);
+  self->access_check_ = std::make_shared<AccessCheck>();
+  self->access_check_->SetAuthenticate(options.authenticate);
+  credentials->SetAuthMetadataProcessor(self->access_check_);
 
   grpc::ServerBuilder builder;
   // Otherwise two labs would silently share a port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
-  Address& address = self->address_ = {.host = options.listen.host};
+  Address& address = self->address_;
+  address.host = options.listen.host;
   builder.AddListeningPort(options.listen.ToString(), credentials, &address.port);
   for (grpc::Service* service : options.services) builder.RegisterService(service);
   self->server_ = builder.BuildAndStart();
@@ -112,7 +113,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 
 Server::~Server() {
   if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
-  gate_->AskFromNowOn(nullptr);
+  access_check_->SetAuthenticate(nullptr);
 }
 
 std::string TokenOf(const grpc::ServerContext& context) {

@@ -16,7 +16,7 @@
 
 namespace perflab::rpc {
 
-// Who holds a token. Called from many threads, and may block.
+// Says who holds a token. Called from many threads, and may block.
 using Authenticate = std::function<absl::StatusOr<v1::Caller>(const std::string& token)>;
 
 struct ServerOptions {
@@ -39,11 +39,11 @@ class Server {
   const Address& address() const { return address_; }
 
  private:
-  class Gate;
+  class AccessCheck;
 
   Server() = default;
 
-  std::shared_ptr<Gate> gate_;
+  std::shared_ptr<AccessCheck> access_check_;
   std::unique_ptr<grpc::Server> server_;
   Address address_;
 };

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
+#include "absl/time/time.h"
 #include "common/http/libcurl.h"
 #include "common/status/status.h"
 #include "common/system/environment.h"
@@ -12,9 +13,11 @@
 namespace perflab::http {
 namespace {
 
+// To connect, and for each wait on the server.
+constexpr absl::Duration kClientTimeout = absl::Seconds(15);
 // For a server that sends a byte now and then.
-constexpr absl::Duration kLongestExchange = absl::Minutes(1);
-constexpr size_t kLargestAnswer = size_t{64} << 20U;
+constexpr absl::Duration kLongestTransfer = absl::Minutes(1);
+constexpr size_t kLargestResponse = size_t{64} << 20U;
 
 std::string EitherVariable(const char* first, const char* second) {
   const std::string value = system::Environment(first);
@@ -43,11 +46,11 @@ class Transfer {
       return absl::Status(connected_ ? absl::StatusCode::kUnknown : absl::StatusCode::kUnavailable,
                           absl::StrCat("no answer from ", OriginOf(request.url), ": ", Cause()));
     }
-    answer_.status = StatusOf(CURLINFO_RESPONSE_CODE);
+    response_.status = StatusOf(CURLINFO_RESPONSE_CODE);
     curl_header* header = nullptr;
     while ((header = curl_.easy_nextheader(handle_.get(), CURLH_HEADER, -1, header)) != nullptr)
-      answer_.headers[absl::AsciiStrToLower(header->name)] = header->value;
-    return std::move(answer_);
+      response_.headers[absl::AsciiStrToLower(header->name)] = header->value;
+    return std::move(response_);
   }
 
  private:
@@ -61,27 +64,27 @@ class Transfer {
     Set(CURLOPT_CONNECTTIMEOUT, seconds);
     Set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     Set(CURLOPT_LOW_SPEED_TIME, seconds);
-    Set(CURLOPT_TIMEOUT, long{absl::ToInt64Seconds(kLongestExchange)});
+    Set(CURLOPT_TIMEOUT, long{absl::ToInt64Seconds(kLongestTransfer)});
     Set(CURLOPT_NOPROGRESS, 0L);
     Set(CURLOPT_XFERINFOFUNCTION, OnProgress);
     Set(CURLOPT_NOSIGNAL, 1L);
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
     Set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    // Logins come from secrets alone, and each is for the paths that start a certain way.
+    // Credentials come only from secrets. Each is for one URL prefix, so paths are sent unchanged.
     Set(CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
     Set(CURLOPT_PATH_AS_IS, 1L);
   }
 
   // libcurl itself reads https_proxy, HTTPS_PROXY, all_proxy and ALL_PROXY.
   void SetFromEnvironment(const std::string& url) {
-    // It passes over HTTP_PROXY, which only a CGI program has reason to doubt.
+    // libcurl ignores HTTP_PROXY, though only a CGI program has reason to distrust it.
     const std::string proxy = EitherVariable("http_proxy", "HTTP_PROXY");
     if (url.starts_with("http://") && !proxy.empty()) Set(CURLOPT_PROXY, proxy.c_str());
     // To a proxy, these names mean its own host.
     std::string direct = EitherVariable("no_proxy", "NO_PROXY");
     if (direct != "*") direct.insert(0, "localhost,127.0.0.1,::1,");
     Set(CURLOPT_NOPROXY, direct.c_str());
-    // It would also pass over OpenSSL's way to name other authorities.
+    // libcurl also ignores OpenSSL's variables for other certificate authorities.
     if (const std::string file = system::Environment("SSL_CERT_FILE"); !file.empty()) {
       for (const CURLoption option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO})
         Set(option, file.c_str());
@@ -123,8 +126,8 @@ class Transfer {
   }
 
   std::string Cause() const {
-    if (answer_.body.size() > kLargestAnswer)
-      return absl::StrCat("it sent more than ", kLargestAnswer >> 20U, " MiB");
+    if (response_.body.size() > kLargestResponse)
+      return absl::StrCat("it sent more than ", kLargestResponse >> 20U, " MiB");
     if (const int status = StatusOf(CURLINFO_HTTP_CONNECTCODE); status >= 300)
       return absl::StrCat("the proxy answered ", status);
     // The details of other errors can quote a URL, and so a password.
@@ -142,18 +145,18 @@ class Transfer {
   // Called about once a second. Any answer but 0 ends the transfer.
   static int OnProgress(void* /*self*/, curl_off_t /*to_get*/, curl_off_t /*got*/,
                         curl_off_t /*to_send*/, curl_off_t /*sent*/) {
-    return system::WaitForStop(absl::ZeroDuration()) ? 1 : 0;
+    return system::StopRequested() ? 1 : 0;
   }
 
   static size_t OnBody(char* bytes, size_t /*one*/, size_t size, void* self) {
-    std::string& body = static_cast<Transfer*>(self)->answer_.body;
-    return body.append(bytes, size).size() <= kLargestAnswer ? size : 0;
+    std::string& body = static_cast<Transfer*>(self)->response_.body;
+    return body.append(bytes, size).size() <= kLargestResponse ? size : 0;
   }
 
   Libcurl curl_;
   CURLcode code_ = CURLE_OK;  // The first failure.
   bool connected_ = false;
-  ClientResponse answer_;
+  ClientResponse response_;
   std::array<char, CURL_ERROR_SIZE> details_ = {};
   std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_;
   // Last, since it refers to the others.

@@ -5,12 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 
 namespace perflab::http {
-
-// To connect, and for each wait on the server.
-constexpr absl::Duration kClientTimeout = absl::Seconds(15);
 
 struct ClientRequest {
   std::string method = "GET";
@@ -31,7 +27,7 @@ struct ClientResponse {
   std::string body;
 };
 
-// Gives up after a minute, or once the process is asked to stop.
+// Gives up after a minute, after 15 s of silence, or once the process is asked to stop.
 // Follows no redirect. Unavailable means that the request was not sent; after any other error it
 // may have been carried out. Errors name only the host, since the rest of a URL can be a secret.
 absl::StatusOr<ClientResponse> Send(const ClientRequest& request);

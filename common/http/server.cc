@@ -1,6 +1,7 @@
 #include "common/http/server.h"
 
 #include <httplib.h>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -16,24 +17,24 @@ namespace {
 // Only callers with a token may send more, and they may take their time.
 constexpr size_t kLargestSmallBody = size_t{1} << 20U;
 
-using Answerer = std::function<Response(const Request&)>;
+using Handler = std::function<Response(const Request&)>;
 
 // The library does not show a handler its socket, but serves each connection on one thread.
-struct Serving {
+struct ThreadState {
   SlowClients* slow_clients = nullptr;
   std::shared_ptr<SlowClients::Connection> connection;
 };
-thread_local Serving serving;
+thread_local ThreadState current;
 
-class Pool final : public httplib::TaskQueue {
+class WatchedThreadPool final : public httplib::TaskQueue {
  public:
-  explicit Pool(size_t threads) : slow_clients_(threads / 4), threads_(threads) {}
+  explicit WatchedThreadPool(size_t threads) : slow_clients_(threads / 4), threads_(threads) {}
 
   void enqueue(std::function<void()> serve) override {
     threads_.enqueue([this, serve = std::move(serve)] {
-      serving = {&slow_clients_};
+      current = {&slow_clients_};
       serve();
-      serving = {};
+      current = {};
     });
   }
 
@@ -45,7 +46,7 @@ class Pool final : public httplib::TaskQueue {
 };
 
 void WatchClient(int socket) {
-  if (serving.connection == nullptr) serving.connection = serving.slow_clients->Watch(socket);
+  if (current.connection == nullptr) current.connection = current.slow_clients->Watch(socket);
 }
 
 class PlainServer final : public httplib::Server {
@@ -82,47 +83,55 @@ absl::StatusOr<std::unique_ptr<httplib::Server>> NewServer(const ServerOptions& 
   return server;
 }
 
-Request Translated(const httplib::Request& sent) {
-  serving.connection->SetAwaited(false);
-  Request request{.path = sent.path,
-                  .query = sent.params,
-                  .is_abandoned = [client = serving.connection] { return client->HasHungUp(); }};
-  for (const auto& [name, value] : sent.headers)
+Request ToRequest(const httplib::Request& incoming) {
+  current.connection->SetWaitingForClient(false);
+  Request request{.path = incoming.path,
+                  .query = incoming.params,
+                  .is_abandoned = [client = current.connection] { return client->HasHungUp(); }};
+  for (const auto& [name, value] : incoming.headers)
     request.headers[absl::AsciiStrToLower(name)] = value;
   return request;
 }
 
-absl::StatusOr<std::vector<BodyPart>> ReadParts(const httplib::Request& sent,
-                                            const httplib::ContentReader& reader, size_t limit) {
-  std::vector<BodyPart> parts;
-  if (!sent.has_header("Content-Length") && !sent.has_header("Transfer-Encoding")) return parts;
-  size_t bytes = 0;
-  const auto take = [&](const char* data, size_t size) {
-    bytes += size;
-    if (bytes <= limit) parts.back().bytes.append(data, size);
-    return bytes <= limit;
-  };
-  const auto start = [&](const httplib::MultipartFormData& file) {
-    parts.push_back({file.filename.empty() ? file.name : file.filename});
-    return (bytes += sizeof(BodyPart) + parts.back().name.size()) <= limit;
-  };
-  const bool too_long = sent.get_header_value<uint64_t>("Content-Length") > limit;
-  if (!sent.is_multipart_form_data()) parts.emplace_back();
-  if (!too_long && (sent.is_multipart_form_data() ? reader(start, take) : reader(take)))
-    return parts;
-  if (!too_long && bytes <= limit) return BadInput("the request's body was cut short");
+absl::Status BodyTooLarge(size_t limit) {
   return absl::ResourceExhaustedError(
       absl::StrCat("this takes a body of at most ", limit, " bytes"));
 }
 
-void Respond(const httplib::Request& asked, const Response& response, httplib::Response& sent) {
+absl::StatusOr<std::vector<BodyPart>> ReadParts(const httplib::Request& incoming,
+                                                const httplib::ContentReader& reader,
+                                                size_t limit) {
+  std::vector<BodyPart> parts;
+  if (!incoming.has_header("Content-Length") && !incoming.has_header("Transfer-Encoding"))
+    return parts;
+  if (incoming.get_header_value<uint64_t>("Content-Length") > limit) return BodyTooLarge(limit);
+  size_t bytes = 0;
+  const auto append = [&](const char* data, size_t size) {
+    bytes += size;
+    if (bytes <= limit) parts.back().bytes.append(data, size);
+    return bytes <= limit;
+  };
+  const auto start_part = [&](const httplib::MultipartFormData& file) {
+    parts.push_back({file.filename.empty() ? file.name : file.filename});
+    bytes += sizeof(BodyPart) + parts.back().name.size();
+    return bytes <= limit;
+  };
+  const bool is_form = incoming.is_multipart_form_data();
+  if (!is_form) parts.emplace_back();
+  const bool complete = is_form ? reader(start_part, append) : reader(append);
+  if (complete) return parts;
+  return bytes <= limit ? BadInput("the request's body was cut short") : BodyTooLarge(limit);
+}
+
+void Respond(const httplib::Request& incoming, const Response& response,
+             httplib::Response& outgoing) {
   // The library prefers Brotli, at a level that takes seconds for each megabyte.
-  if (absl::StrContains(asked.get_header_value("Accept-Encoding"), "br"))
-    const_cast<httplib::Request&>(asked).headers.find("Accept-Encoding")->second = "gzip";
-  sent.status = response.status;
-  for (const auto& [name, value] : response.headers) sent.set_header(name, value);
-  if (!response.more) return sent.set_content(response.text, response.type);
-  sent.set_chunked_content_provider(
+  if (absl::StrContains(incoming.get_header_value("Accept-Encoding"), "br"))
+    const_cast<httplib::Request&>(incoming).headers.find("Accept-Encoding")->second = "gzip";
+  outgoing.status = response.status;
+  for (const auto& [name, value] : response.headers) outgoing.set_header(name, value);
+  if (!response.more) return outgoing.set_content(response.text, response.type);
+  outgoing.set_chunked_content_provider(
       response.type, [response](size_t offset, httplib::DataSink& sink) {
         const std::string piece =
             offset == 0 && !response.text.empty() ? response.text : response.more();
@@ -132,37 +141,50 @@ void Respond(const httplib::Request& asked, const Response& response, httplib::R
       });
 }
 
-void Route(httplib::Server& server, const Answerer& answer) {
-  server.set_pre_routing_handler([answer](const httplib::Request& asked, httplib::Response& sent) {
-    if (asked.method == "POST" || asked.method == "PUT")
-      return httplib::Server::HandlerResponse::Unhandled;
-    if (asked.method != "GET" && asked.method != "HEAD") {
-      Respond(asked, {405, "only GET, HEAD, POST and PUT are served\n"}, sent);
-    } else {
-      Respond(asked, asked.path == "/healthz" ? Response{200, "ok\n"} : answer(Translated(asked)),
-              sent);
-    }
-    return httplib::Server::HandlerResponse::Handled;
-  });
+// For any method but POST and PUT.
+Response AnswerWithoutBody(const Handler& answer, const httplib::Request& incoming) {
+  if (incoming.method != "GET" && incoming.method != "HEAD")
+    return {405, "only GET, HEAD, POST and PUT are served\n"};
+  if (incoming.path == "/healthz") return {200, "ok\n"};
+  return answer(ToRequest(incoming));
+}
+
+void ServeWithBody(const Handler& answer, const httplib::Request& incoming,
+                   httplib::Response& outgoing, const httplib::ContentReader& reader) {
+  Request request = ToRequest(incoming);
+  request.is_write = true;
+  bool was_read = false;
+  request.read_body = [&](size_t limit) {
+    was_read = true;
+    current.connection->SetWaitingForClient(limit <= kLargestSmallBody);
+    auto parts = ReadParts(incoming, reader, limit);
+    current.connection->SetWaitingForClient(false);
+    return parts;
+  };
+  Respond(incoming, answer(request), outgoing);
+  // Closing on a client that is still sending resets it, and it may miss why it was refused.
+  if (!was_read) request.read_body(kLargestSmallBody).IgnoreError();
+}
+
+void Route(httplib::Server& server, const Handler& answer) {
+  server.set_pre_routing_handler(
+      [answer](const httplib::Request& incoming, httplib::Response& outgoing) {
+        if (incoming.method == "POST" || incoming.method == "PUT")
+          return httplib::Server::HandlerResponse::Unhandled;
+        Respond(incoming, AnswerWithoutBody(answer, incoming), outgoing);
+        return httplib::Server::HandlerResponse::Handled;
+      });
   const httplib::Server::HandlerWithContentReader with_body =
-      [answer](const httplib::Request& asked, httplib::Response& sent,
-               const httplib::ContentReader& reader) {
-        Request request = Translated(asked);
-        request.is_write = true;
-        bool was_read = false;
-        request.read_body = [&](size_t limit) {
-          was_read = true;
-          serving.connection->SetAwaited(limit <= kLargestSmallBody);
-          auto parts = ReadParts(asked, reader, limit);
-          serving.connection->SetAwaited(false);
-          return parts;
-        };
-        Respond(asked, answer(request), sent);
-        // Closing on a client that is still sending resets it, and it may miss why it was refused.
-        if (!was_read) request.read_body(kLargestSmallBody).IgnoreError();
-      };
+      std::bind_front(ServeWithBody, answer);
   // A path that no handler matched would have its body read whole.
   server.Post(R"([\s\S]*)", with_body).Put(R"([\s\S]*)", with_body);
+}
+
+// Gives the port, or a negative number on failure.
+int Bind(httplib::Server& server, const rpc::Address& address) {
+  const std::string host(absl::StripSuffix(absl::StripPrefix(address.host, "["), "]"));
+  if (address.port == 0) return server.bind_to_any_port(host);
+  return server.bind_to_port(host, address.port) ? address.port : -1;
 }
 
 }  // namespace
@@ -207,12 +229,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   });
   // A body that was left unread must not be taken for the next request.
   server.set_keep_alive_max_count(1);
-  server.new_task_queue = [threads = options.threads] { return new Pool(threads); };
+  server.new_task_queue = [threads = options.threads] { return new WatchedThreadPool(threads); };
   Route(server, options.answer);
   const rpc::Address& listen = options.listen;
-  const std::string host(absl::StripSuffix(absl::StripPrefix(listen.host, "["), "]"));
-  const int port = listen.port == 0 ? server.bind_to_any_port(host)
-                                    : (server.bind_to_port(host, listen.port) ? listen.port : -1);
+  const int port = Bind(server, listen);
   if (port < 0)
     return BadInput("cannot listen on ", listen.ToString(), "; give another port, or 0 for any");
   self->address_ = {.host = listen.host, .port = port};

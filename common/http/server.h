@@ -1,5 +1,4 @@
 // A small HTTP server.
-
 #pragma once
 
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include <string>
 #include <thread>
 #include <vector>
+
 #include "absl/status/statusor.h"
 #include "common/rpc/address.h"
 

@@ -14,18 +14,18 @@ namespace {
 
 constexpr int64_t kLongWaitMs = 10'000;
 constexpr int64_t kShortWaitMs = 1000;
-constexpr std::chrono::milliseconds kBetweenSweeps(250);
+constexpr std::chrono::milliseconds kCheckInterval(250);
 
 int64_t NowMs() { return absl::ToUnixMillis(results::SteadyNow()); }
 
 }  // namespace
 
 SlowClients::Connection::Connection(int socket) : socket_(fcntl(socket, F_DUPFD_CLOEXEC, 0)) {
-  SetAwaited(true);
+  SetWaitingForClient(true);
 }
 
-void SlowClients::Connection::SetAwaited(bool awaited) {
-  awaited_since_ms_ = awaited ? NowMs() : 0;
+void SlowClients::Connection::SetWaitingForClient(bool waiting) {
+  waiting_since_ms_ = waiting ? NowMs() : 0;
 }
 
 bool SlowClients::Connection::HasHungUp() const {
@@ -35,7 +35,7 @@ bool SlowClients::Connection::HasHungUp() const {
 
 SlowClients::SlowClients(size_t tolerated)
     : tolerated_(tolerated),
-      thread_(system::RunPeriodically(kBetweenSweeps, [this] { HangUpOnOverdue(); })) {}
+      thread_(system::RunPeriodically(kCheckInterval, [this] { HangUpOnOverdue(); })) {}
 
 std::shared_ptr<SlowClients::Connection> SlowClients::Watch(int socket) {
   auto connection = std::make_shared<Connection>(socket);
@@ -47,14 +47,14 @@ std::shared_ptr<SlowClients::Connection> SlowClients::Watch(int socket) {
 void SlowClients::HangUpOnOverdue() {
   const std::lock_guard lock(mutex_);
   std::erase_if(connections_, [](const auto& one) { return one.expired(); });
-  std::vector<std::pair<std::shared_ptr<Connection>, int64_t>> awaited;
+  std::vector<std::pair<std::shared_ptr<Connection>, int64_t>> waiting;
   for (const std::weak_ptr<Connection>& one : connections_) {
     std::shared_ptr<Connection> connection = one.lock();
-    const int64_t since = connection == nullptr ? 0 : connection->awaited_since_ms_.load();
-    if (since != 0) awaited.emplace_back(std::move(connection), since);
+    const int64_t since = connection == nullptr ? 0 : connection->waiting_since_ms_.load();
+    if (since != 0) waiting.emplace_back(std::move(connection), since);
   }
-  const int64_t longest = awaited.size() > tolerated_ ? kShortWaitMs : kLongWaitMs;
-  for (const auto& [connection, since] : awaited) {
+  const int64_t longest = waiting.size() > tolerated_ ? kShortWaitMs : kLongWaitMs;
+  for (const auto& [connection, since] : waiting) {
     if (NowMs() - since > longest) shutdown(connection->socket_.get(), SHUT_RDWR);
   }
 }

@@ -21,7 +21,7 @@ class SlowClients {
     explicit Connection(int socket);
 
     // Whether the server waits for a request's headers, or for a small body. At first it does.
-    void SetAwaited(bool awaited);
+    void SetWaitingForClient(bool waiting);
     bool HasHungUp() const;
 
    private:
@@ -29,13 +29,13 @@ class SlowClients {
 
     // A copy, since the server closes its own, and the number may then be another's.
     const system::Descriptor socket_;
-    std::atomic<int64_t> awaited_since_ms_ = 0;  // 0 if it is not.
+    std::atomic<int64_t> waiting_since_ms_ = 0;  // 0 while the server does not wait.
   };
 
-  // `tolerated` of them get the long wait.
+  // With more than `tolerated` slow clients at once, each gets only a short wait.
   explicit SlowClients(size_t tolerated);
 
-  // It is watched for as long as the caller keeps it.
+  // The connection is watched for as long as the caller keeps it.
   std::shared_ptr<Connection> Watch(int socket);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -15,15 +16,39 @@ namespace {
 
 // A longer cell pushes its own row out of line, instead of widening every row.
 constexpr size_t kWidestColumn = 100;
-// Markdown's least.
+// The least that Markdown takes.
 constexpr size_t kNarrowestColumn = 3;
 
+// The lines of a table that is written as text.
+constexpr size_t kTitleLine = 0;
+constexpr size_t kRuleLine = 1;
+constexpr size_t kFirstRowLine = 2;
+
+// Terminal escape codes.
+constexpr const char* kRed = "\x1b[31m";
+constexpr const char* kGreen = "\x1b[32m";
+constexpr const char* kBold = "\x1b[1m";
+constexpr const char* kReset = "\x1b[0m";
+
 void AppendCell(absl::string_view text, size_t padding, Align align, Tone tone, std::string& line) {
-  if (tone != Tone::kNeutral) line += tone == Tone::kBad ? "\x1b[31m" : "\x1b[32m";
+  if (tone != Tone::kNeutral) line += tone == Tone::kBad ? kRed : kGreen;
   if (align == Align::kRight) line.append(padding, ' ');
   line.append(text.data(), text.size());
   if (align == Align::kLeft) line.append(padding, ' ');
-  if (tone != Tone::kNeutral) line += "\x1b[0m";
+  if (tone != Tone::kNeutral) line += kReset;
+}
+
+// True for a web address that cannot break out of a Markdown or HTML link.
+bool IsSafeLink(const std::string& url) {
+  return (url.starts_with("https://") || url.starts_with("http://")) &&
+         std::ranges::all_of(url, absl::ascii_isgraph) &&
+         url.find_first_of("()<>\\|\"") == std::string::npos;
+}
+
+// To append to a cell's other classes.
+const char* HtmlClassOf(Tone tone) {
+  if (tone == Tone::kNeutral) return "";
+  return tone == Tone::kBad ? " bad" : " good";
 }
 
 }  // namespace
@@ -39,10 +64,7 @@ std::string Page::Escape(absl::string_view text) const {
 
 std::string Page::Linked(const Text& text) const {
   const std::string& url = text.link;
-  if (!(url.starts_with("https://") || url.starts_with("http://")) ||
-      !std::ranges::all_of(url, absl::ascii_isgraph) ||
-      url.find_first_of("()<>\\|\"") != std::string::npos)
-    return Escape(text.text);
+  if (!IsSafeLink(url)) return Escape(text.text);
   if (style_ == Style::kMarkdown) return absl::StrCat("[", Escape(text.text), "](", url, ")");
   if (style_ != Style::kHtml) return Escape(text.text);
   return absl::StrCat("<a href=\"", Escape(url), "\">", Escape(text.text), "</a>");
@@ -70,7 +92,7 @@ void Page::Heading(absl::string_view heading) {
     return;
   }
   const bool bold = style_ == Style::kColoured;
-  out_ << (bold ? "\x1b[1m" : "") << Escape(heading) << (bold ? "\x1b[0m\n" : "\n");
+  out_ << (bold ? kBold : "") << Escape(heading) << (bold ? kReset : "") << '\n';
   needs_gap_ = false;
 }
 
@@ -105,7 +127,8 @@ void Page::HtmlTable(const TextTable& table) {
   std::vector<size_t> shown;
   for (size_t at = 0; at < table.columns.size(); ++at) {
     const auto is_filled = [&](const std::vector<Text>& row) { return !row[at].text.empty(); };
-    if (table.columns[at].shown_if_empty || std::ranges::any_of(table.rows, is_filled)) shown.push_back(at);
+    if (table.columns[at].shown_if_empty || std::ranges::any_of(table.rows, is_filled))
+      shown.push_back(at);
   }
   const auto side = [&](size_t at) {
     return table.columns[at].align == Align::kRight ? "right" : "left";
@@ -117,10 +140,8 @@ void Page::HtmlTable(const TextTable& table) {
   for (const std::vector<Text>& row : table.rows) {
     out_ << "\n<tr>";
     for (const size_t at : shown) {
-      const Tone tone = row[at].tone;
-      out_ << "<td class=\"" << side(at)
-           << (tone == Tone::kNeutral ? "" : (tone == Tone::kBad ? " bad" : " good")) << "\">"
-           << Linked(row[at]) << "</td>";
+      out_ << "<td class=\"" << side(at) << HtmlClassOf(row[at].tone) << "\">" << Linked(row[at])
+           << "</td>";
     }
   }
   out_ << "</table></div>\n";
@@ -129,28 +150,30 @@ void Page::HtmlTable(const TextTable& table) {
 void Page::Table(const TextTable& table) {
   if (style_ == Style::kHtml) return HtmlTable(table);
   const bool markdown = style_ == Style::kMarkdown;
-  // The titles, the rule, then the rows.
-  std::vector<std::string> lines(table.rows.size() + 2);
+  std::vector<std::string> lines(kFirstRowLine + table.rows.size());
   std::vector<std::string> cells(lines.size());
   std::vector<size_t> widths(lines.size());
   for (size_t at = 0; at < table.columns.size(); ++at) {
     const TextColumn& column = table.columns[at];
     size_t width = 0;
-    for (size_t line = 2; line < lines.size(); ++line) {
-      cells[line] = Linked(table.rows[line - 2][at]);
-      width = std::max(width, widths[line] = text::DisplayWidth(cells[line]));
+    for (size_t line = kFirstRowLine; line < lines.size(); ++line) {
+      cells[line] = Linked(table.rows[line - kFirstRowLine][at]);
+      widths[line] = text::DisplayWidth(cells[line]);
+      width = std::max(width, widths[line]);
     }
     if (width == 0 && !column.shown_if_empty && !table.rows.empty()) continue;
-    cells[0] = Escape(column.title);
-    widths[0] = text::DisplayWidth(cells[0]);
-    width = std::clamp(std::max(width, widths[0]), kNarrowestColumn, kWidestColumn);
-    cells[1].assign(widths[1] = width, '-');
-    if (markdown && column.align == Align::kRight) cells[1].back() = ':';
+    cells[kTitleLine] = Escape(column.title);
+    widths[kTitleLine] = text::DisplayWidth(cells[kTitleLine]);
+    width = std::clamp(std::max(width, widths[kTitleLine]), kNarrowestColumn, kWidestColumn);
+    cells[kRuleLine].assign(width, '-');
+    widths[kRuleLine] = width;
+    if (markdown && column.align == Align::kRight) cells[kRuleLine].back() = ':';
     for (size_t line = 0; line < lines.size(); ++line) {
-      const bool coloured = style_ == Style::kColoured && line >= 2;
+      const bool coloured = style_ == Style::kColoured && line >= kFirstRowLine;
+      const Tone tone = coloured ? table.rows[line - kFirstRowLine][at].tone : Tone::kNeutral;
       if (!lines[line].empty()) lines[line] += markdown ? " | " : "  ";
-      AppendCell(cells[line], width - std::min(width, widths[line]), column.align,
-                 coloured ? table.rows[line - 2][at].tone : Tone::kNeutral, lines[line]);
+      AppendCell(cells[line], width - std::min(width, widths[line]), column.align, tone,
+                 lines[line]);
     }
   }
   StartBlock();
@@ -164,15 +187,15 @@ void Page::Table(const TextTable& table) {
 }
 
 void Page::Sections(size_t count, const std::function<void(size_t, Page&)>& write) {
-  constexpr size_t kMostHeld = 256;
-  constexpr size_t kLeastForThread = 32;
+  constexpr size_t kMostSectionsInMemory = 256;
+  constexpr size_t kSectionsPerThread = 32;
   struct Section {
     std::ostringstream text;
     bool needs_gap = false;
   };
-  for (size_t first = 0; first < count; first += kMostHeld) {
-    std::vector<Section> sections(std::min(kMostHeld, count - first));
-    system::ParallelFor(sections.size(), sections.size() / kLeastForThread, [&](size_t at) {
+  for (size_t first = 0; first < count; first += kMostSectionsInMemory) {
+    std::vector<Section> sections(std::min(kMostSectionsInMemory, count - first));
+    system::ParallelFor(sections.size(), sections.size() / kSectionsPerThread, [&](size_t at) {
       Page page(sections[at].text, style_);
       write(first + at, page);
       sections[at].needs_gap = page.needs_gap_;
@@ -196,18 +219,21 @@ void Page::Widget(absl::string_view kind, const std::map<std::string, std::strin
 
 void Page::Preformatted(const std::vector<std::string>& lines) {
   StartBlock();
-  const std::string figure = absl::StrJoin(
-      lines, "\n", [](std::string* out, const auto& line) { *out += text::Printable(line); });
   if (style_ == Style::kHtml) {
     out_ << R"(<pre tabindex="0">)";
     for (const std::string& line : lines) out_ << Escape(line) << '\n';
     out_ << "</pre>\n";
     return;
   }
+  const std::string block = absl::StrJoin(
+      lines, "\n", [](std::string* out, const auto& line) { *out += text::Printable(line); });
+  if (style_ != Style::kMarkdown) {
+    out_ << block << '\n';
+    return;
+  }
   std::string fence = "```";
-  while (absl::StrContains(figure, fence)) fence += '`';
-  fence = style_ == Style::kMarkdown ? fence + "\n" : "";
-  out_ << fence << figure << '\n' << fence;
+  while (absl::StrContains(block, fence)) fence += '`';
+  out_ << fence << '\n' << block << '\n' << fence << '\n';
 }
 
 }  // namespace perflab::output

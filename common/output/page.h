@@ -4,11 +4,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <ostream>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "absl/strings/string_view.h"
 
 namespace perflab::output {

@@ -35,18 +35,18 @@ std::string LargeRate(double value, absl::string_view unit) {
 
 std::string QuantityText(double value, absl::string_view unit) {
   if (std::string rate = LargeRate(value, unit); !rate.empty()) return rate;
-  const bool time = unit == "ns";
-  if (time || unit == "B") {
+  const bool is_time = unit == "ns";
+  if (is_time || unit == "B") {
     constexpr std::array<absl::string_view, 3> kTimes = {"us", "ms", "s"};
     constexpr std::array<absl::string_view, 3> kSizes = {"KiB", "MiB", "GiB"};
-    const double step = time ? 1000 : 1024;
-    for (const absl::string_view larger : time ? kTimes : kSizes) {
+    const double step = is_time ? 1000 : 1024;
+    for (const absl::string_view larger : is_time ? kTimes : kSizes) {
       if (std::abs(value) < step) break;
       value /= step;
       unit = larger;
     }
   }
-  return absl::StrCat(FourDigits(value, time), unit.empty() ? "" : " ", unit);
+  return absl::StrCat(FourDigits(value, is_time), unit.empty() ? "" : " ", unit);
 }
 
 std::string RatioText(double ratio) {
@@ -55,8 +55,9 @@ std::string RatioText(double ratio) {
 }
 
 std::string CountText(uint64_t count, absl::string_view noun) {
-  const bool hisses = noun.back() == 'h' || noun.back() == 's';
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : (hisses ? "es" : "s"));
+  if (count == 1) return absl::StrCat(count, " ", noun);
+  const bool takes_es = noun.back() == 'h' || noun.back() == 's';
+  return absl::StrCat(count, " ", noun, takes_es ? "es" : "s");
 }
 
 }  // namespace perflab::output

@@ -15,12 +15,12 @@ using Json = nlohmann::ordered_json;
 
 // Empty text is a missing value, as it must be in CSV.
 Json JsonOf(const Value& value) {
-  if (const auto* words = std::get_if<std::string>(&value))
-    return words->empty() ? Json() : Json(*words);
+  if (const auto* string = std::get_if<std::string>(&value))
+    return string->empty() ? Json() : Json(*string);
   if (const auto* real = std::get_if<double>(&value))
     return std::isfinite(*real) ? Json(*real) : Json();
   if (const auto* whole = std::get_if<uint64_t>(&value)) return *whole;
-  if (const auto* truth = std::get_if<bool>(&value)) return *truth;
+  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean;
   return {};
 }
 
@@ -38,10 +38,10 @@ void AppendReal(double real, std::string& text) {
 }
 
 void AppendPlain(const Value& value, std::string& text) {
-  if (const auto* words = std::get_if<std::string>(&value)) text += *words;
+  if (const auto* string = std::get_if<std::string>(&value)) text += *string;
   if (const auto* real = std::get_if<double>(&value)) AppendReal(*real, text);
   if (const auto* whole = std::get_if<uint64_t>(&value)) absl::StrAppend(&text, *whole);
-  if (const auto* truth = std::get_if<bool>(&value)) text += *truth ? "true" : "false";
+  if (const auto* boolean = std::get_if<bool>(&value)) text += *boolean ? "true" : "false";
 }
 
 std::string CsvLine(const std::vector<Column>& columns, const std::vector<Field>& fields) {
@@ -49,8 +49,11 @@ std::string CsvLine(const std::vector<Column>& columns, const std::vector<Field>
   line.reserve(16 * columns.size());
   for (size_t at = 0; at < columns.size(); ++at) {
     if (columns[at].key.empty()) continue;
-    const auto* words = std::get_if<std::string>(&fields[at].value);
-    words != nullptr ? text::AppendCsv(*words, line) : AppendPlain(fields[at].value, line);
+    if (const auto* string = std::get_if<std::string>(&fields[at].value)) {
+      text::AppendCsv(*string, line);
+    } else {
+      AppendPlain(fields[at].value, line);
+    }
     line += ',';
   }
   line.pop_back();
@@ -86,7 +89,8 @@ void Sheet::Begin() {
 
 void Sheet::Add(const std::vector<Field>& fields) {
   std::ostream& out = *destination_.out;
-  if (size_++ == 0) Begin();
+  if (size_ == 0) Begin();
+  ++size_;
   if (destination_.format == Format::kCsv) out << CsvLine(columns_, fields) << '\n';
   if (destination_.format == Format::kJson)
     out << (size_ > 1 ? ",\n" : "\n") << JsonLine(columns_, fields);

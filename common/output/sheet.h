@@ -17,8 +17,8 @@ enum class Format : uint8_t { kTable, kMarkdown, kCsv, kJson, kJsonLines };
 struct Destination {
   bool for_people() const { return format == Format::kTable || format == Format::kMarkdown; }
   Page NewPage() const {
-    return {*out, format == Format::kMarkdown ? Style::kMarkdown
-                                              : (colour ? Style::kColoured : Style::kPlain)};
+    if (format == Format::kMarkdown) return {*out, Style::kMarkdown};
+    return {*out, colour ? Style::kColoured : Style::kPlain};
   }
 
   std::ostream* out = nullptr;

@@ -2,7 +2,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "common/status/status.h"
 #include "common/system/os.h"
@@ -40,13 +39,6 @@ Address Address::Local() const {
 Address Address::Advertised(const std::string& chosen_host) const {
   if (!chosen_host.empty()) return {chosen_host, port};
   return {IsEveryInterface(host) ? system::HostName() : host, port};
-}
-
-std::string RemoteHostOf(absl::string_view peer) {
-  peer.remove_prefix(peer.find(':') + 1);
-  const std::string host =
-      absl::StrReplaceAll(peer.substr(0, peer.rfind(':')), {{"%5B", "["}, {"%5D", "]"}});
-  return host.starts_with("127.") || host == "[::1]" ? "" : host;
 }
 
 }  // namespace perflab::rpc

@@ -22,7 +22,4 @@ struct Address {
   int port = 0;
 };
 
-// The host in gRPC's name for a peer, such as "ipv4:10.0.0.2:5000". Empty if it is this one.
-std::string RemoteHostOf(absl::string_view peer);
-
 }  // namespace perflab::rpc

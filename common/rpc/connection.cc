@@ -8,19 +8,17 @@
 #include "common/protocol/json.h"
 #include "common/rpc/secrets.h"
 #include "common/status/status.h"
-#include "common/system/environment.h"
 
 namespace perflab::rpc {
 
 absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path) {
   v1::Connection connection;
-  const absl::Status read = ReadJsonFile(path, connection);
-  if (absl::IsNotFound(read)) {
+  ASSIGN_OR_RETURN(const bool exists, ReadJsonFileIfExists(path, connection));
+  if (!exists) {
     return absl::UnavailableError(absl::StrCat(
         "no lab to connect to: ", path.string(), " does not exist; start a lab with `perflab up`, ",
         "or name its connection file with --connection or PERFLAB_CONNECTION"));
   }
-  RETURN_IF_ERROR(read);
   if (connection.controller().empty() ||
       !absl::StrContains(connection.certificate_authority(), "BEGIN CERTIFICATE") ||
       !std::ranges::all_of(connection.token(), absl::ascii_isgraph)) {
@@ -28,23 +26,11 @@ absl::StatusOr<v1::Connection> LoadConnection(const std::filesystem::path& path)
                     R"("certificate_authority" and "token"; copy one from the lab's data folder)");
   }
   if (connection.server_key().empty()) return connection;
-  RETURN_IF_ERROR(
-      WithContext(path.string(), CheckKeyPair("its \"server_certificate\"", connection.server_certificate(),
-                                     "its \"server_key\"", connection.server_key())));
+  RETURN_IF_ERROR(WithContext(
+      path.string(), CheckKeyPair("its \"server_certificate\"", connection.server_certificate(),
+                                  "its \"server_key\"", connection.server_key())));
   return connection;
 }
-
-absl::StatusOr<v1::Connection> FindConnection(const std::filesystem::path& given) {
-  if (!given.empty()) return LoadConnection(given);
-  if (const std::string named = system::Environment("PERFLAB_CONNECTION"); !named.empty()) {
-    return LoadConnection(named);
-  }
-  std::error_code ignored;
-  if (std::filesystem::exists(LocalLabFile(), ignored)) return LoadConnection(LocalLabFile());
-  return LoadConnection(system::UserFolder() / "connection.json");
-}
-
-std::filesystem::path LocalLabFile() { return system::UserFolder() / "up.json"; }
 
 std::string ToJoinCode(const v1::Connection& connection) {
   return absl::WebSafeBase64Escape(connection.SerializeAsString());

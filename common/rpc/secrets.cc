@@ -30,8 +30,8 @@ std::string Hex(const std::array<unsigned char, 32>& bytes) {
 }
 
 // Self-signed if `issuer` is null. Null on failure.
-Owned<X509> Sign(const char* name, EVP_PKEY* key, X509* issuer, EVP_PKEY* issuer_key,
-                 const Extensions& extensions) {
+Owned<X509> NewCertificate(const char* name, EVP_PKEY* key, X509* issuer, EVP_PKEY* issuer_key,
+                           const Extensions& extensions) {
   Owned<X509> certificate(X509_new(), X509_free);
   X509* made = certificate.get();
   if (made == nullptr) return certificate;
@@ -43,21 +43,21 @@ Owned<X509> Sign(const char* name, EVP_PKEY* key, X509* issuer, EVP_PKEY* issuer
                              reinterpret_cast<const unsigned char*>(name), -1, -1, 0);
   if (issuer == nullptr) issuer = made;
   X509_set_issuer_name(made, X509_get_subject_name(issuer));
-  bool good = X509_set_pubkey(made, key) == 1;
+  bool succeeded = X509_set_pubkey(made, key) == 1;
 
   X509V3_CTX context = {};
   X509V3_set_ctx(&context, issuer, made, nullptr, nullptr, 0);
   for (const auto& [id, value] : extensions) {
     const Owned<X509_EXTENSION> extension(X509V3_EXT_conf_nid(nullptr, &context, id, value.c_str()),
                                           X509_EXTENSION_free);
-    good = good && extension != nullptr && X509_add_ext(made, extension.get(), -1) == 1;
+    succeeded = succeeded && extension != nullptr && X509_add_ext(made, extension.get(), -1) == 1;
   }
-  if (!good || X509_sign(made, issuer_key, EVP_sha256()) == 0) certificate.reset();
+  if (!succeeded || X509_sign(made, issuer_key, EVP_sha256()) == 0) certificate.reset();
   return certificate;
 }
 
 template <typename Write>
-std::string Pem(Write write) {
+std::string PemWrittenBy(Write write) {
   const Owned<BIO> memory(BIO_new(BIO_s_mem()), BIO_vfree);
   write(memory.get());
   BUF_MEM* buffer = nullptr;
@@ -110,24 +110,25 @@ absl::StatusOr<Certificates> NewCertificates() {
   if (authority_key == nullptr || key == nullptr) return Failure("OpenSSL cannot make a key");
 
   const Owned<X509> authority =
-      Sign("perflab lab authority", authority_key.get(), nullptr, authority_key.get(),
-           {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
-            {NID_key_usage, "critical,keyCertSign"},
-            {NID_subject_key_identifier, "hash"}});
+      NewCertificate("perflab lab authority", authority_key.get(), nullptr, authority_key.get(),
+                     {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
+                      {NID_key_usage, "critical,keyCertSign"},
+                      {NID_subject_key_identifier, "hash"}});
   if (authority == nullptr) return Failure("OpenSSL cannot make the lab's authority");
-  const Owned<X509> server = Sign(kServerName, key.get(), authority.get(), authority_key.get(),
-                                  {{NID_basic_constraints, "critical,CA:FALSE"},
-                                   {NID_ext_key_usage, "serverAuth"},
-                                   {NID_authority_key_identifier, "keyid"},
-                                   {NID_subject_alt_name, absl::StrCat("DNS:", kServerName)}});
+  const Owned<X509> server =
+      NewCertificate(kServerName, key.get(), authority.get(), authority_key.get(),
+                     {{NID_basic_constraints, "critical,CA:FALSE"},
+                      {NID_ext_key_usage, "serverAuth"},
+                      {NID_authority_key_identifier, "keyid"},
+                      {NID_subject_alt_name, absl::StrCat("DNS:", kServerName)}});
   if (server == nullptr) return Failure("OpenSSL cannot make the lab's certificate");
 
-  return Certificates{.authority = Pem([&](BIO* out) { PEM_write_bio_X509(out, authority.get()); }),
-                      .server = Pem([&](BIO* out) { PEM_write_bio_X509(out, server.get()); }),
-                      .server_key = Pem([&](BIO* out) {
-                        PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr,
-                                                 nullptr);
-                      })};
+  return Certificates{
+      .authority = PemWrittenBy([&](BIO* out) { PEM_write_bio_X509(out, authority.get()); }),
+      .server = PemWrittenBy([&](BIO* out) { PEM_write_bio_X509(out, server.get()); }),
+      .server_key = PemWrittenBy([&](BIO* out) {
+        PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+      })};
 }
 
 }  // namespace perflab::rpc

@@ -22,11 +22,12 @@ enum class OpenMode : uint8_t {
   kLock,       // Created if need be, whoever owns it.
 };
 
-// Owns a file descriptor of the C library. Negative means none. No child inherits it unasked.
+// Owns a file descriptor of the C library. Negative means none. A child inherits it only through
+// SpawnOptions.
 class Descriptor {
  public:
   // `access` applies to a file that this creates.
-  static Descriptor Open(const std::filesystem::path& path, OpenMode opening,
+  static Descriptor Open(const std::filesystem::path& path, OpenMode mode,
                          Access access = Access::kEveryone);
 
   Descriptor() = default;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string>
+
 #include "common/system/os.h"
 
 namespace perflab::system {

@@ -21,7 +21,7 @@ absl::StatusOr<FileLock> FileLock::Open(const std::filesystem::path& path) {
 }
 
 absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder,
-                                         absl::Duration patience) {
+                                         absl::Duration timeout) {
   RETURN_IF_ERROR(MakeFolder(folder));
   std::error_code ignored;
   if (std::filesystem::is_empty(folder, ignored)) {
@@ -29,7 +29,7 @@ absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder,
     RETURN_IF_ERROR(WriteFile(folder / ".gitignore", "*\n"));
   }
   ASSIGN_OR_RETURN(FileLock lock, FileLock::Open(folder / "perflab.lock"));
-  const absl::Time deadline = absl::Now() + patience;
+  const absl::Time deadline = absl::Now() + timeout;
   while (!lock.TryLock(FileLock::Mode::kExclusive)) {
     if (absl::Now() >= deadline) {
       return BadInput(folder.string(),

@@ -28,9 +28,9 @@ class FileLock {
 };
 
 // Creates `folder` for this process alone to keep its data in: private to its owner, and ignored by
-// git so that its secrets are never measured or committed as part of a working tree. Another holder
-// has `patience` to let go of it.
+// git so that its secrets are never measured or committed as part of a working tree. Waits up to
+// `timeout` for another holder to let go of it.
 absl::StatusOr<FileLock> ClaimDataFolder(const std::filesystem::path& folder,
-                                         absl::Duration patience = absl::ZeroDuration());
+                                         absl::Duration timeout = absl::ZeroDuration());
 
 }  // namespace perflab::system

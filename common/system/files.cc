@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string UnusedSuffix() {
+std::string RandomSuffix() {
   thread_local std::mt19937_64 random(std::random_device{}() ^
                                       std::chrono::steady_clock::now().time_since_epoch().count());
   return absl::StrCat(absl::Hex(random() >> 24U, absl::kZeroPad10));
@@ -56,7 +56,7 @@ absl::Status ReadInChunks(const fs::path& path, size_t size,
 }
 
 absl::Status WriteFile(const fs::path& path, absl::string_view bytes, Access access) {
-  const fs::path staged = path.string() + ".new-" + UnusedSuffix();
+  const fs::path staged = path.string() + ".new-" + RandomSuffix();
   Descriptor file = Descriptor::Open(staged, OpenMode::kNew, access);
   if (!file.valid()) return BadInput("cannot write ", path.string(), ": ", ErrnoText());
   const bool written = file.WriteAll(bytes) && file.Sync();
@@ -107,7 +107,7 @@ absl::StatusOr<TempFolder> TempFolder::Create(const fs::path& parent) {
   std::error_code error;
   const fs::path under = parent.empty() ? fs::temp_directory_path(error) : parent;
   if (error) return Failure("no temporary folder: ", error.message(), "; check TMPDIR");
-  const fs::path name = under / ("perflab-" + UnusedSuffix());
+  const fs::path name = under / ("perflab-" + RandomSuffix());
   if (!CreatePrivateFolder(name)) {
     return Failure("cannot create a folder in ", under.string(), ": ", ErrnoText());
   }

@@ -33,7 +33,7 @@ absl::Status WriteUsersFile(const std::filesystem::path& path, absl::string_view
 // Creates or empties a private file, to append to and read back.
 absl::StatusOr<Descriptor> CreateLog(const std::filesystem::path& path);
 
-// Whether WriteUsersFile would be allowed to. Changes nothing.
+// Fails if WriteUsersFile would not be allowed to write there. Changes nothing.
 absl::Status CheckWritable(const std::filesystem::path& path);
 
 // Creates a folder and its parents, unless it exists.

@@ -1,6 +1,6 @@
-// What must not follow a link. MinGW's std::filesystem takes a link for the thing that it points
-// to, so its is_symlink, symlink_status, canonical, remove_all and recursive iterator all do.
-// posix/ and windows/ implement this.
+// File operations that must not follow a link. MinGW's std::filesystem takes a link for the thing
+// that it points to, so its is_symlink, symlink_status, canonical, remove_all and recursive
+// iterator all follow it. posix/ and windows/ implement this.
 #pragma once
 
 #include <filesystem>

@@ -1,9 +1,11 @@
-// What long-running programs say of themselves, on standard error. Any thread may log.
+// The log of a long-running program, on standard error. Any thread may log.
 #pragma once
 
 #include <cstdio>
 #include <string>
+#include <utility>
 #include <vector>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
@@ -19,7 +21,7 @@ void Log(const Parts&... parts) {
   LogEvent(absl::StrCat(parts...));
 }
 
-// In place of standard error.
+// Logs to `stream` in place of standard error, or nowhere if it is null.
 void LogTo(std::FILE* stream);
 
 // For a lab that runs inside a client command.

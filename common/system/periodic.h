@@ -10,7 +10,8 @@ namespace perflab::system {
 
 // Calls `work` on a thread of its own after each `interval`, until the returned thread is
 // destroyed.
-inline std::jthread RunPeriodically(std::chrono::milliseconds interval, std::function<void()> work) {
+inline std::jthread RunPeriodically(std::chrono::milliseconds interval,
+                                    std::function<void()> work) {
   return std::jthread([interval, work = std::move(work)](const std::stop_token& stop) {
     std::mutex mutex;
     std::condition_variable_any never_notified;

@@ -17,4 +17,6 @@ void StopWhenInputEnds();
 // True if a stop has been requested, now or within `timeout`.
 bool WaitForStop(absl::Duration timeout);
 
+inline bool StopRequested() { return WaitForStop(absl::ZeroDuration()); }
+
 }  // namespace perflab::system

@@ -23,7 +23,7 @@ icu::UnicodeString ToUnicode(absl::string_view bytes) {
 }
 
 // Control characters, and those that reorder the text around them.
-bool Steers(UChar32 character) {
+bool IsControl(UChar32 character) {
   return u_charType(character) == U_CONTROL_CHAR ||
          u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL) != 0;
 }
@@ -44,7 +44,7 @@ std::string SpellOutControls(absl::string_view text, bool keep_lines) {
     const UChar32 character = unicode.char32At(at);
     if (keep_lines && character == '\r') {
       if (unicode.charAt(at + 1) != '\n') result += '\n';
-    } else if (Steers(character) && !(keep_lines && (character == '\n' || character == '\t'))) {
+    } else if (IsControl(character) && !(keep_lines && (character == '\n' || character == '\t'))) {
       result += SpellOut(character);
     } else {
       icu::UnicodeString(character).toUTF8String(result);
@@ -70,9 +70,13 @@ std::string ValidUtf8(absl::string_view bytes) {
   return result;
 }
 
-std::string Printable(absl::string_view text) { return SpellOutControls(text, false); }
+std::string Printable(absl::string_view text) {
+  return SpellOutControls(text, /*keep_lines=*/false);
+}
 
-std::string PrintableLines(absl::string_view text) { return SpellOutControls(text, true); }
+std::string PrintableLines(absl::string_view text) {
+  return SpellOutControls(text, /*keep_lines=*/true);
+}
 
 std::string Quoted(absl::string_view text) {
   return absl::StrCat("\"", Printable(text.substr(0, kLongestQuoted)),
@@ -122,11 +126,14 @@ std::string EscapeUrl(absl::string_view text) {
   return escaped;
 }
 
-std::string EscapeShell(absl::string_view text) {
-  const bool plain = !text.empty() && std::ranges::all_of(text, [](char letter) {
+bool IsPlainShellWord(absl::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char letter) {
     return absl::ascii_isalnum(letter) || absl::StrContains("_-./:,+=", letter);
   });
-  if (plain) return std::string(text);
+}
+
+std::string EscapeShell(absl::string_view text) {
+  if (IsPlainShellWord(text)) return std::string(text);
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 

@@ -15,7 +15,7 @@ constexpr bool ContinuesCharacter(char byte) {
 // `bytes` with whatever is not UTF-8 replaced by U+FFFD. Proto strings must be UTF-8.
 std::string ValidUtf8(absl::string_view bytes);
 
-// One line that cannot steer a terminal: control characters are spelt out, as in \n and \x1b.
+// One line that cannot control a terminal: control characters are spelt out, as in \n and \x1b.
 std::string Printable(absl::string_view text);
 
 // Like Printable, but keeps line breaks and tabs. For logs.
@@ -32,6 +32,9 @@ std::string EscapeHtml(absl::string_view text);
 
 // One part of a URL's path or query.
 std::string EscapeUrl(absl::string_view text);
+
+// True if a POSIX shell takes it for one word as it is, without quotes.
+bool IsPlainShellWord(absl::string_view text);
 
 // One word for a POSIX shell.
 std::string EscapeShell(absl::string_view text);

@@ -13,8 +13,8 @@ namespace {
 constexpr size_t kLongestCompared = 200;
 constexpr size_t kMostListed = 20;
 
-// Edit distance, in which swapping two neighbours is one slip.
-size_t Slips(const std::string& a, const std::string& b) {
+// Swapping two neighbours counts as one edit.
+size_t EditDistance(const std::string& a, const std::string& b) {
   std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
   for (size_t i = 0; i <= a.size(); ++i) {
     for (size_t j = 0; j <= b.size(); ++j) {
@@ -41,11 +41,12 @@ std::string Comparable(absl::string_view name) {
 std::string Suggest(absl::string_view given, std::span<const std::string> known) {
   if (known.empty()) return "there are none yet";
   const std::string* closest = nullptr;
-  size_t fewest = given.size() < 5 ? 2 : 3;
+  const size_t most_typos = given.size() < 5 ? 1 : 2;
+  size_t fewest = most_typos + 1;
   for (const std::string& name : known) {
-    const size_t slips = Slips(Comparable(given), Comparable(name));
-    if (slips < fewest) {
-      fewest = slips;
+    const size_t distance = EditDistance(Comparable(given), Comparable(name));
+    if (distance < fewest) {
+      fewest = distance;
       closest = &name;
     }
   }

@@ -8,8 +8,8 @@
 namespace perflab::system {
 namespace {
 
-int FlagsOf(OpenMode opening) {
-  switch (opening) {
+int FlagsOf(OpenMode mode) {
+  switch (mode) {
     case OpenMode::kNew:
       return O_WRONLY | O_CREAT | O_EXCL;
     case OpenMode::kOverwrite:
@@ -25,7 +25,7 @@ int FlagsOf(OpenMode opening) {
   return O_RDONLY;
 }
 
-mode_t ModeOf(Access access) {
+mode_t PermissionsOf(Access access) {
   if (access == Access::kEveryone) return 0644;
   return access == Access::kOwnerOnly ? 0600 : 0700;
 }
@@ -45,10 +45,10 @@ Descriptor OpenLock(const std::filesystem::path& path, int flags) {
 
 }  // namespace
 
-Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode opening, Access access) {
-  const int flags = FlagsOf(opening) | O_CLOEXEC;
-  if (opening == OpenMode::kLock) return OpenLock(path, flags);
-  return Descriptor(open(path.c_str(), flags, ModeOf(access)));
+Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode mode, Access access) {
+  const int flags = FlagsOf(mode) | O_CLOEXEC;
+  if (mode == OpenMode::kLock) return OpenLock(path, flags);
+  return Descriptor(open(path.c_str(), flags, PermissionsOf(access)));
 }
 
 void Descriptor::Close() {

@@ -31,7 +31,7 @@ std::string WindowsErrorText(DWORD error) {
   return std::string(absl::StripSuffix(absl::StripAsciiWhitespace(text), "."));
 }
 
-bool Failed() {
+bool FailWithErrno() {
   const std::error_condition condition =
       std::system_category().default_error_condition(static_cast<int>(GetLastError()));
   errno = condition.category() == std::generic_category() ? condition.value() : EIO;

@@ -22,14 +22,15 @@ std::string Narrow(const std::wstring& wide);
 std::string WindowsErrorText(DWORD error = GetLastError());
 
 // Sets errno from the last error, and gives false.
-bool Failed();
+bool FailWithErrno();
 
 DWORD Milliseconds(absl::Duration duration);
 
 // Windows counts time in ticks of 100 ns.
-inline absl::Duration LengthOf(int64_t ticks) { return absl::Nanoseconds(100) * ticks; }
-inline absl::Duration LengthOf(FILETIME time) {
-  return LengthOf(static_cast<int64_t>(uint64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime));
+inline absl::Duration DurationOf(int64_t ticks) { return absl::Nanoseconds(100) * ticks; }
+inline absl::Duration DurationOf(FILETIME time) {
+  return DurationOf(
+      static_cast<int64_t>(uint64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime));
 }
 
 // Who may use a new file or folder, in Windows' security descriptor language.

@@ -18,8 +18,8 @@ HANDLE HandleOf(int descriptor) {
 }
 
 // The rights, and what to do about an existing or missing file.
-std::pair<DWORD, DWORD> ModeOf(OpenMode opening) {
-  switch (opening) {
+std::pair<DWORD, DWORD> ModeOf(OpenMode mode) {
+  switch (mode) {
     case OpenMode::kNew:
       return {GENERIC_WRITE, CREATE_NEW};
     case OpenMode::kOverwrite:
@@ -36,16 +36,16 @@ std::pair<DWORD, DWORD> ModeOf(OpenMode opening) {
 
 }  // namespace
 
-Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode opening, Access access) {
-  const auto [rights, disposition] = ModeOf(opening);
+Descriptor Descriptor::Open(const std::filesystem::path& path, OpenMode mode, Access access) {
+  const auto [rights, disposition] = ModeOf(mode);
   // A lock is in a folder where anybody could put a link.
-  const DWORD flags = opening == OpenMode::kLock ? FILE_FLAG_OPEN_REPARSE_POINT : 0;
+  const DWORD flags = mode == OpenMode::kLock ? FILE_FLAG_OPEN_REPARSE_POINT : 0;
   Security owner_only(Security::kPrivate);
   HANDLE file = CreateFileW(path.c_str(), rights, kShareAll,
                             access == Access::kEveryone ? nullptr : owner_only.attributes(),
                             disposition, FILE_ATTRIBUTE_NORMAL | flags, nullptr);
   if (file == INVALID_HANDLE_VALUE) {
-    Failed();
+    FailWithErrno();
     return {};
   }
   return Descriptor(_open_osfhandle(reinterpret_cast<intptr_t>(file), _O_BINARY | _O_NOINHERIT));
@@ -82,7 +82,7 @@ int64_t Descriptor::ReadAt(uint64_t offset, std::span<char> into) const {
       GetLastError() == ERROR_HANDLE_EOF) {
     return count;
   }
-  Failed();
+  FailWithErrno();
   return -1;
 }
 
@@ -98,7 +98,7 @@ bool Descriptor::TryLock(bool shared) const {
                  &start)) {
     return true;
   }
-  if (GetLastError() != ERROR_LOCK_VIOLATION) return Failed();
+  if (GetLastError() != ERROR_LOCK_VIOLATION) return FailWithErrno();
   errno = EWOULDBLOCK;
   return false;
 }

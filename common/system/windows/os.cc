@@ -25,11 +25,12 @@ HANDLE StandardHandle(Stream stream) {
 bool RenameDurably(const std::filesystem::path& from, const std::filesystem::path& to) {
   return MoveFileExW(from.c_str(), to.c_str(),
                      MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) ||
-         Failed();
+         FailWithErrno();
 }
 
 bool CreatePrivateFolder(const std::filesystem::path& path) {
-  return CreateDirectoryW(path.c_str(), Security(Security::kPrivate).attributes()) || Failed();
+  return CreateDirectoryW(path.c_str(), Security(Security::kPrivate).attributes()) ||
+         FailWithErrno();
 }
 
 bool MayWrite(const std::filesystem::path& path) { return _waccess(path.c_str(), W_OK) == 0; }

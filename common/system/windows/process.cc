@@ -138,7 +138,8 @@ Process::Process(Process&& other) noexcept = default;
 Process::~Process() = default;
 
 absl::StatusOr<Process> Process::Start(const SpawnOptions& spawn) {
-  ASSIGN_OR_RETURN(Job job, WithContext("cannot start " + spawn.arguments.front(), Job::Start(spawn)));
+  ASSIGN_OR_RETURN(Job job,
+                   WithContext("cannot start " + spawn.arguments.front(), Job::Start(spawn)));
   return Process(std::make_unique<Child>(Child{std::move(job)}));
 }
 

@@ -1,3 +1,0 @@
-perflab_library(archive
-  SOURCES archive.cc
-  DEPENDS perflab_system LibArchive::LibArchive)
