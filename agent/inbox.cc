@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "agent/lease.h"
+
 namespace perflab::agent {
 
 void Inbox::Offer(v1::Stage stage) {
@@ -9,7 +11,7 @@ void Inbox::Offer(v1::Stage stage) {
   if (lease_ && SameLease(*lease_, stage.lease()) && stage.number() <= last_stage_) return;
   lease_ = stage.lease();
   last_stage_ = stage.number();
-  waiting_ = std::move(stage);
+  next_stage_ = std::move(stage);
   changed_.notify_all();
 }
 
@@ -25,7 +27,7 @@ void Inbox::Release(const v1::Lease& lease) {
   const std::lock_guard lock(mutex_);
   if (!lease_ || !SameLease(*lease_, lease)) return;
   lease_.reset();
-  waiting_.reset();
+  next_stage_.reset();
 }
 
 void Inbox::Close() {
@@ -36,10 +38,10 @@ void Inbox::Close() {
 
 std::optional<v1::Stage> Inbox::Take(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, timeout, [&] { return closed_ || waiting_ || has_order_; });
+  changed_.wait_for(lock, timeout, [&] { return closed_ || next_stage_ || has_order_; });
   has_order_ = false;
   if (closed_) return std::nullopt;
-  return std::exchange(waiting_, std::nullopt);
+  return std::exchange(next_stage_, std::nullopt);
 }
 
 bool Inbox::closed() const {
@@ -49,7 +51,7 @@ bool Inbox::closed() const {
 
 bool Inbox::HasStage() const {
   const std::lock_guard lock(mutex_);
-  return waiting_.has_value();
+  return next_stage_.has_value();
 }
 
 bool Inbox::Holds(const v1::Lease& lease) const {

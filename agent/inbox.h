@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -9,15 +10,11 @@
 
 namespace perflab::agent {
 
-inline bool SameLease(const v1::Lease& a, const v1::Lease& b) {
-  return a.job_id() == b.job_id() && a.attempt() == b.attempt() && a.epoch() == b.epoch();
-}
-
 // What the controller wants done: the stream puts it in, and the worker takes it out.
 // Safe to share between threads.
 class Inbox {
  public:
-  // Ignores a stage that came before. A stage of another lease ends the present one.
+  // Ignores a stage that it has had already. A stage of another lease ends the present one.
   void Offer(v1::Stage stage);
 
   // Makes Take return, so that the worker finds the order in `loads`.
@@ -48,7 +45,7 @@ class Inbox {
   std::condition_variable changed_;
   std::optional<v1::Lease> lease_;
   uint32_t last_stage_ = 0;
-  std::optional<v1::Stage> waiting_;
+  std::optional<v1::Stage> next_stage_;
   bool closed_ = false;
   bool has_order_ = false;
   LoadChannel loads_;

@@ -2,22 +2,23 @@
 
 #include <utility>
 
-#include "agent/inbox.h"
+#include "agent/lease.h"
 #include "common/status/status.h"
 
 namespace perflab::agent {
 
 void LoadChannel::Open(Send send) {
-  const std::scoped_lock lock(sending_, mutex_);
+  const std::scoped_lock lock(send_mutex_, mutex_);
   send_ = std::move(send);
-  ++stream_;
+  is_open_ = true;
+  ++streams_opened_;
 }
 
 void LoadChannel::Close() {
-  const std::scoped_lock lock(sending_, mutex_);
+  const std::scoped_lock lock(send_mutex_, mutex_);
   send_ = nullptr;
-  ++stream_;
-  waiting_.reset();
+  is_open_ = false;
+  next_order_.reset();
   current_order_.reset();
   changed_.notify_all();
 }
@@ -25,32 +26,32 @@ void LoadChannel::Close() {
 void LoadChannel::Deliver(v1::LoadOrder order) {
   const std::lock_guard lock(mutex_);
   current_order_ = order.request();
-  waiting_ = std::move(order);
+  next_order_ = std::move(order);
 }
 
 void LoadChannel::Deliver(v1::LoadResult result) {
   const std::lock_guard lock(mutex_);
-  if (result.number() == last_asked_) result_ = std::move(result);
+  if (result.number() == last_request_number_) result_ = std::move(result);
   changed_.notify_all();
 }
 
 void LoadChannel::Release(const v1::Lease& lease) {
   const std::lock_guard lock(mutex_);
   if (!current_order_ || !SameLease(current_order_->lease(), lease)) return;
-  waiting_.reset();
+  next_order_.reset();
   current_order_.reset();
 }
 
 void LoadChannel::SendIfOpen(const v1::AgentMessage& message) {
-  const std::lock_guard lock(sending_);
+  const std::lock_guard lock(send_mutex_);
   if (send_) send_(message);
 }
 
-absl::StatusOr<v1::LoadResult> LoadChannel::Ask(v1::LoadRequest request,
-                                                const std::function<bool()>& give_up) {
+absl::StatusOr<std::optional<v1::LoadResult>> LoadChannel::RequestLoad(
+    v1::LoadRequest request, const std::function<bool()>& give_up) {
   std::unique_lock lock(mutex_);
-  const uint64_t stream = stream_;
-  request.set_number(++last_asked_);
+  const uint64_t stream = streams_opened_;
+  request.set_number(++last_request_number_);
   result_.reset();
   lock.unlock();
   v1::AgentMessage message;
@@ -58,18 +59,18 @@ absl::StatusOr<v1::LoadResult> LoadChannel::Ask(v1::LoadRequest request,
   SendIfOpen(message);
   while (!give_up()) {
     lock.lock();
-    const auto is_lost = [&] { return stream_ != stream || stream % 2 == 0; };
+    const auto is_lost = [&] { return !is_open_ || streams_opened_ != stream; };
     changed_.wait_for(lock, std::chrono::milliseconds(200), [&] { return result_ || is_lost(); });
-    if (result_) return *std::exchange(result_, std::nullopt);
+    if (result_) return std::exchange(result_, std::nullopt);
     if (is_lost()) return Failure("the server's machine lost the controller, and so its load");
     lock.unlock();
   }
-  return absl::CancelledError("the load is no longer wanted");
+  return std::optional<v1::LoadResult>();
 }
 
 std::optional<v1::LoadOrder> LoadChannel::TakeOrder() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(waiting_, std::nullopt);
+  return std::exchange(next_order_, std::nullopt);
 }
 
 bool LoadChannel::IsCurrentOrder(const v1::LoadRequest& request) const {
@@ -78,7 +79,7 @@ bool LoadChannel::IsCurrentOrder(const v1::LoadRequest& request) const {
          current_order_->number() == request.number();
 }
 
-void LoadChannel::Answer(v1::LoadResult result) {
+void LoadChannel::SendResult(v1::LoadResult result) {
   v1::AgentMessage message;
   *message.mutable_load_result() = std::move(result);
   SendIfOpen(message);

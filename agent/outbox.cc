@@ -1,35 +1,37 @@
 #include "agent/outbox.h"
 
-#include "agent/inbox.h"
+#include "agent/lease.h"
 #include "common/status/status.h"
 #include "common/system/log.h"
 
 namespace perflab::agent {
 namespace {
 
-// Each takes at least a block of the disk.
-size_t SizeOf(const v1::SpoolEntry& entry) { return entry.ByteSizeLong() + 4096; }
+// Each entry takes at least this much of the disk.
+constexpr size_t kDiskBlockBytes = 4096;
+
+size_t SizeOf(const v1::SpoolEntry& entry) { return entry.ByteSizeLong() + kDiskBlockBytes; }
 
 }  // namespace
 
 absl::Status Outbox::Recover() {
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(auto entries, spool_.Load());
-  for (auto& [number, entry] : entries) Hold(number, std::move(entry));
-  spooled_ = held_.size();
+  for (auto& [number, entry] : entries) Append(number, std::move(entry));
+  spooled_ = pending_.size();
   return absl::OkStatus();
 }
 
-void Outbox::Hold(uint64_t number, v1::SpoolEntry entry) {
+void Outbox::Append(uint64_t number, v1::SpoolEntry entry) {
   last_number_ = number;
   bytes_ += SizeOf(entry);
-  held_.push_back({number, std::make_shared<const v1::SpoolEntry>(std::move(entry))});
+  pending_.push_back({number, std::make_shared<const v1::SpoolEntry>(std::move(entry))});
 }
 
 // In order and without gaps, since the controller drops a report that is older than one it has.
 void Outbox::SpoolAll() {
-  for (; spooled_ < held_.size(); ++spooled_) {
-    const absl::Status saved = spool_.Save(held_[spooled_].number, *held_[spooled_].entry);
+  for (; spooled_ < pending_.size(); ++spooled_) {
+    const absl::Status saved = spool_.Save(pending_[spooled_].number, *pending_[spooled_].entry);
     if (!saved.ok()) return system::Log(saved.message(), "; keeping the results in memory");
   }
 }
@@ -45,7 +47,7 @@ void Outbox::Push(v1::Report report, std::string collected) {
   entry.set_format_version(kSpoolFormat);
   *entry.mutable_report() = std::move(report);
   entry.set_collected(std::move(collected));
-  Hold(last_number_ + 1, std::move(entry));
+  Append(last_number_ + 1, std::move(entry));
   if (!connected_) SpoolAll();
   changed_.notify_all();
 }
@@ -66,14 +68,15 @@ bool Outbox::connected() const {
 std::shared_ptr<const v1::SpoolEntry> Outbox::NextToSend(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   if (timeout.count() > 0)
-    changed_.wait_for(lock, timeout, [&] { return !connected_ || sent_ < held_.size(); });
-  return connected_ && sent_ < held_.size() ? held_[sent_++].entry : nullptr;
+    changed_.wait_for(lock, timeout, [&] { return !connected_ || sent_ < pending_.size(); });
+  if (!connected_ || sent_ >= pending_.size()) return nullptr;
+  return pending_[sent_++].entry;
 }
 
 void Outbox::Acknowledge(const v1::Ack& ack) {
   const std::lock_guard lock(mutex_);
-  if (held_.empty()) return;
-  const auto& [number, entry] = held_.front();
+  if (pending_.empty()) return;
+  const auto& [number, entry] = pending_.front();
   if (!SameLease(entry->report().lease(), ack.lease()) ||
       entry->report().sequence() != ack.sequence())
     return;
@@ -83,13 +86,13 @@ void Outbox::Acknowledge(const v1::Ack& ack) {
   }
   if (sent_ > 0) --sent_;
   bytes_ -= SizeOf(*entry);
-  held_.pop_front();
+  pending_.pop_front();
   changed_.notify_all();
 }
 
 void Outbox::Drain(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, timeout, [&] { return !connected_ || held_.empty(); });
+  changed_.wait_for(lock, timeout, [&] { return !connected_ || pending_.empty(); });
   SpoolAll();
 }
 

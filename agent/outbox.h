@@ -5,6 +5,8 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <string>
+
 #include "agent/spool.h"
 
 namespace perflab::agent {
@@ -37,25 +39,25 @@ class Outbox {
   size_t bytes() const;
 
  private:
-  struct Held {
+  struct Pending {
     uint64_t number = 0;
     std::shared_ptr<const v1::SpoolEntry> entry;
   };
 
   // Both need `mutex_`.
-  void Hold(uint64_t number, v1::SpoolEntry entry);
+  void Append(uint64_t number, v1::SpoolEntry entry);
   void SpoolAll();
 
   Spool& spool_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Held> held_;
-  size_t sent_ = 0;     // Of `held_`, on this stream.
-  size_t spooled_ = 0;  // Of `held_`.
+  std::deque<Pending> pending_;
+  size_t sent_ = 0;     // How many of the first are sent on this stream.
+  size_t spooled_ = 0;  // How many of the first are in the spool.
   size_t bytes_ = 0;
   bool connected_ = false;
-  uint64_t last_number_ = 0;
-  v1::Lease numbered_lease_;
+  uint64_t last_number_ = 0;  // In the spool.
+  v1::Lease numbered_lease_;  // The one that `last_sequence_` counts for.
   uint64_t last_sequence_ = 0;
 };
 

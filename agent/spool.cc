@@ -1,5 +1,7 @@
 #include "agent/spool.h"
 
+#include <algorithm>
+#include <optional>
 #include <set>
 
 #include "absl/strings/numbers.h"
@@ -10,6 +12,8 @@
 
 namespace perflab::agent {
 namespace {
+
+constexpr uint64_t kLargestEntry = 512 * system::kMiB;
 
 // Appended to an entry's bytes, it becomes that entry's checksum.
 std::string ChecksumField(absl::string_view bytes) {
@@ -24,7 +28,7 @@ std::optional<v1::SpoolEntry> ReadEntry(absl::string_view bytes) {
   if (!entry.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
       entry.format_version() == 0)
     return std::nullopt;
-  // Format 1 had none.
+  // Format 1 has no checksum.
   if (entry.checksum().empty() && entry.format_version() != kSpoolFormat) return entry;
   const size_t body = bytes.size() - std::min(bytes.size(), ChecksumField("").size());
   if (ChecksumField(bytes.substr(0, body)) != bytes.substr(body)) return std::nullopt;
@@ -45,7 +49,7 @@ absl::StatusOr<std::map<uint64_t, v1::SpoolEntry>> FolderSpool::Load() {
       RETURN_IF_ERROR(system::RemoveTree(file));
       continue;
     }
-    ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, 512 * system::kMiB));
+    ASSIGN_OR_RETURN(const std::string bytes, system::ReadFile(file, kLargestEntry));
     const std::optional<v1::SpoolEntry> entry = ReadEntry(bytes);
     if (!entry) damaged.insert(number);
     entries[number] = entry.value_or(v1::SpoolEntry());
@@ -57,13 +61,15 @@ absl::StatusOr<std::map<uint64_t, v1::SpoolEntry>> FolderSpool::Load() {
   }
   if (damaged.empty()) return entries;
 
-  // A later report would say that the lost launch's round is done. The damaged one goes last, in
-  // case of a crash meanwhile.
-  system::Log((folder_ / std::to_string(*damaged.begin())).string(),
+  // Later reports go too, since one would say that the lost launch's round is done. The damaged one
+  // is removed last, in case of a crash meanwhile.
+  const uint64_t first_damaged = *damaged.begin();
+  system::Log((folder_ / std::to_string(first_damaged)).string(),
               " is damaged, so it and the reports after it are dropped, and measured again");
-  while (!entries.empty() && entries.rbegin()->first >= *damaged.begin()) {
-    RETURN_IF_ERROR(system::RemoveTree(folder_ / std::to_string(entries.rbegin()->first)));
-    entries.erase(std::prev(entries.end()));
+  while (entries.contains(first_damaged)) {
+    const uint64_t last = entries.rbegin()->first;
+    RETURN_IF_ERROR(system::RemoveTree(folder_ / std::to_string(last)));
+    entries.erase(last);
   }
   return entries;
 }

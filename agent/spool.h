@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+
 #include "absl/status/statusor.h"
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::agent {
 
-// Where reports outlast the agent. They are numbered in the order in which they must be sent.
+// Keeps reports through a restart. They are numbered in the order in which they must be sent.
 class Spool {
  public:
   virtual ~Spool() = default;

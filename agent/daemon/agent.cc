@@ -1,15 +1,17 @@
 #include "agent/daemon/agent.h"
 
+#include <algorithm>
+#include <functional>
 #include <thread>
 
 #include "absl/strings/str_split.h"
+#include "agent/daemon/controller_stream.h"
 #include "agent/daemon/identity.h"
 #include "agent/machine/platform.h"
-#include "agent/daemon/controller_stream.h"
 #include "agent/worker/worker.h"
 #include "common/protocol/capabilities.h"
-#include "common/system/files.h"
 #include "common/system/file_lock.h"
+#include "common/system/files.h"
 #include "common/system/log.h"
 #include "common/system/stop.h"
 #include "common/text/escape.h"
@@ -25,9 +27,9 @@ v1::Hello MakeHello(const v1::AgentIdentity& identity, const AgentOptions& optio
     hello.add_capabilities(capability.name);
   hello.set_transient(options.longest_idle != absl::InfiniteDuration());
   for (const std::string& label : identity.labels()) {
-    const std::pair<std::string, std::string> parts =
-        absl::StrSplit(label, absl::MaxSplits('=', 1));
-    (*hello.mutable_labels())[parts.first] = parts.second;
+    const auto [key, value] =
+        std::pair<std::string, std::string>(absl::StrSplit(label, absl::MaxSplits('=', 1)));
+    (*hello.mutable_labels())[key] = value;
   }
   return hello;
 }
@@ -39,6 +41,15 @@ absl::StatusOr<v1::AgentIdentity> Join(const std::filesystem::path& data,
   ASSIGN_OR_RETURN(v1::AgentIdentity identity, EnsureEnrolled(data, options.join, options.name));
   RETURN_IF_ERROR(SaveSettings(data, options.labels, options.job_user, identity));
   return identity;
+}
+
+// In cores: a quarter of them, and at least half of one.
+double DefaultMaxLoad() { return std::max(0.5, DetectFacts().cores() / 4.0); }
+
+absl::Status CheckCpusUsable(const std::vector<int>& cpus) {
+  if (cpus.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<int> previous, WithContext("--cpus", PinThread(cpus)));
+  return PinThread(previous).status();
 }
 
 }  // namespace
@@ -54,15 +65,12 @@ absl::Status RunAgent(const AgentOptions& options) {
                      .cache = options.cache,
                      .cpus = options.cpus,
                      .longest_idle = options.longest_idle};
-  work.reporting.max_load = options.max_load.value_or(std::max(0.5, DetectFacts().cores() / 4.0));
-  if (!options.cpus.empty()) {
-    ASSIGN_OR_RETURN(const std::vector<int> own, WithContext("--cpus", PinThread(options.cpus)));
-    RETURN_IF_ERROR(PinThread(own).status());
-  }
+  work.reporting.max_load = options.max_load.value_or(DefaultMaxLoad());
+  RETURN_IF_ERROR(CheckCpusUsable(options.cpus));
   ASSIGN_OR_RETURN(const v1::AgentIdentity identity, Join(data, options));
   if (!identity.job_user().empty()) {
     ASSIGN_OR_RETURN(work.user, WithContext("--job-user", FindJobUser(identity.job_user())));
-    // Jobs must be able to reach their workspace. The agent's own files are private each by itself.
+    // Jobs must be able to reach their workspace. Each of the agent's own files stays private.
     std::filesystem::permissions(
         data, std::filesystem::perms::others_exec | std::filesystem::perms::group_exec,
         std::filesystem::perm_options::add);
@@ -72,7 +80,7 @@ absl::Status RunAgent(const AgentOptions& options) {
   ASSIGN_OR_RETURN(HostLock host_lock, HostLock::Open(HostLock::DefaultPath()));
   const v1::Connection& lab = identity.connection();
   const rpc::Client controller("controller", lab.controller(), lab.certificate_authority(),
-                             lab.token());
+                               lab.token());
 
   Inbox inbox;
   FolderSpool spool(data / "spool");
@@ -86,13 +94,15 @@ absl::Status RunAgent(const AgentOptions& options) {
     if (!inbox.closed()) system::Log("leaving, since there is no work");
     system::RequestStop();
   });
-  absl::Status ended = KeepConnected(controller, MakeHello(identity, options), inbox, outbox);
+  const std::optional<Disconnection> ended =
+      KeepConnected(controller, MakeHello(identity, options), inbox, outbox);
   inbox.Close();
   system::RequestStop();
-  if (!absl::IsUnauthenticated(ended)) return ended;
+  if (!ended) return absl::OkStatus();
+  if (ended->reason != Disconnection::Reason::kTokenRejected) return ended->status;
   return absl::UnauthenticatedError(absl::StrCat(
       "this machine's token was revoked, or the lab does not know it; to join again, retire the ",
-      "machine, delete ", (data / "identity.json").string(), " and give --join"));
+      "machine, delete ", IdentityFile(data).string(), " and give --join"));
 }
 
 absl::Status JoinAsService(AgentOptions options) {

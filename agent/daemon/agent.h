@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "agent/workspaces/build_cache.h"

@@ -1,9 +1,9 @@
 #include "agent/daemon/identity.h"
 
 #include "agent/machine/platform.h"
-#include "common/rpc/connection.h"
-#include "common/protocol/json.h"
 #include "common/grpc_client/client.h"
+#include "common/protocol/json.h"
+#include "common/rpc/connection.h"
 #include "common/rpc/secrets.h"
 #include "common/status/status.h"
 #include "common/system/log.h"
@@ -23,7 +23,7 @@ absl::StatusOr<v1::Machine> Enroll(const v1::Connection& join, const std::string
   request.set_name(name.empty() ? request.facts().host() : text::ValidUtf8(name));
   request.set_token(token);
   const rpc::Client controller("controller", join.controller(), join.certificate_authority(),
-                             join.token());
+                               join.token());
   for (bool first = true;; first = false) {
     controller.WaitForConnection();
     absl::StatusOr<v1::Machine> machine = controller.Call(&v1::Agents::Stub::Enroll, request);
@@ -35,14 +35,16 @@ absl::StatusOr<v1::Machine> Enroll(const v1::Connection& join, const std::string
 
 }  // namespace
 
+std::filesystem::path IdentityFile(const std::filesystem::path& data) {
+  return data / "identity.json";
+}
+
 absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& data,
                                                  const std::optional<v1::Connection>& invitation,
                                                  const std::string& name) {
-  const std::filesystem::path file = data / "identity.json";
+  const std::filesystem::path file = IdentityFile(data);
   v1::AgentIdentity identity;
-  if (const absl::Status read = rpc::ReadJsonFile(file, identity); !absl::IsNotFound(read)) {
-    RETURN_IF_ERROR(read);
-  }
+  RETURN_IF_ERROR(rpc::ReadJsonFileIfExists(file, identity).status());
   if (identity.format_version() > kFolderFormat) {
     return BadInput(file.string(), " has format ", identity.format_version(), ", and this agent ",
                     "knows only up to ", kFolderFormat, "; upgrade perflab-agent");
@@ -59,35 +61,35 @@ absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& da
   }
 
   const v1::Connection& join = *invitation;
-  v1::Connection& own = *identity.mutable_connection();
-  if (enrolled && own.certificate_authority() != join.certificate_authority()) {
+  v1::Connection& saved = *identity.mutable_connection();
+  if (enrolled && saved.certificate_authority() != join.certificate_authority()) {
     return BadInput(data.string(), " is enrolled in another lab; give another --data, or delete ",
                     file.string());
   }
   identity.set_format_version(kFolderFormat);
-  own.set_controller(join.controller());
-  own.set_certificate_authority(join.certificate_authority());
-  if (own.token().empty()) {
-    ASSIGN_OR_RETURN(*own.mutable_token(), rpc::NewToken());
+  saved.set_controller(join.controller());
+  saved.set_certificate_authority(join.certificate_authority());
+  if (saved.token().empty()) {
+    ASSIGN_OR_RETURN(*saved.mutable_token(), rpc::NewToken());
   }
   RETURN_IF_ERROR(rpc::WriteSecretJsonFile(file, identity));
   if (enrolled) return identity;
 
-  ASSIGN_OR_RETURN(const v1::Machine machine, Enroll(join, own.token(), name));
+  ASSIGN_OR_RETURN(const v1::Machine machine, Enroll(join, saved.token(), name));
   identity.set_name(machine.name());
   RETURN_IF_ERROR(rpc::WriteSecretJsonFile(file, identity));
   return identity;
 }
 
 absl::Status SaveSettings(const std::filesystem::path& data, const std::vector<std::string>& labels,
-                      const std::string& job_user, v1::AgentIdentity& identity) {
+                          const std::string& job_user, v1::AgentIdentity& identity) {
   if (labels.empty() && job_user.empty()) return absl::OkStatus();
   if (!job_user.empty()) identity.set_job_user(job_user);
   if (!labels.empty()) identity.clear_labels();
   for (const std::string& label : labels) {
     if (!label.empty()) identity.add_labels(text::ValidUtf8(label));
   }
-  return rpc::WriteSecretJsonFile(data / "identity.json", identity);
+  return rpc::WriteSecretJsonFile(IdentityFile(data), identity);
 }
 
 }  // namespace perflab::agent

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
-
 #include <optional>
+#include <string>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "perflab/v1/store.pb.h"
 
 namespace perflab::agent {
+
+std::filesystem::path IdentityFile(const std::filesystem::path& data);
 
 // Loads the identity, enrolling first if there is none. `invitation` is needed only then; if it is
 // given later, it updates the controller's address. `name` may be empty for the host's name.
@@ -20,6 +23,6 @@ absl::StatusOr<v1::AgentIdentity> EnsureEnrolled(const std::filesystem::path& da
 // Keeps the labels and the job user if any are given, so that a later start without them neither
 // drops the machine from its pools nor runs jobs as root.
 absl::Status SaveSettings(const std::filesystem::path& data, const std::vector<std::string>& labels,
-                      const std::string& job_user, v1::AgentIdentity& identity);
+                          const std::string& job_user, v1::AgentIdentity& identity);
 
 }  // namespace perflab::agent

@@ -1,6 +1,5 @@
 #include "agent/machine/conditions.h"
 
-#include <algorithm>
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
@@ -9,18 +8,18 @@ namespace {
 
 // The kernel counts in ticks of 10 ms, so less than this cannot be told from nothing.
 constexpr absl::Duration kSmallestMeasurableLoad = absl::Milliseconds(50);
-constexpr uint32_t kMostRepeats = 2;
-constexpr uint32_t kFirstRepeats = 4;
-constexpr uint32_t kRoundsForRepeat = 10;
+constexpr uint32_t kMostRepeatsOfRound = 2;
+constexpr uint32_t kInitialRepeats = 4;
+constexpr uint32_t kRoundsPerExtraRepeat = 10;
 constexpr double kRestingLoad = 0.1;
 constexpr double kTolerableNoise = 0.02;
 
 }  // namespace
 
-v1::Conditions ConditionsBetween(const MachineState& before, const MachineState& after, absl::Duration own,
-                                 double max_load) {
+v1::Conditions ConditionsBetween(const MachineState& before, const MachineState& after,
+                                 absl::Duration own_cpu, double max_load) {
   v1::Conditions conditions = after.settings;
-  const absl::Duration others = after.busy - before.busy - own;
+  const absl::Duration others = after.busy - before.busy - own_cpu;
   if (others > kSmallestMeasurableLoad)
     conditions.set_load(absl::FDivDuration(others, after.time - before.time));
   conditions.set_throttled(after.throttlings > before.throttlings);
@@ -37,10 +36,13 @@ v1::Conditions ConditionsBetween(const MachineState& before, const MachineState&
 }
 
 bool RepeatBudget::ShouldRepeat(bool disturbed, uint32_t repeat) {
-  const bool again =
-      disturbed && repeat < kMostRepeats && repeats_ < kFirstRepeats + rounds_ / kRoundsForRepeat;
-  ++(again ? repeats_ : rounds_);
-  return again;
+  const uint32_t budget = kInitialRepeats + rounds_ / kRoundsPerExtraRepeat;
+  if (disturbed && repeat < kMostRepeatsOfRound && repeats_ < budget) {
+    ++repeats_;
+    return true;
+  }
+  ++rounds_;
+  return false;
 }
 
 std::vector<std::string> AdviceFor(const v1::Conditions& conditions, double noise) {

@@ -1,9 +1,10 @@
 // Whether a machine was quiet enough for a measurement to be trusted. No I/O.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
+
 #include "absl/time/time.h"
 #include "perflab/v1/lab.pb.h"
 
@@ -17,10 +18,10 @@ struct MachineState {
   v1::Conditions settings;  // Governor, turbo and battery.
 };
 
-// What happened between two readings, apart from `own` processor time. Other programs may keep up
-// to `max_load` cores busy.
-v1::Conditions ConditionsBetween(const MachineState& before, const MachineState& after, absl::Duration own,
-                                 double max_load);
+// What happened between two readings, apart from `own_cpu` processor time. Other programs may keep
+// up to `max_load` cores busy.
+v1::Conditions ConditionsBetween(const MachineState& before, const MachineState& after,
+                                 absl::Duration own_cpu, double max_load);
 
 // Decides whether to repeat a disturbed round: twice at most, and in all four times and once more
 // for every ten rounds.

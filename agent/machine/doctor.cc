@@ -1,6 +1,7 @@
 #include "agent/machine/doctor.h"
 
 #include <algorithm>
+
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "agent/machine/platform.h"
@@ -22,6 +23,13 @@ double SecondsOfFixedWork() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+constexpr const char* kNotReported = "not reported";
+
+const char* TurboText(const v1::Conditions& conditions) {
+  if (!conditions.has_turbo()) return kNotReported;
+  return conditions.turbo() ? "on" : "off";
+}
+
 }  // namespace
 
 absl::Status RunDoctor(const std::vector<int>& cpus, std::ostream& out) {
@@ -37,16 +45,14 @@ absl::Status RunDoctor(const std::vector<int>& cpus, std::ostream& out) {
       (times[kDoctorSamples * 9 / 10] - times[kDoctorSamples / 10]) / times[kDoctorSamples / 2];
 
   const v1::Facts facts = DetectFacts();
-  const char* const unreported = "not reported";
   out << absl::StrFormat("Machine   %s, %s, %d cores\n", facts.os_version(), facts.processor(),
                          facts.cores())
       << absl::StrFormat(
              "Noise     %.1f%% between the 10th and 90th percentile of %d equal pieces of work\n",
              100 * noise, kDoctorSamples)
       << absl::StrFormat("Load      %.1f cores at rest\n", conditions.load()) << "Governor  "
-      << (conditions.governor().empty() ? unreported : conditions.governor()) << "\n"
-      << "Turbo     " << (conditions.has_turbo() ? (conditions.turbo() ? "on" : "off") : unreported)
-      << "\n\n";
+      << (conditions.governor().empty() ? kNotReported : conditions.governor()) << "\n"
+      << "Turbo     " << TurboText(conditions) << "\n\n";
   const std::vector<std::string> advice = AdviceFor(conditions, noise);
   for (const std::string& line : advice) out << "- " << line << "\n";
   if (advice.empty()) out << "Nothing to change.\n";

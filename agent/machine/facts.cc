@@ -89,10 +89,9 @@ v1::Facts FactsFrom(const LinuxReadings& readings) {
   v1::Facts facts;
   facts.set_os("linux");
   const std::string name = FieldOf(readings.os_release, "NAME", '=');
-  facts.set_os_version(name.empty()
-                           ? "Linux"
-                           : CleanText(absl::StrCat(absl::StripSuffix(name, " GNU/Linux"), " ",
-                                               FieldOf(readings.os_release, "VERSION_ID", '='))));
+  const std::string version = FieldOf(readings.os_release, "VERSION_ID", '=');
+  const std::string release = absl::StrCat(absl::StripSuffix(name, " GNU/Linux"), " ", version);
+  facts.set_os_version(name.empty() ? "Linux" : CleanText(release));
   // Under an emulator, uname is the guest's, but an older one shows the host's cpuinfo.
   const std::string maker = FieldOf(readings.cpuinfo, "vendor_id", ':');
   const std::string kernel = ArchOf(CleanText(readings.kernel_arch));
@@ -111,9 +110,10 @@ v1::Facts FactsFrom(const WindowsReadings& readings) {
   v1::Facts facts;
   facts.set_os("windows");
   int build = 0;
-  const bool eleven = absl::SimpleAtoi(readings.build, &build) && build >= kFirstWindows11Build;
-  const std::string product =
-      absl::StrReplaceAll(readings.product, {{"Windows 10", eleven ? "Windows 11" : "Windows 10"}});
+  const bool is_windows_11 =
+      absl::SimpleAtoi(readings.build, &build) && build >= kFirstWindows11Build;
+  const std::string product = absl::StrReplaceAll(
+      readings.product, {{"Windows 10", is_windows_11 ? "Windows 11" : "Windows 10"}});
   facts.set_os_version(CleanText(absl::StrCat(product, " build ", readings.build)));
   const auto machine = machines.find(readings.native_machine);
   facts.set_machine_arch(machine == machines.end() ? readings.process_arch : machine->second);

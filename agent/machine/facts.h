@@ -1,9 +1,9 @@
 // From what each operating system reports to a machine's facts. No I/O.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
-#include "absl/strings/string_view.h"
 #include "perflab/v1/lab.pb.h"
 
 namespace perflab::agent {

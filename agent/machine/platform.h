@@ -27,11 +27,11 @@ MachineState ReadMachineState();
 // Keeps the calling thread on these processors. Gives those that it had.
 absl::StatusOr<std::vector<int>> PinThread(const std::vector<int>& cpus);
 
-// Those that this process may use, with the threads of one core side by side. Empty where the
-// system cannot keep a process on chosen ones.
+// The processors that this process may use, with the threads of one core side by side. Empty where
+// the system cannot keep a process on chosen ones.
 std::vector<int> ProcessorsByCore();
 
-// The one that the calling thread is on. 0 where the system does not tell.
+// The processor that the calling thread is on. 0 where the system does not tell.
 int CurrentProcessor();
 
 // Makes WasRead false until something reads the file. False if this system cannot.
@@ -56,13 +56,14 @@ absl::Status ChangeOwner(const JobUser& user, const std::filesystem::path& tree)
 bool IsOwnedBy(const JobUser& user, const std::filesystem::path& path);
 
 struct ProcessExit {
-  std::string failure;        // Empty for success; else as in "exited with status 2".
+  std::string failure;               // Empty for success; else as in "exited with status 2".
+  bool exited_with_error = false;    // As opposed to crashing, being killed or never starting.
   bool killed_from_outside = false;  // As in a shutdown.
   v1::Usage usage;
   absl::Duration tree_cpu_time;  // Also of the processes that nobody waited for.
 };
 
-// Of a tree that still runs. Empty or zero where the system does not tell.
+// What a tree that still runs has used. Empty or zero where the system does not tell.
 struct TreeUsage {
   std::vector<int> processes;
   absl::Duration cpu_time;        // Also of those that have ended.
@@ -89,9 +90,9 @@ absl::Status PrepareLauncher(const std::filesystem::path& folder);
 
 // `spawn` gives descriptors 0 to 2; standard input is always empty. No `cpus` means any.
 absl::StatusOr<std::unique_ptr<ProcessTree>> StartProcessTree(const std::filesystem::path& folder,
-                                                       system::SpawnOptions spawn,
-                                                       const std::optional<JobUser>& user,
-                                                       const std::vector<int>& cpus);
+                                                              system::SpawnOptions spawn,
+                                                              const std::optional<JobUser>& user,
+                                                              const std::vector<int>& cpus);
 
 // Kills what trees of this folder left behind, as when the agent and its launcher died together.
 void KillLeftoverProcesses(const std::filesystem::path& folder);

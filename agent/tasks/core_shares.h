@@ -15,7 +15,8 @@ struct CoreShares {
 // pairs, so that the two share no core's caches. With fewer than two, both get them all.
 inline CoreShares ShareCores(const std::vector<int>& processors) {
   if (processors.size() < 2) return {processors, processors};
-  const auto cut = processors.end() - std::max<ptrdiff_t>(std::ssize(processors) / 4 * 2, 1);
+  const ptrdiff_t pairs_for_load = std::ssize(processors) / 4;
+  const auto cut = processors.end() - std::max<ptrdiff_t>(2 * pairs_for_load, 1);
   return {{processors.begin(), cut}, {cut, processors.end()}};
 }
 

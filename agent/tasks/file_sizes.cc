@@ -1,6 +1,7 @@
 #include "agent/tasks/file_sizes.h"
 
 #include <map>
+#include <utility>
 
 #include "common/status/status.h"
 #include "common/system/links.h"
@@ -42,7 +43,7 @@ absl::StatusOr<BytesByPath> FilesAt(const fs::path& root, const fs::path& patter
   try {
     for (const fs::path& match : PathsMatching(root, pattern)) {
       const fs::path real = fs::canonical(match);
-      // Or a link would tell of the agent's own files.
+      // Otherwise a link could reveal the agent's own files.
       if (user && !IsOwnedBy(*user, real)) return BadInput("it is not the build's own");
       if (!fs::is_directory(real)) {
         files[real] = fs::file_size(real);
@@ -69,7 +70,7 @@ absl::StatusOr<BytesByPath> FilesAt(const fs::path& root, const fs::path& patter
 TaskOutcome MeasureSizes(const v1::Task& task, const TaskContext& context) {
   TaskOutcome outcome;
   const fs::path checkout = context.workspace / task.directory();
-  // A folder's own name is no pattern.
+  // Relative, so that a * or ? in the workspace's own path is not taken for a pattern.
   command::PlaceholderValues values = ValuesOf(task, context);
   for (const auto& [name, folder] : task.folders()) values[name] = {"../" + folder};
   for (const std::string& path : task.sizes()) {

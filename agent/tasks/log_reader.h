@@ -23,10 +23,14 @@ class LogReader {
   // The last few lines.
   std::string Tail() const;
 
+  // The last 256 KiB.
+  std::string LongTail() const;
+
   uint64_t size() const { return file_.Size(); }
 
  private:
   std::string ReadAt(uint64_t offset, uint64_t length) const;
+  std::string ReadLast(uint64_t most_bytes) const;
 
   const system::Descriptor& file_;
   uint64_t budget_;

@@ -27,24 +27,26 @@ class UrlProbe {
       : url_(url),
         deadline_(std::chrono::steady_clock::now() + absl::ToChronoMilliseconds(timeout)) {}
 
-  std::string Run() {
+  ProbeResult Run() {
     // Programs differ in which of the two they take "localhost" for.
-    const bool is_name = absl::EqualsIgnoreCase(url_.host, "localhost");
-    std::vector addresses = {
-        tcp::endpoint(asio::ip::make_address(is_name ? command::kLoopbackHost : url_.host), url_.port)};
-    if (is_name) addresses.emplace_back(asio::ip::address_v6::loopback(), url_.port);
+    const bool is_localhost = absl::EqualsIgnoreCase(url_.host, "localhost");
+    std::vector addresses = {tcp::endpoint(
+        asio::ip::make_address(is_localhost ? command::kLoopbackHost : url_.host), url_.port)};
+    if (is_localhost) addresses.emplace_back(asio::ip::address_v6::loopback(), url_.port);
     if (!Await([&](auto done) { asio::async_connect(socket_, addresses, done); }))
-      return error_.message();
-    if (url_.scheme == command::ReadyUrl::Scheme::kTcp) return "";
+      return LastError();
+    if (url_.scheme == command::ReadyUrl::Scheme::kTcp) return {.answered = true};
     if (url_.scheme == command::ReadyUrl::Scheme::kHttp) return Get(socket_);
     asio::ssl::context settings(asio::ssl::context::tls_client);
     asio::ssl::stream<tcp::socket&> secure(socket_, settings);
     if (!Await([&](auto done) { secure.async_handshake(asio::ssl::stream_base::client, done); }))
-      return error_.message();
+      return LastError();
     return Get(secure);
   }
 
  private:
+  ProbeResult LastError() const { return {.problem = error_.message()}; }
+
   // True if the step that `start` starts has worked in time.
   template <typename Start>
   bool Await(const Start& start) {
@@ -61,7 +63,7 @@ class UrlProbe {
   }
 
   template <typename Stream>
-  std::string Get(Stream& stream) {
+  ProbeResult Get(Stream& stream) {
     constexpr unsigned kHttp11 = 11;
     http::request<http::empty_body> request(http::verb::get, url_.path, kHttp11);
     request.set(http::field::host, url_.authority);
@@ -71,12 +73,13 @@ class UrlProbe {
     http::response_parser<http::string_body> answer;
     if (!Await([&](auto done) { http::async_write(stream, request, done); }) ||
         !Await([&](auto done) { http::async_read_header(stream, buffer, answer, done); }))
-      return error_.message();
+      return LastError();
     const unsigned status = answer.get().result_int();
     // A simple server dies of SIGPIPE if its answer is not read to the end.
     if (!answer.is_done())
       Await([&](auto done) { http::async_read(stream, buffer, answer, done); });
-    return status / 100 == 2 ? "" : absl::StrCat("status ", status);
+    if (status / 100 == 2) return {.answered = true};
+    return {.problem = absl::StrCat("status ", status)};
   }
 
   const command::ReadyUrl& url_;
@@ -97,11 +100,11 @@ absl::StatusOr<int> FreePort() {
   }
 }
 
-std::string ProbeUrl(const command::ReadyUrl& url, absl::Duration timeout) {
+ProbeResult ProbeUrl(const command::ReadyUrl& url, absl::Duration timeout) {
   try {
     return UrlProbe(url, timeout).Run();
   } catch (const boost::system::system_error& error) {
-    return error.what();
+    return {.problem = error.what()};
   }
 }
 

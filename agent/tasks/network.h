@@ -9,11 +9,15 @@
 
 namespace perflab::agent {
 
-// One that nothing listens on just now, at any address.
+// A port that nothing listens on just now, at any address.
 absl::StatusOr<int> FreePort();
 
-// Empty if the URL answers with 2xx, or for tcp takes the connection. Otherwise what happened
-// instead. No certificate is checked, as a server under test seldom has a real one.
-std::string ProbeUrl(const command::ReadyUrl& url, absl::Duration timeout);
+struct ProbeResult {
+  bool answered = false;  // With 2xx, or for tcp by taking the connection.
+  std::string problem;    // Otherwise, what happened instead.
+};
+
+// No certificate is checked, as a server under test seldom has a real one.
+ProbeResult ProbeUrl(const command::ReadyUrl& url, absl::Duration timeout);
 
 }  // namespace perflab::agent

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "agent/tasks/task_runner.h"
 
 namespace perflab::agent {
 
-// Has another machine make the load. The request lacks only its lease and number. Cancelled once
+// Has another machine make the load. The request lacks only its lease and number. Empty once
 // `give_up`, which is asked a few times a second, says so.
-using RemoteLoad = std::function<absl::StatusOr<v1::LoadResult>(
+using RemoteLoad = std::function<absl::StatusOr<std::optional<v1::LoadResult>>(
     v1::LoadRequest request, const std::function<bool()>& give_up)>;
 
 // Errors are as RunTask's.

@@ -10,31 +10,29 @@
 #include "common/protocol/time.h"
 #include "common/rpc/secrets.h"
 #include "common/status/status.h"
-#include "common/system/files.h"
 #include "common/system/environment.h"
+#include "common/system/files.h"
 #include "common/text/escape.h"
 
 namespace perflab::agent {
 namespace {
 
 // A command stuck in a printing loop must not fill the disk.
-constexpr uint64_t kMostPrinted = 1024 * system::kMiB;
+constexpr uint64_t kMostPrintedBytes = 1024 * system::kMiB;
 constexpr uint64_t kBuildLogBudget = 8 * system::kMiB;
 constexpr uint64_t kLaunchLogBudget = uint64_t{16} << 10U;
-constexpr uint64_t kLongTailBytes = uint64_t{256} << 10U;
-constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
+constexpr absl::Duration kPollInterval = absl::Milliseconds(200);
 
-system::SpawnOptions SpawnOf(const v1::Task& task, const TaskContext& context) {
+system::SpawnOptions SpawnOptionsFor(const v1::Task& task, const TaskContext& context) {
   const std::filesystem::path& workspace = context.workspace;
   const command::PlaceholderValues values = ValuesOf(task, context);
   command::ExpandedCommand expanded = command::Expand(task.command(), values, NativeShell());
-  for (auto place = expanded.arguments.begin(); const std::string& word : task.wrapper()) {
-    const std::string filled =
-        command::ExpandText(word, {{"files", {FilesFolder(context).string()}}});
-    place = std::next(expanded.arguments.insert(place, filled));
-  }
-  system::SpawnOptions spawn{.arguments = std::move(expanded.arguments),
-                      .directory = workspace / task.directory()};
+  std::vector<std::string> arguments;
+  for (const std::string& word : task.wrapper())
+    arguments.push_back(command::ExpandText(word, {{"files", {FilesFolder(context).string()}}}));
+  arguments.insert(arguments.end(), expanded.arguments.begin(), expanded.arguments.end());
+  system::SpawnOptions spawn{.arguments = std::move(arguments),
+                             .directory = workspace / task.directory()};
   spawn.environment["PERFLAB_CONNECTION"] = std::nullopt;
   if (context.user) {
     spawn.environment["HOME"] = context.user->home;
@@ -51,14 +49,19 @@ system::SpawnOptions SpawnOf(const v1::Task& task, const TaskContext& context) {
   return spawn;
 }
 
-// Launches that run at once share them, so a file that is there already is left alone.
-absl::Status WriteFiles(const v1::Task& task, const std::filesystem::path& data,
-                        system::SpawnOptions& spawn) {
-  // Apart from those of other kinds of task.
-  const std::string& first = std::ranges::min_element(task.files(), {}, [](const auto& file) {
-                               return file.first;
-                             })->first;
-  const std::filesystem::path folder = data / "files" / rpc::Digest(first).substr(0, 8);
+// Named after the first file, so that each kind of task has a folder of its own.
+std::filesystem::path SupportFolder(const v1::Task& task, const std::filesystem::path& data) {
+  constexpr size_t kNameLength = 8;
+  const auto name_of = [](const auto& file) { return file.first; };
+  const std::string first_name = name_of(*std::ranges::min_element(task.files(), {}, name_of));
+  return data / "files" / rpc::Digest(first_name).substr(0, kNameLength);
+}
+
+// Writes the files that the controller sent with the task, and adds their folder to the search path
+// that the task names. Launches that run at once share them, so an unchanged file is left alone.
+absl::Status WriteSupportFiles(const v1::Task& task, const std::filesystem::path& data,
+                               system::SpawnOptions& spawn) {
+  const std::filesystem::path folder = SupportFolder(task, data);
   static std::mutex writing;
   const std::lock_guard lock(writing);
   for (const auto& [name, bytes] : task.files()) {
@@ -84,16 +87,18 @@ absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
   return system::ReadFile(path, results::kMostCollectedBytes);
 }
 
-// Some harnesses name a failed or skipped benchmark only in their log, and long before its end.
-std::string ReadLongTail(const system::Descriptor& file) {
-  const uint64_t size = file.Size();
-  std::string bytes(std::min(size, kLongTailBytes), '\0');
-  const int64_t read = file.ReadAt(size - bytes.size(), bytes);
-  bytes.resize(static_cast<size_t>(std::max<int64_t>(read, 0)));
-  return text::ValidUtf8(bytes);
+}  // namespace
+
+TaskOutcome FailedOutcome(const std::string& failure) {
+  TaskOutcome outcome;
+  outcome.result.set_failure(failure);
+  return outcome;
 }
 
-}  // namespace
+absl::StatusOr<TaskOutcome> WithBadInputAsFailure(absl::StatusOr<TaskOutcome> outcome) {
+  if (!absl::IsInvalidArgument(outcome.status())) return outcome;
+  return FailedOutcome(text::ValidUtf8(outcome.status().message()));
+}
 
 std::filesystem::path FilesFolder(const TaskContext& context) { return context.scratch / "job"; }
 
@@ -117,7 +122,7 @@ absl::StatusOr<TaskOutcome> RunTaskFor(absl::Duration limit, const v1::Task& tas
   const absl::Time end = results::SteadyNow() + limit;
   for (absl::Duration left = limit; left > absl::ZeroDuration();
        left = end - results::SteadyNow()) {
-    if (running->HasEnded(std::min(left, kWatchInterval))) break;
+    if (running->HasEnded(std::min(left, kPollInterval))) break;
   }
   return running->Finish();
 }
@@ -127,9 +132,9 @@ RunningTask::RunningTask(v1::Task task, TaskContext context, system::Descriptor 
     : task_(std::move(task)),
       context_(std::move(context)),
       log_file_(std::move(log)),
-      out_file_(std::move(out)),
+      stdout_file_(std::move(out)),
       log_(log_file_, context_.timed ? kLaunchLogBudget : kBuildLogBudget),
-      standard_output_(out_file_, 0),
+      standard_output_(stdout_file_, 0),
       timeout_(results::FromProto(task_.timeout())) {}
 
 absl::StatusOr<std::unique_ptr<RunningTask>> RunningTask::Start(v1::Task task,
@@ -139,35 +144,44 @@ absl::StatusOr<std::unique_ptr<RunningTask>> RunningTask::Start(v1::Task task,
   if (context.user) RETURN_IF_ERROR(ChangeOwner(*context.user, FilesFolder(context)));
   ASSIGN_OR_RETURN(system::Descriptor log, system::CreateLog(context.scratch / "log"));
   ASSIGN_OR_RETURN(system::Descriptor out, system::CreateLog(context.scratch / "stdout"));
-  system::SpawnOptions spawn = SpawnOf(task, context);
-  if (!task.files().empty()) RETURN_IF_ERROR(WriteFiles(task, context.data, spawn));
-  spawn.descriptors = {-1, (task.collect() == v1::Task::COLLECT_STDOUT ? out : log).get(),
-                       log.get()};
+  system::SpawnOptions spawn = SpawnOptionsFor(task, context);
+  if (!task.files().empty()) RETURN_IF_ERROR(WriteSupportFiles(task, context.data, spawn));
+  const bool collects_stdout = task.collect() == v1::Task::COLLECT_STDOUT;
+  spawn.descriptors = {-1, collects_stdout ? out.get() : log.get(), log.get()};
   auto running = std::make_unique<RunningTask>(std::move(task), std::move(context), std::move(log),
                                                std::move(out));
   const TaskContext& own = running->context_;
-  ASSIGN_OR_RETURN(running->tree_, StartProcessTree(own.data, std::move(spawn), own.user, own.cpus));
+  ASSIGN_OR_RETURN(running->tree_,
+                   StartProcessTree(own.data, std::move(spawn), own.user, own.cpus));
   running->start_ = results::SteadyNow();
   return running;
 }
 
 void RunningTask::ForwardLines() {
-  for (std::string lines; !(lines = log_.NextLines()).empty();) context_.log(lines);
+  for (std::string lines = log_.NextLines(); !lines.empty(); lines = log_.NextLines())
+    context_.log(lines);
+}
+
+std::optional<std::string> RunningTask::ReasonToKill() const {
+  if (context_.abandoned()) return "was stopped";
+  if (results::SteadyNow() - start_ >= timeout_)
+    return absl::StrCat("timed out after ", absl::FormatDuration(timeout_), " and was killed");
+  if (log_.size() + standard_output_.size() > kMostPrintedBytes)
+    return "printed more than 1 GiB and was killed";
+  return std::nullopt;
 }
 
 bool RunningTask::HasEnded(absl::Duration wait) {
   if (exit_) return true;
   exit_ = tree_->Wait(std::min(timeout_, wait));
-  if (exit_) return ended_by_itself_ = true;
-  if (context_.abandoned()) {
-    exit_ = {.failure = "was stopped"};
-  } else if (results::SteadyNow() - start_ >= timeout_) {
-    exit_ = {.failure = absl::StrCat("timed out after ", absl::FormatDuration(timeout_),
-                                     " and was killed")};
-  } else if (log_.size() + standard_output_.size() > kMostPrinted) {
-    exit_ = {.failure = "printed more than 1 GiB and was killed"};
+  if (exit_) {
+    ended_by_itself_ = true;
+  } else if (std::optional<std::string> reason = ReasonToKill()) {
+    exit_ = ProcessExit{.failure = *std::move(reason)};
+  } else if (context_.timed) {
+    context_.still_running();
   } else {
-    context_.timed ? context_.still_running() : ForwardLines();
+    ForwardLines();
   }
   return exit_.has_value();
 }
@@ -178,6 +192,12 @@ void RunningTask::AskToStop(absl::Duration grace) {
     exit_ = exit;
     ended_by_itself_ = true;
   }
+}
+
+std::string RunningTask::LogTail() const {
+  if (log_.size() == 0) return standard_output_.Tail();
+  // Some harnesses name a failed or skipped benchmark only in their log, and long before its end.
+  return task_.collect_despite_exit() ? log_.LongTail() : log_.Tail();
 }
 
 absl::StatusOr<TaskOutcome> RunningTask::Finish() {
@@ -195,24 +215,22 @@ absl::StatusOr<TaskOutcome> RunningTask::Finish() {
   ForwardLines();
   if (std::string rest = log_.Rest(); !rest.empty()) context_.log(std::move(rest));
 
-  TaskOutcome outcome{.tree_cpu_time = exit.tree_cpu_time};
+  TaskOutcome outcome{.tree_cpu_time = exit.tree_cpu_time,
+                      .exited_with_error = exit.exited_with_error};
   std::error_code ignored;
-  const std::filesystem::path left =
+  const std::filesystem::path written =
       task_.collect() == v1::Task::COLLECT_FILES ? output.parent_path() : output;
-  if (context_.user && std::filesystem::exists(left, ignored) && !IsOwnedBy(*context_.user, left)) {
+  if (context_.user && std::filesystem::exists(written, ignored) &&
+      !IsOwnedBy(*context_.user, written)) {
     return BadInput(task_.name(),
                     " left a link at {output}; it must write a file or folder of its own");
   }
   *outcome.result.mutable_usage() = exit.usage;
-  if (task_.collect_despite_exit() && log_.size() > 0) {
-    outcome.result.set_log_tail(ReadLongTail(log_file_));
-  } else {
-    outcome.result.set_log_tail(log_.size() > 0 ? log_.Tail() : standard_output_.Tail());
-  }
+  outcome.result.set_log_tail(LogTail());
   outcome.result.set_wrote_output(std::filesystem::exists(output, ignored) &&
                                   !std::filesystem::is_empty(output, ignored));
   const std::filesystem::path to_collect =
-      task_.collect() == v1::Task::COLLECT_STDOUT ? context_.scratch / "stdout" : left;
+      task_.collect() == v1::Task::COLLECT_STDOUT ? context_.scratch / "stdout" : written;
   if (exit.failure.empty()) {
     if (!ended_by_itself_ || task_.collect() == v1::Task::COLLECT_UNSPECIFIED) return outcome;
     ASSIGN_OR_RETURN(outcome.collected, Collect(to_collect));
@@ -222,8 +240,11 @@ absl::StatusOr<TaskOutcome> RunningTask::Finish() {
   if (ended_by_itself_ && task_.collect_despite_exit())
     outcome.collected = Collect(to_collect).value_or("");
   const std::string failure = absl::StrCat(task_.name(), " ", exit.failure);
-  outcome.collected.empty() ? outcome.result.set_failure(failure)
-                            : outcome.result.set_exit_failure(failure);
+  if (outcome.collected.empty()) {
+    outcome.result.set_failure(failure);
+  } else {
+    outcome.result.set_exit_failure(failure);
+  }
   return outcome;
 }
 

@@ -3,11 +3,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "agent/tasks/log_reader.h"
 #include "agent/machine/platform.h"
+#include "agent/tasks/log_reader.h"
 #include "perflab/v1/agent.pb.h"
 
 namespace perflab::agent {
@@ -17,7 +20,7 @@ struct TaskContext {
   std::filesystem::path scratch;  // Emptied for each task.
   std::filesystem::path workspace;
   std::optional<JobUser> user;
-  std::vector<int> cpus;   // Empty for any.
+  std::vector<int> cpus;              // Empty for any.
   command::PlaceholderValues values;  // For placeholders, beside the task's own.
   // A timed task's log is held back until it ends, so that the agent stays quiet meanwhile.
   bool timed = false;
@@ -30,7 +33,13 @@ struct TaskOutcome {
   v1::StepResult result;  // Without its tag.
   std::string collected;
   absl::Duration tree_cpu_time;
+  bool exited_with_error = false;  // As opposed to crashing, being killed or never starting.
 };
+
+TaskOutcome FailedOutcome(const std::string& failure);
+
+// Turns an error that is the user's fault into a failed outcome. Any that remains is the machine's.
+absl::StatusOr<TaskOutcome> WithBadInputAsFailure(absl::StatusOr<TaskOutcome> outcome);
 
 // The command's own failure is in the result; InvalidArgument is the user's fault too, and any
 // other error is the machine's.
@@ -43,6 +52,7 @@ absl::StatusOr<TaskOutcome> RunTaskFor(absl::Duration limit, const v1::Task& tas
 // The task's {files}, which {output} is in.
 std::filesystem::path FilesFolder(const TaskContext& context);
 
+// What the placeholders in the task's command stand for.
 command::PlaceholderValues ValuesOf(const v1::Task& task, const TaskContext& context);
 
 // A task that others run beside. For one thread. Errors are as RunTask's.
@@ -66,11 +76,14 @@ class RunningTask {
 
  private:
   void ForwardLines();
+  // Why the command must not go on, if it must not.
+  std::optional<std::string> ReasonToKill() const;
+  std::string LogTail() const;
 
   const v1::Task task_;
   const TaskContext context_;
   const system::Descriptor log_file_;
-  const system::Descriptor out_file_;
+  const system::Descriptor stdout_file_;
   LogReader log_;
   LogReader standard_output_;
   const absl::Duration timeout_;

@@ -14,8 +14,8 @@ std::filesystem::path HostLock::DefaultPath() {
 
 absl::StatusOr<HostLock> HostLock::Open(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(system::FileLock lock, system::FileLock::Open(path));
-  ASSIGN_OR_RETURN(system::FileLock turnstile, system::FileLock::Open(path.string() + ".queue"));
-  return HostLock(std::move(lock), std::move(turnstile));
+  ASSIGN_OR_RETURN(system::FileLock queue_lock, system::FileLock::Open(path.string() + ".queue"));
+  return HostLock(std::move(lock), std::move(queue_lock));
 }
 
 bool HostLock::Acquire(system::FileLock::Mode mode, const std::function<bool()>& give_up) const {
@@ -27,8 +27,9 @@ bool HostLock::Acquire(system::FileLock::Mode mode, const std::function<bool()>&
     return true;
   };
   Release();
-  const bool acquired = await(turnstile_, system::FileLock::Mode::kExclusive) && await(lock_, mode);
-  turnstile_.Unlock();
+  const bool acquired =
+      await(queue_lock_, system::FileLock::Mode::kExclusive) && await(lock_, mode);
+  queue_lock_.Unlock();
   return acquired;
 }
 

@@ -22,12 +22,12 @@ class HostLock {
   void Release() const { lock_.Unlock(); }
 
  private:
-  HostLock(system::FileLock lock, system::FileLock turnstile)
-      : lock_(std::move(lock)), turnstile_(std::move(turnstile)) {}
+  HostLock(system::FileLock lock, system::FileLock queue_lock)
+      : lock_(std::move(lock)), queue_lock_(std::move(queue_lock)) {}
 
   system::FileLock lock_;
   // Held while waiting, so that the holder cannot release and at once take the lock again.
-  system::FileLock turnstile_;
+  system::FileLock queue_lock_;
 };
 
 }  // namespace perflab::agent

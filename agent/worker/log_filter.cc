@@ -1,6 +1,9 @@
 #include "agent/worker/log_filter.h"
 
+#include <algorithm>
+#include <string_view>
 #include <unordered_set>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "common/text/escape.h"
@@ -16,20 +19,20 @@ void LogFilter::AddSecret(const std::string& secret) {
   }
 }
 
-// By runs that also occur in a secret, since a log that was cut short may hold only part of one.
+// Pieces of a secret are masked too, since a log that was cut short may hold only part of one.
 std::string LogFilter::Masked(std::string text) const {
-  constexpr size_t kRevealingRunLength = 8;
+  constexpr size_t kMaskedPieceLength = 8;
   for (const std::string& secret : secrets_) {
-    const size_t run = std::min(kRevealingRunLength, secret.size());
-    std::unordered_set<std::string_view> runs;
-    for (size_t at = 0; at + run <= secret.size(); ++at)
-      runs.insert(std::string_view(secret).substr(at, run));
+    const size_t length = std::min(kMaskedPieceLength, secret.size());
+    std::unordered_set<std::string_view> pieces;
+    for (size_t at = 0; at + length <= secret.size(); ++at)
+      pieces.insert(std::string_view(secret).substr(at, length));
     std::string masked;
     size_t hidden_until = 0;
     for (size_t at = 0; at < text.size(); ++at) {
-      if (runs.contains(std::string_view(text).substr(at, run))) {
+      if (pieces.contains(std::string_view(text).substr(at, length))) {
         if (at >= hidden_until) masked += "***";
-        hidden_until = at + run;
+        hidden_until = at + length;
       }
       if (at >= hidden_until) masked += text[at];
     }
@@ -41,8 +44,9 @@ std::string LogFilter::Masked(std::string text) const {
 std::string LogFilter::Filter(std::string log) {
   if (budget_ == 0) return "";
   budget_ -= std::min(budget_, log.size());
-  return Masked(std::move(log)) +
-         (budget_ == 0 ? "[this job's log is full; the rest is left out]\n" : "");
+  std::string masked = Masked(std::move(log));
+  if (budget_ == 0) masked += "[this job's log is full; the rest is left out]\n";
+  return masked;
 }
 
 }  // namespace perflab::agent

@@ -2,11 +2,10 @@
 
 #include <set>
 #include <string>
-#include "absl/strings/string_view.h"
 
 namespace perflab::agent {
 
-// What one job's log may say: no secret, and not without end. No I/O.
+// Masks the secrets in one job's log, and limits its length. No I/O.
 class LogFilter {
  public:
   explicit LogFilter(size_t budget = size_t{64} << 20U) : budget_(budget) {}

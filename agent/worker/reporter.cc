@@ -1,5 +1,8 @@
 #include "agent/worker/reporter.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "common/protocol/time.h"
 
 namespace perflab::agent {
@@ -13,52 +16,56 @@ constexpr absl::Duration kLongLaunch = absl::Seconds(1);
 void Reporter::Log(std::string log, std::string phase) {
   *unsent_.mutable_log() += log_.Filter(std::move(log));
   if (!phase.empty()) unsent_.set_phase(std::move(phase));
-  if (!window_) SendHeld();
+  if (!observation_) SendHeld();
 }
 
-void Reporter::Result(const v1::StepTag& tag, TaskOutcome outcome) {
-  v1::StepResult& result = *unsent_.mutable_result() = std::move(outcome.result);
+void Reporter::AddResult(const v1::StepTag& tag, TaskOutcome outcome) {
+  v1::StepResult& result = *unsent_.mutable_result();
+  result = std::move(outcome.result);
   *result.mutable_tag() = tag;
   result.set_log_tail(log_.Masked(result.log_tail()));
   if (result.has_server())
     result.mutable_server()->set_log_tail(log_.Masked(result.server().log_tail()));
-  held_.emplace_back(std::exchange(unsent_, {}), std::move(outcome.collected));
-  if (!window_) SendHeld();
+  HoldUnsent(std::move(outcome.collected));
+  if (!observation_) SendHeld();
 }
 
 void Reporter::Send(const v1::Report& report) {
-  if (window_) CloseWindow();
+  if (observation_) EndObservation();
   unsent_.MergeFrom(report);
-  held_.emplace_back(std::exchange(unsent_, {}), "");
+  HoldUnsent();
   SendHeld();
 }
 
 void Reporter::BeginLaunch() {
-  if (!window_) {
+  if (!observation_) {
     SendHeld();
     outbox_->Drain(kLongestUploadWait);
-    window_ = {.start = results::SteadyNow(), .before = options_.vitals()};
+    observation_ = {.start = results::SteadyNow(), .before = options_.read_machine_state()};
   }
   launch_start_ = results::SteadyNow();
 }
 
-void Reporter::StillLaunching() {
+void Reporter::OnLaunchStillRunning() {
   if (results::SteadyNow() - launch_start_ >= kLongLaunch) SendHeld();
 }
 
 std::optional<v1::Conditions> Reporter::EndLaunch(absl::Duration wall, absl::Duration cpu) {
-  window_->own += cpu;
-  window_->launched += wall;
-  if (results::SteadyNow() - window_->start < options_.window) return std::nullopt;
-  return CloseWindow();
+  observation_->launches_cpu += cpu;
+  observation_->launches_wall += wall;
+  if (results::SteadyNow() - observation_->start < options_.shortest_observation)
+    return std::nullopt;
+  return EndObservation();
 }
 
-v1::Conditions Reporter::CloseWindow() {
-  const Window window = *std::exchange(window_, std::nullopt);
-  const absl::Duration between = results::SteadyNow() - window.start - window.launched;
-  v1::Conditions conditions =
-      ConditionsBetween(window.before, options_.vitals(),
-                        window.own + std::max(between, absl::ZeroDuration()), options_.max_load);
+v1::Conditions Reporter::EndObservation() {
+  const Observation observation = *std::exchange(observation_, std::nullopt);
+  const absl::Duration between =
+      results::SteadyNow() - observation.start - observation.launches_wall;
+  // Between launches, the agent itself counts as keeping one core busy.
+  const absl::Duration own_cpu = observation.launches_cpu + std::max(between, absl::ZeroDuration());
+  v1::Conditions conditions = ConditionsBetween(observation.before, options_.read_machine_state(),
+                                                own_cpu, options_.max_load);
   for (auto& [report, collected] : held_) {
     if (report.has_result()) *report.mutable_result()->mutable_conditions() = conditions;
   }
@@ -66,17 +73,20 @@ v1::Conditions Reporter::CloseWindow() {
 }
 
 void Reporter::Flush() {
-  if (window_) CloseWindow();
+  if (observation_) EndObservation();
   SendHeld();
   outbox_->Drain(kLongestUploadWait);
 }
 
+void Reporter::HoldUnsent(std::string collected) {
+  held_.push_back({std::exchange(unsent_, {}), std::move(collected)});
+}
+
 void Reporter::SendHeld() {
-  if (!unsent_.log().empty() || !unsent_.phase().empty())
-    held_.emplace_back(std::exchange(unsent_, {}), "");
+  if (!unsent_.log().empty() || !unsent_.phase().empty()) HoldUnsent();
   for (auto& [report, collected] : held_) {
     *report.mutable_lease() = lease_;
-    report.set_more(&report != &held_.back().first);
+    report.set_more(&report != &held_.back().report);
     outbox_->Push(std::move(report), std::move(collected));
   }
   held_.clear();

@@ -1,23 +1,26 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "agent/worker/log_filter.h"
 #include "agent/outbox.h"
 #include "agent/tasks/task_runner.h"
+#include "agent/worker/log_filter.h"
 
 namespace perflab::agent {
 
 struct ReporterOptions {
   double max_load = 0;
-  std::function<MachineState()> vitals = ReadMachineState;
+  std::function<MachineState()> read_machine_state = ReadMachineState;
   // The kernel cannot say what else went on in much less time than this.
-  absl::Duration window = absl::Milliseconds(200);
+  absl::Duration shortest_observation = absl::Milliseconds(200);
 };
 
-// Makes one job's reports. Short launches are watched and sent together, a window at a time, since
-// doing either for each would take longer than they do.
+// Makes one job's reports, and attaches the machine's conditions to each launch. An observation
+// runs from one reading of the machine to the next. Short launches share one, and are sent
+// together, since doing either for each would take longer than they do.
 class Reporter {
  public:
   // `outbox` must outlive it.
@@ -26,44 +29,50 @@ class Reporter {
 
   void AddSecret(const std::string& secret) { log_.AddSecret(secret); }
 
-  // These three send at once, unless a window is open.
+  // These three send at once, unless an observation is under way.
   void Log(std::string log, std::string phase = "");
-  void Result(const v1::StepTag& tag, TaskOutcome outcome);
+  void AddResult(const v1::StepTag& tag, TaskOutcome outcome);
   void Send(const v1::Report& report);
 
-  // Opens a window if none is open. It first lets uploads finish, so that none runs beside a
-  // launch.
+  // Starts an observation if none is under way. It first lets uploads finish, so that none runs
+  // beside a launch.
   void BeginLaunch();
 
   // Sends what is held if the launch turns out to be long, so that the controller knows of it.
-  void StillLaunching();
+  void OnLaunchStillRunning();
 
-  // Closes the window if it has lasted long enough, and then gives its conditions, which the
-  // results that are held have too.
+  // Ends the observation if it has lasted long enough. It then returns the conditions, and
+  // attaches them to the results that are held.
   std::optional<v1::Conditions> EndLaunch(absl::Duration wall, absl::Duration cpu);
 
-  // Closes any window, and sends everything.
+  // Ends any observation, and sends everything.
   void Flush();
 
  private:
-  struct Window {
+  struct Observation {
     absl::Time start;
     MachineState before;
-    absl::Duration own;  // Processor time, were it not for the time between launches.
-    absl::Duration launched;
+    absl::Duration launches_cpu;
+    absl::Duration launches_wall;
   };
 
-  v1::Conditions CloseWindow();
+  struct HeldReport {
+    v1::Report report;
+    std::string collected;
+  };
+
+  v1::Conditions EndObservation();
+  void HoldUnsent(std::string collected = "");
   void SendHeld();
 
   ReporterOptions options_;
   v1::Lease lease_;
   Outbox* outbox_;
   LogFilter log_;
-  std::optional<Window> window_;
+  std::optional<Observation> observation_;
   absl::Time launch_start_;
   v1::Report unsent_;  // The log and phase since the last result.
-  std::vector<std::pair<v1::Report, std::string>> held_;
+  std::vector<HeldReport> held_;
 };
 
 }  // namespace perflab::agent

@@ -16,15 +16,15 @@ struct CacheLimits {
   uint64_t bytes = 0;
 };
 
-// Workspaces, each in a folder. One that has a lineage takes over the folder of an earlier one,
-// since build tools write their folder's path into what they leave. A folder counts as built only
-// once it is marked so.
+// Workspaces, each in a folder and known by a key. Builds that differ only in their sources share
+// a lineage, and take over each other's folders in place, since build tools write their folder's
+// path into what they leave. A folder counts as built only once it is marked so.
 //
 // Several agents may share a cache: a folder that one has claimed is neither taken over nor
 // removed. An object is for one thread.
 class BuildCache {
  public:
-  // Of a folder's files from those that are wanted.
+  // How far a folder's files are from those that are wanted.
   using Distance = std::function<size_t(const std::filesystem::path& folder)>;
 
   explicit BuildCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
@@ -45,9 +45,9 @@ class BuildCache {
 
   void ReleaseAll() { claims_.clear(); }
 
-  // Keeps other agents' commands, launches apart, out of the workspace while the result lives.
-  absl::StatusOr<std::shared_ptr<const void>> Enter(const std::string& key,
-                                                    const std::function<bool()>& give_up) const;
+  // Keeps other agents' builds and setup out of the workspace while the result lives.
+  absl::StatusOr<std::shared_ptr<const void>> LockWorkspace(
+      const std::string& key, const std::function<bool()>& give_up) const;
 
   bool IsBuilt(const std::string& key) const;
   absl::Status MarkUnbuilt(const std::string& key) const;
@@ -62,18 +62,18 @@ class BuildCache {
  private:
   struct Claim {
     std::string name;
-    system::FileLock use;
-    system::FileLock entry;
+    system::FileLock claim_lock;      // Shared by every agent that has claimed the folder.
+    system::FileLock workspace_lock;  // For LockWorkspace.
   };
 
   std::filesystem::path FolderOf(const std::string& key) const;
   absl::StatusOr<system::FileLock> OpenLock(const std::string& name) const;
-  // The next three need the result of this.
+  // The three after it need this lock held.
   absl::StatusOr<system::FileLock> LockCache() const;
   absl::StatusOr<bool> FindAndClaim(const std::string& key, const std::string& lineage);
   absl::Status ClaimFolder(const std::string& key, const std::string& name);
   bool IsUnclaimed(const std::string& name) const;
-  absl::Status Mark(const std::string& key, const std::string& holds) const;
+  absl::Status MarkFinished(const std::string& key, const std::string& built_key) const;
 
   std::filesystem::path folder_;
   std::map<std::string, Claim> claims_;  // By key.

@@ -1,6 +1,7 @@
 #include "agent/workspaces/builder.h"
 
-#include "absl/strings/match.h"
+#include <optional>
+
 #include "agent/workspaces/rebuild.h"
 #include "common/archive/archive.h"
 #include "common/status/status.h"
@@ -10,6 +11,12 @@
 
 namespace perflab::agent {
 namespace {
+
+std::string StartingPointText(const Rebuild& rebuild) {
+  if (rebuild.why_clean())
+    return absl::StrCat("building clean, since ", text::Printable(*rebuild.why_clean()), "\n");
+  return absl::StrCat("starting from the nearest build (files changed: ", rebuild.changes(), ")\n");
+}
 
 class Builder {
  public:
@@ -27,40 +34,44 @@ class Builder {
   absl::StatusOr<TaskOutcome> Make() {
     ASSIGN_OR_RETURN(const bool has_folder, cache_.ClaimExisting(key_, build_.lineage()));
     if (!has_folder) {
-      RETURN_IF_ERROR(Stage());
+      RETURN_IF_ERROR(StageSources());
       RETURN_IF_ERROR(cache_.ClaimNearest(key_, build_.lineage(), [&](const auto& folder) {
         return Rebuild(staging_, folder).Distance();
       }));
     }
     ASSIGN_OR_RETURN(context_.workspace, cache_.PathOf(key_));
-    ASSIGN_OR_RETURN(const auto entered, cache_.Enter(key_, context_.abandoned));
+    ASSIGN_OR_RETURN(const auto workspace_lock, cache_.LockWorkspace(key_, context_.abandoned));
     if (cache_.IsBuilt(key_) && !build_.timed()) {
       context_.log("using the cached build\n");
       RETURN_IF_ERROR(cache_.MarkUsed(key_));
       return TaskOutcome();
     }
-    if (has_folder) RETURN_IF_ERROR(Stage());
+    if (has_folder) RETURN_IF_ERROR(StageSources());
     RETURN_IF_ERROR(cache_.MarkUnbuilt(key_));
     return Build(/*clean=*/build_.lineage().empty());
   }
 
  private:
+  // True if it is under the staging folder, with no link or ".." on the way.
+  bool StaysInStaging(const std::filesystem::path& folder) const {
+    for (auto at = folder; at != staging_ && at.has_relative_path(); at = at.parent_path()) {
+      if (system::IsLink(at)) return false;
+    }
+    return std::filesystem::weakly_canonical(folder) == folder &&
+           folder.string().starts_with(staging_.string());
+  }
+
   absl::Status Unpack(const v1::Source& source) const {
     const std::filesystem::path folder = staging_ / source.directory();
-    bool linked = false;
-    for (auto at = folder; at != staging_ && at.has_relative_path(); at = at.parent_path())
-      linked = linked || system::IsLink(at);
-    if (linked || std::filesystem::weakly_canonical(folder) != folder ||
-        !folder.string().starts_with(staging_.string())) {
+    if (!StaysInStaging(folder))
       return BadInput(text::Quoted(source.directory()), " leads out of the checkout");
-    }
     RETURN_IF_ERROR(system::MakeFolder(folder));
     if (source.commit().empty()) return absl::OkStatus();
     const std::filesystem::path tarball = staging_ / "source.tar";
     RETURN_IF_ERROR(fetch_(source.commit(), /*git=*/false, tarball));
     RETURN_IF_ERROR(archive::ExtractTree(tarball, folder));
     if (source.git()) {
-      // Most builds never ask for it.
+      // Most builds do without .git, so failing to get it is only a warning.
       absl::Status fetched = fetch_(source.commit(), /*git=*/true, tarball);
       if (fetched.ok()) fetched = archive::ExtractTree(tarball, folder);
       if (!fetched.ok())
@@ -69,7 +80,7 @@ class Builder {
     return system::RemoveTree(tarball);
   }
 
-  absl::Status Stage() const {
+  absl::Status StageSources() const {
     RETURN_IF_ERROR(system::RemoveTree(staging_));
     RETURN_IF_ERROR(system::MakeFolder(staging_));
     for (const v1::Source& source : build_.sources())
@@ -93,29 +104,24 @@ class Builder {
 
   absl::StatusOr<TaskOutcome> Build(bool clean) const {
     Rebuild rebuild(staging_, context_.workspace);
-    if (!clean && rebuild.has_earlier_build()) {
-      context_.log(rebuild.is_incremental()
-                       ? absl::StrCat("starting from the nearest build (files changed: ",
-                                      rebuild.changes(), ")\n")
-                       : "building clean, since " + text::Printable(rebuild.why_clean()) + "\n");
-    }
+    if (!clean && rebuild.has_earlier_build()) context_.log(StartingPointText(rebuild));
     RETURN_IF_ERROR(rebuild.Prepare(clean));
     ASSIGN_OR_RETURN(TaskOutcome outcome, RunTasks());
     if (context_.abandoned()) return outcome;
     const std::string& failure = outcome.result.failure();
-    const std::string overlooked = rebuild.OverlookedEdit();
-    if (rebuild.is_incremental() && !(failure.empty() && overlooked.empty())) {
-      context_.log(absl::StrCat(
-          "building again, clean, since ",
-          failure.empty() ? "the build did not read " + text::Printable(overlooked) : failure,
-          "\n"));
-      RETURN_IF_ERROR(Stage());
+    const bool failed = !failure.empty();
+    const std::optional<std::string> overlooked = rebuild.OverlookedEdit();
+    if (rebuild.is_incremental() && (failed || overlooked)) {
+      const std::string reason =
+          failed ? failure : "the build did not read " + text::Printable(*overlooked);
+      context_.log(absl::StrCat("building again, clean, since ", reason, "\n"));
+      RETURN_IF_ERROR(StageSources());
       return Build(/*clean=*/true);
     }
-    // One that was killed may have left half of a file.
-    if (!failure.empty() && !absl::StrContains(failure, "exited with status")) return outcome;
+    // A build that was killed may have left half of a file.
+    if (failed && !outcome.exited_with_error) return outcome;
     if (!build_.lineage().empty()) RETURN_IF_ERROR(rebuild.Record());
-    RETURN_IF_ERROR(failure.empty() ? cache_.MarkBuilt(key_) : cache_.MarkFailed(key_));
+    RETURN_IF_ERROR(failed ? cache_.MarkFailed(key_) : cache_.MarkBuilt(key_));
     return outcome;
   }
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "agent/workspaces/build_cache.h"
 #include "agent/tasks/task_runner.h"
+#include "agent/workspaces/build_cache.h"
 
 namespace perflab::agent {
 

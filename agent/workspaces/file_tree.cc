@@ -25,7 +25,7 @@ TreeEntry EntryOf(const fs::directory_entry& file) {
   if (!fs::is_regular_file(status)) return {};
   return {.kind = TreeEntry::Kind::kFile,
           .size = file.file_size(ignored),
-          .runs = (status.permissions() & fs::perms::owner_exec) != fs::perms::none};
+          .executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none};
 }
 
 void AddEntries(const fs::path& folder, const std::string& prefix, FileTree& tree) {
@@ -73,9 +73,8 @@ std::string DigestOfPrograms(const fs::path& workspace) {
   static const std::set<fs::path> libraries = {".class", ".dll", ".dylib", ".exe", ".jar", ".so"};
   std::string digests;
   for (const auto& [path, entry] : TreeOf(workspace)) {
-    if (entry.kind != TreeEntry::Kind::kFile ||
-        !(entry.runs || libraries.contains(fs::path(path).extension())))
-      continue;
+    const bool is_program = entry.executable || libraries.contains(fs::path(path).extension());
+    if (entry.kind != TreeEntry::Kind::kFile || !is_program) continue;
     const absl::StatusOr<std::string> bytes = system::ReadFile(workspace / path, kLargestCompared);
     if (!bytes.ok()) return "";
     digests += path + rpc::Digest(absl::StrReplaceAll(*bytes, {{workspace.string(), ""}}));

@@ -15,7 +15,7 @@ struct TreeEntry {
 
   Kind kind = Kind::kOther;
   uint64_t size = 0;
-  bool runs = false;
+  bool executable = false;
   std::string target;  // Of a link.
 };
 

@@ -4,6 +4,7 @@
 // flags, a changed default, or a file that came or went. So only plain edits are left to them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct SourceChanges {
 };
 
 // Empty if the earlier build will do to start from.
-std::string WhyStartClean(const SourceChanges& changes, const v1::BuildRecord& earlier);
+std::optional<std::string> WhyStartClean(const SourceChanges& changes,
+                                         const v1::BuildRecord& earlier);
 
 }  // namespace perflab::agent

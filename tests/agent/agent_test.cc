@@ -18,10 +18,10 @@ TEST(MachineState, ReadsARecordedLaptop) {
   root.Write("sys/devices/system/cpu/cpu0/thermal_throttle/core_throttle_count", "3\n");
   root.Write("sys/devices/system/cpu/intel_pstate/no_turbo", "0\n");
   root.Write("sys/class/power_supply/BAT0/status", "Discharging\n");
-  const MachineState vitals = ReadLinuxMachineState(root.path());
-  EXPECT_EQ(vitals.busy, absl::Seconds(2));
-  EXPECT_EQ(vitals.throttlings, 3);
-  EXPECT_THAT(AdviceFor(vitals.settings, 0),
+  const MachineState state = ReadLinuxMachineState(root.path());
+  EXPECT_EQ(state.busy, absl::Seconds(2));
+  EXPECT_EQ(state.throttlings, 3);
+  EXPECT_THAT(AdviceFor(state.settings, 0),
               testing::ElementsAre(testing::HasSubstr("cpupower"), testing::HasSubstr("turbo"),
                                    testing::HasSubstr("battery")));
 }
@@ -103,13 +103,13 @@ TEST(Spool, AnyFlippedByteDropsThatReportAndThoseAfterIt) {
 // Runs rounds of one real launch on a machine whose processor is throttled in the launches that
 // `throttled` marks with x. Gives each result as its round, its repeat and any disturbance.
 std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds,
-                                     absl::Duration window = {}) {
+                                     absl::Duration shortest_observation = {}) {
   system::SilenceLog();
   const test::Scratch folder;
   folder.Write("builds/a/count", "");
   Must(BuildCache(folder / "builds").MarkBuilt("a"));
   Must(PrepareLauncher(folder.path()));
-  const auto vitals = [&] {
+  const auto read_machine_state = [&] {
     const std::string so_far =
         throttled.substr(0, test::Contents(folder / "builds/a/count").size());
     return MachineState{.throttlings = static_cast<uint64_t>(std::ranges::count(so_far, 'x'))};
@@ -122,7 +122,8 @@ std::vector<std::string> RoundsUnder(const std::string& throttled, int rounds,
   Worker worker({.data = folder.path(),
                  .builds = folder / "builds",
                  .cache = {9, 999},
-                 .reporting = {.vitals = vitals, .window = window}},
+                 .reporting = {.read_machine_state = read_machine_state,
+                               .shortest_observation = shortest_observation}},
                 Must(HostLock::Open(folder / "lock")), inbox, outbox);
   auto stage = test::Proto<v1::Stage>("lease { job_id: 1 } number: 1");
   for (int round = 1; round <= rounds; ++round) {

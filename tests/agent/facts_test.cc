@@ -66,11 +66,11 @@ TEST(Facts, TellsLinuxsArchitectureFromTheProcesss) {
 
 TEST(Facts, ReadsWindowsOnRyzenAndSq1) {
   EXPECT_EQ(Summary(FactsFrom(WindowsReadings{"x86", 0x8664, "Windows 10 Pro", "19044",
-                                           "AMD Ryzen 9 5900X 12-Core Processor            "})),
+                                              "AMD Ryzen 9 5900X 12-Core Processor            "})),
             "Windows 10 Pro build 19044 | AMD Ryzen 9 5900X 12-Core Processor | x86 agent, x64 "
             "jobs, x64 machine");
   EXPECT_EQ(Summary(FactsFrom(WindowsReadings{"x64", 0xaa64, "Windows 10 Pro", "22631",
-                                           "Microsoft SQ1 @ 3.0 GHz"})),
+                                              "Microsoft SQ1 @ 3.0 GHz"})),
             "Windows 11 Pro build 22631 | Microsoft SQ1 @ 3.0 GHz | x64 agent, arm64 jobs, arm64 "
             "machine");
   EXPECT_EQ(FactsFrom(WindowsReadings{.process_arch = "x64", .wine = "8.0"}).emulation(),

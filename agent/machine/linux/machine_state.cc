@@ -15,7 +15,7 @@
 namespace perflab::agent {
 namespace {
 
-std::string Setting(const std::filesystem::path& file) {
+std::string ReadSetting(const std::filesystem::path& file) {
   return text::Printable(
       absl::StripAsciiWhitespace(system::ReadFile(file, system::kMiB).value_or("")));
 }
@@ -26,7 +26,8 @@ uint64_t NumberIn(absl::string_view text) {
 }
 
 absl::Duration BusyTime(const std::string& statistics) {
-  // cpu user nice system idle iowait irq softirq steal
+  // The columns are: cpu user nice system idle iowait irq softirq steal. Idle and iowait are not
+  // busy.
   const std::vector<absl::string_view> words = absl::StrSplit(
       absl::string_view(statistics).substr(0, statistics.find('\n')), ' ', absl::SkipEmpty());
   uint64_t ticks = 0;
@@ -39,33 +40,33 @@ absl::Duration BusyTime(const std::string& statistics) {
 
 MachineState ReadLinuxMachineState(const std::filesystem::path& root) {
   const std::filesystem::path processors = root / "sys/devices/system/cpu";
-  MachineState vitals{.time = results::SteadyNow()};
+  MachineState state{.time = results::SteadyNow()};
   std::error_code absent;
   std::set<std::string> governors;
   for (const auto& processor : std::filesystem::directory_iterator(processors, absent)) {
     if (!absl::ascii_isdigit(processor.path().string().back())) continue;
-    governors.insert(Setting(processor.path() / "cpufreq/scaling_governor"));
+    governors.insert(ReadSetting(processor.path() / "cpufreq/scaling_governor"));
     for (const char* count : {"core_throttle_count", "package_throttle_count"}) {
-      vitals.throttlings += NumberIn(Setting(processor.path() / "thermal_throttle" / count));
+      state.throttlings += NumberIn(ReadSetting(processor.path() / "thermal_throttle" / count));
     }
   }
   governors.erase("");
-  vitals.settings.set_governor(absl::StrJoin(governors, ","));
-  if (const std::string off = Setting(processors / "intel_pstate/no_turbo"); !off.empty()) {
-    vitals.settings.set_turbo(off == "0");
-  } else if (const std::string on = Setting(processors / "cpufreq/boost"); !on.empty()) {
-    vitals.settings.set_turbo(on == "1");
+  state.settings.set_governor(absl::StrJoin(governors, ","));
+  if (const std::string off = ReadSetting(processors / "intel_pstate/no_turbo"); !off.empty()) {
+    state.settings.set_turbo(off == "0");
+  } else if (const std::string on = ReadSetting(processors / "cpufreq/boost"); !on.empty()) {
+    state.settings.set_turbo(on == "1");
   }
   for (const auto& supply :
        std::filesystem::directory_iterator(root / "sys/class/power_supply", absent)) {
     // A wireless mouse has a battery too.
-    if (Setting(supply.path() / "status") == "Discharging" &&
-        Setting(supply.path() / "scope") != "Device") {
-      vitals.settings.set_on_battery(true);
+    if (ReadSetting(supply.path() / "status") == "Discharging" &&
+        ReadSetting(supply.path() / "scope") != "Device") {
+      state.settings.set_on_battery(true);
     }
   }
-  vitals.busy = BusyTime(system::ReadFile(root / "proc/stat", 16 * system::kMiB).value_or(""));
-  return vitals;
+  state.busy = BusyTime(system::ReadFile(root / "proc/stat", 16 * system::kMiB).value_or(""));
+  return state;
 }
 
 MachineState ReadMachineState() { return ReadLinuxMachineState("/"); }

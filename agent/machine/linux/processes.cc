@@ -19,7 +19,7 @@ namespace perflab::agent {
 namespace {
 
 // Empty if it is gone, as a process's files may be at any time.
-std::string SmallFile(const std::filesystem::path& path) {
+std::string ReadOrEmpty(const std::filesystem::path& path) {
   return system::ReadFile(path, 16 * system::kMiB).value_or("");
 }
 
@@ -52,7 +52,7 @@ ProcessStatus StatusOf(int id) {
   constexpr size_t kParent = 1;
   constexpr size_t kChildrenUser = 13;
   constexpr size_t kChildrenKernel = 14;
-  const std::string line = SmallFile(absl::StrCat("/proc/", id, "/stat"));
+  const std::string line = ReadOrEmpty(absl::StrCat("/proc/", id, "/stat"));
   const std::vector<std::string> fields =
       absl::StrSplit(line.substr(line.rfind(')') + 1), ' ', absl::SkipEmpty());
   if (fields.size() <= kChildrenKernel) return {};
@@ -71,7 +71,7 @@ absl::Duration CpuTimeOf(int id) {
 
 int64_t PeakMemoryOf(int id) {
   constexpr absl::string_view kKey = "\nVmHWM:";
-  const std::string status = SmallFile(absl::StrCat("/proc/", id, "/status"));
+  const std::string status = ReadOrEmpty(absl::StrCat("/proc/", id, "/status"));
   const size_t at = status.find(std::string(kKey));
   return at == std::string::npos ? 0 : 1024 * std::atoll(&status[at + kKey.size()]);
 }
@@ -81,7 +81,7 @@ int64_t PeakMemoryOf(int id) {
 std::vector<int> ProcessesWithVariable(const std::string& variable) {
   std::vector<int> ids = AllProcesses();
   std::erase_if(ids, [&](int id) {
-    return !absl::StrContains('\0' + SmallFile(absl::StrCat("/proc/", id, "/environ")),
+    return !absl::StrContains('\0' + ReadOrEmpty(absl::StrCat("/proc/", id, "/environ")),
                               '\0' + variable + '\0');
   });
   return ids;
@@ -90,7 +90,11 @@ std::vector<int> ProcessesWithVariable(const std::string& variable) {
 TreeUsage UsageOfDescendants(int process) {
   std::map<int, ProcessStatus> statuses;
   std::map<int, std::vector<int>> children;
-  for (const int id : AllProcesses()) children[(statuses[id] = StatusOf(id)).parent].push_back(id);
+  for (const int id : AllProcesses()) {
+    const ProcessStatus status = StatusOf(id);
+    statuses[id] = status;
+    children[status.parent].push_back(id);
+  }
   TreeUsage usage{.processes = children[process], .cpu_time = statuses[process].ended_children};
   for (size_t at = 0; at < usage.processes.size(); ++at) {
     const int id = usage.processes[at];
@@ -104,7 +108,8 @@ TreeUsage UsageOfDescendants(int process) {
 std::shared_ptr<void> StayAwake() {
   if (!std::filesystem::exists("/run/systemd/system")) return nullptr;
   // Only root may also hold off a sleep that somebody asks for.
-  return Hold({"systemd-inhibit", "--what=idle", "--who=perflab", "--why=Measuring", "cat"});
+  return RunWhileHeld(
+      {"systemd-inhibit", "--what=idle", "--who=perflab", "--why=Measuring", "cat"});
 }
 
 int CurrentProcessor() { return std::max(sched_getcpu(), 0); }
@@ -112,7 +117,7 @@ int CurrentProcessor() { return std::max(sched_getcpu(), 0); }
 std::vector<int> ProcessorsByCore() {
   std::vector<std::pair<int, int>> by_first_sibling;
   for (const int cpu : OwnProcessors()) {
-    const std::string siblings = SmallFile(
+    const std::string siblings = ReadOrEmpty(
         absl::StrCat("/sys/devices/system/cpu/cpu", cpu, "/topology/thread_siblings_list"));
     by_first_sibling.emplace_back(siblings.empty() ? cpu : std::atoi(siblings.c_str()), cpu);
   }

@@ -49,7 +49,7 @@ TreeUsage UsageOfDescendants(int process) {
 
 std::vector<int> ProcessorsByCore() { return {}; }
 
-std::shared_ptr<void> StayAwake() { return Hold({"caffeinate", "-i", "-s", "cat"}); }
+std::shared_ptr<void> StayAwake() { return RunWhileHeld({"caffeinate", "-i", "-s", "cat"}); }
 
 int CurrentProcessor() { return 0; }
 

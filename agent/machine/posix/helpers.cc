@@ -1,16 +1,17 @@
+#include "agent/machine/posix/helpers.h"
+
 #include <unistd.h>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "agent/machine/platform.h"
-#include "agent/machine/posix/helpers.h"
 #include "common/system/exit_code.h"
 
 namespace perflab::agent {
 
 command::Shell NativeShell() { return command::Shell::kPosix; }
 
-std::shared_ptr<void> Hold(std::vector<std::string> arguments) {
+std::shared_ptr<void> RunWhileHeld(std::vector<std::string> arguments) {
   absl::StatusOr<system::Pipe> input = system::Pipe::Open();
   if (!input.ok()) return nullptr;
   absl::StatusOr<system::Process> process = system::Process::Start(

@@ -1,4 +1,4 @@
-// Between posix/ and the folder of each POSIX system.
+// What posix/ shares with linux/ and macos/. Those two implement the first two functions.
 #pragma once
 
 #include <memory>
@@ -13,12 +13,12 @@ namespace perflab::agent {
 // This user's processes, or everybody's for root, that started with this NAME=value.
 std::vector<int> ProcessesWithVariable(const std::string& variable);
 
-// Of all that descends from this process, without itself.
+// The usage of all that descends from `process`, without itself.
 TreeUsage UsageOfDescendants(int process);
 
 // Runs a program that lives until its input ends, and so no longer than the result or this process.
 // Null if there is no such program.
-std::shared_ptr<void> Hold(std::vector<std::string> arguments);
+std::shared_ptr<void> RunWhileHeld(std::vector<std::string> arguments);
 
 // Fails, with what the program said, unless it succeeds.
 absl::Status RunTool(std::vector<std::string> arguments);

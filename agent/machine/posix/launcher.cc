@@ -5,13 +5,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <grp.h>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -89,8 +89,8 @@ void KillDescendants() {
   }
 }
 
-// Returns when `command` has exited, or at once when told to give up.
-bool Await(pid_t command, const sigset_t& unblocked, int64_t start, LaunchReport& report) {
+// True when `command` has exited. False at once if the lifeline closes or a signal says to stop.
+bool AwaitExit(pid_t command, const sigset_t& unblocked, int64_t start, LaunchReport& report) {
   while (true) {
     fd_set lifeline;
     FD_ZERO(&lifeline);
@@ -136,7 +136,7 @@ int Launch(char** command) {
   pid_t child = 0;
   const int64_t start = Now();
   report.spawn_error = posix_spawnp(&child, command[0], &actions, &attributes, command, environ);
-  const bool abandoned = report.spawn_error == 0 && !Await(child, before, start, report);
+  const bool abandoned = report.spawn_error == 0 && !AwaitExit(child, before, start, report);
   if (report.spawn_error == 0) kill(-child, SIGKILL);
   KillDescendants();
   rusage all = {};

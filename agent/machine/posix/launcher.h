@@ -1,4 +1,4 @@
-// Between the agent and its launcher.
+// How the agent and its launcher talk to each other.
 //
 // The launcher is a separate, tiny program because Linux starts a child's peak memory at its
 // parent's size, and because it must be there to kill the tree when the agent itself is killed.

@@ -8,11 +8,11 @@
 
 #include "absl/strings/str_format.h"
 #include "agent/machine/platform.h"
-#include "agent/machine/posix/launcher.h"
 #include "agent/machine/posix/helpers.h"
+#include "agent/machine/posix/launcher.h"
 #include "common/status/status.h"
-#include "common/system/files.h"
 #include "common/system/environment.h"
+#include "common/system/files.h"
 #include "common/text/escape.h"
 
 namespace perflab::agent {
@@ -21,22 +21,24 @@ namespace {
 constexpr const char* kLauncherName = "perflab-launcher";
 
 // In the environment of everything that an agent starts.
-constexpr const char* kAgentMark = "PERFLAB_AGENT_FOLDER";
+constexpr const char* kAgentVariable = "PERFLAB_AGENT_FOLDER";
 // Tells a tree from the agent's others, which may run beside it.
-constexpr const char* kTreeMark = "PERFLAB_TREE";
+constexpr const char* kTreeVariable = "PERFLAB_TREE";
 
-void KillMarked(const std::string& variable) {
-  // Again and again, since a stray may start another while this looks.
-  for (int pass = 0, killed = 1; killed > 0 && pass < 100; ++pass) {
-    killed = 0;
+void KillProcessesWithVariable(const std::string& variable) {
+  // In passes, since a process may start another while the list is made.
+  constexpr int kMostPasses = 100;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    bool killed_any = false;
     for (const int id : ProcessesWithVariable(variable)) {
-      if (id != getpid() && kill(id, SIGKILL) == 0) ++killed;
+      if (id != getpid() && kill(id, SIGKILL) == 0) killed_any = true;
     }
+    if (!killed_any) return;
   }
 }
 
 // All of one length, since the size of the environment moves the stack, and with it a benchmark.
-std::string NewTreeMark() {
+std::string NewTreeId() {
   static std::atomic<uint32_t> count;
   return absl::StrFormat("%08x%08x", getpid(), ++count);
 }
@@ -52,10 +54,18 @@ std::string DescribeExit(const LaunchReport& report, const std::string& program)
   }
   const int status = WEXITSTATUS(report.wait_status);
   if (status == 0) return "";
-  // This is how a shell passes on its command's signal.
-  const bool signalled = status > 128 && status < 128 + 32;
-  return absl::StrCat("exited with status ", status,
-                      signalled ? absl::StrCat(" (", strsignal(status - 128), ")") : "");
+  std::string failure = absl::StrCat("exited with status ", status);
+  // A shell whose command dies of a signal exits with 128 plus that signal.
+  constexpr int kShellSignalBase = 128;
+  constexpr int kSignalCount = 32;
+  if (const int signal = status - kShellSignalBase; signal > 0 && signal < kSignalCount)
+    absl::StrAppend(&failure, " (", strsignal(signal), ")");
+  return failure;
+}
+
+bool ExitedWithError(const LaunchReport& report) {
+  return report.spawn_error == 0 && !WIFSIGNALED(report.wait_status) &&
+         WEXITSTATUS(report.wait_status) != 0;
 }
 
 // A child inherits its processors from the thread that starts it.
@@ -70,9 +80,9 @@ absl::StatusOr<system::Process> StartPinned(const system::SpawnOptions& spawn,
 
 class LaunchedTree : public ProcessTree {
  public:
-  LaunchedTree(std::string mark, std::string program, system::Process launcher,
+  LaunchedTree(std::string tree_id, std::string program, system::Process launcher,
                system::Descriptor lifeline, system::Descriptor report)
-      : mark_(std::move(mark)),
+      : tree_id_(std::move(tree_id)),
         program_(std::move(program)),
         launcher_(std::move(launcher)),
         lifeline_(std::move(lifeline)),
@@ -81,7 +91,7 @@ class LaunchedTree : public ProcessTree {
   ~LaunchedTree() override {
     lifeline_.Close();
     launcher_.Wait(absl::Seconds(30));
-    if (!killed_all_) KillMarked(absl::StrCat(kTreeMark, "=", mark_));
+    if (!killed_all_) KillProcessesWithVariable(absl::StrCat(kTreeVariable, "=", tree_id_));
   }
 
   std::optional<ProcessExit> Wait(absl::Duration timeout) override {
@@ -94,7 +104,8 @@ class LaunchedTree : public ProcessTree {
       return ProcessExit{.killed_from_outside = true};
     }
     killed_all_ = report.killed_all != 0;
-    ProcessExit exit{.failure = DescribeExit(report, program_)};
+    ProcessExit exit{.failure = DescribeExit(report, program_),
+                     .exited_with_error = ExitedWithError(report)};
     exit.usage.set_wall_ns(report.wall_ns);
     exit.usage.set_cpu_ns(report.cpu_ns);
     exit.usage.set_peak_memory_bytes(report.peak_memory_bytes);
@@ -111,7 +122,7 @@ class LaunchedTree : public ProcessTree {
   }
 
  private:
-  std::string mark_;
+  std::string tree_id_;
   bool killed_all_ = false;
   std::string program_;
   system::Process launcher_;
@@ -128,9 +139,9 @@ absl::Status PrepareLauncher(const std::filesystem::path& folder) {
 }
 
 absl::StatusOr<std::unique_ptr<ProcessTree>> StartProcessTree(const std::filesystem::path& folder,
-                                                       system::SpawnOptions spawn,
-                                                       const std::optional<JobUser>& user,
-                                                       const std::vector<int>& cpus) {
+                                                              system::SpawnOptions spawn,
+                                                              const std::optional<JobUser>& user,
+                                                              const std::vector<int>& cpus) {
   if (spawn.arguments.empty()) return BadInput("the command is empty");
   std::string program = spawn.arguments.front();
   ASSIGN_OR_RETURN(system::Pipe lifeline, system::Pipe::Open());
@@ -141,19 +152,19 @@ absl::StatusOr<std::unique_ptr<ProcessTree>> StartProcessTree(const std::filesys
   // For an agent that runs under an emulator which the kernel does not know of.
   if (std::string emulator = system::Environment("PERFLAB_EMULATOR"); !emulator.empty())
     spawn.arguments.insert(spawn.arguments.begin(), std::move(emulator));
-  std::string mark = NewTreeMark();
-  spawn.environment[kAgentMark] = folder.string();
-  spawn.environment[kTreeMark] = mark;
+  std::string tree_id = NewTreeId();
+  spawn.environment[kAgentVariable] = folder.string();
+  spawn.environment[kTreeVariable] = tree_id;
   spawn.descriptors.resize(kReportDescriptor + 1);
   spawn.descriptors[kLifelineDescriptor] = lifeline.read.get();
   spawn.descriptors[kReportDescriptor] = report.write.get();
   ASSIGN_OR_RETURN(system::Process launcher, StartPinned(spawn, cpus));
-  return std::make_unique<LaunchedTree>(std::move(mark), std::move(program), std::move(launcher),
+  return std::make_unique<LaunchedTree>(std::move(tree_id), std::move(program), std::move(launcher),
                                         std::move(lifeline.write), std::move(report.read));
 }
 
 void KillLeftoverProcesses(const std::filesystem::path& folder) {
-  KillMarked(absl::StrCat(kAgentMark, "=", folder.string()));
+  KillProcessesWithVariable(absl::StrCat(kAgentVariable, "=", folder.string()));
 }
 
 }  // namespace perflab::agent

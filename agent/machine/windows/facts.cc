@@ -55,11 +55,12 @@ MachineState ReadMachineState() {
   FILETIME user = {};
   GetSystemTimes(&idle, &kernel, &user);
   // The kernel's time includes the idle time.
-  MachineState vitals{.time = results::SteadyNow(),
-                .busy = system::LengthOf(kernel) + system::LengthOf(user) - system::LengthOf(idle)};
+  MachineState state{
+      .time = results::SteadyNow(),
+      .busy = system::DurationOf(kernel) + system::DurationOf(user) - system::DurationOf(idle)};
   SYSTEM_POWER_STATUS power = {};
-  vitals.settings.set_on_battery(GetSystemPowerStatus(&power) && power.ACLineStatus == 0);
-  return vitals;
+  state.settings.set_on_battery(GetSystemPowerStatus(&power) && power.ACLineStatus == 0);
+  return state;
 }
 
 std::shared_ptr<void> StayAwake() {

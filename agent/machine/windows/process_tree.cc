@@ -38,7 +38,7 @@ class JobTree : public ProcessTree {
   ~JobTree() override {
     TerminateJobObject(job_.job.get(), 1);
     const absl::Time deadline = absl::Now() + absl::Seconds(30);
-    while (Accounts().ActiveProcesses > 0 && absl::Now() < deadline) Sleep(1);
+    while (Accounting().ActiveProcesses > 0 && absl::Now() < deadline) Sleep(1);
   }
 
   std::optional<ProcessExit> Wait(absl::Duration timeout) override {
@@ -50,38 +50,39 @@ class JobTree : public ProcessTree {
     exit.tree_cpu_time = CpuTime();
     exit.usage.set_cpu_ns(absl::ToInt64Nanoseconds(exit.tree_cpu_time));
     exit.usage.set_peak_memory_bytes(static_cast<int64_t>(
-        Ask<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation)
+        Query<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation)
             .PeakProcessMemoryUsed));
     if (*status >= kFirstCrashStatus) {
       exit.failure = absl::StrFormat("crashed with status 0x%08X", *status);
     } else if (*status != 0) {
       exit.failure = absl::StrCat("exited with status ", *status);
+      exit.exited_with_error = true;
     }
     return exit;
   }
 
   TreeUsage UsageSoFar() const override {
     const auto limits =
-        Ask<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation);
+        Query<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation);
     return {.cpu_time = CpuTime(),
             .peak_memory_bytes = static_cast<int64_t>(limits.PeakJobMemoryUsed)};
   }
 
  private:
-  template <typename Answer>
-  Answer Ask(JOBOBJECTINFOCLASS question) const {
-    Answer answer = {};
-    QueryInformationJobObject(job_.job.get(), question, &answer, sizeof answer, nullptr);
-    return answer;
+  template <typename Information>
+  Information Query(JOBOBJECTINFOCLASS kind) const {
+    Information information = {};
+    QueryInformationJobObject(job_.job.get(), kind, &information, sizeof information, nullptr);
+    return information;
   }
 
-  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION Accounts() const {
-    return Ask<JOBOBJECT_BASIC_ACCOUNTING_INFORMATION>(JobObjectBasicAccountingInformation);
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION Accounting() const {
+    return Query<JOBOBJECT_BASIC_ACCOUNTING_INFORMATION>(JobObjectBasicAccountingInformation);
   }
 
   absl::Duration CpuTime() const {
-    const JOBOBJECT_BASIC_ACCOUNTING_INFORMATION all = Accounts();
-    return system::LengthOf(all.TotalUserTime.QuadPart + all.TotalKernelTime.QuadPart);
+    const JOBOBJECT_BASIC_ACCOUNTING_INFORMATION all = Accounting();
+    return system::DurationOf(all.TotalUserTime.QuadPart + all.TotalKernelTime.QuadPart);
   }
 
   system::Job job_;
@@ -126,10 +127,9 @@ std::vector<int> ProcessorsByCore() {
 
 absl::Status PrepareLauncher(const std::filesystem::path& /*folder*/) { return absl::OkStatus(); }
 
-absl::StatusOr<std::unique_ptr<ProcessTree>> StartProcessTree(const std::filesystem::path& /*folder*/,
-                                                       system::SpawnOptions spawn,
-                                                       const std::optional<JobUser>& /*user*/,
-                                                       const std::vector<int>& cpus) {
+absl::StatusOr<std::unique_ptr<ProcessTree>> StartProcessTree(
+    const std::filesystem::path& /*folder*/, system::SpawnOptions spawn,
+    const std::optional<JobUser>& /*user*/, const std::vector<int>& cpus) {
   if (spawn.arguments.empty()) return BadInput("the command is empty");
   spawn.directory.make_preferred();
   absl::StatusOr<system::Job> job = system::Job::Start(spawn, MaskOf(cpus));

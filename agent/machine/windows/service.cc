@@ -26,7 +26,7 @@ using Service = std::unique_ptr<std::remove_pointer_t<SC_HANDLE>, decltype(&Clos
 std::function<int()> service_work;
 SERVICE_STATUS_HANDLE service_status = nullptr;
 
-void Announce(DWORD state, int exit_status = 0) {
+void ReportServiceState(DWORD state, int exit_status = 0) {
   SERVICE_STATUS status = {
       .dwServiceType = SERVICE_WIN32_OWN_PROCESS,
       .dwCurrentState = state,
@@ -39,14 +39,14 @@ void Announce(DWORD state, int exit_status = 0) {
 
 void WINAPI OnControl(DWORD control) {
   if (control != SERVICE_CONTROL_STOP && control != SERVICE_CONTROL_SHUTDOWN) return;
-  Announce(SERVICE_STOP_PENDING);
+  ReportServiceState(SERVICE_STOP_PENDING);
   system::RequestStop();
 }
 
 void WINAPI ServiceMain(DWORD /*count*/, wchar_t** /*arguments*/) {
   service_status = RegisterServiceCtrlHandlerW(kServiceName, OnControl);
-  Announce(SERVICE_RUNNING);
-  Announce(SERVICE_STOPPED, service_work());
+  ReportServiceState(SERVICE_RUNNING);
+  ReportServiceState(SERVICE_STOPPED, service_work());
 }
 
 absl::StatusOr<Service> OpenManager() {

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include <iostream>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "agent/daemon/agent.h"
@@ -8,15 +9,17 @@
 #include "agent/machine/platform.h"
 #include "common/protocol/time.h"
 #include "common/rpc/connection.h"
-#include "common/system/exit_code.h"
 #include "common/status/status.h"
 #include "common/system/environment.h"
+#include "common/system/exit_code.h"
 #include "common/system/os.h"
 #include "common/system/stop.h"
 
+namespace perflab::agent {
 namespace {
 
 constexpr int kMostCpus = 1024;
+constexpr double kBytesInGib = 1024.0 * 1024 * 1024;
 
 // "0,2-3"
 absl::StatusOr<std::vector<int>> ParseCpus(const std::string& text) {
@@ -27,16 +30,16 @@ absl::StatusOr<std::vector<int>> ParseCpus(const std::string& text) {
     int last = 0;
     if (!absl::SimpleAtoi(ends.front(), &first) || !absl::SimpleAtoi(ends.back(), &last) ||
         last < first || last >= kMostCpus) {
-      return perflab::BadInput("--cpus takes processors' numbers, as in 2,4-7");
+      return BadInput("--cpus takes processors' numbers, as in 2,4-7");
     }
-    while (first <= last) cpus.push_back(first++);
+    for (int cpu = first; cpu <= last; ++cpu) cpus.push_back(cpu);
   }
   return cpus;
 }
 
 struct Flags {
-  perflab::agent::AgentOptions options{.cache = {.builds = 20}};
-  std::string data = (perflab::system::UserFolder() / "agent").string();
+  AgentOptions options{.cache = {.builds = 20}};
+  std::string data = (system::UserFolder() / "agent").string();
   std::string builds;
   std::string join_file;
   std::string join_code;
@@ -47,46 +50,43 @@ struct Flags {
   bool until_input_ends = false;
 };
 
-absl::Status Run(Flags given, bool doctor) {
-  perflab::agent::AgentOptions& options = given.options;
-  ASSIGN_OR_RETURN(options.cpus, ParseCpus(given.cpus));
-  if (doctor) return perflab::agent::RunDoctor(options.cpus, std::cout);
-  options.data = given.data;
-  options.builds = given.builds;
-  options.cache.bytes = static_cast<uint64_t>(given.cache_gib * 0x1p30);
-  if (!given.join_code.empty() || !given.join_file.empty()) {
-    ASSIGN_OR_RETURN(options.join, given.join_code.empty()
-                                       ? perflab::rpc::LoadConnection(given.join_file)
-                                       : perflab::rpc::FromJoinCode(given.join_code));
+absl::Status Run(Flags flags, bool doctor) {
+  AgentOptions& options = flags.options;
+  ASSIGN_OR_RETURN(options.cpus, ParseCpus(flags.cpus));
+  if (doctor) return RunDoctor(options.cpus, std::cout);
+  options.data = flags.data;
+  options.builds = flags.builds;
+  options.cache.bytes = static_cast<uint64_t>(flags.cache_gib * kBytesInGib);
+  if (!flags.join_code.empty()) {
+    ASSIGN_OR_RETURN(options.join, rpc::FromJoinCode(flags.join_code));
+  } else if (!flags.join_file.empty()) {
+    ASSIGN_OR_RETURN(options.join, rpc::LoadConnection(flags.join_file));
   }
-  if (!given.longest_idle.empty()) {
-    options.longest_idle = perflab::results::ParseDurationOrZero(given.longest_idle);
+  if (!flags.longest_idle.empty()) {
+    options.longest_idle = results::ParseDurationOrZero(flags.longest_idle);
     if (options.longest_idle <= absl::ZeroDuration())
-      return perflab::BadInput("--leave-when-idle takes a time such as 90s, 5m or 2h, not ",
-                               perflab::text::Quoted(given.longest_idle));
+      return BadInput("--leave-when-idle takes a time such as 90s, 5m or 2h, not ",
+                      text::Quoted(flags.longest_idle));
   }
-  perflab::system::CatchStopSignals();
-  if (given.service) return perflab::agent::JoinAsService(options);
-  if (given.until_input_ends) perflab::system::StopWhenInputEnds();
-  return perflab::agent::RunAgent(options);
+  system::CatchStopSignals();
+  if (flags.service) return JoinAsService(options);
+  if (flags.until_input_ends) system::StopWhenInputEnds();
+  return RunAgent(options);
 }
 
-int Main(int count, char** arguments) {
-  Flags given;
-  perflab::agent::AgentOptions& options = given.options;
-
-  CLI::App app("Builds and measures a perflab lab's jobs on this machine.", "perflab-agent");
+void AddFlags(CLI::App& app, Flags& flags) {
+  AgentOptions& options = flags.options;
   app.set_version_flag("--version", "perflab-agent " PERFLAB_VERSION);
-  app.add_option("--join", given.join_code,
+  app.add_option("--join", flags.join_code,
                  "From `perflab token create --role join`; needed only the first time")
       ->type_name("CODE");
-  app.add_option("--connection", given.join_file, "The lab's join.json, in place of --join")
+  app.add_option("--connection", flags.join_file, "The lab's join.json, in place of --join")
       ->type_name("FILE")
       ->excludes("--join");
-  app.add_option("--data", given.data, "Where to keep this machine's identity and builds")
+  app.add_option("--data", flags.data, "Where to keep this machine's identity and builds")
       ->type_name("DIR")
       ->capture_default_str();
-  app.add_option("--builds", given.builds, "Keep builds there instead; agents may share it")
+  app.add_option("--builds", flags.builds, "Keep builds there instead; agents may share it")
       ->type_name("DIR");
   app.add_option("--name", options.name, "The machine's name in the lab (default: its host name)");
   app.add_option("--label", options.labels, "A label for selectors; may be repeated")
@@ -96,11 +96,11 @@ int Main(int count, char** arguments) {
       ->type_name("N")
       ->check(CLI::Range(0, 100'000).description(""))
       ->capture_default_str();
-  app.add_option("--cache-size", given.cache_gib, "How much space those builds may take")
+  app.add_option("--cache-size", flags.cache_gib, "How much space those builds may take")
       ->type_name("GIB")
       ->check(CLI::Range(0.0, 1e6).description(""))
       ->capture_default_str();
-  app.add_option("--cpus", given.cpus, "Run launches on these processors only: 2,4-7")
+  app.add_option("--cpus", flags.cpus, "Run launches on these processors only: 2,4-7")
       ->type_name("LIST");
   app.add_option(
          "--max-load", options.max_load,
@@ -110,14 +110,20 @@ int Main(int count, char** arguments) {
       ->envname("PERFLAB_MAX_LOAD");
   app.add_option("--job-user", options.job_user, "Run jobs as this user; the agent must be root")
       ->type_name("USER");
-  app.add_flag("--until-input-ends", given.until_input_ends,
+  app.add_flag("--until-input-ends", flags.until_input_ends,
                "Stop when standard input closes, so as never to outlive a parent");
-  app.add_option("--leave-when-idle", given.longest_idle,
+  app.add_option("--leave-when-idle", flags.longest_idle,
                  "Stop after this long without work, as on a cluster's node: 5m")
       ->type_name("TIME");
-  app.add_flag("--service", given.service, "Join, then run as a service, now and after each boot")
+  app.add_flag("--service", flags.service, "Join, then run as a service, now and after each boot")
       ->excludes("--data", "--builds", "--cached-builds", "--cache-size", "--cpus", "--max-load",
                  "--until-input-ends", "--leave-when-idle");
+}
+
+int Main(int count, char** arguments) {
+  Flags flags;
+  CLI::App app("Builds and measures a perflab lab's jobs on this machine.", "perflab-agent");
+  AddFlags(app, flags);
   const CLI::App* doctor =
       app.add_subcommand("doctor", "Measure this machine's noise, and say what to change")
           ->fallthrough()
@@ -126,15 +132,15 @@ int Main(int count, char** arguments) {
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? perflab::kExitDone : perflab::kExitBadInput;
+    return app.exit(error) == 0 ? kExitDone : kExitBadInput;
   }
-  return perflab::agent::RunUnderServiceManager(given.data,
-                                                [&] { return Run(given, doctor->parsed()); });
+  return RunUnderServiceManager(flags.data, [&] { return Run(flags, doctor->parsed()); });
 }
 
 }  // namespace
+}  // namespace perflab::agent
 
 int main(int count, char** arguments) {
   perflab::system::PrepareStreams();
-  return perflab::CatchAll("perflab-agent", [&] { return Main(count, arguments); });
+  return perflab::CatchAll("perflab-agent", [&] { return perflab::agent::Main(count, arguments); });
 }
