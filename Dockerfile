@@ -1,5 +1,5 @@
 # Two images: `--target agent`, and `--target server` for the controller, analyzers and client
-# commands. See docs/clusters.md.
+# commands. See docs/guides/deploy-to-a-cluster.md.
 
 FROM debian:bookworm AS build
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates

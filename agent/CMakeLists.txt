@@ -1,8 +1,5 @@
-if(WIN32)
-  set(system_sources windows/facts.cc windows/job_user.cc windows/process_tree.cc windows/reads.cc
-    windows/service.cc)
-elseif(APPLE OR LINUX)
-  add_executable(perflab-launcher posix/launcher.cc)
+if(NOT WIN32)
+  add_executable(perflab-launcher machine/posix/launcher.cc)
   target_include_directories(perflab-launcher PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(perflab-launcher PRIVATE ${perflab_warnings} -fno-exceptions -fno-sanitize=all)
   target_link_options(perflab-launcher PRIVATE -s -fno-sanitize=all ${perflab_link_options})
@@ -17,32 +14,18 @@ elseif(APPLE OR LINUX)
   add_custom_command(OUTPUT ${launcher_bytes} DEPENDS perflab-launcher VERBATIM
     COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:perflab-launcher> -DOUTPUT=${launcher_bytes}
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_launcher.cmake)
-  set_source_files_properties(${launcher_bytes} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
-  set(system_sources posix/job_user.cc posix/process_tree.cc posix/reads.cc posix/tools.cc
-    ${launcher_bytes})
-  if(APPLE)
-    list(APPEND system_sources macos/facts.cc macos/processes.cc macos/service.cc)
-  else()
-    list(APPEND system_sources linux/facts.cc linux/processes.cc linux/service.cc linux/vitals.cc)
-  endif()
-else()
-  message(FATAL_ERROR "The agent has no implementation of agent/platform.h for ${CMAKE_SYSTEM_NAME}")
 endif()
 
-# Apart, because Asio is slow to compile.
-perflab_library(agent_network
-  SOURCES network.cc
-  DEPENDS perflab_command Boost::headers OpenSSL::SSL absl::time Threads::Threads
-          $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Windows>:mswsock>)
-perflab_library(agent_work
-  SOURCES arm_names.cc build_cache.cc builder.cc doctor.cc facts.cc file_tree.cc host_lock.cc
-          inbox.cc log_filter.cc log_reader.cc outbox.cc quiet.cc rebuild.cc rebuild_rules.cc
-          reporter.cc spool.cc task_runner.cc worker.cc load_channel.cc load_maker.cc
-          service_runner.cc sizes.cc ${system_sources}
-  DEPENDS perflab_agent_network perflab_credentials perflab_archive perflab_command perflab_system)
-perflab_library(agent
-  SOURCES agent.cc identity.cc session.cc
-  DEPENDS perflab_agent_work perflab_rpc)
+perflab_folder(agent/machine
+  USES common/command common/protocol
+  GENERATED ${launcher_bytes}
+  EXCEPT posix/launcher.cc)
+perflab_folder(agent USES common/rpc)
+perflab_folder(agent/tasks
+  USES agent/machine common/archive common/rpc
+  LINKS Boost::headers OpenSSL::SSL $<$<PLATFORM_ID:Windows>:ws2_32>
+        $<$<PLATFORM_ID:Windows>:mswsock>)
+perflab_folder(agent/workspaces USES agent/tasks)
+perflab_folder(agent/worker USES agent agent/workspaces)
 
-perflab_program(perflab-agent COMPONENT agent SOURCES main.cc DEPENDS perflab_agent)
+perflab_program(perflab-agent agent/daemon COMPONENT agent USES agent/worker common/grpc_client)

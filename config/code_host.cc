@@ -21,7 +21,7 @@ constexpr const char* kGitLabApiPath = "/api/v4";
 
 CodeHost HostFrom(CodeHost::Kind kind, const auto& table) {
   return {kind, table.repository(), table.issues().empty() ? table.repository() : table.issues(),
-          table.api(), results::DurationOr(table.poll(), kDefaultHostPoll)};
+          table.api(), protocol::DurationOr(table.poll(), kDefaultHostPoll)};
 }
 
 bool IsPathPart(absl::string_view part) {

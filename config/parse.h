@@ -1,4 +1,4 @@
-// Reads perflab.toml. docs/configuration.md describes the keys.
+// Reads perflab.toml. docs/reference/configuration.md describes the keys.
 #pragma once
 
 #include <filesystem>

@@ -85,8 +85,7 @@ absl::StatusOr<v1::Measure> ParseMeasure(absl::string_view text) {
 }
 
 v1::Threshold ThresholdOf(const v1::Subject& subject, v1::Threshold threshold) {
-  if (results::IsInstructionCount(subject) &&
-      (threshold.is_default() || !threshold.has_relative())) {
+  if (model::IsInstructionCount(subject) && (threshold.is_default() || !threshold.has_relative())) {
     threshold.set_relative(kDefaultInstructionThreshold);
   } else if (!threshold.has_relative() && subject.unit() != formats::kNanoseconds) {
     threshold.set_relative(kDefaultThreshold);
@@ -124,7 +123,7 @@ v1::Direction DirectionOf(const google::protobuf::RepeatedPtrField<v1::Rule>& ru
       return higher > lower ? v1::DIRECTION_HIGHER_IS_BETTER : v1::DIRECTION_LOWER_IS_BETTER;
   }
   if (subject.direction() != v1::DIRECTION_UNSPECIFIED) return subject.direction();
-  return results::ToProto(formats::DirectionByName(subject.metric(), subject.unit()));
+  return model::ToProto(formats::DirectionByName(subject.metric(), subject.unit()));
 }
 
 google::protobuf::RepeatedPtrField<v1::Rule> DirectionRules(

@@ -83,12 +83,12 @@ Setter Names(google::protobuf::RepeatedPtrField<std::string>* into) {
 Setter Time(google::protobuf::Duration* into) {
   return [into](const toml::node& node) {
     const absl::Duration duration = node.is_string()
-                                        ? results::ParseDurationOrZero(node.as_string()->get())
+                                        ? protocol::ParseDurationOrZero(node.as_string()->get())
                                         : absl::Seconds(node.value_or(0.0));
     if (duration <= absl::ZeroDuration() || duration == absl::InfiniteDuration()) {
       return Expected(node, R"(a time such as "90s", "10m" or "2h", or seconds without quotes)");
     }
-    *into = results::ToProto(duration);
+    *into = protocol::ToProto(duration);
     return absl::OkStatus();
   };
 }

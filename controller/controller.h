@@ -35,8 +35,8 @@ struct ControllerOptions {
   // New runs and results are refused while the disk has less free.
   uint64_t reserved_bytes = uint64_t{256} << 20U;
   std::optional<rpc::Address> metrics;
-  results::ExtraRoundsRule extra_rounds_rule;
-  results::PacerFactory pacer;
+  model::ExtraRoundsRule extra_rounds_rule;
+  model::PacerFactory pacer;
   std::filesystem::path noise;  // Where known noise is kept. Empty for a folder in `data`.
   // Its only client is this process, so its mirrors may read that one's repositories.
   bool is_private = false;

@@ -25,5 +25,4 @@ const char* perflab::drivers::ServerScript() { return R"driver(@server_script@)d
 const char* perflab::drivers::PythonSampler() { return R"driver(@python_sampler@)driver"; }
 ]])
 
-perflab_library(drivers SOURCES ${dotnet_source} ${scripts_source})
-set_target_properties(perflab_drivers PROPERTIES UNITY_BUILD OFF)
+perflab_folder(drivers GENERATED ${dotnet_source} ${scripts_source})

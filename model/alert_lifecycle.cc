@@ -5,7 +5,7 @@
 #include "absl/strings/strip.h"
 #include "model/alert_queries.h"
 
-namespace perflab::results {
+namespace perflab::model {
 namespace {
 
 using alert_event::Rerun;
@@ -190,7 +190,7 @@ class Transition {
     if (events.size() - CountNotes(alert_) >= kMostEventsButNotes)
       events.erase(std::find_if_not(events.begin() + 1, events.end(), IsNote));
     Alert::Event& event = *events.Add();
-    *event.mutable_time() = ToProto(now_);
+    *event.mutable_time() = protocol::ToProto(now_);
     event.set_actor(actor);
     event.set_text(text);
   }
@@ -247,4 +247,4 @@ std::string LastNote(const v1::Alert& alert) {
                                        : std::string(absl::StripPrefix(note->text(), kNoteStart));
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

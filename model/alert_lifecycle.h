@@ -1,5 +1,5 @@
 // An alert's life: every change of its state, assignee and history is one of these events. No I/O.
-// docs/alerts.md has the table of states.
+// docs/reference/alerts.md has the table of states.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 #include "absl/time/time.h"
 #include "perflab/v1/tracking.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // An alert keeps every note, so it takes no more than this.
 constexpr int kMostNotes = 500;
@@ -116,4 +116,4 @@ int CountNotes(const v1::Alert& alert);
 // What a person last noted in triage. Empty if nobody has.
 std::string LastNote(const v1::Alert& alert);
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -10,7 +10,7 @@
 #include "model/run_queries.h"
 #include "perflab/v1/alert.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // The actor of what the lab does on its own.
 constexpr const char* kLabActor = "perflab";
@@ -61,4 +61,4 @@ inline std::string AlertStatusText(const v1::Alert& alert) {
   return text;
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

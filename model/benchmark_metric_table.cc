@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace perflab::results {
+namespace perflab::model {
 namespace {
 
 // Lengths, not separators, because a name may hold any character.
@@ -30,4 +30,4 @@ void BenchmarkMetricTable::Append(v1::Subject subject) {
   subjects_.push_back(std::move(subject));
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

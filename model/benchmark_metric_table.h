@@ -8,7 +8,7 @@
 #include "formats/core/result.h"
 #include "perflab/v1/result.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 inline v1::Direction ToProto(formats::Direction direction) {
   if (direction == formats::Direction::kUnknown) return v1::DIRECTION_UNSPECIFIED;
@@ -35,4 +35,4 @@ class BenchmarkMetricTable {
   std::unordered_map<std::string, uint32_t> ids_;
 };
 
-}  // namespace perflab::results
+}  // namespace perflab::model

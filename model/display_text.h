@@ -8,7 +8,7 @@
 #include "formats/core/result.h"
 #include "perflab/v1/matrix.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // The last word of a value's name, in lower case: "failed" for STATUS_FAILED. Empty if unspecified.
 template <typename Enum>
@@ -59,4 +59,4 @@ inline std::string StandingText(const v1::Standing& standing) {
   return standing.reason().empty() ? text : text + " (" + standing.reason() + ")";
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

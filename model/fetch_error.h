@@ -3,7 +3,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // In every error that says that a repository could not be reached. Clients take it for bad input,
 // as a wrong URL is the usual cause, so it has no status code of its own.
@@ -13,4 +13,4 @@ inline bool IsFetchError(const absl::Status& status) {
   return absl::StrContains(status.message(), kFetchErrorText);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // Counters, or else Callgrind. It is for measuring, and not for an inspection.
 constexpr absl::string_view kCountTool = "count";
@@ -40,4 +40,4 @@ inline std::string ToolFolder(uint32_t arm, absl::string_view tool) {
   return absl::StrCat(arm == 0 ? "base/" : "diff/", tool);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -6,7 +6,7 @@
 #include "formats/core/result.h"
 #include "perflab/v1/result.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // A unit is part of a series' identity, so counts of different sources never meet.
 constexpr absl::string_view kCallgrindUnit = "instr (Callgrind)";
@@ -23,4 +23,4 @@ inline bool IsInstructionCount(const v1::Subject& subject) {
           subject.unit() == kEstimatedCountersUnit);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace perflab::results {
+namespace perflab::model {
 namespace {
 
 constexpr size_t kPartBytes = size_t{512} << 10U;
@@ -121,4 +121,4 @@ std::vector<std::span<const double>> SamplesByProcess(const v1::Measurement& mea
   return processes;
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -8,7 +8,7 @@
 #include "model/benchmark_metric_table.h"
 #include "perflab/v1/result.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 v1::Facts ToFacts(const formats::Facts& facts);
 
@@ -28,4 +28,4 @@ void AppendPart(v1::Launch part, std::vector<v1::Launch>& launches);
 // A measurement's samples, by the process that made them.
 std::vector<std::span<const double>> SamplesByProcess(const v1::Measurement& measurement);
 
-}  // namespace perflab::results
+}  // namespace perflab::model

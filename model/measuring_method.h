@@ -8,7 +8,7 @@
 #include "absl/time/time.h"
 #include "perflab/v1/lab.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 inline absl::Duration LengthOf(const v1::Method& method) {
   return absl::Nanoseconds(method.length_ns());
@@ -34,4 +34,4 @@ inline std::string MethodText(const v1::Method& method) {
   return method.at_once() ? text + ", at once on one core" : text;
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -13,7 +13,7 @@
 #include "formats/harnesses/timing.h"
 #include "perflab/v1/store.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 struct PacedSuite {
   // How many benchmarks a launch of this length takes.
@@ -76,4 +76,4 @@ class Pacer {
 
 using PacerFactory = std::function<std::unique_ptr<Pacer>(const v1::Run&, std::vector<PacedSuite>)>;
 
-}  // namespace perflab::results
+}  // namespace perflab::model

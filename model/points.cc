@@ -6,7 +6,7 @@
 
 #include "model/launch_encoding.h"
 
-namespace perflab::results {
+namespace perflab::model {
 namespace {
 
 constexpr double kLargestSpread = 4095;
@@ -126,4 +126,4 @@ void AddSubject(uint32_t subject, v1::PlatformSeries& platform) {
   bits[at] = static_cast<char>(static_cast<unsigned char>(bits[at]) | (1U << (subject % CHAR_BIT)));
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

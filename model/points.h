@@ -7,7 +7,7 @@
 #include "absl/container/inlined_vector.h"
 #include "perflab/v1/series.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // Points::spreads counts in these shares of a value.
 constexpr double kSpreadUnit = 1e-3;
@@ -52,4 +52,4 @@ inline bool HasSubject(const v1::PlatformSeries& platform, uint32_t subject) {
 
 void AddSubject(uint32_t subject, v1::PlatformSeries& platform);
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -1,11 +1,11 @@
-// The shape of an adaptive run. docs/statistics.md gives its reasons.
+// The shape of an adaptive run. docs/design/statistics.md gives its reasons.
 
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-namespace perflab::results {
+namespace perflab::model {
 
 // After how many rounds a paced job checks a benchmark's verdicts.
 constexpr auto kPacedRoundSchedule = std::to_array<uint32_t>(
@@ -17,4 +17,4 @@ constexpr std::array<uint32_t, 8> kRoundSchedule = {8, 12, 16, 20, 30, 40, 60, 8
 // The builds of each arm in a run with layouts: as many as the first check needs.
 constexpr uint32_t kLayoutCount = kRoundSchedule.front();
 
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "perflab/v1/run.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 constexpr size_t kShortHashLength = 10;
 
@@ -53,4 +53,4 @@ inline std::string ShortName(const v1::Job& job) {
   return absl::StrCat(job.machine(), "/", job.configuration());
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

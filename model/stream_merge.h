@@ -2,7 +2,7 @@
 
 #include "perflab/v1/matrix.pb.h"
 
-namespace perflab::results {
+namespace perflab::model {
 
 // Merges a piece of a stream into the whole.
 template <typename Message>
@@ -17,4 +17,4 @@ inline void MergeStreamed(v1::Matrix& piece, v1::Matrix& whole) {
   whole.MergeFrom(piece);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::model

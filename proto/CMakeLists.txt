@@ -27,15 +27,23 @@ endforeach()
 add_custom_target(perflab_generated DEPENDS ${message_sources} ${service_sources})
 
 # Messages apart from services, so that logic can use them without gRPC.
-add_library(perflab_messages STATIC ${message_sources})
-target_include_directories(perflab_messages SYSTEM PUBLIC ${generated})
-target_link_libraries(perflab_messages PUBLIC protobuf::libprotobuf)
-add_dependencies(perflab_messages perflab_generated)
-set_target_properties(perflab_messages PROPERTIES UNITY_BUILD OFF)
+add_library(perflab_proto_messages STATIC ${message_sources})
+target_include_directories(perflab_proto_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(perflab_proto_messages PUBLIC protobuf::libprotobuf)
+add_dependencies(perflab_proto_messages perflab_generated)
+set_target_properties(perflab_proto_messages PROPERTIES UNITY_BUILD OFF)
 
-add_library(perflab_services STATIC ${service_sources})
-target_link_libraries(perflab_services PUBLIC perflab_messages gRPC::grpc++)
-target_compile_options(perflab_services PRIVATE -O1)
+add_library(perflab_proto_services STATIC ${service_sources})
+target_link_libraries(perflab_proto_services PUBLIC perflab_proto_messages gRPC::grpc++)
+perflab_optimize(perflab_proto_services 1)
+
+set_target_properties(perflab_proto_messages PROPERTIES PERFLAB_ALLOWED_FOLDERS proto/messages)
+set_target_properties(perflab_proto_services PROPERTIES
+  PERFLAB_ALLOWED_FOLDERS "proto/messages;proto/services")
+
+list(TRANSFORM definitions APPEND .pb.h)
+list(TRANSFORM services APPEND .grpc.pb.h)
+set(perflab_api_headers ${definitions} ${services} PARENT_SCOPE)
 
 if(PERFLAB_BUILD_CLIENT)
   install(DIRECTORY perflab DESTINATION ${CMAKE_INSTALL_DATADIR}/perflab/proto COMPONENT client)

@@ -21,5 +21,4 @@ add_custom_command(OUTPUT ${assets} DEPENDS ${modules}/.package-lock.json ${sour
           ${CMAKE_CURRENT_SOURCE_DIR}/icon.svg
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/dist -DOUTPUT=${assets}
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_assets.cmake)
-perflab_library(assets SOURCES ${assets})
-set_target_properties(perflab_assets PROPERTIES UNITY_BUILD OFF)
+perflab_folder(web GENERATED ${assets})

@@ -14,9 +14,9 @@ import { UpdateListener, useLoad } from "./lib/load";
 import { SessionContext } from "./lib/session";
 import { pageName, param, useUrl } from "./lib/url";
 import { MatrixView } from "./matrix/view";
-import { ignoreDoubleClicks } from "./parts/action";
-import { Header } from "./parts/header";
-import { Loaded, Problem } from "./parts/layout";
+import { ignoreDoubleClicks } from "./components/action";
+import { Header } from "./components/header";
+import { Loaded, Problem } from "./components/layout";
 import { RunsView } from "./runs/list_view";
 import { RunView } from "./runs/run_view";
 

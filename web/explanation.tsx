@@ -6,8 +6,8 @@ import type { CallTree } from "proto/investigation";
 import { UnifiedDiff } from "./evidence/diffs";
 import { FlameGraph } from "./evidence/flame";
 import { useUrl } from "./lib/url";
-import { Heading } from "./parts/layout";
-import { ThemeButton } from "./parts/theme";
+import { Heading } from "./components/layout";
+import { ThemeButton } from "./components/theme";
 
 function Root({ draw }: { draw: () => VNode }): VNode {
   useUrl();

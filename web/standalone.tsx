@@ -7,9 +7,9 @@ import { armName } from "./lib/format";
 import { param, useUrl } from "./lib/url";
 import { type HeatMap, nameOf, type Source } from "./matrix/model";
 import { MatrixPanel } from "./matrix/panel";
-import { UrlChoice } from "./parts/fields";
-import { Heading } from "./parts/layout";
-import { ThemeButton } from "./parts/theme";
+import { UrlChoice } from "./components/fields";
+import { Heading } from "./components/layout";
+import { ThemeButton } from "./components/theme";
 
 interface Embedded {
   map: HeatMap;

@@ -23,7 +23,7 @@ v1::Hello MakeHello(const v1::AgentIdentity& identity, const AgentOptions& optio
   v1::Hello hello;
   *hello.mutable_facts() = DetectFacts();
   hello.set_version(PERFLAB_VERSION);
-  for (const results::Capability& capability : results::kCapabilities)
+  for (const protocol::Capability& capability : protocol::kCapabilities)
     hello.add_capabilities(capability.name);
   hello.set_transient(options.longest_idle != absl::InfiniteDuration());
   for (const std::string& label : identity.labels()) {

@@ -96,7 +96,7 @@ Disconnection RunStream(const rpc::Client& controller, const v1::Hello& hello, I
   const bool was_welcomed = stream->Write(opening) && stream->Read(&reply) && reply.has_welcome();
   if (was_welcomed) {
     system::Log("connected as ", reply.welcome().name());
-    ExchangeMessages(*stream, results::FromProto(reply.welcome().heartbeat_interval()), inbox,
+    ExchangeMessages(*stream, protocol::FromProto(reply.welcome().heartbeat_interval()), inbox,
                      outbox);
   }
   const absl::Status status = controller.TranslateStatus(stream->Finish());

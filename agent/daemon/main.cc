@@ -63,7 +63,7 @@ absl::Status Run(Flags flags, bool doctor) {
     ASSIGN_OR_RETURN(options.join, rpc::LoadConnection(flags.join_file));
   }
   if (!flags.longest_idle.empty()) {
-    options.longest_idle = results::ParseDurationOrZero(flags.longest_idle);
+    options.longest_idle = protocol::ParseDurationOrZero(flags.longest_idle);
     if (options.longest_idle <= absl::ZeroDuration())
       return BadInput("--leave-when-idle takes a time such as 90s, 5m or 2h, not ",
                       text::Quoted(flags.longest_idle));

@@ -100,7 +100,7 @@ v1::Facts FactsFrom(const LinuxReadings& readings) {
   facts.set_agent_arch(readings.process_arch.empty() ? kernel : readings.process_arch);
   facts.set_arch(facts.agent_arch());
   facts.set_processor(ProcessorOf(readings));
-  results::MarkIfArchIsEmulated(facts);
+  protocol::MarkIfArchIsEmulated(facts);
   return facts;
 }
 
@@ -121,7 +121,7 @@ v1::Facts FactsFrom(const WindowsReadings& readings) {
   // A child runs as what it was built for, whatever its parent is.
   facts.set_arch(facts.machine_arch());
   facts.set_processor(CleanText(readings.processor));
-  if (!readings.wine.empty()) results::MarkEmulated("Wine " + CleanText(readings.wine), facts);
+  if (!readings.wine.empty()) protocol::MarkEmulated("Wine " + CleanText(readings.wine), facts);
   return facts;
 }
 
@@ -134,7 +134,7 @@ v1::Facts FactsFrom(const MacReadings& readings) {
   // The children of a translated process are translated too.
   facts.set_arch(readings.process_arch);
   facts.set_processor(CleanText(readings.processor));
-  if (readings.translated) results::MarkEmulated("Rosetta", facts);
+  if (readings.translated) protocol::MarkEmulated("Rosetta", facts);
   return facts;
 }
 

@@ -53,8 +53,8 @@ class ServiceRun {
     if (service_.remote_load()) server_context.values["host"] = {"0.0.0.0"};
     server_files_ = FilesFolder(server_context);
     v1::Task task = service_.server();
-    *task.mutable_timeout() = results::ToProto(kServerTimeout);
-    const absl::Time start = results::SteadyNow();
+    *task.mutable_timeout() = protocol::ToProto(kServerTimeout);
+    const absl::Time start = protocol::SteadyNow();
     ASSIGN_OR_RETURN(server_, RunningTask::Start(std::move(task), std::move(server_context)));
     ASSIGN_OR_RETURN(TaskOutcome outcome, Measure());
 
@@ -73,7 +73,7 @@ class ServiceRun {
     }
     result_.set_load_ns(outcome.result.usage().wall_ns());
     outcome.result.mutable_usage()->set_wall_ns(
-        absl::ToInt64Nanoseconds(results::SteadyNow() - start));
+        absl::ToInt64Nanoseconds(protocol::SteadyNow() - start));
     outcome.tree_cpu_time = load_cpu_time_ + stopped.tree_cpu_time;
     result_.set_log_tail(stopped.result.log_tail());
     *outcome.result.mutable_server() = result_;
@@ -89,13 +89,13 @@ class ServiceRun {
   }
 
   absl::StatusOr<TaskOutcome> Measure() {
-    const absl::Time start = results::SteadyNow();
+    const absl::Time start = protocol::SteadyNow();
     ASSIGN_OR_RETURN(const ProbeResult ready, AwaitAnswer());
     if (!ready.answered) return FailedOutcome("the server was not ready after " + WaitText(ready));
-    result_.set_startup_ns(absl::ToInt64Nanoseconds(results::SteadyNow() - start));
+    result_.set_startup_ns(absl::ToInt64Nanoseconds(protocol::SteadyNow() - start));
 
     phase_ = "under load";
-    if (const absl::Duration warm_up = results::FromProto(service_.warm_up());
+    if (const absl::Duration warm_up = protocol::FromProto(service_.warm_up());
         warm_up > absl::ZeroDuration())
       RETURN_IF_ERROR(RunLoad(warm_up).status());
     if (service_.has_profiler()) return Profile();
@@ -110,7 +110,7 @@ class ServiceRun {
     return FailedOutcome("after its load, the server hung for " + WaitText(alive));
   }
 
-  absl::Duration AnswerTimeout() const { return results::FromProto(service_.server().timeout()); }
+  absl::Duration AnswerTimeout() const { return protocol::FromProto(service_.server().timeout()); }
 
   // How long the server was waited for, and what happened last.
   std::string WaitText(const ProbeResult& last) const {
@@ -126,11 +126,11 @@ class ServiceRun {
       ASSIGN_OR_RETURN(previous_cpus, PinThread(cores_.load));
     }
     const absl::Duration timeout = AnswerTimeout();
-    const absl::Time start = results::SteadyNow();
+    const absl::Time start = protocol::SteadyNow();
     ProbeResult probe;
     while (true) {
       probe = ProbeUrl(url_, std::min(timeout, kLongestProbe));
-      const absl::Duration waited = results::SteadyNow() - start;
+      const absl::Duration waited = protocol::SteadyNow() - start;
       if (probe.answered || waited >= timeout || server_->HasEnded()) break;
       absl::SleepFor(std::clamp(waited / kPauseDivisor, kShortestPause, kLongestPause));
     }
@@ -156,7 +156,7 @@ class ServiceRun {
     v1::LoadRequest request;
     *request.mutable_tag() = step_.tag();
     request.set_port(port_);
-    if (limit != absl::InfiniteDuration()) *request.mutable_limit() = results::ToProto(limit);
+    if (limit != absl::InfiniteDuration()) *request.mutable_limit() = protocol::ToProto(limit);
     ASSIGN_OR_RETURN(const std::optional<v1::LoadResult> reply,
                      remote_load_(std::move(request), context.abandoned));
     if (!reply) return FailedOutcome("the load was stopped");

@@ -82,9 +82,9 @@ absl::Status WriteSupportFiles(const v1::Task& task, const std::filesystem::path
 absl::StatusOr<std::string> Collect(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
-    return archive::PackFolder(path, results::kMostCollectedBytes);
+    return archive::PackFolder(path, protocol::kMostCollectedBytes);
   if (!std::filesystem::is_regular_file(path, ignored)) return std::string();
-  return system::ReadFile(path, results::kMostCollectedBytes);
+  return system::ReadFile(path, protocol::kMostCollectedBytes);
 }
 
 }  // namespace
@@ -119,9 +119,9 @@ absl::StatusOr<TaskOutcome> RunTask(const v1::Task& task, const TaskContext& con
 absl::StatusOr<TaskOutcome> RunTaskFor(absl::Duration limit, const v1::Task& task,
                                        const TaskContext& context) {
   ASSIGN_OR_RETURN(const auto running, RunningTask::Start(task, context));
-  const absl::Time end = results::SteadyNow() + limit;
+  const absl::Time end = protocol::SteadyNow() + limit;
   for (absl::Duration left = limit; left > absl::ZeroDuration();
-       left = end - results::SteadyNow()) {
+       left = end - protocol::SteadyNow()) {
     if (running->HasEnded(std::min(left, kPollInterval))) break;
   }
   return running->Finish();
@@ -135,7 +135,7 @@ RunningTask::RunningTask(v1::Task task, TaskContext context, system::Descriptor 
       stdout_file_(std::move(out)),
       log_(log_file_, context_.timed ? kLaunchLogBudget : kBuildLogBudget),
       standard_output_(stdout_file_, 0),
-      timeout_(results::FromProto(task_.timeout())) {}
+      timeout_(protocol::FromProto(task_.timeout())) {}
 
 absl::StatusOr<std::unique_ptr<RunningTask>> RunningTask::Start(v1::Task task,
                                                                 TaskContext context) {
@@ -153,7 +153,7 @@ absl::StatusOr<std::unique_ptr<RunningTask>> RunningTask::Start(v1::Task task,
   const TaskContext& own = running->context_;
   ASSIGN_OR_RETURN(running->tree_,
                    StartProcessTree(own.data, std::move(spawn), own.user, own.cpus));
-  running->start_ = results::SteadyNow();
+  running->start_ = protocol::SteadyNow();
   return running;
 }
 
@@ -164,7 +164,7 @@ void RunningTask::ForwardLines() {
 
 std::optional<std::string> RunningTask::ReasonToKill() const {
   if (context_.abandoned()) return "was stopped";
-  if (results::SteadyNow() - start_ >= timeout_)
+  if (protocol::SteadyNow() - start_ >= timeout_)
     return absl::StrCat("timed out after ", absl::FormatDuration(timeout_), " and was killed");
   if (log_.size() + standard_output_.size() > kMostPrintedBytes)
     return "printed more than 1 GiB and was killed";
@@ -205,7 +205,7 @@ absl::StatusOr<TaskOutcome> RunningTask::Finish() {
   ProcessExit exit = exit_.value_or(ProcessExit());
   if (!ended_by_itself_) {
     exit.tree_cpu_time = UsageSoFar().cpu_time;
-    exit.usage.set_wall_ns(absl::ToInt64Nanoseconds(results::SteadyNow() - start_));
+    exit.usage.set_wall_ns(absl::ToInt64Nanoseconds(protocol::SteadyNow() - start_));
   }
   tree_.reset();
   if (exit.killed_from_outside) return Failure(task_.name(), " was killed from outside");

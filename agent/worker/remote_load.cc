@@ -19,7 +19,7 @@ absl::StatusOr<TaskOutcome> RunOrder(const v1::LoadOrder& order, TaskContext con
   ASSIGN_OR_RETURN(context.workspace, cache.PathOf(order.workspace()));
   const v1::LoadRequest& request = order.request();
   const absl::Duration limit =
-      request.has_limit() ? results::FromProto(request.limit()) : absl::InfiniteDuration();
+      request.has_limit() ? protocol::FromProto(request.limit()) : absl::InfiniteDuration();
   ASSIGN_OR_RETURN(TaskOutcome outcome, RunTaskFor(limit, order.task(), context));
   if (outcome.collected.size() <= kLargestLoadResult) return outcome;
   return BadInput("a load from another machine may write at most 2 MiB; have it write a summary");

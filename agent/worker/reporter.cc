@@ -41,19 +41,19 @@ void Reporter::BeginLaunch() {
   if (!observation_) {
     SendHeld();
     outbox_->Drain(kLongestUploadWait);
-    observation_ = {.start = results::SteadyNow(), .before = options_.read_machine_state()};
+    observation_ = {.start = protocol::SteadyNow(), .before = options_.read_machine_state()};
   }
-  launch_start_ = results::SteadyNow();
+  launch_start_ = protocol::SteadyNow();
 }
 
 void Reporter::OnLaunchStillRunning() {
-  if (results::SteadyNow() - launch_start_ >= kLongLaunch) SendHeld();
+  if (protocol::SteadyNow() - launch_start_ >= kLongLaunch) SendHeld();
 }
 
 std::optional<v1::Conditions> Reporter::EndLaunch(absl::Duration wall, absl::Duration cpu) {
   observation_->launches_cpu += cpu;
   observation_->launches_wall += wall;
-  if (results::SteadyNow() - observation_->start < options_.shortest_observation)
+  if (protocol::SteadyNow() - observation_->start < options_.shortest_observation)
     return std::nullopt;
   return EndObservation();
 }
@@ -61,7 +61,7 @@ std::optional<v1::Conditions> Reporter::EndLaunch(absl::Duration wall, absl::Dur
 v1::Conditions Reporter::EndObservation() {
   const Observation observation = *std::exchange(observation_, std::nullopt);
   const absl::Duration between =
-      results::SteadyNow() - observation.start - observation.launches_wall;
+      protocol::SteadyNow() - observation.start - observation.launches_wall;
   // Between launches, the agent itself counts as keeping one core busy.
   const absl::Duration own_cpu = observation.launches_cpu + std::max(between, absl::ZeroDuration());
   v1::Conditions conditions = ConditionsBetween(observation.before, options_.read_machine_state(),

@@ -20,26 +20,26 @@ Worker::Worker(WorkerOptions options, HostLock host_lock, Inbox& inbox, Outbox& 
 
 void Worker::Run() {
   std::shared_ptr<void> awake;
-  absl::Time last_worked = results::SteadyNow();
+  absl::Time last_worked = protocol::SteadyNow();
   while (!inbox_.closed()) {
     const std::optional<v1::Stage> stage = inbox_.Take();
     if (const std::optional<v1::LoadOrder> order = inbox_.loads().TakeOrder()) {
       if (awake == nullptr) awake = StayAwake();
       ServeLoadOrder(*order);
-      last_worked = results::SteadyNow();
+      last_worked = protocol::SteadyNow();
     }
     if (!stage) {
       if (!IsIdle()) continue;
       awake.reset();
       cache_.ReleaseAll();
-      if (results::SteadyNow() - last_worked > options_.longest_idle) return;
+      if (protocol::SteadyNow() - last_worked > options_.longest_idle) return;
       continue;
     }
     if (awake == nullptr) awake = StayAwake();
     if (!job_ || !SameLease(job_->lease(), stage->lease())) StartJob(stage->lease());
     const absl::Status ended = job_->RunStage(*stage);
     host_lock_.Release();
-    last_worked = results::SteadyNow();
+    last_worked = protocol::SteadyNow();
     job_->ReportStageEnd(*stage, ended);
   }
 }

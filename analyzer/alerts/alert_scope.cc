@@ -82,7 +82,7 @@ std::string ScopeOf(const AlertPlatforms& alert) {
 }
 
 std::string SystemName(const std::string& os) {
-  return os == "macos" ? "macOS" : results::Capitalised(os);
+  return os == "macos" ? "macOS" : model::Capitalised(os);
 }
 
 }  // namespace perflab::analyzer

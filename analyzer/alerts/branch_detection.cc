@@ -18,7 +18,7 @@ constexpr uint64_t kFirstUnsavedId = uint64_t{1} << 63U;
 // False for a closed alert that lies before all the windows of its largest series' benchmark.
 bool MayMatter(const BranchHistory& windows, const v1::Alert& brief) {
   const v1::Finding& finding = brief.finding();
-  if (results::IsOpen(brief) || brief.state() == v1::Alert::STATE_CLOSED ||
+  if (model::IsOpen(brief) || brief.state() == v1::Alert::STATE_CLOSED ||
       finding.movements().empty())
     return true;
   const v1::Movement& largest = finding.movements(0);
@@ -34,8 +34,8 @@ bool MayMatter(const BranchHistory& windows, const v1::Alert& brief) {
 // `earlier` is null for a new alert.
 bool NeedsSearchForFix(const v1::Alert* earlier, const v1::Alert& alert) {
   const v1::Finding& finding = alert.finding();
-  return results::IsOpen(alert) &&
-         (earlier == nullptr || !results::IsOpen(*earlier) ||
+  return model::IsOpen(alert) &&
+         (earlier == nullptr || !model::IsOpen(*earlier) ||
           (earlier->finding().recovered() > 0 && earlier->finding().series() != finding.series()));
 }
 
@@ -84,9 +84,8 @@ class ScanSequence {
       if (id >= kFirstUnsavedId) alert.clear_id();
       // It was open only between two scans, which is no part of its life.
       if (were_recovered_.contains(id) && IsRecovered(alert)) {
-        alert =
-            results::NextAlert(were_recovered_[id], results::alert_event::Detected{alert.finding()},
-                               pass_.context.now);
+        alert = model::NextAlert(were_recovered_[id], model::alert_event::Detected{alert.finding()},
+                                 pass_.context.now);
       }
       RETURN_IF_ERROR(pass_.alerts.Save(alert));
     }

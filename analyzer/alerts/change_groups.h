@@ -1,4 +1,5 @@
-// Gathers the changes that share a cause. docs/detection.md gives the rules and their reasons.
+// Gathers the changes that share a cause. docs/design/detection.md gives the rules and their
+// reasons.
 #pragma once
 
 #include <set>

@@ -164,7 +164,7 @@ class FindingBuilder {
 
   bool IsOld(absl::Time now) const {
     const v1::Revision& last = scan_.timeline().revisions[span_.last];
-    return (!last.has_date() || results::FromProto(last.date()) < now - kOldAge) &&
+    return (!last.has_date() || protocol::FromProto(last.date()) < now - kOldAge) &&
            std::ranges::all_of(group_.members, [&](const SeriesChange* change) {
              const std::span<const Point> points = PointsOf(change->series);
              const auto next = std::ranges::lower_bound(points, span_.first, {}, &Point::revision);

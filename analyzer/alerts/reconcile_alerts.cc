@@ -16,7 +16,7 @@
 namespace perflab::analyzer {
 namespace {
 
-namespace events = results::alert_event;
+namespace events = model::alert_event;
 
 using v1::Alert;
 
@@ -123,8 +123,8 @@ class Reconciler {
     return gave_way && !IsConfirmed(alert) ? 1 : 0;
   }
 
-  void Apply(const results::AlertEvent& event, Alert& alert) const {
-    alert = results::NextAlert(std::move(alert), event, context_.now);
+  void Apply(const model::AlertEvent& event, Alert& alert) const {
+    alert = model::NextAlert(std::move(alert), event, context_.now);
   }
 
   // A settled alert gains no series, so it stands for a slow platform's without having them.
@@ -208,7 +208,7 @@ class Reconciler {
   }
 
   static bool IsFollowed(const Alert& alert) {
-    return results::IsOpen(alert) || alert.state() == Alert::STATE_CLOSED;
+    return model::IsOpen(alert) || alert.state() == Alert::STATE_CLOSED;
   }
 
   void Update(Alert& alert, const ChangeGroup& group) const {

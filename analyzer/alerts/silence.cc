@@ -36,7 +36,7 @@ bool IsOverdue(size_t reports, size_t chances, size_t missed) {
 }  // namespace
 
 absl::Duration AllowedSilenceOf(const v1::Tracked& tracked) {
-  return results::DurationOr(tracked.config().settings().silence(), kUsualAllowedSilence);
+  return protocol::DurationOr(tracked.config().settings().silence(), kUsualAllowedSilence);
 }
 
 Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
@@ -49,7 +49,7 @@ Silences SilentWatches(const v1::Tracked& tracked, absl::Time now) {
     }
     for (const auto& [name, lane] : std::map(branch.lanes().begin(), branch.lanes().end())) {
       if (!lane.has_behind_since() ||
-          results::FromProto(lane.behind_since()) + AllowedSilenceOf(tracked) > now)
+          protocol::FromProto(lane.behind_since()) + AllowedSilenceOf(tracked) > now)
         continue;
       silences.push_back(
           SilenceOf(absl::StrCat("lane ", branch.name(), " ", name),
@@ -73,7 +73,7 @@ Silences SilentSeries(const BranchHistory& history, const std::string& branch,
     platforms.insert(history.series()[series].platform);
   }
   const auto since = [&](uint32_t position) {
-    return absl::StrCat(" since ", results::ShortId(timeline.revisions[position].id()),
+    return absl::StrCat(" since ", model::ShortId(timeline.revisions[position].id()),
                         branch.empty() ? "" : " of ", branch);
   };
   Silences silences;
@@ -81,7 +81,7 @@ Silences SilentSeries(const BranchHistory& history, const std::string& branch,
     const std::vector<uint32_t>& own = history.ReportsOf(platform);
     const size_t missed = own.empty() ? 0 : timeline.revisions.size() - 1 - own.back();
     if (missed == 0 || !IsOverdue(own.size(), own.back() + 1 - own.front(), missed) ||
-        results::FromProto(timeline.revisions[own.back() + 1].date()) + AllowedSilenceOf(tracked) >
+        protocol::FromProto(timeline.revisions[own.back() + 1].date()) + AllowedSilenceOf(tracked) >
             now)
       continue;
     const std::string name = DisplayNameOf(history.platforms()[platform]);

@@ -1,4 +1,4 @@
-// Which part of a history detection reads. docs/detection.md gives the reasons. No I/O.
+// Which part of a history detection reads. docs/design/detection.md gives the reasons. No I/O.
 #pragma once
 
 #include <span>

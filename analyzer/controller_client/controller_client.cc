@@ -86,7 +86,7 @@ absl::StatusOr<Submission> ControllerClient::SubmitRun(const v1::RunRequest& req
       connection_.Call(&ControllerStub::SubmitRun, request, rpc::kBulkCallTimeout);
   if (run.ok()) return Submission{.kind = Kind::kAccepted, .run = *std::move(run)};
   // First, since a failed fetch has the code of a refusal.
-  if (results::IsFetchError(run.status()))
+  if (model::IsFetchError(run.status()))
     return Submission{.kind = Kind::kCannotFetch, .error = run.status()};
   if (IsRefusal(run.status())) return Submission{.kind = Kind::kRefused, .error = run.status()};
   return run.status();
@@ -238,7 +238,7 @@ absl::StatusOr<std::map<std::string, std::string>> ControllerClient::Files(uint6
   v1::RunId request;
   request.set_id(run);
   std::map<std::string, std::string> files;
-  const std::string trace_folder = absl::StrCat("/", results::kTraceTool, "/");
+  const std::string trace_folder = absl::StrCat("/", model::kTraceTool, "/");
   const auto append = [&](const v1::FilePiece& piece) {
     std::string& file = files[piece.path()];
     // A trace can be huge, and only people read it, so its first piece is enough.

@@ -33,7 +33,7 @@ absl::StatusOr<LabRecords> ReadRevision(const rpc::Client& controller, const v1:
     for (v1::Subject& subject : *response.mutable_subjects())
       records.subjects[subject.id()].Swap(&subject);
     for (v1::Launch& part : *response.mutable_launches())
-      results::AppendPart(std::move(part), records.launches);
+      model::AppendPart(std::move(part), records.launches);
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(controller.Read(&Stub::ReadLaunches, request,

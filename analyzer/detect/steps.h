@@ -1,4 +1,4 @@
-// Finds the steps in one series. docs/detection.md explains the method, and gives its error rates.
+// Finds the steps in one series. docs/design/detection.md explains the method.
 #pragma once
 
 #include <span>

@@ -75,7 +75,7 @@ absl::StatusOr<Disassembly> AddMachineCode(std::vector<std::string> grew,
     for (const size_t side : {kBase, kDiff}) {
       const profiles::Profile::Function* function = NativeFunction(compared.profiles[side], name);
       if (function == nullptr) continue;
-      tools[{name, side}] = absl::StrCat(results::kObjdumpTool, inspection.symbols_size());
+      tools[{name, side}] = absl::StrCat(model::kObjdumpTool, inspection.symbols_size());
       v1::Inspection::Symbol& symbol = *inspection.add_symbols();
       symbol.set_arm(static_cast<uint32_t>(side));
       symbol.set_file(function->object);
@@ -124,8 +124,8 @@ absl::Status AddJitListings(const BySide<InspectionFiles>& sides, const Timings&
     }
   }
   ASSIGN_OR_RETURN(const BySide<InspectionFiles> listed, inspector.Inspect(inspection));
-  inspector.NoteError(listed, results::kJitTool, "listing from the JIT");
-  std::vector<v1::CodeDiff> all = DiffToolListings(listed, results::kJitTool);
+  inspector.NoteError(listed, model::kJitTool, "listing from the JIT");
+  std::vector<v1::CodeDiff> all = DiffToolListings(listed, model::kJitTool);
   const auto rank = [&](const v1::CodeDiff& code) {
     return std::ranges::find_if(
         methods, [&](const std::string& method) { return IsListingOf(code.function(), method); });
@@ -137,9 +137,9 @@ absl::Status AddJitListings(const BySide<InspectionFiles>& sides, const Timings&
 
 void AddSuiteListings(const BySide<InspectionFiles>& sides, Inspector& inspector,
                       v1::Evidence& evidence) {
-  inspector.NoteError(sides, results::kTraceTool, "trace");
-  inspector.NoteError(sides, results::kDisassembleTool, "listing from the suite");
-  AddChangedFirst(DiffToolListings(sides, results::kDisassembleTool), evidence);
+  inspector.NoteError(sides, model::kTraceTool, "trace");
+  inspector.NoteError(sides, model::kDisassembleTool, "listing from the suite");
+  AddChangedFirst(DiffToolListings(sides, model::kDisassembleTool), evidence);
 }
 
 }  // namespace perflab::analyzer

@@ -1,5 +1,5 @@
-// Tells what kind of thing made a benchmark slower or faster. No I/O. docs/explaining.md gives the
-// rules.
+// Tells what kind of thing made a benchmark slower or faster. No I/O. docs/design/evidence.md gives
+// the rules.
 
 #pragma once
 

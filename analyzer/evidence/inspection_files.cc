@@ -42,7 +42,7 @@ std::optional<profiles::Profile> IfEnoughSamples(profiles::Profile profile) {
 }  // namespace
 
 ToolFiles InspectionFiles::FilesOf(absl::string_view tool) const {
-  const std::string folder = results::ToolFolder(arm_, tool) + "/";
+  const std::string folder = model::ToolFolder(arm_, tool) + "/";
   ToolFiles own;
   for (const auto& [path, bytes] : files_) {
     if (path.starts_with(folder)) own[path.substr(folder.size())] = bytes;
@@ -73,7 +73,7 @@ std::optional<CountedProfile> InspectionFiles::CountedBy(absl::string_view tool)
                      CountScope::kOperation))
     return counted;
   // Of a virtual machine, Callgrind has seen only the script in front.
-  if (tool != results::kCallgrindTool ||
+  if (tool != model::kCallgrindTool ||
       profiles::CountingMethodOf(results->format) == profiles::CountingMethod::kRate)
     return std::nullopt;
   return profile_of(profiles::CountLaunch(files), CountScope::kUnknownWork);
@@ -82,14 +82,13 @@ std::optional<CountedProfile> InspectionFiles::CountedBy(absl::string_view tool)
 std::optional<profiles::Profile> InspectionFiles::SampledBy(absl::string_view tool) const {
   ToolFiles files = FilesOf(tool);
   profiles::Profile profile;
-  if (tool == results::kPerfTool) profile = profiles::ReadPerfScript(files["perf.txt"]);
-  if (tool == results::kJfrTool) profile = profiles::ReadFlightRecording(files["jfr.txt"]);
-  if (tool == results::kPythonTool) profile = profiles::ReadDumps(profiles::DumpsIn(files));
-  if (tool == results::kEventPipeTool)
-    profile = EventPipeProfile().value_or(DotnetProfile()).stacks;
+  if (tool == model::kPerfTool) profile = profiles::ReadPerfScript(files["perf.txt"]);
+  if (tool == model::kJfrTool) profile = profiles::ReadFlightRecording(files["jfr.txt"]);
+  if (tool == model::kPythonTool) profile = profiles::ReadDumps(profiles::DumpsIn(files));
+  if (tool == model::kEventPipeTool) profile = EventPipeProfile().value_or(DotnetProfile()).stacks;
   // Each package has a file, and only the benchmark's own has much in it.
   for (const auto& [path, bytes] : files) {
-    if (tool != results::kPprofTool || !path.ends_with(".traces.txt")) continue;
+    if (tool != model::kPprofTool || !path.ends_with(".traces.txt")) continue;
     profiles::Profile own = profiles::ReadGoTraces(bytes);
     if (own.samples > profile.samples) profile = std::move(own);
   }
@@ -97,7 +96,7 @@ std::optional<profiles::Profile> InspectionFiles::SampledBy(absl::string_view to
 }
 
 std::optional<profiles::Profile> InspectionFiles::PythonStacks() const {
-  return IfEnoughSamples(profiles::ReadPerfScript(FilesOf(results::kPerfTool)["python.txt"]));
+  return IfEnoughSamples(profiles::ReadPerfScript(FilesOf(model::kPerfTool)["python.txt"]));
 }
 
 bool InspectionFiles::DoesFixedWork(absl::string_view tool) const {
@@ -105,14 +104,14 @@ bool InspectionFiles::DoesFixedWork(absl::string_view tool) const {
 }
 
 bool InspectionFiles::WereCountersRefused() const {
-  return std::ranges::any_of(FilesOf(results::kCountersTool), [](const auto& file) {
+  return std::ranges::any_of(FilesOf(model::kCountersTool), [](const auto& file) {
     return absl::StrContains(file.second, "perf_event_paranoid setting");
   });
 }
 
 std::optional<DotnetProfile> InspectionFiles::EventPipeProfile() const {
   return DotnetProfile::Parse(
-      FilesOf(results::kEventPipeTool)[std::string(results::kManagedProfileFile)], benchmark_);
+      FilesOf(model::kEventPipeTool)[std::string(model::kManagedProfileFile)], benchmark_);
 }
 
 std::optional<double> InspectionFiles::AllocatedBytes(absl::string_view tool) const {
@@ -129,10 +128,10 @@ std::vector<Routine> InspectionFiles::ListingOf(absl::string_view tool) const {
   std::vector<Routine> routines;
   for (const auto& [path, bytes] : FilesOf(tool)) {
     // The launch's own results lie beside the JIT's files.
-    if (tool == results::kJitTool && !absl::StartsWith(path, results::kJitFilePrefix)) continue;
+    if (tool == model::kJitTool && !absl::StartsWith(path, model::kJitFilePrefix)) continue;
     std::string copy(bytes);
     const formats::Source source(path, copy);
-    if (path == results::kErrorFile || !source.status().ok()) continue;
+    if (path == model::kErrorFile || !source.status().ok()) continue;
     std::ranges::move(ParseListing(source.text()), std::back_inserter(routines));
   }
   return routines;
@@ -140,7 +139,7 @@ std::vector<Routine> InspectionFiles::ListingOf(absl::string_view tool) const {
 
 std::string InspectionFiles::ErrorOf(absl::string_view tool) const {
   const std::vector<std::string> lines =
-      absl::StrSplit(FilesOf(tool)[std::string(results::kErrorFile)], '\n', absl::SkipWhitespace());
+      absl::StrSplit(FilesOf(tool)[std::string(model::kErrorFile)], '\n', absl::SkipWhitespace());
   if (lines.empty()) return "";
   return text::Printable(lines.size() == 1 ? lines.front() : lines.front() + ": " + lines.back());
 }

@@ -12,7 +12,7 @@ absl::StatusOr<BySide<InspectionFiles>> Inspector::Inspect(v1::Inspection inspec
   const absl::Duration under_callgrind =
       absl::Seconds(kCallgrindSlowdown * difference_.measured.cell.launch_seconds());
   *inspection.mutable_timeout() =
-      results::ToProto(absl::Ceil(kLeastProfilerTime + under_callgrind, absl::Minutes(1)));
+      protocol::ToProto(absl::Ceil(kLeastProfilerTime + under_callgrind, absl::Minutes(1)));
   v1::RunRequest request = difference_.request;
   request.clear_layouts();
   *request.mutable_inspection() = std::move(inspection);

@@ -20,11 +20,11 @@ struct Sampler {
   const char* source;
 };
 
-constexpr auto kSamplers = std::to_array<Sampler>({{results::kEventPipeTool, "EventPipe's samples"},
-                                                   {results::kPprofTool, "pprof's samples"},
-                                                   {results::kJfrTool, "Flight Recorder's samples"},
-                                                   {results::kPythonTool, "cProfile"},
-                                                   {results::kPerfTool, "perf's samples"}});
+constexpr auto kSamplers = std::to_array<Sampler>({{model::kEventPipeTool, "EventPipe's samples"},
+                                                   {model::kPprofTool, "pprof's samples"},
+                                                   {model::kJfrTool, "Flight Recorder's samples"},
+                                                   {model::kPythonTool, "cProfile"},
+                                                   {model::kPerfTool, "perf's samples"}});
 
 struct CostName {
   const char* measure;
@@ -77,8 +77,8 @@ class ProfileChoice {
   absl::StatusOr<ChosenProfiles> Run(const BySide<InspectionFiles>& sides) && {
     ReadCounts(sides);
     ReadSamples(sides);
-    const bool is_native = sides[kDiff].HasFilesOf(results::kCallgrindTool) &&
-                           !sides[kDiff].HasFilesOf(results::kPprofTool);
+    const bool is_native = sides[kDiff].HasFilesOf(model::kCallgrindTool) &&
+                           !sides[kDiff].HasFilesOf(model::kPprofTool);
     // Only time itself shows where a change is that no count has.
     if (is_native && !CountsLocateChange()) {
       v1::Inspection sampling;
@@ -127,13 +127,13 @@ class ProfileChoice {
       return CountOf(UnitOf(counted[kBase], cost), counted[kBase].profile.Total()[cost],
                      counted[kDiff].profile.Total()[cost]);
     };
-    inspector_.NoteError(sides, results::kCallgrindTool, "profile by Callgrind");
+    inspector_.NoteError(sides, model::kCallgrindTool, "profile by Callgrind");
     if (sides[kBase].WereCountersRefused()) {
       evidence_.add_notes(
           "The machine refused its hardware counters; `sysctl kernel.perf_event_paranoid=2` there "
           "lets the agent count its own processes.");
     }
-    counted_ = BothCounted(sides, results::kCallgrindTool);
+    counted_ = BothCounted(sides, model::kCallgrindTool);
     if (counted_ && (*counted_)[kBase].scope == CountScope::kUnknownWork) {
       unknown_work_ = *std::exchange(counted_, std::nullopt);
     } else if (counted_) {
@@ -150,7 +150,7 @@ class ProfileChoice {
                     base.profile.heap_calls, diff.profile.heap_calls);
       }
     }
-    if (auto hardware = BothCounted(sides, results::kCountersTool)) {
+    if (auto hardware = BothCounted(sides, model::kCountersTool)) {
       *evidence_.mutable_instructions() = count_of(*hardware, profiles::kInstructions);
       if (!counted_) counted_ = std::move(hardware);
     }
@@ -185,7 +185,7 @@ class ProfileChoice {
             if (one->stacks.size() > 1) one->stacks.erase({profiles::kOffProcessor});
           }
         }
-        if (tool == results::kPerfTool && !timings_.is_of_launch &&
+        if (tool == model::kPerfTool && !timings_.is_of_launch &&
             sides[kDiff].DoesFixedWork(tool)) {
           UseUnscaledProfiles({*std::move(base), *std::move(diff)}, source);
         } else {

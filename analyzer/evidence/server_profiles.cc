@@ -19,15 +19,15 @@ std::optional<ServerProfiles> SampledServerProfiles(const BySide<InspectionFiles
   if (auto base = sides[kBase].PythonStacks(), diff = sides[kDiff].PythonStacks(); base && diff)
     return ServerProfiles{
         {*std::move(base), *std::move(diff)}, profiles::kTimeNs, "Python's samples"};
-  auto base = sides[kBase].SampledBy(results::kPerfTool);
-  auto diff = sides[kDiff].SampledBy(results::kPerfTool);
+  auto base = sides[kBase].SampledBy(model::kPerfTool);
+  auto diff = sides[kDiff].SampledBy(model::kPerfTool);
   if (!base || !diff) return std::nullopt;
   return ServerProfiles{{*std::move(base), *std::move(diff)}, profiles::kTimeNs, "perf's samples"};
 }
 
 std::optional<ServerProfiles> CountedServerProfiles(const BySide<InspectionFiles>& sides) {
-  auto base = sides[kBase].CountedBy(results::kCallgrindTool);
-  auto diff = sides[kDiff].CountedBy(results::kCallgrindTool);
+  auto base = sides[kBase].CountedBy(model::kCallgrindTool);
+  auto diff = sides[kDiff].CountedBy(model::kCallgrindTool);
   if (!base || !diff) return std::nullopt;
   return ServerProfiles{{std::move(base->profile), std::move(diff->profile)},
                         profiles::kInstructions,
@@ -45,11 +45,11 @@ absl::StatusOr<ChosenProfiles> ChooseServerProfiles(const BySide<InspectionFiles
                                                     const Timings& timings, Inspector& inspector,
                                                     v1::Evidence& evidence) {
   std::optional<ServerProfiles> server = SampledServerProfiles(sampled);
-  if (!server && inspector.NoteError(sampled, results::kPerfTool, "profile by perf")) {
+  if (!server && inspector.NoteError(sampled, model::kPerfTool, "profile by perf")) {
     ASSIGN_OR_RETURN(const BySide<InspectionFiles> counted, inspector.Inspect({}));
-    inspector.NoteError(counted, results::kCallgrindTool, "profile by Callgrind");
+    inspector.NoteError(counted, model::kCallgrindTool, "profile by Callgrind");
     server = CountedServerProfiles(counted);
-  } else if (!server && sampled[kDiff].HasFilesOf(results::kPerfTool)) {
+  } else if (!server && sampled[kDiff].HasFilesOf(model::kPerfTool)) {
     evidence.add_notes("The load keeps the server too idle for perf to tell much.");
   }
   // Without a profile, there is only waiting to report.

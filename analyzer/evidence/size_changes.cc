@@ -39,7 +39,7 @@ BytesByName BytesOf(const BySide<InspectionFiles>& sides, const PartListing& lis
       absl::string_view digits;
       if (!formats::Match(line, listing.line, digits, name)) continue;
       if (listing.name_comes_first) std::swap(name, digits);
-      const bool is_symbol = listing.tool == results::kSymbolsTool;
+      const bool is_symbol = listing.tool == model::kSymbolsTool;
       // The compiler puts a function's unlikely paths apart.
       if (is_symbol) absl::ConsumeSuffix(&name, ".cold");
       if (double bytes = 0; absl::SimpleAtod(digits, &bytes) && std::isfinite(bytes))
@@ -104,9 +104,9 @@ void ExplainSize(const v1::Movement& series, const BySide<InspectionFiles>& side
   // Not b or B: what starts as zeros takes no room in the file.
   static const RE2 symbol_line(R"(\d+ (\d+) [^bBsS] (.+))");
   static const RE2 section_line(R"((\S+)\s+(\d+)\s+\d+\s*)");
-  const BytesByName files = BytesOf(sides, {results::kFilesTool, file_line});
-  const BytesByName symbols = BytesOf(sides, {results::kSymbolsTool, symbol_line});
-  BytesByName sections = BytesOf(sides, {results::kSectionsTool, section_line, true});
+  const BytesByName files = BytesOf(sides, {model::kFilesTool, file_line});
+  const BytesByName symbols = BytesOf(sides, {model::kSymbolsTool, symbol_line});
+  BytesByName sections = BytesOf(sides, {model::kSectionsTool, section_line, true});
   std::erase_if(sections, [](const auto& one) { return one.first.ends_with("bss"); });
 
   const double growth = series.after() - series.before();

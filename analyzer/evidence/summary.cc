@@ -17,7 +17,7 @@ std::string Percent(double share) {
 
 std::string ChangeText(const SeriesResult& series_result) {
   const v1::Subject& subject = series_result.series.subject();
-  const bool counts = results::IsInstructionCount(subject);
+  const bool counts = model::IsInstructionCount(subject);
   if (subject.metric() != formats::kTime && !counts) {
     return absl::StrCat("went from ",
                         output::QuantityText(series_result.series.before(), subject.unit()), " to ",

@@ -93,7 +93,7 @@ absl::StatusOr<Timings> CollectTimings(const Difference& difference, ExperimentR
   if (config::HasServer(suite)) return TimingsOfServer(difference, suite.name(), evidence);
   Timings timings;
   const ExperimentResult* timed = &difference.direct;
-  if (results::IsInstructionCount(difference.measured.series.subject())) {
+  if (model::IsInstructionCount(difference.measured.series.subject())) {
     v1::RunRequest request = difference.request;
     request.set_measure(v1::MEASURE_TIME);
     request.clear_rounds();

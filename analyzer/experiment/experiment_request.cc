@@ -29,7 +29,7 @@ void NarrowTo(std::span<const v1::Movement> series, v1::RunRequest& request) {
   request.set_spread(v1::SPREAD_EVERY);
   // A suite's series may have been measured in the other way, on request.
   const auto counted = std::ranges::count_if(
-      series, [](const v1::Movement& one) { return results::IsInstructionCount(one.subject()); });
+      series, [](const v1::Movement& one) { return model::IsInstructionCount(one.subject()); });
   if (counted == std::ssize(series)) request.set_measure(v1::MEASURE_INSTRUCTIONS);
   if (counted == 0) request.set_measure(v1::MEASURE_TIME);
 }

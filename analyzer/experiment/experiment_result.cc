@@ -21,7 +21,7 @@ void NoteProblems(const v1::Run& run, ExperimentResult& result) {
     for (const v1::StepFailure& failure : job.failures()) failed_arms.insert(failure.arm());
     const std::string& problem = job.failures().empty() ? job.message() : job.failures(0).message();
     if (result.problem.empty() && !problem.empty())
-      result.problem = absl::StrCat(results::ShortName(job), ": ", problem);
+      result.problem = absl::StrCat(model::ShortName(job), ": ", problem);
   }
   result.diff_failed = failed_arms == std::set<uint32_t>{1};
   result.base_failed = failed_arms == std::set<uint32_t>{0};
@@ -37,8 +37,8 @@ std::array<std::string, 2> ProgramsOf(const v1::Job& job, const v1::Row& row) {
 }
 
 double SetupSecondsOf(const v1::Job& job) {
-  return absl::ToDoubleSeconds(results::FromProto(job.progress().measuring_since()) -
-                               results::FromProto(job.start_time()));
+  return absl::ToDoubleSeconds(protocol::FromProto(job.progress().measuring_since()) -
+                               protocol::FromProto(job.start_time()));
 }
 
 v1::Movement MovementOf(const v1::Row& row, const v1::Cell& cell, const v1::Platform& platform) {
@@ -100,7 +100,7 @@ ExperimentResult ExperimentResultOf(const v1::Run& run, const v1::Matrix& matrix
   std::map<std::pair<std::string, std::string>, const v1::Job*> jobs;
   for (const v1::Job& job : run.jobs()) {
     jobs[{job.machine(), job.configuration()}] = &job;
-    if (results::HasKnownPrograms(run, job))
+    if (model::HasKnownPrograms(run, job))
       result.known_programs = std::ranges::max(job.programs(), {}, &v1::Programs::arm).digest();
   }
   for (const v1::Row& row : matrix.rows()) {
@@ -131,8 +131,8 @@ std::string DescribeResult(const ExperimentResult& result, const v1::Criteria& c
     cells.push_back(&series_result.cell);
     ++verdicts[series_result.cell.inconclusive()
                    ? "inconclusive"
-                   : results::VerdictTextFor(series_result.series.subject(),
-                                             series_result.cell.verdict())];
+                   : model::VerdictTextFor(series_result.series.subject(),
+                                           series_result.cell.verdict())];
   }
   if (!result.known_programs.empty()) return "the same programs as a commit before; not launched";
   std::vector<std::string> parts;

@@ -210,14 +210,14 @@ std::string BranchHistory::Annotation(const Point& earlier, const Point& later) 
   compare("the architecture", old.facts().arch(), now.facts().arch());
   compare("the processor", old.facts().processor(), now.facts().processor());
   compare("the count of cores", cores(old.facts()), cores(now.facts()));
-  compare("the suite", old.suite_commit().substr(0, results::kShortHashLength),
-          now.suite_commit().substr(0, results::kShortHashLength));
+  compare("the suite", old.suite_commit().substr(0, model::kShortHashLength),
+          now.suite_commit().substr(0, model::kShortHashLength));
   // Where none was stored, the command's own flags are not known.
   const auto method = [&](const v1::Circumstances& one) -> std::string {
     if (one.imported()) return "";
     v1::Method known = one.method();
     if (!old.has_method() || !now.has_method()) known.clear_own_flags();
-    const std::string text = results::MethodText(known);
+    const std::string text = model::MethodText(known);
     return text.empty() ? "the command's own" : text;
   };
   compare("the method", method(old), method(now));

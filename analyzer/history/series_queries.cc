@@ -36,7 +36,7 @@ absl::StatusOr<v1::Catalog::Noise> NoiseOf(const PointSource& source, const std:
       if (set.configuration() != platform.configuration()) continue;
       for (int at = 0; at < set.points().subjects_size(); ++at) {
         if (times.contains(set.points().subjects(at)))
-          spreads.push_back(set.points().spreads(at) * results::kSpreadUnit);
+          spreads.push_back(set.points().spreads(at) * model::kSpreadUnit);
       }
     }
   };
@@ -91,7 +91,7 @@ v1::Series SeriesOf(const BranchHistory& history, const v1::Settings& settings, 
     shown.add_revisions(points[at].revision);
     shown.add_values(points[at].value);
     shown.add_spreads(
-        static_cast<float>(std::abs(points[at].value) * points[at].spread * results::kSpreadUnit));
+        static_cast<float>(std::abs(points[at].value) * points[at].spread * model::kSpreadUnit));
     const std::string annotation = at == 0 ? "" : history.Annotation(points[at - 1], points[at]);
     if (!annotation.empty()) marks[at].set_annotation(annotation);
   }

@@ -57,7 +57,7 @@ size_t SeriesReader::Select(const std::function<bool(const v1::Subject&)>& has_s
     std::vector<bool>& own = counted[{platform.machine_id(), platform.configuration()}];
     own.resize(selection_.subjects_size());
     for (int at = 0; at < selection_.subjects_size(); ++at) {
-      if (own[at] || !results::HasSubject(platform, selection_.subjects(at))) continue;
+      if (own[at] || !model::HasSubject(platform, selection_.subjects(at))) continue;
       own[at] = true;
       ++count;
     }

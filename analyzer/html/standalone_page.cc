@@ -68,9 +68,8 @@ std::string StandalonePage(std::span<const v1::Matrix> matrices,
     WriteChosenRows(matrices[at], WorstBenchmarks(listed[at], kBenchmarksWithoutScript), page);
   }
   const v1::Matrix& first = matrices.front();
-  const std::string title =
-      results::ShortName(first.diff()) +
-      (first.has_base() ? " against " + results::ShortName(first.base()) : "");
+  const std::string title = model::ShortName(first.diff()) +
+                            (first.has_base() ? " against " + model::ShortName(first.base()) : "");
   return SelfContainedHtml(
       title, "standalone.js",
       absl::StrCat("<main><noscript class=\"report\"><h1>", text::EscapeHtml(title), "</h1>\n",
@@ -83,7 +82,7 @@ std::string StandalonePage(const v1::Investigation& investigation) {
   const auto& arms = investigation.request().arms();
   const v1::AlertReport report = ReportOf(investigation, output::Style::kHtml);
   const std::string title =
-      arms.size() == 2 ? results::ShortName(arms[1]) + " against " + results::ShortName(arms[0])
+      arms.size() == 2 ? model::ShortName(arms[1]) + " against " + model::ShortName(arms[0])
                        : report.title();
   const std::string body =
       report.body().empty()

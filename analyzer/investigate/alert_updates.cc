@@ -13,7 +13,7 @@
 namespace perflab::analyzer {
 namespace {
 
-namespace events = results::alert_event;
+namespace events = model::alert_event;
 
 using Movements = google::protobuf::RepeatedPtrField<v1::Movement>;
 
@@ -55,8 +55,8 @@ class AlertUpdater {
   }
 
  private:
-  void Apply(const results::AlertEvent& event, v1::Alert& alert) const {
-    alert = results::NextAlert(std::move(alert), event, now_);
+  void Apply(const model::AlertEvent& event, v1::Alert& alert) const {
+    alert = model::NextAlert(std::move(alert), event, now_);
   }
 
   void Confirm(v1::Alert& alert, v1::Confirmation confirmation, const std::string& why) const {
@@ -88,7 +88,7 @@ class AlertUpdater {
     const auto same_culprit = std::ranges::find_if(alerts_, [&](const v1::Alert& other) {
       return change.has_culprit() && other.culprit() == change.culprit().id() &&
              other.id() != alert.id() && other.kind() == alert.kind() &&
-             other.branch() == alert.branch() && results::IsOpen(other);
+             other.branch() == alert.branch() && model::IsOpen(other);
     });
     if (same_culprit == alerts_.end()) return std::nullopt;
     v1::Alert& merged = merged_.try_emplace(same_culprit->id(), *same_culprit).first->second;
@@ -122,7 +122,7 @@ class AlertUpdater {
                                              " of its series")},
             alert);
     }
-    if (!results::IsOpen(alert)) return;
+    if (!model::IsOpen(alert)) return;
     if (const std::optional<uint64_t> same_culprit =
             MergeIntoSameCulprit(conclusion_.changes(0), alert))
       Apply(events::SameCulprit{*same_culprit}, alert);

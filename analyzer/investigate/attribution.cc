@@ -56,7 +56,7 @@ class Attribution {
     const ChangeSize size = series_result.SizeOf(sought_);
     const double relative_width = (size.high - size.low) / size.estimate;
     const double rounds =
-        std::max<double>(results::kRoundSchedule.front(),
+        std::max<double>(model::kRoundSchedule.front(),
                          series_result.cell.base_count() * relative_width * relative_width);
     return {!formats::IsSpeed(series_result.series.subject().metric()),
             series_result.setup_seconds / 2 + 2 * rounds * series_result.cell.launch_seconds()};
@@ -69,7 +69,7 @@ class Attribution {
             .whole = prober.ProbeResultOf(target),
             .threshold = ThresholdSizeOf(target, asked_.request().criteria()),
             .suspects = {asked_.suspects().begin(), asked_.suspects().end()},
-            .rounds_step = target.cell.layouts() > 1 ? results::kLayoutCount : 2,
+            .rounds_step = target.cell.layouts() > 1 ? model::kLayoutCount : 2,
             .rounds_per_build = launch > 0 ? target.setup_seconds / 4 / launch : 0};
   }
 

@@ -112,8 +112,8 @@ class Confirmation {
                                                   : v1::CONFIRMATION_CONFIRMED);
     conclusion_.set_summary(absl::StrCat("run ", first->run, " found ", changed_.size(), " of ",
                                          series_results.size(), " series ",
-                                         results::EnumText(sought_), " at ", results::ShortId(bad_),
-                                         " than at ", results::ShortId(good_)));
+                                         model::EnumText(sought_), " at ", model::ShortId(bad_),
+                                         " than at ", model::ShortId(good_)));
     return absl::OkStatus();
   }
 
@@ -139,7 +139,7 @@ class Confirmation {
     *request.mutable_platforms() = asked_.finding().unmeasured();
     if (request.platforms().empty()) return absl::OkStatus();
     // The search should not wait a day for a machine that is only to widen the scope.
-    *request.mutable_queue_timeout() = results::ToProto(absl::Hours(1));
+    *request.mutable_queue_timeout() = protocol::ToProto(absl::Hours(1));
     request.set_recheck(true);
     ASSIGN_OR_RETURN(const ExperimentResult* result,
                      runner_.Run(v1::Experiment::AIM_SPREAD, request, 0));

@@ -18,7 +18,7 @@ constexpr size_t kMostExplained = 8;
 
 bool IsMainMetric(const SeriesResult& one) {
   return formats::IsSpeed(one.series.subject().metric()) ||
-         results::IsInstructionCount(one.series.subject());
+         model::IsInstructionCount(one.series.subject());
 }
 
 // One series for each benchmark and platform: losses first, then gains, each by size.

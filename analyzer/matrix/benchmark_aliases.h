@@ -1,5 +1,5 @@
 // Which names mean one benchmark, though they picked up something from a machine or a run.
-// docs/comparing.md lists the rules.
+// docs/design/comparing.md lists the rules.
 #pragma once
 
 #include <cstdint>

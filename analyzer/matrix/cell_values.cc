@@ -45,7 +45,7 @@ SideValues ValuesOf(std::span<const Observation> observations) {
       side.summaries.push_back(&measurement->summary());
       side.tested.push_back(measurement->summary().centre());
     }
-    for (const std::span<const double> process : results::SamplesByProcess(*measurement)) {
+    for (const std::span<const double> process : model::SamplesByProcess(*measurement)) {
       side.tested.push_back(statistics::Median(process));
       side.samples.insert(side.samples.end(), process.begin(), process.end());
     }

@@ -10,11 +10,11 @@ namespace perflab::analyzer {
 void FileResults::Add(const std::string& machine, const std::string& side,
                       const formats::Results& file) {
   v1::Launch& launch = by_machine_and_side_[machine][side].emplace_back();
-  *launch.mutable_facts() = results::ToFacts(file.facts);
-  results::SetOrigin(file.format, file.facts, launch);
+  *launch.mutable_facts() = model::ToFacts(file.facts);
+  model::SetOrigin(file.format, file.facts, launch);
   launch.set_revision(file.revision);
   launch.set_cut_off(file.cut_off);
-  results::AppendMeasurements(file.measurements, subjects_, launch);
+  model::AppendMeasurements(file.measurements, subjects_, launch);
 }
 
 v1::Matrix FileResults::Compare(const BySide<std::string>& sides,

@@ -28,7 +28,7 @@ class FileResults {
 
  private:
   SeriesValues history_;
-  results::BenchmarkMetricTable subjects_;
+  model::BenchmarkMetricTable subjects_;
   std::map<std::string, std::map<std::string, std::deque<v1::Launch>>> by_machine_and_side_;
 };
 

@@ -46,7 +46,7 @@ class ComparisonBuilder {
   // The arms with which a job measured both sides, if it did.
   std::optional<BySide<uint32_t>> ArmsOf(const v1::Run& run, const v1::Job& job) const {
     const auto& arms = run.request().arms();
-    const auto configuration = [&](int arm) { return results::ConfigurationOf(run, job, arm); };
+    const auto configuration = [&](int arm) { return model::ConfigurationOf(run, job, arm); };
     for (int base = 0; base < arms.size(); ++base) {
       for (int diff = 0; diff < arms.size(); ++diff) {
         if (base != diff && IsSide(kBase, arms[base].revision().id(), configuration(base)) &&
@@ -73,7 +73,7 @@ class ComparisonBuilder {
       }
     }
     by_job_.erase(job.id());
-    PlatformOf(job.machine(), results::ConfigurationOf(run, job, arms[kBase]), job.facts())
+    PlatformOf(job.machine(), model::ConfigurationOf(run, job, arms[kBase]), job.facts())
         .paired.push_back(std::move(launch_set));
     for (const v1::Suite& suite : run.request().config().suites()) suites_.insert(suite.name());
   }
@@ -145,8 +145,8 @@ v1::Matrix MatrixHeadingOf(const v1::Run& run, BySide<uint32_t> arms,
   if (arms[kBase] != arms[kDiff])
     *heading.mutable_base() = run.request().arms(static_cast<int>(arms[kBase]));
   *heading.mutable_diff() = run.request().arms(static_cast<int>(arms[kDiff]));
-  if (!results::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
-    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", results::EnumText(run.state()),
+  if (!model::HasEnded(run.state()) || run.state() == v1::STATE_CANCELLED) {
+    heading.add_notes(absl::StrCat("Run ", run.id(), " is ", model::EnumText(run.state()),
                                    ", so these are only some of its rounds."));
   }
   return heading;

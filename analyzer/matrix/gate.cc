@@ -35,14 +35,14 @@ void Mark(const v1::Matrix& matrix, const v1::Row& row, const v1::Cell& cell, Ga
     return;
   }
   marks.compared = 1;
-  counts.only_sizes = counts.only_sizes && results::IsSize(subject);
+  counts.only_sizes = counts.only_sizes && model::IsSize(subject);
   if (cell.verdict() == v1::VERDICT_SLOWER) {
     marks.slower = 1;
-    counts.words_for_worse.insert(results::VerdictTextFor(subject, cell.verdict()));
+    counts.words_for_worse.insert(model::VerdictTextFor(subject, cell.verdict()));
   }
   if (changed && IsWorse(subject, cell.base(), cell.diff())) {
     marks.inconclusive_worse = 1;
-    counts.any_inconclusive_size = counts.any_inconclusive_size || results::IsSize(subject);
+    counts.any_inconclusive_size = counts.any_inconclusive_size || model::IsSize(subject);
   }
 }
 

@@ -19,14 +19,14 @@ bool CanBeInMean(const v1::Row& row) {
 
 bool MeanKind::Includes(const v1::Row& row) const {
   return CanBeInMean(row) && row.subject().metric() == metric &&
-         results::IsSize(row.subject()) == sizes;
+         model::IsSize(row.subject()) == sizes;
 }
 
 MeanKind MeanKindOf(const v1::Matrix& matrix) {
   std::map<std::pair<std::string, bool>, int> counts;
   for (const v1::Row& row : matrix.rows()) {
     if (CanBeInMean(row) && std::ranges::any_of(row.cells(), &v1::Cell::has_ratio))
-      ++counts[{row.subject().metric(), results::IsSize(row.subject())}];
+      ++counts[{row.subject().metric(), model::IsSize(row.subject())}];
   }
   const auto best = std::ranges::max_element(counts, {}, [](const auto& counted) {
     const auto& [kind, count] = counted;

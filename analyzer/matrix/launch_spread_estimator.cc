@@ -33,7 +33,7 @@ LaunchSpreadEstimator::ByMetric LaunchSpreadEstimator::MarginsOfOthers() const {
         if (one.status() != v1::STATUS_OK) continue;
         auto& own = medians[one.subject()][side];
         if (one.samples().empty()) own.push_back(one.summary().centre());
-        for (const std::span<const double> process : results::SamplesByProcess(one))
+        for (const std::span<const double> process : model::SamplesByProcess(one))
           own.push_back(statistics::Median(process));
       }
     }

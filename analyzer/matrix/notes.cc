@@ -143,7 +143,7 @@ void NoteDisagreements(v1::Matrix& matrix) {
     return cell.status() == v1::STATUS_OK && !cell.inconclusive() && cell.has_ratio();
   };
   for (const v1::Row& row : matrix.rows()) {
-    if (!results::IsInstructionCount(row.subject())) continue;
+    if (!model::IsInstructionCount(row.subject())) continue;
     for (const v1::Cell& cell : row.cells()) {
       if (is_firm(cell)) counts[{row.subject().benchmark(), cell.platform()}] = cell.ratio();
     }

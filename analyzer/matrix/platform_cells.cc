@@ -212,7 +212,7 @@ void KeepLastMethod(bool paired, BySide<Observations>& observations) {
   if (paired) last.fill(std::ranges::min(last, {}, id_of));
   for (const size_t side : {kBase, kDiff}) {
     EraseUnlessAll(observations[side], [&](const Observation& one) {
-      return !results::AreSameMethod(one.launch->method(), last[side].launch->method());
+      return !model::AreSameMethod(one.launch->method(), last[side].launch->method());
     });
   }
 }

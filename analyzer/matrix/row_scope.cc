@@ -101,7 +101,7 @@ std::string ScopeOf(const v1::Row& row, const Platforms& platforms) {
   std::vector<std::string> parts;
   for (const v1::Verdict verdict : {v1::VERDICT_SLOWER, v1::VERDICT_FASTER}) {
     if (std::ranges::count(row.cells(), verdict, &v1::Cell::verdict) == 0) continue;
-    const std::string word = results::VerdictTextFor(row.subject(), verdict);
+    const std::string word = model::VerdictTextFor(row.subject(), verdict);
     parts.push_back(row.cells_size() == 1
                         ? word
                         : absl::StrCat(word, " ", WhereVerdictHolds(row, platforms, verdict)));

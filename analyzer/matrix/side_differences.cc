@@ -34,7 +34,7 @@ constexpr auto kCircumstances = std::to_array<Circumstance>({
     {"runtime", [](const v1::Launch& one) { return one.runtime(); }},
     {"harness version", [](const v1::Launch& one) { return one.harness(); }},
     {"suite commit",
-     [](const v1::Launch& one) { return one.suite_commit().substr(0, results::kShortHashLength); }},
+     [](const v1::Launch& one) { return one.suite_commit().substr(0, model::kShortHashLength); }},
 });
 
 // False if either side has none.

@@ -77,8 +77,7 @@ class Scale {
 bool IsCounted(const v1::Subject& subject) {
   return subject.metric() == formats::kAllocated || subject.metric() == formats::kAllocations ||
          subject.metric() == formats::kSize ||
-         (results::IsInstructionCount(subject) &&
-          subject.unit() != results::kEstimatedCountersUnit);
+         (model::IsInstructionCount(subject) && subject.unit() != model::kEstimatedCountersUnit);
 }
 
 // What is counted, not timed, needs only one value. Any other metric must show that it does not
@@ -95,7 +94,7 @@ bool IsExact(const v1::Subject& subject, const CellValues& values) {
 
 bool IsEarlyDecision(const CellValues& values) {
   return values.schedule == RoundSchedule::kByBatch &&
-         values.base.tested.size() < results::kRoundSchedule.back();
+         values.base.tested.size() < model::kRoundSchedule.back();
 }
 
 // What a change's whole interval must be past, where the threshold is `limit`. Testing again and
@@ -107,7 +106,7 @@ double ClearanceOf(const CellValues& values, double limit, const statistics::Int
   // The threshold is no obstacle to noise that is many times its size.
   const size_t rounds = values.base.tested.size();
   const double share_of_width = std::max(5.0 / static_cast<double>(rounds), 0.2);
-  const double by_threshold = rounds < results::kPacedRoundSchedule[1] ? limit : limit / 2;
+  const double by_threshold = rounds < model::kPacedRoundSchedule[1] ? limit : limit / 2;
   return std::max(by_threshold, share_of_width * (interval.high - interval.low));
 }
 
@@ -119,9 +118,9 @@ double ConfidenceOf(const CellValues& values) {
   const size_t rounds = values.base.tested.size();
   if (!values.layouts.empty()) return kAtFirstDecision;
   if (values.schedule == RoundSchedule::kFixed) return kConfidence;
-  if (values.schedule == RoundSchedule::kPaced && rounds < results::kPacedRoundSchedule.front())
+  if (values.schedule == RoundSchedule::kPaced && rounds < model::kPacedRoundSchedule.front())
     return kConfidence;
-  if (rounds < results::kRoundSchedule[1]) return kAtFirstDecision;
+  if (rounds < model::kRoundSchedule[1]) return kAtFirstDecision;
   return IsEarlyDecision(values) || values.schedule == RoundSchedule::kPaced ? kAtMiddleDecision
                                                                              : kAtLastDecision;
 }
@@ -168,8 +167,8 @@ statistics::Shift GainOf(const v1::Subject& subject, const CellValues& values, c
     std::ranges::transform(base, diff, base.begin(), std::minus());
     const std::vector<double> differences = ByLayout(std::move(base), values.layouts);
     shift = ShiftOfRounds(differences, values);
-    if (!shift.interval && results::IsInstructionCount(subject) &&
-        differences.size() >= results::kFewestCountedRounds)
+    if (!shift.interval && model::IsInstructionCount(subject) &&
+        differences.size() >= model::kFewestCountedRounds)
       shift.interval = IntervalOfCounts(differences);
   } else {
     shift = statistics::UnpairedShift(base, diff, kConfidence);

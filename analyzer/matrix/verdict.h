@@ -1,4 +1,4 @@
-// From values to a verdict. docs/statistics.md gives the rules and their reasons.
+// From values to a verdict. docs/design/statistics.md gives the rules and their reasons.
 #pragma once
 
 #include <optional>

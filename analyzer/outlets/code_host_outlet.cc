@@ -60,9 +60,9 @@ class CodeHostOutlet final : public Outlet {
                      controller_.Alerts(project.tracked.config().project(), /*whole=*/false));
     for (const v1::Alert& brief : alerts) {
       if (!NeedsIssueSync(project.settings(), brief)) continue;
-      const absl::Duration age = absl::Now() - results::FromProto(brief.events().rbegin()->time());
+      const absl::Duration age = absl::Now() - protocol::FromProto(brief.events().rbegin()->time());
       add(kIssueKey, brief.id(), HasNewsForIssue(brief),
-          results::IsOpen(brief) ? poll : std::max(poll, age / kAgeInPolls));
+          model::IsOpen(brief) ? poll : std::max(poll, age / kAgeInPolls));
     }
     for (const v1::PendingPullRequest& pending : project.tracked.pull_requests())
       add(kPullRequestKey, pending.number(), /*has_news=*/true, poll);

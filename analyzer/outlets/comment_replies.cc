@@ -54,7 +54,7 @@ class RequestAnswerer {
       return Finish();
     }
     ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(request_.run_id()));
-    const bool ended = results::HasEnded(run.state());
+    const bool ended = model::HasEnded(run.state());
     if (!ended && request_.told_pending()) return absl::OkStatus();
     RETURN_IF_ERROR(ReplyWithSummary(run));
     if (ended) return Finish();
@@ -63,7 +63,7 @@ class RequestAnswerer {
   }
 
   absl::Duration Age() const {
-    return absl::Now() + host_.clock_lead() - results::FromProto(request_.create_time());
+    return absl::Now() + host_.clock_lead() - protocol::FromProto(request_.create_time());
   }
   absl::Status Save() const { return controller_.Save(project_, tracked_.comment_requests()); }
   std::string EscapedAuthor() const { return text::EscapeMarkdown(request_.author()); }
@@ -161,14 +161,14 @@ class RequestAnswerer {
     }
     // Somebody has deleted it.
     if (request_.reply() != 0) return absl::OkStatus();
-    if (absl::Now() < results::FromProto(request_.attempt_time()) + kUnansweredWriteWait)
+    if (absl::Now() < protocol::FromProto(request_.attempt_time()) + kUnansweredWriteWait)
       return absl::UnknownError("waiting to see whether " + host_.name() + " took the reply");
     return Create(thread, marker + markdown);
   }
 
   absl::Status Create(const std::string& thread, const std::string& body) {
     RETURN_IF_ERROR(host_.AwaitWriteSlot());
-    *request_.mutable_attempt_time() = results::ToProto(absl::Now());
+    *request_.mutable_attempt_time() = protocol::ToProto(absl::Now());
     RETURN_IF_ERROR(Save());
     const WriteResult<uint64_t> comment = host_.TryAddComment(thread, body);
     if (comment.outcome == WriteOutcome::kUnknown) return comment.error;

@@ -24,10 +24,10 @@ absl::Time UnreadSince(const v1::Tracked& tracked) {
   absl::Time turned_on = absl::InfiniteFuture();
   for (const v1::Branch& branch : tracked.branches()) {
     if (branch.watch().has_requests_time())
-      turned_on = std::min(turned_on, results::FromProto(branch.watch().requests_time()));
+      turned_on = std::min(turned_on, protocol::FromProto(branch.watch().requests_time()));
   }
   return std::max({turned_on, absl::Now() - kOldestRequest,
-                   results::FromProto(tracked.comment_requests().read_time()) - kPollOverlap});
+                   protocol::FromProto(tracked.comment_requests().read_time()) - kPollOverlap});
 }
 
 std::string InCodeBlock(const std::string& line) { return "\n\n```\n" + line + "\n```"; }
@@ -113,7 +113,7 @@ absl::Status CommentRequestReader::AddRequestIfCommand(CodeHost& host,
   v1::CommentRequest request;
   request.set_comment(comment.id);
   request.set_number(found.number);
-  *request.mutable_create_time() = results::ToProto(comment.create_time);
+  *request.mutable_create_time() = protocol::ToProto(comment.create_time);
   request.set_author(comment.author.login);
   ASSIGN_OR_RETURN(*request.mutable_key(), rpc::NewToken());
   RETURN_IF_ERROR(FillInRequest(host, comment, *command, request));
@@ -141,13 +141,13 @@ absl::Status CommentRequestReader::Poll(CodeHost& host, const std::string& proje
   for (const CodeHost::PullRequestComment& found : comments)
     status.Update(AddRequestIfCommand(host, found, may_push, stored));
   const bool moves_on =
-      status.ok() && results::FromProto(stored.read_time()) + kPollOverlap < started;
+      status.ok() && protocol::FromProto(stored.read_time()) + kPollOverlap < started;
   if (!moves_on && stored.requests_size() == tracked.comment_requests().requests_size())
     return status;
-  if (moves_on) *stored.mutable_read_time() = results::ToProto(started);
+  if (moves_on) *stored.mutable_read_time() = protocol::ToProto(started);
   auto& requests = *stored.mutable_requests();
   const auto forgotten = std::ranges::remove_if(requests, [&](const v1::CommentRequest& one) {
-    return one.done() && results::FromProto(one.create_time()) < since - kDoneKeptFor;
+    return one.done() && protocol::FromProto(one.create_time()) < since - kDoneKeptFor;
   });
   requests.erase(forgotten.begin(), forgotten.end());
   RETURN_IF_ERROR(controller_.Save(project, stored));

@@ -19,7 +19,7 @@ constexpr absl::Duration kLongestRetryAfter = absl::Hours(1);
 constexpr absl::Duration kOldestMessage = absl::Hours(7 * 24);
 
 absl::Time RetryTimeOf(const v1::OutboxMessage& message) {
-  return results::FromProto(message.retry_time());
+  return protocol::FromProto(message.retry_time());
 }
 
 class Delivery {
@@ -78,7 +78,7 @@ class Delivery {
       return absl::CancelledError("the analyzer is stopping");
     if (IsLostRace(sent.status)) return sent.status;
     const bool gone = sent.status.ok() ||
-                      results::FromProto(message.create_time()) + kOldestMessage < absl::Now();
+                      protocol::FromProto(message.create_time()) + kOldestMessage < absl::Now();
     const std::string problem = text::ValidUtf8(sent.status.message());
     if (!sent.status.ok() && (gone || problem != message.problem())) {
       system::Log(project_.tracked.config().project(), ": ", gone ? "gave up on " : "",
@@ -92,9 +92,9 @@ class Delivery {
       message.set_problem(problem);
       const absl::Duration asked_pause = std::min(sent.retry_after, kLongestRetryAfter);
       const absl::Duration own_pause =
-          results::Backoff(message.failures(), kFirstResend, kLongestResend);
+          protocol::Backoff(message.failures(), kFirstResend, kLongestResend);
       *message.mutable_retry_time() =
-          results::ToProto(absl::Now() + std::max(asked_pause, own_pause));
+          protocol::ToProto(absl::Now() + std::max(asked_pause, own_pause));
       *request.add_failed() = message;
     }
     RETURN_IF_ERROR(Update(std::move(request)));

@@ -18,7 +18,7 @@
 namespace perflab::analyzer {
 namespace {
 
-namespace events = results::alert_event;
+namespace events = model::alert_event;
 
 using v1::Alert;
 using Issue = CodeHost::Issue;
@@ -35,9 +35,9 @@ std::string TextDigest(const std::string& text) {
 // What must change for the issue to be worth an edit. Its figures change with every result.
 std::string StateDigest(const Alert& alert) {
   const v1::Finding& finding = alert.finding();
-  return TextDigest(absl::StrCat(results::StateText(alert), alert.assignee(), alert.culprit(),
+  return TextDigest(absl::StrCat(model::StateText(alert), alert.assignee(), alert.culprit(),
                                  alert.change(),
-                                 finding.creep() ? "" : results::RangeText(finding.range()),
+                                 finding.creep() ? "" : model::RangeText(finding.range()),
                                  finding.scope(), finding.series(), " ", finding.recovered()));
 }
 
@@ -58,7 +58,7 @@ class IssueSync {
   // it.
   absl::Status File(bool wanted) {
     if (filing().has_attempt_time()) {
-      const absl::Time attempt = results::FromProto(filing().attempt_time());
+      const absl::Time attempt = protocol::FromProto(filing().attempt_time());
       // A day earlier, as the host's clock is not ours.
       ASSIGN_OR_RETURN(const std::optional<Issue> found,
                        host_.FindIssue(MarkerStart(), attempt - absl::Hours(24)));
@@ -77,7 +77,7 @@ class IssueSync {
     RETURN_IF_ERROR(Change([&](Alert& alert) {
       if (alert.filing().key().empty())
         alert.mutable_filing()->set_key(key.substr(0, kMarkerFieldLength));
-      *alert.mutable_filing()->mutable_attempt_time() = results::ToProto(absl::Now());
+      *alert.mutable_filing()->mutable_attempt_time() = protocol::ToProto(absl::Now());
     }));
     // Assignees follow by themselves, since one who cannot be assigned would fail the whole
     // request.
@@ -96,10 +96,10 @@ class IssueSync {
     if (!issue)
       return Change([&](Alert& alert) { Apply(events::IssueDeleted{host_.name()}, alert); });
     RETURN_IF_ERROR(ApplyIssueChanges(*issue));
-    if (filing().told() == StateDigest(alert_) && filing().closed() != results::IsOpen(alert_))
+    if (filing().told() == StateDigest(alert_) && filing().closed() != model::IsOpen(alert_))
       return absl::OkStatus();
     ASSIGN_OR_RETURN(const v1::AlertReport report, Report());
-    const bool closes = !results::IsOpen(alert_);
+    const bool closes = !model::IsOpen(alert_);
     const std::string state_digest = StateDigest(alert_);
     if (closes != filing().closed() || !IsUntouched(*issue)) RETURN_IF_ERROR(Comment(state_digest));
     RETURN_IF_ERROR(Edit(report));
@@ -127,8 +127,8 @@ class IssueSync {
  private:
   const v1::Filing& filing() const { return alert_.filing(); }
 
-  static void Apply(const results::AlertEvent& event, Alert& alert) {
-    alert = results::NextAlert(std::move(alert), event, absl::Now());
+  static void Apply(const model::AlertEvent& event, Alert& alert) {
+    alert = model::NextAlert(std::move(alert), event, absl::Now());
   }
 
   static std::vector<std::string> MissingFrom(const auto& wanted, const auto& had) {
@@ -190,7 +190,7 @@ class IssueSync {
     ASSIGN_OR_RETURN(const std::optional<CodeHost::Comment> earlier,
                      host_.FindMarkedComment(filing().api_url(), marker));
     if (earlier) return absl::OkStatus();
-    const std::string news = text::EscapeMarkdown(results::AlertStatusText(alert_));
+    const std::string news = text::EscapeMarkdown(model::AlertStatusText(alert_));
     return host_.AddComment(filing().api_url(), marker + "\n" + news).status();
   }
 
@@ -205,7 +205,7 @@ class IssueSync {
       if (absl::StrContains(issue.body, TextDigest(issue.title) + " -->"))
         edit.title = report.title();
     }
-    const bool is_open = results::IsOpen(alert_);
+    const bool is_open = model::IsOpen(alert_);
     if (is_open && filing().closed()) {
       edit.state = State::kOpen;
     } else if (!is_open && !filing().closed()) {

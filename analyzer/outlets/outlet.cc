@@ -12,7 +12,7 @@ v1::OutboxMessage MessageOf(const std::string& key, const std::string& body) {
 }
 
 bool ShouldAnnounce(const v1::Settings& settings, const v1::Alert& alert) {
-  if (!results::IsOpen(alert)) return false;
+  if (!model::IsOpen(alert)) return false;
   if (alert.filing().asked()) return true;
   if (alert.finding().old() || alert.confirmation() == v1::CONFIRMATION_PENDING) return false;
   return alert.kind() == v1::Alert::KIND_REGRESSION || settings.file_improvements();

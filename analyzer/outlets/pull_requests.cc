@@ -151,7 +151,7 @@ absl::Status PullRequestRuns::Poll(CodeHost& host, const v1::Settings& settings,
 absl::Status PullRequestRuns::Publish(CodeHost& host, const v1::Settings& settings,
                                       const v1::PendingPullRequest& pending) {
   ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(pending.run_id()));
-  const bool ended = results::HasEnded(run.state());
+  const bool ended = model::HasEnded(run.state());
   if (!ended && !settings.dry_run()) {
     ASSIGN_OR_RETURN(const CodeHost::PullRequest pull, host.GetPullRequest(pending.number()));
     if (pull.reference.head() != run.request().pull_request().head()) {

@@ -44,7 +44,7 @@ CodeHost::CommitStatus StatusOfEnded(const v1::Run& run, const v1::Matrix& matri
   }
   if (!slower.empty()) {
     const std::string ways = absl::StrJoin(std::views::reverse(counts.words_for_worse), " or ");
-    return {CommitState::kFailure, absl::StrCat(results::Capitalised(ways), " in ",
+    return {CommitState::kFailure, absl::StrCat(model::Capitalised(ways), " in ",
                                                 output::CountText(slower.size(), "benchmark"))};
   }
   std::string description =
@@ -61,7 +61,7 @@ absl::StatusOr<RunSummary> SummarizeRun(const ControllerClient& controller,
   RunSummary summary{{CommitState::kPending, "Measuring"}};
   if (run.state() == v1::STATE_CANCELLED) {
     summary.status = {CommitState::kCancelled, "The run was cancelled"};
-  } else if (results::HasEnded(run.state())) {
+  } else if (model::HasEnded(run.state())) {
     v1::MatrixRequest request;
     request.mutable_run()->set_run_id(run.id());
     request.mutable_run()->set_diff(1);

@@ -35,12 +35,12 @@ std::string EscapeSlack(absl::string_view text) {
 }
 
 std::string BodyAbout(const v1::Alert& alert, const std::string& title, const std::string& id) {
-  std::string text = absl::StrCat(title, "\n", results::AlertStatusText(alert));
+  std::string text = absl::StrCat(title, "\n", model::AlertStatusText(alert));
   if (!alert.filing().url().empty()) absl::StrAppend(&text, "\n", alert.filing().url());
   const Json about = {{"id", alert.id()},
                       {"project", alert.project()},
-                      {"state", results::EnumText(alert.state())},
-                      {"kind", results::EnumText(alert.kind())},
+                      {"state", model::EnumText(alert.state())},
+                      {"kind", model::EnumText(alert.kind())},
                       {"first_revision", alert.finding().range().first()},
                       {"last_revision", alert.finding().range().last()},
                       {"culprit", alert.culprit()},
@@ -50,7 +50,7 @@ std::string BodyAbout(const v1::Alert& alert, const std::string& title, const st
 
 // What must change for the webhook to be told again.
 std::string AnnouncedState(const v1::Alert& alert) {
-  return absl::StrCat(results::IsOpen(alert) ? "open " : "closed ", alert.culprit());
+  return absl::StrCat(model::IsOpen(alert) ? "open " : "closed ", alert.culprit());
 }
 
 class Webhook final : public Outlet {
@@ -121,7 +121,8 @@ class Webhook final : public Outlet {
     ASSIGN_OR_RETURN(const v1::Alert alert, history_reader_.controller().Alert(id));
     ASSIGN_OR_RETURN(const v1::AlertReport report,
                      history_reader_.Report(alert, output::Style::kPlain));
-    const int64_t changed = absl::ToUnixMicros(results::FromProto(alert.events().rbegin()->time()));
+    const int64_t changed =
+        absl::ToUnixMicros(protocol::FromProto(alert.events().rbegin()->time()));
     const std::string key = absl::StrCat("alert ", id, " at ", changed);
     RETURN_IF_ERROR(enqueue({MessageOf(key, BodyAbout(alert, report.title(), rpc::Digest(key)))}));
     first_seen_.erase(id);

@@ -46,8 +46,8 @@ std::vector<v1::Method> BenchmarkRounds::Methods() const {
   for (const BenchmarkLaunch& one : launches_) {
     const v1::Method& method = one.launch->method();
     if (method.check() || one.launch->recheck()) continue;
-    if (!methods.empty() && results::AreSameMethod(methods.back(), method)) continue;
-    std::erase_if(methods, std::bind_front(results::AreSameMethod, std::cref(method)));
+    if (!methods.empty() && model::AreSameMethod(methods.back(), method)) continue;
+    std::erase_if(methods, std::bind_front(model::AreSameMethod, std::cref(method)));
     methods.push_back(method);
   }
   return methods;
@@ -64,7 +64,7 @@ BenchmarkRounds::Count BenchmarkRounds::CountRounds(const v1::Method& method, bo
   std::map<decltype(RoundOf({})), size_t> arms_by_round;
   std::set<uint32_t> arms;
   for (const auto& [launch, measurements] : launches_) {
-    if (launch->recheck() != recheck || !results::AreSameMethod(launch->method(), method)) continue;
+    if (launch->recheck() != recheck || !model::AreSameMethod(launch->method(), method)) continue;
     const bool measured = std::ranges::any_of(measurements, IsMeasured);
     arms_by_round[RoundOf(*launch)] += measured ? 1 : 0;
     if (measured) arms.insert(launch->arm());
@@ -84,7 +84,7 @@ std::vector<MetricComparison> BenchmarkRounds::Comparisons(const JobCriteria& cr
   std::set<std::string> failed;
   for (const auto& [launch, measurements] : launches_) {
     const bool counts =
-        launch->recheck() == recheck && results::AreSameMethod(launch->method(), method);
+        launch->recheck() == recheck && model::AreSameMethod(launch->method(), method);
     for (const v1::Measurement* measurement : measurements) {
       if (measurement->status() == v1::STATUS_FAILED && criteria.arms == 2)
         failed.insert(criteria.subjects.at(measurement->subject()).benchmark());

@@ -70,7 +70,7 @@ class BenchmarkRounds {
 struct PacedBenchmark {
   const BenchmarkRounds& rounds;
   const JobCriteria& criteria;
-  const results::PacedSuite& suite;
+  const model::PacedSuite& suite;
   const std::string& listed;
   bool may_join_shared = false;  // Others of its suite are about to be launched at once.
 };

@@ -66,9 +66,8 @@ std::optional<v1::Stretch> ExtraRoundsFor(const LabRecords& records,
         }))
       launch_ns[{launch.suite(), launch.batch()}].push_back(static_cast<double>(launch.wall_ns()));
   }
-  const auto* const decision_point =
-      std::ranges::upper_bound(results::kRoundSchedule, rounds.size());
-  if (launch_ns.empty() || decision_point == results::kRoundSchedule.end()) return std::nullopt;
+  const auto* const decision_point = std::ranges::upper_bound(model::kRoundSchedule, rounds.size());
+  if (launch_ns.empty() || decision_point == model::kRoundSchedule.end()) return std::nullopt;
 
   const v1::RunRequest& request = records.runs.front().request();
   const uint32_t more = *decision_point - static_cast<uint32_t>(rounds.size());
@@ -96,7 +95,7 @@ std::optional<v1::Stretch> NextExtraRounds(const v1::Run& run, const v1::Job& jo
   *records.runs.front().add_jobs() = job;
   for (const v1::Subject& subject : stored.subjects()) records.subjects[subject.id()] = subject;
   for (v1::Launch& part : *stored.mutable_launches())
-    results::AppendPart(std::move(part), records.launches);
+    model::AppendPart(std::move(part), records.launches);
 
   const OpenMetrics open = FindOpen(records);
   if (run.adaptive() && std::ranges::none_of(records.launches, &v1::Launch::recheck)) {

@@ -7,7 +7,7 @@
 
 namespace perflab::analyzer {
 
-// A results::ExtraRoundsRule.
+// A model::ExtraRoundsRule.
 std::optional<v1::Stretch> NextExtraRounds(const v1::Run& run, const v1::Job& job,
                                            v1::ReadLaunchesResponse stored);
 

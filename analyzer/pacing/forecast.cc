@@ -12,8 +12,8 @@
 namespace perflab::analyzer {
 namespace {
 
-using results::kPacedRoundSchedule;
-using results::LengthOf;
+using model::kPacedRoundSchedule;
+using model::LengthOf;
 
 // A known length fades with each job that agrees, so that the fourth tries a step shorter. Else
 // every chance disagreement would slow all later jobs.
@@ -34,7 +34,7 @@ double NoiseReduction(absl::Duration shorter, absl::Duration longer) {
 
 }  // namespace
 
-bool StartsSlowly(const results::PacedSuite& suite) {
+bool StartsSlowly(const model::PacedSuite& suite) {
   constexpr int kBenchmarksInBatch = 16;
   return suite.batch > 1 &&
          suite.start > suite.lengths.shortest * suite.lengths_spent * kBenchmarksInBatch;
@@ -46,7 +46,7 @@ Forecast::Forecast(const PacedBenchmark& benchmark) : benchmark_(benchmark) {
 }
 
 absl::Duration Forecast::CostOf(absl::Duration length) const {
-  const results::PacedSuite& suite = benchmark_.suite;
+  const model::PacedSuite& suite = benchmark_.suite;
   const size_t batch_size = std::min(suite.BatchSizeFor(length), suite.listed.size());
   return suite.start / batch_size + length * suite.lengths_spent;
 }
@@ -119,7 +119,7 @@ double Forecast::RoundsLeft(const v1::Method& method, absl::Duration unit) const
 // A benchmark that is known to be steady needs only the fewest rounds that have an interval. One
 // that is known to be noisy skips the decision points that could not settle it.
 uint32_t Forecast::FirstDecisionPoint(const v1::Method& method) const {
-  if (benchmark_.suite.counts_instructions) return results::kFewestCountedRounds;
+  if (benchmark_.suite.counts_instructions) return model::kFewestCountedRounds;
   const std::optional<double> spread = KnownSpread(method);
   if (!spread || benchmark_.suite.has_layouts) return kPacedRoundSchedule.front();
   if (*spread <= UsualLimit() / 2) return kFewestRounds;
@@ -163,7 +163,7 @@ std::optional<v1::KnownNoise> Forecast::Noise() const {
     }
   }
   if (!noise.has_spread()) return std::nullopt;
-  if (const auto before = KnownSpread(results::MethodOf(least)); before && !disagreed)
+  if (const auto before = KnownSpread(model::MethodOf(least)); before && !disagreed)
     noise.set_spread((noise.spread() + *before) / 2);
   return noise;
 }

@@ -8,7 +8,7 @@
 namespace perflab::analyzer {
 
 // True if starting a launch takes longer than measuring a whole batch.
-bool StartsSlowly(const results::PacedSuite& suite);
+bool StartsSlowly(const model::PacedSuite& suite);
 
 // From a benchmark's own rounds, and from what earlier jobs found. It must outlive this.
 class Forecast {

@@ -28,7 +28,7 @@ constexpr size_t kStageBytes = size_t{1} << 20U;
 constexpr size_t kStepBytesPerNameByte = 6;
 
 struct ListedBenchmark {
-  const results::PacedSuite* suite = nullptr;
+  const model::PacedSuite* suite = nullptr;
   std::string name;
   BenchmarkRounds rounds;
   std::optional<NextRounds> next;  // Empty if it has had launches since.
@@ -55,16 +55,16 @@ struct BatchKind {
   uint32_t layout = 0;
 };
 
-class JobPacer final : public results::Pacer {
+class JobPacer final : public model::Pacer {
  public:
-  JobPacer(const v1::Run& run, std::vector<results::PacedSuite> suites)
+  JobPacer(const v1::Run& run, std::vector<model::PacedSuite> suites)
       // The controller has checked the criteria.
       : criteria_{.options = *CompleteOptions(OptionsOf(run.request().criteria())),
                   .arms = static_cast<uint32_t>(run.request().arms_size()),
                   .recheck = run.request().recheck()},
         budget_(BudgetOf(run.request())),
         suites_(std::move(suites)) {
-    for (const results::PacedSuite& suite : suites_) {
+    for (const model::PacedSuite& suite : suites_) {
       for (const std::string& name : suite.listed)
         by_name_[{suite.name, name}] = &all_.emplace_back(ListedBenchmark{&suite, name});
     }
@@ -105,8 +105,8 @@ class JobPacer final : public results::Pacer {
     return plan;
   }
 
-  results::PacerProgress Progress() const override {
-    results::PacerProgress progress{.tally = tally_};
+  model::PacerProgress Progress() const override {
+    model::PacerProgress progress{.tally = tally_};
     const absl::Duration spent = spent_[0] + spent_[1];
     absl::Duration left;
     absl::Duration starts;  // Which the last benchmark will have nobody to share with.
@@ -131,7 +131,7 @@ class JobPacer final : public results::Pacer {
   }
 
   v1::SuiteNoise NoiseOf(uint32_t suite) const override {
-    const auto own = std::ranges::find(suites_, suite, &results::PacedSuite::index);
+    const auto own = std::ranges::find(suites_, suite, &model::PacedSuite::index);
     std::map<std::string, v1::KnownNoise> known = own->known;
     for (const ListedBenchmark& listed : all_) {
       if (listed.suite != &*own) continue;
@@ -174,7 +174,7 @@ class JobPacer final : public results::Pacer {
     if (listed.rounds.needs_own_launches()) return 1;
     const v1::Method& method = listed.next->method;
     return method.check() ? listed.suite->batch
-                          : listed.suite->BatchSizeFor(results::LengthOf(method));
+                          : listed.suite->BatchSizeFor(model::LengthOf(method));
   }
 
   void Admit(ListedBenchmark& listed) {
@@ -227,7 +227,7 @@ class JobPacer final : public results::Pacer {
 
   // Where a start costs more than measuring, one launch for all beats one for each method.
   void OfferSharedLaunches() {
-    std::set<const results::PacedSuite*> sharing;
+    std::set<const model::PacedSuite*> sharing;
     for (const ListedBenchmark* listed : open_) {
       if (listed->next->method.at_once() && StartsSlowly(*listed->suite))
         sharing.insert(listed->suite);
@@ -260,7 +260,7 @@ class JobPacer final : public results::Pacer {
       const bool waits = listed->rounds.next_round() > 1 && !next.method.at_once() &&
                          ShowsWaiting(listed->rounds, criteria_);
       const uint32_t layout =
-          listed->suite->has_layouts ? listed->rounds.next_round() % results::kLayoutCount : 0;
+          listed->suite->has_layouts ? listed->rounds.next_round() % model::kLayoutCount : 0;
       const auto [entry, is_new] = filling.try_emplace(
           {listed->suite->index, next.method.SerializeAsString(), next.recheck, waits, layout});
       if (is_new || batches[entry->second].size() == SizeOfBatch(*listed)) {
@@ -296,7 +296,7 @@ class JobPacer final : public results::Pacer {
 
   JobCriteria criteria_;
   const absl::Duration budget_;
-  const std::vector<results::PacedSuite> suites_;
+  const std::vector<model::PacedSuite> suites_;
   std::deque<v1::Launch> launches_;
   std::deque<ListedBenchmark> all_;
   std::map<std::pair<std::string, std::string>, ListedBenchmark*> by_name_;
@@ -310,8 +310,7 @@ class JobPacer final : public results::Pacer {
 
 }  // namespace
 
-std::unique_ptr<results::Pacer> NewPacer(const v1::Run& run,
-                                         std::vector<results::PacedSuite> suites) {
+std::unique_ptr<model::Pacer> NewPacer(const v1::Run& run, std::vector<model::PacedSuite> suites) {
   return std::make_unique<JobPacer>(run, std::move(suites));
 }
 

@@ -5,8 +5,7 @@
 
 namespace perflab::analyzer {
 
-// A results::NewPacer.
-std::unique_ptr<results::Pacer> NewPacer(const v1::Run& run,
-                                         std::vector<results::PacedSuite> suites);
+// A model::NewPacer.
+std::unique_ptr<model::Pacer> NewPacer(const v1::Run& run, std::vector<model::PacedSuite> suites);
 
 }  // namespace perflab::analyzer

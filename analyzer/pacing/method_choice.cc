@@ -9,8 +9,8 @@
 namespace perflab::analyzer {
 namespace {
 
-using results::LengthOf;
-using results::MethodOf;
+using model::LengthOf;
+using model::MethodOf;
 
 // What a small suite may spend on checking, on each arm, so as to use longer launches for it.
 constexpr absl::Duration kCheckingTime = absl::Seconds(2);
@@ -78,7 +78,7 @@ std::optional<v1::Method> MethodChoice::NewShared(absl::Duration length, double 
   // A launch that is made anyway costs no start.
   const double price =
       benchmark_.may_join_shared
-          ? results::kPacedRoundSchedule.front() *
+          ? model::kPacedRoundSchedule.front() *
                 absl::FDivDuration(shared * suite_.lengths_spent, forecast_.CostOf(length))
           : forecast_.PriceOf(shared, length);
   if (rounds_left <= (is_first ? 1 : kGainToShareLonger) * price) return std::nullopt;

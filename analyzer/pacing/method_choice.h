@@ -27,7 +27,7 @@ class MethodChoice {
   std::optional<v1::Method> NewShared(absl::Duration length, double rounds_left) const;
 
   const PacedBenchmark& benchmark_;
-  const results::PacedSuite& suite_;
+  const model::PacedSuite& suite_;
   const Forecast& forecast_;
 };
 

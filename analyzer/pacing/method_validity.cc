@@ -45,7 +45,7 @@ CheckOutcome CompareCheck(const LongValue& check, std::span<const double> shorts
   return CheckOutcome::kAlike;
 }
 
-bool Waited(const v1::Launch& launch, const results::PacedSuite& suite) {
+bool Waited(const v1::Launch& launch, const model::PacedSuite& suite) {
   return !launch.has_waits() || !suite.start_waits ||
          launch.waits() > *suite.start_waits + kSpareWaits;
 }
@@ -70,7 +70,7 @@ bool IsSmallGap(double gap) { return gap <= kClockGap && gap >= 1 / kClockGap; }
 }  // namespace
 
 Agreement AgreementOf(const BenchmarkRounds& rounds, const JobCriteria& criteria,
-                      const results::PacedSuite& suite, absl::Duration length) {
+                      const model::PacedSuite& suite, absl::Duration length) {
   if (length * kLengthStep > suite.lengths.longest || length == absl::ZeroDuration())
     return Agreement::kAgrees;
   std::map<SideKey, std::vector<double>> shorts;
@@ -78,8 +78,8 @@ Agreement AgreementOf(const BenchmarkRounds& rounds, const JobCriteria& criteria
   std::map<uint32_t, int> checks_by_arm;
   for (const auto& [launch, measurements] : rounds.launches()) {
     const v1::Method& method = launch->method();
-    const bool is_long = method.check() && results::LengthOf(method) >= length * kLengthStep;
-    if (!is_long && !results::AreSameMethod(method, results::MethodOf(length))) continue;
+    const bool is_long = method.check() && model::LengthOf(method) >= length * kLengthStep;
+    if (!is_long && !model::AreSameMethod(method, model::MethodOf(length))) continue;
     if (is_long) ++checks_by_arm[launch->arm()];
     for (const v1::Measurement* measurement : measurements) {
       if (measurement->status() != v1::STATUS_OK ||
@@ -104,7 +104,7 @@ Agreement AgreementOf(const BenchmarkRounds& rounds, const JobCriteria& criteria
       return Agreement::kDisagrees;
     if (is_last || agreement == Agreement::kNeedsRounds) continue;
     if (checks.empty() || differs) agreement = Agreement::kNeedsCheck;
-    if (differs && rounds.CountRounds(results::MethodOf(length)).whole < 2 * kProbeRounds)
+    if (differs && rounds.CountRounds(model::MethodOf(length)).whole < 2 * kProbeRounds)
       agreement = Agreement::kNeedsRounds;
   }
   return agreement;
@@ -114,7 +114,7 @@ std::optional<absl::Duration> AgreedLength(const PacedBenchmark& benchmark) {
   const BenchmarkRounds& rounds = benchmark.rounds;
   std::optional<absl::Duration> agreed;
   for (const v1::Method& method : rounds.Methods()) {
-    const absl::Duration length = results::LengthOf(method);
+    const absl::Duration length = model::LengthOf(method);
     if (method.at_once() || (agreed && *agreed < length)) continue;
     if (rounds.CountRounds(method).whole >= kProbeRounds &&
         AgreementOf(rounds, benchmark.criteria, benchmark.suite, length) == Agreement::kAgrees)
@@ -128,7 +128,7 @@ bool ShowsWaiting(const BenchmarkRounds& rounds, const JobCriteria& criteria) {
   const v1::Method last = rounds.LastBackToBack();
   std::map<std::pair<std::string, uint32_t>, bool> computes;
   for (const BenchmarkLaunch& part : rounds.launches()) {
-    if (!results::AreSameMethod(part.launch->method(), last)) continue;
+    if (!model::AreSameMethod(part.launch->method(), last)) continue;
     for (const auto& [benchmark, gap] : ClockGaps(part, criteria))
       computes[{benchmark, part.launch->arm()}] |= IsSmallGap(gap);
   }
@@ -136,7 +136,7 @@ bool ShowsWaiting(const BenchmarkRounds& rounds, const JobCriteria& criteria) {
 }
 
 bool MayShareCore(const BenchmarkRounds& rounds, const JobCriteria& criteria,
-                  const results::PacedSuite& suite) {
+                  const model::PacedSuite& suite) {
   std::map<uint32_t, bool> ran_unbroken;  // By arm, back to back.
   int at_once = 0;
   int waited_at_once = 0;

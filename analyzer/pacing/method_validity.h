@@ -17,7 +17,7 @@ enum class Agreement : uint8_t { kNeedsCheck, kNeedsRounds, kAgrees, kDisagrees 
 // Of the first rounds of this length, back to back, with long ones. It takes two of those to
 // disagree, since one may have been disturbed.
 Agreement AgreementOf(const BenchmarkRounds& rounds, const JobCriteria& criteria,
-                      const results::PacedSuite& suite, absl::Duration length);
+                      const model::PacedSuite& suite, absl::Duration length);
 
 // The shortest that has been found to agree with a long one.
 std::optional<absl::Duration> AgreedLength(const PacedBenchmark& benchmark);
@@ -28,6 +28,6 @@ bool ShowsWaiting(const BenchmarkRounds& rounds, const JobCriteria& criteria);
 // True if its launches so far, on every arm, show that it does neither, and none at once has
 // failed.
 bool MayShareCore(const BenchmarkRounds& rounds, const JobCriteria& criteria,
-                  const results::PacedSuite& suite);
+                  const model::PacedSuite& suite);
 
 }  // namespace perflab::analyzer

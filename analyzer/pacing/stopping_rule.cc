@@ -14,9 +14,9 @@
 namespace perflab::analyzer {
 namespace {
 
-using results::kPacedRoundSchedule;
-using results::LengthOf;
-using results::MethodOf;
+using model::kPacedRoundSchedule;
+using model::LengthOf;
+using model::MethodOf;
 
 constexpr absl::Duration kUsualBudget = absl::Hours(1);
 // Past this many rounds, a benchmark goes on only if that is cheap and likely to settle it.
@@ -210,7 +210,7 @@ class StoppingRule {
   const PacedBenchmark& benchmark_;
   const BenchmarkRounds& rounds_;
   const JobCriteria& criteria_;
-  const results::PacedSuite& suite_;
+  const model::PacedSuite& suite_;
   const Forecast forecast_;
   const MethodChoice choice_;
   const std::vector<v1::Method> methods_;
@@ -219,7 +219,7 @@ class StoppingRule {
 }  // namespace
 
 absl::Duration BudgetOf(const v1::RunRequest& request) {
-  return request.has_budget() ? results::FromProto(request.budget()) : kUsualBudget;
+  return request.has_budget() ? protocol::FromProto(request.budget()) : kUsualBudget;
 }
 
 NextRounds DecideNextRounds(const PacedBenchmark& benchmark, bool may_add_rounds) {

@@ -1,5 +1,5 @@
 // What one benchmark needs next, given its launches so far. No I/O, and no state.
-// docs/measuring.md gives the rules and their reasons.
+// docs/design/measuring.md gives the rules and their reasons.
 #pragma once
 
 #include <string>

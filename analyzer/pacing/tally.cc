@@ -43,8 +43,7 @@ void AddToTally(std::vector<JudgedCell> cells, v1::Tally& tally) {
   };
   const auto all_read = [&](v1::Verdict verdict, absl::string_view word) {
     return std::ranges::all_of(cells, [&](auto& one) {
-      return one.cell.verdict() != verdict ||
-             results::VerdictTextFor(*one.subject, verdict) == word;
+      return one.cell.verdict() != verdict || model::VerdictTextFor(*one.subject, verdict) == word;
     });
   };
   tally.set_settled(tally.settled() + 1);

@@ -142,7 +142,7 @@ class DetailsWriter {
                             IssueText(linked),
                             CulpritText(linked),
                             {linked.alert.assignee()},
-                            {results::LastNote(linked.alert)},
+                            {model::LastNote(linked.alert)},
                             {spell_out ? std::string(absl::StripAsciiWhitespace(
                                              linked.link + " " + IssueText(linked).link))
                                        : ""}});
@@ -231,8 +231,8 @@ class DetailsWriter {
                               {cell.has_ratio() ? output::RatioText(cell.ratio()) : "-"},
                               ValueOf(row, cell.has_base(), cell.base()),
                               ValueOf(row, cell.has_diff(), cell.diff()),
-                              {results::OsTextOf(facts)},
-                              {results::Capitalised(facts.arch())},
+                              {model::OsTextOf(facts)},
+                              {model::Capitalised(facts.arch())},
                               {facts.processor()},
                               {PlatformText(report_, cell.platform())}});
       }
@@ -252,7 +252,7 @@ class DetailsWriter {
     }
     for (const UncomparedCells& uncompared_cells : report_.uncompared) {
       if (table.rows.size() == most_rows_) break;
-      table.rows.push_back({{results::Capitalised(results::EnumText(uncompared_cells.status)),
+      table.rows.push_back({{model::Capitalised(model::EnumText(uncompared_cells.status)),
                              uncompared_cells.status == v1::STATUS_FAILED ? output::Tone::kBad
                                                                           : output::Tone::kNeutral},
                             {NameOf(*uncompared_cells.row)},

@@ -33,9 +33,8 @@ std::string SectionVerdictText(const Report& report, Section section, v1::Verdic
   }
   if (!leading.empty()) return VerdictText(leading, verdict);
   const auto& rows = report.matrix->rows();
-  const bool only_sizes = std::ranges::all_of(rows, results::IsSize, &v1::Row::subject);
-  return only_sizes ? results::VerdictTextFor(rows[0].subject(), verdict)
-                    : results::EnumText(verdict);
+  const bool only_sizes = std::ranges::all_of(rows, model::IsSize, &v1::Row::subject);
+  return only_sizes ? model::VerdictTextFor(rows[0].subject(), verdict) : model::EnumText(verdict);
 }
 
 std::string CountsLine(const Report& report) {
@@ -110,7 +109,7 @@ std::string UncomparedLine(const Report& report, v1::Status status) {
       names.push_back(analyzer::TitleOf(uncompared_cells.row->subject()));
   }
   if (names.empty()) return "";
-  return absl::StrCat(results::Capitalised(results::EnumText(status)),
+  return absl::StrCat(model::Capitalised(model::EnumText(status)),
                       report.matrix->platforms_size() > 1 ? " on one platform or more" : "", ": ",
                       NameListText(names), ".");
 }
@@ -138,7 +137,7 @@ std::vector<output::Text> GroupRow(const Report& report, const Group& group) {
   row.insert(row.end(), {alert,
                          IssueText(linked),
                          CulpritText(linked),
-                         {ElideEnd(results::LastNote(linked.alert), kLongestRemark)}});
+                         {ElideEnd(model::LastNote(linked.alert), kLongestRemark)}});
   return row;
 }
 

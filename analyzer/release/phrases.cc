@@ -154,7 +154,7 @@ std::string VerdictText(Entries entries, v1::Verdict verdict) {
   std::set<std::string> words;
   for (const Entry& entry : entries) {
     if (entry.Count(verdict) > 0)
-      words.insert(results::VerdictTextFor(entry.row->subject(), verdict));
+      words.insert(model::VerdictTextFor(entry.row->subject(), verdict));
   }
   // Speeds come before sizes.
   return verdict == v1::VERDICT_SLOWER ? absl::StrJoin(words.rbegin(), words.rend(), " or ")
@@ -178,7 +178,7 @@ output::Text ResultSummary(const Report& report, Entries entries) {
   }
   const v1::Verdict verdict = first.verdict();
   output::Text result{
-      results::Capitalised(VerdictText(entries, verdict)) +
+      model::Capitalised(VerdictText(entries, verdict)) +
           on(CountText(entries, [&](const Entry& one) { return one.Count(verdict); })),
       verdict == v1::VERDICT_SLOWER ? output::Tone::kBad : output::Tone::kGood};
   if (GoesBothWays(entries)) {
@@ -246,7 +246,7 @@ std::string PlatformText(const Report& report, uint32_t platform) {
 
 output::Text AlertText(const LinkedAlert& linked) {
   return LinkedText(absl::StrCat(linked.alert.id(), ", ",
-                                 ElideEnd(results::StateText(linked.alert), kLongestPhrase)),
+                                 ElideEnd(model::StateText(linked.alert), kLongestPhrase)),
                     linked.link);
 }
 
@@ -260,9 +260,9 @@ output::Text IssueText(const LinkedAlert& linked) {
 output::Text CulpritText(const LinkedAlert& linked) {
   const v1::Alert& alert = linked.alert;
   if (alert.culprit().empty())
-    return {ElideEnd("suspected: " + results::RangeText(alert.finding().range()), kLongestPhrase)};
+    return {ElideEnd("suspected: " + model::RangeText(alert.finding().range()), kLongestPhrase)};
   return LinkedText(
-      ElideEnd(absl::StrCat(results::ShortId(alert.culprit()),
+      ElideEnd(absl::StrCat(model::ShortId(alert.culprit()),
                             linked.culprit_subject.empty() ? "" : " ", linked.culprit_subject),
                kLongestPhrase),
       linked.culprit_link);

@@ -94,8 +94,8 @@ output::TextTable PlatformTable(const Report& report, size_t most) {
     const v1::Facts& facts = report.matrix->platforms(static_cast<int>(at)).facts();
     table.rows.push_back(
         report.totals[at].Cells({{PlatformText(report, at)},
-                                 {ElideEnd(results::OsTextOf(facts), kLongestFact)},
-                                 {ElideEnd(results::Capitalised(facts.arch()), kLongestFact)},
+                                 {ElideEnd(model::OsTextOf(facts), kLongestFact)},
+                                 {ElideEnd(model::Capitalised(facts.arch()), kLongestFact)},
                                  {ElideEnd(facts.processor(), kLongestFact)}}));
   }
   return table;

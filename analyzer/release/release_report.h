@@ -1,5 +1,5 @@
-// What a release report says, apart from how it is written. docs/releases.md gives the rules.
-// No I/O.
+// What a release report says, apart from how it is written. docs/design/releases.md gives the
+// rules. No I/O.
 #pragma once
 
 #include <array>

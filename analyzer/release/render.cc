@@ -33,7 +33,7 @@ void AddAlertFields(const LinkedAlert& linked, std::vector<output::Field>& field
                                {linked.link},
                                {IssueText(linked).link},
                                {alert.culprit()},
-                               {results::LastNote(alert)}});
+                               {model::LastNote(alert)}});
 }
 
 }  // namespace

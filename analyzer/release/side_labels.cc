@@ -45,8 +45,7 @@ std::string RevisionText(const std::string& revision) {
   const size_t digits = std::min(revision.size(), revision.find_first_not_of("0123456789abcdef"));
   const bool is_hash =
       digits >= kFullHash || (digits == revision.size() && digits >= kShortestHash);
-  return is_hash ? "commit " + revision.substr(0, results::kShortHashLength)
-                 : "revision " + revision;
+  return is_hash ? "commit " + revision.substr(0, model::kShortHashLength) : "revision " + revision;
 }
 
 void JoinHashesOfOneCommit(PlatformsByText& by_text) {
@@ -111,7 +110,7 @@ SideLabel SideLabelOf(const v1::Arm& arm, bool of_files, const RuntimesAndRevisi
   for (const SideFacts* facts : {&own.runtimes, &own.revisions}) {
     if (facts->size() == 1) parts.push_back(facts->front().text);
   }
-  const std::string typed = ElideMiddle(results::ShortName(arm), kLongestSideFact);
+  const std::string typed = ElideMiddle(model::ShortName(arm), kLongestSideFact);
   if (of_files) {
     parts.push_back("the results named " + text::Quoted(typed));
   } else {

@@ -36,8 +36,7 @@ const v1::Change* CulpritChangeOf(const AlertContext& context) {
 std::string ConfirmationText(const AlertContext& context) {
   const std::string& summary = context.investigation.conclusion().summary();
   if (context.alert.confirmation() != v1::CONFIRMATION_IMPOSSIBLE)
-    return results::EnumText(context.alert.confirmation()) +
-           (summary.empty() ? "" : ": " + summary);
+    return model::EnumText(context.alert.confirmation()) + (summary.empty() ? "" : ": " + summary);
   return "none, so this rests on the series: " +
          (context.alert.investigation() == 0 ? "imported results cannot be run again" : summary);
 }
@@ -74,20 +73,20 @@ void WriteRunInformation(const AlertContext& context, output::Page& page) {
   const auto all = [&](const std::function<std::string(const v1::Platform&)>& name) {
     return absl::StrJoin(context.DistinctOverPlatforms(name), ", ");
   };
-  add("Alert", absl::StrCat(alert.id(), " of ", alert.project(), ", ", results::StateText(alert)),
+  add("Alert", absl::StrCat(alert.id(), " of ", alert.project(), ", ", model::StateText(alert)),
       WebLink(context, absl::StrCat("alert?id=", alert.id())));
   add("Assignee", alert.assignee());
   add("Confirmation", ConfirmationText(context));
   add("Branch", context.BranchName());
   add("Scope", finding.scope());
   add("Architecture", all([](const v1::Platform& one) { return one.facts().arch(); }));
-  add("OS", all([](const v1::Platform& one) { return results::OsTextOf(one.facts()); }));
+  add("OS", all([](const v1::Platform& one) { return model::OsTextOf(one.facts()); }));
   add("Baseline", range.base(), context.RepositoryLink("/commit/" + range.base()));
   add("Compare", range.last(), context.RepositoryLink("/commit/" + range.last()));
   const std::string diff =
       context.RepositoryLink(absl::StrCat("/compare/", range.base(), "...", range.last()));
   add("Diff", diff, diff);
-  if (finding.has_fix()) add("Came back at", results::RangeText(finding.fix()));
+  if (finding.has_fix()) add("Came back at", model::RangeText(finding.fix()));
   if (finding.recovered() > 0)
     add("Recovered", absl::StrCat(finding.recovered(), " of ", finding.series(), " series"));
   page.Heading("Run Information");

@@ -18,7 +18,7 @@ std::string RepositoryUrlOf(const v1::Settings& settings) {
 }  // namespace
 
 AlertContext::AlertContext(const AlertReportSources& sources) : AlertReportSources(sources) {
-  const bool ends_at_hash = results::ShortId(range().last()) != range().last();
+  const bool ends_at_hash = model::ShortId(range().last()) != range().last();
   if (ends_at_hash || !suspects.commits().empty()) repository_url = RepositoryUrlOf(settings());
   std::set<std::string> seen;
   for (const v1::Movement& movement : finding().movements()) {
@@ -30,7 +30,7 @@ AlertContext::AlertContext(const AlertReportSources& sources) : AlertReportSourc
 }
 
 std::string AlertContext::KindText() const {
-  return results::Capitalised(results::EnumText(alert.kind()));
+  return model::Capitalised(model::EnumText(alert.kind()));
 }
 
 std::string AlertContext::RepositoryLink(const std::string& path) const {

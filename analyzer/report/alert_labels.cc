@@ -15,7 +15,7 @@ constexpr size_t kLongestLabelBytes = 50;
 }  // namespace
 
 std::set<std::string> AlertLabels(const AlertContext& context) {
-  std::set<std::string> labels = {"perf-" + results::EnumText(context.alert.kind())};
+  std::set<std::string> labels = {"perf-" + model::EnumText(context.alert.kind())};
   const auto add = [&](absl::string_view prefix, const std::set<std::string>& names) {
     if (names.size() > kMostLabelsOfAKind) return;
     for (const std::string& name : names) labels.insert(absl::StrCat(prefix, name));

@@ -1,4 +1,4 @@
-// An alert's report. docs/alerts.md defines its columns. No I/O.
+// An alert's report. docs/reference/alerts.md defines its columns. No I/O.
 #pragma once
 
 #include "analyzer/history/series_reader.h"

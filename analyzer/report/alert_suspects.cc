@@ -19,7 +19,7 @@ void WriteSuspects(const AlertContext& context, size_t rows, output::Page& page)
     if (table.rows.size() > rows / 4) break;
     const uint64_t pull = PullRequestOf(commit.subject(), gitlab ? '!' : '#');
     table.rows.push_back(
-        {{.text = results::ShortId(commit.id()),
+        {{.text = model::ShortId(commit.id()),
           .link = context.RepositoryLink("/commit/" + commit.id())},
          pull == 0 ? output::Text()
                    : output::Text{.text = absl::StrCat(pull),

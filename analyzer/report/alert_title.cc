@@ -33,9 +33,9 @@ std::string TitleWhen(const AlertContext& context) {
   const auto& timeline = context.results.timeline();
   const auto last = timeline.PositionOf(MeasuredRange(timeline, context.finding()).last());
   if (!last || !timeline.revisions[*last].has_date())
-    return "at " + results::ShortId(context.range().last());
+    return "at " + model::ShortId(context.range().last());
   return absl::FormatTime("on %E4Y-%m-%d %H:%M:%S",
-                          results::FromProto(timeline.revisions[*last].date()),
+                          protocol::FromProto(timeline.revisions[*last].date()),
                           absl::UTCTimeZone());
 }
 

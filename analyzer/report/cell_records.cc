@@ -26,10 +26,10 @@ void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& p
   put("os", platform.facts().os());
   put("arch", platform.facts().arch());
   put("processor", platform.facts().processor());
-  put("verdict", results::Capitalised(results::EnumText(cell.verdict())));
+  put("verdict", model::Capitalised(model::EnumText(cell.verdict())));
   put("inconclusive", cell.inconclusive());
-  put("status", results::EnumText(cell.status()));
-  put("basis", results::EnumText(cell.basis()));
+  put("status", model::EnumText(cell.status()));
+  put("basis", model::EnumText(cell.basis()));
   put("base", ValueIf(cell.has_base(), cell.base()));
   put("diff", ValueIf(cell.has_diff(), cell.diff()));
   put("ratio", ValueIf(cell.has_ratio(), cell.ratio()));
@@ -41,19 +41,19 @@ void PutCell(const v1::Matrix& matrix, const v1::Row& row, const v1::Platform& p
   put("allocation_change", ValueIf(cell.has_allocation_change(), cell.allocation_change()));
   put("disturbed", uint64_t{cell.disturbed()});
   put("modality", ModalityText(cell));
-  put("direction", results::EnumText(row.subject().direction()));
+  put("direction", model::EnumText(row.subject().direction()));
   put("os_version", platform.facts().os_version());
-  put("base_name", results::ShortName(matrix.base()));
-  put("diff_name", results::ShortName(matrix.diff()));
+  put("base_name", model::ShortName(matrix.base()));
+  put("diff_name", model::ShortName(matrix.diff()));
   put("geometric_mean", ValueIf(platform.has_geometric_mean(), platform.geometric_mean()));
   put("scope", row.scope());
   put("message", cell.message());
   put("rechecked", cell.rechecked());
-  put("method", results::MethodText(cell.method()));
+  put("method", model::MethodText(cell.method()));
   put("at_once", cell.method().at_once());
   put("launch_spread",
       ValueIf(cell.spread_source() != v1::SPREAD_SOURCE_UNSPECIFIED, cell.launch_spread()));
-  put("spread_source", results::EnumText(cell.spread_source()));
+  put("spread_source", model::EnumText(cell.spread_source()));
   put("diff_benchmark", cell.diff_benchmark());
   put("mean_metric", platform.mean_metric());
 }

@@ -13,10 +13,10 @@ namespace perflab::analyzer {
 output::Text ResultText(const v1::Subject& subject, const v1::Cell& cell) {
   using output::Tone;
   if (cell.status() != v1::STATUS_OK) {
-    return {results::Capitalised(results::EnumText(cell.status())),
+    return {model::Capitalised(model::EnumText(cell.status())),
             cell.status() == v1::STATUS_FAILED ? Tone::kBad : Tone::kNeutral};
   }
-  output::Text result{results::Capitalised(results::VerdictTextFor(subject, cell.verdict()))};
+  output::Text result{model::Capitalised(model::VerdictTextFor(subject, cell.verdict()))};
   if (cell.verdict() == v1::VERDICT_SLOWER) result.tone = Tone::kBad;
   if (cell.verdict() == v1::VERDICT_FASTER) result.tone = Tone::kGood;
   if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) result.text = "Inconclusive";
@@ -38,7 +38,7 @@ std::string AllocationText(const v1::Cell& cell) {
 std::string BasisText(const v1::Cell& cell) {
   if (cell.exact()) return "exact";
   if (cell.identical()) return "identical";
-  std::string word = results::EnumText(cell.basis());
+  std::string word = model::EnumText(cell.basis());
   if (cell.basis() == v1::BASIS_ROUNDS) {
     return output::CountText(cell.base_count(), cell.rechecked() ? "fresh round" : "round") +
            (cell.layouts() > 0 ? ", " + output::CountText(cell.layouts(), "layout") : "") +

@@ -77,9 +77,9 @@ std::string HistorySvg(const v1::History& history) {
                 relative ? output::RatioText(value) : output::QuantityText(value, subject.unit()));
   }
   body += SvgText(kPlotLeft, kPlotBottom + 18, "start",
-                  results::ShortId(history.revisions(static_cast<int>(first)).id()));
+                  model::ShortId(history.revisions(static_cast<int>(first)).id()));
   body += SvgText(kPlotRight, kPlotBottom + 18, "end",
-                  results::ShortId(history.revisions(static_cast<int>(last)).id()));
+                  model::ShortId(history.revisions(static_cast<int>(last)).id()));
   double bottom = 0;
   for (size_t at = 0; at < drawn.size(); ++at) {
     const v1::Series& series = history.series(static_cast<int>(at));

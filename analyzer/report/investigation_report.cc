@@ -54,7 +54,7 @@ void WriteChange(const v1::Change& change, const std::string& site, output::Page
   add("Author", culprit.author());
   add("Subject", culprit.subject());
   if (!change.has_culprit()) {
-    add(change.drift() ? "Commits" : "Suspects", results::RangeText(change.range()),
+    add(change.drift() ? "Commits" : "Suspects", model::RangeText(change.range()),
         own ? absl::StrCat("/compare/", change.range().base(), "...", change.range().last()) : "");
   }
   add("Size", SizeText(change));
@@ -94,13 +94,13 @@ void WriteExperiments(const v1::Investigation& investigation, size_t rows, outpu
                           {all[at].outcome().empty() ? "not ended" : all[at].outcome()}});
   }
   page.Heading(absl::StrCat("Investigation ", investigation.id(), ", ",
-                            results::EnumText(investigation.state())));
+                            model::EnumText(investigation.state())));
   if (!table.rows.empty()) page.Table(table);
 }
 
 std::string ExperimentText(const v1::Experiment& experiment) {
-  return absl::StrCat(results::EnumText(experiment.aim()), " ", results::ShortId(experiment.base()),
-                      "..", results::ShortId(experiment.diff()));
+  return absl::StrCat(model::EnumText(experiment.aim()), " ", model::ShortId(experiment.base()),
+                      "..", model::ShortId(experiment.diff()));
 }
 
 void WriteConclusion(const v1::Conclusion& conclusion, output::Page& page) {

@@ -28,7 +28,7 @@ using JoinedPlatform = std::map<std::string, std::map<size_t, JoinedArm>>;
 
 std::string JoinedHeading(const v1::Matrix& matrix, v1::Platform platform) {
   if (!matrix.base().configuration().empty()) platform.clear_configuration();
-  std::vector<std::string> parts = {DisplayNameOf(platform), results::OsTextOf(platform.facts()),
+  std::vector<std::string> parts = {DisplayNameOf(platform), model::OsTextOf(platform.facts()),
                                     platform.facts().arch(), platform.facts().processor()};
   std::erase(parts, "");
   return absl::StrJoin(parts, ", ");
@@ -41,9 +41,9 @@ void AddToArms(const v1::Matrix& matrix, size_t arm_index, const v1::Row& row, c
     if (cell.has_diff()) arms[arm_index].other_metrics[row.subject().metric()] = cell.diff();
     return;
   }
-  arms[arm_index] = {results::ShortName(matrix.diff()), &row.subject(), &cell};
+  arms[arm_index] = {model::ShortName(matrix.diff()), &row.subject(), &cell};
   if (arms[0].cell != nullptr || !cell.has_base()) return;
-  arms[0].name = results::ShortName(matrix.base());
+  arms[0].name = model::ShortName(matrix.base());
   arms[0].subject = &row.subject();
   arms[0].cell = &cell;
 }
@@ -134,7 +134,7 @@ void WriteJoinedTables(std::span<const v1::Matrix> matrices, bool histograms, ou
     }
   }
   page.Paragraph(absl::StrCat(
-      "Ratio is an arm's mean over that of the base, ", results::ShortName(matrices.front().base()),
+      "Ratio is an arm's mean over that of the base, ", model::ShortName(matrices.front().base()),
       ": for times, over 1 is worse. Error is half the mean's 99.9% interval."));
   for (const auto& [key, platform] : platforms) {
     if (!platform.heading.empty()) page.Heading(platform.heading);

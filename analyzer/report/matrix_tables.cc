@@ -136,19 +136,19 @@ std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
 std::string ArmDescription(const v1::Arm& arm) {
   const v1::Revision& revision = arm.revision();
   if (revision.kind() != v1::Revision::KIND_COMMIT || revision.subject().empty()) {
-    return results::ShortName(arm);
+    return model::ShortName(arm);
   }
   const bool named = !revision.tagged() && !revision.id().starts_with(revision.name());
-  return absl::StrCat(named ? revision.name() + ", " : "", results::ShortName(arm), " ",
+  return absl::StrCat(named ? revision.name() + ", " : "", model::ShortName(arm), " ",
                       text::Quoted(revision.subject()));
 }
 
 std::string RatioLegend(const v1::Matrix& matrix) {
   const v1::Threshold& threshold = matrix.options().threshold();
   const bool has_instructions =
-      std::ranges::any_of(matrix.rows(), results::IsInstructionCount, &v1::Row::subject);
+      std::ranges::any_of(matrix.rows(), model::IsInstructionCount, &v1::Row::subject);
   const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
-  const auto sizes = std::ranges::count_if(rows, results::IsSize, &v1::Row::subject);
+  const auto sizes = std::ranges::count_if(rows, model::IsSize, &v1::Row::subject);
   std::string ratio = "the diff's speed over the base's";
   if (sizes > 0) {
     ratio = absl::StrCat(sizes == std::ssize(rows) ? "" : ratio + ", or ",
@@ -176,8 +176,8 @@ void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& option
   std::vector<std::vector<Text>> platforms;
   for (const v1::Platform& platform : matrix.platforms()) {
     const v1::Facts& facts = platform.facts();
-    platforms.push_back({{results::OsTextOf(facts)},
-                         {results::Capitalised(facts.arch())},
+    platforms.push_back({{model::OsTextOf(facts)},
+                         {model::Capitalised(facts.arch())},
                          {facts.processor().empty() ? "Unknown processor" : facts.processor()},
                          {DisplayNameOf(platform)}});
   }

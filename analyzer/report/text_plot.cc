@@ -50,7 +50,7 @@ void WritePlot(const v1::Series& series, const std::vector<v1::Revision>& revisi
 
   const std::string& unit = series.subject().unit();
   const auto name = [&](size_t point) {
-    return results::ShortId(revisions[series.revisions(static_cast<int>(point))].id());
+    return model::ShortId(revisions[series.revisions(static_cast<int>(point))].id());
   };
   std::vector<std::string> notes;
   for (const v1::Series::Mark& mark : series.marks()) {

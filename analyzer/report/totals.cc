@@ -107,25 +107,25 @@ Totals::Totals(const v1::Matrix& matrix) : mean_(MeanKindOf(matrix)) {
   for (const v1::Row& row : matrix.rows()) {
     if (!row.main()) continue;
     for (const v1::Verdict verdict : {v1::VERDICT_SLOWER, v1::VERDICT_FASTER, v1::VERDICT_SAME})
-      counts_[results::VerdictTextFor(row.subject(), verdict)] = 0;
+      counts_[model::VerdictTextFor(row.subject(), verdict)] = 0;
   }
 }
 
 std::vector<output::TextColumn> Totals::Columns(std::vector<output::TextColumn> leading) {
   leading.push_back({"Geomean", output::Align::kRight});
   for (const char* word : kCountedWords)
-    leading.push_back({results::Capitalised(word), output::Align::kRight});
+    leading.push_back({model::Capitalised(word), output::Align::kRight});
   return leading;
 }
 
 void Totals::Add(const v1::Row& row, const v1::Cell& cell) {
   mean_.Add(row, cell);
   if (cell.status() != v1::STATUS_OK) {
-    ++counts_[results::EnumText(cell.status())];
+    ++counts_[model::EnumText(cell.status())];
   } else if (cell.verdict() == v1::VERDICT_SAME && cell.inconclusive()) {
     ++counts_["inconclusive"];
   } else {
-    ++counts_[results::VerdictTextFor(row.subject(), cell.verdict())];
+    ++counts_[model::VerdictTextFor(row.subject(), cell.verdict())];
   }
 }
 
@@ -153,8 +153,8 @@ void WriteSummary(const v1::Matrix& matrix, output::Page& page) {
   for (int at = 0; at < matrix.platforms_size(); ++at) {
     const v1::Facts& facts = matrix.platforms(at).facts();
     table.rows.push_back(totals[at].Cells({{DisplayNameOf(matrix.platforms(at))},
-                                           {results::OsTextOf(facts)},
-                                           {results::Capitalised(facts.arch())},
+                                           {model::OsTextOf(facts)},
+                                           {model::Capitalised(facts.arch())},
                                            {facts.processor()}}));
   }
   page.Heading("Summary");
@@ -179,7 +179,7 @@ void WriteBreakdown(const v1::Matrix& matrix, output::Page& page) {
       page);
   WriteGroups(
       matrix, "Operating System",
-      [](const v1::Row&, const v1::Facts& facts) { return results::OsTextOf(facts); }, page);
+      [](const v1::Row&, const v1::Facts& facts) { return model::OsTextOf(facts); }, page);
   WriteGroups(
       matrix, "Namespace",
       [](const v1::Row& row, const v1::Facts&) { return NamespaceOf(row.subject().benchmark()); },

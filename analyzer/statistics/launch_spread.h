@@ -1,5 +1,5 @@
 // How far launches of unchanged code lie apart. All values but a series' own are logarithms.
-// docs/statistics.md gives the method, and the recordings that its constants were chosen on.
+// docs/design/statistics.md gives the method, and the recordings that its constants were chosen on.
 #pragma once
 
 #include <cstddef>

@@ -138,7 +138,7 @@ absl::StatusOr<Silences> Detector::RunOn(v1::Backlog backlog) {
 
   next_due_ = absl::Now() + std::min(kLongestBetweenPasses, AllowedSilenceOf(tracked));
   for (const v1::Mute& mute : tracked.mutes()) {
-    if (mute.has_until()) next_due_ = std::min(next_due_, results::FromProto(mute.until()));
+    if (mute.has_until()) next_due_ = std::min(next_due_, protocol::FromProto(mute.until()));
   }
   return silences;
 }

@@ -88,7 +88,7 @@ absl::StatusOr<std::set<std::string>> Investigator::BusyMachines(
     if (!last.outcome().empty()) continue;
     ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(last.run_id()));
     for (const v1::Job& job : run.jobs()) {
-      if (!results::HasEnded(job.state())) machines.insert(job.machine());
+      if (!model::HasEnded(job.state())) machines.insert(job.machine());
     }
   }
   return machines;
@@ -103,13 +103,13 @@ bool Investigator::IsObsolete(const v1::Investigation& investigation,
   const bool alert_has_result =
       alert->change() != 0 || alert->confirmation() == v1::CONFIRMATION_REFUTED;
   if (alert_has_result) return false;
-  return !results::IsOpen(*alert) || config_.settings().skip_investigations();
+  return !model::IsOpen(*alert) || config_.settings().skip_investigations();
 }
 
 bool Investigator::PostponeFetch(const v1::Investigation& investigation) {
   FetchRetry& retry = retries_[investigation.id()];
   retry.due =
-      absl::Now() + results::Backoff(++retry.failures, absl::Seconds(1), kLongestFetchPause);
+      absl::Now() + protocol::Backoff(++retry.failures, absl::Seconds(1), kLongestFetchPause);
   if (retry.failures < (investigation.automatic() ? kFetchTriesForLab : kFetchTriesForPerson))
     return true;
   retries_.erase(investigation.id());
@@ -118,7 +118,7 @@ bool Investigator::PostponeFetch(const v1::Investigation& investigation) {
 
 absl::Status Investigator::StartForAlerts(const std::vector<v1::Alert>& alerts) {
   for (const v1::Alert& alert : alerts) {
-    if (alert.confirmation() != v1::CONFIRMATION_PENDING || !results::IsOpen(alert)) continue;
+    if (alert.confirmation() != v1::CONFIRMATION_PENDING || !model::IsOpen(alert)) continue;
     if (alert.investigation() == 0) {
       v1::Investigation asked;
       asked.set_alert_id(alert.id());
@@ -162,9 +162,9 @@ absl::StatusOr<v1::ProjectConfig> Investigator::ConfigAt(const v1::Finding& find
 
 absl::Status Investigator::Prepare(v1::Investigation& investigation) const {
   const v1::Settings& settings = config_.settings();
-  const absl::Duration usual = results::DurationOr(settings.budget(), kDefaultInvestigationBudget);
+  const absl::Duration usual = protocol::DurationOr(settings.budget(), kDefaultInvestigationBudget);
   *investigation.mutable_budget() =
-      results::ToProto(results::DurationOr(investigation.budget(), usual));
+      protocol::ToProto(protocol::DurationOr(investigation.budget(), usual));
   if (investigation.has_request()) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(const v1::Alert alert, controller_.Alert(investigation.alert_id()));

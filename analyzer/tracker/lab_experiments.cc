@@ -114,7 +114,7 @@ class LabExperimentRunner : public ExperimentRunner {
 absl::Duration LabExperimentRunner::MachineTimeSpent() const {
   absl::Duration spent;
   for (const v1::Experiment& one : investigation_.experiments())
-    spent += results::FromProto(one.machine_time());
+    spent += protocol::FromProto(one.machine_time());
   return spent;
 }
 
@@ -129,8 +129,8 @@ absl::Status LabExperimentRunner::Submit(v1::RunRequest request, v1::Experiment&
   // A search needs values, and not verdicts alone.
   request.set_always_measure(true);
   request.set_digest_programs(!investigation_.explain() && !request.has_inspection());
-  const absl::Duration left = results::FromProto(investigation_.budget()) - MachineTimeSpent();
-  if (left < absl::Hours(1)) *request.mutable_budget() = results::ToProto(left);
+  const absl::Duration left = protocol::FromProto(investigation_.budget()) - MachineTimeSpent();
+  if (left < absl::Hours(1)) *request.mutable_budget() = protocol::ToProto(left);
   for (v1::Arm& arm : *request.mutable_arms()) {
     if (arm.revision().kind() == v1::Revision::KIND_LABEL) arm.mutable_revision()->clear_id();
   }
@@ -163,7 +163,7 @@ absl::StatusOr<v1::Experiment> LabExperimentRunner::Start(v1::Experiment::Aim ai
 }
 
 std::optional<std::string> LabExperimentRunner::ReachedLimit() const {
-  const absl::Duration budget = results::FromProto(investigation_.budget());
+  const absl::Duration budget = protocol::FromProto(investigation_.budget());
   if (MachineTimeSpent() >= budget) return absl::FormatDuration(budget) + " of machine time";
   if (investigation_.experiments_size() >= kMostExperiments)
     return absl::StrCat(kMostExperiments, " runs");
@@ -174,7 +174,7 @@ absl::StatusOr<ExperimentResult> LabExperimentRunner::ReadResult(const v1::RunRe
                                                                  v1::Experiment& experiment) {
   if (experiment.run_id() == 0) return ExperimentResult{.problem = experiment.outcome()};
   ASSIGN_OR_RETURN(const v1::Run run, controller_.Run(experiment.run_id()));
-  if (!results::HasEnded(run.state())) return StopToAwaitRun();
+  if (!model::HasEnded(run.state())) return StopToAwaitRun();
 
   v1::MatrixRequest asked;
   asked.mutable_run()->set_run_id(run.id());
@@ -190,9 +190,9 @@ absl::StatusOr<ExperimentResult> LabExperimentRunner::ReadResult(const v1::RunRe
   absl::Duration spent;
   for (const v1::Job& job : run.jobs()) {
     if (job.has_start_time())
-      spent += results::FromProto(job.end_time()) - results::FromProto(job.start_time());
+      spent += protocol::FromProto(job.end_time()) - protocol::FromProto(job.start_time());
   }
-  *experiment.mutable_machine_time() = results::ToProto(spent);
+  *experiment.mutable_machine_time() = protocol::ToProto(spent);
   experiment.set_outcome(
       text::ValidUtf8(DescribeResult(result, request.criteria()).substr(0, kLongestOutcome)));
   return result;
@@ -281,7 +281,7 @@ absl::StatusOr<InvestigationProgress> InvestigateInLab(const ControllerClient& c
     progress.state = State::kEnded;
   } else if (runner.is_awaiting_run()) {
     progress.state = State::kAwaitingRun;
-  } else if (results::IsFetchError(status)) {
+  } else if (model::IsFetchError(status)) {
     progress.state = State::kCannotFetch;
     progress.fetch_error = std::string(status.message());
   } else {

@@ -43,7 +43,7 @@ void Worker::Run() {
     listener_(next.status(), failures);
     lock.lock();
     failures_ = failures;
-    due_ = next.value_or(absl::Now() + results::Backoff(failures, kFirstPause, kLongestPause));
+    due_ = next.value_or(absl::Now() + protocol::Backoff(failures, kFirstPause, kLongestPause));
   } while (woken_ && failures_ == 0);
   working_ = false;
 }

@@ -1,4 +1,4 @@
-// The gRPC API over HTTP, mapped from the protos. docs/web.md describes the mapping.
+// The gRPC API over HTTP, mapped from the protos. docs/reference/http-api.md describes the mapping.
 
 #pragma once
 

@@ -72,7 +72,7 @@ absl::StatusOr<v1::Matrix> MatrixFor(const LabServices& services,
   RETURN_IF_ERROR(services.analyzer.Read(&v1::Analyzer::Stub::GetMatrix, rpc_request,
                                          *services.analyzer.NewContext(rpc::kBulkCallTimeout),
                                          [&](v1::Matrix& piece) {
-                                           results::MergeStreamed(piece, matrix);
+                                           model::MergeStreamed(piece, matrix);
                                            return absl::OkStatus();
                                          }));
   return matrix;

@@ -64,7 +64,7 @@ http::Response AppPage(const Visitor& visitor) {
       200,
       R"(<link rel="icon" href="assets/icon.svg"><link rel="stylesheet" href="assets/style.css">)"
       R"(<script src="assets/app.js" defer></script>)",
-      absl::StrCat(R"(<div id="app" data-role=")", results::EnumText(visitor.caller.role()),
+      absl::StrCat(R"(<div id="app" data-role=")", model::EnumText(visitor.caller.role()),
                    "\" data-name=\"", text::EscapeHtml(visitor.caller.name()), "\"></div>",
                    "<noscript>These pages need JavaScript.</noscript>"));
 }

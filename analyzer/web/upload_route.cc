@@ -28,7 +28,7 @@ absl::StatusOr<http::Response> Upload(const rpc::Client& controller, const http:
   if (const std::string written = request.Parameter("date"); !written.empty()) {
     const std::optional<absl::Time> date = formats::ParseIsoDate(written);
     if (!date) return BadInput(text::Quoted(written), " is not an ISO 8601 date; write + as %2B");
-    *target.mutable_date() = results::ToProto(*date);
+    *target.mutable_date() = protocol::ToProto(*date);
   }
 
   // Each is held in memory whole.

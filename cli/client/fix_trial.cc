@@ -40,11 +40,11 @@ absl::Status ReportFixTrial(const LabClient& lab, uint64_t alert, const v1::Matr
     if (!wanted.contains(analyzer::SeriesKey(result.series)) || result.cell.inconclusive())
       continue;
     ++(result.Shows(v1::VERDICT_SLOWER) ? slower : recovered);
-    any_size = any_size || results::IsSize(result.series.subject());
+    any_size = any_size || model::IsSize(result.series.subject());
   }
   v1::TriageRequest note;
   note.add_ids(alert);
-  note.set_note(absl::StrCat("run ", matrix.run_id(), " tried ", results::ShortName(matrix.diff()),
+  note.set_note(absl::StrCat("run ", matrix.run_id(), " tried ", model::ShortName(matrix.diff()),
                              " as a fix: ", recovered, " of ", wanted.size(),
                              " series are back, and ", slower,
                              any_size ? " still worse" : " still slower"));

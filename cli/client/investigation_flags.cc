@@ -87,7 +87,7 @@ absl::StatusOr<uint64_t> InvestigationFlags::Start(const LabClient& lab,
                                                    v1::Investigation asked) const {
   if (!budget_.empty()) {
     ASSIGN_OR_RETURN(const absl::Duration budget, ParseDuration("--budget", budget_));
-    *asked.mutable_budget() = results::ToProto(budget);
+    *asked.mutable_budget() = protocol::ToProto(budget);
   }
   RETURN_IF_ERROR(lab.FindAnalyzer().status());
   ASSIGN_OR_RETURN(const v1::Investigation started, StartOnceFetched(lab, asked));

@@ -30,11 +30,11 @@ absl::StatusOr<v1::Investigation> StartOnceFetched(const LabClient& lab,
   for (uint32_t failures = 1;; ++failures) {
     absl::StatusOr<v1::Investigation> started =
         lab.controller().Call(&TrackingStub::StartInvestigation, asked, rpc::kBulkCallTimeout);
-    if (!results::IsFetchError(started.status())) return started;
+    if (!model::IsFetchError(started.status())) return started;
     if (absl::Now() - first > kFetchTimeout)
       return Failure("gave up: ", started.status().message());
     if (failures == 1) Warn(absl::StrCat(started.status().message(), "\nIt is trying again."));
-    absl::SleepFor(results::Backoff(failures, absl::Seconds(1), kFetchTimeout));
+    absl::SleepFor(protocol::Backoff(failures, absl::Seconds(1), kFetchTimeout));
   }
 }
 
@@ -53,8 +53,7 @@ absl::StatusOr<v1::Investigation> WaitForInvestigation(const LabClient& lab, uin
     return absl::CancelledError("stopped");
   });
   if (followed.ok()) return latest;
-  if (cancel_on_stop && system::StopRequested())
-    return CancelInvestigation(lab, id);
+  if (cancel_on_stop && system::StopRequested()) return CancelInvestigation(lab, id);
   if (absl::IsNotFound(followed)) return followed;
   return absl::UnavailableError(absl::StrCat(followed.message(), "\nThe investigation goes on; ",
                                              "`perflab ", latest.explain() ? "explain" : "bisect",

@@ -51,7 +51,7 @@ class LabClient {
     Response whole;
     RETURN_IF_ERROR(analyzer.Read(method, request, *analyzer.NewContext(rpc::kBulkCallTimeout),
                                   [&](Response& piece) {
-                                    results::MergeStreamed(piece, whole);
+                                    model::MergeStreamed(piece, whole);
                                     return absl::OkStatus();
                                   }));
     return whole;

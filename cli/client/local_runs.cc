@@ -38,7 +38,7 @@ absl::StatusOr<v1::LocalRun> ReadWholeRun(const LabClient& lab, const v1::Run& r
                                         [&](v1::ReadLaunchesResponse& some) {
                                           whole.mutable_subjects()->MergeFrom(some.subjects());
                                           for (v1::Launch& part : *some.mutable_launches())
-                                            results::AppendPart(std::move(part), launches);
+                                            model::AppendPart(std::move(part), launches);
                                           return absl::OkStatus();
                                         }));
   for (v1::Launch& launch : launches) *whole.add_launches() = std::move(launch);

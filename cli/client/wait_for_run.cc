@@ -19,7 +19,7 @@ absl::StatusOr<v1::Run> WaitForRun(const LabClient& lab, v1::Run run, bool cance
     return lab.controller().Read(&ControllerStub::WatchRun, id, context, show);
   };
   const absl::Status followed = lab.FollowAcrossRestarts(watch, [&] { display.KeepDrawnLines(); });
-  if (results::HasEnded(run.state())) return run;
+  if (model::HasEnded(run.state())) return run;
   if (cancel_on_stop && system::StopRequested()) {
     return lab.CancelRun(id.id());
   }

@@ -40,7 +40,7 @@ absl::Status NothingMatches(absl::string_view given) {
 }
 
 output::Field TimeField(const google::protobuf::Timestamp& time) {
-  const absl::Time instant = results::FromProto(time);
+  const absl::Time instant = protocol::FromProto(time);
   return {absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", instant, absl::UTCTimeZone()),
           absl::FormatTime("%E4Y-%m-%d %H:%M", instant, absl::LocalTimeZone())};
 }

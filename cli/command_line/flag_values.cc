@@ -17,7 +17,7 @@ absl::StatusOr<size_t> IndexOfChoice(absl::string_view what, const std::string& 
 
 absl::StatusOr<absl::Duration> ParseDuration(absl::string_view flag, const std::string& text) {
   constexpr absl::Duration kCentury = absl::Hours(100 * 365 * 24);
-  const absl::Duration time = results::ParseDurationOrZero(text);
+  const absl::Duration time = protocol::ParseDurationOrZero(text);
   if (time >= absl::Milliseconds(1) && time <= kCentury) return time;
   return BadInput(flag, " takes a time such as 90s, 5m, 2h or 30d, not ", text::Quoted(text));
 }

@@ -40,7 +40,7 @@ absl::StatusOr<Enum> ParseEnum(absl::string_view what, const std::string& given,
                                const std::vector<Enum>& values) {
   std::vector<Choice<Enum>> choices;
   choices.reserve(values.size());
-  for (const Enum value : values) choices.push_back({results::EnumText(value), value});
+  for (const Enum value : values) choices.push_back({model::EnumText(value), value});
   return ParseChoice(what, given, choices);
 }
 

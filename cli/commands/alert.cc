@@ -147,7 +147,7 @@ class AlertCommand : public Command {
     triage_.set_file(action.verb == Verb::kFile);
     triage_.set_duplicate_of(original_);
     ASSIGN_OR_RETURN(const auto changed, lab.controller().Call(&TrackingStub::Triage, triage_));
-    for (const v1::Alert& alert : changed.alerts()) Say(results::AlertStatusText(alert));
+    for (const v1::Alert& alert : changed.alerts()) Say(model::AlertStatusText(alert));
     return absl::OkStatus();
   }
 

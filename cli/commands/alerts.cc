@@ -15,16 +15,16 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
       finding.movements().empty() ? v1::Movement::default_instance() : finding.movements(0);
   const std::optional<double> ratio =
       analyzer::SpeedRatio(largest.subject(), largest.before(), largest.after());
-  const std::string kind = results::EnumText(alert.kind());
+  const std::string kind = model::EnumText(alert.kind());
   return {{alert.id()},
-          {results::EnumText(alert.state()), results::StateText(alert)},
+          {model::EnumText(alert.state()), model::StateText(alert)},
           {kind, finding.creep() ? "creep" : kind},
           {finding.scope()},
           {finding.range().first()},
           {finding.range().last()},
-          {results::RangeText(finding.range())},
+          {model::RangeText(finding.range())},
           {uint64_t{finding.series()}},
-          {alert.culprit(), results::ShortId(alert.culprit())},
+          {alert.culprit(), model::ShortId(alert.culprit())},
           {largest.subject().benchmark(), analyzer::TitleOf(largest.subject())},
           RatioField(ratio),
           {alert.branch()},
@@ -34,7 +34,7 @@ std::vector<output::Field> AlertFields(const v1::Alert& alert) {
           {finding.creep()},
           {finding.fix().first()},
           {finding.fix().last()},
-          {results::EnumText(alert.confirmation())},
+          {model::EnumText(alert.confirmation())},
           {output::ValueIf(alert.investigation() != 0, alert.investigation())}};
 }
 

@@ -16,13 +16,13 @@ namespace {
 std::vector<output::Field> InvestigationFields(const v1::Investigation& investigation) {
   std::vector<std::string> culprits;
   for (const v1::Change& change : investigation.conclusion().changes()) {
-    if (change.has_culprit()) culprits.push_back(results::ShortId(change.culprit().id()));
+    if (change.has_culprit()) culprits.push_back(model::ShortId(change.culprit().id()));
   }
   return {{investigation.id()},
           TimeField(investigation.create_time()),
           {investigation.creator()},
           {output::ValueIf(investigation.alert_id() != 0, investigation.alert_id())},
-          {results::EnumText(investigation.state())},
+          {model::EnumText(investigation.state())},
           {static_cast<uint64_t>(investigation.experiments_size())},
           {absl::StrJoin(culprits, " ")},
           {investigation.conclusion().summary()}};
@@ -78,7 +78,7 @@ class BisectCommand : public Command {
     if (list_) return List(lab, flags_.destination());
     if (cancel_ != 0) {
       ASSIGN_OR_RETURN(const auto stopped, CancelInvestigation(lab, cancel_));
-      Say("Investigation ", cancel_, ": ", results::EnumText(stopped.state()), ".");
+      Say("Investigation ", cancel_, ": ", model::EnumText(stopped.state()), ".");
       return kExitDone;
     }
     if (flags_.attach != 0) return flags_.Finish(lab, flags_.attach);

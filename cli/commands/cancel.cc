@@ -20,7 +20,7 @@ class CancelCommand : public Command {
     ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Run run, lab.CancelRun(run_));
     Say("Run ", run.id(), run.state() == v1::STATE_CANCELLED ? " is " : " had already ",
-        results::EnumText(run.state()), "; `perflab matrix --run ", run.id(),
+        model::EnumText(run.state()), "; `perflab matrix --run ", run.id(),
         "` shows what it measured.");
     return kExitDone;
   }

@@ -16,7 +16,7 @@ using formats::History;
 void AddSteps(const History& history, const History::Series& series, const v1::Rule& rule,
               const google::protobuf::RepeatedPtrField<v1::Rule>& directions,
               output::Sheet& sheet) {
-  results::BenchmarkMetricTable subjects;
+  model::BenchmarkMetricTable subjects;
   v1::Subject subject = subjects.Get(subjects.Intern(
       {.metric = series.metric, .unit = series.unit, .direction = series.direction}));
   subject.set_direction(config::DirectionOf(directions, subject));
@@ -32,7 +32,7 @@ void AddSteps(const History& history, const History::Series& series, const v1::R
     sheet.Add({{series.benchmark},
                {platform.machine},
                {series.metric},
-               {revision, results::ShortId(revision)},
+               {revision, model::ShortId(revision)},
                RatioField(ratio),
                {output::ValueIf(directed, std::string(worse ? "regression" : "improvement"))},
                {step.before, output::QuantityText(step.before, series.unit)},

@@ -80,7 +80,7 @@ class ImportCommand : public Command {
                  {file.format()},
                  {uint64_t{file.benchmarks()}},
                  {response.revision().id(),
-                  history_.empty() ? results::ShortName(response.revision())
+                  history_.empty() ? model::ShortName(response.revision())
                                    : output::CountText(response.revisions(), "revision")},
                  {file.stored(), file.stored() ? "now" : "already"}});
     }
@@ -99,7 +99,7 @@ class ImportCommand : public Command {
                         " is not an ISO 8601 date; write the year first, ",
                         "as in 2024-03-31 or 2024-03-31T14:00:00+02:00");
       }
-      *target_.mutable_date() = results::ToProto(*date);
+      *target_.mutable_date() = protocol::ToProto(*date);
     }
     target_.set_revision(ResolveLocally(target_.project(), target_.revision()));
     return formats::LoadPaths(std::vector<std::filesystem::path>(paths_.begin(), paths_.end()),

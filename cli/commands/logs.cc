@@ -29,7 +29,7 @@ class LogWriter {
         sheet_.Add({{job.id()}, {job.machine()}, {job.configuration()}, {std::string(line)}});
         continue;
       }
-      if (with_names_) *destination_.out << results::ShortName(job) << ": ";
+      if (with_names_) *destination_.out << model::ShortName(job) << ": ";
       *destination_.out << text::PrintableLines(line) << '\n';
     }
     destination_.out->flush();

@@ -46,7 +46,7 @@ class MachineCommand : public Command {
     }
     if (!time_.empty()) {
       ASSIGN_OR_RETURN(const absl::Duration time, ParseDuration("--for", time_));
-      *standing_.mutable_until() = results::ToProto(absl::Now() + time);
+      *standing_.mutable_until() = protocol::ToProto(absl::Now() + time);
     }
     if (sets_mode) {
       standing_.set_mode(action.mode);
@@ -55,7 +55,7 @@ class MachineCommand : public Command {
     ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     ASSIGN_OR_RETURN(const v1::Machine machine,
                      lab.controller().Call(&AdminStub::UpdateMachine, request_));
-    Say(machine.name(), " is ", results::StandingText(machine.standing()),
+    Say(machine.name(), " is ", model::StandingText(machine.standing()),
         machine.run_id() == 0
             ? "."
             : absl::StrCat(", and is finishing its job of run ", machine.run_id(), "."));

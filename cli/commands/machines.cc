@@ -18,13 +18,13 @@ std::vector<output::Field> MachineFields(const v1::Machine& machine) {
   const v1::Facts& facts = machine.facts();
   const uint64_t memory = facts.memory_bytes();
   return {{machine.name()},
-          {results::EnumText(machine.state())},
-          {results::EnumText(machine.standing().mode()),
+          {model::EnumText(machine.state())},
+          {model::EnumText(machine.standing().mode()),
            machine.standing().mode() == v1::Standing::MODE_ACTIVE
                ? ""
-               : results::StandingText(machine.standing())},
+               : model::StandingText(machine.standing())},
           {machine.standing().reason()},
-          {facts.os(), results::OsTextOf(facts)},
+          {facts.os(), model::OsTextOf(facts)},
           {facts.os_version()},
           {facts.arch()},
           {facts.processor()},

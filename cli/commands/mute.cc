@@ -30,9 +30,9 @@ class MuteCommand : public Command {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     if (!time_.empty()) {
       ASSIGN_OR_RETURN(const absl::Duration time, ParseDuration("--for", time_));
-      *mute_.mutable_until() = results::ToProto(absl::Now() + time);
+      *mute_.mutable_until() = protocol::ToProto(absl::Now() + time);
     }
-    if (undo_) *mute_.mutable_until() = results::ToProto(absl::UnixEpoch());
+    if (undo_) *mute_.mutable_until() = protocol::ToProto(absl::UnixEpoch());
     ASSIGN_OR_RETURN(const LabClient lab, connection_.Connect());
     const bool lists = mute_.benchmarks().empty() && mute_.machines().empty() && !mute_.has_until();
     ASSIGN_OR_RETURN(const v1::Tracked tracked,

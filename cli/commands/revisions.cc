@@ -32,8 +32,8 @@ class RevisionsCommand : public Command {
     RETURN_IF_ERROR(lab.controller().ForEachPage(
         &ControllerStub::ListRevisions, request, [&](const v1::ListRevisionsResponse& page) {
           for (const v1::Revision& revision : page.revisions()) {
-            sheet.Add({{revision.id(), results::ShortName(revision)},
-                       {results::EnumText(revision.kind())},
+            sheet.Add({{revision.id(), model::ShortName(revision)},
+                       {model::EnumText(revision.kind())},
                        TimeFieldIf(revision.has_date(), revision.date()),
                        {revision.author()},
                        {revision.subject()}});

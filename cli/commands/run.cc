@@ -63,7 +63,7 @@ void SuggestExplaining(const v1::Run& run, const v1::Matrix& matrix, bool local)
   Say("`perflab explain",
       local ? "`, with the same flags," : absl::StrCat(" --run ", run.id(), "`"), " says why ",
       text::Printable(worst->subject().benchmark()), " is ",
-      results::Capitalised(results::VerdictTextFor(worst->subject(), v1::VERDICT_SLOWER)), ".");
+      model::Capitalised(model::VerdictTextFor(worst->subject(), v1::VERDICT_SLOWER)), ".");
 }
 
 bool HasFailedDiff(const v1::Matrix& matrix, const v1::Job& job) {
@@ -156,10 +156,10 @@ class RunCommand : public Command {
     request.set_recheck(output_.is_gate() && request.arms_size() > 1);
     request.set_layouts(layouts_ || alert_ != 0);
     ASSIGN_OR_RETURN(const absl::Duration budget, ParseDuration("--budget", budget_));
-    *request.mutable_budget() = results::ToProto(budget);
+    *request.mutable_budget() = protocol::ToProto(budget);
     ASSIGN_OR_RETURN(const absl::Duration timeout,
                      ParseDuration("--queue-timeout", queue_timeout_));
-    *request.mutable_queue_timeout() = results::ToProto(timeout);
+    *request.mutable_queue_timeout() = protocol::ToProto(timeout);
     request.set_priority(detach_ ? v1::PRIORITY_ROUTINE : v1::PRIORITY_INTERACTIVE);
     if (priority_.empty()) return request;
     ASSIGN_OR_RETURN(const v1::Priority priority,

@@ -29,12 +29,12 @@ void WriteJobs(const v1::Run& run, const output::Destination& destination) {
     sheet.Add({{job.id()},
                {job.machine()},
                {job.configuration()},
-               {results::EnumText(job.state())},
+               {model::EnumText(job.state())},
                {uint64_t{job.attempt()}},
-               {results::EnumText(job.priority())},
+               {model::EnumText(job.priority())},
                {output::ValueIf(job.queue_place() > 0, uint64_t{job.queue_place()})},
                {output::ValueIf(job.has_queue_wait(),
-                                absl::ToDoubleNanoseconds(results::FromProto(job.queue_wait())))},
+                                absl::ToDoubleNanoseconds(protocol::FromProto(job.queue_wait())))},
                {job.progress().launches_done()},
                {job.progress().launches_total()},
                {JobStatusText(job)},
@@ -47,15 +47,15 @@ void WriteJobs(const v1::Run& run, const output::Destination& destination) {
 
 std::vector<output::Field> RunFields(const v1::Run& run) {
   std::vector<std::string> arms;
-  for (const v1::Arm& arm : run.request().arms()) arms.push_back(results::ShortName(arm));
+  for (const v1::Arm& arm : run.request().arms()) arms.push_back(model::ShortName(arm));
   const auto ended =
-      static_cast<uint64_t>(std::ranges::count_if(run.jobs(), results::HasEnded, &v1::Job::state));
+      static_cast<uint64_t>(std::ranges::count_if(run.jobs(), model::HasEnded, &v1::Job::state));
   const auto failed =
       static_cast<uint64_t>(std::ranges::count(run.jobs(), v1::STATE_FAILED, &v1::Job::state));
   return {{run.id()},
           {run.request().config().project()},
           {absl::StrJoin(arms, " vs ")},
-          {results::EnumText(run.state())},
+          {model::EnumText(run.state())},
           {static_cast<uint64_t>(run.jobs_size())},
           {ended},
           {failed},

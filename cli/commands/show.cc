@@ -17,14 +17,14 @@ std::vector<output::Field> ShownFields(const formats::Results& file, const v1::S
   const std::span samples(measurement.samples().data(), measurement.samples().size());
   const double median =
       samples.empty() ? measurement.summary().centre() : statistics::Median(samples);
-  const std::string status = results::EnumText(measurement.status());
+  const std::string status = model::EnumText(measurement.status());
   return {{subject.benchmark()},
           {subject.metric()},
           {subject.unit()},
           {static_cast<uint64_t>(samples.size())},
           {output::ValueIf(ok, median), ok ? output::QuantityText(median, subject.unit()) : ""},
-          {uint64_t{samples.empty() ? 0 : results::SamplesByProcess(measurement).size()}},
-          {results::EnumText(subject.direction())},
+          {uint64_t{samples.empty() ? 0 : model::SamplesByProcess(measurement).size()}},
+          {model::EnumText(subject.direction())},
           {status, ok ? "" : status},
           {measurement.message()},
           {file.format},
@@ -39,7 +39,7 @@ std::vector<output::Field> ShownFields(const formats::Results& file, const v1::S
 std::vector<std::string> Origins(const std::vector<formats::Results>& files) {
   std::set<std::string> origins;
   for (const formats::Results& file : files) {
-    std::vector<std::string> parts = {file.format, results::OsTextOf(results::ToFacts(file.facts)),
+    std::vector<std::string> parts = {file.format, model::OsTextOf(model::ToFacts(file.facts)),
                                       file.facts.arch, file.facts.processor, file.facts.runtime};
     std::erase(parts, "");
     origins.insert(absl::StrJoin(parts, ", "));
@@ -80,10 +80,10 @@ class ShowCommand : public Command {
                                       {"arch"},
                                       {"processor"},
                                       {"file", files.size() > 1 ? "File" : ""}});
-    results::BenchmarkMetricTable subjects;
+    model::BenchmarkMetricTable subjects;
     for (const formats::Results& file : files) {
       v1::Launch launch;
-      results::AppendMeasurements(file.measurements, subjects, launch);
+      model::AppendMeasurements(file.measurements, subjects, launch);
       for (const v1::Measurement& measurement : launch.measurements()) {
         const v1::Subject& subject = subjects.Get(measurement.subject());
         if (text::PassesFilter(filters_, subject.benchmark()))

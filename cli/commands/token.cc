@@ -16,12 +16,12 @@ std::vector<output::Field> TokenFields(const v1::Token& token) {
 
   std::string state = "valid";
   if (has_use_limit && token.uses_left() == 0) state = "used up";
-  if (token.has_expire_time() && results::FromProto(token.expire_time()) <= absl::Now())
+  if (token.has_expire_time() && protocol::FromProto(token.expire_time()) <= absl::Now())
     state = "expired";
   if (token.revoked()) state = "revoked";
   return {{token.id()},
           {token.holder().name()},
-          {results::EnumText(token.holder().role())},
+          {model::EnumText(token.holder().role())},
           {state},
           TimeField(token.create_time()),
           TimeFieldIf(token.has_expire_time(), token.expire_time()),
@@ -70,11 +70,11 @@ class TokenCommand : public Command {
     ASSIGN_OR_RETURN(const output::Destination destination, format_.Destination());
     v1::CreateTokenRequest request;
     request.mutable_holder()->set_role(role);
-    request.mutable_holder()->set_name(name_.empty() ? results::EnumText(role) : name_);
+    request.mutable_holder()->set_name(name_.empty() ? model::EnumText(role) : name_);
     request.set_uses(static_cast<uint32_t>(std::min<uint64_t>(uses_, UINT32_MAX)));
     if (!lifetime_.empty()) {
       ASSIGN_OR_RETURN(const absl::Duration lifetime, ParseDuration("--expires", lifetime_));
-      *request.mutable_lifetime() = results::ToProto(lifetime);
+      *request.mutable_lifetime() = protocol::ToProto(lifetime);
     }
     ASSIGN_OR_RETURN(const v1::CreateTokenResponse made,
                      controller.Call(&AdminStub::CreateToken, request));

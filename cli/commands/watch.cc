@@ -23,9 +23,9 @@ void WriteWatches(const v1::Tracked& tracked, const output::Destination& destina
     if (lanes.empty() && branch.has_watch()) lanes[""] = {};
     for (const auto& [name, lane] : lanes) {
       sheet.Add({{branch.name()},
-                 {branch.tip(), results::ShortId(branch.tip())},
+                 {branch.tip(), model::ShortId(branch.tip())},
                  {name},
-                 {lane.revision(), results::ShortId(lane.revision())},
+                 {lane.revision(), model::ShortId(lane.revision())},
                  {output::ValueIf(lane.run_id() != 0, lane.run_id())},
                  TimeFieldIf(lane.has_behind_since(), lane.behind_since()),
                  {branch.problem()}});
@@ -80,15 +80,15 @@ class WatchCommand : public Command {
  private:
   absl::Status ReadSchedule() {
     ASSIGN_OR_RETURN(const absl::Duration poll, ParseDuration("--poll", poll_));
-    *watch_.mutable_poll() = results::ToProto(poll);
+    *watch_.mutable_poll() = protocol::ToProto(poll);
     if (every_.empty() && at_.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const absl::Duration every,
                      ParseDuration("--every", every_.empty() ? "1d" : every_));
-    *watch_.mutable_every() = results::ToProto(every);
+    *watch_.mutable_every() = protocol::ToProto(every);
     absl::Time start = absl::UnixEpoch();
     if (!at_.empty() && !absl::ParseTime("%H:%M", at_, &start, nullptr))
       return BadInput("--at takes a time of day in UTC, such as 02:30, not ", text::Quoted(at_));
-    *watch_.mutable_start_time() = results::ToProto(start);
+    *watch_.mutable_start_time() = protocol::ToProto(start);
     return absl::OkStatus();
   }
 
@@ -103,9 +103,8 @@ class WatchCommand : public Command {
     if (requests_ && !branch.watch().has_requests_time())
       return Failure("the lab watches the branch, but is too old to take requests; upgrade it");
     Say("The lab watches ", branch.name(), " of ", project_, ", now at ",
-        results::ShortId(branch.tip()),
-        ". See `perflab watch --list` and `perflab alerts --project ", text::EscapeShell(project_),
-        "`.");
+        model::ShortId(branch.tip()), ". See `perflab watch --list` and `perflab alerts --project ",
+        text::EscapeShell(project_), "`.");
     return absl::OkStatus();
   }
 

@@ -76,7 +76,7 @@ void WriteFunctionRows(const v1::Investigation& ended, const output::Destination
                  {evidence.platform().configuration()},
                  {evidence.cause() == v1::Evidence::CAUSE_UNSPECIFIED
                       ? ""
-                      : results::EnumText(evidence.cause())},
+                      : model::EnumText(evidence.cause())},
                  {output::ValueIf(evidence.has_accounted(), evidence.accounted())},
                  {has_line ? evidence.file() : ""},
                  {output::ValueIf(has_line, uint64_t{evidence.line()})},

@@ -13,9 +13,9 @@ std::string SuspectedText(const v1::Experiment& experiment) {
   const v1::Range& range = experiment.suspected();
   std::string text =
       absl::StrCat("Suspected: ", output::CountText(experiment.suspected_count(), "commit"), ", ",
-                   results::ShortId(range.first()));
+                   model::ShortId(range.first()));
   if (experiment.suspected_count() > 1)
-    absl::StrAppend(&text, " to ", results::ShortId(range.last()));
+    absl::StrAppend(&text, " to ", model::ShortId(range.last()));
   return text;
 }
 

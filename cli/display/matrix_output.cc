@@ -33,7 +33,7 @@ std::vector<std::string> DistinctNotes(std::span<const v1::Matrix> matrices, boo
       if (std::cmp_less(at, matrix.leading_notes()) != leading) continue;
       const std::string note =
           leading && matrices.size() > 1
-              ? absl::StrCat(results::ShortName(matrix.diff()), ": ", matrix.notes(at))
+              ? absl::StrCat(model::ShortName(matrix.diff()), ": ", matrix.notes(at))
               : matrix.notes(at);
       if (seen.insert(note).second) notes.push_back(note);
     }

@@ -13,7 +13,7 @@ uint32_t ReportFailures(const v1::Run& run) {
   for (const v1::Job& job : run.jobs()) {
     if (job.state() != v1::STATE_FAILED && job.state() != v1::STATE_CANCELLED) continue;
     ++count;
-    const std::string prefix = absl::StrCat("perflab: ", results::ShortName(job), ": ");
+    const std::string prefix = absl::StrCat("perflab: ", model::ShortName(job), ": ");
     if (!job.message().empty()) Say(prefix, job.message());
     for (const v1::StepFailure& failure : job.failures()) {
       Say(prefix, failure.message());

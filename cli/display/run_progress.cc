@@ -64,8 +64,8 @@ std::string ChangeText(const v1::Run& run, const v1::Job& job, const v1::Settled
   v1::Subject subject;
   subject.set_unit(change.unit());
   if (change.higher_is_better()) subject.set_direction(v1::DIRECTION_HIGHER_IS_BETTER);
-  std::string text = results::Capitalised(
-      results::VerdictTextFor(subject, change.slower() ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER));
+  std::string text = model::Capitalised(
+      model::VerdictTextFor(subject, change.slower() ? v1::VERDICT_SLOWER : v1::VERDICT_FASTER));
   if (change.has_ratio()) absl::StrAppend(&text, "  ", output::RatioText(change.ratio()));
   if (change.has_ratio_low()) {
     absl::StrAppend(&text, " (", output::RatioText(change.ratio_low()), "-",
@@ -75,8 +75,8 @@ std::string ChangeText(const v1::Run& run, const v1::Job& job, const v1::Settled
   if (change.metric() != formats::kTime) absl::StrAppend(&text, " [", change.metric(), "]");
   if (run.request().arms_size() > 2)
     absl::StrAppend(&text, " at ",
-                    results::ShortName(run.request().arms(static_cast<int>(change.arm()))));
-  if (run.jobs_size() > 1) absl::StrAppend(&text, " on ", results::ShortName(job));
+                    model::ShortName(run.request().arms(static_cast<int>(change.arm()))));
+  if (run.jobs_size() > 1) absl::StrAppend(&text, " on ", model::ShortName(job));
   return text::Printable(text);
 }
 
@@ -116,19 +116,19 @@ std::string JobStatusText(const v1::Job& job) {
                              : absl::StrCat(progress.launches_done(), " of ",
                                             progress.launches_total(), " launches");
     if (!progress.has_time_left()) return status;
-    return absl::StrCat(status, ", ", DurationText(results::FromProto(progress.time_left())),
+    return absl::StrCat(status, ", ", DurationText(protocol::FromProto(progress.time_left())),
                         " left");
   }
   if (job.state() == v1::STATE_RUNNING && !progress.phase().empty()) return progress.phase();
-  std::string status = results::EnumText(job.state());
+  std::string status = model::EnumText(job.state());
   if (job.queue_place() > 0) absl::StrAppend(&status, ", number ", job.queue_place(), " in line");
   if (job.queue_wait().seconds() > 0)
-    absl::StrAppend(&status, ", about ", DurationText(results::FromProto(job.queue_wait())),
+    absl::StrAppend(&status, ", about ", DurationText(protocol::FromProto(job.queue_wait())),
                     " to wait");
   if (job.has_start_time() && job.has_end_time()) {
     absl::StrAppend(
         &status, " after ",
-        DurationText(results::FromProto(job.end_time()) - results::FromProto(job.start_time())));
+        DurationText(protocol::FromProto(job.end_time()) - protocol::FromProto(job.start_time())));
   }
   return job.message().empty() ? status : absl::StrCat(status, ": ", job.message());
 }
@@ -153,7 +153,7 @@ void RunProgressDisplay::Redraw(const v1::Run& run) {
   size_t name_width = 0;
   for (const v1::Job& job : run.jobs()) {
     jobs.push_back(&job);
-    name_width = std::max(name_width, text::DisplayWidth(results::ShortName(job)));
+    name_width = std::max(name_width, text::DisplayWidth(model::ShortName(job)));
   }
   // The cursor cannot go back above the top of the screen.
   const size_t fitting = std::min(jobs.size(), TerminalRows() - 2);
@@ -165,7 +165,7 @@ void RunProgressDisplay::Redraw(const v1::Run& run) {
   std::string screen = lines_drawn_ > 0 ? CursorUp(lines_drawn_) : "";
   absl::StrAppend(&screen, kEraseBelow, kWrappingOff);
   for (const v1::Job* job : std::span(jobs).first(fitting)) {
-    std::string line = results::ShortName(*job);
+    std::string line = model::ShortName(*job);
     absl::StrAppend(&line, std::string(name_width - text::DisplayWidth(line) + 2, ' '),
                     ProgressBar(*job), "  ", JobStatusText(*job));
     if (IsMeasuring(*job) && !job->progress().has_tally())
@@ -195,7 +195,7 @@ void RunProgressDisplay::AppendLines(const v1::Run& run) {
     const bool update_is_due = counts_down && absl::Now() >= last.time + kBetweenLines;
     if (stage == last.stage && !update_is_due) continue;
     last = {stage, absl::Now()};
-    Say(results::ShortName(job), ": ", JobStatusText(job));
+    Say(model::ShortName(job), ": ", JobStatusText(job));
   }
   for (const std::string& change : ChangesIn(run)) {
     if (changes_.size() < kMostChangesLogged && changes_.insert(change).second) Say("  ", change);

@@ -73,7 +73,7 @@ std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revi
                                {launch.facts().os_version()},
                                {launch.facts().arch()},
                                {launch.facts().processor()},
-                               {results::EnumText(launch.purpose())},
+                               {model::EnumText(launch.purpose())},
                                of_run(launch.run_id()),
                                {launch.suite()},
                                of_run(launch.arm()),
@@ -86,7 +86,7 @@ std::vector<output::Field> LaunchFields(const v1::Launch& launch, const v1::Revi
                                {output::ValueIf(recorded, conditions.throttled())},
                                {output::ValueIf(recorded, conditions.on_battery())},
                                {conditions.disturbance()},
-                               {results::MethodText(launch.method())},
+                               {model::MethodText(launch.method())},
                                {launch.method().check()}});
   return fields;
 }
@@ -99,7 +99,7 @@ void SampleSheet::Add(const v1::ReadLaunchesResponse& response) {
   for (const v1::Subject& subject : response.subjects()) subjects_[subject.id()] = subject;
   for (const v1::Revision& revision : response.revisions()) revisions_[revision.id()] = revision;
   for (const v1::Launch& part : response.launches()) {
-    results::AppendPart(part, unwritten_);
+    model::AppendPart(part, unwritten_);
     if (unwritten_.size() == 1) continue;
     Write(unwritten_.front());
     unwritten_.erase(unwritten_.begin());
@@ -117,7 +117,7 @@ void SampleSheet::Write(const v1::Launch& launch) {
   const uint64_t first_process = ++processes_;
   row[kLaunch] = {first_process};
   if (!launch.failure().empty()) {
-    row[kStatus] = {results::EnumText(v1::STATUS_FAILED)};
+    row[kStatus] = {model::EnumText(v1::STATUS_FAILED)};
     row[kMessage] = {launch.failure()};
     std::vector<std::string> missed(launch.listed().begin(), launch.listed().end());
     if (missed.empty()) missed.push_back(launch.suite());
@@ -131,8 +131,8 @@ void SampleSheet::Write(const v1::Launch& launch) {
     row[kBenchmark] = {subject.benchmark()};
     row[kMetric] = {subject.metric()};
     row[kUnit] = {subject.unit()};
-    row[kDirection] = {results::EnumText(subject.direction())};
-    row[kStatus] = {results::EnumText(measurement.status())};
+    row[kDirection] = {model::EnumText(subject.direction())};
+    row[kStatus] = {model::EnumText(measurement.status())};
     row[kMessage] = {measurement.message()};
     row[kKind] = {std::string(measurement.has_summary() ? "summary" : "sample")};
     uint64_t process = first_process;
@@ -142,7 +142,7 @@ void SampleSheet::Write(const v1::Launch& launch) {
       sheet_.Add(row);
       continue;
     }
-    for (const std::span<const double> samples : results::SamplesByProcess(measurement)) {
+    for (const std::span<const double> samples : model::SamplesByProcess(measurement)) {
       processes_ = std::max(processes_, process);
       row[kLaunch] = {process++};
       for (const double sample : samples) {

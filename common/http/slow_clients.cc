@@ -16,7 +16,7 @@ constexpr int64_t kLongWaitMs = 10'000;
 constexpr int64_t kShortWaitMs = 1000;
 constexpr std::chrono::milliseconds kCheckInterval(250);
 
-int64_t NowMs() { return absl::ToUnixMillis(results::SteadyNow()); }
+int64_t NowMs() { return absl::ToUnixMillis(protocol::SteadyNow()); }
 
 }  // namespace
 

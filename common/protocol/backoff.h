@@ -5,7 +5,7 @@
 
 #include "absl/time/time.h"
 
-namespace perflab::results {
+namespace perflab::protocol {
 
 // The pause after this many failures in a row: `first`, and then twice as long each time.
 inline absl::Duration Backoff(uint32_t failures, absl::Duration first, absl::Duration longest) {
@@ -13,4 +13,4 @@ inline absl::Duration Backoff(uint32_t failures, absl::Duration first, absl::Dur
   return std::min(first * std::exp2(std::clamp(failures, 1U, kMostDoublings) - 1), longest);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::protocol

@@ -7,7 +7,7 @@
 
 #include "perflab/v1/lab.pb.h"
 
-namespace perflab::results {
+namespace perflab::protocol {
 
 // The limit on what one step sends back.
 constexpr uint64_t kMostCollectedBytes = uint64_t{256} << 20U;
@@ -33,4 +33,4 @@ inline bool Lacks(const v1::Machine& machine, const Capability& capability) {
          std::ranges::count(machine.capabilities(), capability.name) == 0;
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::protocol

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "perflab/v1/lab.pb.h"
 
-namespace perflab::results {
+namespace perflab::protocol {
 
 // Also writes it into the system's name, which every table shows.
 inline void MarkEmulated(const std::string& how, v1::Facts& facts) {
@@ -22,4 +22,4 @@ inline void MarkIfArchIsEmulated(v1::Facts& facts) {
   if (!native) MarkEmulated(absl::StrCat(facts.arch(), " on ", machine), facts);
 }
 
-}  // namespace perflab::results
+}  // namespace perflab::protocol

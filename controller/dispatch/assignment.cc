@@ -149,7 +149,7 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   v1::Launch launch;
   launch.set_revision(run.request().arms(static_cast<int>(tag.arm())).revision().id());
   launch.set_machine_id(assignment.job.machine_id());
-  launch.set_configuration(results::ConfigurationOf(run, assignment.job, tag.arm()));
+  launch.set_configuration(model::ConfigurationOf(run, assignment.job, tag.arm()));
   *launch.mutable_facts() = FactsOf(run, assignment.job, tag.arm());
   launch.set_purpose(run.purpose());
   launch.set_run_id(run.id());
@@ -163,7 +163,7 @@ v1::Launch LaunchOf(const Assignment& assignment, const v1::StepTag& tag,
   launch.set_round(tag.round());
   launch.set_recheck(tag.recheck());
   launch.set_layout(tag.layout());
-  results::SetOrigin(found.format, found.facts, launch);
+  model::SetOrigin(found.format, found.facts, launch);
   launch.set_failure(text::ValidUtf8(found.failure));
   if (!found.failure.empty() || HasPacer(run, assignment.job))
     *launch.mutable_listed() = tag.listed();
@@ -237,7 +237,7 @@ absl::Status Assignment::ReadLaunches(
 }
 
 absl::StatusOr<std::optional<v1::Stretch>> Assignment::AskForExtraRounds(
-    const results::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const {
+    const model::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const {
   if (!extra_rounds_rule || !(run.adaptive() || run.request().recheck()))
     return std::optional<v1::Stretch>();
   v1::ReadLaunchesResponse own;
@@ -247,11 +247,11 @@ absl::StatusOr<std::optional<v1::Stretch>> Assignment::AskForExtraRounds(
   return extra_rounds_rule(run, job, std::move(own));
 }
 
-absl::StatusOr<std::vector<results::PacedSuite>> Assignment::PacedSuites(const Store& store) const {
+absl::StatusOr<std::vector<model::PacedSuite>> Assignment::PacedSuites(const Store& store) const {
   ASSIGN_OR_RETURN(const Listings listings, ListingsOf(run, lease, store));
   const std::set<std::string> failed(attempt.failed_groups().begin(),
                                      attempt.failed_groups().end());
-  std::vector<results::PacedSuite> suites;
+  std::vector<model::PacedSuite> suites;
   for (const SuitePlan& plan : SuitePlans(run, job)) {
     ASSIGN_OR_RETURN(const ListingFacts facts, ListingFactsOf(run, lease, plan.index(), store));
     if (!IsBroken(plan, failed)) suites.push_back(PacedSuiteOf(plan, listings, facts));

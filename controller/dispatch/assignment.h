@@ -52,10 +52,10 @@ struct Assignment {
 
   // The rounds that the rule would add, given the job's launches so far. Slow for a large job.
   absl::StatusOr<std::optional<v1::Stretch>> AskForExtraRounds(
-      const results::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const;
+      const model::ExtraRoundsRule& extra_rounds_rule, LaunchStore& launches) const;
 
   // The suites that are ready to be measured, after the first stage.
-  absl::StatusOr<std::vector<results::PacedSuite>> PacedSuites(const Store& store) const;
+  absl::StatusOr<std::vector<model::PacedSuite>> PacedSuites(const Store& store) const;
 
   // Takes in how a step ended. Results count under their attempt even if that is not current.
   absl::Status Record(const Store& store, const v1::StepResult& result, const Interpretation& found,

@@ -27,7 +27,7 @@ std::string WhyOverdue(OverdueJob::Cause cause, const v1::Job& job, const Schedu
     return "every machine that matches load_on is offline or retired; start an agent there";
   if (cause == OverdueJob::Cause::kExpired) {
     return absl::StrCat("it waited in the queue for over ",
-                        absl::FormatDuration(results::FromProto(job.queue_timeout())),
+                        absl::FormatDuration(protocol::FromProto(job.queue_timeout())),
                         "; see `perflab machines`, or raise --queue-timeout");
   }
   return absl::StrCat("the machine has been offline for over ",
@@ -67,7 +67,7 @@ absl::StatusOr<uint64_t> Dispatcher::Enqueue(v1::Run run, const std::string& dig
   if (earlier) return *earlier;
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("run"));
   run.set_id(id);
-  *run.mutable_create_time() = results::ToProto(absl::Now());
+  *run.mutable_create_time() = protocol::ToProto(absl::Now());
   std::vector<v1::Job> jobs(run.jobs().begin(), run.jobs().end());
   for (v1::Job& job : jobs) {
     ASSIGN_OR_RETURN(const uint64_t job_id, store_.NextId("job"));
@@ -79,7 +79,7 @@ absl::StatusOr<uint64_t> Dispatcher::Enqueue(v1::Run run, const std::string& dig
   for (const v1::Job& job : jobs) PutJob(job, batch);
   std::string detail = absl::StrCat("run ", id, " of ", run.request().config().project(), ":");
   for (const v1::Arm& arm : run.request().arms())
-    absl::StrAppend(&detail, " ", results::ShortName(arm));
+    absl::StrAppend(&detail, " ", model::ShortName(arm));
   RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), run.submitter(), "run.submit", detail));
   AfterCommit(jobs);
   // The run is stored. A job that cannot be started now is started by Tick.
@@ -92,7 +92,7 @@ absl::Status Dispatcher::Cancel(uint64_t run, const std::string& caller) {
   ASSIGN_OR_RETURN(const v1::Run stored, LoadRunWithJobs(store_, run));
   std::vector<v1::Job> jobs;
   for (const v1::Job& job : stored.jobs()) {
-    if (results::HasEnded(job.state())) continue;
+    if (model::HasEnded(job.state())) continue;
     EndJob(jobs.emplace_back(job), v1::STATE_CANCELLED, "cancelled by " + caller, absl::Now());
   }
   if (jobs.empty()) return absl::OkStatus();
@@ -140,12 +140,12 @@ void Dispatcher::Describe(v1::Run& run) const {
     paced_.Describe(job);
     const auto is_connected = [&](uint64_t machine) { return links_.contains(machine); };
     const bool any_of_pool = job.state() == v1::STATE_QUEUED && job.spread() == v1::SPREAD_ANY;
-    job.set_machine_offline(!results::HasEnded(job.state()) && !is_connected(job.machine_id()) &&
+    job.set_machine_offline(!model::HasEnded(job.state()) && !is_connected(job.machine_id()) &&
                             !(any_of_pool && std::ranges::any_of(job.pool(), is_connected)));
     const QueueForecast forecast = scheduler_.ForecastOf(job.id(), clock_());
     job.set_queue_place(forecast.place);
     if (forecast.wait)
-      *job.mutable_queue_wait() = results::ToProto(absl::Ceil(*forecast.wait, absl::Seconds(1)));
+      *job.mutable_queue_wait() = protocol::ToProto(absl::Ceil(*forecast.wait, absl::Seconds(1)));
   }
 }
 
@@ -164,7 +164,7 @@ absl::Status Dispatcher::Commit(const v1::Job& job, Batch batch, bool sync) {
   PutJob(job, batch);
   RETURN_IF_ERROR(sync ? store_.Write(std::move(batch)) : store_.WriteUnsynced(std::move(batch)));
   AfterCommit({&job, 1});
-  if (!results::HasEnded(job.state())) return absl::OkStatus();
+  if (!model::HasEnded(job.state())) return absl::OkStatus();
   // The job is stored, so a failure here is only logged.
   if (const absl::Status quarantined = QuarantineFailingMachines(job.run_id()); !quarantined.ok())
     system::Log(quarantined.message());
@@ -180,7 +180,7 @@ void Dispatcher::AfterCommit(std::span<const v1::Job> jobs) {
       ended_.notify_all();
     }
     scheduler_.Apply(job, clock_());
-    if (results::HasEnded(job.state())) on_results_(job);
+    if (model::HasEnded(job.state())) on_results_(job);
   }
   NoteChange();
 }
@@ -216,7 +216,8 @@ absl::Status Dispatcher::StartNext(uint64_t idle) {
     return Commit(assignment.job);
   }
   *assignment.attempt.mutable_facts() = assignment.job.facts();
-  assignment.job.set_paced(paced_.enabled() && !results::Lacks(runner, results::kPacingCapability));
+  assignment.job.set_paced(paced_.enabled() &&
+                           !protocol::Lacks(runner, protocol::kPacingCapability));
   assignment.attempt.set_paced(assignment.job.paced());
   StartAttempt(assignment.job, absl::Now());
   assignment.lease = LeaseOf(assignment.job);

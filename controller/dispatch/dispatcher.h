@@ -23,7 +23,7 @@ namespace perflab::controller {
 class Dispatcher {
  public:
   Dispatcher(Store& store, MachineRegistry& machines, LaunchStore& launches, SchedulerLimits limits,
-             std::function<absl::Time()> clock = results::SteadyNow);
+             std::function<absl::Time()> clock = protocol::SteadyNow);
 
   // `listener` hears of each job that has ended, and again if a late result of it is stored. It
   // must not call the dispatcher. To be set before Recover.
@@ -32,12 +32,12 @@ class Dispatcher {
   }
 
   // Without one, every job ends after its run's own rounds. To be set before agents connect.
-  void SetExtraRoundsRule(results::ExtraRoundsRule extra_rounds_rule) {
+  void SetExtraRoundsRule(model::ExtraRoundsRule extra_rounds_rule) {
     extra_rounds_rule_ = std::move(extra_rounds_rule);
   }
 
   // Without one, every agent measures as its commands say. To be set before agents connect.
-  void SetPacer(results::PacerFactory new_pacer, NoiseCache noise) {
+  void SetPacer(model::PacerFactory new_pacer, NoiseCache noise) {
     paced_.Enable(std::move(new_pacer), std::move(noise));
   }
   const NoiseCache& noise() const { return paced_.noise(); }
@@ -120,7 +120,7 @@ class Dispatcher {
   LaunchStore& launches_;
   const SchedulerLimits limits_;
   const std::function<absl::Time()> clock_;
-  results::ExtraRoundsRule extra_rounds_rule_;
+  model::ExtraRoundsRule extra_rounds_rule_;
   PacedJobs paced_{store_, launches_};
   std::function<void(const v1::Job&)> on_results_ = [](const v1::Job&) {};
   mutable std::mutex mutex_;

@@ -117,7 +117,7 @@ absl::Status Dispatcher::ApplyReport(Assignment& assignment, const v1::Report& r
   // A late report is kept, but has no say in the job.
   if (!current) {
     RETURN_IF_ERROR(store_.Write(std::move(batch)));
-    if (results::HasEnded(job.state())) on_results_(job);
+    if (model::HasEnded(job.state())) on_results_(job);
     return absl::OkStatus();
   }
 

@@ -21,12 +21,12 @@ void Dispatcher::Describe(v1::Machine& machine) const {
   }
   if (held) machine.set_run_id(held->run);
   machine.set_queued_jobs(static_cast<uint32_t>(scheduler_.QueuedFor(machine.id())));
-  for (const results::Capability& capability : results::kCapabilities) {
-    if (results::Lacks(machine, capability)) machine.add_lacks(capability.action);
+  for (const protocol::Capability& capability : protocol::kCapabilities) {
+    if (protocol::Lacks(machine, capability)) machine.add_lacks(capability.action);
   }
   if (links_.contains(machine.id())) {
     machine.set_state(held ? v1::Machine::STATE_BUSY : v1::Machine::STATE_IDLE);
-    *machine.mutable_last_seen() = results::ToProto(absl::Now());
+    *machine.mutable_last_seen() = protocol::ToProto(absl::Now());
   } else {
     machine.set_state(machine.enrolled() || machine.has_standing() ? v1::Machine::STATE_OFFLINE
                                                                    : v1::Machine::STATE_IMPORTED);

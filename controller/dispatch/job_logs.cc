@@ -18,7 +18,7 @@ void AppendLog(const v1::Report& report, const Interpretation& found, Batch& bat
   if (!report.fault().empty()) absl::StrAppend(&log, "interrupted: ", report.fault(), "\n");
   if (log.empty()) return;
   v1::LogChunk chunk;
-  *chunk.mutable_receive_time() = results::ToProto(absl::Now());
+  *chunk.mutable_receive_time() = protocol::ToProto(absl::Now());
   chunk.set_text(text::ValidUtf8(log));
   batch.Put(Key(Table::kLog, lease.job_id(), lease.attempt(), report.sequence()), chunk);
 }

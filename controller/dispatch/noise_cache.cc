@@ -17,7 +17,7 @@ std::filesystem::path NoiseCache::FileOf(const v1::Run& run, const v1::Job& job,
                                          const std::string& suite) const {
   return folder_ / FileNameFor(job.project()) /
          FileNameFor(absl::StrCat(job.machine(), "\n", job.facts().processor(), "\n",
-                                  results::ConfigurationOf(run, job, 0), "\n", suite));
+                                  model::ConfigurationOf(run, job, 0), "\n", suite));
 }
 
 std::map<std::string, v1::KnownNoise> NoiseCache::Read(const v1::Run& run, const v1::Job& job,

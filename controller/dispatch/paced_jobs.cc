@@ -19,7 +19,7 @@ struct PacedJobs::PacedJob {
   uint32_t attempt = 0;
 
   std::mutex planning;  // For the next five.
-  std::unique_ptr<results::Pacer> pacer;
+  std::unique_ptr<model::Pacer> pacer;
   std::map<uint32_t, std::string> suites;
   uint64_t last_launch = 0;
   uint32_t answered_stage = 0;
@@ -27,13 +27,13 @@ struct PacedJobs::PacedJob {
 
   // These need the mutex of all jobs.
   v1::Tally tally;
-  absl::Time start = results::SteadyNow();
+  absl::Time start = protocol::SteadyNow();
   double share_at_start = -1;
   absl::Time published;
   std::optional<absl::Time> end;
 };
 
-void PacedJobs::Enable(results::PacerFactory new_pacer, NoiseCache noise) {
+void PacedJobs::Enable(model::PacerFactory new_pacer, NoiseCache noise) {
   new_pacer_ = std::move(new_pacer);
   noise_ = std::move(noise);
 }
@@ -49,8 +49,8 @@ std::shared_ptr<PacedJobs::PacedJob> PacedJobs::Find(const v1::Lease& lease) {
 }
 
 absl::Status PacedJobs::Start(const Assignment& assignment, PacedJob& paced) const {
-  ASSIGN_OR_RETURN(std::vector<results::PacedSuite> suites, assignment.PacedSuites(store_));
-  for (results::PacedSuite& suite : suites) {
+  ASSIGN_OR_RETURN(std::vector<model::PacedSuite> suites, assignment.PacedSuites(store_));
+  for (model::PacedSuite& suite : suites) {
     // The cached noise is that of times, and says nothing about counts.
     if (suite.counts_instructions) continue;
     suite.known = noise_.Read(assignment.run, assignment.job, suite.name);
@@ -64,7 +64,7 @@ absl::Status PacedJobs::CatchUp(const Assignment& assignment, PacedJob& paced) c
   std::vector<v1::Launch> fresh;
   RETURN_IF_ERROR(assignment.ReadLaunches(
       launches_, paced.last_launch, [&](const v1::Subject& subject) { paced.pacer->Add(subject); },
-      [&](const v1::Launch& part) { results::AppendPart(part, fresh); }));
+      [&](const v1::Launch& part) { model::AppendPart(part, fresh); }));
   std::ranges::sort(fresh, {}, &v1::Launch::id);
   for (v1::Launch& launch : fresh) {
     paced.last_launch = launch.id();
@@ -75,9 +75,9 @@ absl::Status PacedJobs::CatchUp(const Assignment& assignment, PacedJob& paced) c
   return absl::OkStatus();
 }
 
-void PacedJobs::Publish(results::PacerProgress progress, PacedJob& paced) {
+void PacedJobs::Publish(model::PacerProgress progress, PacedJob& paced) {
   const std::lock_guard lock(mutex_);
-  const absl::Time now = results::SteadyNow();
+  const absl::Time now = protocol::SteadyNow();
   paced.tally = std::move(progress.tally);
   if (paced.share_at_start < 0) paced.share_at_start = progress.share_done;
   const double done = progress.share_done - paced.share_at_start;
@@ -100,7 +100,7 @@ absl::StatusOr<NextWork> PacedJobs::After(const Assignment& assignment) {
   if (paced->pacer == nullptr) RETURN_IF_ERROR(Start(assignment, *paced));
   RETURN_IF_ERROR(CatchUp(assignment, *paced));
   v1::StagePlan plan = paced->pacer->Next();
-  results::PacerProgress progress = paced->pacer->Progress();
+  model::PacerProgress progress = paced->pacer->Progress();
   if (plan.batches().empty()) {
     for (const auto& [index, name] : paced->suites) {
       const absl::Status written =
@@ -123,8 +123,8 @@ void PacedJobs::Describe(v1::Job& job) const {
   *progress.mutable_tally() = paced.tally;
   progress.clear_time_left();
   if (!paced.end) return;
-  *progress.mutable_time_left() = results::ToProto(
-      absl::Ceil(std::max(*paced.end - results::SteadyNow(), absl::Seconds(1)), absl::Seconds(1)));
+  *progress.mutable_time_left() = protocol::ToProto(
+      absl::Ceil(std::max(*paced.end - protocol::SteadyNow(), absl::Seconds(1)), absl::Seconds(1)));
 }
 
 void PacedJobs::Forget(uint64_t job) {

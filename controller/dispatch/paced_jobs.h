@@ -17,7 +17,7 @@ class PacedJobs {
   PacedJobs(const Store& store, LaunchStore& launches) : store_(store), launches_(launches) {}
 
   // Before any job starts. Without it, no job is paced.
-  void Enable(results::PacerFactory new_pacer, NoiseCache noise);
+  void Enable(model::PacerFactory new_pacer, NoiseCache noise);
   bool enabled() const { return static_cast<bool>(new_pacer_); }
   const NoiseCache& noise() const { return noise_; }
 
@@ -35,11 +35,11 @@ class PacedJobs {
   std::shared_ptr<PacedJob> Find(const v1::Lease& lease);
   absl::Status Start(const Assignment& assignment, PacedJob& paced) const;
   absl::Status CatchUp(const Assignment& assignment, PacedJob& paced) const;
-  void Publish(results::PacerProgress progress, PacedJob& paced);
+  void Publish(model::PacerProgress progress, PacedJob& paced);
 
   const Store& store_;
   LaunchStore& launches_;
-  results::PacerFactory new_pacer_;
+  model::PacerFactory new_pacer_;
   NoiseCache noise_;
   mutable std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<PacedJob>> jobs_;

@@ -77,7 +77,7 @@ absl::StatusOr<std::vector<v1::Revision>> RecordsOf(const History& history,
     record.set_id(name);
     record.set_name(name);
     record.set_kind(v1::Revision::KIND_LABEL);
-    if (date && !record.has_date()) *record.mutable_date() = results::ToProto(*date);
+    if (date && !record.has_date()) *record.mutable_date() = protocol::ToProto(*date);
     if (std::ranges::count(record.branches(), target.branch()) == 0)
       record.add_branches(target.branch());
     uint64_t ordinal = 0;
@@ -181,7 +181,7 @@ absl::StatusOr<v1::ImportResponse> Importer::ImportHistory(const v1::ImportTarge
       launch.set_revision(revisions[revision].id());
       // A row that is silent on its machine leaves it as it was.
       if (const auto facts = history.facts.find({platform, revision}); facts != history.facts.end())
-        *launch.mutable_facts() = results::ToFacts(facts->second);
+        *launch.mutable_facts() = model::ToFacts(facts->second);
       launch.mutable_facts()->MergeFrom(target.facts());
       const std::string key = Key(Table::kImported, project, launch.revision(), machine.id(),
                                   names.configuration, DigestOf(measurements));

@@ -31,7 +31,7 @@ uint32_t CountBenchmarks(const formats::Results& results) {
 }
 
 v1::Facts FactsOfImport(const formats::Results& results, const v1::ImportTarget& target) {
-  v1::Facts facts = results::ToFacts(results.facts);
+  v1::Facts facts = model::ToFacts(results.facts);
   facts.MergeFrom(target.facts());
   return facts;
 }
@@ -53,10 +53,10 @@ v1::ImportResponse NewResponse(const v1::ImportTarget& target, const v1::Revisio
                                        ", where the lab last saw it; give a hash to be sure"));
   }
   if (target.has_date() && revision.kind() == v1::Revision::KIND_LABEL &&
-      results::FromProto(target.date()) != results::FromProto(revision.date())) {
+      protocol::FromProto(target.date()) != protocol::FromProto(revision.date())) {
     response.add_warnings(
         absl::StrCat("revision ", text::Quoted(revision.name()), " keeps its earlier date, ",
-                     absl::FormatTime(results::FromProto(revision.date()), absl::UTCTimeZone())));
+                     absl::FormatTime(protocol::FromProto(revision.date()), absl::UTCTimeZone())));
   }
   return response;
 }
@@ -112,7 +112,7 @@ absl::StatusOr<v1::ImportResponse> Importer::Import(v1::ImportTarget target,
     launch.set_machine_id(machine.id());
     launch.set_configuration(target.configuration());
     launch.set_purpose(v1::PURPOSE_IMPORT);
-    results::SetOrigin(outcome.format(), file.results.facts, launch);
+    model::SetOrigin(outcome.format(), file.results.facts, launch);
     launch.set_file(outcome.path());
     launch.set_cut_off(file.results.cut_off);
     // A plain file says nothing of its machine, but the machine's agent or other files may have.

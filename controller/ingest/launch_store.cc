@@ -103,11 +103,11 @@ class LaunchStore::Reader {
   size_t bytes_ = 0;
 };
 
-absl::StatusOr<results::BenchmarkMetricTable*> LaunchStore::Load(const std::string& project,
-                                                                 SubjectCache& cache) const {
+absl::StatusOr<model::BenchmarkMetricTable*> LaunchStore::Load(const std::string& project,
+                                                               SubjectCache& cache) const {
   if (!cache.table) {
     ASSIGN_OR_RETURN(auto stored, store_.All<v1::Subject>(Key(Table::kSubject, project)));
-    results::BenchmarkMetricTable& table = cache.table.emplace();
+    model::BenchmarkMetricTable& table = cache.table.emplace();
     for (v1::Subject& subject : stored) table.Append(WithTruncatedNames(std::move(subject)));
   }
   return &*cache.table;
@@ -116,7 +116,7 @@ absl::StatusOr<results::BenchmarkMetricTable*> LaunchStore::Load(const std::stri
 absl::StatusOr<v1::Subject> LaunchStore::SubjectOf(const std::string& project, uint32_t id) {
   SubjectCache& cache = subject_caches_[project];
   const std::lock_guard lock(cache.mutex);
-  ASSIGN_OR_RETURN(const results::BenchmarkMetricTable* table, Load(project, cache));
+  ASSIGN_OR_RETURN(const model::BenchmarkMetricTable* table, Load(project, cache));
   if (id == 0 || id > table->size())
     return absl::DataLossError("the store has lost a benchmark's name");
   return table->Get(id);
@@ -128,9 +128,9 @@ absl::Status LaunchStore::Add(const std::string& project, v1::Launch launch,
   {
     SubjectCache& cache = subject_caches_[project];
     const std::lock_guard lock(cache.mutex);
-    ASSIGN_OR_RETURN(results::BenchmarkMetricTable* const table, Load(project, cache));
+    ASSIGN_OR_RETURN(model::BenchmarkMetricTable* const table, Load(project, cache));
     const uint32_t known = table->size();
-    results::AppendMeasurements(measurements, *table, launch);
+    model::AppendMeasurements(measurements, *table, launch);
     Batch added;
     for (uint32_t id = known + 1; id <= table->size(); ++id) {
       added.Put(Key(Table::kSubject, project, id), table->Get(id));
@@ -143,10 +143,10 @@ absl::Status LaunchStore::Add(const std::string& project, v1::Launch launch,
   }
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("launch"));
   launch.set_id(id);
-  *launch.mutable_receive_time() = results::ToProto(absl::Now());
+  *launch.mutable_receive_time() = protocol::ToProto(absl::Now());
   RETURN_IF_ERROR(AddPoints(store_, project, launch, LaunchOrigin::kNew, batch));
   uint64_t index = 0;
-  for (const v1::Launch& part : results::SplitIntoParts(std::move(launch))) {
+  for (const v1::Launch& part : model::SplitIntoParts(std::move(launch))) {
     batch.Put(Key(Table::kLaunch, project, part.revision(), part.run_id(), id, index++), part);
   }
   index = 0;

@@ -44,12 +44,12 @@ class LaunchStore {
 
   struct SubjectCache {
     std::mutex mutex;
-    std::optional<results::BenchmarkMetricTable> table;
+    std::optional<model::BenchmarkMetricTable> table;
   };
 
   // Needs the mutex of `cache`.
-  absl::StatusOr<results::BenchmarkMetricTable*> Load(const std::string& project,
-                                                      SubjectCache& cache) const;
+  absl::StatusOr<model::BenchmarkMetricTable*> Load(const std::string& project,
+                                                    SubjectCache& cache) const;
 
   Store& store_;
   const MachineRegistry& machines_;

@@ -16,8 +16,8 @@ namespace {
 
 formats::Measurement CountOf(const std::string& benchmark,
                              const profiles::InstructionCount& counted) {
-  constexpr std::array kUnits = {results::kCallgrindUnit, results::kCountersUnit,
-                                 results::kEstimatedCountersUnit};
+  constexpr std::array kUnits = {model::kCallgrindUnit, model::kCountersUnit,
+                                 model::kEstimatedCountersUnit};
   return formats::SingleValueMeasurement(benchmark, formats::kInstructions,
                                          kUnits.at(static_cast<size_t>(counted.counter)),
                                          counted.profile.Total()[profiles::kInstructions]);
@@ -73,12 +73,12 @@ Interpretation InterpretCountedHarness(const SuitePlan& plan, const v1::StepResu
 Interpretation InterpretCountedLaunch(const SuitePlan& plan, const v1::StepResult& result,
                                       const std::string& collected) {
   if (!result.failure().empty()) return {.failure = result.failure()};
-  const auto members = archive::Unpack({"launch", collected}, results::kMostCollectedBytes);
+  const auto members = archive::Unpack({"launch", collected}, protocol::kMostCollectedBytes);
   if (!members.ok()) return {.failure = std::string(members.status().message())};
   profiles::ToolFiles files;
   for (const archive::File& file : *members)
     files[std::string(absl::StripPrefix(file.path, "launch/"))] = file.bytes;
-  if (const auto problem = files.find(std::string(results::kProblemFile)); problem != files.end())
+  if (const auto problem = files.find(std::string(model::kProblemFile)); problem != files.end())
     return {.failure = text::Printable(absl::StripAsciiWhitespace(problem->second))};
   return plan.IsTimedCommand() ? InterpretCountedCommand(plan, result, files)
                                : InterpretCountedHarness(plan, result, std::move(files));

@@ -175,7 +175,7 @@ Interpretation InterpretAnyLaunch(const SuitePlan& plan, const v1::StepResult& r
 Interpretation InterpretInspection(const v1::StepResult& result, const std::string& collected) {
   const std::string& folder = result.tag().folder();
   const auto failed = [&](absl::string_view why) {
-    return Interpretation{.files = {{absl::StrCat(folder, "/", results::kErrorFile),
+    return Interpretation{.files = {{absl::StrCat(folder, "/", model::kErrorFile),
                                      absl::StrCat(why, "\n", result.log_tail())}}};
   };
   if (!result.failure().empty()) return failed(result.failure());
@@ -209,7 +209,7 @@ absl::StatusOr<Interpretation> Interpret(const v1::Run& run, const v1::Job& job,
     if (failure->empty()) continue;
     *failure = absl::StrCat(
         tag.listed_size() == 1 ? text::Printable(tag.listed(0)) : plan->suite().name(), " at ",
-        results::ShortName(run.request().arms(static_cast<int>(tag.arm()))), ": ", *failure);
+        model::ShortName(run.request().arms(static_cast<int>(tag.arm()))), ": ", *failure);
   }
   if (!found.partial_failure.empty()) found.notes.push_back(found.partial_failure);
   return found;

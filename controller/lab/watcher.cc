@@ -53,7 +53,7 @@ absl::Status CheckWatch(const v1::Watch& watch) {
     return BadInput("a watch needs a \"repository\" that the controller can fetch");
   if (watch.backfill() > kLongestBackfill || (watch.backfill() > 0 && watch.has_every()))
     return BadInput("a backfill is of at most ", kLongestBackfill, " commits, and has no schedule");
-  if (watch.has_every() && results::FromProto(watch.every()) < absl::Seconds(1))
+  if (watch.has_every() && protocol::FromProto(watch.every()) < absl::Seconds(1))
     return BadInput("a schedule's period is at least a second");
   if (!watch.prebuilt().empty() &&
       (!config::IsWebUrl(watch.prebuilt()) || !absl::StrContains(watch.prebuilt(), "{revision}")))
@@ -68,8 +68,8 @@ absl::Status CheckWatch(const v1::Watch& watch) {
 
 int64_t PeriodOf(const v1::Watch& watch, absl::Time now) {
   if (!watch.has_every()) return 0;
-  const absl::Duration every = results::FromProto(watch.every());
-  return absl::Floor(now - results::FromProto(watch.start_time()), every) / every;
+  const absl::Duration every = protocol::FromProto(watch.every());
+  return absl::Floor(now - protocol::FromProto(watch.start_time()), every) / every;
 }
 
 // Branches that share a commit share its run.
@@ -165,7 +165,7 @@ void Watcher::Wait() const {
 }
 
 bool Watcher::IsPollDue(const WatchState& state) {
-  return results::SteadyNow() >= state.due || PeriodOf(state.watch, absl::Now()) != state.period;
+  return protocol::SteadyNow() >= state.due || PeriodOf(state.watch, absl::Now()) != state.period;
 }
 
 absl::Status Watcher::TakeTurn(v1::Branch branch, WatchState& state) {
@@ -178,14 +178,14 @@ absl::Status Watcher::TakeTurn(v1::Branch branch, WatchState& state) {
 
 absl::Status Watcher::Advance(v1::Branch& branch, WatchState& state) {
   if (IsPollDue(state)) {
-    const absl::Duration poll = results::DurationOr(state.watch.poll(), kDefaultPollInterval);
-    const absl::Time start = results::SteadyNow();
+    const absl::Duration poll = protocol::DurationOr(state.watch.poll(), kDefaultPollInterval);
+    const absl::Time start = protocol::SteadyNow();
     const absl::Status polled = Poll(branch, state);
     if (!polled.ok()) {
       ++state.failures;
-      const absl::Duration pause = results::Backoff(state.failures, std::min(poll, kFirstRetry),
-                                                    std::max(poll, kLongestRetry));
-      state.due = results::SteadyNow() + pause;
+      const absl::Duration pause = protocol::Backoff(state.failures, std::min(poll, kFirstRetry),
+                                                     std::max(poll, kLongestRetry));
+      state.due = protocol::SteadyNow() + pause;
       return polled;
     }
     state.failures = 0;
@@ -195,7 +195,7 @@ absl::Status Watcher::Advance(v1::Branch& branch, WatchState& state) {
   absl::Status submitted;
   std::erase_if(state.lanes, [&](const v1::Job& lane) {
     const absl::StatusOr<bool> more =
-        SubmitIfDue(lane, (*branch.mutable_lanes())[results::ShortName(lane)], state);
+        SubmitIfDue(lane, (*branch.mutable_lanes())[model::ShortName(lane)], state);
     submitted.Update(more.status());
     return !more.value_or(false);
   });
@@ -221,7 +221,7 @@ absl::Status Watcher::Poll(v1::Branch& branch, WatchState& state) {
       job.clear_machine_id();
       job.set_machine("the pool");
     }
-    const std::string name = results::ShortName(job);
+    const std::string name = model::ShortName(job);
     const bool can_run = job.state() == v1::STATE_QUEUED || earlier.contains(name);
     if (can_run && branch.mutable_lanes()->insert({name, earlier[name]}).second)
       state.lanes.push_back(std::move(job));
@@ -239,10 +239,10 @@ absl::StatusOr<bool> Watcher::SubmitIfDue(const v1::Job& lane, v1::Lane& progres
     return false;
   }
   if (!progress.has_behind_since())
-    *progress.mutable_behind_since() = results::ToProto(absl::Now());
+    *progress.mutable_behind_since() = protocol::ToProto(absl::Now());
   if (progress.run_id() != 0) {
     ASSIGN_OR_RETURN(const v1::Run last, LoadRunWithJobs(lab_.store, progress.run_id()));
-    if (!results::HasEnded(last.state())) return true;
+    if (!model::HasEnded(last.state())) return true;
   }
   if (lane.machine_id() != 0) {
     v1::Machine machine = lab_.machines.Get(lane.machine_id());

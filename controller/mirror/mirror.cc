@@ -124,7 +124,7 @@ absl::StatusOr<std::string> Mirror::Fetch(const std::string& url, const Logins& 
         git_.WithEnvironment(logins).WithTimeout(timeout, give_up).Run(std::move(command));
     if (output.ok() || absl::IsCancelled(output.status())) return output;
     return absl::StatusOr<std::string>(
-        BadInput(results::kFetchErrorText, "; check its URL, and if it is private, ",
+        BadInput(model::kFetchErrorText, "; check its URL, and if it is private, ",
                  "store a login with `perflab secret set --url`: ", output.status().message()));
   };
   // A fetch may rightly take long, so a quick question first shows whether the remote answers.

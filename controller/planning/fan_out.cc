@@ -160,7 +160,7 @@ v1::Priority PriorityOf(const v1::Run& run) {
 // Empty if the job can be queued.
 std::string WhySkipped(const v1::Run& run, const v1::Job& job, const v1::Machine& machine) {
   if (!AcceptsJobsFrom(machine.standing(), run.submitter()))
-    return absl::StrCat(machine.name(), " is ", results::StandingText(machine.standing()));
+    return absl::StrCat(machine.name(), " is ", model::StandingText(machine.standing()));
   if (machine.transient() && machine.state() == v1::Machine::STATE_OFFLINE)
     return absl::StrCat(machine.name(), " left when it had no work");
   if (std::string why = WhyUnableToRun(run, job, machine); !why.empty()) return why;
@@ -183,7 +183,7 @@ v1::Job NewJob(const v1::Run& run, const v1::Machine& machine, const std::string
   job.set_priority(PriorityOf(run));
   *job.mutable_queue_timeout() = run.request().has_queue_timeout()
                                      ? run.request().queue_timeout()
-                                     : results::ToProto(kDefaultQueueTimeout);
+                                     : protocol::ToProto(kDefaultQueueTimeout);
   const std::string why_skipped = WhySkipped(run, job, machine);
   job.set_state(why_skipped.empty() ? v1::STATE_QUEUED : v1::STATE_SKIPPED);
   job.set_message(why_skipped);
@@ -263,7 +263,7 @@ absl::StatusOr<v1::Run> AcceptRequest(v1::RunRequest request) {
   run.set_counts_instructions(counts);
   run.set_knows_suite_parts(true);
   run.set_adaptive(request.rounds() == 0 && request.arms_size() > 1 && !request.has_inspection());
-  const uint32_t default_rounds = run.adaptive() ? results::kRoundSchedule.front() : kRoutineRounds;
+  const uint32_t default_rounds = run.adaptive() ? model::kRoundSchedule.front() : kRoutineRounds;
   run.set_rounds(request.rounds() > 0 ? request.rounds() : default_rounds);
   *run.mutable_request() = std::move(request);
   return run;

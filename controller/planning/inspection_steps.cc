@@ -20,7 +20,7 @@ v1::Step ProfilingStep(const SuitePlan& plan, const v1::Inspection& inspection,
                        absl::string_view tool, v1::Step launch) {
   v1::Task& task = *launch.mutable_task();
   task.set_name(std::string(tool));
-  if (tool == results::kPythonTool) {
+  if (tool == model::kPythonTool) {
     AddPytestPlugin(task);
     (*task.mutable_env())["PERFLAB_PROFILE"] = "{output}";
     (*task.mutable_env())["PERFLAB_BENCHMARK"] = plan.InspectedBenchmark();
@@ -29,23 +29,23 @@ v1::Step ProfilingStep(const SuitePlan& plan, const v1::Inspection& inspection,
     RunUnderProfiler(tool, plan.format(), plan.InspectedBenchmark(), task);
   }
   if (inspection.has_timeout()) *task.mutable_timeout() = inspection.timeout();
-  const bool counts = tool == results::kCallgrindTool || tool == results::kCountersTool;
+  const bool counts = tool == model::kCallgrindTool || tool == model::kCountersTool;
   *launch.mutable_tag()->mutable_method() =
-      results::MethodOf(counts ? CountingLength(plan.format()) : kSampledLength);
+      model::MethodOf(counts ? CountingLength(plan.format()) : kSampledLength);
   return launch;
 }
 
 std::vector<absl::string_view> ToolsFor(absl::string_view format, const std::string& os) {
   std::vector<absl::string_view> tools;
-  if (format == "pytest-benchmark") tools = {results::kPythonTool};
+  if (format == "pytest-benchmark") tools = {model::kPythonTool};
   if (os == "windows") return tools;
-  if (format == "go") tools = {results::kPprofTool};
-  if (format == "jmh") tools = {results::kJfrTool};
+  if (format == "go") tools = {model::kPprofTool};
+  if (format == "jmh") tools = {model::kJfrTool};
   if (os != "linux") return tools;
   // Callgrind would spend hours on a virtual machine's start, and cannot name compiled methods.
   if (profiles::CountingMethodOf(format) != profiles::CountingMethod::kRate)
-    tools.push_back(results::kCallgrindTool);
-  tools.push_back(results::kCountersTool);
+    tools.push_back(model::kCallgrindTool);
+  tools.push_back(model::kCountersTool);
   return tools;
 }
 
@@ -101,11 +101,11 @@ ToolSteps StepsForSize(const std::string& path, v1::Step launch) {
   launch.mutable_task()->clear_sizes();
   launch.mutable_task()->add_sizes(path);
   launch.mutable_task()->set_collect(v1::Task::COLLECT_STDOUT);
-  ToolSteps steps = {{std::string(results::kFilesTool), launch}};
+  ToolSteps steps = {{std::string(model::kFilesTool), launch}};
   if (path.find_first_of("*?") != std::string::npos) return steps;
-  steps.emplace_back(results::kSymbolsTool,
+  steps.emplace_back(model::kSymbolsTool,
                      InPlaceOf(launch, {"nm", "--print-size", "--radix=d", "--", path}));
-  steps.emplace_back(results::kSectionsTool, InPlaceOf(launch, {"size", "-A", "-d", "--", path}));
+  steps.emplace_back(model::kSectionsTool, InPlaceOf(launch, {"size", "-A", "-d", "--", path}));
   return steps;
 }
 
@@ -116,7 +116,7 @@ ToolSteps StepsForServer(const SuitePlan& plan, const v1::Inspection& inspection
   const uint32_t arm = launch.tag().arm();
   if (plan.job().facts().os() == "linux") {
     const absl::string_view tool =
-        inspection.with_perf() ? results::kPerfTool : results::kCallgrindTool;
+        inspection.with_perf() ? model::kPerfTool : model::kCallgrindTool;
     v1::Step profiled = launch;
     v1::Service& service = *profiled.mutable_service();
     if (inspection.has_timeout())
@@ -128,9 +128,9 @@ ToolSteps StepsForServer(const SuitePlan& plan, const v1::Inspection& inspection
   if (const auto trace = plan.ToolStep(arm, "trace", plan.suite().trace(), listed)) {
     v1::Step traced = launch;
     *traced.mutable_service()->mutable_profiler() = trace->task();
-    steps.emplace_back(results::kTraceTool, std::move(traced));
+    steps.emplace_back(model::kTraceTool, std::move(traced));
   }
-  steps.emplace_back(results::kDisassembleTool,
+  steps.emplace_back(model::kDisassembleTool,
                      plan.ToolStep(arm, "disassemble", plan.suite().disassemble(), listed));
   return steps;
 }
@@ -146,7 +146,7 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
     step->clear_group();
     step->mutable_task()->clear_collect_despite_exit();
     step->mutable_tag()->set_kind(v1::StepTag::KIND_INSPECT);
-    step->mutable_tag()->set_folder(results::ToolFolder(arm, tool));
+    step->mutable_tag()->set_folder(model::ToolFolder(arm, tool));
     step->set_title("collecting " + step->tag().folder());
     steps.push_back(*std::move(step));
   };
@@ -165,21 +165,21 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
     if (symbol.file().empty() && plan.HasDotNetDriver()) {
       methods.push_back(symbol.name());
     } else {
-      add(absl::StrCat(results::kObjdumpTool, at), DisassemblyStep(launch, symbol));
+      add(absl::StrCat(model::kObjdumpTool, at), DisassemblyStep(launch, symbol));
     }
   }
   if (!methods.empty()) {
-    add(results::kJitTool, UnderDotNetDriver(plan, inspection, arm, listed,
-                                             {"jit", "{files}", plan.InspectedBenchmark(),
-                                              absl::StrJoin(methods, " ")}));
+    add(model::kJitTool, UnderDotNetDriver(plan, inspection, arm, listed,
+                                           {"jit", "{files}", plan.InspectedBenchmark(),
+                                            absl::StrJoin(methods, " ")}));
   }
   if (inspection.with_perf())
-    add(results::kPerfTool, ProfilingStep(plan, inspection, results::kPerfTool, launch));
+    add(model::kPerfTool, ProfilingStep(plan, inspection, model::kPerfTool, launch));
   if (!inspection.symbols().empty() || inspection.with_perf()) return steps;
 
   const v1::Suite& suite = plan.suite();
   if (plan.HasDotNetDriver()) {
-    add(results::kEventPipeTool,
+    add(model::kEventPipeTool,
         UnderDotNetDriver(plan, inspection, arm, listed, {"profile", "{files}"}));
   } else {
     std::vector<std::string> arguments;
@@ -192,8 +192,8 @@ std::vector<v1::Step> InspectionSteps(const SuitePlan& plan, const v1::Inspectio
       add(tool,
           ProfilingStep(plan, inspection, tool, plan.LaunchStep(arm, 0, 0, listed, arguments)));
   }
-  add(results::kTraceTool, plan.ToolStep(arm, "trace", suite.trace(), listed));
-  add(results::kDisassembleTool, plan.ToolStep(arm, "disassemble", suite.disassemble(), listed));
+  add(model::kTraceTool, plan.ToolStep(arm, "trace", suite.trace(), listed));
+  add(model::kDisassembleTool, plan.ToolStep(arm, "disassemble", suite.disassemble(), listed));
   return steps;
 }
 

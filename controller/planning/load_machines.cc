@@ -27,7 +27,7 @@ absl::StatusOr<std::vector<uint64_t>> LoadMachinesOf(const v1::Run& run,
   for (const v1::Machine& machine : machines) {
     if (!machine.enrolled() || !selector.Matches(machine)) continue;
     if (!AcceptsJobsFrom(machine.standing(), run.submitter())) {
-      why_not = absl::StrCat(machine.name(), " is ", results::StandingText(machine.standing()));
+      why_not = absl::StrCat(machine.name(), " is ", model::StandingText(machine.standing()));
     } else if (std::string why_unable = WhyUnableToMakeLoad(run, machine); !why_unable.empty()) {
       why_not = std::move(why_unable);
     } else {

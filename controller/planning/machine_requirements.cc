@@ -11,7 +11,7 @@
 namespace perflab::controller {
 namespace {
 
-std::string NeedsUpgrade(const v1::Machine& machine, const results::Capability& capability) {
+std::string NeedsUpgrade(const v1::Machine& machine, const protocol::Capability& capability) {
   return absl::StrCat("the agent of ", machine.name(), " cannot ", capability.action,
                       "; upgrade perflab-agent there");
 }
@@ -27,12 +27,12 @@ std::string WhyUnableToRun(const v1::Run& run, const v1::Job& job, const v1::Mac
   if (counts && job.facts().os() != "linux")
     return absl::StrCat("instructions are counted on Linux, and not on ", machine.name());
   for (const auto& [needed, capability] :
-       {std::pair(true, results::kStepsCapability),
-        {secrets, results::kSecretsCapability},
-        {counts || run.request().has_inspection(), results::kWrappersCapability},
-        {std::ranges::any_of(plans, &SuitePlan::IsService), results::kServicesCapability},
-        {std::ranges::any_of(plans, &SuitePlan::MeasuresBuild), results::kBuildsCapability}}) {
-    if (needed && results::Lacks(machine, capability)) return NeedsUpgrade(machine, capability);
+       {std::pair(true, protocol::kStepsCapability),
+        {secrets, protocol::kSecretsCapability},
+        {counts || run.request().has_inspection(), protocol::kWrappersCapability},
+        {std::ranges::any_of(plans, &SuitePlan::IsService), protocol::kServicesCapability},
+        {std::ranges::any_of(plans, &SuitePlan::MeasuresBuild), protocol::kBuildsCapability}}) {
+    if (needed && protocol::Lacks(machine, capability)) return NeedsUpgrade(machine, capability);
   }
   if (dotnet::HasDriverFor(job.facts().os())) return "";
   for (const SuitePlan& plan : plans) {
@@ -45,8 +45,8 @@ std::string WhyUnableToRun(const v1::Run& run, const v1::Job& job, const v1::Mac
 }
 
 std::string WhyUnableToMakeLoad(const v1::Run& run, const v1::Machine& machine) {
-  if (results::Lacks(machine, results::kServicesCapability))
-    return NeedsUpgrade(machine, results::kServicesCapability);
+  if (protocol::Lacks(machine, protocol::kServicesCapability))
+    return NeedsUpgrade(machine, protocol::kServicesCapability);
   for (const v1::Suite& suite : run.request().config().suites()) {
     if (suite.load_on().empty() || CommandForOs(suite.run(), machine.facts().os()) != nullptr)
       continue;

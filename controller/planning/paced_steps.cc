@@ -46,7 +46,7 @@ bool CanShareCore(const SuitePlan& plan) {
          !UserTimingFlagsOf(plan).forbid_cpu_time && !plan.CountsInstructions();
 }
 
-void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
+void ChooseBatch(absl::string_view os, model::PacedSuite& suite) {
   if (suite.lengths.shortest == absl::ZeroDuration()) return;
   suite.batch_time = std::max(suite.start * kStartsInBatch, kShortestBatch);
   // A filter may give each name three times, and must fit a command line.
@@ -62,13 +62,13 @@ void ChooseBatch(absl::string_view os, results::PacedSuite& suite) {
 
 v1::Method FixedMethod(const SuitePlan& plan, const ListingFacts& facts, const v1::Method& wished) {
   const formats::MeasuringLengths lengths = LengthsOf(plan, facts);
-  if (wished.length_ns() <= 0) return results::MethodOf(lengths.steady);
+  if (wished.length_ns() <= 0) return model::MethodOf(lengths.steady);
   const absl::Duration longest =
       plan.run().request().has_inspection() && lengths.longest > absl::ZeroDuration()
           ? absl::InfiniteDuration()
           : lengths.longest;
-  return results::MethodOf(std::clamp(results::LengthOf(wished), lengths.shortest, longest),
-                           wished.at_once() && CanShareCore(plan));
+  return model::MethodOf(std::clamp(model::LengthOf(wished), lengths.shortest, longest),
+                         wished.at_once() && CanShareCore(plan));
 }
 
 void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step) {
@@ -79,7 +79,7 @@ void ApplyMethod(const SuitePlan& plan, v1::Method method, v1::Step& step) {
   *step.mutable_tag()->mutable_method() = method;
   if (method.length_ns() == 0) return;
   formats::Invocation invocation;
-  formats::AddTiming(*TimingOf(plan), plan.RunCommandWithVariables(), results::LengthOf(method),
+  formats::AddTiming(*TimingOf(plan), plan.RunCommandWithVariables(), model::LengthOf(method),
                      method.at_once(), invocation);
   v1::Task& task = *step.mutable_task();
   (*task.mutable_values())["args"].mutable_words()->Add(invocation.arguments.begin(),
@@ -94,7 +94,7 @@ std::optional<v1::Step> TrialStep(const SuitePlan& plan, uint32_t arm) {
     return std::nullopt;
   v1::Step step = plan.ListStep(arm);
   step.set_title(step.title() + ", to see whether it takes short lengths");
-  ApplyMethod(plan, results::MethodOf(shortest), step);
+  ApplyMethod(plan, model::MethodOf(shortest), step);
   return step;
 }
 
@@ -111,14 +111,14 @@ std::string CostHint(const SuitePlan& plan, const v1::StepResult& launch) {
                       ", and is longer only where it must be");
 }
 
-results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings,
-                                 const ListingFacts& facts) {
-  results::PacedSuite suite{.index = plan.index(),
-                            .name = plan.suite().name(),
-                            .listed = NamesToLaunch(plan, listings),
-                            .has_layouts = plan.has_layouts(),
-                            .counts_instructions = plan.CountsInstructions(),
-                            .is_service = plan.IsService()};
+model::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings,
+                               const ListingFacts& facts) {
+  model::PacedSuite suite{.index = plan.index(),
+                          .name = plan.suite().name(),
+                          .listed = NamesToLaunch(plan, listings),
+                          .has_layouts = plan.has_layouts(),
+                          .counts_instructions = plan.CountsInstructions(),
+                          .is_service = plan.IsService()};
   if (suite.listed.empty()) return suite;
   v1::Step sample = plan.LaunchStep(0, 0, 0, {});
   if (plan.format() == "pytest-benchmark") AddPytestPlugin(*sample.mutable_task());
@@ -171,7 +171,7 @@ MeasuringStage PlannedSteps(const v1::Run& run, const v1::Job& job, const Listin
         // The suite's timeout is for one benchmark, and it is the lab that chose to batch them.
         if (plan.suite().any_batch() && listed.size() > 1) {
           *step.mutable_task()->mutable_timeout() =
-              results::ToProto(results::FromProto(step.task().timeout()) * listed.size());
+              protocol::ToProto(protocol::FromProto(step.task().timeout()) * listed.size());
         }
       }
     }

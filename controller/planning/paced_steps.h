@@ -32,8 +32,8 @@ std::string CostHint(const SuitePlan& plan, const v1::StepResult& launch);
 
 // The suite as a pacer sees it, without its known noise. It lists nothing if the job has nothing
 // to measure in it.
-results::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings,
-                                 const ListingFacts& facts);
+model::PacedSuite PacedSuiteOf(const SuitePlan& plan, const Listings& listings,
+                               const ListingFacts& facts);
 
 // `launches_left` is of this stage alone.
 MeasuringStage PlannedSteps(const v1::Run& run, const v1::Job& job, const Listings& listings,

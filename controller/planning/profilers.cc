@@ -48,16 +48,16 @@ void RunUnderProfiler(absl::string_view tool, absl::string_view format,
   const std::string text = command::TextOf(task.command());
   auto& env = *task.mutable_env();
   env["PERFLAB_COUNTING"] = kCountingWords.at(static_cast<size_t>(counting));
-  env["PERFLAB_CALLGRIND"] = CallgrindOptions(format, tool == results::kCallgrindTool);
+  env["PERFLAB_CALLGRIND"] = CallgrindOptions(format, tool == model::kCallgrindTool);
   env["PERFLAB_BENCHMARK"] = benchmark;
   if (counting == profiles::CountingMethod::kLoop &&
-      (tool == results::kCountTool || tool == results::kCountersTool)) {
+      (tool == model::kCountTool || tool == model::kCountersTool)) {
     env["PERFLAB_CLOCK"] = drivers::CounterClock();
     env["PERFLAB_CLOCK_SCALE"] = absl::StrCat(profiles::ClockScaleOf(format));
   }
   if (format == "go" && absl::StrContains(text, "go test")) env["PERFLAB_STARTER"] = "go";
   if (format == "criterion" && absl::StrContains(text, "cargo ")) env["PERFLAB_STARTER"] = "cargo";
-  if (format == "go" || tool == results::kJfrTool) PassOnArguments(task);
+  if (format == "go" || tool == model::kJfrTool) PassOnArguments(task);
 
   std::vector<std::string> wrapper = {"/bin/sh",    "-c",      drivers::ProfileScript(),
                                       "profile.sh", "{files}", std::string(tool)};
@@ -79,7 +79,7 @@ void ProfileServer(absl::string_view tool, v1::Service& service) {
     profiler.add_wrapper(word);
   for (const char* word : {"{server_files}", "{processes}"})
     profiler.mutable_command()->add_arguments(word);
-  if (tool == results::kCallgrindTool) {
+  if (tool == model::kCallgrindTool) {
     const std::vector<std::string> words = absl::StrSplit(
         absl::StrCat("valgrind ", CallgrindOptions(config::kCommandFormat, /*simulates=*/false),
                      " --dump-instr=yes --instr-atstart=no --vgdb-prefix={files}/vgdb "

@@ -165,7 +165,7 @@ MeasuringStage MeasuringSteps(const v1::Run& run, const v1::Job& job, const List
     std::ranges::move(BatchesOf(plan, arms, listings), std::back_inserter(batches));
   }
 
-  if (results::HasKnownPrograms(run, job)) return {.next_slot = first_slot};
+  if (model::HasKnownPrograms(run, job)) return {.next_slot = first_slot};
   if (run.request().has_inspection())
     return first_slot == 0 ? InspectionStage(run, job, batches)
                            : MeasuringStage{.next_slot = first_slot};

@@ -40,7 +40,7 @@ const v1::Configuration& ConfigurationNamed(const v1::Run& run, const std::strin
 
 google::protobuf::Duration TimeoutOr(const google::protobuf::Duration& given,
                                      absl::Duration fallback) {
-  return results::ToProto(results::DurationOr(given, fallback));
+  return protocol::ToProto(protocol::DurationOr(given, fallback));
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ SuitePlan::SuitePlan(const v1::Run& run, const v1::Job& job, uint32_t suite)
   }
   const v1::Command* make = CommandFor(suite_.build());
   if (run.request().layouts() && make != nullptr && command::UsesPlaceholder(*make, "seed"))
-    layouts_ = results::kLayoutCount;
+    layouts_ = model::kLayoutCount;
   workspaces_.resize(size_t{layouts_} * run.request().arms_size());
 }
 
@@ -78,7 +78,7 @@ bool SuitePlan::HasDotNetDriver() const {
 
 std::string SuitePlan::RuntimeOf(uint32_t arm) const {
   if (format_ != formats::kBenchmarkDotNet) return "";
-  const auto& configuration = ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm));
+  const auto& configuration = ConfigurationNamed(run_, model::ConfigurationOf(run_, job_, arm));
   return configuration.runtime().empty() ? suite_.runtime() : configuration.runtime();
 }
 
@@ -93,7 +93,7 @@ std::string SuitePlan::RunCommandWithVariables() const {
   };
   add(suite_.env());
   for (int arm = 0; arm < run_.request().arms_size(); ++arm)
-    add(ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm)).env());
+    add(ConfigurationNamed(run_, model::ConfigurationOf(run_, job_, arm)).env());
   return absl::StrJoin(variables, "") + RunCommandText();
 }
 
@@ -126,7 +126,7 @@ void SuitePlan::SetWord(v1::Task& task, const std::string& name, const std::stri
 v1::Task SuitePlan::NewTask(uint32_t arm, const std::string& name, const v1::Command& command,
                             const formats::Invocation& invocation) const {
   const v1::Revision& revision = run_.request().arms(static_cast<int>(arm)).revision();
-  const auto& configuration = ConfigurationNamed(run_, results::ConfigurationOf(run_, job_, arm));
+  const auto& configuration = ConfigurationNamed(run_, model::ConfigurationOf(run_, job_, arm));
   v1::Task task;
   task.set_name(name);
   task.set_directory(kCommandFolder);
@@ -164,7 +164,7 @@ v1::Step SuitePlan::NewStep(v1::StepTag::Kind kind, uint32_t arm, const std::str
   step.mutable_tag()->set_suite(index_);
   step.mutable_tag()->set_arm(arm);
   step.set_title(
-      absl::StrCat(what, " at ", results::ShortName(run_.request().arms(static_cast<int>(arm)))));
+      absl::StrCat(what, " at ", model::ShortName(run_.request().arms(static_cast<int>(arm)))));
   if (layouts_ > 1) {
     step.mutable_tag()->set_layout(seed + 1);
     absl::StrAppend(step.mutable_title(), " with seed ", seed);
@@ -265,7 +265,7 @@ v1::Task SuitePlan::LaunchTask(uint32_t arm, std::span<const std::string> listed
   }
   if (HasDotNetDriver()) dotnet::RunUnderDriver(task, RuntimeOf(arm), {"launch"});
   if (CountsInstructions()) {
-    RunUnderProfiler(results::kCountTool, format_, "", task);
+    RunUnderProfiler(model::kCountTool, format_, "", task);
     // Only its files say which tool is missing.
     task.set_collect_despite_exit(true);
   }
@@ -308,9 +308,9 @@ std::string GroupOf(const v1::StepTag& tag) {
 
 v1::Facts FactsOf(const v1::Run& run, const v1::Job& job, uint32_t arm) {
   v1::Facts facts = job.facts();
-  const auto& configuration = ConfigurationNamed(run, results::ConfigurationOf(run, job, arm));
+  const auto& configuration = ConfigurationNamed(run, model::ConfigurationOf(run, job, arm));
   if (!configuration.arch().empty()) facts.set_arch(configuration.arch());
-  results::MarkIfArchIsEmulated(facts);
+  protocol::MarkIfArchIsEmulated(facts);
   return facts;
 }
 

@@ -86,7 +86,7 @@ std::string SuitePlan::DigestOf(uint32_t arm, uint32_t seed, bool with_commits) 
   // Arms that differ only in their runtimes share a build.
   if (RuntimeOf(arm).empty()) {
     absl::StrAppend(&parts, "\n", with_commits ? revision : "", "\n",
-                    results::ConfigurationOf(run_, job_, arm));
+                    model::ConfigurationOf(run_, job_, arm));
   }
   for (const v1::Source& source : build.sources())
     absl::StrAppend(&parts, "\n", with_commits ? source.commit() : source.directory());

@@ -20,10 +20,10 @@ void SuitePlan::AddService(v1::Step& step) const {
   if (HasListCommand())
     *(*server.mutable_values())["benchmark"].mutable_words() = step.tag().listed();
   *server.mutable_timeout() =
-      results::ToProto(results::DurationOr(suite_.ready_timeout(), kDefaultReadyTimeout));
+      protocol::ToProto(protocol::DurationOr(suite_.ready_timeout(), kDefaultReadyTimeout));
   service.set_ready(suite_.ready());
   *service.mutable_warm_up() =
-      suite_.has_warm_up() ? suite_.warm_up() : results::ToProto(kDefaultWarmUp);
+      suite_.has_warm_up() ? suite_.warm_up() : protocol::ToProto(kDefaultWarmUp);
   service.set_remote_load(!suite_.load_on().empty());
 }
 

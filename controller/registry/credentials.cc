@@ -17,7 +17,7 @@ constexpr uint32_t kOwnJoinUses = 100;
 
 absl::StatusOr<std::string> LoadToken(const std::filesystem::path& folder, v1::Role role,
                                       TokenRegistry& tokens) {
-  const std::string name = results::EnumText(role);
+  const std::string name = model::EnumText(role);
   const std::filesystem::path file = folder / (name + ".token");
   std::string old(absl::StripAsciiWhitespace(system::ReadFile(file, system::kMiB).value_or("")));
   ASSIGN_OR_RETURN(const std::optional<v1::Token> known, tokens.Find(old));
@@ -27,7 +27,7 @@ absl::StatusOr<std::string> LoadToken(const std::filesystem::path& folder, v1::R
   request.mutable_holder()->set_role(role);
   request.mutable_holder()->set_name(name);
   if (role == v1::ROLE_JOIN) {
-    *request.mutable_lifetime() = results::ToProto(kOwnJoinLifetime);
+    *request.mutable_lifetime() = protocol::ToProto(kOwnJoinLifetime);
     request.set_uses(kOwnJoinUses);
   }
   ASSIGN_OR_RETURN(std::string token, rpc::NewToken());

@@ -77,7 +77,7 @@ absl::StatusOr<v1::Machine> MachineRegistry::Update(const v1::UpdateMachineReque
     *machine.mutable_standing() = request.standing();
     if (!request.standing().has_until()) *machine.mutable_lasting_standing() = request.standing();
     machine.clear_lone_failures();
-    absl::StrAppend(&detail, " ", results::StandingText(request.standing()));
+    absl::StrAppend(&detail, " ", model::StandingText(request.standing()));
   }
   if (request.standing().mode() == v1::Standing::MODE_RETIRED) {
     machine.set_enrolled(false);
@@ -120,7 +120,7 @@ absl::StatusOr<v1::Machine> MachineRegistry::RecordHello(uint64_t id, const v1::
   *machine.mutable_facts() = hello.facts();
   *machine.mutable_labels() = hello.labels();
   *machine.mutable_capabilities() = hello.capabilities();
-  *machine.mutable_last_seen() = results::ToProto(absl::Now());
+  *machine.mutable_last_seen() = protocol::ToProto(absl::Now());
   machine.set_agent_version(hello.version());
   machine.set_transient(hello.transient());
   return Save(std::move(machine));
@@ -129,7 +129,7 @@ absl::StatusOr<v1::Machine> MachineRegistry::RecordHello(uint64_t id, const v1::
 absl::Status MachineRegistry::RecordDisconnect(uint64_t id) {
   const std::lock_guard lock(mutex_);
   v1::Machine machine = by_id_.at(id);
-  *machine.mutable_last_seen() = results::ToProto(absl::Now());
+  *machine.mutable_last_seen() = protocol::ToProto(absl::Now());
   return Save(std::move(machine)).status();
 }
 
@@ -160,7 +160,7 @@ std::vector<v1::Machine> MachineRegistry::WithLapsedStanding(absl::Time now) con
   const std::lock_guard lock(mutex_);
   std::vector<v1::Machine> machines;
   for (const auto& [id, machine] : by_id_) {
-    if (machine.standing().has_until() && results::FromProto(machine.standing().until()) <= now)
+    if (machine.standing().has_until() && protocol::FromProto(machine.standing().until()) <= now)
       machines.push_back(machine);
   }
   return machines;

@@ -20,7 +20,7 @@ std::string UsesKey(uint64_t token) { return Key(Table::kTokenUse, token); }
 
 std::string AuditTextOf(const v1::Token& token) {
   return absl::StrCat("token ", token.id(), " of ", token.holder().name(), " (",
-                      results::EnumText(token.holder().role()), ")");
+                      model::EnumText(token.holder().role()), ")");
 }
 
 absl::StatusOr<v1::Token> WithUsesDeducted(const Store& store, v1::Token token) {
@@ -34,7 +34,7 @@ TokenState StateOfRecord(const std::optional<v1::Token>& token) {
   if (!token) return TokenState::kUnknown;
   if (token->revoked()) return TokenState::kRevoked;
   const bool expired =
-      token->has_expire_time() && results::FromProto(token->expire_time()) <= absl::Now();
+      token->has_expire_time() && protocol::FromProto(token->expire_time()) <= absl::Now();
   return expired ? TokenState::kExpired : TokenState::kValid;
 }
 
@@ -70,7 +70,7 @@ absl::StatusOr<v1::Token> TokenRegistry::Add(v1::Token token, const std::string&
                                              Batch& batch) {
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("token"));
   token.set_id(id);
-  *token.mutable_create_time() = results::ToProto(absl::Now());
+  *token.mutable_create_time() = protocol::ToProto(absl::Now());
   batch.Put(TokenKey(value), token);
   return token;
 }
@@ -92,9 +92,9 @@ absl::StatusOr<v1::Token> TokenRegistry::Create(const v1::CreateTokenRequest& re
   token.mutable_holder()->set_name(request.holder().name());
   if (role == v1::ROLE_JOIN) token.set_uses_left(std::max(request.uses(), 1U));
   if (request.has_lifetime() || role == v1::ROLE_JOIN) {
-    *token.mutable_expire_time() = results::ToProto(
+    *token.mutable_expire_time() = protocol::ToProto(
         absl::Now() +
-        (request.has_lifetime() ? results::FromProto(request.lifetime()) : kDefaultJoinLifetime));
+        (request.has_lifetime() ? protocol::FromProto(request.lifetime()) : kDefaultJoinLifetime));
   }
   Batch batch;
   ASSIGN_OR_RETURN(token, Add(token, value, batch));

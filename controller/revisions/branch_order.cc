@@ -24,7 +24,7 @@ std::vector<v1::Revision> InBranchOrder(std::span<const v1::Revision> revisions,
     }
   }
   const auto date = [](const v1::Revision* revision) {
-    return revision->has_date() ? results::FromProto(revision->date()) : absl::InfinitePast();
+    return revision->has_date() ? protocol::FromProto(revision->date()) : absl::InfinitePast();
   };
   std::ranges::stable_sort(labels, std::greater<>(), [&](const v1::Revision* revision) {
     return std::pair(date(revision), revision->ordinal());

@@ -55,7 +55,7 @@ absl::StatusOr<std::string> NewestCommitNamed(const std::string& name, const Mir
   if (!clone && !origin) {
     if (!known) return "";
     return BadInput("the lab cannot see where ", text::Quoted(name), " is now, in the clone or at ",
-                    "its origin; give a hash (it was last sent ", results::ShortId(known->id()),
+                    "its origin; give a hash (it was last sent ", model::ShortId(known->id()),
                     "), or store a login with `perflab secret set --url`");
   }
   if (origin_failed) {

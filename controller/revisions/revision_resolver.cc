@@ -157,7 +157,7 @@ absl::StatusOr<v1::Revision> RevisionResolver::Resolve(const std::string& projec
   std::vector<v1::Revision> abbreviated;
   for (const v1::Revision& revision : stored) {
     if (revision.kind() != v1::Revision::KIND_WORKING_TREE) {
-      names.push_back(results::ShortName(revision));
+      names.push_back(model::ShortName(revision));
     }
     if (name.size() >= kShortestAbbreviation && git::IsFullHash(revision.id()) &&
         absl::StartsWithIgnoreCase(revision.id(), name)) {

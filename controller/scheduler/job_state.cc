@@ -18,7 +18,7 @@ void StartAttempt(v1::Job& job, absl::Time now) {
   job.clear_failures();
   job.clear_failure_count();
   job.clear_programs();
-  if (!job.has_start_time()) *job.mutable_start_time() = results::ToProto(now);
+  if (!job.has_start_time()) *job.mutable_start_time() = protocol::ToProto(now);
 }
 
 void InterruptJob(v1::Job& job, const std::string& cause, uint32_t most_faults, absl::Time now) {
@@ -40,7 +40,7 @@ void EndJob(v1::Job& job, v1::State state, const std::string& message, absl::Tim
   job.set_message(message);
   job.mutable_progress()->clear_phase();
   job.mutable_progress()->clear_time_left();
-  *job.mutable_end_time() = results::ToProto(now);
+  *job.mutable_end_time() = protocol::ToProto(now);
 }
 
 void CompleteJob(v1::Job& job, absl::Time now) {
@@ -50,7 +50,7 @@ void CompleteJob(v1::Job& job, absl::Time now) {
 void NoteUnmatchedFilters(const v1::Run& run, v1::Job& job) {
   const auto& filters = run.request().filters();
   if (job.state() != v1::STATE_SUCCEEDED || job.has_results() || filters.empty() ||
-      run.request().has_inspection() || results::HasKnownPrograms(run, job))
+      run.request().has_inspection() || model::HasKnownPrograms(run, job))
     return;
   job.set_nothing_matched(true);
   job.set_message(absl::StrCat("no benchmark matches ", text::Quoted(filters[0]),
@@ -71,7 +71,7 @@ void AddHint(v1::Job& job, const std::string& hint) {
 void PlanLaunches(v1::Job& job, uint64_t launches_left, absl::Time now) {
   v1::Progress& progress = *job.mutable_progress();
   progress.set_launches_total(progress.launches_done() + launches_left);
-  if (!progress.has_measuring_since()) *progress.mutable_measuring_since() = results::ToProto(now);
+  if (!progress.has_measuring_since()) *progress.mutable_measuring_since() = protocol::ToProto(now);
 }
 
 void CountLaunch(v1::Job& job, absl::Time now) {
@@ -79,10 +79,10 @@ void CountLaunch(v1::Job& job, absl::Time now) {
   const uint64_t done = progress.launches_done() + 1;
   progress.set_launches_done(done);
   const absl::Duration spent =
-      std::max(now - results::FromProto(progress.measuring_since()), absl::ZeroDuration());
+      std::max(now - protocol::FromProto(progress.measuring_since()), absl::ZeroDuration());
   const uint64_t left = std::max(progress.launches_total(), done) - done;
   *progress.mutable_time_left() =
-      results::ToProto(spent * static_cast<double>(left) / static_cast<double>(done));
+      protocol::ToProto(spent * static_cast<double>(left) / static_cast<double>(done));
 }
 
 }  // namespace perflab::controller

@@ -37,7 +37,7 @@ bool AcceptsJobsFrom(const v1::Standing& standing, const std::string& submitter)
 }
 
 absl::Time Scheduler::OpenJob::expiry() const {
-  return since + results::FromProto(job.queue_timeout());
+  return since + protocol::FromProto(job.queue_timeout());
 }
 
 void Scheduler::Apply(const v1::Job& job, absl::Time now) {
@@ -52,7 +52,7 @@ void Scheduler::Apply(const v1::Job& job, absl::Time now) {
     Remove(earlier, job.state() == v1::STATE_SUCCEEDED, now);
     jobs_.erase(known);
   }
-  if (results::HasEnded(job.state())) return;
+  if (model::HasEnded(job.state())) return;
   const OpenJob& open = jobs_[job.id()] = {job, now};
   ProjectUsage& usage = usage_by_project_[job.project()];
   ++usage.open;
@@ -205,7 +205,7 @@ bool Scheduler::HasOpenJobs(uint64_t run) const { return open_by_run_.contains(r
 
 std::optional<absl::Duration> Scheduler::TimeLeft(uint64_t id, absl::Time now) const {
   const auto& [job, since] = jobs_.at(id);
-  if (job.progress().has_time_left()) return results::FromProto(job.progress().time_left());
+  if (job.progress().has_time_left()) return protocol::FromProto(job.progress().time_left());
   const std::optional<absl::Duration> usual = usage_by_project_.at(job.project()).usual_job;
   if (!usual || job.state() == v1::STATE_QUEUED) return usual;
   return std::max(*usual - (now - since), absl::ZeroDuration());

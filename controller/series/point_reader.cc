@@ -63,16 +63,16 @@ v1::PointSet PoolSets(std::vector<v1::PointSet*> sets) {
   std::ranges::sort(sets, {}, &v1::PointSet::launch);
   v1::PointSet whole = *sets.back();
   auto& digests = *whole.mutable_circumstances();
-  results::MediansBySubject pools;
+  model::MediansBySubject pools;
   for (const v1::PointSet* set : sets) {
-    for (auto& [subject, pool] : results::FromPoints(set->points())) {
+    for (auto& [subject, pool] : model::FromPoints(set->points())) {
       const uint64_t digest = set->circumstances(static_cast<int>(pool.circumstances));
       pool.circumstances = std::ranges::find(digests, digest) - digests.begin();
       if (std::cmp_equal(pool.circumstances, digests.size())) digests.Add(digest);
-      results::PoolWithEarlier(subject, std::move(pool), pools);
+      model::PoolWithEarlier(subject, std::move(pool), pools);
     }
   }
-  *whole.mutable_points() = results::ToPoints(pools);
+  *whole.mutable_points() = model::ToPoints(pools);
   return whole;
 }
 
@@ -115,11 +115,11 @@ class PointReader {
       if (!machines.empty() && !machines.contains(platform.machine_id())) continue;
       PointQuota& quota = quotas_[{platform.machine_id(), platform.configuration()}];
       const auto allow = [&](uint32_t subject) {
-        if (results::HasSubject(platform, subject)) quota.Allow(subject, most);
+        if (model::HasSubject(platform, subject)) quota.Allow(subject, most);
       };
       std::ranges::for_each(request_.subjects(), allow);
       if (!request_.subjects().empty()) continue;
-      for (uint32_t id = 0; id < results::SubjectIdLimit(platform); ++id) allow(id);
+      for (uint32_t id = 0; id < model::SubjectIdLimit(platform); ++id) allow(id);
     }
     return absl::OkStatus();
   }
@@ -162,13 +162,13 @@ class PointReader {
           }));
     }
     for (auto& [source, set] : sets) {
-      if (results::IsWellFormed(set.points(), set.circumstances_size())) continue;
+      if (model::IsWellFormed(set.points(), set.circumstances_size())) continue;
       // A launch may have added circumstances since the set was read.
       ASSIGN_OR_RETURN(
           const v1::PointSet now,
           store_.Get<v1::PointSet>(Key(Table::kPointSet, project_, revision) + source));
       *set.mutable_circumstances() = now.circumstances();
-      if (!results::IsWellFormed(set.points(), set.circumstances_size()))
+      if (!model::IsWellFormed(set.points(), set.circumstances_size()))
         return DamagedPoints(project_, revision);
     }
     return absl::OkStatus();

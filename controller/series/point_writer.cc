@@ -30,8 +30,8 @@ class PointWriter {
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::PointSet>(key, batch_));
     if (stored) set_ = *stored;
     set_.set_launch(launch_.id());
-    const results::MediansBySubject pools =
-        results::MediansBySubjectOf(launch_, IndexOfCircumstances());
+    const model::MediansBySubject pools =
+        model::MediansBySubjectOf(launch_, IndexOfCircumstances());
     batch_.Amend(key, set_);
     RETURN_IF_ERROR(WriteBlocks(pools, /*has_earlier=*/stored.has_value()));
     RETURN_IF_ERROR(NoteSeries(pools));
@@ -40,7 +40,7 @@ class PointWriter {
 
  private:
   uint32_t IndexOfCircumstances() {
-    const v1::Circumstances circumstances = results::CircumstancesOf(launch_);
+    const v1::Circumstances circumstances = model::CircumstancesOf(launch_);
     const uint64_t digest = DigestOfCircumstances(circumstances);
     const auto index = static_cast<int>(std::ranges::find(set_.circumstances(), digest) -
                                         set_.circumstances().begin());
@@ -51,33 +51,33 @@ class PointWriter {
     return index;
   }
 
-  absl::Status WriteBlocks(const results::MediansBySubject& pools, bool has_earlier) {
+  absl::Status WriteBlocks(const model::MediansBySubject& pools, bool has_earlier) {
     const std::string source = SourceOf(launch_);
     for (auto next = pools.begin(); next != pools.end();) {
       const uint32_t block = next->first / kSubjectsInBlock;
       const std::string key = Key(Table::kPoints, project_, block, launch_.revision()) + source;
-      results::MediansBySubject own;
+      model::MediansBySubject own;
       if (has_earlier) {
         ASSIGN_OR_RETURN(const auto earlier, store_.Find<v1::Points>(key, batch_));
-        if (earlier && !results::IsWellFormed(*earlier, set_.circumstances_size()))
+        if (earlier && !model::IsWellFormed(*earlier, set_.circumstances_size()))
           return DamagedPoints(project_, launch_.revision());
-        if (earlier) own = results::FromPoints(*earlier);
+        if (earlier) own = model::FromPoints(*earlier);
       }
       for (; next != pools.end() && next->first / kSubjectsInBlock == block; ++next)
-        results::PoolWithEarlier(next->first, next->second, own);
-      batch_.Amend(key, results::ToPoints(own));
+        model::PoolWithEarlier(next->first, next->second, own);
+      batch_.Amend(key, model::ToPoints(own));
     }
     return absl::OkStatus();
   }
 
   // Imports and jobs are written under different locks, so each has a record of its own.
-  absl::Status NoteSeries(const results::MediansBySubject& pools) {
+  absl::Status NoteSeries(const model::MediansBySubject& pools) {
     const std::string key = Key(Table::kPlatformSeries, project_, launch_.machine_id(),
                                 launch_.configuration(), uint64_t{launch_.job_id() == 0});
     ASSIGN_OR_RETURN(const auto stored, store_.Find<v1::PlatformSeries>(key, batch_));
     v1::PlatformSeries platform = stored.value_or(v1::PlatformSeries());
     const std::string before = platform.SerializeAsString();
-    for (const auto& [subject, pool] : pools) results::AddSubject(subject, platform);
+    for (const auto& [subject, pool] : pools) model::AddSubject(subject, platform);
     if (launch_.id() > platform.launch()) {
       platform.set_machine_id(launch_.machine_id());
       platform.set_configuration(launch_.configuration());

@@ -1,4 +1,5 @@
-// What the series store's writer and readers share. docs/storage.md gives the layout's reasons.
+// What the series store's writer and readers share. docs/reference/storage.md gives the layout's
+// reasons.
 #pragma once
 
 #include "controller/store/store.h"

@@ -33,12 +33,12 @@ absl::StatusOr<v1::SeriesList> ListSeries(const Store& store, const MachineRegis
                    store.All<v1::PlatformSeries>(Key(Table::kPlatformSeries, project)));
   size_t ids = 0;
   for (v1::PlatformSeries& platform : platforms) {
-    ids = std::max(ids, results::SubjectIdLimit(platform));
+    ids = std::max(ids, model::SubjectIdLimit(platform));
     platform.set_machine(machines.Get(platform.machine_id()).name());
     *list.add_platforms() = std::move(platform);
   }
   for (uint32_t id = 1; id < ids; ++id) {
-    const auto has = [&](const v1::PlatformSeries& one) { return results::HasSubject(one, id); };
+    const auto has = [&](const v1::PlatformSeries& one) { return model::HasSubject(one, id); };
     if (std::ranges::none_of(list.platforms(), has)) continue;
     ASSIGN_OR_RETURN(*list.add_subjects(), subject_of(id));
   }

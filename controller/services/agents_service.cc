@@ -64,7 +64,7 @@ class AgentsService final : public v1::Agents::Service {
     v1::ControllerMessage welcome;
     welcome.mutable_welcome()->set_name(caller.name());
     *welcome.mutable_welcome()->mutable_heartbeat_interval() =
-        results::ToProto(std::min(kLongestHeartbeat, lab_.limits.lease / kHeartbeatsInLease));
+        protocol::ToProto(std::min(kLongestHeartbeat, lab_.limits.lease / kHeartbeatsInLease));
     link->Send(std::move(welcome));
     const std::jthread writer([&] {
       while (link->Wait()) {
@@ -94,7 +94,7 @@ class AgentsService final : public v1::Agents::Service {
       if (message.has_load_result())
         RETURN_IF_ERROR(lab_.dispatcher.RelayLoad(machine, message.load_result()));
       collected += message.chunk().data();
-      if (collected.size() > results::kMostCollectedBytes)
+      if (collected.size() > protocol::kMostCollectedBytes)
         return BadInput("a result may take at most 256 MiB");
       const v1::Report& report = message.report();
       if (message.has_report()) {

@@ -104,7 +104,7 @@ absl::StatusOr<v1::ListRunsResponse> PageOf(LabState& lab, const v1::ListRunsReq
   v1::ListRunsResponse response;
   Page page(request.page_size(), response.mutable_runs(), response.mutable_next_page_token());
   RETURN_IF_ERROR(ScanRuns(lab.store, request, after, [&](absl::string_view key, v1::Run run) {
-    if (!results::HasEnded(run.state())) lab.dispatcher.Describe(run);
+    if (!model::HasEnded(run.state())) lab.dispatcher.Describe(run);
     return page.Add(key, std::move(run));
   }));
   return response;

@@ -30,7 +30,7 @@ absl::Status Follow(LabState& lab, const grpc::ServerContext& context, uint64_t 
     if (std::exchange(seen, changes) == changes) continue;
     ASSIGN_OR_RETURN(const v1::Run run, DescribeRun(lab, id));
     RETURN_IF_ERROR(on_change(run));
-    if (results::HasEnded(run.state())) return absl::OkStatus();
+    if (model::HasEnded(run.state())) return absl::OkStatus();
     lab.dispatcher.WaitForEnd(kFollowInterval);
   }
   return rpc::StatusOfWrite(false);

@@ -11,7 +11,7 @@ namespace perflab::controller {
 absl::Status WriteAudited(Store& store, Batch batch, const std::string& actor,
                           const std::string& action, const std::string& detail) {
   v1::AuditEntry entry;
-  *entry.mutable_time() = results::ToProto(absl::Now());
+  *entry.mutable_time() = protocol::ToProto(absl::Now());
   entry.set_actor(actor);
   entry.set_action(action);
   entry.set_detail(text::ValidUtf8(detail));

@@ -1,5 +1,5 @@
-// Every key of the store. docs/storage.md describes the layout; changing it needs a new format
-// version and a migration.
+// Every key of the store. docs/reference/storage.md describes the layout; changing it needs a new
+// format version and a migration.
 //
 // Numbers are big-endian and names end in NUL, so a key made from fewer parts is a prefix of the
 // keys made from more, and a range scan finds them in order.

@@ -59,7 +59,7 @@ absl::Status EnsureProject(const Store& store, const std::string& project, Batch
   }
   v1::Project record;
   record.set_name(project);
-  *record.mutable_create_time() = results::ToProto(absl::Now());
+  *record.mutable_create_time() = protocol::ToProto(absl::Now());
   return PutIfNew(store, Key(Table::kProject, project), record, batch);
 }
 
@@ -121,7 +121,7 @@ absl::StatusOr<std::optional<uint64_t>> FindSubmission(const Store& store,
 
 void PutJob(const v1::Job& job, Batch& batch) {
   batch.Put(Key(Table::kJob, job.run_id(), job.id()), job);
-  if (results::HasEnded(job.state())) {
+  if (model::HasEnded(job.state())) {
     batch.Delete(Key(Table::kOpenJob, job.id()));
   } else if (job.state() == v1::STATE_QUEUED) {
     v1::OpenJob open;
@@ -135,7 +135,7 @@ v1::RawFile NewRawFile(absl::string_view path, std::string bytes) {
   v1::RawFile record;
   record.set_path(text::ValidUtf8(path));
   record.set_data(std::move(bytes));
-  *record.mutable_receive_time() = results::ToProto(absl::Now());
+  *record.mutable_receive_time() = protocol::ToProto(absl::Now());
   return record;
 }
 

@@ -61,18 +61,18 @@ absl::StatusOr<v1::ListAlertsResponse> AlertStore::Triage(const v1::TriageReques
   if (request.duplicate_of() != 0) {
     ASSIGN_OR_RETURN(const v1::Alert original, Get(request.duplicate_of()));
     if (original.state() == v1::Alert::STATE_DUPLICATE)
-      return BadInput("alert ", original.id(), " is itself a ", results::StateText(original));
+      return BadInput("alert ", original.id(), " is itself a ", model::StateText(original));
   }
   v1::ListAlertsResponse changed;
   Batch batch;
   for (const uint64_t id : std::set(request.ids().begin(), request.ids().end())) {
     ASSIGN_OR_RETURN(v1::Alert alert, Get(id));
-    if (!request.note().empty() && results::CountNotes(alert) >= results::kMostNotes)
-      return BadInput("alert ", id, " has the limit of ", results::kMostNotes, " notes");
-    alert = results::NextAlert(std::move(alert), results::alert_event::Triaged{request, actor},
-                               absl::Now());
+    if (!request.note().empty() && model::CountNotes(alert) >= model::kMostNotes)
+      return BadInput("alert ", id, " has the limit of ", model::kMostNotes, " notes");
+    alert = model::NextAlert(std::move(alert), model::alert_event::Triaged{request, actor},
+                             absl::Now());
     PutAlert(alert, batch);
-    *changed.add_alerts() = results::Brief(std::move(alert));
+    *changed.add_alerts() = model::Brief(std::move(alert));
   }
   RETURN_IF_ERROR(WriteAudited(store_, std::move(batch), actor, "alert.triage",
                                absl::StrJoin(request.ids(), " ")));
@@ -83,9 +83,9 @@ absl::StatusOr<v1::ListAlertsResponse> AlertStore::Triage(const v1::TriageReques
 absl::Status AlertStore::Attach(const v1::Investigation& investigation, Batch batch) {
   const std::lock_guard lock(mutex_);
   ASSIGN_OR_RETURN(v1::Alert alert, Get(investigation.alert_id()));
-  const results::alert_event::InvestigationStarted started{
-      investigation.id(), investigation.automatic() ? results::kLabActor : investigation.creator()};
-  alert = results::NextAlert(std::move(alert), started, absl::Now());
+  const model::alert_event::InvestigationStarted started{
+      investigation.id(), investigation.automatic() ? model::kLabActor : investigation.creator()};
+  alert = model::NextAlert(std::move(alert), started, absl::Now());
   PutAlert(alert, batch);
   return store_.Write(std::move(batch));
 }

@@ -82,9 +82,9 @@ absl::StatusOr<v1::Changes> ChangeFeed::Since(const v1::Cursor& cursor) const {
 
 v1::Leadership ChangeFeed::Lead(const v1::LeadRequest& request) {
   std::unique_lock lock(mutex_);
-  if (leader_ == request.analyzer() || led_until_ < results::SteadyNow()) {
+  if (leader_ == request.analyzer() || led_until_ < protocol::SteadyNow()) {
     leader_ = request.analyzer();
-    led_until_ = request.resign() ? absl::InfinitePast() : results::SteadyNow() + kLeaderLease;
+    led_until_ = request.resign() ? absl::InfinitePast() : protocol::SteadyNow() + kLeaderLease;
     if (request.detected().start() == start_) {
       Progress& progress = progress_[request.project()];
       progress.problem = request.problem();
@@ -105,7 +105,7 @@ v1::Leadership ChangeFeed::Lead(const v1::LeadRequest& request) {
 
 absl::Status ChangeFeed::RequireLeader(const std::string& analyzer) const {
   const std::lock_guard lock(mutex_);
-  if (leader_ == analyzer && led_until_ >= results::SteadyNow()) return absl::OkStatus();
+  if (leader_ == analyzer && led_until_ >= protocol::SteadyNow()) return absl::OkStatus();
   return absl::AbortedError("this analyzer does not lead");
 }
 
@@ -117,13 +117,13 @@ absl::Status ChangeFeed::WaitForDetection(const std::string& project,
   const Progress& own = progress_[project];
   const Progress& all = progress_[""];
   const auto has_caught_up = [&] { return std::max(own.detected, all.detected) >= wanted; };
-  const absl::Time asked = results::SteadyNow();
+  const absl::Time asked = protocol::SteadyNow();
   while (!changed_.wait_for(lock, kLongestFeedWait, has_caught_up)) {
     if (!own.problem.empty())
       return Failure("detection fails for this project: ", own.problem,
                      "; --no-wait lists the alerts so far");
     if (cancelled()) return absl::CancelledError("the caller went away");
-    if (std::max(asked, led_until_) + kLeaderLease > results::SteadyNow()) continue;
+    if (std::max(asked, led_until_) + kLeaderLease > protocol::SteadyNow()) continue;
     return absl::FailedPreconditionError(
         "no analyzer is detecting changes; start `perflab analyzer`, or give --no-wait");
   }

@@ -50,7 +50,7 @@ absl::StatusOr<std::string> InvestigationStore::ResolveSuspect(const std::string
       !mirror.Precedes(suspect->id(), range.base()))
     return suspect->id();
   return NotFound("the suspect ", text::Quoted(name), " is not a commit after ",
-                  results::ShortId(range.base()), " and up to ", results::ShortId(range.last()));
+                  model::ShortId(range.base()), " and up to ", model::ShortId(range.last()));
 }
 
 absl::StatusOr<v1::Investigation> InvestigationStore::Start(const v1::Investigation& asked,
@@ -82,7 +82,7 @@ absl::StatusOr<v1::Investigation> InvestigationStore::Start(const v1::Investigat
   ASSIGN_OR_RETURN(const uint64_t id, store_.NextId("investigation"));
   started.set_id(id);
   started.set_creator(actor);
-  *started.mutable_create_time() = results::ToProto(absl::Now());
+  *started.mutable_create_time() = protocol::ToProto(absl::Now());
   started.set_state(v1::STATE_RUNNING);
   started.set_alert_id(asked.alert_id());
   if (asked.has_budget()) *started.mutable_budget() = asked.budget();

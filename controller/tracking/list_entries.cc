@@ -20,8 +20,8 @@ bool Search(const std::string& text, v1::Alert& alert) {
   });
   const v1::Range& range = alert.finding().range();
   if (rest.begin() != movements.begin()) return true;
-  const std::array fields = {alert.finding().scope(), results::EnumText(alert.kind()),
-                             results::StateText(alert), alert.assignee()};
+  const std::array fields = {alert.finding().scope(), model::EnumText(alert.kind()),
+                             model::StateText(alert), alert.assignee()};
   if (std::ranges::any_of(fields, has_text)) return true;
   // By their starts only, since any short text is somewhere in a hash.
   const std::array commits = {alert.culprit(), range.first(), range.last()};
@@ -32,17 +32,17 @@ bool Search(const std::string& text, v1::Alert& alert) {
 }  // namespace
 
 std::optional<v1::Alert> AsListed(v1::Alert alert, const v1::ListAlertsRequest& request) {
-  if (!request.closed() && !results::IsOpen(alert)) return std::nullopt;
+  if (!request.closed() && !model::IsOpen(alert)) return std::nullopt;
   if (!request.search().empty() && !Search(request.search(), alert)) return std::nullopt;
   if (request.benchmark().empty())
-    return request.whole() ? std::move(alert) : results::Brief(std::move(alert));
+    return request.whole() ? std::move(alert) : model::Brief(std::move(alert));
 
   google::protobuf::RepeatedPtrField<v1::Movement> own;
   for (v1::Movement& one : *alert.mutable_finding()->mutable_movements()) {
     if (one.subject().benchmark() == request.benchmark()) own.Add(std::move(one));
   }
   if (own.empty()) return std::nullopt;
-  if (!request.whole()) alert = results::Brief(std::move(alert));
+  if (!request.whole()) alert = model::Brief(std::move(alert));
   alert.mutable_finding()->mutable_movements()->Swap(&own);
   return alert;
 }

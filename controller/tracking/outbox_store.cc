@@ -41,7 +41,7 @@ absl::StatusOr<v1::OutboxState> UpdateOutbox(Store& store, const v1::UpdateOutbo
       return absl::ResourceExhaustedError(absl::StrCat(kMostWaiting, " messages are waiting"));
     ASSIGN_OR_RETURN(const uint64_t id, store.NextId("message"));
     message.set_id(id);
-    *message.mutable_create_time() = results::ToProto(absl::Now());
+    *message.mutable_create_time() = protocol::ToProto(absl::Now());
     batch.Put(key_of(id), message);
     waiting[id] = std::move(message);
   }

@@ -22,7 +22,7 @@ constexpr size_t kLargestMute = 2000;
 constexpr size_t kLargestCommentRequests = size_t{1} << 20U;
 
 bool HasExpired(const v1::Mute& mute) {
-  return mute.has_until() && results::FromProto(mute.until()) <= absl::Now();
+  return mute.has_until() && protocol::FromProto(mute.until()) <= absl::Now();
 }
 
 template <typename Record>
@@ -162,7 +162,7 @@ absl::StatusOr<v1::Branch> TrackedProjects::StartWatch(const v1::Watch& watch,
   branch.clear_problem();
   // Changing a watch must lose no comment, and turning requests on must replay none.
   const auto requests_time = branch.watch().has_requests_time() ? branch.watch().requests_time()
-                                                                : results::ToProto(absl::Now());
+                                                                : protocol::ToProto(absl::Now());
   v1::Watch& stored = *branch.mutable_watch() = watch;
   stored.mutable_request()->mutable_config()->clear_settings();
   stored.clear_requests_time();

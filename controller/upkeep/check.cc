@@ -109,7 +109,7 @@ class Checker {
       }
     });
     CheckEach<v1::Points>(Key(Table::kPoints, project), [&](const v1::Points& points) {
-      Require(results::IsWellFormed(points, INT_MAX), project, " has unreadable points");
+      Require(model::IsWellFormed(points, INT_MAX), project, " has unreadable points");
     });
   }
 
@@ -129,7 +129,7 @@ class Checker {
     runs_with_jobs_.insert(job.run_id());
     Require(Has(Key(Table::kRun, keys::NewestFirst(job.run_id()))), "job ", job.id(),
             " has no run");
-    Require(Has(Key(Table::kOpenJob, job.id())) != results::HasEnded(job.state()), "job ", job.id(),
+    Require(Has(Key(Table::kOpenJob, job.id())) != model::HasEnded(job.state()), "job ", job.id(),
             " and the queue disagree");
     if (job.state() != v1::STATE_RUNNING) return;
     Require(busy_machines_.insert(job.machine_id()).second, job.machine(), " holds two jobs");

@@ -31,7 +31,7 @@ class Migration {
           if (!whole_.empty() && whole_.back().id() != part.id()) RETURN_IF_ERROR(TakeLaunch());
           last_key_ = std::string(key);
           bytes_ += part.ByteSizeLong();
-          results::AppendPart(std::move(part), whole_);
+          model::AppendPart(std::move(part), whole_);
           return true;
         }));
     if (!whole_.empty()) RETURN_IF_ERROR(TakeLaunch());
@@ -50,8 +50,8 @@ class Migration {
     bytes_ = 0;
     batch_.PutBytes(Key(Table::kMigration), last_key_);
     RETURN_IF_ERROR(store_.Write(std::exchange(batch_, {})));
-    if (results::SteadyNow() >= last_logged_ + kBetweenProgressLines) {
-      last_logged_ = results::SteadyNow();
+    if (protocol::SteadyNow() >= last_logged_ + kBetweenProgressLines) {
+      last_logged_ = protocol::SteadyNow();
       system::Log("migrating the store: ", std::min(reached_, revisions_), " of ", revisions_,
                   " revisions");
     }

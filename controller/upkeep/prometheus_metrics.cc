@@ -24,8 +24,8 @@ absl::StatusOr<std::string> MetricsOf(LabState& lab) {
   for (v1::Machine& machine : machines) {
     lab.dispatcher.Describe(machine);
     sample(1, {{"machine", machine.name()},
-               {"state", results::EnumText(machine.state())},
-               {"mode", results::EnumText(machine.standing().mode())}});
+               {"state", model::EnumText(machine.state())},
+               {"mode", model::EnumText(machine.standing().mode())}});
   }
   family("perflab_queued_jobs", "Jobs that wait for a machine, or for a pool that it is in.");
   for (const v1::Machine& machine : machines)
@@ -34,7 +34,7 @@ absl::StatusOr<std::string> MetricsOf(LabState& lab) {
          "Attempts at jobs since the controller started, by the job's next state.",
          MetricType::Counter);
   for (const auto& [state, count] : lab.dispatcher.AttemptsEnded())
-    sample(count, {{"state", results::EnumText(state)}});
+    sample(count, {{"state", model::EnumText(state)}});
   for (const auto& [counter, name, help] :
        {std::tuple("run", "perflab_runs_total", "Runs submitted."),
         std::tuple("launch", "perflab_launches_total", "Launches and files taken in.")}) {

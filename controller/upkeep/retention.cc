@@ -21,7 +21,7 @@ absl::Status DeleteOlder(Store& store, Table table, absl::Time limit) {
   size_t count = 0;
   RETURN_IF_ERROR(store.Scan<Record>(
       Key(table), "", [&](absl::string_view suffix, const Record& record) -> absl::StatusOr<bool> {
-        if (results::FromProto(record.receive_time()) >= limit) return false;
+        if (protocol::FromProto(record.receive_time()) >= limit) return false;
         batch.Delete(absl::StrCat(Key(table), suffix));
         if (++count % kExpiredInBatch == 0) RETURN_IF_ERROR(store.Write(std::exchange(batch, {})));
         return true;

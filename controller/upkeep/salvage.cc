@@ -25,8 +25,8 @@ absl::StatusOr<std::string> LastAction(const Store& store) {
       Key(Table::kAudit), "", [&](absl::string_view, const v1::AuditEntry& entry) {
         last = absl::StrCat(
             entry.action(), " at ",
-            absl::FormatTime("%FT%TZ", results::FromProto(entry.time()), absl::UTCTimeZone()), " (",
-            entry.detail(), ")");
+            absl::FormatTime("%FT%TZ", protocol::FromProto(entry.time()), absl::UTCTimeZone()),
+            " (", entry.detail(), ")");
         return false;
       }));
   return last;

@@ -1,4 +1,4 @@
-# A whole lab. See docs/clusters.md.
+# A whole lab. See docs/guides/deploy-to-a-cluster.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

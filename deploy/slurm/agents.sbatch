@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Starts a perflab agent on each node of the job. Each leaves when it has had no work for a while,
-# and the job ends with the last. See docs/clusters.md.
+# and the job ends with the last. See docs/guides/deploy-to-a-cluster.md.
 #
 #   sbatch --nodes=4 agents.sbatch JOIN_FILE [AGENT_FLAG...]
 #

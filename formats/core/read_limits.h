@@ -1,4 +1,4 @@
-// What one read may hold. docs/formats.md lists these for users.
+// What one read may hold. docs/reference/formats.md lists these for users.
 #pragma once
 
 #include <cstddef>

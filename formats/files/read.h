@@ -32,7 +32,7 @@ struct ReadOptions {
   bool allow_mixed_platforms = false;
   // It is no error if inputs that the user did not name hold no results.
   bool may_be_empty = false;
-  // If set, every file is read by this expression, as docs/formats.md says.
+  // If set, every file is read by this expression, as docs/reference/formats.md says.
   std::string pattern;
 };
 

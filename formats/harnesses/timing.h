@@ -1,4 +1,5 @@
-// How to tell a harness for how long to measure. docs/measuring.md lists the flags and lengths.
+// How to tell a harness for how long to measure. docs/design/measuring.md lists the flags and
+// lengths.
 #pragma once
 
 #include <optional>

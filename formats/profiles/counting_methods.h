@@ -1,5 +1,5 @@
-// How instructions are attributed to one operation, harness by harness. docs/instructions.md gives
-// the reasons.
+// How instructions are attributed to one operation, harness by harness. docs/design/measuring.md
+// gives the reasons.
 #pragma once
 
 #include <span>

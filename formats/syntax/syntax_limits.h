@@ -1,4 +1,4 @@
-// Limits on the text of one file. docs/formats.md lists these for users.
+// Limits on the text of one file. docs/reference/formats.md lists these for users.
 #pragma once
 
 #include <cstddef>

@@ -1,1 +1,1 @@
-perflab_test(agent SOURCES agent_test.cc facts_test.cc DEPENDS perflab_agent_work)
+perflab_test(agent DEPENDS perflab_agent_worker)

@@ -1,4 +1,4 @@
-// How often alerts are wrong over recorded noise. docs/detection.md quotes what this prints.
+// How often alerts are wrong over recorded noise. docs/figures.md quotes what this prints.
 #include <iostream>
 
 #include "analyzer/statistics/descriptive.h"

@@ -55,7 +55,7 @@ TEST(Adaptive, OnlyUndecidedBenchmarksGetMoreRoundsAndABudgetEndsThem) {
   EXPECT_GT(sure.rows(1).cells(0).base_count(), 12);
   EXPECT_EQ(sure.rows(1).cells(0).verdict(), v1::VERDICT_SLOWER);
 
-  // Launches take a second: 32 for the first look, and 8 for the second.
+  // Launches take a second: 32 to the first decision point, and 8 to the second.
   request.mutable_budget()->set_seconds(41);
   const v1::Cell cut_short = lab.Measure(request).second.rows(1).cells(0);
   EXPECT_EQ(cut_short.base_count(), 12);

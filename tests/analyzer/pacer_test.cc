@@ -22,7 +22,7 @@ class SimulatedJob {
     suite.listed = std::move(benchmarks);
   }
 
-  std::unique_ptr<results::Pacer> NewPacer() const {
+  std::unique_ptr<model::Pacer> NewPacer() const {
     auto pacer = analyzer::NewPacer(test::Proto<v1::Run>("request { arms {} arms {} }"), {suite});
     for (const std::string& name : suite.listed) {
       auto subject = test::Proto<v1::Subject>(
@@ -37,7 +37,7 @@ class SimulatedJob {
   // With `restarts`, a new pacer takes over for each stage.
   v1::Tally Run(const Value& value, bool restarts = false) {
     launches.clear();
-    std::unique_ptr<results::Pacer> pacer = NewPacer();
+    std::unique_ptr<model::Pacer> pacer = NewPacer();
     for (v1::StagePlan plan; !(plan = pacer->Next()).batches().empty();) {
       size_t told = restarts ? 0 : launches.size();
       for (const v1::StagePlan::Batch& batch : plan.batches()) Launch(batch, value);
@@ -55,12 +55,12 @@ class SimulatedJob {
     for (const v1::Launch& launch : launches) {
       if (launch.arm() == 0 && !launch.method().check() &&
           std::ranges::count(launch.listed(), benchmark) > 0)
-        methods.push_back(results::MethodText(launch.method()));
+        methods.push_back(model::MethodText(launch.method()));
     }
     return methods;
   }
 
-  results::PacedSuite suite{.batch = 10, .lengths = formats::kNativeLengths, .start_waits = 0};
+  model::PacedSuite suite{.batch = 10, .lengths = formats::kNativeLengths, .start_waits = 0};
   std::vector<v1::Launch> launches;
   std::map<std::string, v1::KnownNoise> learnt;
   uint64_t waits = 0;
@@ -116,7 +116,7 @@ TEST(Pacer, ASettledBenchmarkLeavesItsBatchAndKnownNoiseSetsTheNextStart) {
 TEST(Pacer, LongerLaunchesAreKeptWhereTheyAreSteadier) {
   SimulatedJob job({"collects"});
   const auto value = [](const std::string&, const v1::Launch& launch) {
-    return Noisy(launch, results::LengthOf(launch.method()) < absl::Milliseconds(8) ? 0.5 : 0.01);
+    return Noisy(launch, model::LengthOf(launch.method()) < absl::Milliseconds(8) ? 0.5 : 0.01);
   };
   EXPECT_EQ(job.Run(value).inconclusive(), 0);
   EXPECT_EQ(job.MethodsOf("collects").back(), "8ms");
@@ -129,7 +129,7 @@ TEST(Pacer, LaunchesGrowUntilTheyAgreeWithALongOne) {
   SimulatedJob job({"warms"});
   // Only once it is warm does the diff show as slower.
   const auto value = [](const std::string&, const v1::Launch& launch) {
-    const bool warm = results::LengthOf(launch.method()) > absl::Milliseconds(10);
+    const bool warm = model::LengthOf(launch.method()) > absl::Milliseconds(10);
     return Noisy(launch, 0.002) * (warm ? 1 + 0.2 * launch.arm() : 5);
   };
   EXPECT_EQ(job.Run(value).slower(), 1);
@@ -143,7 +143,7 @@ TEST(Pacer, ALengthThatIsNoLongerNeededShrinksAndOneThatIsComesBack) {
   SimulatedJob job({"mended", "warms"});
   bool is_mended = false;
   const auto value = [&](const std::string& benchmark, const v1::Launch& launch) {
-    const bool warm = results::LengthOf(launch.method()) > absl::Milliseconds(10);
+    const bool warm = model::LengthOf(launch.method()) > absl::Milliseconds(10);
     return Noisy(launch, 0.002) * (warm || (is_mended && benchmark == "mended") ? 1 : 5);
   };
   std::vector<std::string> lengths;
@@ -182,7 +182,7 @@ TEST(Pacer, LaunchesAtOnceGrowWhereShortOnesDoNotHelp) {
   SimulatedJob job({"misses"});
   job.suite.can_share_core = [](const std::string&) { return true; };
   const auto value = [](const std::string&, const v1::Launch& launch) {
-    const bool is_long = results::LengthOf(launch.method()) > absl::Milliseconds(10);
+    const bool is_long = model::LengthOf(launch.method()) > absl::Milliseconds(10);
     return Noisy(launch, launch.method().at_once() && is_long ? 0.01 : 0.3);
   };
   job.Run(value);

@@ -1,10 +1,10 @@
 #include "absl/strings/str_replace.h"
 #include "formats/profiles/call_graph.h"
-#include "formats/profiles/perf_stat.h"
-#include "formats/profiles/instruction_counts.h"
-#include "formats/profiles/function_names.h"
-#include "formats/profiles/sampling_profilers.h"
 #include "formats/profiles/counting_methods.h"
+#include "formats/profiles/function_names.h"
+#include "formats/profiles/instruction_counts.h"
+#include "formats/profiles/perf_stat.h"
+#include "formats/profiles/sampling_profilers.h"
 #include "tests/support/testing.h"
 
 namespace perflab::test {
@@ -110,7 +110,8 @@ TEST(Samples, AFlightRecordingsWaitsCountByTheirLength) {
       event("jdk.ThreadSleep {\n  duration = 750 ms\n", "    java.lang.Thread.sleep(long)\n") +
       "jdk.ThreadPark {\n  duration = 1.00 s\n  stackTrace = [\n    "
       "org.openjdk.jmh.Main.main(String[]) line: 1\n  ]\n}\n");
-  EXPECT_DOUBLE_EQ(profile.locations.at({"app.B.all", "app/B.java", 9})[profiles::kWaitingNs], 7.5e8);
+  EXPECT_DOUBLE_EQ(profile.locations.at({"app.B.all", "app/B.java", 9})[profiles::kWaitingNs],
+                   7.5e8);
   EXPECT_DOUBLE_EQ(profile.stacks.at({"app.B.all", "app.B$In.mix"})[kTimeNs], 2.5e8);
   EXPECT_DOUBLE_EQ(profile.Total()[kTimeNs], 1e9);
 }

@@ -20,7 +20,7 @@ v1::Run RunOf(const v1::RunRequest& request, bool paced) {
   *run.mutable_request() = request;
   run.mutable_request()->mutable_config()->add_suites()->set_name("s");
   run.set_adaptive(request.rounds() == 0);
-  run.set_rounds(run.adaptive() ? results::kRoundSchedule.front() : request.rounds());
+  run.set_rounds(run.adaptive() ? model::kRoundSchedule.front() : request.rounds());
   v1::Job& job = *run.add_jobs();
   job.set_state(v1::STATE_SUCCEEDED);
   job.set_machine("linux-x64");
@@ -86,7 +86,7 @@ void RecordedLab::Launch(const v1::Run& run, const v1::StagePlan::Batch& batch, 
       launch.set_batch(batch.number());
       launch.set_round(round);
       launch.set_recheck(batch.recheck());
-      launch.set_layout(run.request().layouts() ? round % results::kLayoutCount + 1 : 0);
+      launch.set_layout(run.request().layouts() ? round % model::kLayoutCount + 1 : 0);
       launch.set_wall_ns(absl::ToInt64Nanoseconds(launch_time));
       const double cost =
           *cost_(run.request().arms(arm).revision().id(), benchmark, launch.layout());
@@ -122,10 +122,10 @@ void RecordedLab::LaunchByBatch(const v1::Run& run, analyzer::LabRecords& record
 }
 
 void RecordedLab::LaunchPaced(const v1::Run& run, analyzer::LabRecords& records) {
-  results::PacedSuite suite{.name = "s", .has_layouts = run.request().layouts()};
+  model::PacedSuite suite{.name = "s", .has_layouts = run.request().layouts()};
   for (const auto& [id, subject] : records.subjects) suite.listed.push_back(subject.benchmark());
   const size_t start = random_();
-  const std::unique_ptr<results::Pacer> pacer = analyzer::NewPacer(run, {suite});
+  const std::unique_ptr<model::Pacer> pacer = analyzer::NewPacer(run, {suite});
   for (const auto& [id, subject] : records.subjects) pacer->Add(subject);
   for (v1::StagePlan plan; !(plan = pacer->Next()).batches().empty();) {
     size_t told = records.launches.size();
@@ -150,7 +150,7 @@ std::pair<v1::Run, v1::Matrix> RecordedLab::Measure(const v1::RunRequest& reques
     built.set_arm(arm);
     built.set_digest(programs(request.arms(arm).revision().id()));
   }
-  if (results::HasKnownPrograms(run, run.jobs(0))) return {run, {}};
+  if (model::HasKnownPrograms(run, run.jobs(0))) return {run, {}};
   analyzer::LabRecords records{.runs = {run}};
   const std::vector<std::string> filters(request.filters().begin(), request.filters().end());
   for (uint32_t number = 1; number <= benchmarks.size(); ++number) {
@@ -178,7 +178,7 @@ absl::StatusOr<const analyzer::ExperimentResult*> RecordedLab::Run(v1::Experimen
   if (experiments.size() >= most_experiments)
     return &outcomes_.emplace_back(
         analyzer::ExperimentResult{.problem = "the budget is spent", .over_budget = true});
-  experiments.push_back(absl::StrCat(results::EnumText(aim), " ", request.arms(0).revision().id(),
+  experiments.push_back(absl::StrCat(model::EnumText(aim), " ", request.arms(0).revision().id(),
                                      " ", request.arms(1).revision().id()));
   const auto [run, matrix] = Measure(request);
   return &outcomes_.emplace_back(analyzer::ExperimentResultOf(run, matrix));

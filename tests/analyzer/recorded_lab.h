@@ -39,7 +39,8 @@ class RecordedLab : public analyzer::ExperimentRunner {
   std::pair<v1::Run, v1::Matrix> Measure(const v1::RunRequest& request);
 
   absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim aim,
-                                               const v1::RunRequest& request, int repeat) override;
+                                                        const v1::RunRequest& request,
+                                                        int repeat) override;
   absl::StatusOr<v1::Commits> LineTo(const std::string& last,
                                      std::span<const std::string> known) override;
   absl::StatusOr<std::map<std::string, double>> History(const v1::Movement& /*series*/) override {

@@ -7,6 +7,7 @@
 #include "analyzer/matrix/from_files.h"
 #include "analyzer/matrix/options.h"
 #include "analyzer/statistics/descriptive.h"
+#include "formats/files/load_paths.h"
 #include "formats/files/read.h"
 #include "tests/support/testing.h"
 

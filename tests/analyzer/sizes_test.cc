@@ -26,13 +26,13 @@ std::string TablesOf(const v1::Matrix& matrix) {
 
 TEST(Sizes, AreWordedByUnitAndByWhichWayTheyWent) {
   auto subject = Proto<v1::Subject>(R"(metric: "any" unit: "B")");
-  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "larger");
-  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_FASTER), "smaller");
-  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SAME), "same");
+  EXPECT_EQ(model::VerdictTextFor(subject, v1::VERDICT_SLOWER), "larger");
+  EXPECT_EQ(model::VerdictTextFor(subject, v1::VERDICT_FASTER), "smaller");
+  EXPECT_EQ(model::VerdictTextFor(subject, v1::VERDICT_SAME), "same");
   subject.set_direction(v1::DIRECTION_HIGHER_IS_BETTER);
-  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "smaller");
+  EXPECT_EQ(model::VerdictTextFor(subject, v1::VERDICT_SLOWER), "smaller");
   subject.set_unit("B/s");
-  EXPECT_EQ(results::VerdictTextFor(subject, v1::VERDICT_SLOWER), "slower");
+  EXPECT_EQ(model::VerdictTextFor(subject, v1::VERDICT_SLOWER), "slower");
 }
 
 TEST(Sizes, AloneNeverReadSlowerExceptInRecords) {

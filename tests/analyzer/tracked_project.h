@@ -62,9 +62,9 @@ class TrackedProject : public DetectedProject {
     std::vector<std::string> summaries;
     summaries.reserve(alerts.size());
     for (const v1::Alert& alert : alerts) {
-      summaries.push_back(absl::StrCat(results::EnumText(alert.state()), " ",
-                                       results::EnumText(alert.kind()), " at ",
-                                       results::RangeText(alert.finding().range()), " in ",
+      summaries.push_back(absl::StrCat(model::EnumText(alert.state()), " ",
+                                       model::EnumText(alert.kind()), " at ",
+                                       model::RangeText(alert.finding().range()), " in ",
                                        alert.finding().series(), ": ", alert.finding().scope()));
     }
     return summaries;

@@ -6,9 +6,9 @@ function(perflab_bench name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
-perflab_bench(speed SOURCES agent.cc compare.cc contest.cc detection.cc dispatch.cc growth.cc
+perflab_bench(speed SOURCES agent.cc compare.cc comparison.cc detection.cc dispatch.cc growth.cc
   speed.cc store.cc
-  DEPENDS perflab_alerts perflab_rpc perflab_world RocksDB::rocksdb-shared)
+  DEPENDS perflab_analyzer_alerts perflab_common_grpc_client perflab_world RocksDB::rocksdb-shared)
 perflab_bench(verdicts SOURCES live.cc live_cost.cc live_counts.cc live_errors.cc live_lab.cc
   live_services.cc verdicts.cc
   DEPENDS perflab_recorded_lab perflab_world)

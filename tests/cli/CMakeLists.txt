@@ -1,1 +1,1 @@
-perflab_test(cli SOURCES dotnet_projects_test.cc parts_test.cc uploads_test.cc DEPENDS perflab_cli_parts)
+perflab_test(cli DEPENDS perflab_cli_project perflab_cli_result_files)

@@ -7,7 +7,7 @@
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 
-namespace perflab::results {
+namespace perflab::model {
 namespace {
 
 using test::Proto;
@@ -136,4 +136,4 @@ TEST(AlertLife, NoRunOfEventsLosesANoteOrTheAssignee) {
 }
 
 }  // namespace
-}  // namespace perflab::results
+}  // namespace perflab::model

@@ -1,6 +1,6 @@
 #include "config/code_host.h"
-#include "config/parse.h"
 #include "config/machine_selector.h"
+#include "config/parse.h"
 #include "config/settings.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"

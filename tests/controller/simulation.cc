@@ -299,7 +299,7 @@ class Simulation {
             "each request makes one run");
     for (const uint64_t id : runs_) {
       const v1::Run run = Must(controller::LoadRunWithJobs(lab_->store, id));
-      Require(results::HasEnded(run.state()), "every run ends");
+      Require(model::HasEnded(run.state()), "every run ends");
       for (const v1::Job& job : run.jobs()) {
         if (job.state() != v1::STATE_SUCCEEDED || job.spread() == v1::SPREAD_SHARD) continue;
         ++totals_.succeeded_jobs;

@@ -21,7 +21,7 @@ together() {
 
 if [[ $1 == windows ]]; then
   flags+=(-D_WIN32_WINNT=0x0A00 -DNOGDI -DNOMINMAX= -DWIN32_LEAN_AND_MEAN=)
-  layer=$(together layer {common/system,agent}/windows/*.cc)
+  layer=$(together layer {common/system,agent/machine}/windows/*.cc)
   x86_64-w64-mingw32-g++-posix "${flags[@]}" -fsyntax-only "$layer"
   library=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
   clang-tidy-19 -quiet "$layer" -- "${flags[@]}" --target=x86_64-w64-mingw32 -Wno-deprecated-declarations \
@@ -33,15 +33,17 @@ fi
 flags+=(-fexperimental-library -Wno-nullability-completeness)
 # It has also dropped std::result_of, which Debian's Asio takes for granted.
 flags+=(-DBOOST_ASIO_HAS_STD_INVOKE_RESULT)
-layer=$(together layer common/system/posix/*.cc agent/macos/*.cc agent/posix/{job_user,process_tree,tools}.cc)
-files=("$layer" agent/posix/launcher.cc agent/main.cc cli/{main,parse}.cc)
-for folder in agent common/{archive,command,config,formats,git,output,results,system,text} \
-  analyzer/{alerts,detect,evidence,history,investigate,matrix,release,report,statistics} cli/{commands,lab,parts}; do
-  mapfile -t own < <(find "$folder" -name '*.cc' |
-    grep -vE '/(linux|macos|posix|windows)/|agent/main|commands/(analyzer|controller|restore|up)\.cc' | sort)
-  files+=("$(together "${folder//\//-}" "${own[@]}")")
+layer=$(together layer common/system/posix/*.cc agent/machine/macos/*.cc \
+  agent/machine/posix/{access_times,helpers,job_user,process_tree}.cc)
+files=("$layer" agent/machine/posix/launcher.cc cli/{main,parse}.cc)
+# Every folder of a build without the server.
+for folder in agent agent/*/ formats/*/ model config \
+  common/{archive,command,git,grpc_client,output,protocol,rpc,system,text} \
+  analyzer/{alerts,detect,evidence,experiment,history,html,investigate,matrix,pacing,release,report,statistics} \
+  cli/{client,command_line,commands,display,project,result_files}; do
+  folder=${folder%/}
+  files+=("$(together "${folder//\//-}" "$folder"/*.cc)")
 done
-files+=("$(together rpc common/rpc/{address,connection,json,peer,secrets,upload}.cc analyzer/web/{heat_map,standalone}.cc)")
 for file in "${files[@]}"; do
   echo "macOS: $file" >&2
   zig c++ -target aarch64-macos "${flags[@]}" -g0 -c "$file" -o "$out/discarded.o"

@@ -3,7 +3,7 @@ target_link_libraries(perflab_world PUBLIC perflab_test_support nlohmann_json::n
 add_dependencies(perflab_world perflab perflab-agent)
 
 add_library(perflab_fake_hosts STATIC fake_github.cc fake_gitlab.cc fake_host.cc)
-target_link_libraries(perflab_fake_hosts PUBLIC perflab_rpc perflab_world PkgConfig::httplib)
+target_link_libraries(perflab_fake_hosts PUBLIC perflab_common_grpc_client perflab_world PkgConfig::httplib)
 target_compile_options(perflab_fake_hosts PRIVATE -O0)
 
 perflab_test(code_hosts SOURCES filing_test.cc pull_request_test.cc request_test.cc
@@ -16,4 +16,4 @@ perflab_test(end_to_end
           watch_test.cc builds_test.cc local_test.cc methods_test.cc
           damage_test.cc explain_test.cc isolation_test.cc service_test.cc
           load_machine_test.cc sizes_test.cc release_test.cc
-  DEPENDS perflab_fake_hosts LibArchive::LibArchive)
+  DEPENDS perflab_fake_hosts perflab_formats_files LibArchive::LibArchive)

@@ -2,8 +2,8 @@
 #include <unistd.h>
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/rpc/connection.h"
 #include "common/grpc_client/client.h"
+#include "common/rpc/connection.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {

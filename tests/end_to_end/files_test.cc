@@ -1,6 +1,6 @@
 #include "absl/strings/str_split.h"
-#include "tests/formats/dotnet_examples.h"
 #include "tests/end_to_end/world.h"
+#include "tests/formats/dotnet_examples.h"
 #include "tests/support/table.h"
 
 namespace perflab::test {

@@ -1,8 +1,8 @@
 #include <csignal>
 #include "absl/strings/match.h"
-#include "common/rpc/connection.h"
-#include "common/protocol/json.h"
 #include "common/grpc_client/client.h"
+#include "common/protocol/json.h"
+#include "common/rpc/connection.h"
 #include "perflab/v1/agent.grpc.pb.h"
 #include "perflab/v1/store.pb.h"
 #include "tests/end_to_end/world.h"

@@ -44,11 +44,12 @@ class Scenario {
       for (size_t at = 0; at < before.size(); ++at) {
         const v1::Alert& now = project_.alerts[at];
         Require(now.assignee() == before[at].assignee(), "detection keeps the assignee");
-        Require(results::CountNotes(now) == results::CountNotes(before[at]), "and the notes");
+        Require(model::CountNotes(now) == model::CountNotes(before[at]), "and the notes");
       }
     }
     for (const v1::Alert& alert : project_.alerts) {
-      const analyzer::BranchHistory series = analyzer::SeriesForReport(project_.Reader(), alert).value();
+      const analyzer::BranchHistory series =
+          analyzer::SeriesForReport(project_.Reader(), alert).value();
       Require(analyzer::ReportOf({alert, project_.tracked, series, {}}, output::Style::kMarkdown)
                       .body()
                       .size() <= analyzer::kLargestIssueBody,
@@ -107,15 +108,15 @@ class Scenario {
     if (project_.alerts.empty()) return;
     v1::Alert& alert =
         project_.alerts[choices_.ConsumeIntegralInRange<size_t>(0, project_.alerts.size() - 1)];
-    results::alert_event::Triaged triaged;
+    model::alert_event::Triaged triaged;
     triaged.request.set_state(choices_.PickValueInArray(
         {v1::Alert::STATE_OPEN, v1::Alert::STATE_ACCEPTED, v1::Alert::STATE_NOISE}));
     triaged.request.set_assignee("jit");
     triaged.request.set_note("seen");
-    const results::alert_event::ConfirmationDecided judged{choices_.PickValueInArray(
+    const model::alert_event::ConfirmationDecided judged{choices_.PickValueInArray(
         {v1::CONFIRMATION_CONFIRMED, v1::CONFIRMATION_REFUTED, v1::CONFIRMATION_IMPOSSIBLE})};
-    alert = results::NextAlert(
-        alert, choices_.ConsumeBool() ? results::AlertEvent(triaged) : judged, absl::UnixEpoch());
+    alert = model::NextAlert(alert, choices_.ConsumeBool() ? model::AlertEvent(triaged) : judged,
+                             absl::UnixEpoch());
   }
 
   static constexpr std::array kSteps = {

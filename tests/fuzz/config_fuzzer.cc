@@ -1,10 +1,10 @@
 // Reads any bytes as a perflab.toml, and as a selector.
 #include <cstdint>
 
-#include "config/parse.h"
-#include "config/machine_selector.h"
-#include "config/validate.h"
 #include "common/text/escape.h"
+#include "config/machine_selector.h"
+#include "config/parse.h"
+#include "config/validate.h"
 #include "tests/fuzz/require.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "formats/harnesses/harness.h"
-#include "formats/files/read.h"
 #include "common/text/escape.h"
+#include "formats/files/read.h"
+#include "formats/harnesses/harness.h"
 #include "tests/fuzz/require.h"
 
 namespace perflab::fuzz {

@@ -7,16 +7,16 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/evidence/profile_diff.h"
 #include "analyzer/evidence/assembly_listing.h"
 #include "analyzer/evidence/dotnet_profile.h"
-#include "analyzer/investigate/investigate.h"
+#include "analyzer/evidence/profile_diff.h"
 #include "analyzer/investigate/alert_updates.h"
+#include "analyzer/investigate/investigate.h"
 #include "analyzer/report/investigation_report.h"
+#include "common/text/escape.h"
 #include "formats/profiles/callgrind.h"
 #include "formats/profiles/perf_stat.h"
 #include "formats/profiles/sampling_profilers.h"
-#include "common/text/escape.h"
 #include "tests/fuzz/require.h"
 
 namespace perflab::fuzz {
@@ -40,7 +40,8 @@ class ArbitraryLab : public analyzer::ExperimentRunner {
   explicit ArbitraryLab(FuzzedDataProvider& choices) : choices_(choices) {}
 
   absl::StatusOr<const analyzer::ExperimentResult*> Run(v1::Experiment::Aim aim,
-                                               const v1::RunRequest& request, int repeat) override {
+                                                        const v1::RunRequest& request,
+                                                        int repeat) override {
     const std::string key = absl::StrCat(aim, " ", repeat, " ", request.ShortDebugString());
     if (outcomes_.contains(key)) return &outcomes_[key];
     if (choices_.remaining_bytes() == 0) return absl::OutOfRangeError("no answer yet");

@@ -9,8 +9,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "formats/files/read.h"
 #include "common/text/escape.h"
+#include "formats/files/read.h"
 #include "tests/fuzz/require.h"
 
 namespace perflab::fuzz {

@@ -37,14 +37,14 @@ TEST(RealCatch2, NoBenchmarkCostsAnotherItsResults) {
     ExpectStatus(run, "Skips", "skipped", "no GPU");
     ExpectStatus(run, "Fails", "failed", "on both sides: REQUIRE(1 + 1 == 3) failed");
     ExpectStatus(run, whole ? "b" : "Breaks/b", "failed", "on the diff side: new bug");
-    ExpectToldOf(run, "1 + 1 == 3");
+    ExpectFailureNaming(run, "1 + 1 == 3");
   }
 
   const Outcome died = RunSides(world, absl::StrCat(kCatch2Suite, 9), "dies.marker");
   ExpectMeasured(died, listed);
   ExpectStatus(died, "Breaks", "failed", "SIGABRT");
   ExpectStatus(died, "Breaks/b", "failed", "SIGABRT");
-  ExpectToldOf(died, "crashed with signal 6");
+  ExpectFailureNaming(died, "crashed with signal 6");
 
   const Outcome skipped =
       RunSides(world, absl::StrCat(kCatch2Suite, 1), "none.marker", "--filter Skips");

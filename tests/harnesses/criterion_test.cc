@@ -40,7 +40,7 @@ TEST(RealCriterion, NoBenchmarkCostsAnotherItsResultsUnlessTheSuiteIsLaunchedWho
     ExpectStatus(run, "skips", "removed", "");
     ExpectStatus(run, "breaks", "failed", "new bug");
     ExpectStatus(run, "fails", "failed", "wrong sum");
-    ExpectToldOf(run, "new bug");
+    ExpectFailureNaming(run, "new bug");
     if (batch == "'all'") {
       EXPECT_THAT(run.err, testing::HasSubstr("set batch to a number"));
     } else {

@@ -78,8 +78,9 @@ import org.openjdk.jmh.annotations.*;
   EXPECT_THAT(world.Shell("jfr summary ~/profiles/base/jfr/profile.jfr"),
               HasSubstr("jdk.ExecutionSample"));
   if (world.Shell("perf stat -x, -e instructions:u true 2>&1 | grep -c '^[1-9]' || true") == "0") {
-    ExpectToldOf(world.Perflab("run --local --revision HEAD --rounds 1 --measure instructions"),
-                 "on a JIT or an interpreter, counting instructions needs hardware counters");
+    ExpectFailureNaming(
+        world.Perflab("run --local --revision HEAD --rounds 1 --measure instructions"),
+        "on a JIT or an interpreter, counting instructions needs hardware counters");
   }
 }
 

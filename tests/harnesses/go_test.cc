@@ -44,13 +44,13 @@ TEST(RealGo, NoBenchmarkCostsAnotherItsResults) {
     ExpectStatus(run, name + "Größe/fails", "failed", "bad case");
     ExpectStatus(run, name + "Fails", "failed", "on both sides: a_test.go:6: wrong sum");
     ExpectStatus(run, name + "Breaks", "failed", "on the diff side: a_test.go:8: new bug");
-    ExpectToldOf(run, "wrong sum");
+    ExpectFailureNaming(run, "wrong sum");
   }
 
   const Outcome died = RunSides(world, absl::StrCat(kGoSuite, "'\nbatch = 9"), "dies.marker");
   ExpectMeasured(died, sound);
   ExpectStatus(died, name + "Breaks", "failed", "on the diff side: panic: out of range");
-  ExpectToldOf(died, "panic: out of range");
+  ExpectFailureNaming(died, "panic: out of range");
 
   const Outcome numbered = RunSides(world, absl::StrCat(kGoSuite, " -test.cpu=2'"), "dies.marker",
                                     "--filter '*Breaks*'");

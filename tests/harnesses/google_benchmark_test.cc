@@ -55,7 +55,7 @@ TEST(RealGoogleBenchmark, NoBenchmarkCostsAnotherItsResults) {
   const Outcome died = RunSides(world, suite + "9", "dies.marker");
   ExpectMeasured(died, sound);
   ExpectStatus(died, "Breaks", "failed", "crashed with signal 6");
-  ExpectToldOf(died, "Breaks at");
+  ExpectFailureNaming(died, "Breaks at");
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void ExpectStatus(const Outcome& run, const std::string& benchmark, const std::s
   EXPECT_THAT(rows[0]["message"].dump(), testing::HasSubstr(cause)) << benchmark;
 }
 
-void ExpectToldOf(const Outcome& run, const std::string& cause) {
+void ExpectFailureNaming(const Outcome& run, const std::string& cause) {
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.err, testing::HasSubstr(cause));
 }

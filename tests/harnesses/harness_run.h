@@ -31,7 +31,7 @@ void ExpectStatus(const Outcome& run, const std::string& benchmark, const std::s
                   const std::string& cause);
 
 // The job failed, and said why.
-void ExpectToldOf(const Outcome& run, const std::string& cause);
+void ExpectFailureNaming(const Outcome& run, const std::string& cause);
 
 // The values of `batch` that launch benchmarks singly, a few at a time, and whole.
 inline std::vector<std::string> Batches() { return {"1", "3", "'all'"}; }

@@ -53,7 +53,7 @@ BENCHMARK(Sum)->Name("Threads")->Threads(2);
                   both.Row({{"benchmark", "Sum"}})["diff"].get<double>(),
               1, 0.05);
   if (both.Rows()[0]["unit"] == "instr (Callgrind)")
-    ExpectToldOf(world.Perflab(run + "'Threads*'"), "its threads each run a timed loop");
+    ExpectFailureNaming(world.Perflab(run + "'Threads*'"), "its threads each run a timed loop");
 }
 
 // This machine may have no counters, so the kernel's clock of the task stands in for one.

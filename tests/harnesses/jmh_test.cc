@@ -44,7 +44,7 @@ TEST(RealJmh, NoBenchmarkCostsAnotherItsResults) {
     ExpectStatus(run, "app.B.breaks", "failed",
                  "on the diff side: java.lang.IllegalStateException: new bug");
     EXPECT_EQ(run.Rows().size(), 4) << run.out;
-    ExpectToldOf(run, "wrong sum");
+    ExpectFailureNaming(run, "wrong sum");
   }
 }
 

@@ -51,14 +51,14 @@ TEST(RealPytestBenchmark, NoBenchmarkCostsAnotherItsResults) {
     ExpectStatus(run, unmeasured + "test_first_fails", "failed", "ValueError: invalid literal");
     ExpectStatus(run, name + "TestMore::test_breaks", "failed",
                  "on the diff side: AssertionError: new bug");
-    ExpectToldOf(run, "ValueError: invalid literal");
+    ExpectFailureNaming(run, "ValueError: invalid literal");
   }
 
   const Outcome died = RunSides(world, absl::StrCat(kPytestSuite, "'\nbatch = 9"), "dies.marker",
                                 "--filter '*breaks' --filter '*last*'");
   ExpectMeasured(died, {sound.back()});
   ExpectStatus(died, name + "TestMore::test_breaks", "failed", "exited with status 7");
-  ExpectToldOf(died, "exited with status 7");
+  ExpectFailureNaming(died, "exited with status 7");
 
   const Outcome skipped =
       RunSides(world, absl::StrCat(kPytestSuite, "'"), "none.marker", "--filter '*skips'");

@@ -13,7 +13,7 @@ class Tracking : public LeadingAnalyzerTest {
     Must(with.Run());
     std::vector<std::string> places;
     for (const v1::Alert& alert : Must(history_reader.controller().Alerts("p", /*whole=*/false)))
-      places.push_back(results::EnumText(alert.state()) + " at " + alert.finding().range().last());
+      places.push_back(model::EnumText(alert.state()) + " at " + alert.finding().range().last());
     return places;
   }
 

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Alert } from "proto/alert";
 import { moment } from "../lib/format";
-import { WithLinks } from "../parts/links";
+import { WithLinks } from "../components/links";
 
 export function Events({ events }: Pick<Alert, "events">): VNode {
   return (

@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 import type { Alert } from "proto/alert";
 import type { Tracked } from "proto/tracking";
-import { Problem } from "../parts/layout";
-import { OutsideLink } from "../parts/links";
+import { Problem } from "../components/layout";
+import { OutsideLink } from "../components/links";
 import { isOpenAlert } from "./summary";
 
 /** Why asking for an issue would bring none. Undefined if it would. */

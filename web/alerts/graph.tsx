@@ -11,8 +11,8 @@ import { abbreviate } from "../lib/abbreviate";
 import { platformName, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { change, link, param } from "../lib/url";
-import { Select } from "../parts/fields";
-import { Loaded } from "../parts/layout";
+import { Select } from "../components/fields";
+import { Loaded } from "../components/layout";
 import { bySubject, type Moved } from "./movements";
 
 const MOST_PLATFORMS = 6;
@@ -53,7 +53,7 @@ function Graph({ alert, commits, moved, whole }: GraphProps): VNode {
         project={project}
         history={history}
         start={span?.[1]}
-        look={{
+        options={{
           window: 1,
           spread: true,
           hidden: [],

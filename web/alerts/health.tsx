@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Health } from "proto/tracking";
 import { count } from "../lib/format";
-import { Message } from "../parts/layout";
+import { Message } from "../components/layout";
 
 // By the first word of a key, as analyzer/alerts/silence.cc makes it.
 const KINDS: Record<string, string> = {

@@ -5,8 +5,8 @@ import { useMemo } from "preact/hooks";
 import type { Movement } from "proto/alert";
 import { count, listed, platformName, title } from "../lib/format";
 import { change, link, param } from "../lib/url";
-import { LevelsMark, levelsText } from "../parts/levels";
-import { Table } from "../parts/table";
+import { LevelsMark, levelsText } from "../components/levels";
+import { Table } from "../components/table";
 
 const FIRST_SHOWN = 8;
 

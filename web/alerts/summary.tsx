@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { Alert, Alert_State } from "proto/alert";
 import { count, speedRatio, title } from "../lib/format";
 import { link } from "../lib/url";
-import { ChangeMark } from "../parts/change";
+import { ChangeMark } from "../components/change";
 
 const OPEN_STATES: Alert_State[] = [
   "STATE_OPEN",

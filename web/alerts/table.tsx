@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { Alert } from "proto/alert";
 import { moment } from "../lib/format";
-import { Badge } from "../parts/layout";
-import { CulpritOrRangeLinks } from "../parts/links";
-import { type Column, Table } from "../parts/table";
+import { Badge } from "../components/layout";
+import { CulpritOrRangeLinks } from "../components/links";
+import { type Column, Table } from "../components/table";
 import { AlertMark, AlertTitle } from "./summary";
 
 function stateOf({ state, milestone, filing }: Alert): VNode {

@@ -4,12 +4,12 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Alert, Alert_State } from "proto/alert";
 import type { Tracked, TriageRequest } from "proto/tracking";
-import { call, type Some } from "../lib/api";
+import { call, type DeepPartial } from "../lib/api";
 import { count } from "../lib/format";
 import { useSession } from "../lib/session";
-import { useAction } from "../parts/action";
-import { Prompt } from "../parts/dialog";
-import { submitting } from "../parts/fields";
+import { useAction } from "../components/action";
+import { Prompt } from "../components/dialog";
+import { submitting } from "../components/fields";
 import { whyNoIssue } from "./filing";
 
 const STATE_BUTTONS: [name: string, Alert_State, help: string][] = [
@@ -35,7 +35,7 @@ export function Triage({ alerts, tracked, onChanged }: Props): VNode {
   const none = alerts.length === 0;
   const what = alerts.length === 1 ? `alert ${alerts[0]?.id}` : count(alerts.length, "alert");
 
-  const apply = async (request: Some<TriageRequest>): Promise<void> => {
+  const apply = async (request: DeepPartial<TriageRequest>): Promise<void> => {
     await call("Tracking/Triage", {
       ids: alerts.map(({ id }) => id),
       note: note.trim(),
@@ -50,7 +50,7 @@ export function Triage({ alerts, tracked, onChanged }: Props): VNode {
       await work();
       return done;
     });
-  const change = (request: Some<TriageRequest>): void =>
+  const change = (request: DeepPartial<TriageRequest>): void =>
     act(() => apply(request), `Changed ${what}.`);
   const ask = (question: Asking): void => act(() => setAsking(question));
   const file = (): void =>

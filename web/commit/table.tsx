@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { Revision } from "proto/lab";
 import { moment } from "../lib/format";
-import { CommitLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { CommitLink } from "../components/links";
+import { Table } from "../components/table";
 
 const MOST_LISTED = 200;
 

@@ -9,8 +9,8 @@ import { isHash, moment, revisionName, shortId } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
 import { link, param } from "../lib/url";
-import { Fact, Heading, Loaded, Section } from "../parts/layout";
-import { CommitLink, OutsideLink } from "../parts/links";
+import { Fact, Heading, Loaded, Section } from "../components/layout";
+import { CommitLink, OutsideLink } from "../components/links";
 import { RunTable } from "../runs/table";
 
 function Mentions({ project, id }: { project: string; id: string }): VNode {

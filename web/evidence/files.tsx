@@ -3,9 +3,9 @@ import { fetchJson } from "../lib/api";
 import { count, quantity } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { link } from "../lib/url";
-import { Loaded } from "../parts/layout";
-import { RunLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { Loaded } from "../components/layout";
+import { RunLink } from "../components/links";
+import { Table } from "../components/table";
 
 async function filesOf(run: string): Promise<{ run: string; path: string; size: number }[]> {
   const sizes = await fetchJson<Record<string, number>>(link("files", { run }));

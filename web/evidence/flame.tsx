@@ -9,7 +9,7 @@ import type { CallTree } from "proto/investigation";
 import { save } from "../lib/save";
 import { change, param } from "../lib/url";
 import { useWidth } from "../lib/width";
-import { Field, Select, UrlSearch } from "../parts/fields";
+import { Field, Select, UrlSearch } from "../components/fields";
 import { collapsed, type Frame, growthOf, rootOf, type Side } from "./calls";
 import { changeOf, comparison, detailsOf, matches, searchSummary } from "./costs";
 

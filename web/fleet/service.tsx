@@ -4,8 +4,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Machine, Standing_Mode } from "proto/lab";
 import { call } from "../lib/api";
-import { useAction } from "../parts/action";
-import { Prompt } from "../parts/dialog";
+import { useAction } from "../components/action";
+import { Prompt } from "../components/dialog";
 
 export function isInService({ standing }: Machine): boolean {
   return !standing || standing.mode === "MODE_ACTIVE";

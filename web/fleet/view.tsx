@@ -7,9 +7,9 @@ import { allPages, gather } from "../lib/api";
 import { count, moment, percent, quantity, systemName } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
-import { Badge, Empty, Heading, Loaded, Message } from "../parts/layout";
-import { isId, RunLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { Badge, Empty, Heading, Loaded, Message } from "../components/layout";
+import { isId, RunLink } from "../components/links";
+import { Table } from "../components/table";
 import { isInService, ServiceButton } from "./service";
 
 const LEGEND =

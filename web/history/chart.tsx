@@ -7,12 +7,12 @@ import type uPlot from "uplot";
 import { moment, platformName, quantity, revisionName } from "../lib/format";
 import { change, params } from "../lib/url";
 import { useWidth } from "../lib/width";
-import { within } from "../lib/within";
-import { CommitLink } from "../parts/links";
-import { THEME_EVENT } from "../parts/theme";
+import { clamp } from "../lib/clamp";
+import { CommitLink } from "../components/links";
+import { THEME_EVENT } from "../components/theme";
 import { type Gestures, watchGestures } from "./gestures";
 import { linesOf } from "./lines";
-import { Swatch } from "./pens";
+import { Swatch } from "./line_style";
 import { type Drawing, newPlot } from "./plot";
 import { idsOf, measuredIn, type Span, spanOf } from "./spans";
 
@@ -24,7 +24,7 @@ const CURSOR_MOVES: Record<string, number> = {
   PageDown: 10,
 };
 
-export interface Look extends Pick<Drawing, "window" | "spread" | "bands"> {
+export interface ChartOptions extends Pick<Drawing, "window" | "spread" | "bands"> {
   normalised: boolean;
   /** Where alerts have found a change, which a series alone may not show. */
   changes: { span: Span; platforms: string[] }[];
@@ -36,26 +36,29 @@ export function zoomOfUrl(history: History): Span | undefined {
   return spanOf(history, params("zoom"));
 }
 
-function drawingOf(history: History, look: Look, zoom?: Span): Drawing {
+function drawingOf(history: History, options: ChartOptions, zoom?: Span): Drawing {
   const measured = measuredIn(history);
   const columns = new Map(measured.map((position, at) => [position, at]));
   const shown = [...history.series.entries()].filter(
-    ([, { platform }]) => !look.hidden.includes(platformName(platform)),
+    ([, { platform }]) => !options.hidden.includes(platformName(platform)),
   );
   const changesOf = ({ platform }: Series): number[] =>
-    look.changes
+    options.changes
       .filter(({ platforms }) => platforms.includes(platformName(platform)))
       .map(({ span }) => span[1]);
   return {
-    ...look,
+    ...options,
     history,
     measured,
     span: zoom ?? [measured[0] ?? 0, measured.at(-1) ?? 0],
     lines: new Map(
-      shown.map(([at, one]) => [at, linesOf(one, columns, { ...look, changes: changesOf(one) })]),
+      shown.map(([at, one]) => [
+        at,
+        linesOf(one, columns, { ...options, changes: changesOf(one) }),
+      ]),
     ),
     textOf: (value, digits = 4) =>
-      look.normalised
+      options.normalised
         ? `${value.toFixed(digits - 2)}×`
         : quantity(value, history.series[0]?.subject?.unit, digits),
   };
@@ -106,17 +109,17 @@ function Readout({
 interface Props {
   project: string;
   history: History;
-  look: Look;
+  options: ChartOptions;
   /** Where the cursor starts. Unset for the last revision in view. */
   start?: number;
   onPick?: (position: number) => void;
 }
 
-export function Chart({ project, history, look, start = Infinity, onPick }: Props): VNode {
+export function Chart({ project, history, options, start = Infinity, onPick }: Props): VNode {
   const zoom = zoomOfUrl(history);
   const drawing = useMemo(
-    () => drawingOf(history, look, zoom),
-    [history, JSON.stringify([look, zoom])],
+    () => drawingOf(history, options, zoom),
+    [history, JSON.stringify([options, zoom])],
   );
   const { measured, span } = drawing;
   const inView = measured.filter((at) => at >= span[0] && at <= span[1]);
@@ -161,7 +164,7 @@ export function Chart({ project, history, look, start = Infinity, onPick }: Prop
   const press = (event: KeyboardEvent): void => {
     const move = CURSOR_MOVES[event.key];
     if (move) {
-      const next = inView[within(inView.indexOf(cursor) + move, 0, inView.length - 1)] ?? 0;
+      const next = inView[clamp(inView.indexOf(cursor) + move, 0, inView.length - 1)] ?? 0;
       setPointed(next);
       plot.current?.setCursor({ left: plot.current.valToPos(next, "x"), top: 1 }, false);
     } else if (event.key === "Enter") onPick?.(cursor);

@@ -6,13 +6,13 @@ import type { History } from "proto/analyzer";
 import { count, platformName } from "../lib/format";
 import { useSession } from "../lib/session";
 import { change, param, params } from "../lib/url";
-import { type Option, Toggle, UrlChoice, UrlToggle } from "../parts/fields";
-import { Badge, Section } from "../parts/layout";
-import { LevelsMark, levelsText } from "../parts/levels";
-import { AlertLink, RangeLinks } from "../parts/links";
-import { Table } from "../parts/table";
-import { Chart, type Look, zoomOfUrl } from "./chart";
-import { Swatch } from "./pens";
+import { type Option, Toggle, UrlChoice, UrlToggle } from "../components/fields";
+import { Badge, Section } from "../components/layout";
+import { LevelsMark, levelsText } from "../components/levels";
+import { AlertLink, RangeLinks } from "../components/links";
+import { Table } from "../components/table";
+import { Chart, type ChartOptions, zoomOfUrl } from "./chart";
+import { Swatch } from "./line_style";
 import { RangePanel } from "./range";
 import { around, idsOf, overlaps, type PlacedAlert, positionOf, spanOf } from "./spans";
 import { type Step, stepsOf } from "./steps";
@@ -31,8 +31,8 @@ function endsOf(history: History, { alert, span }: Step): string[] {
   return range ? [range.base, range.last] : idsOf(history, span);
 }
 
-function alertBands(steps: Step[]): Look["bands"] {
-  const bands = steps.flatMap(({ alert, span }): Look["bands"] =>
+function alertBands(steps: Step[]): ChartOptions["bands"] {
+  const bands = steps.flatMap(({ alert, span }): ChartOptions["bands"] =>
     alert ? [[`Alert ${alert.id}`, span]] : [],
   );
   return bands.length > MOST_BANDS_LABELLED ? bands.map(([, span]) => ["", span]) : bands;
@@ -145,7 +145,7 @@ export function HistoryPanel({
   const [base, last] = only ? endsOf(history, only) : picks;
   const own = allSteps.find((step) => endsOf(history, step).join() === [base, last].join());
   const picked = own?.span ?? spanOf(history, [base, last ?? base]);
-  const look: Look = {
+  const options: ChartOptions = {
     window: Math.max(1, Number(param("window")) || 5),
     normalised: param("normalised") !== "",
     spread: param("spread") !== "no",
@@ -170,7 +170,7 @@ export function HistoryPanel({
         <div class="controls">
           <UrlChoice name="window" label="Moving average" options={WINDOWS} />
           <UrlToggle name="normalised" label="Normalised" />
-          <Toggle on={look.spread} onChange={(on) => change({ spread: !on && "no" })}>
+          <Toggle on={options.spread} onChange={(on) => change({ spread: !on && "no" })}>
             Spread
           </Toggle>
           <p class="muted actions">
@@ -179,7 +179,7 @@ export function HistoryPanel({
               : "Drag to zoom. Pick two points to list, compare or bisect what lies between."}
           </p>
         </div>
-        <Chart project={project} history={history} look={look} onPick={pick} />
+        <Chart project={project} history={history} options={options} onPick={pick} />
         <PlatformToggles history={history} />
       </div>
       {base && last && (
@@ -189,7 +189,7 @@ export function HistoryPanel({
           base={base}
           last={last}
           series={history.series.filter(
-            ({ platform }) => !look.hidden.includes(platformName(platform)),
+            ({ platform }) => !options.hidden.includes(platformName(platform)),
           )}
           alerts={allSteps.flatMap(({ alert, span }) =>
             alert && picked && overlaps(span, picked) ? alert : [],

@@ -3,9 +3,9 @@
 import type { History } from "proto/analyzer";
 import uPlot from "uplot";
 import { revisionName } from "../lib/format";
-import { within } from "../lib/within";
+import { clamp } from "../lib/clamp";
 import type { Lines } from "./lines";
-import { penOf } from "./pens";
+import { lineStyleOf } from "./line_style";
 import type { Span } from "./spans";
 
 const MOST_REVISIONS_JOINED = 80;
@@ -57,7 +57,7 @@ function axesOf({ history, textOf }: Drawing, style: CSSStyleDeclaration): uPlot
 
 /** Its upper and lower edge, its points, and its average. */
 function tracksOf(index: number, { span, spread, window }: Drawing): uPlot.Series[] {
-  const { colour, dash } = penOf(index);
+  const { colour, dash } = lineStyleOf(index);
   const sparse = span[1] - span[0] < MOST_REVISIONS_JOINED;
   const line = { spanGaps: true, points: { show: false } };
   return [
@@ -81,7 +81,7 @@ function tracksOf(index: number, { span, spread, window }: Drawing): uPlot.Serie
 /** The bands, an arrow at each step, and a square at each change of machine. */
 function drawMarks(plot: uPlot, { history, lines, span, bands }: Drawing, ink: string): void {
   const { ctx, bbox } = plot;
-  const xOf = (at: number): number => plot.valToPos(within(at, ...span), "x", true);
+  const xOf = (at: number): number => plot.valToPos(clamp(at, ...span), "x", true);
   ctx.save();
   ctx.font = `bold ${13 * devicePixelRatio}px sans-serif`;
   ctx.textAlign = "center";
@@ -100,7 +100,7 @@ function drawMarks(plot: uPlot, { history, lines, span, bands }: Drawing, ink: s
   }
   for (const index of lines.keys()) {
     const series = history.series[index];
-    ctx.fillStyle = penOf(index).colour;
+    ctx.fillStyle = lineStyleOf(index).colour;
     for (const { point, annotation, before = 0, after = 0 } of series?.marks ?? []) {
       const at = series?.revisions[point] ?? 0;
       if (at < span[0] || at > span[1]) continue;
@@ -138,7 +138,7 @@ export function newPlot(holder: HTMLElement, drawing: Drawing): uPlot {
     series: [{}, ...indexes.flatMap((index) => tracksOf(index, drawing))],
     bands: indexes.map((index, place) => ({
       series: [4 * place + 1, 4 * place + 2],
-      fill: `${penOf(index).colour}26`,
+      fill: `${lineStyleOf(index).colour}26`,
     })),
     hooks: { draw: [(plot) => drawMarks(plot, drawing, style.color)] },
   };

@@ -10,9 +10,9 @@ import { useLoad } from "../lib/load";
 import { configOf, NO_SUITES } from "../lib/project";
 import { useSession } from "../lib/session";
 import { leaveFor, link } from "../lib/url";
-import { useAction } from "../parts/action";
-import { Loaded, Section } from "../parts/layout";
-import { AlertLink, RangeLinks } from "../parts/links";
+import { useAction } from "../components/action";
+import { Loaded, Section } from "../components/layout";
+import { AlertLink, RangeLinks } from "../components/links";
 import { spanOf } from "./spans";
 
 async function bisect(project: string, ends: string[], series: Series[]): Promise<never> {

@@ -3,7 +3,7 @@
 import type { Alert } from "proto/alert";
 import type { History } from "proto/analyzer";
 import { platformName } from "../lib/format";
-import { within } from "../lib/within";
+import { clamp } from "../lib/clamp";
 import { isSameSubject } from "./load";
 import { type PlacedAlert, type Span, spanOfAlert } from "./spans";
 
@@ -49,7 +49,7 @@ export function stepsOf(history: History, alerts: PlacedAlert[]): Step[] {
     const name = platformName(platform);
     for (const { point, before, after, annotation } of marks) {
       const at = (offset: number): number =>
-        revisions[within(point + offset, 0, revisions.length - 1)] ?? 0;
+        revisions[clamp(point + offset, 0, revisions.length - 1)] ?? 0;
       const levels: Step["levels"] =
         before === undefined || after === undefined ? undefined : [before, after];
       const step: Step = { span: [at(-1), at(0)], platforms: [], levels, annotation };

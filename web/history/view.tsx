@@ -10,8 +10,15 @@ import { quoted } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useSession } from "../lib/session";
 import { change, link, param } from "../lib/url";
-import { DraftInput, Field, Select, submitting, Suggestions, UrlChoice } from "../parts/fields";
-import { Empty, Heading, Loaded } from "../parts/layout";
+import {
+  DraftInput,
+  Field,
+  Select,
+  submitting,
+  Suggestions,
+  UrlChoice,
+} from "../components/fields";
+import { Empty, Heading, Loaded } from "../components/layout";
 import { loadHistory, placeAlert } from "./load";
 import { HistoryPanel } from "./panel";
 import type { PlacedAlert } from "./spans";

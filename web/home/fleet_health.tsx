@@ -5,7 +5,7 @@ import { allPages } from "../lib/api";
 import { count, word } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { link } from "../lib/url";
-import { Loaded } from "../parts/layout";
+import { Loaded } from "../components/layout";
 
 const MOST_NAMED = 3;
 

@@ -6,8 +6,8 @@ import { call } from "../lib/api";
 import { count, percent, revisionName } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { link } from "../lib/url";
-import { Figure, Label, scale } from "../parts/figure";
-import { Loaded } from "../parts/layout";
+import { Figure, Label, scale } from "../components/figure";
+import { Loaded } from "../components/layout";
 
 const WIDTH = 380;
 const HEIGHT = 110;

@@ -5,7 +5,7 @@ import type { Range } from "proto/alert";
 import type { Change } from "proto/investigation";
 import type { Revision } from "proto/lab";
 import { isHash, moment, percent } from "../lib/format";
-import { CommitLink, CulpritOrRangeLinks, OutsideLink } from "../parts/links";
+import { CommitLink, CulpritOrRangeLinks, OutsideLink } from "../components/links";
 
 interface Props {
   project: string;

@@ -4,9 +4,9 @@ import type { VNode } from "preact";
 import type { Experiment, Experiment_Aim, Investigation } from "proto/investigation";
 import { duration } from "../lib/format";
 import { link } from "../lib/url";
-import { Problem } from "../parts/layout";
-import { CommitLink, isId, RunLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { Problem } from "../components/layout";
+import { CommitLink, isId, RunLink } from "../components/links";
+import { Table } from "../components/table";
 
 const QUESTIONS: Record<Experiment_Aim, string> = {
   AIM_UNSPECIFIED: "",

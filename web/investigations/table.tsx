@@ -1,9 +1,15 @@
 import type { VNode } from "preact";
 import type { Investigation } from "proto/investigation";
 import { moment } from "../lib/format";
-import { Badge } from "../parts/layout";
-import { AlertLink, ArmLinks, CulpritOrRangeLinks, InvestigationLink, isId } from "../parts/links";
-import { Table } from "../parts/table";
+import { Badge } from "../components/layout";
+import {
+  AlertLink,
+  ArmLinks,
+  CulpritOrRangeLinks,
+  InvestigationLink,
+  isId,
+} from "../components/links";
+import { Table } from "../components/table";
 import { kindOf } from "./experiments";
 
 function foundBy({ project, conclusion }: Investigation): VNode[] | string | undefined {

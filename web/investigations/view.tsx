@@ -9,9 +9,9 @@ import { moment, platformName, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { useOwnProject, useSession } from "../lib/session";
 import { link, param } from "../lib/url";
-import { useAction } from "../parts/action";
-import { Badge, Fact, Heading, Loaded, Section } from "../parts/layout";
-import { AlertLink, ArmLinks, isId, WithLinks } from "../parts/links";
+import { useAction } from "../components/action";
+import { Badge, Fact, Heading, Loaded, Section } from "../components/layout";
+import { AlertLink, ArmLinks, isId, WithLinks } from "../components/links";
 import { Culprit } from "./culprit";
 import { Experiments, kindOf } from "./experiments";
 

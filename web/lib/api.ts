@@ -15,10 +15,10 @@ type Methods = MethodsOf<"Admin", Pick<Admin, "UpdateMachine">> &
 type Method = keyof Methods;
 
 /** A request may leave out any field, at any depth. */
-export type Some<Message> = Message extends object
-  ? { [Field in keyof Message]?: Some<Message[Field]> }
+export type DeepPartial<Message> = Message extends object
+  ? { [Field in keyof Message]?: DeepPartial<Message[Field]> }
   : Message;
-type RequestOf<Name extends Method> = Some<Parameters<Methods[Name]>[0]>;
+type RequestOf<Name extends Method> = DeepPartial<Parameters<Methods[Name]>[0]>;
 type AnswerOf<Name extends Method> = Awaited<ReturnType<Methods[Name]>>;
 type PieceOf<Name extends Method> =
   ReturnType<Methods[Name]> extends AsyncIterable<infer Piece> ? Piece : never;

@@ -2,7 +2,7 @@
 
 import type { ProjectConfig } from "proto/lab";
 import type { Arm, Run } from "proto/run";
-import { call, type Some } from "./api";
+import { call, type DeepPartial } from "./api";
 
 export const NO_SUITES =
   "The lab has no suites for this project. Run `perflab project configure` in its repository.";
@@ -27,7 +27,7 @@ export async function configOf(project: string): Promise<ProjectConfig | undefin
 }
 
 /** For a new request. The lab takes an id for a commit's, so a label goes by its name. */
-export function armToRequest({ revision, configuration }: Arm): Some<Arm> {
+export function armToRequest({ revision, configuration }: Arm): DeepPartial<Arm> {
   return {
     revision: revision?.kind === "KIND_LABEL" ? { name: revision.id } : revision,
     configuration,

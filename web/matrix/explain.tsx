@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Arm, Placement } from "proto/run";
 import { quoted, revisionName } from "../lib/format";
-import { Command } from "../parts/layout";
+import { Command } from "../components/layout";
 import type { OpenedCell } from "./cell";
 import { isInstructionCount } from "./model";
 

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Distribution } from "proto/matrix";
 import { quantity, ratio } from "../lib/format";
-import { Figure, Label, scale } from "../parts/figure";
+import { Figure, Label, scale } from "../components/figure";
 
 const WIDTH = 420;
 const LEFT = 34;

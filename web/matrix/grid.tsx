@@ -5,8 +5,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { abbreviate } from "../lib/abbreviate";
 import { title } from "../lib/format";
 import { useWidth } from "../lib/width";
-import { within } from "../lib/within";
-import { ChangeMark } from "../parts/change";
+import { clamp } from "../lib/clamp";
+import { ChangeMark } from "../components/change";
 import { GridHead } from "./grid_head";
 import { type HeatMap, kindOf, type Line, ratioAt, textAt } from "./model";
 import type { Selection } from "./selection";
@@ -82,7 +82,7 @@ export function Grid({ map, selection, onOpen }: Props): VNode {
   const [top, setTop] = useState(0);
   const [[row, column], setActive] = useState<[number, number]>([0, 0]);
   const head = useMemo(() => <GridHead map={map} selection={selection} />, [map, selection]);
-  const first = within(top - SPARE_ROWS, 0, lines.length);
+  const first = clamp(top - SPARE_ROWS, 0, lines.length);
   const end = Math.min(lines.length, top + Math.ceil(innerHeight / ROW_HEIGHT) + SPARE_ROWS);
 
   const open = (at: number, place: number): void => {
@@ -99,10 +99,10 @@ export function Grid({ map, selection, onOpen }: Props): VNode {
     if (!move && event.key !== "Enter") return;
     event.preventDefault();
     if (!move) return open(row, column);
-    const next = within(row + move[0], 0, lines.length - 1);
-    box.scrollTop = within(box.scrollTop, (next + 1) * ROW_HEIGHT - height, next * ROW_HEIGHT);
+    const next = clamp(row + move[0], 0, lines.length - 1);
+    box.scrollTop = clamp(box.scrollTop, (next + 1) * ROW_HEIGHT - height, next * ROW_HEIGHT);
     followScroll();
-    setActive([next, within(column + move[1], 0, platforms.length - 1)]);
+    setActive([next, clamp(column + move[1], 0, platforms.length - 1)]);
   };
   useLayoutEffect(() => {
     frame.current

@@ -4,16 +4,16 @@ import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { ProjectConfig } from "proto/lab";
 import type { Criteria, RunRequest } from "proto/run";
-import { call, type Some } from "../lib/api";
+import { call, type DeepPartial } from "../lib/api";
 import { leaveFor, link, param } from "../lib/url";
-import { useAction } from "../parts/action";
-import { submitting, UrlChoice, UrlInput } from "../parts/fields";
-import { RevisionSuggestions, useRevisions } from "../parts/revisions";
+import { useAction } from "../components/action";
+import { submitting, UrlChoice, UrlInput } from "../components/fields";
+import { RevisionSuggestions, useRevisions } from "../components/revisions";
 
 const MOST_ROUNDS = 10_000;
 
 /** Whoever tries again, as after a proxy's timeout, gets the run that the first try made. */
-export function useSubmit(): (request: Some<RunRequest>) => Promise<never> {
+export function useSubmit(): (request: DeepPartial<RunRequest>) => Promise<never> {
   const ids = useRef(new Map<string, string>()).current;
   return async (request) => {
     const asked = JSON.stringify(request);
@@ -24,7 +24,7 @@ export function useSubmit(): (request: Some<RunRequest>) => Promise<never> {
   };
 }
 
-function criteriaOf({ settings }: ProjectConfig, typed: string): Some<Criteria> {
+function criteriaOf({ settings }: ProjectConfig, typed: string): DeepPartial<Criteria> {
   const rules = settings?.rules ?? [];
   if (!typed) return { rules };
   const percent = /^(\d+[.,]?\d*) ?%?$/.exec(typed)?.[1];
@@ -35,7 +35,7 @@ function criteriaOf({ settings }: ProjectConfig, typed: string): Some<Criteria> 
   };
 }
 
-function requestOfUrl(config: ProjectConfig): Some<RunRequest> {
+function requestOfUrl(config: ProjectConfig): DeepPartial<RunRequest> {
   const typed = (name: string): string => param(name).trim();
   const some = (...names: string[]): string[] => names.map(typed).filter(Boolean);
   if (!/^\d*$/.test(typed("rounds")) || Number(typed("rounds")) > MOST_ROUNDS)

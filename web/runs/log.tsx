@@ -8,7 +8,7 @@ import { count } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { save } from "../lib/save";
 import { change, param } from "../lib/url";
-import { Loaded } from "../parts/layout";
+import { Loaded } from "../components/layout";
 import { isOpen } from "./progress";
 
 // A browser takes seconds to lay out megabytes.

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Job, Run } from "proto/run";
 import { count, duration } from "../lib/format";
-import { Badge, Message } from "../parts/layout";
+import { Badge, Message } from "../components/layout";
 
 export function isOpen({ state }: Run | Job): boolean {
   return state === "STATE_QUEUED" || state === "STATE_RUNNING";

@@ -3,25 +3,25 @@
 import type { VNode } from "preact";
 import type { Job, Run, RunRequest } from "proto/run";
 import { Files } from "../evidence/files";
-import { call, type Some } from "../lib/api";
+import { call, type DeepPartial } from "../lib/api";
 import { moment, percent, platformName, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { armToRequest } from "../lib/project";
 import { useOwnProject, useSession } from "../lib/session";
 import { link, param } from "../lib/url";
-import { useAction } from "../parts/action";
-import { ChangeMark } from "../parts/change";
-import { UrlChoice } from "../parts/fields";
-import { Fact, Heading, Loaded, Message, Problem, Section } from "../parts/layout";
-import { ArmLinks, InvestigationLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { useAction } from "../components/action";
+import { ChangeMark } from "../components/change";
+import { UrlChoice } from "../components/fields";
+import { Fact, Heading, Loaded, Message, Problem, Section } from "../components/layout";
+import { ArmLinks, InvestigationLink } from "../components/links";
+import { Table } from "../components/table";
 import { useSubmit } from "./form";
 import { Log } from "./log";
 import { isOpen, JobBadge, JobProgress, RunBadge } from "./progress";
 import { CancelButton, filtersOf, investigationOf, MatrixLinks, purposeOf } from "./table";
 
 /** The same work on the same revisions, as a person's own run, which posts nothing anywhere. */
-function again({ request }: Run): Some<RunRequest> {
+function again({ request }: Run): DeepPartial<RunRequest> {
   return {
     ...request,
     arms: request?.arms.map(armToRequest),

@@ -4,9 +4,9 @@ import { call } from "../lib/api";
 import { armName, listed, moment } from "../lib/format";
 import { useSession } from "../lib/session";
 import { link } from "../lib/url";
-import { useAction } from "../parts/action";
-import { ArmLinks, isId, RunLink } from "../parts/links";
-import { Table } from "../parts/table";
+import { useAction } from "../components/action";
+import { ArmLinks, isId, RunLink } from "../components/links";
+import { Table } from "../components/table";
 import { isOpen, RunBadge } from "./progress";
 
 const MOST_FILTERS_NAMED = 3;

@@ -40,7 +40,7 @@ absl::Duration BusyTime(const std::string& statistics) {
 
 MachineState ReadLinuxMachineState(const std::filesystem::path& root) {
   const std::filesystem::path processors = root / "sys/devices/system/cpu";
-  MachineState state{.time = results::SteadyNow()};
+  MachineState state{.time = protocol::SteadyNow()};
   std::error_code absent;
   std::set<std::string> governors;
   for (const auto& processor : std::filesystem::directory_iterator(processors, absent)) {

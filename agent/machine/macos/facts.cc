@@ -46,7 +46,7 @@ MachineState ReadMachineState() {
   host_statistics(host, HOST_CPU_LOAD_INFO, reinterpret_cast<host_info_t>(&load), &count);
   const uint64_t ticks = uint64_t{load.cpu_ticks[CPU_STATE_USER]} + load.cpu_ticks[CPU_STATE_NICE] +
                          load.cpu_ticks[CPU_STATE_SYSTEM];
-  return {.time = results::SteadyNow(), .busy = absl::Seconds(ticks) / sysconf(_SC_CLK_TCK)};
+  return {.time = protocol::SteadyNow(), .busy = absl::Seconds(ticks) / sysconf(_SC_CLK_TCK)};
 }
 
 }  // namespace perflab::agent

@@ -56,7 +56,7 @@ MachineState ReadMachineState() {
   GetSystemTimes(&idle, &kernel, &user);
   // The kernel's time includes the idle time.
   MachineState state{
-      .time = results::SteadyNow(),
+      .time = protocol::SteadyNow(),
       .busy = system::DurationOf(kernel) + system::DurationOf(user) - system::DurationOf(idle)};
   SYSTEM_POWER_STATUS power = {};
   state.settings.set_on_battery(GetSystemPowerStatus(&power) && power.ACLineStatus == 0);

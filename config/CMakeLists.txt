@@ -1,0 +1,3 @@
+perflab_folder(config
+  USES common/command formats/files model
+  LINKS re2::re2 tomlplusplus::tomlplusplus)

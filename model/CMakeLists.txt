@@ -1,0 +1,1 @@
+perflab_folder(model USES common/protocol formats/harnesses)

@@ -1,0 +1,1 @@
+perflab_test(formats DEPENDS perflab_formats_files perflab_formats_harnesses LibArchive::LibArchive)

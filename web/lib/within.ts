@@ -1,3 +1,0 @@
-export function within(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(value, high));
-}
