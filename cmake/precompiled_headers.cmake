@@ -13,6 +13,11 @@ if(PERFLAB_PRECOMPILE)
     <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/status/statusor.h>
     <absl/strings/str_format.h> <absl/strings/str_join.h> <absl/strings/str_split.h>
     <nlohmann/json.hpp> <re2/re2.h> ${api_headers})
+
+  # Protobuf's code cannot be a unity file, and need not wait for all of the above.
+  target_precompile_headers(perflab_proto_messages PRIVATE
+    <google/protobuf/generated_message_reflection.h> <google/protobuf/map_field_inl.h>
+    <google/protobuf/reflection_ops.h> <google/protobuf/wire_format.h>)
 endif()
 
 function(perflab_use_precompiled_headers target)

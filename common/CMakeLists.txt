@@ -5,11 +5,14 @@ perflab_folder(common/system
   USES common/text
   LINKS Threads::Threads absl::time nlohmann_json::nlohmann_json)
 perflab_folder(common/archive USES common/system LINKS LibArchive::LibArchive)
-perflab_folder(common/git USES common/system)
-perflab_folder(common/output USES common/system LINKS nlohmann_json::nlohmann_json)
 perflab_folder(common/protocol USES common/system proto/messages)
 perflab_folder(common/rpc USES common/protocol LINKS OpenSSL::Crypto)
 perflab_folder(common/grpc_client USES common/rpc proto/services)
+
+if(PERFLAB_BUILD_CLIENT)
+  perflab_folder(common/git USES common/system)
+  perflab_folder(common/output USES common/system LINKS nlohmann_json::nlohmann_json)
+endif()
 
 if(PERFLAB_BUILD_SERVER)
   perflab_folder(common/grpc_server USES common/rpc proto/services LINKS gRPC::grpc++_reflection)

@@ -15,5 +15,5 @@ is_proved_by_source() {
 
 # tests/cross/compile.sh does the same for other systems' files.
 git ls-files --cached --others --exclude-standard '*.cc' '*.h' | grep -vE '/(macos|windows)/' |
-  while read -r file; do is_proved_by_source "$file" || echo "$file"; done |
+  while read -r file; do [[ ! -e $file ]] || is_proved_by_source "$file" || echo "$file"; done |
   xargs -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ccache g++ "${flags[@]}" -x c++ -c

@@ -4,6 +4,7 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <atomic>
+#include <optional>
 #include "analyzer/web/request_message.h"
 #include "analyzer/web/responses.h"
 #include "common/protocol/json.h"

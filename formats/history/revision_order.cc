@@ -12,6 +12,20 @@
 #include "formats/syntax/regex.h"
 
 namespace perflab::formats {
+namespace {
+
+// The parts of a version, in the order in which they count. It is not local to its function,
+// since GCC 12 then leaves the comparison of the vectors undefined.
+struct VersionKey {
+  std::vector<uint64_t> numbers;
+  bool is_final;
+  std::string stage;  // Of a pre-release.
+  uint64_t stage_number;
+
+  auto operator<=>(const VersionKey&) const = default;
+};
+
+}  // namespace
 
 AgreedOrder OrderAgreeingWith(uint32_t count, std::span<const std::vector<uint32_t>> lists) {
   absl::flat_hash_set<AgreedOrder::Pair> known;
@@ -79,15 +93,7 @@ std::vector<size_t> PositionsOutOfOrder(std::span<const int64_t> values) {
 std::vector<uint32_t> OrderByVersion(std::span<const std::string> names) {
   static const RE2 version(
       R"((?i)(\D*)(\d+(?:[.\-_]\d+)*)(?:[-.]?(dev|alpha|a|beta|b|preview|pre|rc)[-.]?(\d*))?)");
-  struct Key {
-    std::vector<uint64_t> numbers;
-    bool is_final;
-    std::string stage;  // Of a pre-release.
-    uint64_t stage_number;
-
-    auto operator<=>(const Key&) const = default;
-  };
-  std::vector<Key> keys;
+  std::vector<VersionKey> keys;
   std::set<absl::string_view> prefixes;
   for (const std::string& name : names) {
     absl::string_view prefix;
@@ -100,7 +106,8 @@ std::vector<uint32_t> OrderByVersion(std::span<const std::string> names) {
       uint64_t number = 0;
       return absl::SimpleAtoi(digits, &number) ? number : 0;
     };
-    Key& key = keys.emplace_back(Key{.is_final = stage.empty(),
+    VersionKey& key =
+        keys.emplace_back(VersionKey{.is_final = stage.empty(),
                                      .stage = stage == "dev" ? "" : absl::AsciiStrToLower(stage),
                                      .stage_number = number_of(stage_number)});
     for (const absl::string_view digits : absl::StrSplit(numbers, absl::ByAnyChar(".-_")))
@@ -109,7 +116,8 @@ std::vector<uint32_t> OrderByVersion(std::span<const std::string> names) {
   if (prefixes.size() != 1) return {};
   std::vector<uint32_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](uint32_t item) -> const Key& { return keys[item]; });
+  std::ranges::stable_sort(order, {},
+                           [&](uint32_t item) -> const VersionKey& { return keys[item]; });
   return order;
 }
 

@@ -4,4 +4,4 @@ perflab_test(controller
   DEPENDS perflab_controller_upkeep)
 perflab_test(simulation
   SOURCES simulation.cc simulation_test.cc
-  DEPENDS perflab_agent perflab_controller_dispatch)
+  DEPENDS perflab_agent perflab_controller_upkeep)

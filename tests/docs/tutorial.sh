@@ -17,11 +17,11 @@ cd "$home"
 fail() { cat output >&2; echo "tutorial: $1" >&2; exit 1; }
 
 env -i HOME="$home" PATH="$programs:/usr/bin:/bin" PERFLAB_HOST_LOCK="$home/lock" \
-  timeout 540 bash -e commands.sh >output 2>&1 </dev/null || fail "a command failed, or took too long"
+  timeout 420 bash -e commands.sh >output 2>&1 </dev/null || fail "a command failed, or took too long"
 
 culprit=$(git -C numbers log --format=%H --grep='Simplify the search' | cut -c 1-10)
 expect() { grep -qE "$1" output || fail "nothing in the output matches '$1'"; }
 expect '^Slower +0\.[0-9]+ '
-expect "^Culprit.*$culprit"
+expect "^Commit +$culprit"
 expect "found the culprit: $culprit Simplify the search"
 echo "tutorial: $programs/perflab found the slow commit by hand and in a lab"
