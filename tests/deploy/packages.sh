@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Unpacks what ./dev package made, outside the checkout, and checks each part.
+# Unpacks what ./dev package made, outside the checkout, and checks each part. It also installs the
+# last commit from a clone.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 project=$PWD
@@ -24,7 +25,13 @@ finds_slowdown() (
 )
 
 for package in build/packages/perflab*.deb; do dpkg-deb -x "$package" "$root/deb"; done
-finds_slowdown "$root/deb/usr/bin"
+tests/docs/tutorial.sh "$root/deb/usr/bin" "$root/deb/usr/share/doc/perflab/docs/tutorial.md"
+
+# The other way to install, from a clone that is gone by the time its programs run.
+git clone --quiet "file://$project" "$root/clone"
+"$root/clone/dev" install "$root/prefix" 2>"$root/install.log" || { cat "$root/install.log" >&2; exit 1; }
+rm -rf "$root/clone"
+tests/docs/tutorial.sh "$root/prefix/bin" "$root/prefix/share/doc/perflab/docs/tutorial.md"
 
 mkdir "$root/tar" "$root/static"
 tar -xf build/packages/perflab-[0-9]*.tar.gz -C "$root/tar" --strip-components=1

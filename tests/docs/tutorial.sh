@@ -21,7 +21,7 @@ env -i HOME="$home" PATH="$programs:/usr/bin:/bin" PERFLAB_HOST_LOCK="$home/lock
 
 culprit=$(git -C numbers log --format=%H --grep='Simplify the search' | cut -c 1-10)
 expect() { grep -qE "$1" output || fail "nothing in the output matches '$1'"; }
-expect '^Slower +0\.[0-9]+ '
+expect '^find +Slower +0\.[0-9]+ '
 expect "^Commit +$culprit"
 expect "found the culprit: $culprit Simplify the search"
 echo "tutorial: $programs/perflab found the slow commit by hand and in a lab"
