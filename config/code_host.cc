@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -24,11 +23,7 @@ CodeHost HostFrom(CodeHost::Kind kind, const auto& table) {
           table.api(), protocol::DurationOr(table.poll(), kDefaultHostPoll)};
 }
 
-bool IsPathPart(absl::string_view part) {
-  return !part.empty() && std::ranges::all_of(part, [](char letter) {
-    return absl::ascii_isalnum(letter) || absl::StrContains("-_.", letter);
-  });
-}
+bool IsPathPart(absl::string_view part) { return text::IsMadeOf(part, "-_."); }
 
 absl::Status CheckRepositoryPath(CodeHost::Kind kind, const std::string& path) {
   const std::vector<absl::string_view> parts = absl::StrSplit(path, '/');

@@ -31,12 +31,6 @@ bool IsValidThreshold(const v1::Threshold& threshold) {
          amount >= 0;
 }
 
-bool IsMadeOf(absl::string_view word, absl::string_view marks) {
-  return !word.empty() && std::ranges::all_of(word, [&](char letter) {
-    return absl::ascii_isalnum(letter) || absl::StrContains(marks, letter);
-  });
-}
-
 absl::Status CheckLabel(const std::string& label) {
   if (!label.empty() && label.size() <= kLongestLabel) return absl::OkStatus();
   return BadInput(text::Quoted(label), " cannot be a label, which has 1 to 50 characters");
@@ -171,7 +165,7 @@ absl::Status CheckRule(const v1::Rule& rule) {
   }
   for (const std::string& label : rule.labels()) RETURN_IF_ERROR(CheckLabel(label));
   for (const std::string& owner : rule.owners()) {
-    if (IsMadeOf(owner, "-_.")) continue;
+    if (text::IsMadeOf(owner, "-_.")) continue;
     return BadInput(text::Quoted(owner), " cannot be an owner; write a login, without @");
   }
   return absl::OkStatus();
@@ -187,7 +181,7 @@ absl::Status CheckSettings(const v1::Settings& settings) {
     return BadInput("cannot rename ", text::Quoted(rename.from()),
                     "; give two whole names, or two starts that both end in *");
   }
-  if (!settings.webhook().empty() && !IsMadeOf(settings.webhook(), "_")) {
+  if (!settings.webhook().empty() && !text::IsMadeOf(settings.webhook(), "_")) {
     return BadInput(R"("webhook" names a secret, since its URL is a credential; store the URL )",
                     "with `perflab secret set`");
   }

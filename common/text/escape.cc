@@ -126,11 +126,13 @@ std::string EscapeUrl(absl::string_view text) {
   return escaped;
 }
 
-bool IsPlainShellWord(absl::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](char letter) {
-    return absl::ascii_isalnum(letter) || absl::StrContains("_-./:,+=", letter);
+bool IsMadeOf(absl::string_view word, absl::string_view marks) {
+  return !word.empty() && std::ranges::all_of(word, [&](char letter) {
+    return absl::ascii_isalnum(letter) || absl::StrContains(marks, letter);
   });
 }
+
+bool IsPlainShellWord(absl::string_view text) { return IsMadeOf(text, "_-./:,+="); }
 
 std::string EscapeShell(absl::string_view text) {
   if (IsPlainShellWord(text)) return std::string(text);

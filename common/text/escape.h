@@ -33,6 +33,9 @@ std::string EscapeHtml(absl::string_view text);
 // One part of a URL's path or query.
 std::string EscapeUrl(absl::string_view text);
 
+// True if `word` is not empty, and has only ASCII letters, digits and `marks`.
+bool IsMadeOf(absl::string_view word, absl::string_view marks);
+
 // True if a POSIX shell takes it for one word as it is, without quotes.
 bool IsPlainShellWord(absl::string_view text);
 

@@ -1,7 +1,6 @@
 #include "controller/registry/project_secrets.h"
 
 #include <algorithm>
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
@@ -22,11 +21,8 @@ constexpr size_t kMostSecrets = 100;
 absl::Status CheckSecret(const v1::Secret& secret) {
   RETURN_IF_ERROR(config::CheckName("project", secret.project()));
   RETURN_IF_ERROR(config::CheckName("secret", secret.name()));
-  if (!std::ranges::all_of(secret.name(), [](char letter) {
-        return absl::ascii_isalnum(letter) || letter == '_';
-      })) {
+  if (!text::IsMadeOf(secret.name(), "_"))
     return BadInput("a secret's name is an environment variable's: letters, digits and _");
-  }
   const std::string& value = secret.value();
   if (!value.empty() && (value.size() < kShortestSecret || value.size() > kLongestSecret ||
                          absl::StrContains(value, '\0'))) {
