@@ -18,14 +18,16 @@ struct CalibratedCell {
 
 output::Field Percent(double share) { return {share, absl::StrFormat("%.1f%%", 100 * share)}; }
 
-}  // namespace
-
+// The smallest change, as a share, that this cell's rounds would tell from none nine times in ten.
+// Empty if it has no interval.
 std::optional<double> DetectableChange(const v1::Cell& cell) {
   if (!cell.has_ratio_low()) return std::nullopt;
   const double half_interval = std::log(cell.ratio_high() / cell.ratio_low()) / 2;
   return std::expm1(half_interval *
                     (1 + statistics::NormalQuantile(0.9) / statistics::NormalQuantile(0.975)));
 }
+
+}  // namespace
 
 void WriteCalibration(const v1::Matrix& matrix, size_t noisiest,
                       const output::Destination& destination) {

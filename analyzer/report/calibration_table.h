@@ -7,10 +7,6 @@
 
 namespace perflab::analyzer {
 
-// The smallest change, as a share, that this cell's rounds would tell from none nine times in ten.
-// Empty if it has no interval.
-std::optional<double> DetectableChange(const v1::Cell& cell);
-
 // Each platform's median benchmark, and its `noisiest` ones.
 void WriteCalibration(const v1::Matrix& matrix, size_t noisiest,
                       const output::Destination& destination);

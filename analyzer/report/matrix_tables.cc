@@ -116,6 +116,60 @@ void WriteHistograms(const v1::Matrix& matrix, const v1::Row& row, output::Page&
   }
 }
 
+// A table for each benchmark, with a row for each platform.
+void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options,
+                            output::Page& page) {
+  std::vector<output::TextColumn> columns = CellColumns();
+  for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"})
+    columns.push_back({title, kLeft, true});
+  std::vector<std::vector<Text>> platforms;
+  for (const v1::Platform& platform : matrix.platforms()) {
+    const v1::Facts& facts = platform.facts();
+    platforms.push_back({{model::OsTextOf(facts)},
+                         {model::Capitalised(facts.arch())},
+                         {facts.processor().empty() ? "Unknown processor" : facts.processor()},
+                         {DisplayNameOf(platform)}});
+  }
+  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
+  page.Sections(rows.size(), [&](size_t at, output::Page& section) {
+    const v1::Row& row = *rows[at];
+    output::TextTable table{.columns = columns};
+    CellMessages messages;
+    for (const v1::Cell& cell : row.cells()) {
+      const std::vector<Text>& platform = platforms[cell.platform()];
+      std::vector<Text>& texts = table.rows.emplace_back(CellTexts(row, cell, options));
+      texts.insert(texts.end(), platform.begin(), platform.end());
+      messages.Add(platform.back().text, cell);
+    }
+    section.Heading(absl::StrCat(TitleOf(row.subject()), ": ", row.scope()));
+    section.Table(table);
+    section.List(std::move(messages).Lines());
+    if (options.histograms) WriteHistograms(matrix, row, section);
+  });
+}
+
+// One table, with a row for each benchmark. For a matrix of one platform.
+void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options,
+                           output::Page& page) {
+  output::TextTable table{.columns = CellColumns()};
+  table.columns.insert(table.columns.begin(), {"Benchmark"});
+  CellMessages messages;
+  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
+  for (const v1::Row* row : rows) {
+    const v1::Cell& cell = row->cells(0);
+    const std::string title = options.full_names
+                                  ? TitleOf(row->subject())
+                                  : ElideMiddle(TitleOf(row->subject()), kLongestName);
+    std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
+    texts.insert(texts.begin(), {title});
+    messages.Add(title, cell);
+  }
+  if (!rows.empty()) page.Table(table);
+  page.List(std::move(messages).Lines());
+  if (!options.histograms) return;
+  for (const v1::Row* row : rows) WriteHistograms(matrix, *row, page);
+}
+
 }  // namespace
 
 std::vector<const v1::Row*> RowsWorthShowing(const v1::Matrix& matrix) {
@@ -166,58 +220,6 @@ std::string RatioLegend(const v1::Matrix& matrix) {
 void WriteLegend(const v1::Matrix& matrix, output::Page& page) {
   page.List({"Base: " + ArmDescription(matrix.base()), "Diff: " + ArmDescription(matrix.diff()),
              RatioLegend(matrix)});
-}
-
-void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options,
-                            output::Page& page) {
-  std::vector<output::TextColumn> columns = CellColumns();
-  for (const char* title : {"Operating System", "Bit", "Processor Name", "Platform"})
-    columns.push_back({title, kLeft, true});
-  std::vector<std::vector<Text>> platforms;
-  for (const v1::Platform& platform : matrix.platforms()) {
-    const v1::Facts& facts = platform.facts();
-    platforms.push_back({{model::OsTextOf(facts)},
-                         {model::Capitalised(facts.arch())},
-                         {facts.processor().empty() ? "Unknown processor" : facts.processor()},
-                         {DisplayNameOf(platform)}});
-  }
-  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
-  page.Sections(rows.size(), [&](size_t at, output::Page& section) {
-    const v1::Row& row = *rows[at];
-    output::TextTable table{.columns = columns};
-    CellMessages messages;
-    for (const v1::Cell& cell : row.cells()) {
-      const std::vector<Text>& platform = platforms[cell.platform()];
-      std::vector<Text>& texts = table.rows.emplace_back(CellTexts(row, cell, options));
-      texts.insert(texts.end(), platform.begin(), platform.end());
-      messages.Add(platform.back().text, cell);
-    }
-    section.Heading(absl::StrCat(TitleOf(row.subject()), ": ", row.scope()));
-    section.Table(table);
-    section.List(std::move(messages).Lines());
-    if (options.histograms) WriteHistograms(matrix, row, section);
-  });
-}
-
-void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options,
-                           output::Page& page) {
-  output::TextTable table{.columns = CellColumns()};
-  table.columns.insert(table.columns.begin(), {"Benchmark"});
-  CellMessages messages;
-  const std::vector<const v1::Row*> rows = RowsWorthShowing(matrix);
-  for (const v1::Row* row : rows) {
-    const v1::Cell& cell = row->cells(0);
-    const std::string title = options.full_names
-                                  ? TitleOf(row->subject())
-                                  : ElideMiddle(TitleOf(row->subject()), kLongestName);
-    std::vector<Text>& texts = table.rows.emplace_back(CellTexts(*row, cell, options));
-    texts.insert(texts.begin(), {title});
-    messages.Add(title, cell);
-  }
-  if (!rows.empty()) page.Table(table);
-  page.List(std::move(messages).Lines());
-  if (!options.histograms) return;
-  for (const v1::Row* row : rows) WriteHistograms(matrix, *row, page);
 }
 
 void WriteValuesTable(const v1::Matrix& matrix, output::Page& page) {

@@ -24,14 +24,6 @@ std::string RatioLegend(const v1::Matrix& matrix);
 // What was compared, and how to read it.
 void WriteLegend(const v1::Matrix& matrix, output::Page& page);
 
-// A table for each benchmark, with a row for each platform.
-void WriteTablesByBenchmark(const v1::Matrix& matrix, const TableOptions& options,
-                            output::Page& page);
-
-// One table, with a row for each benchmark. For a matrix of one platform.
-void WriteOnePlatformTable(const v1::Matrix& matrix, const TableOptions& options,
-                           output::Page& page);
-
 // For a matrix without a base.
 void WriteValuesTable(const v1::Matrix& matrix, output::Page& page);
 

@@ -9,6 +9,20 @@
 #include "absl/strings/strip.h"
 
 namespace perflab::formats {
+namespace {
+
+// A regular expression for `name` itself, in every dialect that harnesses use.
+std::string EscapeRegex(absl::string_view name) {
+  std::string pattern;
+  for (const char character : name) {
+    // A lone ] or } is literal everywhere, while POSIX forbids escaping it.
+    if (absl::StrContains("\\^$.|?*+()[{", character)) pattern += '\\';
+    pattern += character;
+  }
+  return pattern;
+}
+
+}  // namespace
 
 std::vector<std::string> SplitCommand(absl::string_view command) {
   std::vector<std::string> words;
@@ -55,16 +69,6 @@ bool IsExpandedByShell(absl::string_view word) {
   }
   // SplitCommand keeps backslashes, which the shell removes unless they are quoted.
   return word == "$" || word.find_first_of("`\\") != absl::string_view::npos;
-}
-
-std::string EscapeRegex(absl::string_view name) {
-  std::string pattern;
-  for (const char character : name) {
-    // A lone ] or } is literal everywhere, while POSIX forbids escaping it.
-    if (absl::StrContains("\\^$.|?*+()[{", character)) pattern += '\\';
-    pattern += character;
-  }
-  return pattern;
 }
 
 std::string ExactlyOneOf(std::span<const std::string> names) {

@@ -22,9 +22,6 @@ std::optional<std::string> FlagValue(absl::string_view command,
 // True if the shell would change `word`, so that it cannot be repeated in another argument.
 bool IsExpandedByShell(absl::string_view word);
 
-// A regular expression for `name` itself, in every dialect that harnesses use.
-std::string EscapeRegex(absl::string_view name);
-
 // "^(a|b)$".
 std::string ExactlyOneOf(std::span<const std::string> names);
 
