@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 flags=(-std=c++20 -fsyntax-only -w -I. -isystem build/generated -isystem build-tools/harnesses/include
   -idirafter /usr/lib/llvm-19/lib/clang/19/include -DPERFLAB_SERVER -DTOML_HEADER_ONLY=0
-  -DCPPHTTPLIB_OPENSSL_SUPPORT -DPERFLAB_{VERSION,BINARY_DIR,SOURCE_DIR}='""')
+  -DCPPHTTPLIB_OPENSSL_SUPPORT -DPERFLAB_{VERSION,BINARY_DIR,SOURCE_DIR}'=""')
 
 # A header is proved by its own source file, if that includes it before anything else.
 is_proved_by_source() {

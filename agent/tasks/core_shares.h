@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <vector>
 
 namespace perflab::agent {
@@ -15,8 +16,8 @@ struct CoreShares {
 // pairs, so that the two share no core's caches. With fewer than two, both get them all.
 inline CoreShares ShareCores(const std::vector<int>& processors) {
   if (processors.size() < 2) return {processors, processors};
-  const ptrdiff_t pairs_for_load = std::ssize(processors) / 4;
-  const auto cut = processors.end() - std::max<ptrdiff_t>(2 * pairs_for_load, 1);
+  const std::ptrdiff_t pairs_for_load = std::ssize(processors) / 4;
+  const auto cut = processors.end() - std::max<std::ptrdiff_t>(2 * pairs_for_load, 1);
   return {{processors.begin(), cut}, {cut, processors.end()}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 #include <set>
+#include <utility>
 #include "formats/profiles/function_names.h"
 
 namespace perflab::analyzer {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include "analyzer/evidence/instruction_costs.h"
 #include "perflab/v1/tracking.pb.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <memory>
 #include "absl/strings/str_cat.h"
-#include "analyzer/investigate/narrowing.h"
+#include "analyzer/investigate/next_commit.h"
 #include "common/output/quantity.h"
 #include "common/status/status.h"
 

@@ -1,5 +1,5 @@
 // Finds the commits that changed one series. No I/O, and no state: given the same results, it asks
-// for the same probes, which is how an investigation resumes.
+// for the same probes, which is how an investigation resumes. next_commit.h chooses each probe.
 
 #pragma once
 

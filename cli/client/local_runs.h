@@ -1,6 +1,7 @@
 // The runs that --local remembers, each in a file of the user's folder. They are read with no lab.
 #pragma once
 
+#include <filesystem>
 #include <vector>
 
 #include "cli/client/lab_client.h"

@@ -4,7 +4,7 @@
 #include "common/protocol/capabilities.h"
 #include "common/protocol/time.h"
 #include "controller/dispatch/dispatcher.h"
-#include "controller/scheduler/quarantine.h"
+#include "controller/scheduler/failing_machines.h"
 #include "controller/store/audit.h"
 #include "controller/store/records.h"
 

@@ -1,8 +1,8 @@
 #include "controller/scheduler/scheduler.h"
 #include "common/protocol/time.h"
 #include "controller/planning/shards.h"
+#include "controller/scheduler/failing_machines.h"
 #include "controller/scheduler/job_state.h"
-#include "controller/scheduler/quarantine.h"
 #include "tests/support/protos.h"
 #include "tests/support/testing.h"
 

@@ -1,4 +1,5 @@
-// Finds the machines that fail where others pass, so that they can be taken out of service. No I/O.
+// Finds the machines that fail where others pass. No I/O: dispatch/dispatcher_machines.cc takes
+// them out of service.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-#include "controller/scheduler/quarantine.h"
+#include "controller/scheduler/failing_machines.h"
 
 #include <set>
 #include <tuple>

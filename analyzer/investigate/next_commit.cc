@@ -1,4 +1,4 @@
-#include "analyzer/investigate/narrowing.h"
+#include "analyzer/investigate/next_commit.h"
 
 #include <algorithm>
 #include <cmath>
