@@ -1,5 +1,6 @@
 // Simulated agents, which run nothing, on real streams to a real controller.
 #include <sys/resource.h>
+#include <deque>
 
 #include <mutex>
 #include <random>

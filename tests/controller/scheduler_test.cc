@@ -1,4 +1,5 @@
 #include "controller/scheduler/scheduler.h"
+#include <deque>
 #include "common/protocol/time.h"
 #include "controller/planning/shards.h"
 #include "controller/scheduler/failing_machines.h"

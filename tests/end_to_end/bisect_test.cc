@@ -1,3 +1,4 @@
+#include "absl/strings/match.h"
 #include "tests/end_to_end/fake_host.h"
 #include "tests/end_to_end/world.h"
 

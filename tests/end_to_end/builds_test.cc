@@ -1,5 +1,6 @@
 // Builds that start from earlier ones. Each program reports what it was compiled from, so a stale
 // object would show as a wrong value.
+#include "absl/strings/match.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {

@@ -1,4 +1,5 @@
 #include <httplib.h>
+#include "absl/strings/match.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {

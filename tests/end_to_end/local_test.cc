@@ -1,6 +1,7 @@
 // What `run --local` shows while it measures, and remembers afterwards.
 #include <csignal>
 
+#include "absl/strings/match.h"
 #include "tests/end_to_end/world.h"
 
 namespace perflab::test {
