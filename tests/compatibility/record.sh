@@ -21,12 +21,12 @@ if [[ ! -e $release/commands.txt ]]; then
   exit 2
 fi
 
-git archive "$2" proto common/config controller/store/keys.h | tar --extract --directory "$source"
+git archive "$2" proto config controller/store/keys.h | tar --extract --directory "$source"
 git rev-parse "$2^{commit}" >"$release/commit"
 sed -nE "s/^ +(k[A-Za-z]+) = '(.)',.*/\\1 \\2/p" "$source/controller/store/keys.h" >"$release/tables.txt"
 
 # No program lists the keys that it reads, so the parser's tables are searched for them.
-grep -hoE '\{"[a-z_]+", [A-Za-z]' "$source"/common/config/parse*.cc | cut -d '"' -f 2 | while read -r key; do
+grep -hoE '\{"[a-z_]+", [A-Za-z]' "$source"/config/parse*.cc | cut -d '"' -f 2 | while read -r key; do
   grep -qE "^($key =|\\[${key}[].])" "$release/every-key.toml" ||
     { echo "$0: add the key \"$key\" to $release/every-key.toml" >&2; exit 2; }
 done

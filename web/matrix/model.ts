@@ -19,7 +19,7 @@ export interface HeatMap extends Omit<Matrix, "rows"> {
 }
 
 const DEFAULT_INSTRUCTIONS_THRESHOLD = 0.01;
-// As in common/results/instructions.h.
+// As in model/instruction_counts.h.
 const INSTRUCTION_UNITS = ["instr (Callgrind)", "instr (counters)", "instr (counters, estimated)"];
 
 export interface Line {
