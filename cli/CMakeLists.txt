@@ -20,7 +20,7 @@ endif()
 
 perflab_program(perflab cli COMPONENT client EXCEPT allocator.cc
   USES cli/commands
-  SERVER_USES cli/server_commands)
+  SERVER_USES cli/server cli/server_commands)
 if(PERFLAB_QUICK_START AND PERFLAB_BUILD_SERVER)
   # A large matrix is millions of small allocations, and takes a seventh longer with glibc's.
   find_library(jemalloc libjemalloc_pic.a REQUIRED)
