@@ -63,6 +63,6 @@ completes() {
   [[ ${COMPREPLY[*]} == "$1" ]]
 }
 completes bisect perflab bis
-completes --fail-on-regression perflab run --fail
+completes '--fail-on-regression --fail-on-inconclusive' perflab run --fail
 completes --service perflab-agent --serv
 echo "packages: units, man pages and completion are sound"
