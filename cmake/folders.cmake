@@ -18,6 +18,14 @@ function(perflab_glob result folder pattern)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
+# perflab_sources(RESULT FOLDER [FILE...]) lists what this system compiles of a folder, but for those files.
+function(perflab_sources result folder)
+  perflab_glob(sources ${folder} *.cc ${perflab_own_systems})
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/ OUTPUT_VARIABLE excluded)
+  list(REMOVE_ITEM sources "" ${excluded})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
 # Links `target` to the folders that it uses, and has the build refuse an #include of any folder
 # that those do not lead to.
 function(perflab_use_folders target folder)
@@ -62,9 +70,7 @@ endfunction()
 function(perflab_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;GENERATED;EXCEPT")
   string(REPLACE / _ target perflab_${folder})
-  perflab_glob(sources ${folder} *.cc ${perflab_own_systems})
-  list(TRANSFORM arg_EXCEPT PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
-  list(REMOVE_ITEM sources "" ${arg_EXCEPT})
+  perflab_sources(sources ${folder} ${arg_EXCEPT})
   set_source_files_properties(${arg_GENERATED} PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
@@ -82,9 +88,7 @@ endfunction()
 # only in a build with the server.
 function(perflab_program name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "COMPONENT" "USES;SERVER_USES;EXCEPT")
-  perflab_glob(sources ${folder} *.cc)
-  list(TRANSFORM arg_EXCEPT PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
-  list(REMOVE_ITEM sources "" ${arg_EXCEPT})
+  perflab_sources(sources ${folder} ${arg_EXCEPT})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE CLI11::CLI11)
   if(PERFLAB_BUILD_SERVER)

@@ -13,7 +13,7 @@ is_proved_by_source() {
   [[ $1 == *.h && -e ${1%.h}.cc && $(grep -m 1 '^#include' "${1%.h}.cc") == "#include \"$1\"" ]]
 }
 
-# tests/cross/compile.sh does the same for other systems' files.
+# Other systems' files are left to tests/cross/compile.sh, which compiles them together.
 git ls-files --cached --others --exclude-standard '*.cc' '*.h' | grep -vE '/(macos|windows)/' |
   while read -r file; do [[ ! -e $file ]] || is_proved_by_source "$file" || echo "$file"; done |
   xargs -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ccache g++ "${flags[@]}" -x c++ -c
